@@ -1,0 +1,56 @@
+"""A small deep-learning framework that you can watch run.
+
+    with teachflow.Program() as program:
+        x = teachflow.input("x", [None, 1])
+        loss = teachflow.ops.mean((x @ teachflow.Parameter([[0.0]]) - 2 * x) ** 2)
+        teachflow.optimizers.SGD(0.01).minimize(loss)
+
+To read how it works, start with `core/__init__.py`.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from teachflow import ops
+from teachflow.core.errors import TeachflowError
+from teachflow.core.executor import Executor
+from teachflow.core.place import CPUPlace, CUDAPlace
+from teachflow.core.program import Program, input
+from teachflow.core.recording import record
+from teachflow.core.session import reset, seed
+from teachflow.core.tensor import Tensor
+from teachflow.core.variable import Parameter
+from teachflow.data import datasets
+from teachflow.dialects import enable
+from teachflow.graphs.branches import cond
+from teachflow.graphs.loops import while_loop
+from teachflow.ops.custom import define_op
+from teachflow.training import optimizers
+from teachflow.training.gradients import check_gradient, grad
+
+if TYPE_CHECKING:
+    from teachflow.notebook.live import live
+    from teachflow.notebook.show import show
+
+__all__ = [
+    "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
+    "check_gradient", "cond", "datasets", "define_op", "enable", "grad", "input", "live", "ops",
+    "optimizers", "record", "reset", "seed", "show", "while_loop",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    """The views need libraries that are slow to import, so they load on first use."""
+    if name not in ("live", "show"):
+        raise AttributeError(f"module 'teachflow' has no attribute {name!r}")
+    return getattr(import_module(f"teachflow.notebook.{name}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+def load_ipython_extension(ipython: Any) -> None:
+    """What `%load_ext teachflow` calls."""
+    enable()
+    import_module("teachflow.notebook.magics").load(ipython)

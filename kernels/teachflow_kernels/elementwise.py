@@ -1,0 +1,145 @@
+"""Kernels that treat each element alone. Two operands are broadcast against each other."""
+
+from typing import Any
+
+from teachflow_kernels.arrays import Array, array_module
+
+
+def add(x: Array, y: Array) -> Array:
+    return x + y
+
+
+def subtract(x: Array, y: Array) -> Array:
+    return x - y
+
+
+def multiply(x: Array, y: Array) -> Array:
+    return x * y
+
+
+def divide(x: Array, y: Array) -> Array:
+    return x / y
+
+
+def floor_divide(x: Array, y: Array) -> Array:
+    return x // y
+
+
+def remainder(x: Array, y: Array) -> Array:
+    return x % y
+
+
+def power(x: Array, y: Array) -> Array:
+    return x**y
+
+
+def maximum(x: Array, y: Array) -> Array:
+    return array_module(x).maximum(x, y)
+
+
+def minimum(x: Array, y: Array) -> Array:
+    return array_module(x).minimum(x, y)
+
+
+def less(x: Array, y: Array) -> Array:
+    return x < y
+
+
+def less_equal(x: Array, y: Array) -> Array:
+    return x <= y
+
+
+def greater(x: Array, y: Array) -> Array:
+    return x > y
+
+
+def greater_equal(x: Array, y: Array) -> Array:
+    return x >= y
+
+
+def equal(x: Array, y: Array) -> Array:
+    return x == y
+
+
+def not_equal(x: Array, y: Array) -> Array:
+    return x != y
+
+
+def logical_and(x: Array, y: Array) -> Array:
+    return x & y
+
+
+def logical_or(x: Array, y: Array) -> Array:
+    return x | y
+
+
+def logical_not(x: Array) -> Array:
+    return ~x
+
+
+def negative(x: Array) -> Array:
+    return -x
+
+
+def absolute(x: Array) -> Array:
+    return abs(x)
+
+
+def square(x: Array) -> Array:
+    return x * x
+
+
+def sign(x: Array) -> Array:
+    return array_module(x).sign(x)
+
+
+def floor(x: Array) -> Array:
+    return array_module(x).floor(x)
+
+
+def ceil(x: Array) -> Array:
+    return array_module(x).ceil(x)
+
+
+def sqrt(x: Array) -> Array:
+    return array_module(x).sqrt(x)
+
+
+def exp(x: Array) -> Array:
+    return array_module(x).exp(x)
+
+
+def log(x: Array) -> Array:
+    return array_module(x).log(x)
+
+
+def sin(x: Array) -> Array:
+    return array_module(x).sin(x)
+
+
+def cos(x: Array) -> Array:
+    return array_module(x).cos(x)
+
+
+def tanh(x: Array) -> Array:
+    return array_module(x).tanh(x)
+
+
+def sigmoid(x: Array) -> Array:
+    return 1 / (1 + array_module(x).exp(-x))
+
+
+def relu(x: Array) -> Array:
+    return array_module(x).maximum(x, x.dtype.type(0))
+
+
+def where(condition: Array, x: Array, y: Array) -> Array:
+    return array_module(condition).where(condition, x, y)
+
+
+def cast(x: Array, dtype: Any) -> Array:
+    return x.astype(dtype)
+
+
+def identity(x: Array) -> Array:
+    return x

@@ -1,0 +1,65 @@
+"""Kernels that move elements about and compute nothing."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+from teachflow_kernels.arrays import Array, array_module, check_indices
+
+
+def reshape(x: Array, shape: Sequence[int | None]) -> Array:
+    """In `shape`, None keeps the size of that axis and -1 stands for whatever is left."""
+    return x.reshape([x.shape[axis] if size is None else size for axis, size in enumerate(shape)])
+
+
+def reshape_like(x: Array, like: Array) -> Array:
+    return x.reshape(like.shape)
+
+
+def expand_dims(x: Array, axis: int | tuple[int, ...]) -> Array:
+    return array_module(x).expand_dims(x, axis)
+
+
+def squeeze(x: Array, axis: int | tuple[int, ...]) -> Array:
+    return x.squeeze(axis)
+
+
+def transpose(x: Array, axes: Sequence[int]) -> Array:
+    return x.transpose(axes)
+
+
+def concat(*parts: Array, axis: int) -> Array:
+    return array_module(*parts).concatenate(parts, axis)
+
+
+def split(x: Array, sizes: int | Sequence[int], axis: int) -> tuple[Array, ...]:
+    cuts = sizes if isinstance(sizes, int) else list(accumulate(sizes[:-1]))
+    return tuple(array_module(x).split(x, cuts, axis))
+
+
+def split_like(x: Array, *parts: Array, axis: int) -> tuple[Array, ...]:
+    return split(x, [part.shape[axis] for part in parts], axis)
+
+
+def index(x: Array, key: Any) -> Array:
+    return x[key]
+
+
+def unindex(part: Array, like: Array, key: Any) -> Array:
+    """Put a slice back where it came from, among zeros."""
+    whole = array_module(like).zeros_like(like)
+    whole[key] = part
+    return whole
+
+
+def take(table: Array, indices: Array) -> Array:
+    check_indices(indices, len(table))
+    return table[indices]
+
+
+def untake(rows: Array, indices: Array, like: Array) -> Array:
+    """Add each row to the place that it was taken from, which may be the same for several."""
+    xp = array_module(like)
+    table = xp.zeros_like(like)
+    xp.add.at(table, indices, rows)
+    return table

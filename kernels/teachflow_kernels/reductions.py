@@ -1,0 +1,55 @@
+"""Kernels that combine the elements along some axes, and the ones that go the other way."""
+
+import math
+
+from teachflow_kernels.arrays import Array, Axes, array_module
+
+
+def sum(x: Array, axis: Axes, keepdims: bool) -> Array:
+    return x.sum(axis=axis, keepdims=keepdims, dtype=x.dtype)  # NumPy would widen int32
+
+
+def mean(x: Array, axis: Axes, keepdims: bool) -> Array:
+    return x.sum(axis=axis, keepdims=keepdims) / _count(x, axis)
+
+
+def max(x: Array, axis: Axes, keepdims: bool) -> Array:
+    return x.max(axis=axis, keepdims=keepdims)
+
+
+def min(x: Array, axis: Axes, keepdims: bool) -> Array:
+    return x.min(axis=axis, keepdims=keepdims)
+
+
+def argmax(x: Array, axis: int | None, keepdims: bool) -> Array:
+    return x.argmax(axis=axis, keepdims=keepdims)
+
+
+def count(x: Array, axis: Axes) -> Array:
+    """How many elements a reduction along `axis` combines into one."""
+    return array_module(x).full((), _count(x, axis), x.dtype)
+
+
+def _count(x: Array, axis: Axes) -> int:
+    if axis is None:
+        return int(x.size)
+    return int(math.prod(x.shape[a] for a in (axis if isinstance(axis, tuple) else [axis])))
+
+
+def spread(reduced: Array, like: Array, axis: Axes, keepdims: bool) -> Array:
+    """Repeat the result of a reduction until it has the shape of the reduction's input."""
+    xp = array_module(like)
+    if axis is not None and not keepdims:
+        reduced = xp.expand_dims(reduced, axis)
+    result = xp.empty(like.shape, reduced.dtype)
+    result[...] = reduced
+    return result
+
+
+def unbroadcast(x: Array, like: Array) -> Array:
+    """Sum over the axes that broadcasting added to `like`, or stretched from size 1."""
+    if x.shape == like.shape:
+        return x
+    added = x.ndim - like.ndim
+    stretched = [added + axis for axis, size in enumerate(like.shape) if size == 1]
+    return x.sum(axis=(*range(added), *stretched)).reshape(like.shape)

@@ -1,0 +1,40 @@
+"""One step of each optimizer. Each returns the new weight, then whatever it must remember."""
+
+from teachflow_kernels.arrays import Array, array_module
+
+
+def assign(old: Array, new: Array) -> Array:
+    return new.copy()  # `new` may be an array that the user fed, and still holds
+
+
+def sgd(weight: Array, gradient: Array, rate: Array) -> Array:
+    return weight - rate * gradient
+
+
+def momentum(
+    weight: Array, gradient: Array, rate: Array, velocity: Array, momentum: float, nesterov: bool
+) -> tuple[Array, Array]:
+    velocity = momentum * velocity + gradient
+    direction = gradient + momentum * velocity if nesterov else velocity
+    return weight - rate * direction, velocity
+
+
+def adam(
+    weight: Array,
+    gradient: Array,
+    rate: Array,
+    mean: Array,
+    mean_square: Array,
+    beta1_power: Array,
+    beta2_power: Array,
+    beta1: float,
+    beta2: float,
+    epsilon: float,
+) -> tuple[Array, ...]:
+    xp = array_module(weight)
+    mean = beta1 * mean + (1 - beta1) * gradient
+    mean_square = beta2 * mean_square + (1 - beta2) * gradient * gradient
+    # Both averages start at zero, so the early ones are too small. The powers make up for it.
+    corrected_rate = (rate * xp.sqrt(1 - beta2_power) / (1 - beta1_power)).reshape(())
+    weight = weight - corrected_rate * mean / (xp.sqrt(mean_square) + epsilon)
+    return weight, mean, mean_square, beta1_power * beta1, beta2_power * beta2

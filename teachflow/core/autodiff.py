@@ -1,0 +1,145 @@
+"""Where do gradients come from? From walking the nodes backwards and applying the chain rule.
+
+Each op's gradient rule turns the gradient of its output into the gradients of its inputs. The
+rules are written with ordinary ops, so in a Program this walk appends nodes, and elsewhere it
+computes. It can even be differentiated again. Read `plan.py` next.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, reduce
+
+from teachflow.core.errors import UsageError
+from teachflow.core.grouping import Operator, operator, within
+from teachflow.core.op import GradientRule, Gradients
+from teachflow.core.program import Node, current_block, next_serial
+from teachflow.core.tensor import OPS, Tensor
+
+
+def backward(
+    nodes: Sequence[Node], seeds: Iterable[tuple[Tensor, Tensor]], sources: Iterable[Tensor]
+) -> dict[Tensor, Tensor]:
+    """The gradient of every tensor on the way from the sources to the seeded ones."""
+    sources = list(sources)
+    varying = _depending_on(sources, nodes)
+    shares: dict[Tensor, list[Tensor]] = defaultdict(list)  # one for each use of a tensor
+    gradients: dict[Tensor, Tensor] = {}
+    gradient_operator = cache(_gradient_operator)
+    for tensor, seed in seeds:
+        shares[tensor].append(seed)
+
+    def add_up(tensor: Tensor) -> Tensor | None:
+        if tensor in shares:
+            gradients[tensor] = _total(tensor, shares.pop(tensor))
+        return gradients.get(tensor)
+
+    with within(phase="backward", operator=None):
+        for node in reversed(nodes):
+            arriving = [add_up(output) for output in node.outputs]
+            wanted = [x in varying for x in node.inputs]
+            if any(wanted) and any(g is not None for g in arriving):
+                with within(operator=gradient_operator(node.operator)):
+                    for x, share in _shares_of_inputs(node, arriving, wanted):
+                        shares[x].append(share)
+        for source in sources:
+            add_up(source)
+    return gradients
+
+
+def _depending_on(sources: list[Tensor], nodes: Sequence[Node]) -> set[Tensor]:
+    """The tensors that would move if a source did. No others are worth a gradient."""
+    varying = {source for source in sources if not source.stop_gradient}
+    for node in nodes:
+        if node.op.gradient is not flat and not varying.isdisjoint(node.data_inputs):
+            varying.update(y for y in node.outputs if is_differentiable(y) and not y.stop_gradient)
+    return varying
+
+
+def is_differentiable(tensor: Tensor) -> bool:
+    return tensor.dtype.kind in "fO"  # floats, and lists of tensors
+
+
+def _gradient_operator(forward: Operator) -> Operator:
+    return Operator(f"{forward.name}_grad", "backward", forward.layer, forward.source, forward)
+
+
+def _shares_of_inputs(
+    node: Node, arriving: Gradients, wanted: list[bool]
+) -> list[tuple[Tensor, Tensor]]:
+    if node.op.gradient is None:
+        raise UsageError(
+            f"{node.operator.name} has no gradient, so nothing can be differentiated through it.",
+            "Stop the gradient before it, or write it with simpler ops.",
+        )
+    results = node.op.gradient(node, arriving, wanted)
+    taken = {*arriving, *node.inputs, *node.outputs}  # a share gets a name, so it must be new
+    shares = []
+    for x, share, want in zip(node.inputs, results, wanted):
+        if want and share is not None:
+            shares.append((x, OPS["identity"](share) if share in taken else share))
+            taken.add(share)
+    return shares
+
+
+def _total(tensor: Tensor, shares: list[Tensor]) -> Tensor:
+    """A tensor that was used several times gets the sum of what comes back from each use."""
+    total = shares[0]
+    if len(shares) > 1:
+        for number, share in enumerate(shares, 1):
+            _name(share, tensor, f"@GRAD:{number}")
+        with operator("sum"):
+            total = reduce(OPS["add"], shares)
+    _name(total, tensor, "@GRAD")
+    return total
+
+
+def _name(gradient: Tensor, of: Tensor, suffix: str) -> None:
+    if of.name and gradient.role == "result":
+        gradient.name = of.name + suffix
+
+
+def seed_gradient(loss: Tensor) -> tuple[Tensor, Tensor]:
+    """Where a backward pass starts: the gradient of the loss with respect to itself is 1."""
+    with within(phase="backward"):
+        return loss, OPS["seed_gradient"](loss)
+
+
+def nodes_before(tensor: Tensor, since: int = 0) -> list[Node]:
+    """The nodes to walk for this tensor's gradient, leaving out those older than `since`."""
+    block = current_block()
+    if block:
+        block.use(tensor)
+        return [node for node in block.nodes if node.serial >= since]
+    found, pending = set(), [tensor]
+    while pending:
+        node = pending.pop().node
+        if node and node.serial >= since and node not in found:
+            found.add(node)
+            pending += node.inputs
+    return sorted(found, key=lambda node: node.serial)
+
+
+def now() -> int:
+    """A mark for `nodes_before(..., since=mark)`."""
+    return next_serial()
+
+
+def each(*rules: Callable[..., Tensor] | None) -> GradientRule:
+    """A gradient rule from one small function for each input: `f(g, out, *inputs, **attrs)`.
+
+    `g` is the gradient of the output `out`. None, or no function, means that nothing flows back.
+    """
+
+    def rule(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:
+        g, out = arriving[0], node.outputs[0]
+        return [
+            f(g, out, *node.inputs, **node.attrs) if f and want and g is not None else None
+            for f, want in zip(rules, wanted)
+        ]
+
+    return rule
+
+
+def flat(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:
+    """The gradient rule of an op whose output stays put when its input moves a little."""
+    return []

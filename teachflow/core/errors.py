@@ -1,0 +1,73 @@
+"""What does a refusal say? What went wrong, with which values, on which line, and the fix."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from teachflow.core.source import Source, user_source
+
+Shape = tuple[int | None, ...]  # None is a size that is unknown until the Program runs
+
+
+class TeachflowError(Exception):
+    """The base of every deliberate refusal."""
+
+    def __init__(self, problem: str, fix: str = "") -> None:
+        super().__init__(problem, fix)
+        self.problem, self.fix = problem, fix
+        self.source = user_source()
+        self.written_at: Source | None = None  # where the op was added, if it failed in a run
+        self.operands: list[tuple[str, Shape, Any]] = []  # name, shape and dtype
+
+    def __str__(self) -> str:
+        lines = [self.problem]
+        if self.operands:
+            shown = [f"{name} {dtype}{shape_text(shape)}" for name, shape, dtype in self.operands]
+            lines.append("  Given: " + ", ".join(text.strip() for text in shown[:6]))
+        if self.written_at and self.written_at != self.source:
+            lines += [f"  Written at {self.written_at}", f"  Run at {self.source}"]
+        else:
+            lines.append(f"  At {self.source}")
+        return "\n".join([*lines, f"  Fix: {self.fix}"] if self.fix else lines)
+
+
+class UsageError(TeachflowError, ValueError):
+    """An argument has a value that cannot work, or a step came too early."""
+
+
+class DTypeError(TeachflowError, TypeError):
+    """A value is of the wrong type, or holds the wrong kind of number."""
+
+
+class ShapeError(TeachflowError, ValueError):
+    """Shapes do not fit. `clashes` lists the guilty sizes, each as (operand number, axis)."""
+
+    def __init__(self, problem: str, fix: str = "", clashes: Sequence[tuple[int, int]] = ()):
+        super().__init__(problem, fix)
+        self.clashes = list(clashes)
+
+
+class OutOfRangeError(TeachflowError, IndexError):
+    """An index or a label points past the end."""
+
+
+class DeviceError(TeachflowError, RuntimeError):
+    """A Place cannot be used."""
+
+
+class UnsupportedName(TeachflowError, AttributeError):
+    """A dialect lacks this attribute."""
+
+
+class UnsupportedModule(TeachflowError, ModuleNotFoundError):
+    """A dialect lacks this module."""
+
+
+def shape_text(shape: Iterable[int | None]) -> str:
+    return "[" + ", ".join("?" if size is None else str(size) for size in shape) + "]"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or nothing if none is near."""
+    nearest = difflib.get_close_matches(name, list(known), n=1)
+    return f"Did you mean {nearest[0]!r}?" if nearest else ""

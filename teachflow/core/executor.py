@@ -1,0 +1,160 @@
+"""What does `Executor.run` do? It checks the feed, runs every node, and hands back the fetches.
+
+    [doubled] = Executor(CPUPlace()).run(program, feed={"x": xs}, fetch_list=[twice_x])
+
+Parameters change only after the last node has run, so a run that fails leaves them as they were.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text, suggestion
+from teachflow.core.place import CPUPlace, Place
+from teachflow.core.plan import Plan
+from teachflow.core.program import Program
+from teachflow.core.tensor import Tensor, to_array
+from teachflow.core.variable import Variable
+from teachflow.core.watch import observers
+from teachflow_kernels.arrays import Array, ArrayModule, host_copy, move
+
+Target = Tensor | Variable
+
+
+class _Compiled(NamedTuple):
+    plan: Plan  # takes the fed, then the loaded; gives the fetched, then the stored
+    fed: list[Tensor]
+    loaded: list[Variable]
+    stored: list[Variable]
+
+
+class Executor:
+    """Runs Programs on one Place."""
+
+    def __init__(self, place: Place | None = None) -> None:
+        if not isinstance(place, Place | None):
+            raise DTypeError(
+                f"An Executor needs a Place, but got {place!r:.60}.",
+                "Write Executor(CPUPlace()), with both pairs of brackets.",
+            )
+        self.place = place or CPUPlace()
+
+    def run(
+        self,
+        program: Program,
+        feed: Mapping[str, Any] | None = None,
+        fetch_list: Sequence[Target | str] | Target | str = (),
+    ) -> list[Any]:
+        """Run the whole Program once, and return a NumPy array for each item of `fetch_list`."""
+        if not isinstance(program, Program):
+            raise DTypeError(f"run needs a Program, but got a {type(program).__name__}.")
+        items = [fetch_list] if isinstance(fetch_list, Target | str) else fetch_list
+        targets = [_target(program, item) for item in items]
+        arrays = {name: _fed(program, name, value) for name, value in as_feed(feed).items()}
+        return [host_copy(array) for array in execute(program, arrays, targets, self.place)]
+
+
+def execute(
+    program: Program, feed: Mapping[str, Array], targets: Sequence[Target], place: Place
+) -> list[Array]:
+    """Run a Program on a feed that the caller has checked. The results stay on the device."""
+    place.activate()
+    key = (place.xp, *map(id, targets))
+    if key not in program.plans:
+        program.plans[key] = _compile(program, targets, place.xp)
+    plan, fed, loaded, stored = program.plans[key]
+    arguments = [_required(feed, tensor) for tensor in fed] + [v.load() for v in loaded]
+    for observer in observers:
+        observer.run_started(program)
+    try:
+        with np.errstate(all="ignore"):  # an overflow gives inf, as in any framework
+            results = plan.run([move(array, place.xp) for array in arguments])
+    finally:
+        for observer in observers:
+            observer.run_ended()
+    for variable, array in zip(stored, results[len(targets) :]):
+        variable.store(array)
+    return list(results[: len(targets)])
+
+
+def _compile(program: Program, targets: Sequence[Target], xp: ArrayModule) -> _Compiled:
+    fetched = [program.read(t) if isinstance(t, Variable) else t for t in targets]
+    for tensor in fetched:
+        program.use(tensor)
+    stored = [variable for variable in dict(program.writes) if variable.persistent]
+    outputs = fetched + [program.latest[variable] for variable in stored]
+    used = {*outputs, *(tensor for node in program.nodes for tensor in node.inputs)}
+    fed = [tensor for tensor in program.inputs.values() if tensor in used]
+    loaded = [variable for variable, tensor in program.reads.items() if tensor in used]
+    inputs = fed + [program.reads[variable] for variable in loaded]
+    return _Compiled(Plan(program.nodes, inputs, outputs, xp), fed, loaded, stored)
+
+
+def _target(program: Program, item: Any) -> Target:
+    if isinstance(item, Target):
+        return item
+    if not isinstance(item, str):
+        raise DTypeError(f"fetch_list takes tensors or their names, not a {type(item).__name__}.")
+    named: dict[str, Target] = {t.name: t for node in program.nodes for t in node.outputs}
+    named |= {**program.inputs, **{variable.name: variable for variable in program.latest}}
+    if item not in named:
+        raise UsageError(f"This Program has nothing named {item!r}.", suggestion(item, named))
+    return named[item]
+
+
+def as_feed(feed: Any) -> Mapping[str, Any]:
+    if feed is None:
+        return {}
+    if not isinstance(feed, Mapping) or not all(isinstance(name, str) for name in feed):
+        raise DTypeError(
+            "A feed is a dict from the names of inputs to arrays.",
+            "Write the names as strings: feed={'x': xs}.",
+        )
+    return feed
+
+
+def _required(feed: Mapping[str, Array], tensor: Tensor) -> Array:
+    if tensor.name not in feed:
+        raise UsageError(
+            f"The input {tensor.name!r} was not fed. A run computes the whole Program, whatever "
+            f"it fetches. The feed has: {', '.join(map(repr, feed)) or 'nothing'}.",
+            f"Add {tensor.name!r}, {tensor.dtype}{shape_text(tensor.shape)}, to the feed. If it is "
+            "left over from an earlier network, call teachflow.reset() and build again.",
+        )
+    return feed[tensor.name]
+
+
+def _fed(program: Program, name: str, value: Any) -> Array:
+    if name not in program.inputs:
+        fix = suggestion(name, program.inputs) or f"Its inputs are {list(program.inputs)}."
+        raise UsageError(f"This Program has no input named {name!r}.", fix)
+    declared = program.inputs[name]
+    array = value if type(value) is np.ndarray else to_array(value)
+    if not hasattr(value, "__array__") and np.can_cast(array.dtype, declared.dtype, "same_kind"):
+        array = to_array(value, declared.dtype)  # plain lists have no dtype of their own
+    check_feed(declared, array)
+    return array
+
+
+def check_feed(declared: Tensor, array: Array) -> None:
+    """Refuse an array that is not what its input was declared to be."""
+    name, shape = declared.name, declared.shape
+    if array.dtype != declared.dtype:
+        raise DTypeError(
+            f"The input {name!r} is declared {declared.dtype}, but was fed {array.dtype}.",
+            f"Convert the array with .astype('{declared.dtype}').",
+        )
+    wrong = [i for i, (a, b) in enumerate(zip(shape, array.shape)) if a is not None and a != b]
+    if wrong or len(shape) != array.ndim:
+        sizes = [-1 if size is None else size for size in shape]
+        error = ShapeError(
+            f"The input {name!r} has shape {shape_text(shape)}, but was fed "
+            f"{shape_text(array.shape)}.",
+            f"Feed an array with {len(shape)} axes, for example with .reshape({sizes})."
+            if len(shape) != array.ndim
+            else "Feed the declared sizes, or declare a size that varies as None.",
+            [(operand, axis) for axis in wrong for operand in (0, 1)],
+        )
+        error.operands = [("declared", shape, declared.dtype), ("fed", array.shape, array.dtype)]
+        raise error

@@ -1,0 +1,150 @@
+"""What happens when you write `x * y`? One Op is applied, and every Op is applied here.
+
+An Op is a name, a kernel, a shape rule and a gradient rule. Inside a Program, applying it appends
+a node. Anywhere else it runs the kernel at once. Read `program.py` next.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.errors import OutOfRangeError, TeachflowError, UsageError
+from teachflow.core.grouping import current_operator
+from teachflow.core.place import current_place
+from teachflow.core.program import Block, Node, current_block
+from teachflow.core.tensor import OPS, Operand, Spec, Tensor
+from teachflow.core.watch import observers
+from teachflow_kernels.arrays import Array, ArrayModule, array_module, move
+
+Gradients = Sequence[Tensor | None]
+# From a node, the gradients of its outputs and which inputs want one, to those inputs' gradients.
+GradientRule = Callable[[Node, Gradients, Sequence[bool]], Gradients]
+
+_tracking = [True]
+
+
+@dataclass(eq=False, repr=False)
+class Op:
+    """One kind of computation. Tensors are passed by position, and settings by keyword."""
+
+    name: str
+    kernel: Callable[..., Any]
+    # It reads only `.shape` and `.dtype`, so it can check tensors and arrays alike.
+    shape_rule: Callable[..., Spec | list[Spec]]
+    gradient: GradientRule | None = None
+    formula: str = ""  # a line for each output, in which {0} is the first input
+    _: KW_ONLY
+    shapes_from: int | None = None  # inputs from this position on lend only their shapes
+    needs_xp: bool = False  # the kernel has no data to take its array module from
+
+    def __post_init__(self) -> None:
+        OPS.setdefault(self.name, self)
+
+    def __repr__(self) -> str:
+        return f"<op {self.name}>"
+
+    def __call__(self, *operands: Any, **attrs: Any) -> Tensor:
+        """Apply the op, and return its first output."""
+        return self.apply(*operands, **attrs)[0]
+
+    def apply(self, *operands: Any, **attrs: Any) -> list[Tensor]:
+        for operand in operands:
+            if hasattr(operand, "_apply_core_op"):  # a dialect's tensor, which wraps the results
+                return list(operand._apply_core_op(self, operands, attrs))
+        inputs, block = as_tensors(operands), current_block()
+        try:
+            return self._append(block, inputs, attrs) if block else self._compute(inputs, attrs)
+        except Exception as error:
+            raise explained(error, current_operator(self.name).name, inputs, inputs) from None
+
+    def _append(self, block: Block, inputs: list[Tensor], attrs: dict[str, Any]) -> list[Tensor]:
+        specs = self.shape_rule(*inputs, **attrs)
+        outputs = [
+            Tensor.symbolic(spec, block.new_name(self.name))
+            for spec in (specs if isinstance(specs, list) else [specs])
+        ]
+        block.append(Node(self, inputs, outputs, attrs, current_operator(self.name)))
+        return outputs
+
+    def _compute(self, inputs: list[Tensor], attrs: dict[str, Any]) -> list[Tensor]:
+        arrays = [x.numpy() if x.array is None else x.array for x in inputs]  # numpy() refuses
+        xp = array_module(*arrays) if arrays else current_place().xp
+        if xp is not np:
+            arrays = [move(array, xp) for array in arrays]
+        with np.errstate(all="ignore"):
+            results = self.run_checked(arrays, attrs, xp)
+        outputs = [Tensor.holding(result) for result in results]
+        tracked = _tracking[-1] and any(x.tracked and not x.stop_gradient for x in inputs)
+        if tracked or observers:
+            node = Node(self, inputs, outputs, attrs, current_operator(self.name))
+            for output in outputs if tracked else ():
+                output.tracked, output.node = True, node
+            for observer in observers:
+                observer.ran(node, arrays, results)
+        return outputs
+
+    def run_checked(
+        self, arrays: Sequence[Array], attrs: dict[str, Any], xp: ArrayModule
+    ) -> tuple[Array, ...]:
+        self.shape_rule(*arrays, **attrs)
+        results = self.kernel(*arrays, **attrs, **({"xp": xp} if self.needs_xp else {}))
+        return results if type(results) is tuple else (results,)
+
+
+@contextmanager
+def tracking(enabled: bool) -> Iterator[None]:
+    """Choose whether eager results remember how they were made, as gradients require."""
+    _tracking.append(enabled)
+    try:
+        yield
+    finally:
+        _tracking.pop()
+
+
+def as_tensor(value: Any) -> Tensor:
+    return value.read() if isinstance(value, Operand) else Tensor(value)
+
+
+def as_tensors(operands: Sequence[Any]) -> list[Tensor]:
+    """Plain numbers and lists take the dtype of the tensors beside them, if nothing is lost."""
+    tensors = {i: as_tensor(x) for i, x in enumerate(operands) if not _is_plain(x)}
+    if len(tensors) < len(operands):
+        dtype = next((t.dtype for t in tensors.values() if t.dtype.kind in "iuf"), None)
+        tensors |= {i: _plain(x, dtype) for i, x in enumerate(operands) if i not in tensors}
+    return [tensors[i] for i in range(len(operands))]
+
+
+def _is_plain(value: Any) -> bool:
+    return isinstance(value, int | float | np.number | list | tuple)
+
+
+def _plain(value: Any, dtype: np.dtype[Any] | None) -> Tensor:
+    tensor = Tensor(value)
+    kind = tensor.dtype.kind
+    if dtype is not None and kind != "b" and (dtype.kind == "f" or kind != "f"):
+        tensor = Tensor(value, dtype)
+    if not tensor.shape:
+        tensor.name, tensor.role = f"{value:g}", "literal"
+    return tensor
+
+
+def explained(
+    error: Exception, op_name: str, inputs: Sequence[Tensor], values: Sequence[Any]
+) -> TeachflowError:
+    """Turn whatever a rule or a kernel raised into a refusal that names the op and its operands."""
+    if isinstance(error, TeachflowError):
+        if error.operands or error.written_at:  # an op inside this one has explained it already
+            return error
+        refusal = error
+    elif isinstance(error, IndexError):
+        refusal = OutOfRangeError(f"{error}.", "Check the indices or labels, which count from 0.")
+    else:
+        refusal = UsageError(f"{type(error).__name__}: {error}".splitlines()[0])
+    refusal.problem = f"{op_name}: {refusal.problem}"
+    refusal.operands = [(x.name, tuple(v.shape), v.dtype) for x, v in zip(inputs, values)]
+    return refusal

@@ -1,0 +1,197 @@
+"""How can the stepper go backwards? It replays a Recording, and never runs anything itself.
+
+with record() as recording:
+    executor.run(program, feed=...)
+recording.events[0].outputs[0].value
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from os import PathLike
+from typing import Any, NamedTuple
+
+from teachflow.core.grouping import Phase
+from teachflow.core.program import Node, Program
+from teachflow.core.source import Source
+from teachflow.core.steps import Step, steps
+from teachflow.core.tensor import Tensor
+from teachflow.core.watch import Observer
+from teachflow_kernels.arrays import Array, Opaque, host_copy
+
+
+class Value(NamedTuple):
+    name: str
+    shape: tuple[int, ...]
+    value: Any  # a NumPy array
+
+
+@dataclass(eq=False)
+class Event:
+    """One operator, run once."""
+
+    op: str
+    phase: Phase
+    filename: str
+    line: int
+    inputs: list[Value]
+    outputs: list[Value]
+    formula: str
+    turns: tuple[int, ...]  # of the loops around it, outermost first
+    step: Step = field(repr=False)
+
+    @property
+    def source(self) -> Source:
+        return self.step.operator.source
+
+
+class _Record(NamedTuple):
+    node: Node
+    turns: tuple[int, ...]
+    values: dict[Tensor, Any]
+    unchanged: bool
+
+
+@dataclass(eq=False)
+class Scene:
+    """One run of a Program, or one turn of an eager training loop."""
+
+    program: Program | None
+    nodes: list[Node]
+    records: list[_Record] = field(default_factory=list)
+
+    @property
+    def trains(self) -> bool:
+        return any(record.node.operator.phase == "backward" for record in self.records)
+
+    def starts_over_with(self, node: Node) -> bool:
+        if self.program is not None:
+            return False
+        first = self.nodes[0]
+        return node.op is first.op and node.operator.source == first.operator.source and self.trains
+
+    @property
+    def events(self) -> list[Event]:
+        step_of = {node: step for step in _all_steps(self.nodes) for node in step.nodes}
+        runs = groupby(self.records, key=lambda record: (step_of[record.node], record.turns))
+        return [_event(step, turns, list(records)) for (step, turns), records in runs]
+
+
+class Recording(Observer):
+    """Keeps every op that runs, with its values, until it has `max_ops` or `max_bytes` of them."""
+
+    def __init__(self, max_ops: int = 5000, max_bytes: int = 256_000_000) -> None:
+        self.max_ops, self.max_bytes = max_ops, max_bytes
+        self._turns: list[int] = []
+        self._running: Program | None = None
+        self.clear()
+
+    def clear(self) -> None:
+        self.scenes: list[Scene] = []
+        self.cut = False  # whether more ran than the budget had room for
+        self._ops = self._bytes = 0
+        self._scene: Scene | None = None
+        self._copies: dict[int, tuple[Array, Any]] = {}
+        self._name_counts: Counter[str] = Counter()
+        self._events: list[Event] | None = None
+
+    @property
+    def events(self) -> list[Event]:
+        if self._events is None:
+            self._events = [event for scene in self.scenes for event in scene.events]
+        return self._events
+
+    def run_started(self, program: Program) -> None:
+        self._running, self._scene = program, None
+
+    def run_ended(self) -> None:
+        self._running, self._scene, self._turns = None, None, []
+
+    def turn_started(self, turn: int) -> None:
+        self._turns.append(turn)
+
+    def turn_ended(self) -> None:
+        self._turns.pop()
+
+    def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
+        if self._ops >= self.max_ops or self._bytes >= self.max_bytes:
+            self.cut = True
+            return
+        scene = self._scene_for(node)
+        self._name_the_nameless(node)
+        pairs = zip([*node.inputs, *node.outputs], [*inputs, *outputs])
+        values = {tensor: self._copy(array) for tensor, array in pairs}
+        unchanged = len(outputs) == 1 and len(inputs) > 0 and outputs[0] is inputs[0]
+        scene.records.append(_Record(node, tuple(self._turns), values, unchanged))
+        if scene.program is None:
+            scene.nodes.append(node)
+        self._ops, self._events = self._ops + 1, None
+
+    def _scene_for(self, node: Node) -> Scene:
+        scene = self._scene
+        if scene is None or scene.starts_over_with(node):
+            nodes = list(self._running.nodes) if self._running else []
+            scene = self._scene = Scene(self._running, nodes)
+            self.scenes.append(scene)
+            self._copies.clear()  # the user may have refilled an array since the last run
+            self._name_counts.clear()
+        return scene
+
+    def _name_the_nameless(self, node: Node) -> None:
+        for stem, tensors in (("tensor", node.inputs), (node.op.name, node.outputs)):
+            for tensor in tensors:
+                if not tensor.name:
+                    tensor.name = f"{stem}_{self._name_counts[stem]}"
+                    self._name_counts[stem] += 1
+
+    def _copy(self, array: Array) -> Any:
+        if id(array) not in self._copies:
+            self._copies[id(array)] = array, host_copy(array)  # holding it keeps its id unique
+            self._bytes += getattr(array, "nbytes", 0)
+        return self._copies[id(array)][1]
+
+    def __exit__(self, *exception: object) -> None:
+        super().__exit__(*exception)
+        self._copies.clear()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the stepper as one page that works offline."""
+        from teachflow.notebook.show import show
+
+        show(self).save(path)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        from teachflow.notebook.show import show
+
+        return show(self)._repr_mimebundle_(**options)
+
+    def __repr__(self) -> str:
+        return f"<Recording of {len(self.events)} steps{', cut short' if self.cut else ''}>"
+
+
+def record(max_ops: int = 5000, max_bytes: int = 256_000_000) -> Recording:
+    """Record whatever runs inside `with record() as recording:`, in any dialect."""
+    return Recording(max_ops, max_bytes)
+
+
+def _all_steps(nodes: Sequence[Node]) -> Iterator[Step]:
+    for step in steps(nodes):
+        yield step
+        for body in step.bodies:
+            yield from _all_steps(body.nodes)
+
+
+def _event(step: Step, turns: tuple[int, ...], records: list[_Record]) -> Event:
+    values = {tensor: array for record in records for tensor, array in record.values.items()}
+
+    def seen(tensors: list[Tensor]) -> list[Value]:
+        arrays = [(t.name, values[t]) for t in tensors if t in values]
+        return [Value(name, a.shape, a) for name, a in arrays if not isinstance(a, Opaque)]
+
+    operator = step.operator
+    formula = step.formula(unchanged={record.node for record in records if record.unchanged})
+    inputs, outputs = seen(step.inputs), seen(step.outputs)
+    return Event(
+        operator.name, operator.phase, *operator.source, inputs, outputs, formula, turns, step
+    )

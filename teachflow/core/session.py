@@ -1,0 +1,42 @@
+"""What does teachflow remember between cells? Names, random streams, and dialects' defaults."""
+
+import random
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from teachflow.core.errors import UsageError
+from teachflow_kernels.creation import Stream
+
+default_stream = Stream()
+on_reset: list[Callable[[], None]] = []  # each dialect adds its own
+_name_counts: Counter[str] = Counter()
+_seed: int | None = None
+
+
+def unique_name(stem: str) -> str:
+    _name_counts[stem] += 1
+    return f"{stem}_{_name_counts[stem] - 1}"
+
+
+def seed(n: int) -> None:
+    """Make random numbers repeat: those of every dialect, and Python's and NumPy's own."""
+    global _seed
+    if not isinstance(n, int | np.integer) or not 0 <= n < 2**32:
+        raise UsageError(f"A seed is a whole number from 0 to 2**32 - 1, not {n!r}.")
+    _seed = int(n)
+    default_stream.restart(_seed)
+    random.seed(_seed)  # readers shuffle with it
+    np.random.seed(_seed)
+
+
+def reset() -> None:
+    """Start afresh: empty default programs and scope, new names, and the last seed again."""
+    _name_counts.clear()
+    if _seed is None:
+        default_stream.restart(None)
+    else:
+        seed(_seed)
+    for callback in on_reset:
+        callback()

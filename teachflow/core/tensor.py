@@ -1,0 +1,218 @@
+"""What is a Tensor? A shape, a dtype and, outside a Program, an array that never changes.
+
+    >>> (Tensor([1.0, 2.0]) * 3).numpy()
+    array([3., 6.], dtype=float32)
+
+Inside a Program a Tensor has no array: it stands for one that a run will compute.
+Read `op.py` next.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+
+from teachflow.core.errors import DTypeError, Shape, UsageError, shape_text
+from teachflow.core.place import current_place
+from teachflow_kernels.arrays import Array, host_copy, move
+
+if TYPE_CHECKING:
+    from teachflow.core.op import Op
+    from teachflow.core.program import Node
+    from teachflow.core.variable import Variable
+
+# Every op enters itself here, which lets `x + y` find `add` although ops are built on tensors.
+OPS: dict[str, Op] = {}
+
+# A literal is a plain number in an expression, as in `x * 2`. A result comes out of an op.
+Role = Literal["input", "parameter", "state", "constant", "literal", "result"]
+
+
+class Spec(NamedTuple):
+    """All that is known of a value before it is computed."""
+
+    shape: Shape
+    dtype: np.dtype[Any]
+
+
+class Operand:
+    """Whatever an op can be applied to. Each Python operator stands for one op."""
+
+    name: str
+    shape: Shape
+    dtype: np.dtype[Any]
+
+    __array_priority__ = 100  # makes `array + tensor` call our __radd__
+    __hash__ = object.__hash__
+
+    def read(self) -> Tensor:
+        """The value at this point of the program."""
+        raise NotImplementedError
+
+    def numpy(self) -> Any:
+        """A copy of the value, as a NumPy array."""
+        raise NotImplementedError
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def T(self) -> Tensor:
+        return OPS["transpose"](self, axes=tuple(reversed(range(self.ndim))))
+
+    # fmt: off
+    def __add__(self, other: Any) -> Tensor: return OPS["add"](self, other)
+    def __radd__(self, other: Any) -> Tensor: return OPS["add"](other, self)
+    def __sub__(self, other: Any) -> Tensor: return OPS["subtract"](self, other)
+    def __rsub__(self, other: Any) -> Tensor: return OPS["subtract"](other, self)
+    def __mul__(self, other: Any) -> Tensor: return OPS["multiply"](self, other)
+    def __rmul__(self, other: Any) -> Tensor: return OPS["multiply"](other, self)
+    def __truediv__(self, other: Any) -> Tensor: return OPS["divide"](self, other)
+    def __rtruediv__(self, other: Any) -> Tensor: return OPS["divide"](other, self)
+    def __floordiv__(self, other: Any) -> Tensor: return OPS["floor_divide"](self, other)
+    def __rfloordiv__(self, other: Any) -> Tensor: return OPS["floor_divide"](other, self)
+    def __mod__(self, other: Any) -> Tensor: return OPS["remainder"](self, other)
+    def __rmod__(self, other: Any) -> Tensor: return OPS["remainder"](other, self)
+    def __pow__(self, other: Any) -> Tensor: return OPS["power"](self, other)
+    def __rpow__(self, other: Any) -> Tensor: return OPS["power"](other, self)
+    def __matmul__(self, other: Any) -> Tensor: return OPS["matmul"](self, other)
+    def __rmatmul__(self, other: Any) -> Tensor: return OPS["matmul"](other, self)
+    def __neg__(self) -> Tensor: return OPS["negative"](self)
+    def __abs__(self) -> Tensor: return OPS["abs"](self)
+    def __lt__(self, other: Any) -> Tensor: return OPS["less"](self, other)
+    def __le__(self, other: Any) -> Tensor: return OPS["less_equal"](self, other)
+    def __gt__(self, other: Any) -> Tensor: return OPS["greater"](self, other)
+    def __ge__(self, other: Any) -> Tensor: return OPS["greater_equal"](self, other)
+    def __and__(self, other: Any) -> Tensor: return OPS["logical_and"](self, other)
+    def __or__(self, other: Any) -> Tensor: return OPS["logical_or"](self, other)
+    def __invert__(self) -> Tensor: return OPS["logical_not"](self)
+    def __getitem__(self, key: Any) -> Tensor: return OPS["index"](self, key=key)
+    # fmt: on
+
+    def __eq__(self, other: Any) -> Any:
+        return NotImplemented if other is None else OPS["equal"](self, other)
+
+    def __ne__(self, other: Any) -> Any:
+        return NotImplemented if other is None else OPS["not_equal"](self, other)
+
+    def __len__(self) -> int:
+        if not self.shape or self.shape[0] is None:
+            raise DTypeError(f"A tensor of shape {shape_text(self.shape)} has no known length.")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.asarray(self.numpy(), dtype)
+
+    def item(self) -> Any:
+        """The value of a tensor with one element, as a Python number."""
+        value = self.numpy()
+        if value.size != 1:
+            raise DTypeError(
+                f"A tensor of shape {shape_text(value.shape)} is not one number.",
+                "Reduce it first, with ops.mean or ops.sum, or take the array with .numpy().",
+            )
+        return value.item()
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __format__(self, style: str) -> str:
+        return format(self.item(), style) if style else str(self)
+
+
+class Tensor(Operand):
+    """An array that ops can compute with. Python floats become float32, and ints int64."""
+
+    array: Array = None  # None in a Program
+    name = ""
+    role: Role = "result"
+    stop_gradient = False
+    # Outside a Program, whatever is computed from a tracked tensor remembers the node that made it.
+    tracked = False
+    node: Node | None = None
+    variable: Variable | None = None  # the one that it was read from
+
+    def __init__(self, value: Any, dtype: Any = None, name: str = "") -> None:
+        self.array = move(to_array(value, dtype), current_place().xp)
+        self.shape, self.dtype = self.array.shape, self.array.dtype
+        self.name, self.role = name, "constant"
+
+    @staticmethod
+    def holding(array: Array) -> Tensor:
+        """A tensor around an array that nobody will write to, without a copy."""
+        tensor = Tensor.__new__(Tensor)
+        tensor.array, tensor.shape, tensor.dtype = array, array.shape, array.dtype
+        return tensor
+
+    @staticmethod
+    def symbolic(spec: Spec, name: str, role: Role = "result") -> Tensor:
+        tensor = Tensor.__new__(Tensor)
+        tensor.shape, tensor.dtype = spec
+        tensor.name, tensor.role = name, role
+        return tensor
+
+    @property
+    def spec(self) -> Spec:
+        return Spec(self.shape, self.dtype)
+
+    def read(self) -> Tensor:
+        return self
+
+    def numpy(self) -> Any:
+        if self.array is None:
+            raise UsageError(
+                f"{self.name!r} is part of a Program, so it has a value only while that runs.",
+                "Put it in the fetch_list of Executor.run. To branch or loop on it inside the "
+                "Program, use cond or while_loop.",
+            )
+        return host_copy(self.array)
+
+    def __repr__(self) -> str:
+        if self.array is None:
+            return f"Tensor({self.name!r}, shape={shape_text(self.shape)}, dtype={self.dtype})"
+        return describe_value("Tensor", self.numpy())
+
+
+def describe_value(kind: str, array: Any, extra: str = "") -> str:
+    numbers = np.array2string(np.asarray(array), separator=", ", prefix=kind + "(")
+    return f"{kind}({numbers}, dtype={array.dtype}{extra})"
+
+
+def to_dtype(dtype: Any) -> np.dtype[Any]:
+    try:
+        known: np.dtype[Any] = np.dtype(dtype)
+    except TypeError:
+        known = np.dtype(object)
+    if known.kind not in "biuf":
+        raise DTypeError(f"{dtype!r} is no dtype of numbers.", "Use 'float32', 'int64' or 'bool'.")
+    return known
+
+
+def to_array(value: Any, dtype: Any = None) -> Any:
+    """A new NumPy array from the user's numbers, lists, array or table."""
+    try:
+        array = np.array(value)
+    except ValueError as error:
+        if isinstance(error, UsageError):
+            raise
+        raise UsageError(
+            "These lists differ in length, so they do not form an array.",
+            "Give every row the same number of elements.",
+        ) from None
+    if array.dtype.kind not in "biuf":
+        raise DTypeError(f"A tensor holds numbers, but got {value!r:.60}.".replace("\n", " "))
+    if dtype is None and array.dtype == np.float64 and not hasattr(value, "__array__"):
+        dtype = "float32"
+    return array if dtype is None else array.astype(to_dtype(dtype), copy=False)

@@ -1,0 +1,103 @@
+"""If tensors never change, how does a weight learn? A Variable moves on to a new tensor.
+
+    >>> w = Parameter([1.0], name="w")
+    >>> w.assign(w - 0.25)
+    >>> w.numpy()
+    array([0.75], dtype=float32)
+
+Read `autodiff.py` next.
+"""
+
+from typing import Any
+
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.grouping import within
+from teachflow.core.program import current_block
+from teachflow.core.session import unique_name
+from teachflow.core.tensor import OPS, Operand, Role, Spec, Tensor, describe_value, to_array
+from teachflow_kernels.arrays import Array, host_copy
+
+
+class Variable(Operand):
+    """A name for one tensor after another."""
+
+    persistent = False  # whether its value lasts from one run to the next
+    trainable = False
+    value: Tensor | None = None  # outside a Program, and between runs
+
+    def __init__(self, name: str, spec: Spec) -> None:
+        self.name = name
+        self.shape, self.dtype = spec
+
+    @property
+    def spec(self) -> Spec:
+        return Spec(self.shape, self.dtype)
+
+    @property
+    def role(self) -> Role:
+        return "parameter" if self.trainable else "state"
+
+    def read(self) -> Tensor:
+        block = current_block()
+        return block.read(self) if block else self._present_value()
+
+    def bind(self, tensor: Tensor) -> None:
+        """Stand for this tensor from now on."""
+        self.shape, self.dtype = tensor.spec
+        block = current_block()
+        if block:
+            block.write(self, tensor)
+        elif self.persistent:
+            self.store(tensor.array)  # and forget how it was made: it is a new starting point
+        else:
+            self.value = tensor
+
+    def assign(self, value: Any) -> None:
+        """Take a new value of the same shape and dtype. In a Program, do so on every run."""
+        with within(phase="update") if self.trainable else within():
+            new = OPS["assign"](self, value)
+        new.name = self.name
+        self.bind(new)
+
+    def load(self) -> Array:
+        return self._present_value().array
+
+    def store(self, array: Array) -> None:
+        value = self.value = Tensor.holding(array)
+        value.name, value.role = self.name, self.role
+        value.tracked, value.variable = self.trainable, self
+
+    def numpy(self) -> Any:
+        return host_copy(self.load())
+
+    def _present_value(self) -> Tensor:
+        if self.value is None:
+            raise UsageError(f"{self.name!r} has no value outside a run.", "Fetch it from one.")
+        return self.value
+
+
+class Parameter(Variable):
+    """A value that lasts between runs and, unless `trainable` is false, that optimizers change."""
+
+    persistent = True
+
+    def __init__(
+        self, value: Any, name: str | None = None, dtype: Any = None, trainable: bool = True
+    ) -> None:
+        if dtype is None and trainable and not hasattr(value, "__array__"):
+            dtype = "float32"
+        start = Tensor(to_array(value, dtype))
+        if trainable and start.dtype.kind != "f":
+            raise DTypeError(
+                f"A parameter learns in small steps, so it cannot be {start.dtype}.",
+                "Pass dtype='float32'.",
+            )
+        super().__init__(name or unique_name("parameter"), start.spec)
+        self.trainable = trainable
+        self.store(start.array)
+
+    def __bool__(self) -> bool:
+        return bool(self.read())  # in a Program, an `if` on today's value would be a silent bug
+
+    def __repr__(self) -> str:
+        return describe_value("Parameter", self.numpy(), f", name={self.name!r}")

@@ -1,0 +1,56 @@
+"""How do the views see a run? They are Observers, told of every op by the code that runs it.
+
+So a view shows what really ran, and costs nothing while nobody watches.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Self
+
+from teachflow_kernels.arrays import Array
+
+if TYPE_CHECKING:
+    from teachflow.core.program import Node, Program
+
+observers: list[Observer] = []
+
+
+class Observer:
+    """Watches whatever runs inside `with observer:`. It must not write to the arrays it sees."""
+
+    def __enter__(self) -> Self:
+        observers.append(self)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        observers.remove(self)
+
+    def run_started(self, program: Program) -> None:
+        """An Executor is about to run this Program."""
+
+    def run_ended(self) -> None:
+        """The run is over, whether or not it succeeded."""
+
+    def turn_started(self, turn: int) -> None:
+        """A loop begins this turn, counted from 1. Its gradient counts them down."""
+
+    def turn_ended(self) -> None:
+        """The innermost loop has finished a turn."""
+
+    def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
+        """An op has computed these outputs."""
+
+
+class LossObserver(Observer):
+    """Keeps the loss that each backward pass starts from."""
+
+    def __init__(self) -> None:
+        self.losses: list[float] = []
+
+    def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
+        if node.op.name == "seed_gradient":
+            self.saw_loss(float(inputs[0].sum()))
+
+    def saw_loss(self, loss: float) -> None:
+        self.losses.append(loss)

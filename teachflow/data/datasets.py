@@ -1,0 +1,48 @@
+"""Small real data sets that come with teachflow. Nothing is downloaded.
+
+    x, y = diabetes("train")
+
+Each folder in `bundled/` holds the licence and the credit of its data.
+"""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teachflow.core.errors import UsageError
+
+__all__ = ["DIABETES_FEATURES", "Samples", "diabetes"]
+
+_BUNDLED = Path(__file__).parent / "bundled"
+_DIABETES_TRAINING_ROWS = 353
+
+DIABETES_FEATURES = ("age", "sex", "bmi", "bp", "s1", "s2", "s3", "s4", "s5", "s6")
+
+
+class Samples(NamedTuple):
+    """A row of `x` for each sample, and what to predict from it in the same row of `y`."""
+
+    x: Any
+    y: Any
+
+
+def diabetes(split: str = "train", standardize: bool = True) -> Samples:
+    """Ten measurements of a patient, float32 [n, 10], and the disease a year later, [n, 1].
+
+    353 patients are for training and 89 for testing. Standardizing gives each measurement mean 0
+    and spread 1 among the training patients. From Efron, Hastie, Johnstone and Tibshirani (2004).
+    """
+    _check_split(split)
+    table = np.loadtxt(_BUNDLED / "diabetes" / "diabetes.csv", delimiter=",", skiprows=1)
+    x, y = table[:, :-1], table[:, -1:]
+    train, test = slice(_DIABETES_TRAINING_ROWS), slice(_DIABETES_TRAINING_ROWS, None)
+    if standardize:
+        x = (x - x[train].mean(axis=0)) / x[train].std(axis=0)
+    rows = train if split == "train" else test
+    return Samples(x[rows].astype("float32"), y[rows].astype("float32"))
+
+
+def _check_split(split: str) -> None:
+    if split not in ("train", "test"):
+        raise UsageError(f"There is no split {split!r}.", "Ask for 'train' or 'test'.")

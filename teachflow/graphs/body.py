@@ -1,0 +1,97 @@
+"""What is inside a loop or a branch? A Block that can be called, like a function.
+
+Whatever it reads from outside is an argument. If a backward pass needs some of its values, each
+call leaves them on a Tape, and a second Body computes the gradient from that.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from teachflow.core.autodiff import backward
+from teachflow.core.errors import ShapeError, UsageError, shape_text
+from teachflow.core.grouping import within
+from teachflow.core.plan import Plan
+from teachflow.core.program import Block
+from teachflow.core.tensor import Spec, Tensor
+from teachflow.ops.creation import or_zeros
+from teachflow.ops.shapes import Shaped, differ, require
+from teachflow_kernels.arrays import Array, ArrayModule, Opaque
+
+Saved = dict[Tensor, Array]
+
+
+class Tape(Opaque, list[Saved]):
+    """What each call of a Body left for the backward pass."""
+
+
+TAPE = Spec(Tape.shape, Tape.dtype)
+
+
+class Body(Block):
+    def __init__(self, parent: Block, title: str) -> None:
+        super().__init__(parent)
+        self.title = title
+        self.inputs: list[Tensor] = []  # as it knows them inside
+        self.arguments: list[Tensor] = []  # the same values, as its parent knows them
+        self.outputs: list[Tensor] = []
+        self.saved: list[Tensor] = []
+        self.taped = False  # whether a backward pass will come
+
+    @contextmanager
+    def building(self) -> Iterator[None]:
+        with self, within(operator=None):
+            yield
+
+    def close(self, outputs: Sequence[Tensor], first: Iterable[Tensor] = ()) -> None:
+        """Settle what goes out and what comes in, with the inputs `first` at the front."""
+        assert self.parent is not None
+        for output in outputs:
+            self.use(output)
+        self.outputs = list(outputs)
+        self.inputs = list(dict.fromkeys([*first, *self.reads.values(), *self.captures]))
+        outside = {inside: self.parent.read(variable) for variable, inside in self.reads.items()}
+        self.arguments = [outside.get(tensor, tensor) for tensor in self.inputs]
+
+    def call(self, arguments: Sequence[Array], xp: ArrayModule) -> tuple[list[Array], Saved]:
+        if xp not in self.plans:
+            self.plans[xp] = Plan(self.nodes, self.inputs, self.outputs + self.saved, xp)
+        results, count = self.plans[xp].run(arguments), len(self.outputs)
+        return results[:count], dict(zip(self.saved, results[count:]))
+
+    def gradient(self, outputs: Sequence[Tensor], inputs: Sequence[Tensor]) -> Body:
+        """A Body from the gradients of these outputs, and saved values, to those of the inputs."""
+        body = Body(self, f"gradient of {self.title}")
+        seeds = [Tensor.symbolic(output.spec, f"{output.name}@GRAD") for output in outputs]
+        body.tensors.update(seeds)
+        with body.building():
+            found = backward(self.nodes, zip(outputs, seeds), inputs)
+            body.close(or_zeros([found.get(x) for x in inputs], inputs), first=seeds)
+        self.taped = True
+        self.saved = list(dict.fromkeys(self.saved + body.captures))
+        self.plans.clear()
+        return body
+
+    def call_gradient(self, seeds: Sequence[Array], saved: Saved, xp: ArrayModule) -> list[Array]:
+        return self.call([*seeds, *(saved[tensor] for tensor in self.captures)], xp)[0]
+
+
+def check_condition(condition: Shaped) -> None:
+    require("b", condition)
+    if any(differ(size, 1) for size in condition.shape):
+        raise ShapeError(
+            f"a condition is one true or false, but this has shape {shape_text(condition.shape)}.",
+            "Compare single numbers: reduce the tensor first.",
+        )
+
+
+def either(a: Tensor, b: Tensor, what: str) -> Spec:
+    """What is known of a value that may turn out to be `a` or `b`."""
+    if a.dtype != b.dtype or a.ndim != b.ndim:
+        raise UsageError(
+            f"{what} is {a.dtype}{shape_text(a.shape)} one time and "
+            f"{b.dtype}{shape_text(b.shape)} another.",
+            "Keep its dtype and its number of axes the same.",
+        )
+    return Spec(tuple(m if m == n else None for m, n in zip(a.shape, b.shape)), a.dtype)

@@ -1,0 +1,128 @@
+"""How does a Program choose? Both branches are built, and one node runs just one of them.
+
+size = cond(x < 0, lambda: -x, lambda: x)
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from teachflow.core.errors import UsageError
+from teachflow.core.op import Gradients, Op, as_tensor
+from teachflow.core.program import Node, current_block
+from teachflow.core.tensor import Spec, Tensor
+from teachflow.graphs.body import TAPE, Body, Tape, check_condition, either
+from teachflow.ops.creation import or_zeros
+from teachflow.ops.shapes import Shaped, same
+from teachflow_kernels.arrays import Array, ArrayModule
+
+
+def cond(condition: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
+    """What `if_true()` returns if the condition holds, and otherwise what `if_false()` does.
+
+    Both must return the same structure: nothing, a tensor, or lists and tuples of tensors.
+    """
+    parent = current_block()
+    if parent is None:
+        return if_true() if condition else if_false()
+    yes, no = bodies = Body(parent, "if true"), Body(parent, "if false")
+    returned = []
+    for body, branch in zip(bodies, (if_true, if_false)):
+        with body.building():
+            returned.append(map_structure(as_tensor, branch()))
+    outlines = [map_structure(lambda tensor: "tensor", result) for result in returned]
+    if outlines[0] != outlines[1]:
+        raise UsageError(
+            f"One branch returns {outlines[0]}, and the other {outlines[1]}.".replace("'", ""),
+            "Return the same number of tensors from both.",
+        )
+    # A variable that only one branch writes keeps its old value in the other.
+    written = [v for v in dict(yes.writes + no.writes) if yes.knows(v) and no.knows(v)]
+    for body, result in zip(bodies, returned):
+        body.close([*leaves(result), *map(body.read, written)])
+    *results, tape = _cond.apply(condition, *yes.arguments, *no.arguments, yes=yes, no=no)
+    tape.name, outputs = parent.new_name("tape"), iter(results)
+    result = map_structure(lambda tensor: next(outputs), returned[0])
+    for variable, output in zip(written, outputs):
+        output.name = variable.name
+        variable.bind(output)
+    return result
+
+
+def map_structure(function: Callable[[Any], Any], structure: Any) -> Any:
+    """The same nest of lists, tuples and dicts, with `function` applied to what it holds."""
+    if isinstance(structure, dict):
+        return {key: map_structure(function, structure[key]) for key in sorted(structure)}
+    if isinstance(structure, list | tuple):
+        items = [map_structure(function, item) for item in structure]
+        return items if isinstance(structure, list) else tuple(items)
+    return None if structure is None else function(structure)
+
+
+def leaves(structure: Any) -> list[Any]:
+    found: list[Any] = []
+    map_structure(found.append, structure)
+    return found
+
+
+def _cond_shapes(condition: Shaped, *others: Shaped, yes: Body, no: Body) -> list[Spec]:
+    check_condition(condition)
+    return [*(either(a, b, "a branch's result") for a, b in zip(yes.outputs, no.outputs)), TAPE]
+
+
+def _run_cond(
+    condition: Array, *arguments: Array, yes: Body, no: Body, xp: ArrayModule
+) -> tuple[Array, ...]:
+    count = len(yes.inputs)
+    body, given = (yes, arguments[:count]) if condition else (no, arguments[count:])
+    results, saved = body.call(given, xp)
+    return (*results, Tape([saved]))
+
+
+def _cond_gradient(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:
+    yes, no = node.attrs["yes"], node.attrs["no"]
+    seeded = [i for i, g in enumerate(arriving) if g is not None]
+    want_yes, want_no = wanted[1 : 1 + len(yes.inputs)], wanted[1 + len(yes.inputs) :]
+
+    def gradient_of(body: Body, want: Sequence[bool]) -> Body:
+        inputs = [x for x, is_wanted in zip(body.inputs, want) if is_wanted]
+        return body.gradient([body.outputs[i] for i in seeded], inputs)
+
+    targets = [x for x, is_wanted in zip(node.inputs, wanted) if is_wanted]
+    results = _cond_grad.apply(
+        node.inputs[0],
+        node.outputs[-1],
+        *[arriving[i] for i in seeded],
+        *or_zeros([None] * len(targets), targets),
+        yes=gradient_of(yes, want_yes),
+        no=gradient_of(no, want_no),
+        count=len(seeded),
+    )
+    found: dict[int, Tensor] = dict(zip([i for i, w in enumerate(wanted) if w], results))
+    return [found.get(i) for i in range(len(wanted))]
+
+
+def _run_cond_grad(
+    condition: Array, tape: Tape, *given: Array, yes: Body, no: Body, count: int, xp: ArrayModule
+) -> tuple[Array, ...]:
+    """The branch that ran gives gradients. What only the other one read keeps its zeros."""
+    seeds, zeros, split = given[:count], given[count:], len(yes.outputs)
+    if condition:
+        return (*yes.call_gradient(seeds, tape[0], xp), *zeros[split:])
+    return (*zeros[:split], *no.call_gradient(seeds, tape[0], xp))
+
+
+_cond = Op(
+    "cond",
+    _run_cond,
+    _cond_shapes,
+    _cond_gradient,
+    "what the branch chosen by {0} gave",
+    needs_xp=True,
+)
+_cond_grad = Op(
+    "cond_grad",
+    _run_cond_grad,
+    lambda condition, tape, *given, count, **attrs: [same(x) for x in given[count:]],
+    formula="what the branch chosen by {0} passed back",
+    needs_xp=True,
+)

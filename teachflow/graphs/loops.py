@@ -1,0 +1,163 @@
+"""How does a loop fit in a list of nodes? As one node, which owns the Block that it repeats.
+
+    [i] = while_loop(lambda i: i < 10, lambda i: [i + 1], [0])
+
+Variables that the body writes are *carried* from turn to turn, the condition first among them.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from teachflow.core.autodiff import is_differentiable
+from teachflow.core.errors import UsageError
+from teachflow.core.op import Gradients, Op, as_tensor, as_tensors
+from teachflow.core.program import Node, current_block
+from teachflow.core.tensor import Spec, Tensor
+from teachflow.core.variable import Variable
+from teachflow.core.watch import observers
+from teachflow.graphs.body import TAPE, Body, Tape, check_condition, either
+from teachflow.ops.creation import or_zeros
+from teachflow.ops.shapes import Shaped, same
+from teachflow_kernels.arrays import Array, ArrayModule
+
+
+def while_loop(
+    condition: Callable[..., Any], body: Callable[..., Any], values: Sequence[Any]
+) -> list[Tensor]:
+    """Replace `values` by `body(*values)` for as long as `condition(*values)` holds.
+
+    In a Program the two functions are called while building, not on every turn.
+    """
+    state, block = [as_tensor(value) for value in values], current_block()
+    if block is None:
+        while condition(*state):
+            state = _next_state(body, state)
+        return state
+    variables = [_holding(tensor, block.new_name("loop_value")) for tensor in state]
+    going = _holding(as_tensor(condition(*state)), block.new_name("keep_going"))
+    with looping(going):
+        state = _next_state(body, [variable.read() for variable in variables])
+        for variable, tensor in zip(variables, state):
+            variable.bind(tensor)
+        going.bind(as_tensor(condition(*state)))
+    return [variable.read() for variable in variables]
+
+
+def _holding(tensor: Tensor, name: str) -> Variable:
+    variable = Variable(name, tensor.spec)
+    variable.bind(tensor)
+    return variable
+
+
+def _next_state(body: Callable[..., Any], state: list[Tensor]) -> list[Tensor]:
+    results = as_loop_values(body(*state), len(state))
+    return [as_tensors([result, before])[0] for result, before in zip(results, state)]
+
+
+def as_loop_values(results: Any, count: int) -> list[Any]:
+    values = list(results) if isinstance(results, list | tuple) else [results]
+    if results is None or len(values) != count:
+        raise UsageError(
+            f"The loop has {count} values, but its body returned "
+            f"{'nothing' if results is None else len(values)}.",
+            "Return the next value of each, in the same order.",
+        )
+    return values
+
+
+@contextmanager
+def looping(condition: Variable) -> Iterator[None]:
+    """Repeat the ops applied inside for as long as `condition`, which they must write, holds."""
+    parent = current_block()
+    assert parent is not None
+    body = Body(parent, "loop body")
+    with body.building():
+        yield
+    written = dict(body.writes)
+    if condition not in written:
+        raise UsageError(
+            f"The loop never changes its condition, {condition.name!r}, so it could never end.",
+            "Compute the condition again at the end of the body.",
+        )
+    carried = list(dict.fromkeys([condition, *filter(parent.knows, written)]))
+    body.close([written[v] for v in carried], first=[body.start_of(v) for v in carried])
+    *results, tape = _while.apply(*body.arguments, body=body)
+    tape.name = parent.new_name("tape")
+    for variable, result in zip(carried, results):
+        result.name = variable.name
+        variable.bind(result)
+
+
+def _while_shapes(condition: Shaped, *others: Shaped, body: Body) -> list[Spec]:
+    check_condition(condition)
+    check_condition(body.outputs[0])
+    pairs = zip(body.arguments, body.outputs, body.inputs)
+    return [*(either(a, b, f"the loop's {inside.name!r}") for a, b, inside in pairs), TAPE]
+
+
+def _run_while(*arguments: Array, body: Body, xp: ArrayModule) -> tuple[Array, ...]:
+    count = len(body.outputs)
+    carried, fixed = list(arguments[:count]), arguments[count:]
+    tape, turn = Tape(), 0
+    while carried[0]:
+        turn += 1
+        with _turn(turn):
+            carried, saved = body.call([*carried, *fixed], xp)
+        if body.taped:
+            tape.append(saved)
+    return (*carried, tape)
+
+
+def _while_gradient(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:
+    body: Body = node.attrs["body"]
+    count = len(body.outputs)
+    carried = [i for i in range(count) if is_differentiable(body.outputs[i])]
+    fixed = [i for i in range(count, len(body.inputs)) if wanted[i]]
+    gradient = body.gradient(
+        [body.outputs[i] for i in carried], [body.inputs[i] for i in carried + fixed]
+    )
+    seeds = or_zeros([arriving[i] for i in carried], [node.outputs[i] for i in carried])
+    zeros = or_zeros([None] * len(fixed), [node.inputs[i] for i in fixed])
+    results = _while_grad.apply(node.outputs[-1], *seeds, *zeros, body=gradient, count=len(seeds))
+    found = dict(zip(carried + fixed, results))
+    return [found.get(i) for i in range(len(node.inputs))]
+
+
+def _run_while_grad(
+    tape: Tape, *gradients: Array, body: Body, count: int, xp: ArrayModule
+) -> tuple[Array, ...]:
+    """Undo the turns, last first. What every turn read gets the sum of their gradients."""
+    carried, totals = list(gradients[:count]), list(gradients[count:])
+    for turn in range(len(tape), 0, -1):
+        with _turn(turn):
+            results = body.call_gradient(carried, tape[turn - 1], xp)
+        carried = results[:count]
+        totals = [total + share for total, share in zip(totals, results[count:])]
+    return (*carried, *totals)
+
+
+@contextmanager
+def _turn(number: int) -> Iterator[None]:
+    for observer in observers:
+        observer.turn_started(number)
+    yield
+    for observer in observers:
+        observer.turn_ended()
+
+
+_while = Op(
+    "while",
+    _run_while,
+    _while_shapes,
+    _while_gradient,
+    "its value after the last turn",
+    needs_xp=True,
+)
+_while_grad = Op(
+    "while_grad",
+    _run_while_grad,
+    lambda tape, *gradients, **attrs: [same(g) for g in gradients],
+    formula="what the turns passed back",
+    needs_xp=True,
+)

@@ -1,0 +1,60 @@
+"""Ops that make a tensor out of nothing but a shape."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from teachflow.core.autodiff import flat
+from teachflow.core.errors import ShapeError, shape_text
+from teachflow.core.op import Gradients, Op
+from teachflow.core.program import to_shape
+from teachflow.core.session import default_stream
+from teachflow.core.tensor import Spec, Tensor, to_dtype
+from teachflow.ops.shapes import only, same
+from teachflow_kernels import creation as kernels
+from teachflow_kernels.creation import Stream
+
+
+def fill(shape: Sequence[int], value: float, dtype: Any = "float32") -> Tensor:
+    """A tensor with the same value everywhere."""
+    return _fill(shape=to_shape(shape), value=value, dtype=to_dtype(dtype))
+
+
+def uniform(
+    shape: Sequence[int],
+    low: float = 0.0,
+    high: float = 1.0,
+    dtype: Any = "float32",
+    stream: Stream = default_stream,
+) -> Tensor:
+    """Random numbers spread evenly from `low` up to `high`. A Program draws anew on each run."""
+    return _uniform(shape=to_shape(shape), low=low, high=high, dtype=to_dtype(dtype), stream=stream)
+
+
+def normal(
+    shape: Sequence[int],
+    mean: float = 0.0,
+    std: float = 1.0,
+    dtype: Any = "float32",
+    stream: Stream = default_stream,
+) -> Tensor:
+    """Random numbers from a bell curve. A Program draws anew on each run."""
+    return _normal(shape=to_shape(shape), mean=mean, std=std, dtype=to_dtype(dtype), stream=stream)
+
+
+def or_zeros(gradients: Gradients, tensors: Sequence[Tensor]) -> list[Tensor]:
+    """The gradients, with zeros for each tensor that got none."""
+    return [zeros_like(tensor) if g is None else g for g, tensor in zip(gradients, tensors)]
+
+
+def _as_asked(shape: tuple[int | None, ...], dtype: Any, **attrs: Any) -> Spec:
+    if None in shape:
+        raise ShapeError(f"every size must be known, but the shape is {shape_text(shape)}.")
+    return Spec(shape, dtype)
+
+
+_fill = Op("fill", kernels.fill, _as_asked, flat, "{value} everywhere", needs_xp=True)
+_uniform = Op("uniform", kernels.uniform, _as_asked, flat, needs_xp=True)
+_normal = Op("normal", kernels.normal, _as_asked, flat, needs_xp=True)
+zeros_like = Op("zeros_like", kernels.zeros_like, same, flat, "0", shapes_from=0)
+ones_like = Op("ones_like", kernels.ones_like, same, flat, "1", shapes_from=0)
+seed_gradient = Op("seed_gradient", kernels.ones_like, only("f", same), flat, "∂{0} / ∂{0} = 1")

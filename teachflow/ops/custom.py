@@ -1,0 +1,106 @@
+"""How do you add an op of your own? Give its kernel and its gradient.
+
+cube = define_op("cube", lambda x: x**3, gradient=lambda g, out, x: g * 3 * x**2)
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text
+from teachflow.core.op import Gradients, Op, as_tensor
+from teachflow.core.program import Node, to_shape
+from teachflow.core.tensor import OPS, Spec, Tensor
+from teachflow.ops.reductions import unbroadcast
+from teachflow.ops.shapes import Shaped, differ, same
+from teachflow_kernels.arrays import Array, array_module
+
+_TRIAL_SIZES = (3, 5)  # stand-ins for a size that is not known yet
+
+
+def define_op(
+    name: str,
+    kernel: Callable[..., Any],
+    gradient: Callable[..., Any] | None = None,
+    shape: Callable[..., Sequence[int | None]] | None = None,
+    formula: str = "",
+) -> Op:
+    """A new op, which works eagerly, in Programs, in every dialect and in every view.
+
+    kernel(*arrays) computes the result from arrays, which it must not change.
+    gradient(g, out, *inputs) gets tensors: the gradient of the output, the output and the inputs.
+        It returns the gradient of the input, or a tuple with one (or None) for each input.
+    shape(*shapes) gives the shape of the result, which then has the dtype of the first input.
+        Without it, teachflow finds both by trying the kernel on arrays of ones.
+    formula is what the stepper shows, with {0} for the first input.
+    Keyword arguments given to the op are passed on to all three functions.
+    """
+    if not isinstance(name, str) or not callable(kernel):
+        raise DTypeError("define_op needs a name and a function.", "define_op('cube', cube).")
+
+    def run(*arrays: Array, **attrs: Any) -> Array:
+        result = kernel(*map(_read_only, arrays), **attrs)
+        return array_module(*arrays).array(result)
+
+    def shape_rule(*inputs: Shaped, **attrs: Any) -> Spec:
+        if shape:
+            return Spec(to_shape(shape(*(x.shape for x in inputs), **attrs)), inputs[0].dtype)
+        if not all(isinstance(x, Tensor) for x in inputs):
+            return same(inputs[0])  # on real arrays a rule only checks, and the kernel does that
+        return _by_trial(run, inputs, attrs)
+
+    op = Op(name, run, shape_rule, _gradient_rule(name, gradient) if gradient else None, formula)
+    if OPS[name] is op:
+        del OPS[name]  # the table is for teachflow's own ops, which saved Programs may name
+    return op
+
+
+def _read_only(array: Array) -> Array:
+    if isinstance(array, np.ndarray):
+        array = array.view()
+        array.flags.writeable = False
+    return array
+
+
+def _by_trial(run: Callable[..., Any], inputs: Sequence[Shaped], attrs: dict[str, Any]) -> Spec:
+    """Try two values for the unknown sizes. A size of the result that follows them is unknown."""
+
+    def attempt(stand_in: int) -> Any:
+        shapes = [[stand_in if size is None else size for size in x.shape] for x in inputs]
+        with np.errstate(all="ignore"):
+            return run(*(np.ones(s, x.dtype) for s, x in zip(shapes, inputs)), **attrs)
+
+    first, second = map(attempt, _TRIAL_SIZES)
+    return Spec(
+        tuple(a if a == b else None for a, b in zip(first.shape, second.shape)), first.dtype
+    )
+
+
+def _gradient_rule(name: str, gradient: Callable[..., Any]) -> Callable[..., Gradients]:
+    def rule(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:
+        given = gradient(arriving[0], node.outputs[0], *node.inputs, **node.attrs)
+        shares = list(given) if isinstance(given, tuple | list) else [given]
+        if len(shares) != len(node.inputs):
+            raise UsageError(
+                f"{name} has {len(node.inputs)} inputs, but its gradient returned {len(shares)}.",
+                "Return one gradient, or None, for each input.",
+            )
+        return [
+            None if s is None else _fitted(name, as_tensor(s), x)
+            for s, x in zip(shares, node.inputs)
+        ]
+
+    return rule
+
+
+def _fitted(name: str, share: Tensor, x: Tensor) -> Tensor:
+    """Undo broadcasting for the student, and catch a gradient that cannot belong to its input."""
+    pairs = zip(reversed(share.shape), reversed(x.shape))
+    if share.ndim < x.ndim or any(differ(mine, theirs) and theirs != 1 for mine, theirs in pairs):
+        raise ShapeError(
+            f"The gradient of {name} has shape {shape_text(share.shape)}, but belongs to an input "
+            f"of shape {shape_text(x.shape)}.",
+            "A gradient has the shape of its input.",
+        )
+    return unbroadcast(share, x)

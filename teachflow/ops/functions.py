@@ -1,0 +1,48 @@
+"""Functions of one tensor, element by element.
+
+In a gradient, `g` is the gradient of the output and `out` is the output.
+"""
+
+from typing import Any
+
+from teachflow.core.autodiff import each, flat
+from teachflow.core.op import Op
+from teachflow.core.tensor import Spec, Tensor, to_dtype
+from teachflow.ops.shapes import only, same
+from teachflow_kernels import elementwise as kernels
+
+_floats, _numbers = only("f", same), only("iuf", same)
+
+identity = Op("identity", kernels.identity, same, each(lambda g, out, x: g), "{0}")
+stop_gradient = Op("stop_gradient", kernels.identity, same, flat, "{0}")
+
+negative = Op("negative", kernels.negative, _numbers, each(lambda g, out, x: -g), "−{0}")
+sign = Op("sign", kernels.sign, _numbers, flat)
+floor = Op("floor", kernels.floor, _floats, flat)
+ceil = Op("ceil", kernels.ceil, _floats, flat)
+abs = Op("abs", kernels.absolute, _numbers, each(lambda g, out, x: g * sign(x)))
+square = Op("square", kernels.square, _numbers, each(lambda g, out, x: g * 2 * x), "{0}²")
+sqrt = Op("sqrt", kernels.sqrt, _floats, each(lambda g, out, x: g / (2 * out)))
+exp = Op("exp", kernels.exp, _floats, each(lambda g, out, x: g * out))
+log = Op("log", kernels.log, _floats, each(lambda g, out, x: g / x))
+sin: Op = Op("sin", kernels.sin, _floats, each(lambda g, out, x: g * cos(x)))
+cos: Op = Op("cos", kernels.cos, _floats, each(lambda g, out, x: -g * sin(x)))
+
+tanh = Op("tanh", kernels.tanh, _floats, each(lambda g, out, x: g * (1 - square(out))))
+sigmoid = Op("sigmoid", kernels.sigmoid, _floats, each(lambda g, out, x: g * out * (1 - out)))
+relu = Op("relu", kernels.relu, _numbers, each(lambda g, out, x: g * sign(out)), "max({0}, 0)")
+
+logical_not = Op("logical_not", kernels.logical_not, only("b", same), flat, "not {0}")
+
+_cast = Op(
+    "cast",
+    kernels.cast,
+    lambda x, dtype: Spec(x.shape, dtype),
+    each(lambda g, out, x, dtype: cast(g, x.dtype)),
+    "{dtype}({0})",
+)
+
+
+def cast(x: Any, dtype: Any) -> Tensor:
+    """The same numbers as another dtype. A float becomes an integer by losing its fraction."""
+    return _cast(x, dtype=to_dtype(dtype))

@@ -1,0 +1,87 @@
+"""Ops that combine elements along axes. Their gradients spread a result back out."""
+
+from typing import Any
+
+from teachflow.core.autodiff import each, flat
+from teachflow.core.op import Op
+from teachflow.core.tensor import Spec, Tensor
+from teachflow.ops.functions import cast
+from teachflow.ops.shapes import INT64, like_last, only, reduce
+from teachflow_kernels import reductions as kernels
+from teachflow_kernels.arrays import Axes
+
+
+def sum(x: Any, axis: Axes | list[int] = None, keepdims: bool = False) -> Tensor:
+    """The total along `axis`, or of all elements."""
+    return _sum(x, axis=_axes(axis), keepdims=keepdims)
+
+
+def mean(x: Any, axis: Axes | list[int] = None, keepdims: bool = False) -> Tensor:
+    """The average along `axis`, or of all elements."""
+    return _mean(x, axis=_axes(axis), keepdims=keepdims)
+
+
+def max(x: Any, axis: Axes | list[int] = None, keepdims: bool = False) -> Tensor:
+    """The largest element along `axis`, or of all. Elements that tie share the gradient."""
+    return _max(x, axis=_axes(axis), keepdims=keepdims)
+
+
+def min(x: Any, axis: Axes | list[int] = None, keepdims: bool = False) -> Tensor:
+    """The smallest element along `axis`, or of all. Elements that tie share the gradient."""
+    return _min(x, axis=_axes(axis), keepdims=keepdims)
+
+
+def argmax(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
+    """The position of the largest element along `axis`."""
+    return _argmax(x, axis=axis, keepdims=keepdims)
+
+
+def _axes(axis: Axes | list[int]) -> Axes:
+    return tuple(axis) if isinstance(axis, list) else axis
+
+
+def _sum_gradient(g: Tensor, out: Tensor, x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
+    return _spread(g, x, axis=axis, keepdims=keepdims)
+
+
+def _mean_gradient(g: Tensor, out: Tensor, x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
+    return _spread(g / _count(x, axis=axis), x, axis=axis, keepdims=keepdims)
+
+
+def _extreme_gradient(g: Tensor, out: Tensor, x: Tensor, **attrs: Any) -> Tensor:
+    winners = cast(x == _spread(out, x, **attrs), x.dtype)
+    return winners * _spread(g / _sum(winners, **attrs), x, **attrs)
+
+
+def _spread_gradient(g: Tensor, out: Tensor, x: Tensor, like: Tensor, **attrs: Any) -> Tensor:
+    return unbroadcast(g, x) if attrs["axis"] is None else _sum(g, **attrs)
+
+
+_sum: Op = Op("sum", kernels.sum, only("iuf", reduce), each(_sum_gradient))
+_mean = Op("mean", kernels.mean, only("f", reduce), each(_mean_gradient))
+_max = Op("max", kernels.max, reduce, each(_extreme_gradient))
+_min = Op("min", kernels.min, reduce, each(_extreme_gradient))
+_argmax = Op(
+    "argmax", kernels.argmax, lambda x, **attrs: Spec(reduce(x, **attrs).shape, INT64), flat
+)
+
+# A batch size may be unknown until the run, so these ask a tensor for its shape then.
+_count = Op(
+    "count", kernels.count, lambda x, axis: Spec((), x.dtype), flat, "count({0})", shapes_from=0
+)
+_spread: Op = Op(
+    "spread",
+    kernels.spread,
+    like_last,
+    each(_spread_gradient),
+    "spread({0})",
+    shapes_from=1,
+)
+unbroadcast: Op = Op(
+    "unbroadcast",
+    kernels.unbroadcast,
+    like_last,
+    each(lambda g, out, x, like: _spread(g, x, axis=None, keepdims=False)),
+    "sum_to_fit({0})",
+    shapes_from=1,
+)

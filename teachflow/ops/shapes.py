@@ -1,0 +1,121 @@
+"""What shape and dtype will an op give, and do its operands fit? The rules that families share.
+
+A rule reads only `.shape` and `.dtype`. It runs on tensors while a Program is built, where a size
+may be None, and again on the real arrays. No rule promotes a dtype: mixing two is refused.
+"""
+
+from collections.abc import Callable
+from itertools import zip_longest
+from typing import Any, Protocol
+
+import numpy as np
+
+from teachflow.core.errors import DTypeError, Shape, ShapeError, shape_text
+from teachflow.core.tensor import Spec
+from teachflow_kernels.arrays import Axes
+
+BOOL, INT64 = np.dtype(bool), np.dtype("int64")
+_KINDS = {"f": "floats", "iu": "integers", "iuf": "numbers", "b": "booleans"}
+
+
+class Shaped(Protocol):
+    @property
+    def shape(self) -> Shape: ...
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+
+
+def require(kinds: str, x: Shaped) -> None:
+    if x.dtype.kind not in kinds:
+        example = "bool" if kinds == "b" else "int64" if kinds == "iu" else "float32"
+        raise DTypeError(f"it needs {_KINDS[kinds]}, not {x.dtype}.", f"Cast to {example} first.")
+
+
+def only(kinds: str, rule: Callable[..., Spec]) -> Callable[..., Spec]:
+    """The same rule, for operands of these kinds of dtype alone."""
+
+    def narrowed(x: Shaped, *others: Shaped, **attrs: Any) -> Spec:
+        require(kinds, x)
+        return rule(x, *others, **attrs)
+
+    return narrowed
+
+
+def common_dtype(first: Shaped, *others: Shaped) -> np.dtype[Any]:
+    for other in others:
+        if other.dtype != first.dtype:
+            raise DTypeError(
+                f"it cannot mix {first.dtype} with {other.dtype}.",
+                "Cast one to the other's dtype. NumPy makes float64 unless told: "
+                "use .astype('float32').",
+            )
+    return first.dtype
+
+
+def differ(a: int | None, b: int | None) -> bool:
+    """Whether two sizes are known to be different."""
+    return a is not None and b is not None and a != b
+
+
+def checked_axis(axis: int, rank: int) -> int:
+    if not -rank <= axis < rank:
+        raise ShapeError(f"there is no axis {axis} among {rank}.", "Axes count from 0.")
+    return axis % rank
+
+
+def checked_axes(axes: Axes, rank: int) -> list[int]:
+    if axes is None:
+        return list(range(rank))
+    return [checked_axis(axis, rank) for axis in (axes if isinstance(axes, tuple) else [axes])]
+
+
+def same(x: Shaped, **attrs: Any) -> Spec:
+    return Spec(x.shape, x.dtype)
+
+
+def like_last(x: Shaped, *others: Shaped, **attrs: Any) -> Spec:
+    """The dtype of the first operand in the shape of the last, as most gradients have."""
+    return Spec(others[-1].shape, x.dtype)
+
+
+def identical(x: Shaped, y: Shaped) -> Spec:
+    wrong = [axis for axis, pair in enumerate(zip(x.shape, y.shape)) if differ(*pair)]
+    if wrong or len(x.shape) != len(y.shape):
+        raise ShapeError(
+            f"shapes {shape_text(x.shape)} and {shape_text(y.shape)} must be the same.",
+            "Reshape one of them, or check that they hold the same number of samples.",
+            [(operand, axis) for axis in wrong for operand in (0, 1)],
+        )
+    return Spec(x.shape, common_dtype(x, y))
+
+
+def broadcast_shapes(a: Shape, b: Shape) -> Shape:
+    """Line the shapes up at their right ends. A size of 1, or a missing one, stretches."""
+    if a == b:
+        return a
+    sizes = []
+    for back, (m, n) in enumerate(zip_longest(reversed(a), reversed(b), fillvalue=1), 1):
+        if differ(m, n) and 1 not in (m, n):
+            raise ShapeError(
+                f"shapes {shape_text(a)} and {shape_text(b)} do not broadcast: {m} meets {n}.",
+                "Counted from the right, each pair of sizes must be equal, or one of them 1.",
+                [(0, len(a) - back), (1, len(b) - back)],
+            )
+        sizes.append(n if m == 1 or (m is None and n != 1) else m)
+    return tuple(reversed(sizes))
+
+
+def broadcast(x: Shaped, y: Shaped) -> Spec:
+    return Spec(broadcast_shapes(x.shape, y.shape), common_dtype(x, y))
+
+
+def compare(x: Shaped, y: Shaped) -> Spec:
+    return Spec(broadcast(x, y).shape, BOOL)
+
+
+def reduce(x: Shaped, axis: Axes, keepdims: bool) -> Spec:
+    gone = checked_axes(axis, len(x.shape))
+    sizes = [
+        1 if i in gone else size for i, size in enumerate(x.shape) if keepdims or i not in gone
+    ]
+    return Spec(tuple(sizes), x.dtype)
