@@ -1,0 +1,88 @@
+"""How do a Program's nodes become a graph to draw? One op for each Step, one value per tensor."""
+
+from collections.abc import Sequence
+
+from teachflow.core.grouping import Operator
+from teachflow.core.program import Block, Node
+from teachflow.core.steps import Step, steps
+from teachflow.core.tensor import Tensor
+from teachflow.graphs import body as bodies
+from teachflow_widgets.graph.model import Body, Kind, Op, Value
+from teachflow_widgets.numbers import number_text
+
+KINDS: dict[str, Kind] = {
+    "input": "input",
+    "parameter": "parameter",
+    "state": "state",
+    "constant": "constant",
+}
+
+
+class Graph:
+    """Ops and values are numbered in order, so the same computation gives equal `ops` each time."""
+
+    def __init__(self, nodes: Sequence[Node]) -> None:
+        self.op_ids: dict[Node, int] = {}
+        self._operator_ids: dict[Operator, int] = {}
+        self._value_ids: dict[Tensor, int] = {}
+        self._tapes: set[Tensor] = set()
+        self.ops = self._ops(nodes)
+
+    def _ops(self, nodes: Sequence[Node]) -> tuple[Op, ...]:
+        return tuple(self._op(step) for step in steps(nodes))
+
+    def _op(self, step: Step) -> Op:
+        operator, number = step.operator, len(self.op_ids)
+        self.op_ids.update(dict.fromkeys(step.nodes, number))
+        self._operator_ids[operator] = number
+        # The first gradient reads only the loss's shape, but that is where the graph turns round.
+        losses = [node.inputs[0] for node in step.nodes if node.op.name == "seed_gradient"]
+        # What a loop or a branch keeps for its gradient is plumbing, and is left out.
+        self._tapes.update(n.outputs[-1] for n in step.nodes if n.blocks and not operator.forward)
+        return Op(
+            number,
+            operator.name,
+            operator.phase,
+            inputs=self._values(losses or step.inputs),
+            outputs=self._values(step.outputs),
+            caption=_caption(step),
+            source=str(operator.source),
+            mirrors=self._operator_ids.get(operator.forward) if operator.forward else None,
+            bodies=tuple(self._body(node, block) for node in step.nodes for block in node.blocks),
+        )
+
+    def _body(self, node: Node, block: Block) -> Body:
+        assert isinstance(block, bodies.Body)
+        carried = zip(block.inputs, block.outputs) if node.op.name == "while" else ()
+        remarks = [
+            f"next turn: {old.name} ← {new.name}" for old, new in carried if old.name != new.name
+        ]
+        return Body(block.title, self._ops(block.nodes), tuple(remarks))
+
+    def _values(self, tensors: Sequence[Tensor]) -> tuple[Value, ...]:
+        return tuple(self._value(tensor) for tensor in tensors if tensor not in self._tapes)
+
+    def _value(self, tensor: Tensor) -> Value:
+        number = self._value_ids.setdefault(tensor, len(self._value_ids))
+        name, kind = tensor.name or _nameless(tensor), KINDS.get(tensor.role, "computed")
+        if tensor.dtype.kind == "O":
+            return Value(number, name, None, "list of tensors", kind)
+        return Value(number, name, tuple(tensor.shape), str(tensor.dtype), kind)
+
+
+def _caption(step: Step) -> str:
+    if step.operator.phase == "update":
+        written = {tensor.name for tensor in step.outputs}
+        return next(
+            (t.name for t in step.inputs if t.role == "parameter" and t.name in written), ""
+        )
+    # A plain number, like the 2 of `x ** 2`, gets no box of its own.
+    numbers = [t.name for t in step.nodes[0].data_inputs if t.role == "literal"]
+    if numbers and len(step.nodes) == 1 and step.operator.phase == "forward":
+        return f"with {', '.join(numbers)}"
+    return step.operator.layer
+
+
+def _nameless(tensor: Tensor) -> str:
+    is_number = tensor.array is not None and tensor.shape == () and tensor.dtype.kind != "O"
+    return number_text(tensor.numpy()[()]) if is_number else "constant"

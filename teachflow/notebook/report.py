@@ -1,0 +1,88 @@
+"""What goes into the page that `teachflow run --report` writes, and how is it caught?"""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+
+from teachflow.core.errors import UsageError
+from teachflow.core.program import Node, Program
+from teachflow.core.recording import Recording, Scene
+from teachflow.core.watch import LossObserver
+from teachflow.notebook.graph import Graph
+from teachflow.notebook.show import write
+from teachflow.notebook.stepper import draw_scenes
+from teachflow_kernels.arrays import Array
+from teachflow_widgets.curve import draw_curve
+from teachflow_widgets.graph.draw import draw_graph
+from teachflow_widgets.report import Section, report_page
+
+
+class FirstTrainingStep(Recording):
+    """Keeps the first scene that has a backward pass, however much ran before it."""
+
+    found: Scene | None = None
+    _done = False
+
+    def run_started(self, program: Program) -> None:
+        self._done = self.found is not None
+        if not self._done:
+            self.clear()
+            super().run_started(program)
+
+    def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
+        if self._done:
+            return
+        phase = node.operator.phase
+        if self.found is None and self.cut and self._running is None:
+            self.clear()  # eager code has filled the budget without training
+        if self.found and self.found.program is None and phase == "forward":
+            self._done = True  # eager code has gone on to its next forward pass
+            return
+        super().ran(node, inputs, outputs)
+        if phase == "backward":
+            self.found = self.found or self.scenes[-1]
+
+    def run_ended(self) -> None:
+        self._done = self.found is not None
+        super().run_ended()
+
+
+@contextmanager
+def report(path: str | PathLike[str]) -> Iterator[None]:
+    """Watch whatever runs inside, and write one page about it, even if it fails or exits."""
+    path = Path(path).absolute()  # the script may change directory
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"A report cannot be {path.name!r}.", "End its name with .html.")
+    write(path, "")  # if it cannot be written, say so before an hour of training
+    everything, training, run = Recording(), FirstTrainingStep(), LossObserver()
+    failure = ""
+    try:
+        with everything, training, run:
+            yield
+    except (Exception, KeyboardInterrupt) as error:
+        failure = f"The script stopped early.\n{type(error).__name__}: {error}".rstrip(": ")
+        raise
+    finally:
+        sections = _sections(everything, training, run.losses)
+        write(path, report_page(Path(sys.argv[0]).name, sections, failure))
+
+
+def _sections(
+    everything: Recording, training: FirstTrainingStep, losses: Sequence[float]
+) -> list[Section]:
+    how = "Go op by op with the buttons, the slider or the arrow keys, or click an op."
+    if training.found:
+        scenes = [training.found]
+        stepper = Section("First training step", how, draw_scenes(scenes, training.cut))
+    else:
+        scenes = everything.scenes
+        stepper = Section("What ran", how, draw_scenes(scenes, everything.cut))
+    nodes = max((scene.nodes for scene in scenes), key=len, default=[])
+    graph = draw_graph(Graph(nodes).ops)
+    return [
+        Section("Graph", "Each op, and the shape and dtype of what flows between them.", graph),
+        stepper,
+        Section("Loss curve", "The loss that each backward pass started from.", draw_curve(losses)),
+    ]

@@ -1,0 +1,32 @@
+"""Has this cell just added its network to a Program for the second time?
+
+Running a cell again does not undo its first run. In a Program that outlives the cell, such as a
+dialect's default one, the second network then sits beside the first, and both run.
+"""
+
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from teachflow.core.program import Program
+
+NOTICE = (
+    "This cell has added its ops to the same Program a second time. "
+    "To start afresh, call teachflow.reset() and build the Program again."
+)
+
+
+class RerunNotice:
+    def __init__(self) -> None:
+        self._sizes = WeakKeyDictionary({p: len(p.nodes) for p in Program.alive})
+        self._builders: WeakKeyDictionary[Program, set[str]] = WeakKeyDictionary()
+
+    def cell_finished(self, result: Any) -> None:
+        if result is None or result.info is None:
+            return
+        cell = result.info.cell_id or result.info.raw_cell  # an edited cell keeps its id
+        grown = [p for p in Program.alive if len(p.nodes) > self._sizes.get(p, 0)]
+        if any(cell in self._builders.get(program, ()) for program in grown):
+            print(NOTICE)
+        for program in grown:
+            self._sizes[program] = len(program.nodes)
+            self._builders.setdefault(program, set()).add(cell)

@@ -1,0 +1,95 @@
+"""What does `show(thing)` do? It picks the view that suits the thing.
+
+show(program)               # as the last line of a cell
+show(weights).save("w.png")
+"""
+
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.program import Block
+from teachflow.core.recording import Recording
+from teachflow.core.tensor import Operand, to_array
+from teachflow.core.variable import Variable
+from teachflow.core.watch import LossObserver
+from teachflow.notebook.graph import Graph
+from teachflow.notebook.stepper import draw_scenes
+from teachflow_kernels.arrays import host_copy
+from teachflow_widgets.card import Facts, draw_card
+from teachflow_widgets.curve import draw_curve
+from teachflow_widgets.drawing import Drawing
+from teachflow_widgets.graph.draw import draw_graph
+
+
+class View:
+    """A picture that displays itself in a notebook, and can be saved."""
+
+    def __init__(self, drawing: Drawing) -> None:
+        self.drawing = drawing
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a page that works offline (.html), or a still picture (.svg or .png)."""
+        forms: dict[str, Callable[[], str | bytes]]
+        forms = {".html": self.drawing.page, ".svg": self.drawing.svg, ".png": self.drawing.png}
+        suffix = Path(path).suffix.lower()
+        if suffix not in forms:
+            raise UsageError(
+                f"A view cannot be saved as {Path(path).name!r}.",
+                "End the name with .html, .svg or .png.",
+            )
+        write(path, forms[suffix]())
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        return self.drawing.output()
+
+    def __repr__(self) -> str:
+        return self.drawing.summary
+
+
+def show(thing: Any) -> View:
+    """Draw a Program, a tensor, an array, a recording or a live run, of any dialect."""
+    if hasattr(type(thing), "_describe_"):
+        thing = thing._describe_()
+    if isinstance(thing, View):
+        return thing
+    if isinstance(thing, Block):
+        return View(draw_graph(Graph(thing.nodes).ops))
+    if isinstance(thing, Recording):
+        return View(draw_scenes(thing.scenes, thing.cut))
+    if isinstance(thing, LossObserver):
+        return View(draw_curve(thing.losses))
+    if isinstance(thing, Operand):
+        return View(_tensor_card(thing))
+    if hasattr(type(thing), "__array__") or isinstance(thing, list | tuple | int | float):
+        array = to_array(thing)
+        return View(draw_card(Facts("array", array.shape, str(array.dtype)), array))
+    raise DTypeError(
+        f"show cannot draw a {type(thing).__name__}.",
+        "Give it a Program, a tensor, an array or a recording.",
+    )
+
+
+def write(path: str | PathLike[str], content: str | bytes) -> None:
+    try:
+        Path(path).write_bytes(content.encode() if isinstance(content, str) else content)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot write {str(path)!r}: {error.strerror}.",
+            "Name a file in a folder that exists and that you may write to.",
+        ) from None
+
+
+def _tensor_card(operand: Operand) -> Drawing:
+    tensor = operand.value if isinstance(operand, Variable) else operand.read()
+    name, dtype = operand.name or "tensor", str(operand.dtype)
+    if tensor is None or tensor.array is None or tensor.dtype.kind == "O":
+        return draw_card(Facts(name, operand.shape, dtype), None)
+    array = tensor.array
+    on_host = isinstance(array, np.ndarray | np.generic)
+    place = "CPUPlace" if on_host else f"CUDAPlace({array.device.id})"
+    return draw_card(Facts(name, array.shape, dtype, place), host_copy(array))

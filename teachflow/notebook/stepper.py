@@ -1,0 +1,50 @@
+"""How does a Recording become a stepper? Each event is tied to its op in a graph, and its line."""
+
+import linecache
+from collections.abc import Sequence
+
+from teachflow.core.recording import Event, Scene
+from teachflow.notebook.graph import Graph
+from teachflow_widgets.drawing import Drawing
+from teachflow_widgets.graph.model import Op
+from teachflow_widgets.stepper import Listing, Moment, draw_stepper
+
+MOST_STEPS = 1000  # about a megabyte of notebook
+
+
+def draw_scenes(scenes: Sequence[Scene], cut: bool = False) -> Drawing:
+    graphs: dict[tuple[Op, ...], int] = {}  # runs of the same computation share one picture
+    listings: dict[str, Listing] = {}
+    moments: list[Moment] = []
+    for run, scene in enumerate(scenes, 1):
+        events, room = scene.events, MOST_STEPS - len(moments)
+        cut = cut or len(events) > room
+        if not events[:room]:
+            continue
+        graph = Graph(scene.nodes)
+        number = graphs.setdefault(graph.ops, len(graphs))
+        which_run = [f"run {run} of {len(scenes)}"] if len(scenes) > 1 else []
+        for event in events[:room]:
+            if event.filename not in listings:
+                lines = linecache.getlines(event.filename)
+                listings[event.filename] = Listing(event.source.label, lines)
+            moment = Moment(
+                event.op,
+                event.phase,
+                graph=number,
+                op=graph.op_ids[event.step.nodes[0]],
+                listing=listings[event.filename],
+                line=event.line,
+                formula=event.formula,
+                inputs=[(value.name, value.value) for value in event.inputs],
+                outputs=[(value.name, value.value) for value in event.outputs],
+                context=_context(event) + which_run,
+            )
+            moments.append(moment)
+    note = f"More ran than there is room for: these are the first {len(moments):,} steps."
+    return draw_stepper(list(graphs), moments, note if cut else "")
+
+
+def _context(event: Event) -> list[str]:
+    layer = event.step.operator.layer
+    return ([f"layer {layer}"] if layer else []) + [f"turn {turn}" for turn in event.turns]

@@ -1,0 +1,84 @@
+"""Which sizes do not fit? Each operand is a row of its sizes, with the guilty ones marked."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from teachflow_widgets.drawing import Drawing, Picture
+from teachflow_widgets.markup import (
+    Shape,
+    join,
+    moved,
+    rect,
+    shape_text,
+    shorten,
+    tag,
+    text,
+    text_width,
+)
+
+BLOCK_ROOM = 96  # the height kept for the sketch of each operand
+
+
+@dataclass(frozen=True)
+class Operand:
+    name: str
+    shape: Shape
+    dtype: str
+    clashing: Collection[int]  # axes
+
+
+def draw_clash(operands: Sequence[Operand]) -> Drawing:
+    parts, x = [], 20.0
+    for operand in operands:
+        picture = _operand(operand)
+        parts.append(moved(x, 16, picture.elements))
+        x += picture.width + 36
+    marked = any(operand.clashing for operand in operands)
+    note = "The sizes marked ✕ do not fit." if marked else "These shapes do not fit."
+    parts.append(text(note, 20, BLOCK_ROOM + 128, "tf-note"))
+    summary = "Shapes: " + ", ".join(f"{o.name} {shape_text(o.shape)}" for o in operands)
+    return Drawing(summary, Picture(join(parts), max(x - 16, 220), BLOCK_ROOM + 142))
+
+
+def _operand(operand: Operand) -> Picture:
+    name = shorten(operand.name)
+    parts = [text(name, 0, 12, "tf-name"), text(operand.dtype, 0, 26, "tf-type")]
+    parts.append(moved(2, 42, _sketch(operand)))
+    x, y = 0.0, BLOCK_ROOM + 46
+    for axis, size in enumerate(operand.shape):
+        words, guilty = "?" if size is None else str(size), axis in operand.clashing
+        label = f"✕ {words}" if guilty else words
+        width = max(42, text_width(label, 12) + 16)
+        chip = [
+            rect(0, 0, width, 26, "tf-box", radius=6),
+            text(label, width / 2, 17.5, "tf-name tf-tinted" if guilty else "tf-number", "middle"),
+            text(f"axis {axis}", width / 2, 40, "tf-type", "middle"),
+        ]
+        parts.append(moved(x, y, *chip, class_="tf-alarm" if guilty else "tf-computed"))
+        x += width + 5
+    if not operand.shape:
+        parts.append(text("one number", 0, y + 17, "tf-note"))
+    return Picture(join(parts), max(x, text_width(name, 12), 100), 0)
+
+
+def _sketch(operand: Operand) -> Markup:
+    """The last two axes as a grid, with a thick line along an axis that clashes."""
+    rank = len(operand.shape)
+    rows, columns = (min(4 if size is None else size, 8) for size in (1, 1, *operand.shape)[-2:])
+    cell = 11
+    width, height = columns * cell, rows * cell
+    lines = [f"M0,{row * cell}h{width}" for row in range(1, rows)]
+    lines += [f"M{column * cell},0v{height}" for column in range(1, columns)]
+    parts = [rect(6, 6, width, height, "tf-grid")] if rank > 2 else []
+    parts += [
+        rect(0, 0, width, height, "tf-paper"),
+        tag("path", d="".join(lines), class_="tf-grid"),
+    ]
+    parts.append(rect(0, 0, width, height, "tf-box"))
+    if rank - 1 in operand.clashing:
+        parts.append(rect(0, -6, width, 3.5, "tf-solid tf-alarm", radius=1.5))
+    if rank - 2 in operand.clashing:
+        parts.append(rect(-6, 0, 3.5, height, "tf-solid tf-alarm", radius=1.5))
+    return join(parts)

@@ -1,0 +1,120 @@
+"""What does a view turn into? A notebook output, a web page, an SVG or a PNG.
+
+A notebook that is not trusted runs no script and drops inline SVG, but keeps images. So each
+output starts as an image, and a script, where it may run, swaps that for the interactive form.
+Neither needs a kernel or a network.
+"""
+
+import base64
+import json
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+import resvg_py
+from markupsafe import Markup
+
+from teachflow_widgets import assets
+from teachflow_widgets.markup import rect, tag, text
+
+
+@dataclass(frozen=True)
+class Picture:
+    """SVG elements and the room that they take, in pixels."""
+
+    elements: Markup
+    width: float
+    height: float
+
+    def svg(self, label: str, *backdrop: Markup) -> Markup:
+        return tag(
+            "svg",
+            *backdrop,
+            self.elements,
+            xmlns="http://www.w3.org/2000/svg",
+            viewBox=f"0 0 {self.width:.0f} {self.height:.0f}",
+            width=round(self.width),
+            height=round(self.height),
+            class_="tf-picture",
+            role="img",
+            aria_label=label,
+        )
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A finished view: in words, as a still picture and, if it has controls, as HTML."""
+
+    summary: str
+    picture: Picture
+    controls: Markup | None = None
+    scripts: tuple[str, ...] = ()  # files in static/, which together define start(view, data)
+    data: object = None
+
+    @classmethod
+    def of_words(cls, words: str) -> "Drawing":
+        """What a view shows when it has nothing to draw."""
+        return cls(words, Picture(text(words, 16, 24, "tf-note"), 32 + 6 * len(words), 40))
+
+    def svg(self) -> str:
+        style = tag("style", assets.picture_style())
+        paper = rect(0, 0, self.picture.width, self.picture.height, "tf-paper", radius=8)
+        return str(self.picture.svg(self.summary, style, paper))
+
+    def png(self, zoom: float = 2) -> bytes:
+        zoom = min(zoom, 8000 / max(self.picture.width, self.picture.height))
+        return bytes(resvg_py.svg_to_bytes(self.svg(), zoom=zoom, font_dirs=_spare_fonts()))
+
+    def inline(self) -> Markup:
+        """The view as part of a page of our own."""
+        view = tag("div", self._body(), class_="tf-view")
+        return view + self._script(body=None) if self.scripts else view
+
+    def page(self) -> str:
+        return page(self.summary, self.inline())
+
+    def output(self) -> dict[str, str]:
+        """The view as a notebook output, in each form that a notebook reader might choose."""
+        image = tag("img", src=data_uri(self.svg().encode(), "image/svg+xml"), alt=self.summary)
+        # Without these two classes Jupyter would typeset whatever stands between dollar signs.
+        view = tag("div", image, class_="tf-view tex2jax_ignore mathjax_ignore")
+        style = tag("style", Markup(assets.page_style()))
+        return {
+            "text/html": str(style + view + self._script(self._body())),
+            "image/png": base64.b64encode(self.png(zoom=1)).decode(),
+            "text/plain": self.summary,
+        }
+
+    def _body(self) -> Markup:
+        return self.controls or tag("div", self.picture.svg(self.summary), class_="tf-canvas")
+
+    def _script(self, body: Markup | None) -> Markup:
+        # With no "<" left in it, the data cannot close the script that it sits in.
+        payload = json.dumps({"body": body, "data": self.data}, separators=(",", ":"))
+        payload = payload.replace("<", "\\u003c")
+        start = "start" if self.scripts else "null"
+        code = f"{assets.read('mount.js', *self.scripts)}\nmount({payload}, {start});"
+        return tag("script", Markup(f"(() => {{\n{code}\n}})();"))
+
+
+def page(title: str, *content: Markup) -> str:
+    """One web page that needs no other file."""
+    head = tag(
+        "head",
+        Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width">'),
+        tag("title", title),
+        tag("style", Markup(assets.page_style() + assets.read("page.css"))),
+    )
+    return (
+        f"<!DOCTYPE html>\n{tag('html', head, tag('body', *content, class_='tf-page'), lang='en')}"
+    )
+
+
+def data_uri(content: bytes, kind: str) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def _spare_fonts() -> list[str]:
+    """A server may have no fonts at all, but matplotlib always brings DejaVu."""
+    found = find_spec("matplotlib")
+    return [str(Path(found.origin).parent / "mpl-data/fonts/ttf")] if found and found.origin else []

@@ -1,0 +1,158 @@
+"""How do the plan, the layout and the shapes add up to one picture?"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from teachflow_widgets.drawing import Drawing, Picture
+from teachflow_widgets.graph import shapes
+from teachflow_widgets.graph.layout import Layout, Room, lay_out
+from teachflow_widgets.graph.model import Op, Value, every_op
+from teachflow_widgets.graph.plan import LANES, Bridge, Plan, Tile
+from teachflow_widgets.markup import join, moved, rect, tag, text
+
+MARGIN = 14
+DOCK_GAP = 24  # between an op and what is docked beside it
+DOCK_PITCH = shapes.HEIGHT + 6
+MOST_OPS = 600  # Graphviz needs many seconds beyond this
+
+
+def draw_graph(ops: Sequence[Op]) -> Drawing:
+    graph, legend = _draw_block(ops[:MOST_OPS]), _draw_legend(ops)
+    width = max(graph.width, legend.width) + 2 * MARGIN
+    elements = [
+        moved((width - graph.width) / 2, MARGIN, graph.elements),
+        moved((width - legend.width) / 2, graph.height + 2 * MARGIN, legend.elements),
+    ]
+    height = graph.height + legend.height + 2.7 * MARGIN
+    return Drawing(_summary(ops), Picture(join(elements), width, height))
+
+
+def _summary(ops: Sequence[Op]) -> str:
+    counts = Counter(op.phase for op in every_op(ops))
+    parts = ", ".join(f"{counts[phase]} {phase}" for phase in LANES if counts[phase])
+    return f"Graph of ops: {parts or 'none yet'}"
+
+
+def _draw_block(ops: Sequence[Op]) -> Picture:
+    if not ops:
+        return Picture(text("no ops", 0, 12, "tf-note"), 40, 16)
+    plan = Plan(ops)
+    tiles = _Tiles(plan)
+    labels = {wire: shapes.label_width(wire.value) for wire in plan.wires if wire.labelled}
+    layout = lay_out(plan, tiles.rooms, labels)
+
+    parts = [_draw_bridge(bridge, layout, tiles.rooms) for bridge in plan.bridges.values()]
+    for wire in plan.wires:
+        label = [shapes.label(wire.value, *layout.labels[wire])] if wire.labelled else []
+        parts.append(shapes.wire(wire.value, wire.source.lane, layout.curves[wire], *label))
+    parts += [moved(*layout.centres[tile], tiles.drawn[tile]) for tile in plan.tiles]
+    return Picture(join(parts), layout.width, layout.height)
+
+
+class _Tiles:
+    """Draws each tile around the point (0, 0). Like things share a width, so that they line up."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._op_width = dict.fromkeys(LANES, 0.0)
+        self._gradient_width = 0.0
+        for tile in plan.tiles:
+            updates = [update for _, update in tile.right if update]
+            for op in [tile.subject, *updates]:
+                if isinstance(op, Op):
+                    self._op_width[op.phase] = max(self._op_width[op.phase], shapes.op_width(op))
+            for value, update in tile.right:
+                if update:
+                    self._gradient_width = max(self._gradient_width, shapes.label_width(value))
+
+        self.drawn: dict[Tile, Markup] = {}
+        self.rooms: dict[Tile, Room] = {}
+        for tile in plan.tiles:
+            self._draw(tile)
+
+    def _draw(self, tile: Tile) -> None:
+        box = self._box(tile.subject)
+        half = box.width / 2
+        parts = [moved(-half, -box.height / 2, box.elements)]
+        left = right = 0.0
+
+        widest = max((shapes.value_box(value).width for value in tile.left), default=0)
+        for value, (y, entry) in zip(tile.left, _dock_rows(len(tile.left), box.height)):
+            left = widest + DOCK_GAP
+            curve = shapes.sideways((-half - DOCK_GAP, y), (-half, entry))
+            dock = shapes.value_box(value, widest)
+            parts.append(shapes.wire(value, value.kind, curve))
+            parts.append(moved(-half - left, y - dock.height / 2, dock.elements))
+
+        for (value, update), (y, exit) in zip(tile.right, _dock_rows(len(tile.right), box.height)):
+            dock = self._box(update or value)
+            curve = shapes.sideways((half, exit), (half + DOCK_GAP, y))
+            if update:  # the gradient's name goes on the wire, which grows to hold it
+                label = shapes.label(value, half + DOCK_GAP - 10, y, spread=5)
+                curve += shapes.sideways(curve[-1], (curve[-1][0] + self._gradient_width, y))[1:]
+                parts.append(shapes.wire(value, tile.lane, curve, label))
+            else:
+                parts.append(shapes.wire(value, tile.lane, curve))
+            parts.append(moved(curve[-1][0], y - dock.height / 2, dock.elements))
+            right = max(right, curve[-1][0] + dock.width - half)
+
+        stacked = (max(len(tile.left), len(tile.right)) - 1) * DOCK_PITCH + shapes.HEIGHT
+        self.rooms[tile] = Room(box.width, box.height, left, right, max(box.height, stacked))
+        self.drawn[tile] = join(parts)
+
+    def _box(self, subject: Op | Value) -> Picture:
+        if isinstance(subject, Value):
+            return shapes.value_box(subject)
+        if subject.bodies:
+            return shapes.op_frame(subject, [_draw_block(body.ops) for body in subject.bodies])
+        return shapes.op_box(subject, self._op_width[subject.phase])
+
+
+def _dock_rows(count: int, box_height: float) -> list[tuple[float, float]]:
+    """For each dock: its height, and the height at which its wire meets the op."""
+    pitch_at_box = min(DOCK_PITCH, box_height / (count + 0.5))
+    rows = [number - (count - 1) / 2 for number in range(count)]
+    return [(row * DOCK_PITCH, row * pitch_at_box) for row in rows]
+
+
+def _draw_bridge(bridge: Bridge, layout: Layout, rooms: dict[Tile, Room]) -> Markup:
+    (start, y), (end, _) = layout.centres[bridge.forward], layout.centres[bridge.backward]
+    start += rooms[bridge.forward].width / 2 + rooms[bridge.forward].right
+    end -= rooms[bridge.backward].width / 2
+    curve = shapes.sideways((start, y), (end, y))
+    if isinstance(bridge.forward.subject, Value):
+        return shapes.wire(bridge.forward.subject, "backward", curve)
+    if not bridge.values or not isinstance(bridge.backward.subject, Op):
+        return Markup()
+    tooltip = tag("title", "\n".join(f"reuses {v.name}: {v.type}" for v in bridge.values))
+    into = bridge.backward.subject.id
+    return tag("g", tooltip, shapes.arrow(curve), class_="tf-bridge", data_into=into)
+
+
+def _draw_legend(ops: Sequence[Op]) -> Picture:
+    """A key to the things that this graph has, and to no others."""
+    everything = list(every_op(ops))
+    present = {op.phase for op in everything}
+    present |= {v.kind for op in everything if op.phase != "update" for v in op.inputs}
+
+    keys: dict[str, Markup] = {
+        kind: shapes.value_outline(kind, 20, 13)
+        for kind in ("input", "parameter", "state", "constant")
+        if kind in present
+    }
+    for phase in filter(present.__contains__, LANES):
+        sign = text(shapes.SIGNS[phase], 10, 10, "tf-sign tf-small", "middle")
+        keys[phase] = rect(0, 0, 20, 13, "tf-box", radius=3) + sign
+    entries = [(name, f"tf-{name}", key) for name, key in keys.items()]
+    if any(op.mirrors is not None for op in everything):
+        dotted = tag("g", shapes.arrow(shapes.sideways((0, 6.5), (20, 6.5))), class_="tf-bridge")
+        entries.append(("reused by backward", "", dotted))
+    if len(ops) > MOST_OPS:
+        entries.append((f"only the first {MOST_OPS} of {len(ops)} ops are drawn", "", Markup()))
+
+    parts, x = [], 0.0
+    for words, style, key in entries:
+        parts.append(moved(x, 0, key, text(words, 26, 10.5, "tf-note"), class_=style))
+        x += 44 + 5.6 * len(words)
+    return Picture(join(parts), max(x - 14, 0), 14)

@@ -1,0 +1,136 @@
+"""Where does each tile go, and which way does each wire bend? Graphviz decides.
+
+It is given only empty boxes with made-up names. No text of the student's reaches it, and the
+layout does not depend on the fonts of the machine.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import graphviz
+import pygraphviz
+
+from teachflow_widgets.graph.plan import LANES, Plan, Tile, Wire
+
+Point = tuple[float, float]
+LABEL_HEIGHT = 24
+LANE_GAP = 14
+
+
+@dataclass(frozen=True)
+class Room:
+    """What a tile needs: a box that wires attach to, and space for its docks around that."""
+
+    width: float
+    height: float
+    left: float
+    right: float
+    outer_height: float
+
+
+@dataclass
+class Layout:
+    centres: dict[Tile, Point]  # of the box that wires attach to
+    curves: dict[Wire, list[Point]]  # cubic Bézier points, from source to target
+    labels: dict[Wire, Point]  # the middle of the label's left side
+    width: float
+    height: float
+
+
+def lay_out(plan: Plan, rooms: Mapping[Tile, Room], label_widths: Mapping[Wire, float]) -> Layout:
+    graph = pygraphviz.AGraph(string=_dot(plan, rooms, label_widths).source)
+    graph.layout(prog="dot")
+    height = float(graph.graph_attr["bb"].split(",")[3])
+
+    def point(pair: str, shift: float = 0) -> Point:
+        x, y = map(float, pair.split(","))
+        return x + shift, height - y  # Graphviz counts upwards
+
+    layout = Layout({}, {}, {}, 0, height)
+    for number, tile in enumerate(plan.tiles):
+        off_centre = (rooms[tile].left - rooms[tile].right) / 2
+        layout.centres[tile] = point(graph.get_node(f"t{number}").attr["pos"], off_centre)
+    for edge in graph.edges():
+        wire = plan.wires[int(edge.attr["id"])]
+        curve = [point(pair) for pair in edge.attr["pos"].split()]
+        layout.curves[wire] = curve[::-1] if wire.source.lane == "backward" else curve
+        if wire in label_widths:
+            layout.labels[wire] = point(edge.attr["lp"], -label_widths[wire] / 2)
+    for lane in LANES:
+        _pack(layout, lane, rooms, label_widths)
+    layout.width -= LANE_GAP
+    return layout
+
+
+def _dot(plan: Plan, rooms: Mapping[Tile, Room], labels: Mapping[Wire, float]) -> graphviz.Digraph:
+    dot = graphviz.Digraph(
+        graph_attr={"ranksep": "0.06" if labels else "0.3", "nodesep": "0.2"},
+        node_attr={"shape": "plain"},
+        edge_attr={"dir": "none"},
+    )
+    names = {tile: f"t{number}" for number, tile in enumerate(plan.tiles)}
+    for tile, name in names.items():
+        dot.node(name, _tile_table(rooms[tile]))
+    leaving = Counter(wire.source for wire in plan.wires)
+    arriving = Counter(wire.target for wire in plan.wires)
+    for number, wire in enumerate(plan.wires):
+        ends = [f"{names[wire.source]}:box", f"{names[wire.target]}:box"]
+        if wire.source.lane == "backward":
+            ends.reverse()  # so that this lane flows upwards
+        label = _table([_cell(labels.get(wire, 1), LABEL_HEIGHT)]) if labels else None
+        # Graphviz keeps heavy edges straight. A wire with no fork at its ends is part of a column.
+        weight = 1 + 4 * (leaving[wire.source] == 1) + 4 * (arriving[wire.target] == 1)
+        dot.edge(*ends, label=label, id=str(number), weight=str(weight))
+    for bridge in plan.bridges.values():
+        with dot.subgraph(graph_attr={"rank": "same"}) as row:
+            row.node(names[bridge.forward])
+            row.node(names[bridge.backward])
+    return dot
+
+
+def _pack(
+    layout: Layout, lane: str, rooms: Mapping[Tile, Room], label_widths: Mapping[Wire, float]
+) -> None:
+    """Slide a lane up against the lanes before it. No wire leaves a lane, so none has to bend."""
+    tiles = [tile for tile in layout.centres if tile.lane == lane]
+    wires = [wire for wire in layout.curves if wire.source.lane == lane]
+    if not tiles:
+        return
+    labelled = [wire for wire in wires if wire in layout.labels]
+    xs = [x for wire in wires for x, _ in layout.curves[wire]]
+    xs += [layout.labels[wire][0] + label_widths[wire] for wire in labelled]
+    for tile in tiles:
+        x, room = layout.centres[tile][0], rooms[tile]
+        xs += [x - room.width / 2 - room.left, x + room.width / 2 + room.right]
+
+    shift = layout.width - min(xs)
+    for tile in tiles:
+        layout.centres[tile] = _slid(layout.centres[tile], shift)
+    for wire in wires:
+        layout.curves[wire] = [_slid(point, shift) for point in layout.curves[wire]]
+    for wire in labelled:
+        layout.labels[wire] = _slid(layout.labels[wire], shift)
+    layout.width = max(xs) + shift + LANE_GAP
+
+
+def _slid(point: Point, shift: float) -> Point:
+    return point[0] + shift, point[1]
+
+
+def _tile_table(room: Room) -> str:
+    """Three rows of three empty cells. The middle one is the box."""
+    margin = (room.outer_height - room.height) / 2
+    edge_row = [_cell(width, margin) for width in (room.left, room.width, room.right)]
+    box = _cell(room.width, room.height, port="box")
+    middle_row = [_cell(room.left, room.height), box, _cell(room.right, room.height)]
+    return _table(edge_row, middle_row, edge_row)
+
+
+def _table(*rows: list[str]) -> str:
+    cells = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
+    return f'<<table border="0" cellspacing="0" cellpadding="0">{cells}</table>>'
+
+
+def _cell(width: float, height: float, port: str = "") -> str:
+    return f'<td width="{round(width)}" height="{round(height)}" port="{port}"></td>'

@@ -1,0 +1,51 @@
+"""What is there to draw? Ops, and the values that they read and write."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from teachflow_widgets.markup import Shape, shape_text
+
+Kind = Literal["input", "parameter", "state", "constant", "computed"]
+
+
+@dataclass(frozen=True)
+class Value:
+    id: int  # names can repeat
+    name: str
+    shape: Shape | None  # None for a value that has no single shape
+    dtype: str
+    kind: Kind = "computed"
+
+    @property
+    def type(self) -> str:
+        return self.dtype if self.shape is None else f"{shape_text(self.shape)} {self.dtype}"
+
+
+@dataclass(frozen=True)
+class Op:
+    id: int
+    name: str
+    phase: str  # "forward", "backward" or "update"
+    inputs: Sequence[Value]
+    outputs: Sequence[Value]
+    caption: str = ""  # its layer, or the parameter that it updates
+    source: str = ""  # the line that made it
+    mirrors: int | None = None  # the id of the forward op that it differentiates
+    bodies: Sequence["Body"] = ()
+
+
+@dataclass(frozen=True)
+class Body:
+    """The ops inside a loop, or inside one branch."""
+
+    title: str
+    ops: Sequence[Op]
+    remarks: Sequence[str] = ()  # such as what one turn hands on to the next
+
+
+def every_op(ops: Sequence[Op]) -> Iterator[Op]:
+    for op in ops:
+        yield op
+        for body in op.bodies:
+            yield from every_op(body.ops)

@@ -1,0 +1,119 @@
+"""What does one op, value or arrow look like?
+
+Colour is never the only cue: each phase has a sign, and each kind of value an outline.
+"""
+
+import math
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from teachflow_widgets.drawing import Picture
+from teachflow_widgets.graph.layout import Point
+from teachflow_widgets.graph.model import Op, Value
+from teachflow_widgets.markup import join, moved, rect, shorten, tag, text, text_width
+
+HEIGHT = 30
+SIGNS = {"forward": "↓", "backward": "↑", "update": "↻"}
+CORNERS = {"input": 15, "parameter": 0, "state": 0, "constant": 15, "computed": 15}
+
+
+def op_width(op: Op) -> float:
+    return _tidy(36 + max(text_width(shorten(op.name), 12), text_width(shorten(op.caption), 10)))
+
+
+def op_box(op: Op, width: float) -> Picture:
+    parts = [
+        rect(0, 0, width, HEIGHT, "tf-paper", radius=6),
+        rect(0, 0, width, HEIGHT, "tf-box", radius=6),
+        text(SIGNS[op.phase], 13, 19.5, "tf-sign", "middle"),
+        text(shorten(op.name), 25, 13.5 if op.caption else 19, "tf-name"),
+    ]
+    if op.caption:
+        parts.append(text(shorten(op.caption), 25, 25, "tf-type"))
+    return Picture(_op_group(op, *parts), width, HEIGHT)
+
+
+def op_frame(op: Op, bodies: Sequence[Picture]) -> Picture:
+    """A loop or a branch: a box around its bodies, which stand side by side."""
+    top = HEIGHT + 26
+    inside, x, height = [], 14.0, 0.0
+    for body, picture in zip(op.bodies, bodies):
+        inside += [text(body.title, x, HEIGHT + 17, "tf-note"), moved(x, top, picture.elements)]
+        y = top + picture.height + (6 if body.remarks else 0)
+        for remark in body.remarks:
+            y += 14
+            inside.append(text(remark, x, y, "tf-type"))
+        x += max(picture.width, *(text_width(t, 10) for t in (body.title, *body.remarks))) + 22
+        height = max(height, y + 12)
+    width, height = _tidy(max(x - 8, op_width(op))), _tidy(height)
+    outline = tag("g", rect(0, 0, width, height, "tf-frame", radius=6), class_=f"tf-{op.phase}")
+    return Picture(join([outline, op_box(op, width).elements, *inside]), width, height)
+
+
+def value_box(value: Value, width: float = 0) -> Picture:
+    width = max(width, label_width(value) + 16)
+    parts = [
+        tag("title", f"{value.name}: {value.type}"),
+        value_outline(value.kind, width, HEIGHT),
+        text(shorten(value.name), width / 2, 13.5, "tf-label tf-strong", "middle"),
+        text(value.type, width / 2, 24.5, "tf-type", "middle"),
+    ]
+    group = tag("g", *parts, class_=f"tf-value tf-{value.kind}", data_value=value.id)
+    return Picture(group, width, HEIGHT)
+
+
+def value_outline(kind: str, width: float, height: float) -> Markup:
+    radius = min(CORNERS[kind], height / 2)
+    return join(rect(0, 0, width, height, style, radius) for style in ("tf-paper", "tf-box"))
+
+
+def label_width(value: Value) -> float:
+    return _tidy(8 + max(text_width(shorten(value.name), 10), text_width(value.type, 10)))
+
+
+def label(value: Value, x: float, y: float, spread: float = 0) -> Markup:
+    """A value's name above its shape and dtype, with `spread` pixels for a wire between."""
+    name = text(shorten(value.name), x + 7, y - 2 - spread / 2, "tf-label")
+    return name + text(value.type, x + 7, y + 9 + spread / 2, "tf-type")
+
+
+def wire(value: Value, lane: str, curve: Sequence[Point], *labels: Markup) -> Markup:
+    tooltip = tag("title", f"{value.name}: {value.type}")
+    style = f"tf-wire tf-{lane}"
+    return tag("g", tooltip, arrow(curve), *labels, class_=style, data_value=value.id)
+
+
+def sideways(start: Point, end: Point) -> list[Point]:
+    """A curve that leaves and arrives horizontally."""
+    middle = (start[0] + end[0]) / 2
+    return [start, (middle, start[1]), (middle - 2, end[1]), end]
+
+
+def arrow(curve: Sequence[Point]) -> Markup:
+    first, *rest = (f"{x:.1f},{y:.1f}" for x, y in curve)
+    x, y = curve[-1]
+    behind = next((p for p in reversed(curve) if math.dist(p, (x, y)) > 3), curve[0])
+    angle = math.degrees(math.atan2(y - behind[1], x - behind[0]))
+    turned = f"translate({x:.1f} {y:.1f}) rotate({angle:.0f})"
+    head = tag("path", d="M0,0l-6,-3v6z", transform=turned, class_="tf-head")
+    return tag("path", d=f"M{first}C{' '.join(rest)}", class_="tf-line") + head
+
+
+def _tidy(width: float) -> int:
+    """Graphviz rounds to whole pixels, so a box stays centred only if its halves are whole."""
+    return 4 * math.ceil(width / 4)
+
+
+def _op_group(op: Op, *parts: Markup) -> Markup:
+    lines = [op.name, *(f"reads {value.name}: {value.type}" for value in op.inputs)]
+    lines += [f"writes {value.name}: {value.type}" for value in op.outputs]
+    return tag(
+        "g",
+        tag("title", "\n".join([*lines, op.source]).strip()),
+        *parts,
+        class_=f"tf-op tf-{op.phase}",
+        data_op=op.id,
+        data_reads=" ".join(str(value.id) for value in op.inputs),
+        data_writes=" ".join(str(value.id) for value in op.outputs),
+    )

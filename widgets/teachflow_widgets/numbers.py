@@ -1,0 +1,62 @@
+"""How do we show an array's numbers briefly, and say what was left out?"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from teachflow_widgets.markup import shape_text
+
+Array = NDArray[Any]
+MOST_ROWS, MOST_COLUMNS = 6, 4
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    type: str
+    rows: tuple[tuple[str, ...], ...]
+    notes: tuple[str, ...]
+
+
+def table(name: str, array: Array, digits: int = 4) -> Table:
+    """All the numbers if they are few; otherwise the first corner, and a summary of the whole."""
+    kind = f"{shape_text(array.shape)} {array.dtype}"
+    if array.size == 0:
+        return Table(name, kind, (), ("no numbers",))
+    matrix = np.atleast_2d(array[(0,) * max(array.ndim - 2, 0)])
+    height = MOST_ROWS if len(matrix) <= MOST_ROWS else MOST_ROWS - 2
+    width = MOST_COLUMNS if matrix.shape[1] <= MOST_COLUMNS else MOST_COLUMNS - 1
+    corner = matrix[:height, :width]
+
+    more_columns = ("…",) if width < matrix.shape[1] else ()
+    rows = [(*(number_text(x, digits) for x in row), *more_columns) for row in corner]
+    if height < len(matrix):
+        rows.append(("⋮",) * width + ("⋱",) * len(more_columns))
+    notes = []
+    if corner.size < array.size:
+        notes = [f"first {corner.size} of {array.size:,}", range_text(array), trouble_text(array)]
+    return Table(name, kind, tuple(rows), tuple(filter(None, notes)))
+
+
+def number_text(number: Any, digits: int = 4) -> str:
+    if not isinstance(number, float | np.floating):
+        return str(number)
+    if np.isnan(number):
+        return "NaN"
+    whole = 10**digits <= abs(float(number)) < 1e7  # 26004 reads better than 2.6e+04
+    return f"{number:.0f}" if whole else f"{number + 0:.{digits}g}"  # adding 0 turns -0 into 0
+
+
+def range_text(array: Array) -> str:
+    finite = array[np.isfinite(array)]
+    if finite.size == 0:
+        return ""
+    low, high, mean = finite.min(), finite.max(), finite.mean(dtype="float64")
+    return f"{number_text(low, 3)} to {number_text(high, 3)}, mean {number_text(mean, 3)}"
+
+
+def trouble_text(array: Array) -> str:
+    counts = {"NaN": np.isnan(array).sum(), "infinite": np.isinf(array).sum()}
+    return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)

@@ -1,0 +1,26 @@
+"""What does one page say about a script that has run? Its graph, first step and loss curve."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from teachflow_widgets.drawing import Drawing, page
+from teachflow_widgets.markup import tag
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    explanation: str
+    drawing: Drawing
+
+
+def report_page(title: str, sections: Sequence[Section], failure: str = "") -> str:
+    content: list[Markup] = [tag("h1", title), tag("p", "A teachflow report")]
+    if failure:
+        content.append(tag("pre", failure, role="alert"))
+    for section in sections:
+        content += [tag("h2", section.heading), tag("p", section.explanation)]
+        content.append(section.drawing.inline())
+    return page(f"{title}: teachflow report", *content)

@@ -1,0 +1,67 @@
+// Draws the two panes that change with every step: the student's code, and the op's numbers.
+
+// Text is only ever appended, never parsed, so no name or source line can become markup.
+function element(className, ...children) {
+  const made = document.createElement("div");
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+function showCode(pane, listing, step) {
+  const rows = listing.lines.map(([number, text], index) => {
+    const row = element("tf-row", element("tf-gutter", number), element("tf-source", text));
+    row.classList.toggle("tf-lit", number === step.line);
+    row.classList.toggle("tf-after-gap", index > 0 && listing.lines[index - 1][0] < number - 1);
+    return row;
+  });
+  const scrolled = pane.querySelector(".tf-rows")?.scrollTop ?? 0;
+  const list = element("tf-rows", ...rows);
+  const place = element("tf-place", `${listing.label}, line ${step.line}`);
+  pane.replaceChildren(place, list);
+  list.scrollTop = scrolled;
+  bringIntoView(list, list.querySelector(".tf-lit"));
+}
+
+function showDetail(pane, tables, step) {
+  const draw = (number) => drawTable(tables[number]);
+  const heading = element(
+    "tf-heading",
+    element("tf-op-name", step.name),
+    element("tf-phase", step.phase),
+    ...step.context.map((words) => element("tf-context", words)),
+  );
+  const groups = step.changes.map(([before, after]) => fromTo([draw(before)], [draw(after)]));
+  groups.push(fromTo(step.inputs.map(draw), step.outputs.map(draw)));
+  const formula = element("tf-formula", ...step.formula.split("\n").map((l) => element("", l)));
+  pane.replaceChildren(heading, formula, element("tf-tables", ...groups));
+}
+
+function fromTo(sources, results) {
+  const group = element("tf-group", ...sources);
+  if (results.length === 0) return group;
+  const arrow = sources.length > 0 ? [element("tf-arrow", "→")] : [];
+  group.append(element("tf-results", ...arrow, ...results));
+  return group;
+}
+
+function drawTable({ name, type, rows, notes }) {
+  const cells = rows.flat().map((text) => element(/NaN|inf/.test(text) ? "tf-alarm" : "", text));
+  const numbers = element("tf-numbers", ...cells);
+  numbers.style.gridTemplateColumns = `repeat(${rows[0]?.length ?? 1}, auto)`;
+  const remarks = notes.map((note) => element("tf-remark", note));
+  return element("tf-table", element("tf-table-name", name), element("tf-remark", type), numbers, ...remarks);
+}
+
+// Scrolls one pane, and only if needed. scrollIntoView would move the whole notebook too.
+function bringIntoView(pane, target) {
+  if (!target) return;
+  const outer = pane.getBoundingClientRect();
+  const inner = target.getBoundingClientRect();
+  if (inner.top < outer.top + 12 || inner.bottom > outer.bottom - 12) {
+    pane.scrollTop += (inner.top + inner.bottom - outer.top - outer.bottom) / 2;
+  }
+  if (inner.left < outer.left || inner.right > outer.right) {
+    pane.scrollLeft += (inner.left + inner.right - outer.left - outer.right) / 2;
+  }
+}

@@ -1,0 +1,153 @@
+"""How does a recorded run become something to step through?
+
+The graph is laid out once, here. Everything that changes from step to step is sent along as
+data, so that `static/stepper.js` can step with no kernel behind it.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from markupsafe import Markup
+
+from teachflow_widgets.drawing import Drawing
+from teachflow_widgets.graph.draw import draw_graph
+from teachflow_widgets.graph.model import Op
+from teachflow_widgets.graph.plan import LANES
+from teachflow_widgets.markup import tag
+from teachflow_widgets.numbers import Array, Table, table
+
+Named = tuple[str, Array]
+BUTTONS = {  # what each does, its key, and its icon
+    "First": ("Home", "M4 3v10M12 3L7 8l5 5"),
+    "Previous": ("←", "M10.5 3l-5 5 5 5"),
+    "Next": ("→", "M5.5 3l5 5-5 5"),
+    "Last": ("End", "M12 3v10M4 3l5 5-5 5"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """A file, or a notebook cell, of the student's."""
+
+    label: str
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Moment:
+    """One op, run once."""
+
+    name: str
+    phase: str
+    graph: int  # which of the graphs it is in
+    op: int  # its id there
+    listing: Listing
+    line: int
+    formula: str
+    inputs: Sequence[Named]
+    outputs: Sequence[Named]
+    context: Sequence[str] = ()  # such as its layer, and the turn of the loop around it
+
+
+def draw_stepper(
+    graphs: Sequence[Sequence[Op]], moments: Sequence[Moment], note: str = ""
+) -> Drawing:
+    if not moments:
+        return Drawing.of_words("Nothing ran, so there is nothing to step through.")
+    drawings = [draw_graph(ops) for ops in graphs]
+    controls = tag(
+        "div",
+        _toolbar(len(moments)),
+        tag(
+            "div",
+            tag("div", *(d.picture.svg(d.summary) for d in drawings), class_="tf-canvas"),
+            tag("div", class_="tf-code"),
+            tag("div", class_="tf-detail", aria_live="polite"),
+            class_="tf-panes",
+        ),
+        tag("div", note, class_="tf-footnote") if note else "",
+        class_="tf-stepper",
+        tabindex=0,
+        role="group",
+        aria_label="Stepper",
+        data_lm_suppress_shortcuts="true",  # or JupyterLab would take the arrow keys
+    )
+    counts = Counter(moment.phase for moment in moments)
+    parts = ", ".join(f"{counts[phase]} {phase}" for phase in LANES if counts[phase])
+    summary = f"Stepper: {parts}. {note}".strip()
+    still = max(drawings, key=lambda drawing: len(drawing.picture.elements)).picture
+    return Drawing(summary, still, controls, ("details.js", "stepper.js"), _data(moments))
+
+
+def _toolbar(count: int) -> Markup:
+    buttons = [
+        tag(
+            "button",
+            tag("svg", tag("path", d=icon), viewBox="0 0 16 16"),
+            type="button",
+            name=action.lower(),
+            aria_label=f"{action} step",
+            title=f"{action} step ({key})",
+        )
+        for action, (key, icon) in BUTTONS.items()
+    ]
+    slider = tag("input", type="range", min=1, max=count, value=1, aria_label="Step")
+    label = tag("label", tag("span", class_="tf-position"), slider)
+    return tag("div", *buttons, label, class_="tf-toolbar")
+
+
+def _data(moments: Sequence[Moment]) -> dict[str, Any]:
+    """Many steps share a table or a listing, so each is sent once and referred to by number."""
+    tables: dict[Table, int] = {}
+    listings: dict[Listing, int] = {}
+
+    def numbered(found: Table) -> int:
+        return tables.setdefault(found, len(tables))
+
+    steps = []
+    for moment in moments:
+        inputs, outputs, changes = _tables(moment)
+        steps.append(
+            vars(moment)
+            | {
+                "listing": listings.setdefault(moment.listing, len(listings)),
+                "inputs": [numbered(found) for found in inputs],
+                "outputs": [numbered(found) for found in outputs],
+                "changes": [[numbered(before), numbered(after)] for before, after in changes],
+            }
+        )
+    return {
+        "steps": steps,
+        "tables": [asdict(found) for found in tables],
+        "listings": [_excerpt(listing, moments) for listing in listings],
+    }
+
+
+def _tables(moment: Moment) -> tuple[list[Table], list[Table], list[tuple[Table, Table]]]:
+    """What a step reads, what it writes, and what it changes from a before to an after."""
+    before, after = dict(moment.inputs), dict(moment.outputs)
+    changed = [name for name in after if name in before and moment.phase == "update"]
+    return (
+        [table(name, array) for name, array in moment.inputs if name not in changed],
+        [table(name, array) for name, array in moment.outputs if name not in changed],
+        [_change(name, before[name], after[name]) for name in changed],
+    )
+
+
+def _change(name: str, before: Array, after: Array) -> tuple[Table, Table]:
+    """An update can be tiny, so use as many digits as it takes to see it."""
+    for digits in range(4, 8):
+        old, new = table(name, before, digits), table(name, after, digits)
+        if old.rows != new.rows:
+            break
+    return replace(old, name=f"{name} before"), replace(new, name=f"{name} after")
+
+
+def _excerpt(listing: Listing, moments: Sequence[Moment], around: int = 8) -> dict[str, Any]:
+    """Only the lines near those that ran: the rest of a long file stays out of the page."""
+    ran = {moment.line for moment in moments if moment.listing is listing}
+    near = {line + offset for line in ran for offset in range(-around, around + 1)}
+    lines = [(n, text.rstrip()[:300]) for n, text in enumerate(listing.lines, 1) if n in near]
+    return {"label": listing.label, "lines": lines}
