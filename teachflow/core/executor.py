@@ -64,18 +64,28 @@ def execute(
     if key not in program.plans:
         program.plans[key] = _compile(program, targets, place.xp)
     plan, fed, loaded, stored = program.plans[key]
-    arguments = [_required(feed, tensor) for tensor in fed] + [v.load() for v in loaded]
+    arguments = [move(_required(feed, tensor), place.xp) for tensor in fed]
+    arguments += [_resident(variable, place.xp) for variable in loaded]
     for observer in observers:
         observer.run_started(program)
     try:
         with np.errstate(all="ignore"):  # an overflow gives inf, as in any framework
-            results = plan.run([move(array, place.xp) for array in arguments])
+            results = plan.run(arguments)
     finally:
         for observer in observers:
             observer.run_ended()
     for variable, array in zip(stored, results[len(targets) :]):
         variable.store(array)
     return list(results[: len(targets)])
+
+
+def _resident(variable: Variable, xp: ArrayModule) -> Array:
+    """The variable's value on this device, where it then stays even if no run updates it."""
+    array = variable.load()
+    moved = move(array, xp)
+    if moved is not array:
+        variable.store(moved)
+    return moved
 
 
 def _compile(program: Program, targets: Sequence[Target], xp: ArrayModule) -> _Compiled:
