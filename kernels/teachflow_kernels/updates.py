@@ -8,7 +8,7 @@ def assign(old: Array, new: Array) -> Array:
 
 
 def sgd(weight: Array, gradient: Array, rate: Array) -> Array:
-    return weight - rate * gradient
+    return weight - rate.reshape(()) * gradient  # a rate of shape [1] would stretch a scalar
 
 
 def momentum(
@@ -16,7 +16,7 @@ def momentum(
 ) -> tuple[Array, Array]:
     velocity = momentum * velocity + gradient
     direction = gradient + momentum * velocity if nesterov else velocity
-    return weight - rate * direction, velocity
+    return weight - rate.reshape(()) * direction, velocity
 
 
 def adam(
