@@ -113,7 +113,8 @@ def _split_shape(x: Shaped, sizes: int | tuple[int, ...], axis: int) -> list[Spe
     axis = checked_axis(axis, len(x.shape))
     whole = x.shape[axis]
     lengths = [whole and whole // sizes] * sizes if isinstance(sizes, int) else list(sizes)
-    if whole is not None and whole != sum(filter(None, lengths)):
+    known = [length for length in lengths if length is not None]
+    if min(known, default=0) < 0 or differ(whole, sum(known)):
         raise ShapeError(f"a size of {whole} does not split into {sizes}.", "", [(0, axis)])
     return [Spec((*x.shape[:axis], n, *x.shape[axis + 1 :]), x.dtype) for n in lengths]
 

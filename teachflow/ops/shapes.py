@@ -66,7 +66,10 @@ def checked_axis(axis: int, rank: int) -> int:
 def checked_axes(axes: Axes, rank: int) -> list[int]:
     if axes is None:
         return list(range(rank))
-    return [checked_axis(axis, rank) for axis in (axes if isinstance(axes, tuple) else [axes])]
+    found = [checked_axis(axis, rank) for axis in (axes if isinstance(axes, tuple) else [axes])]
+    if len(set(found)) < len(found):
+        raise ShapeError(f"an axis is named twice in {axes}.", "Name each axis once.")
+    return found
 
 
 def same(x: Shaped, **attrs: Any) -> Spec:
