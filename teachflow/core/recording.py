@@ -66,7 +66,7 @@ class Scene:
         return any(record.node.operator.phase == "backward" for record in self.records)
 
     def starts_over_with(self, node: Node) -> bool:
-        if self.program is not None:
+        if self.program is not None or node.operator.phase != "forward":
             return False
         first = self.nodes[0]
         return node.op is first.op and node.operator.source == first.operator.source and self.trains
