@@ -1,0 +1,36 @@
+import os
+
+import pytest
+
+import teachflow as flow
+from tests.support.places import StrictPlace, gpu_or_skip
+
+
+@pytest.fixture(autouse=True)
+def fresh_teachflow():
+    flow.seed(0)
+    flow.reset()
+
+
+@pytest.fixture(params=["cpu", "strict", pytest.param("gpu", marks=pytest.mark.gpu)])
+def place(request):
+    """Each device in turn. The strict one keeps a GPU's rules, and needs no GPU."""
+    return {"cpu": flow.CPUPlace, "strict": StrictPlace, "gpu": gpu_or_skip}[request.param]()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    return report if item.get_closest_marker("gpu") else _failing_if_skipped_in_ci(report)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _failing_if_skipped_in_ci((yield))
+
+
+def _failing_if_skipped_in_ci(report):
+    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[-1]
+        report.outcome, report.longrepr = "failed", f"In CI only gpu tests may skip. {reason}"
+    return report

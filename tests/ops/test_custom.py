@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import teachflow as flow
+from teachflow import check_gradient, define_op, grad, ops
+from teachflow.core.tensor import OPS
+from tests.support.refusals import refused
+
+
+@pytest.fixture
+def cube():
+    return define_op("cube", lambda x: x**3, lambda g, out, x: g * 3 * x**2, formula="{0}³")
+
+
+def test_it_works_eagerly_to_second_order(cube):
+    assert (cube(2.0).item(), grad(cube)(2.0).item(), grad(grad(cube))(2.0).item()) == (8, 12, 12)
+
+
+def test_it_works_in_a_program_and_in_a_recording(cube, place):
+    with flow.Program() as program:
+        y = cube(flow.input("x", [None, 2]))
+    with flow.record() as recording:
+        assert_allclose(flow.Executor(place).run(program, {"x": [[1, 2]]}, y), [[[1, 8]]])
+    assert y.shape == (None, 2)
+    assert recording.events[0].formula == "cube_0 = x³"
+
+
+def test_its_shape_is_found_by_trial_or_given():
+    tried = define_op("tried", lambda x, axis: x.argmax(axis))
+    told = define_op("told", lambda x: x[:, :1], shape=lambda shape: [shape[0], 1])
+    with flow.Program():
+        x = flow.input("x", [None, 4, 5])
+        assert tried(x, axis=1).spec == ((None, 5), np.int64)
+        assert told(flow.input("y", [None, 4])).shape == (None, 1)
+
+
+def test_broadcasting_is_undone_for_the_student():
+    times = define_op("times", np.multiply, lambda g, out, x, y: (g * y, g * x))
+    assert check_gradient(times, [[1.0], [2.0]], [3.0, 4.0, 5.0])
+
+
+def test_it_does_not_replace_an_op_of_the_same_name():
+    define_op("add", np.subtract)
+    define_op("mine", np.subtract)
+    assert (flow.Tensor(1) + 1).item() == 2
+    assert "mine" not in OPS
+
+
+def test_a_kernel_cannot_change_its_input():
+    x = flow.Tensor([1.0])
+    with refused("vandal", "read-only"):
+        define_op("vandal", lambda x: np.negative(x, out=x))(x)
+    assert x.item() == 1
+
+
+@pytest.mark.parametrize(
+    ("gradient", "words"),
+    [
+        (None, "has no gradient"),
+        (lambda g, out, x: (g, g), "returned 2"),
+        (lambda g, out, x: ops.sum(g), "shape of its input"),
+    ],
+)
+def test_a_missing_or_misshapen_gradient_is_refused(gradient, words):
+    double = define_op("double", lambda x: 2 * x, gradient)
+    with refused("double", words):
+        grad(lambda x: ops.sum(double(x)))([1.0, 2.0])
+
+
+def test_check_gradient_accepts_a_right_rule(cube):
+    assert check_gradient(cube, [1, -2])
+    assert check_gradient(ops.take, np.float32([[1, 2], [3, 4]]), np.array([1, 1]))
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [lambda g, out, x: g * 2 * x, lambda g, out, x: 3 * x**2, lambda g, out, x: g * np.nan],
+    ids=["derivative", "chain rule", "nan"],
+)
+def test_check_gradient_catches_a_wrong_rule(wrong):
+    with refused("input 0 is wrong at element", "Fix:", kind=AssertionError):
+        check_gradient(define_op("cube", lambda x: x**3, wrong), [1.0, 2.0])

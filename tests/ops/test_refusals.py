@@ -1,0 +1,53 @@
+"""What does not fit is refused by name, as early in a Program as it is outside one."""
+
+from contextlib import nullcontext
+
+import numpy as np
+import pytest
+
+import teachflow as flow
+from teachflow import ops
+from tests.support.refusals import refused
+
+MISTAKES = {
+    "3 meets 2": lambda x: x + x.T,
+    "3 columns, but [2, 3] has 2 rows": lambda x: x @ x,
+    "is no matrix": lambda x: x @ 2,
+    "no axis 2": lambda x: ops.sum(x, 2),
+    "named twice": lambda x: ops.sum(x, (0, -2)),
+    "do not fill": lambda x: ops.reshape(x, [4, -1]),
+    "At most one": lambda x: ops.reshape(x, [-1, -1]),
+    "only 1 can go": lambda x: ops.squeeze(x, 0),
+    "name each of the 2 axes": lambda x: ops.transpose(x, [0]),
+    "do not join": lambda x: ops.concat([x, x.T]),
+    "does not split into 2": lambda x: ops.split(x, 2, axis=1),
+    "does not split into (4, -1)": lambda x: ops.split(x, [4, -1], axis=1),
+    "no position 2": lambda x: x[2],
+    "more indices": lambda x: x[0, 0, 0],
+    "use ops.take": lambda x: x[[0, 1]],
+    "needs integers": lambda x: ops.take(x, x),
+    "needs floats": lambda x: ops.exp(ops.cast(x, "int32")),
+    "needs booleans": lambda x: ops.where(x, x, x),
+    "every size must be known": lambda x: ops.fill([None, 2], 0),
+}
+
+
+@pytest.mark.parametrize("mode", [nullcontext, flow.Program])
+@pytest.mark.parametrize("words", MISTAKES)
+def test_a_mistake_is_explained(words, mode):
+    with refused(words), mode():
+        MISTAKES[words](flow.Tensor(np.ones((2, 3), "float32")))
+
+
+def test_a_shape_error_marks_the_sizes_that_clash():
+    with refused("matmul") as caught:
+        flow.Tensor(np.ones((5, 2, 3))) @ np.ones((4, 2))
+    assert caught.value.clashes == [(0, 2), (1, 0)]
+
+
+@pytest.mark.parametrize("row", [-1, 2])
+def test_an_index_never_wraps_round(row, place):
+    with flow.Program() as program:
+        ops.take(flow.Tensor([1.0, 2.0]), flow.input("rows", [None], "int64"))
+    with refused(f"from 0 to 1, but got {row}", kind=IndexError):
+        flow.Executor(place).run(program, {"rows": [0, row]})

@@ -1,0 +1,137 @@
+"""A stand-in for CuPy that computes with NumPy, and is as strict as a GPU about where data lives.
+
+Its arrays are no ndarrays, never turn into one unasked, and do not mix with one.
+`with counting() as transfers:` counts what crosses between the host and the "device".
+"""
+
+import sys
+from collections import Counter
+from contextlib import contextmanager
+from types import ModuleType
+
+import numpy as np
+
+_NAME = "strict_device"
+_transfers = Counter()
+
+
+@contextmanager
+def counting():
+    """`to_device` and `to_host` count copies. `waits` counts peeks, such as `if array:`."""
+    counted, before = Counter(), _transfers.copy()
+    yield counted
+    counted.update(_transfers - before)
+
+
+class StrictArray:
+    __module__ = _NAME  # kernels find their array module by this
+    __array_ufunc__ = None
+    __hash__ = None
+
+    def __init__(self, data):
+        self._data = np.asarray(data)
+
+    def __array__(self, dtype=None, copy=None):
+        raise TypeError("a device array was converted to NumPy implicitly")
+
+    def get(self):
+        _transfers["to_host"] += 1
+        return self._data.copy()
+
+    def __getattr__(self, name):
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return _adapted(getattr(self._data, name))
+
+    def __len__(self):
+        return len(self._data)
+
+    def __iter__(self):
+        return map(StrictArray, self._data)
+
+    def __getitem__(self, key):
+        return StrictArray(self._data[_index(key)])
+
+    def __setitem__(self, key, value):
+        self._data[_index(key)] = _unwrapped(value)
+
+    def __format__(self, style):
+        _transfers["waits"] += 1
+        return format(self._data, style)
+
+
+def _operator(name):
+    return lambda self, *others: _adapted(getattr(self._data, name))(*others)
+
+
+def _peek(name):
+    def method(self):
+        _transfers["waits"] += 1
+        return getattr(self._data, name)()
+
+    return method
+
+
+for _stem in ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or"]:
+    for _side in ["", "r", "i"]:
+        setattr(StrictArray, f"__{_side}{_stem}__", _operator(f"__{_side}{_stem}__"))
+for _stem in ["lt", "le", "gt", "ge", "eq", "ne", "xor", "ixor", "neg", "abs", "invert"]:
+    setattr(StrictArray, f"__{_stem}__", _operator(f"__{_stem}__"))
+for _method in ["__bool__", "__int__", "__float__", "item", "tolist"]:
+    setattr(StrictArray, _method, _peek(_method))
+
+
+def _index(key):
+    """CuPy accepts an index from the host, and copies it. A mask's result has to be waited for."""
+    if isinstance(key, tuple):
+        return tuple(map(_index, key))
+    if isinstance(key, np.ndarray | list):
+        _transfers["to_device"] += 1
+        return key
+    if isinstance(key, StrictArray) and key.dtype == bool:
+        _transfers["waits"] += 1
+    return _unwrapped(key)
+
+
+def _unwrapped(value):
+    if isinstance(value, np.ndarray):
+        raise TypeError("a NumPy array was mixed with device arrays")
+    if type(value) in (list, tuple):
+        return type(value)(map(_unwrapped, value))
+    return value._data if isinstance(value, StrictArray) else value
+
+
+def _adapted(value):
+    """Anything of NumPy's, as the device offers it. Even one number stays on the device."""
+    if isinstance(value, np.ndarray | np.generic):
+        return StrictArray(value)
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(_adapted, value))
+    if isinstance(value, ModuleType | np.random.Generator):
+        return _Proxy(value)
+    return _Proxy(value) if callable(value) and not isinstance(value, type) else value
+
+
+class _Proxy:
+    def __init__(self, original):
+        self._original = original
+
+    def __getattr__(self, name):
+        return _adapted(getattr(self._original, name))
+
+    def __call__(self, *arguments, **keywords):
+        keywords = {name: _unwrapped(value) for name, value in keywords.items()}
+        return _adapted(self._original(*_unwrapped(arguments), **keywords))
+
+
+def _asarray(value, dtype=None):
+    if isinstance(value, StrictArray):
+        return StrictArray(np.asarray(value._data, dtype))
+    _transfers["to_device"] += 1
+    return StrictArray(np.array(value, dtype))
+
+
+xp = sys.modules[_NAME] = ModuleType(_NAME)
+xp.ndarray, xp.asarray = StrictArray, _asarray
+xp.array = lambda value, dtype=None: _asarray(value, dtype).copy()
+xp.__getattr__ = lambda name: _adapted(getattr(np, name))
