@@ -28,6 +28,7 @@ class CellMagics:
 
     def step(self, line: str, cell: str) -> Any:
         """Run the cell, then step through its ops, forwards and backwards."""
+        __tracebackhide__ = True
         _refuse_arguments("step", line)
         recording = record()
         try:
@@ -42,13 +43,14 @@ class CellMagics:
 
     def live(self, line: str, cell: str) -> Any:
         """Run the cell under a live loss curve."""
+        __tracebackhide__ = True
         _refuse_arguments("live", line)
         with live():
             return self._run(cell)
 
     def _run(self, body: str) -> Any:
         """Run the lines below the magic as if they were the cell, and return the last value."""
-        __tracebackhide__ = "__ipython_bottom__"  # IPython starts a traceback after this frame
+        __tracebackhide__ = True  # IPython leaves such frames out of a traceback
         shell, code = self._shell, body.strip("\n")
         whole = self._whole_cell if code in self._whole_cell else f"\n{body}"
         filename = shell.compile.cache(whole, shell.displayhook.prompt_count)

@@ -34,19 +34,27 @@ class FirstTrainingStep(Recording):
     def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
         if self._done:
             return
-        phase = node.operator.phase
         if self.found is None and self.cut and self._running is None:
             self.clear()  # eager code has filled the budget without training
-        if self.found and self.found.program is None and phase == "forward":
-            self._done = True  # eager code has gone on to its next forward pass
-            return
+        if self.found and self._running is None:
+            # Eager code marks no end of a step, but soon it starts over or differentiates again.
+            self._done = self.found.starts_over_with(node) or node.op.name == "seed_gradient"
+            if self._done:
+                _drop_next_forward_pass(self.found)
+                return
         super().ran(node, inputs, outputs)
-        if phase == "backward":
+        if node.operator.phase == "backward":
             self.found = self.found or self.scenes[-1]
 
     def run_ended(self) -> None:
         self._done = self.found is not None
         super().run_ended()
+
+
+def _drop_next_forward_pass(scene: Scene) -> None:
+    if any(node.operator.phase == "update" for node in scene.nodes):
+        while scene.nodes[-1].operator.phase == "forward":
+            del scene.nodes[-1], scene.records[-1]
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """How does a Recording become a stepper? Each event is tied to its op in a graph, and its line."""
 
 import linecache
+import re
 from collections.abc import Sequence
 
 from teachflow.core.recording import Event, Scene
@@ -26,7 +27,7 @@ def draw_scenes(scenes: Sequence[Scene], cut: bool = False) -> Drawing:
         which_run = [f"run {run} of {len(scenes)}"] if len(scenes) > 1 else []
         for event in events[:room]:
             if event.filename not in listings:
-                lines = linecache.getlines(event.filename)
+                lines = [_as_typed(line) for line in linecache.getlines(event.filename)]
                 listings[event.filename] = Listing(event.source.label, lines)
             moment = Moment(
                 event.op,
@@ -43,6 +44,11 @@ def draw_scenes(scenes: Sequence[Scene], cut: bool = False) -> Drawing:
             moments.append(moment)
     note = f"More ran than there is room for: these are the first {len(moments):,} steps."
     return draw_stepper(list(graphs), moments, note if cut else "")
+
+
+def _as_typed(line: str) -> str:
+    """IPython remembers `%load_ext teachflow` as the Python that it stands for."""
+    return re.sub(r"get_ipython\(\)\.run_line_magic\('(\w+)', '(.*)'\)", r"%\1 \2", line)
 
 
 def _context(event: Event) -> list[str]:

@@ -11,7 +11,7 @@ from teachflow.core.source import Source, is_ours
 from teachflow.notebook.show import View
 from teachflow_widgets.clash import Operand, draw_clash
 
-RED, PLAIN = "\x1b[1;31m", "\x1b[0m"
+BOLD, PLAIN = "\x1b[1m", "\x1b[0m"
 MOST_CALLERS = 3
 
 
@@ -20,7 +20,7 @@ def show_refusal(
 ) -> None:
     """IPython calls this in place of printing its own traceback. The cell has still failed."""
     lines = [f"Called from {source}" for source in _callers(error, trace)[-MOST_CALLERS:]]
-    lines.append(f"{RED}{kind.__name__}{PLAIN}: {error}")
+    lines.append(f"{BOLD}{kind.__name__}{PLAIN}: {error}")
     vars(error)["_render_traceback_"] = lines.copy  # IPython's hook for a traceback of one's own
     shell.showtraceback((kind, error, trace))
     if isinstance(error, ShapeError) and error.operands:

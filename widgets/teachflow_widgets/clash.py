@@ -18,7 +18,7 @@ from teachflow_widgets.markup import (
     text_width,
 )
 
-BLOCK_ROOM = 96  # the height kept for the sketch of each operand
+CELL, MOST_CELLS = 15, 8  # of the sketch, along each side
 
 
 @dataclass(frozen=True)
@@ -31,46 +31,50 @@ class Operand:
 
 def draw_clash(operands: Sequence[Operand]) -> Drawing:
     parts, x = [], 20.0
+    chips_at = 62 + CELL * max(_sketch_size(operand)[0] for operand in operands)
     for operand in operands:
-        picture = _operand(operand)
+        picture = _operand(operand, chips_at)
         parts.append(moved(x, 16, picture.elements))
         x += picture.width + 36
     marked = any(operand.clashing for operand in operands)
-    note = "The sizes marked ✕ do not fit." if marked else "These shapes do not fit."
-    parts.append(text(note, 20, BLOCK_ROOM + 128, "tf-note"))
+    note = "The sizes marked ▲ do not fit." if marked else "These shapes do not fit."
+    parts.append(text(note, 20, chips_at + 82, "tf-note"))
     summary = "Shapes: " + ", ".join(f"{o.name} {shape_text(o.shape)}" for o in operands)
-    return Drawing(summary, Picture(join(parts), max(x - 16, 220), BLOCK_ROOM + 142))
+    return Drawing(summary, Picture(join(parts), max(x - 16, 220), chips_at + 98))
 
 
-def _operand(operand: Operand) -> Picture:
+def _operand(operand: Operand, y: float) -> Picture:
     name = shorten(operand.name)
     parts = [text(name, 0, 12, "tf-name"), text(operand.dtype, 0, 26, "tf-type")]
-    parts.append(moved(2, 42, _sketch(operand)))
-    x, y = 0.0, BLOCK_ROOM + 46
+    parts.append(moved(6, 44, _sketch(operand)))
+    x = 0.0
     for axis, size in enumerate(operand.shape):
         words, guilty = "?" if size is None else str(size), axis in operand.clashing
-        label = f"✕ {words}" if guilty else words
-        width = max(42, text_width(label, 12) + 16)
+        label, tint = (f"▲ axis {axis}", " tf-tinted") if guilty else (f"axis {axis}", "")
+        width = max(54, text_width(words, 12) + 16)
         chip = [
             rect(0, 0, width, 26, "tf-box", radius=6),
-            text(label, width / 2, 17.5, "tf-name tf-tinted" if guilty else "tf-number", "middle"),
-            text(f"axis {axis}", width / 2, 40, "tf-type", "middle"),
+            text(words, width / 2, 17.5, f"tf-number{tint}", "middle"),
+            text(label, width / 2, 40, f"tf-type{tint}", "middle"),
         ]
         parts.append(moved(x, y, *chip, class_="tf-alarm" if guilty else "tf-computed"))
         x += width + 5
     if not operand.shape:
         parts.append(text("one number", 0, y + 17, "tf-note"))
-    return Picture(join(parts), max(x, text_width(name, 12), 100), 0)
+    return Picture(join(parts), max(x, text_width(name, 12), 6 + CELL * MOST_CELLS), 0)
+
+
+def _sketch_size(operand: Operand) -> list[int]:
+    return [min(4 if size is None else size, MOST_CELLS) for size in (1, 1, *operand.shape)[-2:]]
 
 
 def _sketch(operand: Operand) -> Markup:
     """The last two axes as a grid, with a thick line along an axis that clashes."""
     rank = len(operand.shape)
-    rows, columns = (min(4 if size is None else size, 8) for size in (1, 1, *operand.shape)[-2:])
-    cell = 11
-    width, height = columns * cell, rows * cell
-    lines = [f"M0,{row * cell}h{width}" for row in range(1, rows)]
-    lines += [f"M{column * cell},0v{height}" for column in range(1, columns)]
+    rows, columns = _sketch_size(operand)
+    width, height = columns * CELL, rows * CELL
+    lines = [f"M0,{row * CELL}h{width}" for row in range(1, rows)]
+    lines += [f"M{column * CELL},0v{height}" for column in range(1, columns)]
     parts = [rect(6, 6, width, height, "tf-grid")] if rank > 2 else []
     parts += [
         rect(0, 0, width, height, "tf-paper"),

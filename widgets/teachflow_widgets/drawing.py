@@ -36,6 +36,8 @@ class Picture:
             width=round(self.width),
             height=round(self.height),
             class_="tf-picture",
+            # A picture shrinks to fit its pane, but a large one scrolls before it gets illegible.
+            style=f"min-width: {0.7 * self.width:.0f}px" if self.width > 860 else None,
             role="img",
             aria_label=label,
         )
@@ -76,8 +78,10 @@ class Drawing:
     def output(self) -> dict[str, str]:
         """The view as a notebook output, in each form that a notebook reader might choose."""
         image = tag("img", src=data_uri(self.svg().encode(), "image/svg+xml"), alt=self.summary)
+        hint = tag("p", "Run this cell, or trust the notebook, to get the controls.")
+        hint = hint if self.controls else Markup()
         # Without these two classes Jupyter would typeset whatever stands between dollar signs.
-        view = tag("div", image, class_="tf-view tex2jax_ignore mathjax_ignore")
+        view = tag("div", image, hint, class_="tf-view tex2jax_ignore mathjax_ignore")
         style = tag("style", Markup(assets.page_style()))
         return {
             "text/html": str(style + view + self._script(self._body())),

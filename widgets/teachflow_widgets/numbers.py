@@ -30,14 +30,23 @@ def table(name: str, array: Array, digits: int = 4) -> Table:
     width = MOST_COLUMNS if matrix.shape[1] <= MOST_COLUMNS else MOST_COLUMNS - 1
     corner = matrix[:height, :width]
 
+    digits -= corner.shape[1] < matrix.shape[1]  # a wide table needs the room
     more_columns = ("…",) if width < matrix.shape[1] else ()
-    rows = [(*(number_text(x, digits) for x in row), *more_columns) for row in corner]
+    columns = [_aligned([number_text(x, digits) for x in column]) for column in corner.T]
+    rows = [(*row, *more_columns) for row in zip(*columns)]
     if height < len(matrix):
-        rows.append(("⋮",) * width + ("⋱",) * len(more_columns))
+        rows.append(("⋮",) * len(columns) + ("⋱",) * len(more_columns))
     notes = []
     if corner.size < array.size:
-        notes = [f"first {corner.size} of {array.size:,}", range_text(array), trouble_text(array)]
+        notes = [f"first {corner.size} of {array.size:,}", *range_text(array).split(", ")]
+        notes.append(trouble_text(array))
     return Table(name, kind, tuple(rows), tuple(filter(None, notes)))
+
+
+def _aligned(column: list[str]) -> list[str]:
+    """Pad on the right, so that the decimal points stand below each other."""
+    tails = [len(number) - (number + ".").index(".") for number in column]
+    return [number + " " * (max(tails) - tail) for number, tail in zip(column, tails)]
 
 
 def number_text(number: Any, digits: int = 4) -> str:

@@ -45,8 +45,9 @@ def _draw_block(ops: Sequence[Op]) -> Picture:
 
     parts = [_draw_bridge(bridge, layout, tiles.rooms) for bridge in plan.bridges.values()]
     for wire in plan.wires:
-        label = [shapes.label(wire.value, *layout.labels[wire])] if wire.labelled else []
-        parts.append(shapes.wire(wire.value, wire.source.lane, layout.curves[wire], *label))
+        label = shapes.label(wire.value, *layout.labels[wire]) if wire.labelled else ""
+        into = wire.target.subject.id if isinstance(wire.target.subject, Op) else None
+        parts.append(shapes.wire(wire.value, wire.source.lane, layout.curves[wire], label, into))
     parts += [moved(*layout.centres[tile], tiles.drawn[tile]) for tile in plan.tiles]
     return Picture(join(parts), layout.width, layout.height)
 
@@ -154,5 +155,5 @@ def _draw_legend(ops: Sequence[Op]) -> Picture:
     parts, x = [], 0.0
     for words, style, key in entries:
         parts.append(moved(x, 0, key, text(words, 26, 10.5, "tf-note"), class_=style))
-        x += 44 + 5.6 * len(words)
-    return Picture(join(parts), max(x - 14, 0), 14)
+        x += 41 + 6.1 * len(words)
+    return Picture(join(parts), max(x - 16, 0), 14)

@@ -14,7 +14,7 @@ import pygraphviz
 from teachflow_widgets.graph.plan import LANES, Plan, Tile, Wire
 
 Point = tuple[float, float]
-LABEL_HEIGHT = 24
+LABEL_HEIGHT = 16  # Graphviz adds 8 pixels above and below
 LANE_GAP = 14
 
 
@@ -65,7 +65,7 @@ def lay_out(plan: Plan, rooms: Mapping[Tile, Room], label_widths: Mapping[Wire, 
 
 def _dot(plan: Plan, rooms: Mapping[Tile, Room], labels: Mapping[Wire, float]) -> graphviz.Digraph:
     dot = graphviz.Digraph(
-        graph_attr={"ranksep": "0.06" if labels else "0.3", "nodesep": "0.2"},
+        graph_attr={"ranksep": "0.1" if labels else "0.34", "nodesep": "0.2"},
         node_attr={"shape": "plain"},
         edge_attr={"dir": "none"},
     )

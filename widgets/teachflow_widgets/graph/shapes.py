@@ -78,10 +78,13 @@ def label(value: Value, x: float, y: float, spread: float = 0) -> Markup:
     return name + text(value.type, x + 7, y + 9 + spread / 2, "tf-type")
 
 
-def wire(value: Value, lane: str, curve: Sequence[Point], *labels: Markup) -> Markup:
+def wire(
+    value: Value, lane: str, curve: Sequence[Point], label: str = "", into: int | None = None
+) -> Markup:
+    """An arrow that carries a value, perhaps `into` the op of that id."""
     tooltip = tag("title", f"{value.name}: {value.type}")
     style = f"tf-wire tf-{lane}"
-    return tag("g", tooltip, arrow(curve), *labels, class_=style, data_value=value.id)
+    return tag("g", tooltip, arrow(curve), label, class_=style, data_value=value.id, data_into=into)
 
 
 def sideways(start: Point, end: Point) -> list[Point]:

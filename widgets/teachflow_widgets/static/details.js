@@ -10,7 +10,10 @@ function element(className, ...children) {
 
 function showCode(pane, listing, step) {
   const rows = listing.lines.map(([number, text], index) => {
-    const row = element("tf-row", element("tf-gutter", number), element("tf-source", text));
+    const source = element("tf-source", text);
+    const hang = Math.min(text.search(/\S|$/), 12) + 2; // a wrapped line keeps its indentation
+    Object.assign(source.style, { paddingLeft: `${hang}ch`, textIndent: `-${hang}ch` });
+    const row = element("tf-row", element("tf-gutter", number), source);
     row.classList.toggle("tf-lit", number === step.line);
     row.classList.toggle("tf-after-gap", index > 0 && listing.lines[index - 1][0] < number - 1);
     return row;
@@ -32,7 +35,8 @@ function showDetail(pane, tables, step) {
     ...step.context.map((words) => element("tf-context", words)),
   );
   const groups = step.changes.map(([before, after]) => fromTo([draw(before)], [draw(after)]));
-  groups.push(fromTo(step.inputs.map(draw), step.outputs.map(draw)));
+  // In an update the weight comes first, then its gradient, then the optimizer's own state.
+  groups.splice(1, 0, fromTo(step.inputs.map(draw), step.outputs.map(draw)));
   const formula = element("tf-formula", ...step.formula.split("\n").map((l) => element("", l)));
   pane.replaceChildren(heading, formula, element("tf-tables", ...groups));
 }
@@ -46,11 +50,17 @@ function fromTo(sources, results) {
 }
 
 function drawTable({ name, type, rows, notes }) {
-  const cells = rows.flat().map((text) => element(/NaN|inf/.test(text) ? "tf-alarm" : "", text));
+  const cells = rows.flat().map((text) => element(cellStyle(text), text));
   const numbers = element("tf-numbers", ...cells);
   numbers.style.gridTemplateColumns = `repeat(${rows[0]?.length ?? 1}, auto)`;
   const remarks = notes.map((note) => element("tf-remark", note));
-  return element("tf-table", element("tf-table-name", name), element("tf-remark", type), numbers, ...remarks);
+  const heading = [element("tf-table-name", name), element("tf-remark", type)];
+  return element("tf-table", ...heading, numbers, ...remarks);
+}
+
+function cellStyle(text) {
+  if (/NaN|inf/.test(text)) return "tf-alarm";
+  return /[…⋮⋱]/.test(text) ? "tf-omitted" : "";
 }
 
 // Scrolls one pane, and only if needed. scrollIntoView would move the whole notebook too.

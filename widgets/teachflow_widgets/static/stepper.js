@@ -49,7 +49,6 @@ function start(view, { steps, tables, listings }) {
   });
 
   slider.style.setProperty("--tf-track", phaseStripes(steps));
-  for (const graph of graphs) graph.style.minWidth = `${0.75 * graph.getAttribute("width")}px`;
   goTo(0);
 }
 
@@ -58,9 +57,13 @@ function light(graph, id) {
   for (const lit of graph.querySelectorAll(".tf-lit")) lit.classList.remove("tf-lit");
   const op = graph.querySelector(`[data-op="${id}"]`);
   if (!op) return null; // a very large graph is not drawn to its end
-  const values = `${op.dataset.reads} ${op.dataset.writes}`.split(" ");
-  const selectors = [`[data-into="${id}"]`, ...values.map((value) => `[data-value="${value}"]`)];
-  for (const part of [op, ...graph.querySelectorAll(selectors.join())]) part.classList.add("tf-lit");
+  const selectors = [`[data-op="${id}"]`, `[data-into="${id}"]`];
+  for (const value of `${op.dataset.reads} ${op.dataset.writes}`.split(" ")) {
+    // If the value has a wire of its own into this op, its wires into other ops stay dark.
+    const wired = graph.querySelector(`[data-value="${value}"][data-into="${id}"]`);
+    selectors.push(`${wired ? ".tf-value" : ""}[data-value="${value}"]`);
+  }
+  for (const part of graph.querySelectorAll(selectors.join())) part.classList.add("tf-lit");
   return op;
 }
 

@@ -1,0 +1,81 @@
+"""A real JupyterLab on this machine, and a Chromium that can reach nothing else."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.lab import PATIENCE, Lab
+
+
+@pytest.fixture(scope="package")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("Chromium is not installed")
+    expect.set_options(timeout=PATIENCE * 1000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@contextmanager
+def jupyterlab(home):
+    """Serve `home / "notebooks"`, with settings and trusted signatures kept under `home`."""
+    folder, token = home / "notebooks", secrets.token_hex()
+    folder.mkdir()
+    places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+    environment = os.environ | {name: str(home / name) for name in places}
+    settings = home / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+    command = [
+        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"),
+        *("--expose-app-in-browser", f"--IdentityProvider.token={token}"),
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    log = home / "server.log"
+    with log.open("w") as output:
+        server = subprocess.Popen(command, cwd=folder, env=environment, stderr=output)
+    try:
+        while "is running at" not in log.read_text():
+            assert server.poll() is None, log.read_text()
+            time.sleep(0.2)
+        [announcement] = (home / "JUPYTER_RUNTIME_DIR").glob("jpserver-*.json")
+        yield json.loads(announcement.read_text())["url"], token, folder
+    finally:
+        server.terminate()
+        server.wait()
+
+
+@pytest.fixture(scope="package")
+def server(browser, tmp_path_factory):
+    with jupyterlab(tmp_path_factory.mktemp("jupyter")) as address:
+        yield address
+
+
+@pytest.fixture
+def page(browser):
+    """A page with no network at all, on which no script may fail."""
+    context = browser.new_context(offline=True, viewport={"width": 1280, "height": 900})
+    page, problems = context.new_page(), []
+    page.on("pageerror", problems.append)
+    yield page
+    context.close()
+    assert problems == []
+
+
+@pytest.fixture
+def lab(browser, server):
+    lab = Lab(browser, *server)
+    yield lab
+    lab.close()
+    assert lab.outside_requests == []

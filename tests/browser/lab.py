@@ -1,0 +1,69 @@
+"""What a student does in JupyterLab: open a notebook, run it, save it, open it again."""
+
+import uuid
+
+import nbformat
+from playwright.sync_api import expect
+
+PATIENCE = 60  # seconds; only a failing test waits this long
+NOTEBOOK = "window.jupyterapp.shell.currentWidget"
+
+
+class Lab:
+    def __init__(self, browser, url, token, folder, **options):
+        self.url, self.token, self.folder = url, token, folder
+        self.outside_requests = []
+        self.context = browser.new_context(viewport={"width": 1280, "height": 900}, **options)
+        self.context.route(lambda address: not address.startswith(url), self._refuse)
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(PATIENCE * 1000)
+
+    def _refuse(self, route):
+        self.outside_requests.append(route.request.url)
+        route.abort()
+
+    def create(self, *sources):
+        cells = [nbformat.v4.new_code_cell(source) for source in sources]
+        kernel = {"name": "python3", "display_name": "Python 3"}
+        self.open(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))
+
+    def open(self, notebook):
+        """Open a copy under a new name, and so with a kernel that has run nothing."""
+        name = uuid.uuid4().hex[:8]
+        self.path = self.folder / f"{name}.ipynb"
+        nbformat.write(notebook, self.path)
+        self.page.goto(f"{self.url}lab/workspaces/{name}/tree/{name}.ipynb?token={self.token}")
+        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+        self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
+        expect(self.page.locator(".jp-CodeCell").first).to_be_visible()
+        self.page.evaluate(f"{NOTEBOOK}.content.notebookConfig = {{windowingMode: 'none'}}")
+
+    def command(self, name, **arguments):
+        script = "async ([name, args]) => void await window.jupyterapp.commands.execute(name, args)"
+        self.page.evaluate(script, [name, arguments])
+
+    def run_all(self):
+        self.command("notebook:run-all-cells")
+
+    def start(self, index):
+        """Run one cell, without waiting for it."""
+        self.page.evaluate(f"{NOTEBOOK}.content.activeCellIndex = {index}")
+        self.page.evaluate("void window.jupyterapp.commands.execute('notebook:run-cell')")
+
+    def run(self, index):
+        self.page.evaluate(f"{NOTEBOOK}.content.activeCellIndex = {index}")
+        self.command("notebook:run-cell")
+
+    def output(self, index):
+        return self.page.locator(".jp-CodeCell").nth(index).locator(".jp-Cell-outputArea")
+
+    def selected_cell(self):
+        return self.page.evaluate(f"{NOTEBOOK}.content.activeCellIndex")
+
+    def save(self):
+        self.page.evaluate(f"{NOTEBOOK}.context.save()")
+        return nbformat.read(self.path, as_version=4)
+
+    def close(self):
+        self.page.evaluate("window.jupyterapp?.serviceManager.sessions.shutdownAll()")
+        self.context.close()

@@ -1,0 +1,93 @@
+"""The extension in a real kernel, seen through the outputs that a notebook would store."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from teachflow.notebook.reruns import NOTICE
+
+
+@pytest.fixture(scope="module")
+def run():
+    notebook = nbformat.v4.new_notebook()
+    client = NotebookClient(notebook, kernel_name="python3", allow_errors=True)
+
+    def run(source):
+        cell = nbformat.v4.new_code_cell(source)
+        notebook.cells.append(cell)
+        client.execute_cell(cell, len(notebook.cells) - 1)
+        return cell
+
+    with client.setup_kernel():
+        assert run("%load_ext teachflow").outputs == []
+        run("%reload_ext teachflow")
+        assert run(Path(__file__).with_name("line_fit.py").read_text()).outputs == []
+        yield run
+
+
+def kinds(cell):
+    return [output.output_type for output in cell.outputs]
+
+
+def traceback(output):
+    return re.sub(r"\x1b\[[\d;]*m", "", "\n".join(output.traceback))
+
+
+@pytest.mark.parametrize("above", ["%%step\n", "\n%%step\n\n\n", "%%live\n%%step\n# note\n"])
+def test_step_keeps_the_line_numbers_and_the_last_value(run, stepper_data, above):
+    cell = run(above + "a = flow.Tensor([1.0])\nfloat(a + 2)")
+    data = stepper_data(cell.outputs[-2].data["text/html"])
+    [step], [listing] = data["steps"], data["listings"]
+    assert step["line"] == above.count("\n") + 2
+    assert dict(listing["lines"])[step["line"]] == "float(a + 2)"
+    assert listing["label"] == f"Cell In[{cell.execution_count}]"
+    assert cell.outputs[-1].data["text/plain"] == "3.0"
+
+
+def test_names_outlive_the_magic_and_a_semicolon_silences_it(run):
+    assert kinds(run("%%step\nkept = train()\nkept;")) == ["display_data"]
+    assert run("len(kept)").outputs[0].data["text/plain"] == "1"
+
+
+@pytest.mark.parametrize(("magic", "summary"), [("step", "Stepper"), ("live", "Loss curve")])
+def test_the_view_stays_after_an_exception(run, magic, summary):
+    view, error = run(f"%%{magic}\ntrain()\n1 / 0").outputs
+    assert view.data["text/plain"].startswith(summary) and "image/png" in view.data
+    assert "----> 3 1 / 0" in traceback(error) and "magics.py" not in traceback(error)
+
+
+def test_live_leaves_a_lasting_picture_and_the_prints(run):
+    curve, printed = run("%%live\ntrain(5)\nprint('done')").outputs
+    assert set(curve.data) == {"text/plain", "text/html", "image/png"}
+    assert "5 steps" in curve.data["text/html"] and printed.text == "done\n"
+
+
+@pytest.mark.parametrize("above", ["# plain\n", "%%step\n"])
+def test_a_shape_error_is_short_and_drawn(run, above):
+    source = "def f(a):\n    return a @ a\nf(flow.Tensor([[1.0, 2.0]], name='a'))"
+    error, picture = run(above + source).outputs
+    lines = traceback(error).splitlines()
+    assert error.ename == "ShapeError" and len(lines) <= 8
+    assert "line 4:  f(flow" in lines[0] and "line 3:  return a @ a" in traceback(error)
+    assert ".py" not in traceback(error)
+    assert picture.data["text/plain"] == "Shapes: a [1, 2], a [1, 2]"
+
+
+def test_a_refusal_fails_its_cell(run):
+    nested = run("get_ipython().run_cell('flow.show(None)').success")
+    assert nested.outputs[-1].data["text/plain"] == "False"
+
+
+def test_code_on_the_magic_line_is_refused(run):
+    [error] = run("%%step train()\npass").outputs
+    assert "Put the code on the lines below" in error.evalue
+
+
+def test_only_adding_to_the_same_program_again_gets_the_notice(run):
+    fresh, more = "with flow.Program() as p:\n    flow.input('x', [1]) * 2", "with p:\n    w + 1"
+    assert [run(source).outputs for source in (fresh, fresh, more)] == [[], [], []]
+    assert [output.text for output in run(more).outputs] == [NOTICE + "\n"]
+    assert run(fresh).outputs == run(more).outputs == []

@@ -1,0 +1,60 @@
+import re
+
+import pytest
+
+import teachflow as flow
+from teachflow.notebook import stepper
+
+
+@pytest.fixture
+def stepped(stepper_data):
+    """Runs a function under a recording, and gives the stepper's page and its data."""
+
+    def run(function):
+        with flow.record() as recording:
+            function()
+        page = flow.show(recording).drawing.page()
+        return page, stepper_data(page)
+
+    return run
+
+
+def test_a_step_has_its_line_and_its_numbers(fit, stepped):
+    _, data = stepped(fit.train)
+    first = data["steps"][0]
+    listing = data["listings"][first["listing"]]
+    assert listing["label"] == "line_fit.py"
+    assert dict(listing["lines"])[first["line"]].strip() == "prediction = x @ w"
+    assert data["tables"][first["inputs"][0]]["rows"] == [["1"], ["2"], ["3"], ["4"]]
+
+
+def test_a_tiny_update_gets_enough_digits_to_be_seen(stepped):
+    w = flow.Parameter([1.0], name="w")
+    _, data = stepped(lambda: w.assign([1.00002]))
+    [change] = data["steps"][-1]["changes"]
+    assert [data["tables"][number]["rows"] for number in change] == [[["1"]], [["1.00002"]]]
+
+
+def test_a_loop_shows_each_turn_forwards_and_backwards(stepped):
+    with flow.Program() as program:
+        w = flow.Parameter([2.0], name="w")
+        _, power = flow.while_loop(lambda i, p: i < 2, lambda i, p: [i + 1, p * w], [0, [1.0]])
+        flow.optimizers.SGD(0.1).minimize(flow.ops.mean(power))
+    page, data = stepped(lambda: flow.Executor().run(program))
+    turns = [step["context"] for step in data["steps"] if step["name"].startswith("multiply")]
+    assert turns == [["turn 1"], ["turn 2"], ["turn 2"], ["turn 1"]]
+    for step in data["steps"]:
+        assert re.search(rf'data-op="{step["op"]}"[^>]*><title>{step["name"]}\n', page)
+
+
+def test_runs_of_one_program_share_a_graph(fit, stepped):
+    page, data = stepped(lambda: fit.train(3))
+    assert page.count('class="tf-picture"') == 1
+    assert data["steps"][-1]["context"] == ["run 3 of 3"]
+
+
+def test_a_long_recording_is_cut_and_says_so(fit, stepped, monkeypatch):
+    monkeypatch.setattr(stepper, "MOST_STEPS", 15)
+    page, data = stepped(lambda: fit.train(3))
+    assert len(data["steps"]) == 15
+    assert "these are the first 15 steps" in page
