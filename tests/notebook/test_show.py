@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 import teachflow as flow
+from teachflow.core.steps import steps
 
 
 def words(thing):
@@ -68,3 +69,19 @@ def test_branches_are_titled_and_their_tape_is_left_out():
         flow.cond(x < 0, lambda: -x, lambda: x * 2)
     assert {"cond", "if true", "if false", "negative"} <= set(words(program))
     assert "list of tensors" not in words(program)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_random_graph_with_second_derivatives_has_every_op_drawn(seed):
+    random = np.random.default_rng(seed)
+
+    def tangle(x):
+        values = [x, flow.Parameter(1.0, name="w")]
+        for _ in range(8):
+            a, b = (values[i] for i in random.integers(len(values), size=2))
+            values.append([a * b, a + b, flow.ops.tanh(a)][random.integers(3)])
+        return values[-1] * values[-2] * values[1] * x
+
+    with flow.Program() as program:
+        flow.optimizers.Adam(0.1).minimize(flow.grad(tangle)(flow.input("x", [])) ** 2)
+    assert flow.show(program).drawing.svg().count("data-op=") == len(steps(program.nodes))

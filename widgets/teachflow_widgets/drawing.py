@@ -7,6 +7,7 @@ Neither needs a kernel or a network.
 
 import base64
 import json
+import math
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -63,8 +64,8 @@ class Drawing:
         paper = rect(0, 0, self.picture.width, self.picture.height, "tf-paper", radius=8)
         return str(self.picture.svg(self.summary, style, paper))
 
-    def png(self, zoom: float = 2) -> bytes:
-        zoom = min(zoom, 8000 / max(self.picture.width, self.picture.height))
+    def png(self, zoom: float = 2, most_pixels: int = 40_000_000) -> bytes:
+        zoom = min(zoom, math.sqrt(most_pixels / (self.picture.width * self.picture.height)))
         return bytes(resvg_py.svg_to_bytes(self.svg(), zoom=zoom, font_dirs=_spare_fonts()))
 
     def inline(self) -> Markup:
@@ -85,7 +86,7 @@ class Drawing:
         style = tag("style", Markup(assets.page_style()))
         return {
             "text/html": str(style + view + self._script(self._body())),
-            "image/png": base64.b64encode(self.png(zoom=1)).decode(),
+            "image/png": base64.b64encode(self.png(zoom=1, most_pixels=1_500_000)).decode(),
             "text/plain": self.summary,
         }
 

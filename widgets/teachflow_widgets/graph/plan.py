@@ -104,7 +104,8 @@ class Plan:
         if op.phase != "backward":
             return None
         if op.mirrors is not None:
-            return self._op_tiles.get(op.mirrors)
+            mirrored = self._op_tiles.get(op.mirrors)  # in a second derivative, a backward op
+            return mirrored if mirrored and mirrored.lane == "forward" else None
         if len(op.inputs) == 1:  # the first gradient, made from the loss: the bottom of the U
             return self._value_tiles.get(("forward", op.inputs[0].id))
         return None
