@@ -17,6 +17,10 @@ class Opaque:
     dtype = np.dtype(object)
 
 
+class Offsets(Opaque, tuple[tuple[int, ...], ...]):
+    """Where each sequence starts among the rows of an array, for each level of nesting."""
+
+
 _ON_HOST = (np.ndarray, np.generic, Opaque)
 
 

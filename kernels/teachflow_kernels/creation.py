@@ -11,6 +11,18 @@ def fill(xp: ArrayModule, shape: tuple[int, ...], value: float, dtype: Any) -> A
     return xp.full(shape, value, dtype)
 
 
+def fill_along(
+    like: Array, shape: tuple[int | None, ...], axis: int, value: float, dtype: Any
+) -> Array:
+    """The size None in `shape` stands for that of `like` along `axis`."""
+    sizes = [like.shape[axis] if size is None else size for size in shape]
+    return array_module(like).full(sizes, value, dtype)
+
+
+def shape_of(x: Array) -> Array:
+    return array_module(x).asarray(x.shape, dtype=np.int64)
+
+
 def zeros_like(x: Array) -> Array:
     return type(x)() if isinstance(x, Opaque) else array_module(x).zeros_like(x)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teachflow_kernels.arrays import Array, array_module
+from teachflow_kernels.arrays import Array, Opaque, array_module
 
 
 def add(x: Array, y: Array) -> Array:
@@ -143,3 +143,7 @@ def cast(x: Array, dtype: Any) -> Array:
 
 def identity(x: Array) -> Array:
     return x
+
+
+def copy(x: Array) -> Array:
+    return x if isinstance(x, Opaque) else x.copy()

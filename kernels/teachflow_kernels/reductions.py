@@ -25,6 +25,10 @@ def argmax(x: Array, axis: int | None, keepdims: bool) -> Array:
     return x.argmax(axis=axis, keepdims=keepdims)
 
 
+def argmin(x: Array, axis: int | None, keepdims: bool) -> Array:
+    return x.argmin(axis=axis, keepdims=keepdims)
+
+
 def count(x: Array, axis: Axes) -> Array:
     """How many elements a reduction along `axis` combines into one."""
     return array_module(x).full((), _count(x, axis), x.dtype)

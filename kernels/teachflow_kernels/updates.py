@@ -38,3 +38,32 @@ def adam(
     corrected_rate = (rate * xp.sqrt(1 - beta2_power) / (1 - beta1_power)).reshape(())
     weight = weight - corrected_rate * mean / (xp.sqrt(mean_square) + epsilon)
     return weight, mean, mean_square, beta1_power * beta1, beta2_power * beta2
+
+
+def adagrad(
+    weight: Array, gradient: Array, rate: Array, total: Array, epsilon: float
+) -> tuple[Array, Array]:
+    total = total + gradient * gradient
+    return weight - rate.reshape(()) * gradient / (
+        array_module(weight).sqrt(total) + epsilon
+    ), total
+
+
+def rmsprop(
+    weight: Array,
+    gradient: Array,
+    rate: Array,
+    velocity: Array,
+    mean_square: Array,
+    mean: Array,
+    rho: float,
+    epsilon: float,
+    momentum: float,
+    centered: bool,
+) -> tuple[Array, ...]:
+    mean_square = rho * mean_square + (1 - rho) * gradient * gradient
+    if centered:
+        mean = rho * mean + (1 - rho) * gradient
+    spread = array_module(weight).sqrt(mean_square - mean * mean + epsilon)
+    velocity = momentum * velocity + rate.reshape(()) * gradient / spread
+    return weight - velocity, velocity, mean_square, mean

@@ -10,7 +10,7 @@ from teachflow.core.errors import UsageError
 from teachflow_kernels.creation import Stream
 
 default_stream = Stream()
-on_reset: list[Callable[[], None]] = []  # each dialect adds its own
+on_reset: list[Callable[[], object]] = []  # each dialect adds its own
 _name_counts: Counter[str] = Counter()
 _seed: int | None = None
 

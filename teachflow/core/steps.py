@@ -33,7 +33,8 @@ class Step:
         shown, lines = set(self.outputs), []
         for node in self.nodes:
             arguments = [texts.get(x, x.name or "constant") for x in node.inputs]
-            results = arguments[:1] if node in unchanged else _expressions(node, arguments)
+            passes_on = node in unchanged or _rewraps_a_number(node)
+            results = arguments[:1] if passes_on else _expressions(node, arguments)
             for output, text in zip(node.outputs, results):
                 if output in shown or len(text) > _LONGEST_FORMULA:
                     lines.append(f"{output.name} = {text}")
@@ -53,6 +54,11 @@ def steps(nodes: Sequence[Node]) -> list[Step]:
         outputs = [t for t in made if t not in inside or uses[t] > inside[t]]
         found.append(Step(operator, members, inputs, outputs))
     return found
+
+
+def _rewraps_a_number(node: Node) -> bool:
+    shapes = {node.outputs[0].shape, *(tensor.shape for tensor in node.data_inputs)}
+    return node.op.name.startswith("reshape") and shapes == {(), (1,)}
 
 
 def _expressions(node: Node, arguments: list[str]) -> list[str]:

@@ -1,1 +1,1 @@
-"""Where do samples come from? `datasets.py` has real ones, and `pipeline.py` moves them along."""
+"""Where do samples come from? `datasets.py` has the real ones that teachflow ships."""

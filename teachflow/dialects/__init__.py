@@ -5,14 +5,13 @@ all the arithmetic to the core.
 """
 
 import importlib
-import importlib.util
 import sys
 from collections.abc import Sequence
 from importlib.abc import Loader, MetaPathFinder
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
-from teachflow.core.errors import UnsupportedModule, UsageError
+from teachflow.core.errors import UnsupportedModule, UnsupportedName, UsageError
 
 _FRAMEWORKS = ("paddle", "mindspore", "tensorflow")
 
@@ -23,16 +22,26 @@ class _Aliases(MetaPathFinder, Loader):
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name.partition(".")[0] not in _FRAMEWORKS:
+        # `from paddle import x` asks for a missing x under our own name, so look at both.
+        alias = name.removeprefix(f"{__name__}.")
+        if alias.partition(".")[0] not in _FRAMEWORKS:
             return None
-        if importlib.util.find_spec(f"{__name__}.{name}") is None:
-            raise UnsupportedModule(
-                f"teachflow has no module {name}.", "The docs list what each dialect covers."
-            )
-        return ModuleSpec(name, self)
+        if PathFinder.find_spec(f"{__name__}.{alias}", path or __path__) is None:
+            raise _no_module(alias)
+        return ModuleSpec(name, self) if name == alias else None
 
     def exec_module(self, module: ModuleType) -> None:
         sys.modules[module.__name__] = importlib.import_module(f"{__name__}.{module.__name__}")
+
+
+def _no_module(name: str) -> UnsupportedModule:
+    parent, _, child = name.rpartition(".")
+    try:
+        if parent:
+            getattr(sys.modules[f"{__name__}.{parent}"], child)
+    except UnsupportedName as error:
+        return UnsupportedModule(error.problem, error.fix)
+    return UnsupportedModule(f"teachflow has no module {name}.", "The docs list what it covers.")
 
 
 _aliases = _Aliases()

@@ -5,6 +5,7 @@ of the output and `out` is the output.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 from teachflow.core.autodiff import each, flat
 from teachflow.core.op import GradientRule, Op
@@ -124,3 +125,13 @@ where: Op = Op(
     ),
     "{1} if {0} else {2}",
 )
+
+
+def clip(x: Any, low: float, high: float) -> Tensor:
+    """Each element kept between two bounds. One at or past a bound gets no gradient."""
+    return minimum(high, maximum(low, x))
+
+
+def leaky_relu(x: Any, slope: float = 0.01) -> Tensor:
+    """Like relu, but negative elements are only shrunk, so that they keep a gradient."""
+    return where(greater(x, 0), x, multiply(x, slope))

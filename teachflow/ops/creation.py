@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from teachflow.core.autodiff import flat
-from teachflow.core.errors import ShapeError, shape_text
+from teachflow.core.errors import Shape, ShapeError, shape_text
 from teachflow.core.op import Gradients, Op
 from teachflow.core.program import to_shape
 from teachflow.core.session import default_stream
 from teachflow.core.tensor import Spec, Tensor, to_dtype
-from teachflow.ops.shapes import only, same
+from teachflow.ops.shapes import INT64, Shaped, checked_axis, only, same
 from teachflow_kernels import creation as kernels
 from teachflow_kernels.creation import Stream
 
@@ -52,9 +52,23 @@ def _as_asked(shape: tuple[int | None, ...], dtype: Any, **attrs: Any) -> Spec:
     return Spec(shape, dtype)
 
 
+def _along(like: Shaped, shape: Shape, axis: int, value: float, dtype: Any) -> Spec:
+    size = like.shape[checked_axis(axis, len(like.shape))]
+    return Spec(tuple(size if n is None else n for n in shape), dtype)
+
+
 _fill = Op("fill", kernels.fill, _as_asked, flat, "{value} everywhere", needs_xp=True)
 _uniform = Op("uniform", kernels.uniform, _as_asked, flat, needs_xp=True)
 _normal = Op("normal", kernels.normal, _as_asked, flat, needs_xp=True)
+fill_along = Op("fill_along", kernels.fill_along, _along, flat, "{value} everywhere", shapes_from=0)
+shape_of = Op(
+    "shape_of",
+    kernels.shape_of,
+    lambda x: Spec((len(x.shape),), INT64),
+    flat,
+    "shape({0})",
+    shapes_from=0,
+)
 zeros_like = Op("zeros_like", kernels.zeros_like, same, flat, "0", shapes_from=0)
 ones_like = Op("ones_like", kernels.ones_like, same, flat, "1", shapes_from=0)
 seed_gradient = Op("seed_gradient", kernels.ones_like, only("f", same), flat, "∂{0} / ∂{0} = 1")

@@ -14,6 +14,7 @@ from teachflow_kernels import elementwise as kernels
 _floats, _numbers = only("f", same), only("iuf", same)
 
 identity = Op("identity", kernels.identity, same, each(lambda g, out, x: g), "{0}")
+copy = Op("copy", kernels.copy, same, each(lambda g, out, x: g), "{0}")
 stop_gradient = Op("stop_gradient", kernels.identity, same, flat, "{0}")
 
 negative = Op("negative", kernels.negative, _numbers, each(lambda g, out, x: -g), "−{0}")

@@ -6,7 +6,7 @@ from teachflow.core.autodiff import each, flat
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.functions import cast
-from teachflow.ops.shapes import INT64, like_last, only, reduce
+from teachflow.ops.shapes import INT64, Shaped, like_last, only, reduce
 from teachflow_kernels import reductions as kernels
 from teachflow_kernels.arrays import Axes
 
@@ -36,8 +36,17 @@ def argmax(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
     return _argmax(x, axis=axis, keepdims=keepdims)
 
 
+def argmin(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
+    """The position of the smallest element along `axis`."""
+    return _argmin(x, axis=axis, keepdims=keepdims)
+
+
 def _axes(axis: Axes | list[int]) -> Axes:
     return tuple(axis) if isinstance(axis, list) else axis
+
+
+def _positions(x: Shaped, **attrs: Any) -> Spec:
+    return Spec(reduce(x, **attrs).shape, INT64)
 
 
 def _sum_gradient(g: Tensor, out: Tensor, x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
@@ -61,9 +70,8 @@ _sum: Op = Op("sum", kernels.sum, only("iuf", reduce), each(_sum_gradient))
 _mean = Op("mean", kernels.mean, only("f", reduce), each(_mean_gradient))
 _max = Op("max", kernels.max, reduce, each(_extreme_gradient))
 _min = Op("min", kernels.min, reduce, each(_extreme_gradient))
-_argmax = Op(
-    "argmax", kernels.argmax, lambda x, **attrs: Spec(reduce(x, **attrs).shape, INT64), flat
-)
+_argmax = Op("argmax", kernels.argmax, _positions, flat)
+_argmin = Op("argmin", kernels.argmin, _positions, flat)
 
 # A batch size may be unknown until the run, so these ask a tensor for its shape then.
 _count = Op(

@@ -40,3 +40,20 @@ adam = Op(
     "{5} · {beta1}\n"
     "{6} · {beta2}",
 )
+adagrad = Op(
+    "adagrad",
+    kernels.adagrad,
+    _step_shapes,
+    None,
+    "{0} − {2} · {1} / (sqrt(new {3}) + {epsilon})\n{3} + {1}²",
+)
+rmsprop = Op(
+    "rmsprop",
+    kernels.rmsprop,
+    _step_shapes,
+    None,
+    "{0} − new {3}\n"
+    "{momentum} · {3} + {2} · {1} / sqrt(new {4} − (new {5})² + {epsilon})\n"
+    "{rho} · {4} + (1 − {rho}) · {1}²\n"
+    "{rho} · {5} + (1 − {rho}) · {1} if centered, else 0",
+)

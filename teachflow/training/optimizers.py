@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.autodiff import backward, nodes_before, seed_gradient
-from teachflow.core.errors import UsageError
+from teachflow.core.errors import Shape, UsageError
 from teachflow.core.grouping import within
 from teachflow.core.op import Op, tracking
-from teachflow.core.tensor import Operand, Tensor
+from teachflow.core.tensor import Operand, Spec, Tensor
 from teachflow.core.variable import Parameter, Variable
 from teachflow.ops import updates
 from teachflow.training.gradients import one_number
 
-__all__ = ["SGD", "Adam", "Momentum", "Optimizer"]
+__all__ = ["SGD", "Adagrad", "Adam", "Momentum", "Optimizer", "RMSProp"]
 
 
 class Optimizer:
@@ -28,8 +28,9 @@ class Optimizer:
 
     def __init__(self, learning_rate: float | Operand) -> None:
         if not isinstance(learning_rate, Operand):
-            _check_range("learning_rate", learning_rate)
+            check_range("learning_rate", learning_rate)
         self.learning_rate = learning_rate
+        self.new_memory = _frozen_parameter  # a dialect may keep it somewhere else
         self._memory: dict[tuple[Variable, str], Variable] = {}
 
     def minimize(self, loss: Tensor, parameters: Iterable[Variable] | None = None) -> None:
@@ -57,23 +58,25 @@ class Optimizer:
                     "Compute it from a teachflow.Parameter, with teachflow's ops all the way.",
                 )
             for parameter, gradient in pairs:
-                self._step(parameter, gradient, self.learning_rate)
+                self.step(parameter, gradient, self.learning_rate)
 
-    def _step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
+    def step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
+        """Move one parameter."""
         raise NotImplementedError
 
     def _remembered(
-        self, parameter: Variable, what: str, start: float = 0.0, shape: Any = None
+        self, parameter: Variable, what: str, start: float = 0.0, shape: Shape | None = None
     ) -> Variable:
         """A value that lasts from step to step, of the parameter's shape unless told."""
         if (parameter, what) not in self._memory:
-            shape = shape or parameter.shape
-            value = np.full(shape, start, parameter.dtype)
-            self._memory[parameter, what] = self._new_memory(parameter, what, value)
+            spec = Spec(shape or parameter.shape, parameter.dtype)
+            self._memory[parameter, what] = self.new_memory(f"{parameter.name}_{what}", spec, start)
         return self._memory[parameter, what]
 
-    def _new_memory(self, parameter: Variable, what: str, value: Any) -> Variable:
-        return Parameter(value, f"{parameter.name}_{what}", trainable=False)
+
+def _frozen_parameter(name: str, spec: Spec, start: float) -> Variable:
+    sizes: Any = spec.shape
+    return Parameter(np.full(sizes, start, spec.dtype), name, trainable=False)
 
 
 def _update(
@@ -87,7 +90,7 @@ def _update(
         variable.bind(result)
 
 
-def _check_range(name: str, value: Any, below: float = np.inf) -> None:
+def check_range(name: str, value: Any, below: float = np.inf) -> None:
     if not isinstance(value, int | float | np.number) or not 0 <= value < below:
         limit = "0 or more" if below == np.inf else f"from 0 up to, but not including, {below}"
         raise UsageError(f"{name} must be a number, {limit}, but is {value!r:.40}.")
@@ -99,7 +102,7 @@ class SGD(Optimizer):
     def __init__(self, learning_rate: float | Operand = 0.01) -> None:
         super().__init__(learning_rate)
 
-    def _step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
+    def step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
         _update(updates.sgd, [parameter], gradient, rate)
 
 
@@ -110,10 +113,10 @@ class Momentum(Optimizer):
         self, learning_rate: float | Operand = 0.01, momentum: float = 0.9, nesterov: bool = False
     ) -> None:
         super().__init__(learning_rate)
-        _check_range("momentum", momentum)
+        check_range("momentum", momentum)
         self._settings = {"momentum": float(momentum), "nesterov": nesterov}
 
-    def _step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
+    def step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
         velocity = self._remembered(parameter, "velocity")
         _update(updates.momentum, [parameter, velocity], gradient, rate, **self._settings)
 
@@ -129,16 +132,65 @@ class Adam(Optimizer):
         epsilon: float = 1e-8,
     ) -> None:
         super().__init__(learning_rate)
-        _check_range("beta1", beta1, below=1)
-        _check_range("beta2", beta2, below=1)
-        _check_range("epsilon", epsilon)
+        check_range("beta1", beta1, below=1)
+        check_range("beta2", beta2, below=1)
+        check_range("epsilon", epsilon)
         self._settings = {"beta1": float(beta1), "beta2": float(beta2), "epsilon": float(epsilon)}
 
-    def _step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
+    def step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
         memory = [
             self._remembered(parameter, "moment1"),
             self._remembered(parameter, "moment2"),
-            self._remembered(parameter, "beta1_pow_acc", self._settings["beta1"], shape=[1]),
-            self._remembered(parameter, "beta2_pow_acc", self._settings["beta2"], shape=[1]),
+            self._remembered(parameter, "beta1_pow_acc", self._settings["beta1"], shape=(1,)),
+            self._remembered(parameter, "beta2_pow_acc", self._settings["beta2"], shape=(1,)),
         ]
         _update(updates.adam, [parameter, *memory], gradient, rate, **self._settings)
+
+
+class Adagrad(Optimizer):
+    """Each element's step shrinks with the total of all its squared gradients so far."""
+
+    def __init__(
+        self,
+        learning_rate: float | Operand = 0.01,
+        epsilon: float = 1e-6,
+        initial_total: float = 0.0,
+    ) -> None:
+        super().__init__(learning_rate)
+        check_range("epsilon", epsilon)
+        check_range("initial_total", initial_total)
+        self._epsilon, self._initial_total = float(epsilon), initial_total
+
+    def step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
+        total = self._remembered(parameter, "moment", self._initial_total)
+        _update(updates.adagrad, [parameter, total], gradient, rate, epsilon=self._epsilon)
+
+
+class RMSProp(Optimizer):
+    """Adagrad with a fading memory: `rho` of the mean squared gradient survives each step."""
+
+    def __init__(
+        self,
+        learning_rate: float | Operand = 0.01,
+        rho: float = 0.95,
+        epsilon: float = 1e-6,
+        momentum: float = 0.0,
+        centered: bool = False,
+    ) -> None:
+        super().__init__(learning_rate)
+        numbers = {"rho": rho, "epsilon": epsilon, "momentum": momentum}
+        for name, value in numbers.items():
+            check_range(name, value)
+        self._settings = {name: float(value) for name, value in numbers.items()}
+        self._centered = centered
+
+    def step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
+        memory = [self._remembered(parameter, w) for w in ("momentum", "mean_square", "mean_grad")]
+        _update(
+            updates.rmsprop,
+            [parameter, *memory],
+            gradient,
+            rate,
+            **self._settings,
+            centered=self._centered,
+        )

@@ -1,0 +1,55 @@
+"""Paddle Fluid 1.8.5, translated into the core.
+
+A layer (`layers/`) uses a Builder (`_builder.py`) to append operators, and the table in
+`operators/` turns each operator into core ops.
+"""
+
+from teachflow.dialects.paddle._names import publish
+from teachflow.dialects.paddle.fluid import (
+    _builder,  # noqa: F401  (first: see _variable.py)
+    backward,
+    clip,
+    core,
+    dygraph,
+    executor,
+    framework,
+    initializer,
+    install_check,
+    io,
+    layers,
+    optimizer,
+    param_attr,
+    regularizer,
+    unique_name,
+)
+from teachflow.dialects.paddle.fluid.backward import gradients
+from teachflow.dialects.paddle.fluid.core import (
+    CPUPlace,
+    CUDAPlace,
+    LoDTensor,
+    Scope,
+    is_compiled_with_cuda,
+)
+from teachflow.dialects.paddle.fluid.data_feeder import DataFeeder
+from teachflow.dialects.paddle.fluid.executor import Executor, global_scope, scope_guard
+from teachflow.dialects.paddle.fluid.framework import (
+    Program,
+    Variable,
+    default_main_program,
+    default_startup_program,
+    in_dygraph_mode,
+    program_guard,
+)
+from teachflow.dialects.paddle.fluid.layers.inputs import checked_data as data
+from teachflow.dialects.paddle.fluid.lod_tensor import create_lod_tensor
+from teachflow.dialects.paddle.fluid.param_attr import ParamAttr
+
+__all__ = [
+    "CPUPlace", "CUDAPlace", "DataFeeder", "Executor", "LoDTensor", "ParamAttr", "Program", "Scope",
+    "Variable", "backward", "clip", "core", "create_lod_tensor", "data", "default_main_program",
+    "default_startup_program", "dygraph", "executor",
+    "framework", "global_scope", "gradients",
+    "in_dygraph_mode", "initializer", "install_check", "io", "is_compiled_with_cuda", "layers",
+    "optimizer", "param_attr", "program_guard", "regularizer", "scope_guard", "unique_name",
+]  # fmt: skip
+publish(globals())

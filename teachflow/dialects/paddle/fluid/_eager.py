@@ -1,0 +1,99 @@
+"""What is a Variable in dygraph mode? One that holds its value, and remembers how it got it."""
+
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.autodiff import backward, nodes_before, seed_gradient
+from teachflow.core.errors import ShapeError, UsageError, shape_text
+from teachflow.core.op import tracking
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.paddle._results import Result
+from teachflow.dialects.paddle.fluid._scope import Cell
+from teachflow.dialects.paddle.fluid._variable import Parameter, Variable
+from teachflow.dialects.surface import note_quirk
+
+
+class EagerVariable(Variable):
+    _eager = True
+
+    @property
+    def shape(self) -> Any:
+        return list(super().shape)
+
+    def _bind(self, tensor: Tensor) -> Variable:
+        tensor.variable = self._cell
+        self._stop_gradient = not (self._cell.trainable or tensor.tracked)
+        return super()._bind(tensor)
+
+    def _stop_tensor(self, stop: bool) -> None:
+        if self._cell.value is not None:
+            self._cell.value.stop_gradient, self._cell.value.tracked = stop, not stop
+
+    def numpy(self) -> Any:
+        return self._cell.numpy().view(Result)
+
+    def set_value(self, value: Any) -> None:
+        """Hold these numbers instead, which must have the same shape and dtype."""
+        new = Tensor(value.numpy() if isinstance(value, Variable) else value)
+        if new.spec != self._cell.spec:
+            raise ShapeError(
+                f"{self.name!r} is {self._cell.dtype}{self.shape}, and cannot be set to "
+                f"{new.dtype}{shape_text(new.shape)}."
+            )
+        stop = self.stop_gradient
+        self._bind(new).stop_gradient = stop
+
+    def detach(self) -> Variable:
+        """The same value, through which no gradient flows."""
+        return EagerVariable(f"detach_{self.name}", self._cell.spec)._bind(
+            Tensor.holding(self._cell.load())
+        )
+
+    def backward(self, backward_strategy: Any = None) -> None:
+        """Leave its gradient in every variable that this one was computed from."""
+        loss = self._read()
+        nodes = nodes_before(loss)
+        starts = {x for node in nodes for x in node.inputs if x.tracked and x.node is None}
+        if not starts and not self.stop_gradient and not loss.tracked:
+            raise UsageError("backward() has already run from here.", "Compute the loss again.")
+        with tracking(False):
+            found = backward(nodes, [seed_gradient(loss)], starts)
+        for tensor, gradient in found.items():
+            if isinstance(tensor.variable, Cell):
+                if tensor.variable.trainable and tensor.variable.gradient_is_fresh:
+                    note_quirk(
+                        "In Fluid a second backward() replaces the gradients, and does not add."
+                    )
+                tensor.variable.gradient, tensor.variable.gradient_is_fresh = gradient, True
+        for node in nodes:  # let go of the activations now, not at the next garbage collection
+            for output in node.outputs:
+                output.node, output.tracked = None, False
+
+    def gradient(self) -> Any:
+        """What the last backward() left here, as a NumPy array; None before the first."""
+        return None if self._cell.gradient is None else self._cell.gradient.numpy().view(Result)
+
+    def clear_gradient(self) -> None:
+        self._cell.gradient_is_fresh = False
+        if self._cell.gradient is not None:
+            self._cell.gradient = Tensor(np.zeros(self.shape, self._cell.dtype))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.asarray(self.numpy(), dtype)
+
+    def __bool__(self) -> bool:
+        return bool(self._cell.value)
+
+    def __len__(self) -> int:
+        return int(self.shape[0])
+
+    def _describe_(self) -> Any:
+        return self._cell.value
+
+    def __repr__(self) -> str:
+        return f"name {self.name}, dtype: {self.dtype} shape: {self.shape}\n{self.numpy()}"
+
+
+class EagerParameter(EagerVariable, Parameter):
+    pass

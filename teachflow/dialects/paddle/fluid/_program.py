@@ -1,0 +1,198 @@
+"""Which Program does a layer add to? The default one, unless a guard has chosen another.
+
+A Fluid Program is a core Program plus a table of its variables by name.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from teachflow.core import program as core
+from teachflow.core.errors import DTypeError, UsageError, suggestion
+from teachflow.core.session import on_reset
+from teachflow.core.steps import Step, steps
+from teachflow.dialects.paddle._names import missing_attribute, publish
+
+if TYPE_CHECKING:
+    from teachflow.dialects.paddle.fluid._variable import Variable
+
+__all__ = [
+    "Block", "Operator", "Program", "default_main_program", "default_startup_program",
+    "in_dygraph_mode", "program_guard",
+]  # fmt: skip
+
+
+class Operator:
+    """One entry of `block.ops`."""
+
+    def __init__(self, step: Step) -> None:
+        self._step = step
+        self.type = step.operator.name
+        self.input_arg_names = [tensor.name for tensor in step.inputs]
+        self.output_arg_names = [tensor.name for tensor in step.outputs]
+
+    def __repr__(self) -> str:
+        return (
+            f"{', '.join(self.output_arg_names)} = {self.type}({', '.join(self.input_arg_names)})"
+        )
+
+
+class Block:
+    def __init__(self, program: Program, block: core.Block) -> None:
+        self.program, self._block, self.vars = program, block, program._vars
+
+    @property
+    def ops(self) -> list[Operator]:
+        return [Operator(step) for step in steps(self._block.nodes)]
+
+    def has_var(self, name: str) -> bool:
+        return name in self.vars
+
+    def var(self, name: str) -> Variable:
+        if name not in self.vars:
+            raise UsageError(
+                f"This Program has no variable {name!r}.",
+                suggestion(name, self.vars) or "If it is from before a reset, build it again.",
+            )
+        return self.vars[name]
+
+    def all_parameters(self) -> list[Variable]:
+        return [variable for variable in self.vars.values() if variable._is_parameter]
+
+
+class Program:
+    """A list of operators, and the variables that they read and write."""
+
+    def __init__(self) -> None:
+        self._core = core.Program()
+        self._vars: dict[str, Variable] = {}
+        self.random_seed = 0  # for the random operators added from now on; 0 means none
+
+    def global_block(self) -> Block:
+        return Block(self, self._core)
+
+    @property
+    def blocks(self) -> list[Block]:
+        found: list[core.Block] = [self._core]
+        for block in found:
+            found += [inner for node in block.nodes for inner in node.blocks]
+        return [Block(self, block) for block in found]
+
+    @property
+    def num_blocks(self) -> int:
+        return len(self.blocks)
+
+    def block(self, index: int) -> Block:
+        return self.blocks[index]
+
+    def list_vars(self) -> list[Variable]:
+        return list(self._vars.values())
+
+    def all_parameters(self) -> list[Variable]:
+        return self.global_block().all_parameters()
+
+    def clone(self, for_test: bool = False) -> Program:
+        """A copy that shares the parameters. The one for testing predicts, and never trains."""
+        return self._around(self._core.clone(for_test))
+
+    def _prune(self, targets: Any) -> Program:
+        """A copy with only the operators that these variables or operators need."""
+        wanted = []
+        for target in targets if isinstance(targets, list | tuple) else [targets]:
+            if isinstance(target, Operator):
+                wanted += target._step.outputs
+            else:
+                variable = self.global_block().var(
+                    target if isinstance(target, str) else target.name
+                )
+                wanted.append(self._core.read(variable._cell))
+                wanted += [variable._lod.offsets] if variable._lod else []
+        return self._around(self._core.keeping(core.needed_for(wanted, self._core.nodes)))
+
+    def _around(self, program: core.Program) -> Program:
+        """A copy with these nodes, and without the variables that only the others used."""
+        twin = copy.copy(self)
+        dropped = _names_in(self._core) - _names_in(program)
+        twin._core = program
+        twin._vars = {n: v for n, v in self._vars.items() if n not in dropped or v.is_data}
+        return twin
+
+    def to_string(self, throw_on_error: bool = False, with_details: bool = False) -> str:
+        return repr(self)
+
+    def __repr__(self) -> str:
+        lines = []
+        for number, block in enumerate(self.blocks):
+            lines += [f"block {number}:", *(f"  {op}" for op in block.ops)]
+        return "\n".join(lines)
+
+    def _describe_(self) -> core.Program:
+        return self._core
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return self._core._repr_mimebundle_(**options)
+
+    def __getattr__(self, name: str) -> Any:
+        raise missing_attribute(self, "Program", name)
+
+
+def _names_in(program: core.Program) -> set[str]:
+    return {tensor.name for node in program.nodes for tensor in (*node.inputs, *node.outputs)}
+
+
+@dataclass
+class _Defaults:
+    main: Program = field(default_factory=Program)
+    startup: Program = field(default_factory=Program)
+    dygraph: bool = False
+
+
+_defaults = _Defaults()
+on_reset.append(lambda: vars(_defaults).update(main=Program(), startup=Program()))
+
+
+def default_main_program() -> Program:
+    """The Program that layers add their operators to."""
+    return _defaults.main
+
+
+def default_startup_program() -> Program:
+    """The Program that gives the parameters their first values."""
+    return _defaults.startup
+
+
+def in_dygraph_mode() -> bool:
+    return _defaults.dygraph
+
+
+@contextmanager
+def switched(**changes: Any) -> Iterator[None]:
+    before = {key: getattr(_defaults, key) for key in changes}
+    vars(_defaults).update(changes)
+    try:
+        yield
+    finally:
+        vars(_defaults).update(before)
+
+
+def program_guard(
+    main_program: Program, startup_program: Program | None = None
+) -> AbstractContextManager[None]:
+    """Make these the default programs inside."""
+    startup = startup_program or _defaults.startup
+    if not isinstance(main_program, Program) or not isinstance(startup, Program):
+        raise DTypeError("program_guard needs Programs.", "Write fluid.Program(), with brackets.")
+    return switched(main=main_program, startup=startup)
+
+
+def building() -> AbstractContextManager[Any]:
+    """Have core ops append to the default main program, or to the loop body that is open in it."""
+    block, main = core.current_block(), _defaults.main._core
+    return nullcontext() if _defaults.dygraph or (block and block.root is main) else main
+
+
+publish(globals())

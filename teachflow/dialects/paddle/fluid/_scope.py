@@ -1,0 +1,79 @@
+"""Where does Fluid keep a parameter's value? Not in the Program: in a Scope, under its name."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.session import on_reset
+from teachflow.core.tensor import Tensor
+from teachflow.core.variable import Variable
+from teachflow.dialects.paddle.fluid.lod_tensor import LoDTensor
+from teachflow_kernels.arrays import Array
+
+
+class ScopeVariable:
+    def __init__(self) -> None:
+        self._tensor = LoDTensor()
+
+    def get_tensor(self) -> LoDTensor:
+        return self._tensor
+
+
+class Scope:
+    """The values that last from one run to the next."""
+
+    def __init__(self) -> None:
+        self._variables: dict[str, ScopeVariable] = {}
+
+    def find_var(self, name: str) -> ScopeVariable | None:
+        return self._variables.get(name)
+
+    def var(self, name: str) -> ScopeVariable:
+        """The variable of this name, made now if there is none."""
+        if name not in self._variables:
+            self._variables[name] = ScopeVariable()
+        return self._variables[name]
+
+
+_scopes = [Scope()]
+on_reset.append(lambda: _scopes.__setitem__(-1, Scope()))
+
+
+def global_scope() -> Scope:
+    return _scopes[-1]
+
+
+@contextmanager
+def scope_guard(scope: Scope) -> Iterator[None]:
+    """Make this the global scope inside."""
+    if not isinstance(scope, Scope):
+        raise DTypeError(f"Expected a Scope, but got {scope!r:.60}.", "Write fluid.Scope().")
+    _scopes.append(scope)
+    try:
+        yield
+    finally:
+        _scopes.pop()
+
+
+class Cell(Variable):
+    """The core's side of a Fluid variable."""
+
+    gradient: Tensor | None = None  # where dygraph's backward() leaves it
+    gradient_is_fresh = False  # until it is cleared
+
+
+class ScopedCell(Cell):
+    """One in a Program: between runs, its value is in the global scope."""
+
+    def load(self) -> Array:
+        found = global_scope().find_var(self.name)
+        if found is None or found._tensor._array is None:
+            raise UsageError(
+                f"{self.name!r} has no value yet. The startup program gives it one.",
+                "Call exe.run(fluid.default_startup_program()) after building the whole network, "
+                "optimizer included.",
+            )
+        return found._tensor._array
+
+    def store(self, array: Array) -> None:
+        global_scope().var(self.name)._tensor._array = array

@@ -1,0 +1,193 @@
+"""What does a layer return? A Variable: a name in a Program, or in dygraph mode a value."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.op import Op
+from teachflow.core.tensor import Spec, Tensor
+from teachflow.dialects.paddle._names import missing_attribute
+from teachflow.dialects.paddle.fluid import _program
+from teachflow.dialects.paddle.fluid._dtypes import VarType, var_type
+from teachflow.dialects.paddle.fluid._scope import Cell, ScopedCell
+
+
+class Lod(NamedTuple):
+    """Where the sequences in a variable begin. Operators that work row by row pass it on."""
+
+    offsets: Tensor
+    level: int
+
+
+class Variable:
+    is_data = False
+    _is_parameter = _eager = _checks_feed = _shows_lod_level = _stop_gradient = False
+    _lod: Lod | None = None
+    _element: Spec | None = None  # what a tensor array holds
+    _tensor: Tensor | None = None  # what it was last given
+    _wants_gradient_of: Tensor | None = None
+
+    def __init__(self, name: str, spec: Spec, persistable: bool = False) -> None:
+        self._cell = Cell(name, spec) if self._eager else ScopedCell(name, spec)
+        self._cell.persistent = persistable
+        self._home = _program.default_main_program()
+        if not self._eager:
+            self._home._vars[name] = self
+
+    @property
+    def name(self) -> str:
+        return self._cell.name
+
+    @property
+    def shape(self) -> Any:
+        return tuple(-1 if size is None else size for size in (self._element or self._cell).shape)
+
+    @property
+    def dtype(self) -> VarType:
+        return var_type((self._element or self._cell).dtype)
+
+    @property
+    def lod_level(self) -> int:
+        return self._lod.level if self._lod else 0
+
+    @property
+    def block(self) -> _program.Block:
+        return self._home.global_block()
+
+    @property
+    def persistable(self) -> bool:
+        return self._cell.persistent
+
+    @persistable.setter
+    def persistable(self, lasts: bool) -> None:
+        self._cell.persistent = lasts
+        self._home._core.plans.clear()
+
+    @property
+    def stop_gradient(self) -> bool:
+        return self._stop_gradient
+
+    @stop_gradient.setter
+    def stop_gradient(self, stop: bool) -> None:
+        self._stop_gradient = stop
+        self._stop_tensor(stop)
+
+    def _stop_tensor(self, stop: bool) -> None:
+        # Only the value that it holds now stops. One that a loop writes into it later does not.
+        if self._tensor is not None and not self.persistable:
+            self._tensor.stop_gradient = stop
+            self._wants_gradient_of = None if stop else self._tensor
+
+    def _read(self) -> Tensor:
+        """Its value at this point. Call it inside `_program.building()`."""
+        if self._eager != _program.in_dygraph_mode():
+            raise UsageError(
+                f"{self.name!r} was made {'inside' if self._eager else 'outside'} dygraph.guard(), "
+                "and cannot cross over.",
+                "Pass the numbers instead: .numpy() on the way out, to_variable on the way in.",
+            )
+        if self.persistable and not self._eager:  # a parameter may serve several programs
+            return _program.default_main_program()._vars.setdefault(self.name, self)._cell.read()
+        return self._cell.read()
+
+    def _bind(self, tensor: Tensor) -> Variable:
+        """Stand for a new tensor from now on, and lend it our name."""
+        tensor.name, self._tensor = self.name, tensor
+        self._cell.bind(tensor)
+        return self
+
+    def _apply_core_op(self, op: Op, operands: Sequence[Any], attrs: dict[str, Any]) -> list[Any]:
+        """What lets an op from `teachflow.ops` or `define_op` take Fluid variables."""
+        return _sugar.apply_core_op(op, operands, attrs)
+
+    def astype(self, dtype: Any) -> Variable:
+        return _sugar.cast(self, dtype)
+
+    # fmt: off
+    def __add__(self, other: Any) -> Variable: return _sugar.arithmetic("add", self, other)
+    def __radd__(self, other: Any) -> Variable: return _sugar.arithmetic("add", other, self)
+    def __sub__(self, other: Any) -> Variable: return _sugar.arithmetic("sub", self, other)
+    def __rsub__(self, other: Any) -> Variable: return _sugar.arithmetic("sub", other, self)
+    def __mul__(self, other: Any) -> Variable: return _sugar.arithmetic("mul", self, other)
+    def __rmul__(self, other: Any) -> Variable: return _sugar.arithmetic("mul", other, self)
+    def __truediv__(self, other: Any) -> Variable: return _sugar.arithmetic("div", self, other)
+    def __rtruediv__(self, other: Any) -> Variable: return _sugar.arithmetic("div", other, self)
+    def __pow__(self, other: Any) -> Variable: return _sugar.arithmetic("pow", self, other)
+    def __rpow__(self, other: Any) -> Variable: return _sugar.arithmetic("pow", other, self)
+    def __mod__(self, other: Any) -> Variable: return _sugar.arithmetic("mod", self, other)
+    def __floordiv__(self, y: Any) -> Variable: return _sugar.arithmetic("floordiv", self, y)
+    def __neg__(self) -> Variable: return self * -1
+    def __lt__(self, other: Any) -> Variable: return _sugar.binary("less_than", self, other)
+    def __le__(self, other: Any) -> Variable: return _sugar.binary("less_equal", self, other)
+    def __gt__(self, other: Any) -> Variable: return _sugar.binary("greater_than", self, other)
+    def __ge__(self, other: Any) -> Variable: return _sugar.binary("greater_equal", self, other)
+    def __eq__(self, other: Any) -> Any: return _sugar.equality("equal", self, other)
+    def __ne__(self, other: Any) -> Any: return _sugar.equality("not_equal", self, other)
+    def __getitem__(self, key: Any) -> Variable: return _sugar.sliced(self, key)
+    # fmt: on
+
+    __hash__ = object.__hash__
+    __array_ufunc__ = None  # so that `np.float32(2) * variable` comes to __rmul__
+
+    def __iter__(self) -> Any:
+        if self.shape[0] < 0:
+            raise DTypeError(f"{self.name!r} has an unknown number of rows to loop over.")
+        return (self[row] for row in range(self.shape[0]))
+
+    def numpy(self) -> Any:
+        raise UsageError(
+            f"{self.name!r} is part of a Program, so it has a value only while that runs.",
+            "Put it in the fetch_list of Executor.run.",
+        )
+
+    def __float__(self) -> float:
+        return float(self.numpy())
+
+    def __int__(self) -> int:
+        return int(self.numpy())
+
+    def _describe_(self) -> Any:
+        return self._home._core
+
+    def __repr__(self) -> str:
+        """The description that Fluid prints, which is its file format spelt out."""
+        is_array = self._cell.dtype.kind == "O"
+        inner = ["tensor {", f"  data_type: {self.dtype.name}"]
+        inner += [*(f"  dims: {size}" for size in self.shape), "}"]
+        inner += [f"lod_level: {self.lod_level}"] * self._shows_lod_level
+        lines = [f'name: "{self.name}"', "type {"]
+        lines += (
+            ["  type: LOD_TENSOR_ARRAY", "  tensor_array {"]
+            if is_array
+            else ["  type: LOD_TENSOR", "  lod_tensor {"]
+        )
+        lines += [*(f"    {line}" for line in inner), "  }", "}"]
+        lines += [f"persistable: {str(self.persistable).lower()}"]
+        lines += ["need_check_feed: true"] * self._checks_feed
+        return "\n".join(lines) + "\n"
+
+    def __getattr__(self, name: str) -> Any:
+        raise missing_attribute(self, "Variable", name)
+
+
+class Parameter(Variable):
+    """A variable that lasts between runs, and that optimizers change if it is trainable."""
+
+    _is_parameter = True
+    regularizer: Any = None
+    optimize_attr: dict[str, float]
+
+    @property
+    def trainable(self) -> bool:
+        return self._cell.trainable
+
+    @trainable.setter
+    def trainable(self, learns: bool) -> None:
+        self._cell.trainable = learns
+        self.stop_gradient = not learns
+
+
+# Operators make Variables, and Variables apply operators: one of the two must be imported last.
+from teachflow.dialects.paddle.fluid import _sugar  # noqa: E402

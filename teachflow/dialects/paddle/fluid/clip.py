@@ -1,0 +1,51 @@
+"""How is one huge gradient kept from wrecking the weights? Give the optimizer a `grad_clip`."""
+
+from dataclasses import dataclass
+
+from teachflow import ops
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.paddle._names import publish
+from teachflow.training import restraints
+
+__all__ = ["GradientClipByGlobalNorm", "GradientClipByNorm", "GradientClipByValue"]
+
+
+class GradientClipBase:
+    def _apply(self, gradients: list[Tensor]) -> list[Tensor]:
+        raise NotImplementedError
+
+
+@dataclass
+class GradientClipByValue(GradientClipBase):
+    """Keep every element between `min`, by default -max, and `max`."""
+
+    max: float
+    min: float | None = None
+
+    def _apply(self, gradients: list[Tensor]) -> list[Tensor]:
+        low = -self.max if self.min is None else self.min
+        return [ops.clip(gradient, low, self.max) for gradient in gradients]
+
+
+@dataclass
+class GradientClipByNorm(GradientClipBase):
+    """Shorten each parameter's gradient on its own."""
+
+    clip_norm: float
+
+    def _apply(self, gradients: list[Tensor]) -> list[Tensor]:
+        return [restraints.clip_by_norm([gradient], self.clip_norm)[0] for gradient in gradients]
+
+
+@dataclass
+class GradientClipByGlobalNorm(GradientClipBase):
+    """Shorten all gradients by one factor, which keeps the direction of the step."""
+
+    clip_norm: float
+    group_name: str = "default_group"
+
+    def _apply(self, gradients: list[Tensor]) -> list[Tensor]:
+        return restraints.clip_by_norm(gradients, self.clip_norm)
+
+
+publish(globals())

@@ -1,0 +1,31 @@
+"""The names that real Fluid gets from its C++ half."""
+
+from teachflow.core.errors import DeviceError, TeachflowError
+from teachflow.core.place import CPUPlace, CUDAPlace
+from teachflow.dialects.paddle._names import publish
+from teachflow.dialects.paddle.fluid import _dtypes
+from teachflow.dialects.paddle.fluid._scope import Scope
+from teachflow.dialects.paddle.fluid.lod_tensor import LoDTensor
+
+__all__ = [
+    "CPUPlace", "CUDAPlace", "EnforceNotMet", "LoDTensor", "Scope", "VarDesc",
+    "is_compiled_with_cuda",
+]  # fmt: skip
+
+EnforceNotMet = TeachflowError
+
+
+class VarDesc:
+    VarType = _dtypes.VarType
+
+
+def is_compiled_with_cuda() -> bool:
+    """Whether `CUDAPlace(0)` would work."""
+    try:
+        CUDAPlace(0)
+    except DeviceError:
+        return False
+    return True
+
+
+publish(globals())

@@ -1,0 +1,53 @@
+"""How do you turn dygraph mode on? Inside `guard()`, every layer computes at once."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.errors import UsageError
+from teachflow.core.executor import Executor
+from teachflow.core.op import tracking
+from teachflow.core.place import Place, using
+from teachflow.core.tensor import Tensor, to_array
+from teachflow.dialects.paddle.fluid import _program, unique_name
+from teachflow.dialects.paddle.fluid._eager import EagerVariable
+from teachflow.dialects.paddle.fluid._variable import Variable
+
+
+@contextmanager
+def guard(place: Place | None = None) -> Iterator[None]:
+    """Compute at once, on this Place, instead of building a Program."""
+    with (
+        _program.switched(dygraph=True),
+        unique_name.guard(),
+        using(Executor(place).place),
+        tracking(True),
+    ):
+        yield
+
+
+def enabled() -> bool:
+    return _program.in_dygraph_mode()
+
+
+def no_grad(func: Callable[..., Any] | None = None) -> Any:
+    """A context, or a decorator, inside which results do not remember how they were made."""
+    return tracking(False) if func is None else tracking(False)(func)
+
+
+def to_variable(value: Any, name: str | None = None, zero_copy: bool | None = None) -> Variable:
+    """A Variable that holds a copy of the array."""
+    require_dygraph("to_variable")
+    if isinstance(value, Variable):
+        return value
+    tensor = Tensor(np.atleast_1d(to_array(value)))
+    return EagerVariable(name or unique_name.generate("generated_var"), tensor.spec)._bind(tensor)
+
+
+def require_dygraph(what: str) -> None:
+    if not _program.in_dygraph_mode():
+        raise UsageError(
+            f"{what} works only in dygraph mode.", "Put it inside `with fluid.dygraph.guard():`."
+        )

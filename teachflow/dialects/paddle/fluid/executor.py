@@ -1,0 +1,146 @@
+"""What does Fluid's Executor add to the core's? It finds things by name, and carries lengths."""
+
+from typing import Any
+
+import numpy as np
+
+from teachflow.core import executor as core
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.place import Place
+from teachflow.core.tensor import to_array
+from teachflow.dialects.paddle._names import publish
+from teachflow.dialects.paddle._results import Result
+from teachflow.dialects.paddle.fluid import lod_tensor
+from teachflow.dialects.paddle.fluid._program import Operator, Program, default_main_program
+from teachflow.dialects.paddle.fluid._scope import Scope, global_scope, scope_guard
+from teachflow.dialects.paddle.fluid._variable import Variable
+from teachflow.dialects.surface import refuse_unless_default
+from teachflow_kernels.arrays import Array, Offsets, host_copy
+
+__all__ = ["Executor", "global_scope", "scope_guard"]
+
+
+class Executor:
+    """Runs Programs on one Place."""
+
+    def __init__(self, place: Place | None = None) -> None:
+        self.place = core.Executor(place).place
+
+    def run(
+        self,
+        program: Program | None = None,
+        feed: Any = None,
+        fetch_list: Any = None,
+        feed_var_name: str = "feed",
+        fetch_var_name: str = "fetch",
+        scope: Scope | None = None,
+        return_numpy: bool = True,
+        use_program_cache: bool = False,
+        return_merged: bool = True,
+        use_prune: bool = False,
+    ) -> list[Any]:
+        """Run every operator once, whatever is fetched, and return a list of the fetches."""
+        if scope is not None:
+            with scope_guard(scope):
+                return self.run(
+                    program, feed, fetch_list, return_numpy=return_numpy, use_prune=use_prune
+                )
+        refuse_unless_default("run", return_merged=(return_merged, True))
+        program = default_main_program() if program is None else program
+        if not isinstance(program, Program):
+            raise DTypeError(
+                f"run needs a Program first, but got a {type(program).__name__}.",
+                "Write fluid.default_main_program(), with brackets, or name the argument: feed=...",
+            )
+        items = _flat(fetch_list)
+        wanted = [_find(program, item) for item in items if not isinstance(item, Operator)]
+        targets: list[core.Target] = [variable._cell for variable in wanted]
+        targets += [variable._lod.offsets for variable in wanted if variable._lod]
+        arrays = _arrays(program, feed)
+        chosen = program._prune(items) if use_prune and items else program
+        results = core.execute(chosen._core, arrays, targets, self.place)
+        offsets = iter(results[len(wanted) :])
+        return [
+            _fetched(variable, array, next(offsets) if variable._lod else (), return_numpy)
+            for variable, array in zip(wanted, results)
+        ]
+
+    def close(self) -> None:
+        """There is nothing to release: real Paddle says goodbye to its parameter servers here."""
+
+
+def _flat(fetch_list: Any) -> list[Any]:
+    if isinstance(fetch_list, list | tuple):
+        return [item for entry in fetch_list for item in _flat(entry)]
+    return [] if fetch_list is None else [fetch_list]
+
+
+def _find(program: Program, item: Any) -> Variable:
+    if not isinstance(item, Variable | str):
+        raise DTypeError(
+            f"fetch_list takes Variables or their names, not a {type(item).__name__}.",
+            "Has a fetched result overwritten the Variable? Give the result another Python name.",
+        )
+    name = item if isinstance(item, str) else item.name
+    return program._vars[name] if name in program._vars else program.global_block().var(name)
+
+
+def _arrays(program: Program, feed: Any) -> dict[str, Array]:
+    """Check the feed. A name that the program lacks is passed over, as in Fluid."""
+    if isinstance(feed, list) and len(feed) == 1:  # a DataLoader gives a feed for each Place
+        feed = feed[0]
+    arrays: dict[str, Array] = {}
+    for name, value in core.as_feed(feed).items():
+        variable = program._vars.get(name)
+        arrays[name] = array = None if variable is None else _array(name, value)
+        if variable is None:
+            continue
+        if not variable.is_data:
+            raise UsageError(
+                f"{name!r} is no input, so it cannot be fed.", "Feed what fluid.data made."
+            )
+        if variable._checks_feed:
+            core.check_feed(program._core.inputs[name], array)
+        if variable._lod:
+            arrays[variable._lod.offsets.name] = _offsets(variable, value)
+    return arrays
+
+
+def _array(name: str, value: Any) -> Array:
+    if type(value) is np.ndarray:
+        return value
+    if isinstance(value, lod_tensor.LoDTensor) and value._array is not None:
+        return value._array
+    if isinstance(value, list | tuple):
+        raise DTypeError(
+            f"The input {name!r} was fed a {type(value).__name__}.",
+            "Make it an array, with np.array(..., dtype=...), or use a DataFeeder.",
+        )
+    return np.atleast_1d(to_array(value))
+
+
+def _offsets(variable: Variable, value: Any) -> Offsets:
+    if not isinstance(value, lod_tensor.LoDTensor) or not value.lod():
+        return Offsets()  # only an operator on sequences will object
+    lod_tensor.check_lengths(value)
+    return Offsets(map(tuple, value.lod()))
+
+
+def _fetched(variable: Variable, array: Array, offsets: Any, as_numpy: bool) -> Any:
+    if variable._cell.dtype.kind == "O":
+        return [_plain(item, as_numpy) for item in array]
+    if not offsets:
+        return _plain(array, as_numpy)
+    if as_numpy:
+        raise UsageError(
+            f"{variable.name!r} holds sequences, and a NumPy array would lose their lengths.",
+            "Pass return_numpy=False, and call np.array on the LoDTensor that you get.",
+        )
+    return lod_tensor.holding(host_copy(array), offsets)
+
+
+def _plain(array: Array, as_numpy: bool) -> Any:
+    return host_copy(array).view(Result) if as_numpy else lod_tensor.holding(host_copy(array))
+
+
+publish(globals())

@@ -1,0 +1,122 @@
+"""Where do a parameter's first values come from? An operator that goes in the startup program."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from teachflow.core.errors import ShapeError, shape_text
+from teachflow.core.tensor import Spec, to_array
+from teachflow.dialects.paddle._names import publish
+from teachflow.dialects.paddle.fluid._dtypes import var_type
+
+__all__ = [
+    "MSRA", "Constant", "ConstantInitializer", "Initializer", "MSRAInitializer", "Normal",
+    "NormalInitializer", "NumpyArrayInitializer", "Uniform", "UniformInitializer", "Xavier",
+    "XavierInitializer",
+]  # fmt: skip
+
+OperatorCall = tuple[str, dict[str, Any]]
+
+
+class Initializer:
+    def _operator(self, spec: Spec) -> OperatorCall:
+        """The type and the attributes of the operator that fills a variable like this."""
+        raise NotImplementedError
+
+
+def _call(type: str, spec: Spec, **attrs: Any) -> OperatorCall:
+    return type, {"shape": list(spec.shape), "dtype": var_type(spec.dtype), **attrs}
+
+
+@dataclass
+class Constant(Initializer):
+    value: float = 0.0
+    force_cpu: bool = False
+
+    def _operator(self, spec: Spec) -> OperatorCall:
+        exact = str(spec.dtype.type(self.value).item() + 0)
+        return _call("fill_constant", spec, value=float(self.value), str_value=exact)
+
+
+@dataclass
+class Uniform(Initializer):
+    low: float = -1.0
+    high: float = 1.0
+    seed: int = 0
+
+    def _operator(self, spec: Spec) -> OperatorCall:
+        bounds = {"min": float(self.low), "max": float(self.high)}
+        return _call("uniform_random", spec, **bounds, seed=self.seed)
+
+
+@dataclass
+class Normal(Initializer):
+    loc: float = 0.0
+    scale: float = 1.0
+    seed: int = 0
+
+    def _operator(self, spec: Spec) -> OperatorCall:
+        bell = {"mean": float(self.loc), "std": float(self.scale)}
+        return _call("gaussian_random", spec, **bell, seed=self.seed)
+
+
+@dataclass
+class Xavier(Initializer):
+    """Variance 2 / (fan_in + fan_out), which keeps signals and gradients about the same size."""
+
+    uniform: bool = True
+    fan_in: int | None = None
+    fan_out: int | None = None
+    seed: int = 0
+
+    def _operator(self, spec: Spec) -> OperatorCall:
+        fan_in, fan_out = _fans(spec)
+        variance = 2 / ((self.fan_in or fan_in) + (self.fan_out or fan_out))
+        return _centred(variance, self.uniform, self.seed)._operator(spec)
+
+
+@dataclass
+class MSRA(Initializer):
+    """Variance 2 / fan_in, which makes up for the half of its inputs that a ReLU silences."""
+
+    uniform: bool = True
+    fan_in: int | None = None
+    seed: int = 0
+
+    def _operator(self, spec: Spec) -> OperatorCall:
+        return _centred(2 / (self.fan_in or _fans(spec)[0]), self.uniform, self.seed)._operator(
+            spec
+        )
+
+
+class NumpyArrayInitializer(Initializer):
+    def __init__(self, value: Any) -> None:
+        self._value = to_array(value)
+
+    def _operator(self, spec: Spec) -> OperatorCall:
+        if self._value.shape != spec.shape:
+            raise ShapeError(
+                f"An array of shape {shape_text(self._value.shape)} cannot start a parameter of "
+                f"shape {shape_text(spec.shape)}."
+            )
+        field = "fp32" if spec.dtype.kind == "f" else spec.dtype.name
+        return _call("assign_value", spec, **{f"{field}_values": self._value.ravel()})
+
+
+def _centred(variance: float, uniform: bool, seed: int) -> Initializer:
+    limit = math.sqrt(3 * variance)
+    return Uniform(-limit, limit, seed) if uniform else Normal(0, math.sqrt(variance), seed)
+
+
+def _fans(spec: Spec) -> tuple[int, int]:
+    """How many inputs reach an output, and how many outputs an input reaches."""
+    shape = [size or 1 for size in spec.shape]
+    if len(shape) <= 2:
+        return shape[0], shape[-1]
+    window = math.prod(shape[2:])  # a filter is (out channels, in channels, height, width)
+    return shape[1] * window, shape[0] * window
+
+
+ConstantInitializer, UniformInitializer, NormalInitializer = Constant, Uniform, Normal
+XavierInitializer, MSRAInitializer = Xavier, MSRA
+publish(globals())

@@ -1,0 +1,124 @@
+"""Loops and branches inside a Program. They translate to the core's `looping` and `cond`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from teachflow import ops
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.paddle.fluid import _program
+from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables, one_operator
+from teachflow.dialects.paddle.fluid._variable import Variable
+from teachflow.graphs import branches
+from teachflow.graphs.branches import leaves, map_structure
+from teachflow.graphs.loops import as_loop_values, looping
+
+__all__ = ["While", "case", "cond", "switch_case", "while_loop"]
+
+Branch = Callable[[], Any]
+
+
+class While:
+    """`with While(cond).block():` repeats its layers, which must write `cond` anew."""
+
+    def __init__(self, cond: Variable, is_test: bool = False, name: str | None = None) -> None:
+        if _program.in_dygraph_mode():
+            raise UsageError("In dygraph mode there is no While.", "Write a Python while loop.")
+        self._condition = checked_variables("While", cond)[0]
+
+    @contextmanager
+    def block(self) -> Iterator[None]:
+        with _program.building(), looping(self._condition._cell):
+            yield
+
+
+def while_loop(
+    cond: Callable[..., Variable],
+    body: Callable[..., Any],
+    loop_vars: Sequence[Any],
+    is_test: bool = False,
+    name: str | None = None,
+) -> list[Any]:
+    """While `cond(*loop_vars)` holds, write `body(*loop_vars)` into the loop variables."""
+    if not callable(cond) or not callable(body) or not isinstance(loop_vars, list | tuple):
+        raise DTypeError("while_loop takes two functions, and a list of the loop's Variables.")
+    values = list(loop_vars)
+    variables = checked_variables("while_loop", leaves(values))
+    going = checked_variables("A loop's condition", cond(*values))[0]
+    if _program.in_dygraph_mode():
+        while going:
+            values = as_loop_values(body(*values), len(values))
+            going = cond(*values)
+        return values
+    with While(going).block():
+        results = as_loop_values(body(*values), len(values))
+        following = as_loop_values(leaves(results), len(variables))
+        _assign_at_once([*following, cond(*results)], [*variables, going])
+    return values
+
+
+def _assign_at_once(sources: list[Variable], targets: list[Variable]) -> None:
+    """Read them all before writing any, so that a body can swap two."""
+    tensors = [source._read() for source in checked_variables("A loop's body", sources)]
+    for tensor, source, target in zip(tensors, sources, targets):
+        if source is not target:
+            with one_operator("assign"):
+                target._bind(ops.identity(tensor))
+
+
+def cond(
+    pred: Variable,
+    true_fn: Branch | None = None,
+    false_fn: Branch | None = None,
+    name: str | None = None,
+) -> Any:
+    """What `true_fn()` returns on a run where `pred` holds, and otherwise `false_fn()`."""
+    checked_variables("cond", pred)
+    if not all(branch is None or callable(branch) for branch in (true_fn, false_fn)):
+        raise DTypeError("Each branch is a function with no arguments.", "Put `lambda:` in front.")
+    if _program.in_dygraph_mode():
+        chosen = true_fn if pred else false_fn
+        return chosen() if chosen else None
+    layer = Builder("cond", name)
+
+    def tensors_of(branch: Branch | None) -> Any:
+        return map_structure(_read, branch() if branch else None)
+
+    with _program.building():
+        results = branches.cond(
+            pred._read(), partial(tensors_of, true_fn), partial(tensors_of, false_fn)
+        )
+        return map_structure(lambda tensor: layer.temporary(tensor.spec)._bind(tensor), results)
+
+
+def _read(result: Any) -> Tensor:
+    return checked_variables("A branch's result", result)[0]._read()
+
+
+def case(
+    pred_fn_pairs: Sequence[tuple[Variable, Branch]],
+    default: Branch | None = None,
+    name: str | None = None,
+) -> Any:
+    """The first branch whose condition holds; or else `default`, or else the last branch."""
+    pairs = list(pred_fn_pairs)
+    if not pairs or not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs):
+        raise DTypeError("case takes a list of (condition, function) tuples.")
+    otherwise = default or pairs.pop()[1]
+    for pred, branch in reversed(pairs):
+        otherwise = partial(cond, pred, branch, otherwise)
+    return otherwise()
+
+
+def switch_case(
+    branch_index: Variable, branch_fns: Any, default: Branch | None = None, name: str | None = None
+) -> Any:
+    """The branch with this number; or else `default`, or else the one with the largest number."""
+    checked_variables("switch_case", branch_index)
+    pairs = list(branch_fns.items() if isinstance(branch_fns, dict) else branch_fns)
+    numbered: dict[int, Any] = dict(enumerate(pairs) if all(map(callable, pairs)) else pairs)
+    if len(numbered) != len(pairs):
+        raise UsageError("Two branches of switch_case have the same number.")
+    return case([(branch_index == n, numbered[n]) for n in sorted(numbered)], default)

@@ -1,0 +1,116 @@
+"""Learning rates that fall as training goes on. Each counts the runs of its Program, from 0."""
+
+from collections.abc import Callable, Sequence
+
+from teachflow import ops
+from teachflow.core.errors import UsageError
+from teachflow.core.grouping import within
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.paddle.fluid import _program
+from teachflow.dialects.paddle.fluid._builder import Builder, one_operator
+from teachflow.dialects.paddle.fluid._variable import Variable
+from teachflow.dialects.paddle.fluid.layers.arithmetic import increment
+from teachflow.dialects.paddle.fluid.layers.inputs import create_global_var
+from teachflow.training import schedules
+
+__all__ = [
+    "cosine_decay", "exponential_decay", "inverse_time_decay", "natural_exp_decay",
+    "piecewise_decay", "polynomial_decay",
+]  # fmt: skip
+
+_COUNTER = "@LR_DECAY_COUNTER@"
+
+
+def exponential_decay(
+    learning_rate: float, decay_steps: int, decay_rate: float, staircase: bool = False
+) -> Variable:
+    """learning_rate · decay_rate ^ (step / decay_steps)."""
+    return _rate(
+        "exponential_decay",
+        lambda step: (
+            learning_rate
+            * schedules.exponential(_periods(step, decay_steps, staircase), decay_rate)
+        ),
+    )
+
+
+def natural_exp_decay(
+    learning_rate: float, decay_steps: int, decay_rate: float, staircase: bool = False
+) -> Variable:
+    """learning_rate · exp(−decay_rate · step / decay_steps)."""
+    return _rate(
+        "natural_exp_decay",
+        lambda step: (
+            learning_rate
+            * schedules.natural_exponential(_periods(step, decay_steps, staircase), decay_rate)
+        ),
+    )
+
+
+def inverse_time_decay(
+    learning_rate: float, decay_steps: int, decay_rate: float, staircase: bool = False
+) -> Variable:
+    """learning_rate / (1 + decay_rate · step / decay_steps)."""
+    return _rate(
+        "inverse_time_decay",
+        lambda step: (
+            learning_rate
+            * schedules.inverse_time(_periods(step, decay_steps, staircase), decay_rate)
+        ),
+    )
+
+
+def polynomial_decay(
+    learning_rate: float,
+    decay_steps: int,
+    end_learning_rate: float = 0.0001,
+    power: float = 1.0,
+    cycle: bool = False,
+) -> Variable:
+    """Down to the end rate in `decay_steps`. With `cycle`, the period grows when it runs out."""
+
+    def rate(step: Tensor) -> Tensor:
+        progress = _periods(step, decay_steps)
+        if cycle:
+            progress = progress / ops.maximum(ops.ceil(progress), 1)
+        fall = learning_rate - end_learning_rate
+        return fall * schedules.polynomial(progress, power) + end_learning_rate
+
+    return _rate("polynomial_decay", rate)
+
+
+def cosine_decay(learning_rate: float, step_each_epoch: int, epochs: int) -> Variable:
+    """Down half a cosine wave, one notch each epoch."""
+    return _rate(
+        "cosine_decay",
+        lambda step: (
+            learning_rate * schedules.cosine(_periods(step, step_each_epoch, True) / epochs)
+        ),
+    )
+
+
+def piecewise_decay(boundaries: Sequence[int], values: Sequence[float]) -> Variable:
+    """`values[i]` until step `boundaries[i]`, and the last value after them all."""
+    if len(values) != len(boundaries) + 1:
+        raise UsageError(f"{len(boundaries)} boundaries need {len(boundaries) + 1} values.")
+    return _rate("piecewise_decay", lambda step: schedules.piecewise(step, boundaries, values))
+
+
+def _periods(step: Tensor, length: int, whole: bool = False) -> Tensor:
+    if length <= 0:
+        raise UsageError(f"A schedule's period must be 1 step or more, but is {length}.")
+    return ops.floor(step / length) if whole else step / length
+
+
+def _rate(kind: str, schedule: Callable[[Tensor], Tensor]) -> Variable:
+    if _program.in_dygraph_mode():
+        raise UsageError(
+            f"In teachflow, {kind} needs a Program.", "In dygraph mode, pass a number."
+        )
+    variables = _program.default_main_program()._vars
+    with within(phase="update"):  # so that a clone for testing does not count
+        if _COUNTER not in variables:
+            increment(create_global_var([1], -1, "int64", persistable=True, name=_COUNTER))
+        with one_operator(kind):
+            rate = schedule(ops.cast(variables[_COUNTER]._read(), "float32"))
+            return Builder(kind).temporary(rate.spec)._bind(rate)

@@ -1,0 +1,87 @@
+"""Layers that convert a tensor or move its elements about."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables
+from teachflow.dialects.paddle.fluid._dtypes import var_type
+from teachflow.dialects.paddle.fluid._variable import Variable
+from teachflow.dialects.surface import refuse_unless_default
+
+__all__ = [
+    "cast", "concat", "flatten", "gather", "reshape", "shape", "slice", "split", "squeeze", "stack",
+    "transpose", "unsqueeze",
+]  # fmt: skip
+
+
+def cast(x: Variable, dtype: Any) -> Variable:
+    checked_variables("cast", x)
+    return Builder("cast").op(X=x, in_dtype=x.dtype, out_dtype=var_type(dtype))
+
+
+def shape(input: Variable) -> Variable:
+    """The sizes that a tensor has during the run, as int32."""
+    return Builder("shape").op(Input=input)
+
+
+def reshape(
+    x: Variable,
+    shape: Sequence[int],
+    actual_shape: Any = None,
+    act: str | None = None,
+    inplace: bool = False,
+    name: str | None = None,
+) -> Variable:
+    """In `shape`, 0 keeps the size of that axis and -1 stands for whatever is left."""
+    refuse_unless_default("reshape", actual_shape=(actual_shape, None))
+    builder = Builder("reshape2", name)
+    return builder.activate(builder.op(X=x, shape=shape), act)
+
+
+def flatten(x: Variable, axis: int = 1, name: str | None = None) -> Variable:
+    """A matrix whose rows are the axes before `axis`, and whose columns are the rest."""
+    return Builder("flatten", name).op("flatten2", X=x, axis=axis)
+
+
+def transpose(x: Variable, perm: Sequence[int], name: str | None = None) -> Variable:
+    return Builder("transpose", name).op("transpose2", X=x, axis=perm)
+
+
+def squeeze(input: Variable, axes: Sequence[int], name: str | None = None) -> Variable:
+    return Builder("squeeze", name).op("squeeze2", X=input, axes=axes)
+
+
+def unsqueeze(input: Variable, axes: int | Sequence[int], name: str | None = None) -> Variable:
+    return Builder("unsqueeze2", name).op(X=input, axes=[axes] if isinstance(axes, int) else axes)
+
+
+def concat(input: Sequence[Variable], axis: int = 0, name: str | None = None) -> Variable:
+    return Builder("concat", name).op(X=input, axis=axis)
+
+
+def stack(x: Sequence[Variable], axis: int = 0) -> Variable:
+    return Builder("stack").op(X=x, axis=axis)
+
+
+def split(
+    input: Variable, num_or_sections: int | Sequence[int], dim: int = -1, name: str | None = None
+) -> list[Variable]:
+    """This many equal parts, or parts of these sizes."""
+    how = num_or_sections
+    sizes: dict[str, Any] = {"num": how} if isinstance(how, int) else {"sections": how}
+    rank = len(checked_variables("split", input)[0].shape)
+    axis = dim + rank if isinstance(dim, int) and dim < 0 else dim
+    return Builder("split", name).ops(X=input, axis=axis, **sizes)["Out"]
+
+
+def slice(
+    input: Variable, axes: Sequence[int], starts: Sequence[int], ends: Sequence[int]
+) -> Variable:
+    return Builder("slice").op(
+        Input=input, axes=axes, starts=starts, ends=ends, infer_flags=[1] * len(axes)
+    )
+
+
+def gather(input: Variable, index: Variable, overwrite: bool = True) -> Variable:
+    """The rows at `index`. A row that is picked twice gets the sum of both gradients."""
+    return Builder("gather").op(X=input, Index=index)

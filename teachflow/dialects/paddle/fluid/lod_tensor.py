@@ -1,0 +1,100 @@
+"""How do sentences of unequal length share an array? End to end, with offsets to say where.
+
+Fluid calls the offsets a LoD, for "level of detail": a second level can group the sentences.
+"""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.errors import UsageError
+from teachflow.core.tensor import Tensor, to_array
+from teachflow.dialects.paddle._names import publish
+from teachflow.dialects.paddle._results import Result
+from teachflow_kernels.arrays import Array, host_copy
+
+__all__ = ["LoDTensor", "create_lod_tensor"]
+
+Levels = Sequence[Sequence[int]]
+
+
+class LoDTensor:
+    """An array, and the offsets of the sequences in it, if there are any."""
+
+    def __init__(self) -> None:
+        self._array: Array = None
+        self._lod: list[list[int]] = []
+
+    def set(self, array: Any, place: Any) -> None:
+        """Hold a copy of the array. It moves to a Place when an Executor there needs it."""
+        self._array = to_array(array)
+
+    def shape(self) -> list[int]:
+        return [] if self._array is None else list(self._array.shape)
+
+    def lod(self) -> list[list[int]]:
+        return [list(level) for level in self._lod]
+
+    def set_lod(self, lod: Levels) -> None:
+        self._lod = [[int(offset) for offset in level] for level in lod]
+
+    def recursive_sequence_lengths(self) -> list[list[int]]:
+        return [[end - start for start, end in pairwise(level)] for level in self._lod]
+
+    def set_recursive_sequence_lengths(self, lengths: Levels) -> None:
+        self.set_lod([[0, *accumulate(level)] for level in lengths])
+
+    def has_valid_recursive_sequence_lengths(self) -> bool:
+        """Whether each level adds up to the number of things in the level below."""
+        below = [len(level) - 1 for level in self._lod[1:]] + self.shape()[:1]
+        return all(
+            level[:1] == [0] and level == sorted(level) and level[-1] == count
+            for level, count in zip(self._lod, below)
+        )
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        if self._array is None:
+            raise UsageError(
+                "This tensor holds nothing yet.", "Run the startup program, or set it."
+            )
+        return np.asarray(host_copy(self._array), dtype).view(Result)
+
+    def _describe_(self) -> Tensor:
+        return Tensor(np.array(self))
+
+    def __repr__(self) -> str:
+        return f"LoDTensor(shape={self.shape()}, lengths={self.recursive_sequence_lengths()})"
+
+
+def holding(array: Array, lod: Levels = ()) -> LoDTensor:
+    """A LoDTensor around an array that nobody will write to, without a copy."""
+    tensor = LoDTensor()
+    tensor._array = array
+    tensor.set_lod(lod)
+    return tensor
+
+
+def check_lengths(tensor: LoDTensor) -> None:
+    if not tensor.has_valid_recursive_sequence_lengths():
+        raise UsageError(
+            f"The lengths {tensor.recursive_sequence_lengths()!s:.80} do not add up to the "
+            f"{tensor.shape()[0]} rows of the data.",
+            "The last list must add up to the rows, and each other to the next one's length.",
+        )
+
+
+def create_lod_tensor(data: Any, recursive_seq_lens: Levels, place: Any) -> LoDTensor:
+    """Sequences of these lengths, from one flat array or from a list of lists of ids."""
+    if isinstance(data, list):
+        if [len(sequence) for sequence in data] != list(recursive_seq_lens[-1]):
+            raise UsageError(f"The lists do not have the lengths {recursive_seq_lens[-1]!s:.80}.")
+        data = np.array([item for sequence in data for item in sequence])[..., np.newaxis]
+    tensor = holding(to_array(data))
+    tensor.set_recursive_sequence_lengths(recursive_seq_lens)
+    check_lengths(tensor)
+    return tensor
+
+
+publish(globals())

@@ -1,0 +1,3 @@
+"""What does each Fluid operator compute? One table says, in core ops. See `table.py`."""
+
+from teachflow.dialects.paddle.fluid.operators import arithmetic, tensors  # noqa: F401

@@ -1,0 +1,55 @@
+"""How does a Fluid operator become core ops? By its entry in the table here.
+
+Layers and loaded models both go through it. An entry is a function whose Capitalised parameters
+are the operator's input slots, as core tensors, and whose others are its attributes, all named as
+in Paddle's files. It returns the tensor for the slot `Out`, or a dict of output slots.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from teachflow.core.session import default_stream
+from teachflow_kernels.creation import Stream
+
+if TYPE_CHECKING:
+    from teachflow.dialects.paddle.fluid._variable import Variable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Entry(NamedTuple):
+    translate: Callable[..., Any]
+    lists: Collection[str]  # the input slots that hold a list
+    row_wise: bool  # whether its outputs are the same sequences as its first input
+    reads_lod: bool  # whether it is handed the Lod of its first input, as `lod`
+
+
+@dataclass
+class Description:
+    """One use of an operator, as a file stores it."""
+
+    type: str
+    inputs: dict[str, list["Variable"]]
+    outputs: dict[str, list["Variable"]]
+    attrs: dict[str, Any]
+
+
+TABLE: dict[str, Entry] = {}
+
+
+def translates(
+    type: str, lists: Collection[str] = (), row_wise: bool = False, reads_lod: bool = False
+) -> Callable[[Function], Function]:
+    """Enter a function in the table. In a dict that it returns, `lod` is the outputs' Lod."""
+
+    def enter(function: Function) -> Function:
+        TABLE[type] = Entry(function, lists, row_wise, reads_lod)
+        return function
+
+    return enter
+
+
+def stream_for(seed: int) -> Stream:
+    """An operator's random numbers. A seed of 0 means none."""
+    return Stream(seed) if seed else default_stream

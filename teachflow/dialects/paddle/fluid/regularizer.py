@@ -1,0 +1,31 @@
+"""How are weights kept small? A penalty on their size adds its own term to each gradient."""
+
+from dataclasses import dataclass
+
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.paddle._names import publish
+from teachflow.training import restraints
+
+__all__ = ["L1Decay", "L1DecayRegularizer", "L2Decay", "L2DecayRegularizer"]
+
+
+@dataclass
+class WeightDecayRegularizer:
+    regularization_coeff: float = 0.0
+
+    def _apply(self, gradient: Tensor, weight: Tensor) -> Tensor:
+        raise NotImplementedError
+
+
+class L1Decay(WeightDecayRegularizer):
+    def _apply(self, gradient: Tensor, weight: Tensor) -> Tensor:
+        return restraints.l1_decay(gradient, weight, self.regularization_coeff)
+
+
+class L2Decay(WeightDecayRegularizer):
+    def _apply(self, gradient: Tensor, weight: Tensor) -> Tensor:
+        return restraints.l2_decay(gradient, weight, self.regularization_coeff)
+
+
+L1DecayRegularizer, L2DecayRegularizer = L1Decay, L2Decay
+publish(globals())

@@ -1,0 +1,75 @@
+"""What happens when a program asks a dialect for something it lacks? It is told so, plainly."""
+
+import functools
+import inspect
+import warnings
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
+
+from teachflow.core.errors import DTypeError, UnsupportedName, UsageError, suggestion
+from teachflow.core.session import on_reset
+from teachflow.core.source import user_source
+
+_noted: set[str] = set()
+on_reset.append(_noted.clear)
+
+
+def missing(owner: str, name: str, ours: Iterable[str], real: Collection[str]) -> UnsupportedName:
+    """Tell a name that only the real framework has from a misspelt one."""
+    if name in real:
+        return UnsupportedName(
+            f"{owner}.{name} exists in the real framework, but teachflow does not have it.",
+            "The docs list what each dialect covers.",
+        )
+    public = [known for known in ours if not known.startswith("_")]
+    return UnsupportedName(f"{owner} has no {name!r}.", suggestion(name, public))
+
+
+def publish(namespace: dict[str, Any], real_names: Callable[[str], Collection[str]]) -> None:
+    """Make a module refuse unknown names, and its `__all__` refuse unknown arguments."""
+    owner = namespace["__name__"].removeprefix("teachflow.dialects.")
+
+    def __getattr__(name: str) -> Any:
+        raise missing(owner, name, namespace["__all__"], real_names(owner))
+
+    namespace["__getattr__"] = __getattr__
+    for name in namespace["__all__"]:
+        thing = namespace[name]
+        if inspect.isfunction(thing):
+            namespace[name] = _strict(thing, name)
+        elif inspect.isclass(thing) and thing.__module__ == namespace["__name__"]:
+            for key, method in list(vars(thing).items()):
+                if inspect.isfunction(method) and (key == "__init__" or key[0] != "_"):
+                    setattr(thing, key, _strict(method, f"{name}.{key}".removesuffix(".__init__")))
+
+
+def _strict(function: Callable[..., Any], name: str) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except TypeError as error:
+            if error.__traceback__ and error.__traceback__.tb_next:  # it came from further in
+                raise
+            accepted = [p for p in inspect.signature(function).parameters if p != "self"]
+            raise DTypeError(
+                f"{name} {str(error).partition('() ')[2]}.",
+                f"In teachflow it takes: {', '.join(accepted) or 'no arguments'}.",
+            ) from None
+
+    return call
+
+
+def refuse_unless_default(where: str, **given: tuple[Any, Any]) -> None:
+    """Refuse arguments that are supported only at their defaults, given as (value, default)."""
+    for name, (value, default) in given.items():
+        if value is not default and (default is None or value != default):
+            raise UsageError(f"teachflow's {where} does not support {name}.", "Leave it out.")
+
+
+def note_quirk(message: str) -> None:
+    """Point out, once, a surprise of the real framework that its dialect copies."""
+    if message not in _noted:
+        _noted.add(message)
+        source = user_source()
+        warnings.warn_explicit(message, UserWarning, source.filename, source.line)

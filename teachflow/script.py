@@ -1,0 +1,67 @@
+"""What does `teachflow run` do? What `python` would, with the frameworks' imports served by us."""
+
+import argparse
+import runpy
+import sys
+import traceback
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from teachflow.core.errors import TeachflowError, UsageError
+from teachflow.core.source import is_ours
+from teachflow.dialects import enable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--report",
+        metavar="OUT.html",
+        help="write one offline page: the graph, the first training step, the loss curve",
+    )
+    parser.add_argument("script")
+    parser.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to the script")
+
+
+def main(options: argparse.Namespace) -> int:
+    script = Path(options.script)
+    if not script.exists():
+        raise UsageError(f"There is no script {options.script!r}.")
+    enable()
+    with _reporting(options.report):
+        sys.argv = [options.script, *options.arguments]
+        sys.path[0] = str(script.resolve().parent)
+        try:
+            runpy.run_path(str(script.absolute()), run_name="__main__")
+        except (Exception, KeyboardInterrupt) as error:
+            print(_explanation(error), end="", file=sys.stderr)
+            return 130 if isinstance(error, KeyboardInterrupt) else 1
+    return 0
+
+
+def _reporting(path: str | None) -> AbstractContextManager[Any]:
+    if path is None:
+        return nullcontext()
+    from teachflow.notebook.report import report  # slow to import, and seldom needed
+
+    return report(Path(path).absolute())
+
+
+def _explanation(error: BaseException) -> str:
+    """The traceback, from the script's first line to its last."""
+    if isinstance(error, SyntaxError) and "call to 'print'" in error.msg:
+        return (
+            f"{Path(error.filename or '').name}, line {error.lineno}: this print is Python 2. "
+            "Python 3 needs brackets: print(...)\n"
+        )
+    frames = [
+        (frame, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals is not vars(runpy)
+    ]
+    # Our own frames help only if the fault is ours, which a deliberate refusal is not.
+    hide_ours = isinstance(error, TeachflowError | KeyboardInterrupt)
+    shown = [(frame, line) for frame, line in frames[1:] if not (hide_ours and is_ours(frame))]
+    report = traceback.TracebackException.from_exception(error)
+    report.stack = traceback.StackSummary.extract(iter(shown))
+    return "".join(report.format()).replace("teachflow.core.errors.", "")
