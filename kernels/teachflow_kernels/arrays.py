@@ -41,7 +41,7 @@ def move(array: Array, xp: ArrayModule) -> Array:
 
 def host_copy(array: Array) -> Array:
     """A NumPy array that nothing else can see."""
-    return array if isinstance(array, Opaque) else np.array(move(array, np))
+    return array if isinstance(array, Opaque) else np.array(move(array, np), order="C")
 
 
 def check_indices(indices: Array, size: int) -> None:

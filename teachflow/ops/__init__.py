@@ -27,6 +27,8 @@ from teachflow.ops.arithmetic import (
     subtract,
     where,
 )
+from teachflow.ops.classes import accuracy, one_hot, top_k
+from teachflow.ops.convolution import conv2d, conv2d_transpose
 from teachflow.ops.creation import fill, normal, ones_like, uniform, zeros_like
 from teachflow.ops.functions import (
     abs,
@@ -50,70 +52,31 @@ from teachflow.ops.functions import (
     tanh,
 )
 from teachflow.ops.indexing import take
+from teachflow.ops.losses import (
+    cosine_similarity,
+    cross_entropy,
+    norm,
+    sigmoid_cross_entropy,
+    softmax_with_cross_entropy,
+)
+from teachflow.ops.masks import dropout
 from teachflow.ops.matrices import matmul, matrix_transpose
+from teachflow.ops.normalization import batch_norm
+from teachflow.ops.pooling import average_pool2d, max_pool2d
+from teachflow.ops.probabilities import log_softmax, softmax
 from teachflow.ops.rearranging import concat, expand_dims, reshape, split, squeeze, transpose
 from teachflow.ops.reductions import argmax, argmin, max, mean, min, sum
 from teachflow.ops.taps import tap
 
 __all__ = [
-    "abs",
-    "add",
-    "argmax",
-    "argmin",
-    "cast",
-    "ceil",
-    "clip",
-    "concat",
-    "copy",
-    "cos",
-    "divide",
-    "equal",
-    "exp",
-    "expand_dims",
-    "fill",
-    "floor",
-    "floor_divide",
-    "greater",
-    "greater_equal",
-    "identity",
-    "leaky_relu",
-    "less",
-    "less_equal",
-    "log",
-    "logical_and",
-    "logical_not",
-    "logical_or",
-    "matmul",
-    "matrix_transpose",
-    "max",
-    "maximum",
-    "mean",
-    "min",
-    "minimum",
-    "multiply",
-    "negative",
-    "normal",
-    "not_equal",
-    "ones_like",
-    "power",
-    "relu",
-    "remainder",
-    "reshape",
-    "sigmoid",
-    "sign",
-    "sin",
-    "split",
-    "sqrt",
-    "square",
-    "squeeze",
-    "stop_gradient",
-    "subtract",
-    "sum",
-    "take",
-    "tanh",
-    "tap",
-    "transpose",
-    "uniform",
-    "where",
-    "zeros_like",
+    "abs", "accuracy", "add", "argmax", "argmin", "average_pool2d", "batch_norm", "cast", "ceil",
+    "clip", "concat", "conv2d", "conv2d_transpose", "copy", "cos", "cosine_similarity",
+    "cross_entropy", "divide", "dropout", "equal", "exp", "expand_dims", "fill", "floor",
+    "floor_divide", "greater", "greater_equal", "identity", "leaky_relu", "less", "less_equal",
+    "log", "log_softmax", "logical_and", "logical_not", "logical_or", "matmul", "matrix_transpose",
+    "max", "max_pool2d", "maximum", "mean", "min", "minimum", "multiply", "negative", "norm",
+    "normal", "not_equal", "one_hot", "ones_like", "power", "relu", "remainder", "reshape",
+    "sigmoid", "sigmoid_cross_entropy", "sign", "sin", "softmax", "softmax_with_cross_entropy",
+    "split", "sqrt", "square", "squeeze", "stop_gradient", "subtract", "sum", "take", "tanh", "tap",
+    "top_k", "transpose", "uniform", "where", "zeros_like",
 ]  # fmt: skip

@@ -1,0 +1,82 @@
+"""Cross-entropy: minus the log of the probability that was given to the right answer.
+
+Classes lie along the last axis. A label is the number of a class, and a target is a whole row of
+probabilities.
+"""
+
+from teachflow_kernels.arrays import Array, array_module, check_indices
+from teachflow_kernels.softmax import softmax_in_parts
+
+LARGEST_LOSS = 1e20  # stands in for the infinite loss of probability 0
+
+
+def cross_entropy(probabilities: Array, labels: Array, ignore_index: int | None) -> Array:
+    xp = array_module(probabilities)
+    answers, counted = _answers(probabilities, labels, ignore_index)
+    losses = xp.minimum(-xp.log(_rows(probabilities)[answers]), LARGEST_LOSS)
+    return xp.where(counted, losses, 0).reshape(labels.shape)
+
+
+def cross_entropy_gradient(
+    g: Array, labels: Array, probabilities: Array, ignore_index: int | None
+) -> Array:
+    xp, rows = array_module(g), _rows(probabilities)
+    answers, counted = _answers(probabilities, labels, ignore_index, check=False)
+    gradient = xp.zeros(rows.shape, rows.dtype)
+    gradient[answers] = xp.where(counted, -g.ravel() / rows[answers], 0)
+    return gradient.reshape(probabilities.shape)
+
+
+def soft_cross_entropy(probabilities: Array, targets: Array) -> Array:
+    xp = array_module(probabilities)
+    return (targets * xp.minimum(-xp.log(probabilities), LARGEST_LOSS)).sum(axis=-1)
+
+
+def softmax_cross_entropy(
+    logits: Array, labels: Array, ignore_index: int | None, max_gap: float | None
+) -> tuple[Array, Array]:
+    answers, counted = _answers(logits, labels, ignore_index)
+    probabilities, shifted, log_total = softmax_in_parts(logits, max_gap)
+    losses = array_module(logits).where(counted, log_total.ravel() - _rows(shifted)[answers], 0)
+    return losses.reshape(labels.shape), probabilities
+
+
+def softmax_cross_entropy_gradient(
+    g: Array, labels: Array, probabilities: Array, ignore_index: int | None
+) -> Array:
+    """g · (probabilities − one_hot(labels)), without building the one-hot rows."""
+    answers, counted = _answers(probabilities, labels, ignore_index, check=False)
+    weights = g.ravel() * counted
+    gradient = _rows(probabilities) * weights[:, None]
+    gradient[answers] -= weights
+    return gradient.reshape(probabilities.shape)
+
+
+def soft_softmax_cross_entropy(
+    logits: Array, targets: Array, max_gap: float | None
+) -> tuple[Array, Array]:
+    probabilities, shifted, log_total = softmax_in_parts(logits, max_gap)
+    terms = array_module(logits).where(targets == 0, 0, targets * (log_total - shifted))
+    return terms.sum(axis=-1), probabilities
+
+
+def sigmoid_cross_entropy(logits: Array, targets: Array) -> Array:
+    """log(1 + exp(x)) − x · target, in a form where `exp` cannot overflow."""
+    xp = array_module(logits)
+    return xp.maximum(logits, 0) - logits * targets + xp.log1p(xp.exp(-abs(logits)))
+
+
+def _rows(scores: Array) -> Array:
+    return scores.reshape(-1, scores.shape[-1])
+
+
+def _answers(
+    scores: Array, labels: Array, ignore_index: int | None, check: bool = True
+) -> tuple[tuple[Array, Array], Array]:
+    """Where each sample's right answer is in `_rows(scores)`, and whether that sample counts."""
+    xp, labels = array_module(scores), labels.ravel()
+    counted = xp.ones(labels.shape, bool) if ignore_index is None else labels != ignore_index
+    columns = labels * counted
+    if check:  # a GPU must be waited for to check, so a gradient trusts its forward pass
+        check_indices(columns, scores.shape[-1])
+    return (xp.arange(len(labels)), columns), counted

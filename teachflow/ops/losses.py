@@ -1,0 +1,154 @@
+"""How wrong is a prediction? Each loss here gives one number for each sample.
+
+Classes lie along the last axis. Labels are either the numbers of classes, and then the losses have
+their shape, or floats: a row of probabilities for each sample.
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+from teachflow.core.autodiff import each
+from teachflow.core.errors import ShapeError, UsageError
+from teachflow.core.op import Gradients, Op
+from teachflow.core.program import Node
+from teachflow.core.tensor import Spec, Tensor
+from teachflow.ops import reductions
+from teachflow.ops.arithmetic import add, multiply, where
+from teachflow.ops.classes import as_labels, check_labels
+from teachflow.ops.functions import log, sigmoid, sqrt, square
+from teachflow.ops.probabilities import log_softmax, softmax_gradient
+from teachflow.ops.rearranging import expand_dims
+from teachflow.ops.shapes import Shaped, checked_axis, identical, like_last, only, require, same
+from teachflow_kernels import losses as kernels
+
+
+def cross_entropy(probabilities: Any, labels: Any, ignore_index: int | None = None) -> Tensor:
+    """−log of the probability given to each label. A label equal to `ignore_index` costs 0."""
+    labels = as_labels(labels)
+    if _are_probabilities(labels, ignore_index):
+        return _soft_cross_entropy(probabilities, labels)
+    return _cross_entropy(probabilities, labels, ignore_index=ignore_index)
+
+
+def softmax_with_cross_entropy(
+    logits: Any, labels: Any, ignore_index: int | None = None, max_gap: float | None = None
+) -> tuple[Tensor, Tensor]:
+    """The cross-entropy of softmax(logits), and that softmax. As one op it is faster and exact."""
+    labels = as_labels(labels)
+    if _are_probabilities(labels, ignore_index):
+        losses, probabilities = _soft_fused.apply(logits, labels, max_gap=max_gap)
+    else:
+        attrs = {"ignore_index": ignore_index, "max_gap": max_gap}
+        losses, probabilities = _fused.apply(logits, labels, **attrs)
+    return losses, probabilities
+
+
+def sigmoid_cross_entropy(logits: Any, targets: Any) -> Tensor:
+    """The cross-entropy of each element as a yes-or-no question, with sigmoid(logits) for yes."""
+    return _sigmoid_cross_entropy(logits, targets)
+
+
+def cosine_similarity(x: Any, y: Any, axis: int = -1, keepdims: bool = False) -> Tensor:
+    """The cosine of the angle between vectors along `axis`: 1 if they point the same way."""
+    dot = reductions.sum(multiply(x, y), axis, keepdims)
+    return dot / (norm(x, axis, keepdims) * norm(y, axis, keepdims))
+
+
+def norm(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
+    """The length of the vectors along `axis`, or of all elements as one vector."""
+    return sqrt(reductions.sum(square(x), axis, keepdims))
+
+
+def _are_probabilities(labels: Any, ignore_index: int | None) -> bool:
+    soft = str(labels.dtype).startswith("float")
+    if soft and ignore_index is not None:
+        raise UsageError("ignore_index needs whole-number labels, but these are floats.")
+    return soft
+
+
+def _labelled_shape(scores: Shaped, labels: Shaped, **attrs: Any) -> Spec:
+    require("f", scores)
+    check_labels(scores, labels)
+    return Spec(labels.shape, scores.dtype)
+
+
+def _targeted_shape(scores: Shaped, targets: Shaped, **attrs: Any) -> Spec:
+    checked_axis(-1, len(scores.shape))
+    try:
+        return Spec(identical(scores, targets).shape[:-1], scores.dtype)
+    except ShapeError as error:
+        error.fix = "Float labels need a probability for each class. Make class numbers int64."
+        raise
+
+
+def _soft_for_probabilities(g: Tensor, out: Tensor, p: Tensor, targets: Tensor) -> Tensor:
+    return -expand_dims(g, -1) * targets / where((p == 0) & (targets == 0), 1, p)  # not 0 / 0
+
+
+def _fused_gradient(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:
+    """Softmax and log nearly cancel, which leaves g · (probabilities − labels)."""
+    (logits, labels), (g, g_probabilities), probabilities = node.inputs, arriving, node.outputs[1]
+    shares, for_labels = [], None
+    if g_probabilities is not None:
+        shares.append(softmax_gradient(g_probabilities, probabilities, logits, axis=-1))
+    if g is not None and node.op is _fused:
+        ignored = node.attrs["ignore_index"]
+        shares.append(_fused_grad(g, labels, probabilities, ignore_index=ignored))
+    elif g is not None:
+        g = expand_dims(g, -1)
+        shares.append(g * (probabilities - labels))
+        for_labels = -g * log_softmax(logits) if wanted[1] else None
+    return [reduce(add, shares), for_labels]
+
+
+_cross_entropy = Op(
+    "cross_entropy",
+    kernels.cross_entropy,
+    _labelled_shape,
+    each(lambda g, out, p, labels, **attrs: _cross_entropy_grad(g, labels, p, **attrs)),
+    "−log({0}[{1}])",
+)
+_cross_entropy_grad: Op = Op(
+    "cross_entropy_grad",
+    kernels.cross_entropy_gradient,
+    like_last,
+    formula="−{0} · one_hot({1}) / {2}",
+)
+_soft_cross_entropy = Op(
+    "soft_cross_entropy",
+    kernels.soft_cross_entropy,
+    only("f", _targeted_shape),
+    each(_soft_for_probabilities, lambda g, out, p, targets: -expand_dims(g, -1) * log(p)),
+    "−Σ {1} · log({0})",
+)
+_fused = Op(
+    "softmax_cross_entropy",
+    kernels.softmax_cross_entropy,
+    lambda logits, labels, **attrs: [_labelled_shape(logits, labels), same(logits)],
+    _fused_gradient,
+    "−log(softmax({0})[{1}])\nsoftmax({0})",
+)
+_fused_grad: Op = Op(
+    "softmax_cross_entropy_grad",
+    kernels.softmax_cross_entropy_gradient,
+    like_last,
+    formula="{0} · ({2} − one_hot({1}))",
+)
+_soft_fused = Op(
+    "soft_softmax_cross_entropy",
+    kernels.soft_softmax_cross_entropy,
+    lambda logits, targets, **attrs: [_targeted_shape(logits, targets), same(logits)],
+    _fused_gradient,
+    "−Σ {1} · log(softmax({0}))\nsoftmax({0})",
+)
+_sigmoid_cross_entropy = Op(
+    "sigmoid_cross_entropy",
+    kernels.sigmoid_cross_entropy,
+    only("f", identical),
+    each(
+        lambda g, out, logits, targets: g * (sigmoid(logits) - targets),
+        lambda g, out, logits, targets: -g * logits,
+    ),
+    "log(1 + exp({0})) − {0} · {1}",
+)
