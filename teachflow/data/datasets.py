@@ -11,13 +11,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teachflow.core.errors import UsageError
+from teachflow.data.idx import read_mnist
 
-__all__ = ["DIABETES_FEATURES", "Samples", "diabetes"]
+__all__ = ["DIABETES_FEATURES", "FASHION_MNIST_CLASSES", "Samples", "diabetes", "fashion_mnist"]
 
 _BUNDLED = Path(__file__).parent / "bundled"
 _DIABETES_TRAINING_ROWS = 353
 
 DIABETES_FEATURES = ("age", "sex", "bmi", "bp", "s1", "s2", "s3", "s4", "s5", "s6")
+FASHION_MNIST_CLASSES = (
+    "T-shirt/top", "Trouser", "Pullover", "Dress", "Coat",
+    "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot",
+)  # fmt: skip
 
 
 class Samples(NamedTuple):
@@ -41,6 +46,20 @@ def diabetes(split: str = "train", standardize: bool = True) -> Samples:
         x = (x - x[train].mean(axis=0)) / x[train].std(axis=0)
     rows = train if split == "train" else test
     return Samples(x[rows].astype("float32"), y[rows].astype("float32"))
+
+
+def fashion_mnist(split: str = "train") -> Samples:
+    """Grey pictures of clothes, float32 [n, 1, 28, 28] in [0, 1], and their classes, int64 [n, 1].
+
+    These are the first 3,000 training and 500 test pictures of Xiao, Rasul and Vollgraf (2017).
+    `FASHION_MNIST_CLASSES` names the classes.
+    """
+    _check_split(split)
+    folder, stem = _BUNDLED / "fashion_mnist", "train" if split == "train" else "t10k"
+    images, labels = read_mnist(
+        folder / f"{stem}-images-idx3-ubyte.gz", folder / f"{stem}-labels-idx1-ubyte.gz"
+    )
+    return Samples(images[:, None].astype("float32") / 255, labels[:, None].astype("int64"))
 
 
 def _check_split(split: str) -> None:
