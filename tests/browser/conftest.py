@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser.lab import PATIENCE, Lab
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if chromium is None:
@@ -56,7 +56,7 @@ def jupyterlab(home):
         server.wait()
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
     with jupyterlab(tmp_path_factory.mktemp("jupyter")) as address:
         yield address
