@@ -26,7 +26,33 @@ def plain_adam(weight, gradient, rate, m, v, power1, power2):
     return [weight - step, m, v, 0.9 * power1, 0.99 * power2]
 
 
+def adagrad(*inputs):
+    return updates.adagrad.apply(*inputs, epsilon=0.1)
+
+
+def plain_adagrad(weight, gradient, rate, total):
+    total = total + gradient**2
+    return [weight - rate * gradient / (np.sqrt(total) + 0.1), total]
+
+
+def rmsprop(centered):
+    def plain(weight, gradient, rate, velocity, square, mean):
+        square = 0.8 * square + 0.2 * gradient**2
+        mean = 0.8 * mean + 0.2 * gradient if centered else mean
+        velocity = 0.5 * velocity + rate * gradient / np.sqrt(square - mean**2 + 0.1)
+        return [weight - velocity, velocity, square, mean]
+
+    def mine(*inputs):
+        return updates.rmsprop.apply(*inputs, rho=0.8, epsilon=0.1, momentum=0.5, centered=centered)
+
+    inputs = floats(3), floats(3), 0.1, floats(3), positive(3), np.zeros(3)
+    return Case(f"rmsprop-centered={centered}", mine, plain, *inputs, order=0)
+
+
 CASES = [
+    Case("adagrad", adagrad, plain_adagrad, floats(3), floats(3), 0.1, positive(3), order=0),
+    rmsprop(centered=False),
+    rmsprop(centered=True),
     Case("assign", updates.assign, lambda old, new: new, floats(3), floats(3)),
     Case("sgd", updates.sgd, lambda w, g, rate: w - rate * g, floats(3), floats(3), 0.1, order=0),
     momentum(nesterov=False),

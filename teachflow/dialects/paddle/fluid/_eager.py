@@ -1,11 +1,12 @@
 """What is a Variable in dygraph mode? One that holds its value, and remembers how it got it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from teachflow.core.autodiff import backward, nodes_before, seed_gradient
-from teachflow.core.errors import ShapeError, UsageError, shape_text
+from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text, suggestion
 from teachflow.core.op import tracking
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._results import Result
@@ -35,14 +36,17 @@ class EagerVariable(Variable):
 
     def set_value(self, value: Any) -> None:
         """Hold these numbers instead, which must have the same shape and dtype."""
-        new = Tensor(value.numpy() if isinstance(value, Variable) else value)
+        stop = self.stop_gradient
+        self._bind(self._fitting(value)).stop_gradient = stop
+
+    def _fitting(self, value: Any) -> Tensor:
+        new = Tensor(value)
         if new.spec != self._cell.spec:
             raise ShapeError(
                 f"{self.name!r} is {self._cell.dtype}{self.shape}, and cannot be set to "
                 f"{new.dtype}{shape_text(new.shape)}."
             )
-        stop = self.stop_gradient
-        self._bind(new).stop_gradient = stop
+        return new
 
     def detach(self) -> Variable:
         """The same value, through which no gradient flows."""
@@ -97,3 +101,21 @@ class EagerVariable(Variable):
 
 class EagerParameter(EagerVariable, Parameter):
     pass
+
+
+def restore(variables: Mapping[str, Any], values: Mapping[str, Any]) -> None:
+    """Give each variable the value under its key. All are checked before any changes."""
+    if not isinstance(values, Mapping):
+        raise DTypeError(
+            f"set_dict needs a dict, but got a {type(values).__name__}.",
+            "load_dygraph returns two: write `state, _ = fluid.load_dygraph(path)`.",
+        )
+    for key, variable in variables.items():
+        if key not in values:
+            raise UsageError(
+                f"The dict has no value for {key!r}.",
+                suggestion(key, values) or "It was saved from another network.",
+            )
+        variable._fitting(values[key])
+    for key, variable in variables.items():
+        variable.set_value(values[key])

@@ -1,6 +1,6 @@
 """What does `minimize` append? The backward pass, clipping, weight decay, and the updates."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from teachflow.core.errors import DTypeError, ShapeError, UsageError
@@ -17,6 +17,7 @@ from teachflow.dialects.paddle.fluid._builder import (
     new_variable,
     one_operator,
 )
+from teachflow.dialects.paddle.fluid._eager import restore
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.backward import append_backward, program_of
 from teachflow.dialects.paddle.fluid.clip import GradientClipBase
@@ -47,7 +48,7 @@ class Optimizer:
         name: str | None,
     ) -> None:
         if not isinstance(learning_rate, Variable):
-            core.check_range("learning_rate", learning_rate)
+            core.checked("learning_rate", learning_rate)
         if not isinstance(regularization, WeightDecayRegularizer | None):
             raise DTypeError("regularization needs, for example, fluid.regularizer.L2Decay(0.01).")
         if not isinstance(grad_clip, GradientClipBase | None):
@@ -63,7 +64,7 @@ class Optimizer:
         self._prefix = f"{name}_" if name else ""
         self._state: dict[str, Variable] = {}
         self._rates: dict[_program.Program, Variable] = {}
-        rule.new_memory = self._new_memory
+        rule._new_memory = self._new_memory
 
     def minimize(
         self,
@@ -120,12 +121,25 @@ class Optimizer:
                 if regularizer:
                     with one_operator("weight_decay"):
                         gradient = regularizer._apply(gradient, parameter._read())
-                self._rule.step(parameter._cell, gradient, self._rate_for(parameter))
+                self._rule._step(parameter._cell, gradient, self._rate_for(parameter))
         return [_program.Operator(step) for step in steps(block._block.nodes[before:])]
 
     def clear_gradients(self) -> None:
         for parameter in self._parameters or ():
             parameter.clear_gradient()
+
+    def state_dict(self) -> dict[str, Variable]:
+        """What it remembers about each parameter, by variable name."""
+        return dict(self._state)
+
+    def set_dict(self, state_dict: Mapping[str, Any]) -> None:
+        """Go on from a saved `state_dict`, in dygraph mode."""
+        if not _program.in_dygraph_mode():
+            raise UsageError("set_dict is for dygraph mode.", "Use fluid.io.load_persistables.")
+        for parameter in self._parameters or ():
+            if parameter.trainable:
+                self._rule._memory_of(parameter._cell)
+        restore(self._state, state_dict)
 
     def current_step_lr(self) -> float:
         return float(self._learning_rate)
@@ -145,7 +159,8 @@ class Optimizer:
             return rate if factor == 1 else rate * factor
 
     def _new_memory(self, name: str, spec: Spec, start: float) -> CoreVariable:
-        variable = self._state[name] = _lasting(self._prefix + name, spec, start)
+        variable = _lasting(self._prefix + name, spec, start)
+        self._state[variable.name] = variable
         return variable._cell
 
 

@@ -1,0 +1,161 @@
+"""What is a dygraph Layer? An object that keeps its parameters, and computes when it is called."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from teachflow.core.errors import UsageError
+from teachflow.core.grouping import within
+from teachflow.dialects.paddle.fluid import unique_name
+from teachflow.dialects.paddle.fluid._builder import Builder
+from teachflow.dialects.paddle.fluid._eager import restore
+from teachflow.dialects.paddle.fluid._variable import Parameter
+from teachflow.dialects.paddle.fluid.dygraph.base import require_dygraph
+from teachflow.dialects.paddle.fluid.initializer import Initializer
+
+
+class Layer:
+    """Subclass it and write `forward`. Parameters and Layers kept as attributes are its parts."""
+
+    def __init__(self, name_scope: str | None = None, dtype: Any = "float32") -> None:
+        require_dygraph(type(self).__name__)
+        snake_case = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(self).__name__).lower()
+        self._full_name = unique_name.generate(name_scope or snake_case)
+        self._dtype = dtype
+        self.training = True
+
+    def forward(self, *inputs: Any, **keywords: Any) -> Any:
+        raise UsageError(f"{type(self).__name__} has no forward.", "Write forward(self, x).")
+
+    def __call__(self, *inputs: Any, **keywords: Any) -> Any:
+        with within(layer=self.full_name()):
+            return self.forward(*inputs, **keywords)
+
+    def full_name(self) -> str:
+        if "_full_name" not in vars(self):
+            raise UsageError(
+                f"{type(self).__name__} was not set up as a Layer.",
+                "Call super().__init__() first in its __init__.",
+            )
+        return self._full_name
+
+    def create_parameter(
+        self,
+        shape: Sequence[int],
+        attr: Any = None,
+        dtype: Any = "float32",
+        is_bias: bool = False,
+        default_initializer: Initializer | None = None,
+    ) -> Any:
+        """A new parameter, or None if `attr` is False. Keep it as an attribute."""
+        if attr is False:
+            return None
+        return self._builder().parameter(attr, shape, dtype, default_initializer, is_bias)
+
+    def _builder(self) -> Builder:
+        return Builder(self.full_name(), self.full_name())
+
+    def add_sublayer(self, name: str, sublayer: Layer) -> Layer:
+        setattr(self, name, sublayer)
+        return sublayer
+
+    def add_parameter(self, name: str, parameter: Parameter) -> Parameter:
+        setattr(self, name, parameter)
+        return parameter
+
+    def _own(self, kind: type) -> list[tuple[str, Any]]:
+        return [(name, part) for name, part in vars(self).items() if isinstance(part, kind)]
+
+    def named_sublayers(
+        self, prefix: str = "", include_sublayers: bool = True, include_self: bool = False
+    ) -> Iterator[tuple[str, Layer]]:
+        if include_self:
+            yield prefix, self
+        for name, layer in self._own(Layer) if include_sublayers else ():
+            yield from layer.named_sublayers(_joined(prefix, name), include_self=True)
+
+    def sublayers(self, include_sublayers: bool = True) -> list[Layer]:
+        found = self.named_sublayers() if include_sublayers else self._own(Layer)
+        return list(dict.fromkeys(layer for _, layer in found))
+
+    def named_parameters(
+        self, prefix: str = "", include_sublayers: bool = True
+    ) -> Iterator[tuple[str, Any]]:
+        for path, layer in self.named_sublayers(prefix, include_sublayers, include_self=True):
+            for name, parameter in layer._own(Parameter):
+                yield _joined(path, name), parameter
+
+    def parameters(self, include_sublayers: bool = True) -> list[Any]:
+        """Each parameter once, even if two sublayers share it."""
+        return list(dict.fromkeys(p for _, p in self.named_parameters("", include_sublayers)))
+
+    def train(self) -> None:
+        for layer in (self, *self.sublayers()):
+            layer.training = True
+
+    def eval(self) -> None:
+        """Have Dropout and BatchNorm behave as they do in testing."""
+        for layer in (self, *self.sublayers()):
+            layer.training = False
+
+    def clear_gradients(self) -> None:
+        for parameter in self.parameters():
+            parameter.clear_gradient()
+
+    def state_dict(self, include_sublayers: bool = True) -> dict[str, Any]:
+        """The parameters by their paths, such as `head.weight`."""
+        return dict(self.named_parameters("", include_sublayers))
+
+    def set_dict(
+        self,
+        stat_dict: Mapping[str, Any],
+        include_sublayers: bool = True,
+        use_structured_name: bool = True,
+    ) -> None:
+        """Take every parameter's value from the dict or, if one does not fit, none."""
+        found = self.state_dict(include_sublayers)
+        restore(found if use_structured_name else {p.name: p for p in found.values()}, stat_dict)
+
+    load_dict = set_dict
+
+
+def _joined(path: str, name: str) -> str:
+    return f"{path}.{name}" if path else name
+
+
+class LayerList(Layer):
+    """Layers in a list. Those in a plain Python list would not count as parts."""
+
+    def __init__(self, sublayers: Iterable[Layer] | None = None) -> None:
+        super().__init__()
+        for layer in sublayers or ():
+            self.append(layer)
+
+    def append(self, sublayer: Layer) -> LayerList:
+        self.add_sublayer(str(len(self)), sublayer)
+        return self
+
+    def __iter__(self) -> Iterator[Layer]:
+        return (layer for _, layer in self._own(Layer))
+
+    def __len__(self) -> int:
+        return len(self._own(Layer))
+
+    def __getitem__(self, key: int | str) -> Any:
+        return dict(self._own(Layer))[key] if isinstance(key, str) else list(self)[key]
+
+
+class Sequential(LayerList):
+    """Layers, or (name, layer) pairs, each applied to the result of the one before."""
+
+    def __init__(self, *layers: Any) -> None:
+        super().__init__()
+        for number, item in enumerate(layers):
+            self.add_sublayer(*(item if isinstance(item, tuple) else (str(number), item)))
+
+    def forward(self, input: Any) -> Any:
+        for layer in self:
+            input = layer(input)
+        return input

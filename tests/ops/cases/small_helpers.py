@@ -1,0 +1,25 @@
+import numpy as np
+
+from teachflow import ops
+from teachflow.ops.creation import fill_along, shape_of
+from tests.support.cases import Case, floats
+
+CASES = [
+    Case("copy", ops.copy, lambda x: x, floats(2, 3)),
+    Case("clip", lambda x: ops.clip(x, -1, 0.5), lambda x: np.clip(x, -1, 0.5), floats(2, 3)),
+    Case(
+        "leaky_relu",
+        lambda x: ops.leaky_relu(x, 0.1),
+        lambda x: np.maximum(x, 0.1 * x),
+        floats(2, 3),
+    ),
+    Case("argmin", lambda x: ops.argmin(x, 1), lambda x: x.argmin(1), floats(2, 3), order=0),
+    Case("shape_of", shape_of, lambda x: np.array(x.shape), floats(2, 3), order=0),
+    Case(
+        "fill_along",
+        lambda x: fill_along(x, shape=(4, None), axis=0, value=7, dtype=np.dtype("int32")),
+        lambda x: np.full((4, len(x)), 7, "int32"),
+        floats(2, 3),
+        order=0,
+    ),
+]
