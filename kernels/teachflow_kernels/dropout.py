@@ -1,7 +1,16 @@
 """Dropout's mask: what each element is multiplied by."""
 
-from teachflow_kernels.arrays import Array, array_module
+from typing import Any
+
+from teachflow_kernels.arrays import Array, ArrayModule, array_module
 from teachflow_kernels.creation import Stream
+
+
+class RepeatingStream(Stream):
+    """Starts again from its seed at every use, so each run drops the same elements."""
+
+    def generator(self, xp: ArrayModule) -> Any:
+        return xp.random.default_rng(self._seed)
 
 
 def dropout_mask(x: Array, rate: float, upscale: bool, training: bool, stream: Stream) -> Array:

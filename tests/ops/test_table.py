@@ -169,6 +169,6 @@ def test_every_op_is_reached_by_a_case():
         for case in CASES:
             in_a_program(derivative(case, case.order), case.inputs, cpu)
     elsewhere = {name for family in FAMILIES for name in getattr(family, "TESTED_ELSEWHERE", [])}
-    core = {name for name, op in OPS.items() if ".dialects." not in op.kernel.__module__}
+    core = {name for name, op in OPS.items() if ".dialects." not in op.shape_rule.__module__}
     missing = sorted(core - inspector.op_names - elsewhere)
     assert not missing, f"add cases in tests/ops/cases/ for {missing}"

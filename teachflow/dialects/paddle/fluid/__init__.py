@@ -17,6 +17,7 @@ from teachflow.dialects.paddle.fluid import (
     install_check,
     io,
     layers,
+    nets,
     optimizer,
     param_attr,
     regularizer,
@@ -41,15 +42,17 @@ from teachflow.dialects.paddle.fluid.framework import (
     program_guard,
 )
 from teachflow.dialects.paddle.fluid.layers.inputs import checked_data as data
+from teachflow.dialects.paddle.fluid.layers.lookups import embedding_of_any_shape as embedding
+from teachflow.dialects.paddle.fluid.layers.lookups import one_hot_of_any_shape as one_hot
 from teachflow.dialects.paddle.fluid.lod_tensor import create_lod_tensor
 from teachflow.dialects.paddle.fluid.param_attr import ParamAttr
 
 __all__ = [
     "CPUPlace", "CUDAPlace", "DataFeeder", "Executor", "LoDTensor", "ParamAttr", "Program", "Scope",
     "Variable", "backward", "clip", "core", "create_lod_tensor", "data", "default_main_program",
-    "default_startup_program", "dygraph", "executor",
-    "framework", "global_scope", "gradients",
-    "in_dygraph_mode", "initializer", "install_check", "io", "is_compiled_with_cuda", "layers",
-    "optimizer", "param_attr", "program_guard", "regularizer", "scope_guard", "unique_name",
+    "default_startup_program", "dygraph", "embedding", "executor", "framework", "global_scope",
+    "gradients", "in_dygraph_mode", "initializer", "install_check", "io", "is_compiled_with_cuda",
+    "layers", "nets", "one_hot", "optimizer", "param_attr", "program_guard", "regularizer",
+    "scope_guard", "unique_name",
 ]  # fmt: skip
 publish(globals())

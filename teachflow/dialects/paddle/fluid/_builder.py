@@ -187,7 +187,7 @@ def deliver(
     elif tensor in read or tensor.role != "result":
         tensor = ops.identity(tensor)  # the result takes a new name, so it must be a new tensor
     variable = output(tensor.spec)
-    variable._lod = lod
+    variable._lod = None if variable.persistable else lod  # a running mean holds no sequences
     return variable._bind(tensor)
 
 

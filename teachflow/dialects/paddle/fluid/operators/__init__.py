@@ -1,3 +1,9 @@
 """What does each Fluid operator compute? One table says, in core ops. See `table.py`."""
 
-from teachflow.dialects.paddle.fluid.operators import arithmetic, tensors  # noqa: F401
+from teachflow.dialects.paddle.fluid.operators import (  # noqa: F401
+    arithmetic,
+    classification,
+    pictures,
+    tensors,
+    training_modes,
+)
