@@ -65,18 +65,21 @@ from teachflow.ops.normalization import batch_norm
 from teachflow.ops.pooling import average_pool2d, max_pool2d
 from teachflow.ops.probabilities import log_softmax, softmax
 from teachflow.ops.rearranging import concat, expand_dims, reshape, split, squeeze, transpose
+from teachflow.ops.recurrent import gru, lstm
 from teachflow.ops.reductions import argmax, argmin, max, mean, min, sum
+from teachflow.ops.sequences import sequence_conv, sequence_pool, sequence_softmax
 from teachflow.ops.taps import tap
 
 __all__ = [
     "abs", "accuracy", "add", "argmax", "argmin", "average_pool2d", "batch_norm", "cast", "ceil",
     "clip", "concat", "conv2d", "conv2d_transpose", "copy", "cos", "cosine_similarity",
     "cross_entropy", "divide", "dropout", "equal", "exp", "expand_dims", "fill", "floor",
-    "floor_divide", "greater", "greater_equal", "identity", "leaky_relu", "less", "less_equal",
-    "log", "log_softmax", "logical_and", "logical_not", "logical_or", "matmul", "matrix_transpose",
-    "max", "max_pool2d", "maximum", "mean", "min", "minimum", "multiply", "negative", "norm",
-    "normal", "not_equal", "one_hot", "ones_like", "power", "relu", "remainder", "reshape",
-    "sigmoid", "sigmoid_cross_entropy", "sign", "sin", "softmax", "softmax_with_cross_entropy",
-    "split", "sqrt", "square", "squeeze", "stop_gradient", "subtract", "sum", "take", "tanh", "tap",
-    "top_k", "transpose", "uniform", "where", "zeros_like",
+    "floor_divide", "greater", "greater_equal", "gru", "identity", "leaky_relu", "less",
+    "less_equal", "log", "log_softmax", "logical_and", "logical_not", "logical_or", "lstm",
+    "matmul", "matrix_transpose", "max", "max_pool2d", "maximum", "mean", "min", "minimum",
+    "multiply", "negative", "norm", "normal", "not_equal", "one_hot", "ones_like", "power", "relu",
+    "remainder", "reshape", "sequence_conv", "sequence_pool", "sequence_softmax", "sigmoid",
+    "sigmoid_cross_entropy", "sign", "sin", "softmax", "softmax_with_cross_entropy", "split",
+    "sqrt", "square", "squeeze", "stop_gradient", "subtract", "sum", "take", "tanh", "tap", "top_k",
+    "transpose", "uniform", "where", "zeros_like",
 ]  # fmt: skip

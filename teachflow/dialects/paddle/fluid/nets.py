@@ -7,9 +7,10 @@ from teachflow.core.errors import UsageError
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.layers.pictures import conv2d, pool2d
+from teachflow.dialects.paddle.fluid.layers.sequences import sequence_conv, sequence_pool
 from teachflow.dialects.paddle.fluid.layers.training_modes import batch_norm, dropout
 
-__all__ = ["img_conv_group", "simple_img_conv_pool"]
+__all__ = ["img_conv_group", "sequence_conv_pool", "simple_img_conv_pool"]
 
 
 def simple_img_conv_pool(
@@ -74,6 +75,22 @@ def img_conv_group(
             x = batch_norm(x, act=conv_act)
             x = dropout(x, drop_rate) if drop_rate else x
     return pool2d(x, pool_size, pool_type, pool_stride)
+
+
+def sequence_conv_pool(
+    input: Variable,
+    num_filters: int,
+    filter_size: int,
+    param_attr: Any = None,
+    act: str | None = "sigmoid",
+    pool_type: str = "max",
+    bias_attr: Any = None,
+) -> Variable:
+    """A convolution along each sentence, then pooling to one row for each."""
+    features = sequence_conv(
+        input, num_filters, filter_size, bias_attr=bias_attr, param_attr=param_attr, act=act
+    )
+    return sequence_pool(features, pool_type)
 
 
 def _for_each(count: int, name: str, setting: Any) -> Sequence[Any]:

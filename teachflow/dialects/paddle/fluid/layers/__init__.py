@@ -11,6 +11,7 @@ from teachflow.dialects.paddle.fluid.layers.lookups import *
 from teachflow.dialects.paddle.fluid.layers.pictures import *
 from teachflow.dialects.paddle.fluid.layers.printing import *
 from teachflow.dialects.paddle.fluid.layers.schedules import *
+from teachflow.dialects.paddle.fluid.layers.sequences import *
 from teachflow.dialects.paddle.fluid.layers.shaping import *
 from teachflow.dialects.paddle.fluid.layers.training_modes import *
 

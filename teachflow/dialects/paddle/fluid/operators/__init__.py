@@ -4,6 +4,7 @@ from teachflow.dialects.paddle.fluid.operators import (  # noqa: F401
     arithmetic,
     classification,
     pictures,
+    sequences,
     tensors,
     training_modes,
 )

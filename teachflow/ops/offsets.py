@@ -1,0 +1,72 @@
+"""Where does one sequence end and the next begin? Offsets say, and they stay on the host.
+
+Sequences lie end to end in one (tokens, ...) tensor. An op on them also takes their `lengths`:
+whole numbers such as [2, 3, 1], or the tensor of Offsets, (0, 2, 5, 6), that a dialect carries.
+"""
+
+from itertools import accumulate
+from typing import Any
+
+from teachflow.core.autodiff import flat
+from teachflow.core.errors import ShapeError, UsageError, shape_text
+from teachflow.core.op import Op, as_tensor
+from teachflow.core.tensor import Spec, Tensor
+from teachflow.ops.shapes import Shaped, require
+from teachflow_kernels.arrays import Array, Offsets, host_copy
+
+_OFFSETS = Spec(Offsets.shape, Offsets.dtype)
+
+
+def checked_offsets(lengths: Any, x: Any, *states: Any) -> Tensor:
+    """Offsets that fit the rows of `x`. Each of the `states` must have a row for each sequence."""
+    plain = isinstance(lengths, list | tuple)  # it would take the dtype of `x`
+    return _offsets(as_tensor(lengths) if plain else lengths, x, *states)
+
+
+def _offsets_shape(lengths: Shaped, *others: Shaped) -> Spec:
+    if lengths.dtype != Offsets.dtype:
+        require("iu", lengths)
+        if len(lengths.shape) != 1:
+            raise ShapeError(
+                f"the lengths have shape {shape_text(lengths.shape)}.",
+                "Give one number for each sequence, such as [2, 3, 1].",
+            )
+    if not all(other.shape for other in others):
+        raise ShapeError("a single number has no rows to form sequences.")
+    return _OFFSETS
+
+
+def _checked(lengths: Array, x: Array, *states: Array) -> Offsets:
+    """No shape rule can do this: lengths change from run to run while shapes stay the same."""
+    offsets = lengths if isinstance(lengths, Offsets) else _from_lengths(lengths)
+    if not offsets:
+        raise UsageError(
+            "it needs sequences, but was fed a plain array, which does not say where each ends.",
+            "Feed fluid.create_lod_tensor(array, [lengths], place), or use a DataFeeder.",
+        )
+    count, rows = len(offsets[-1]) - 1, offsets[-1][-1]
+    if rows != len(x):
+        raise ShapeError(
+            f"the lengths add up to {rows}, but there are {len(x)} rows.",
+            "Lay the sequences end to end, with a row for each token and no padding.",
+        )
+    for state in states:
+        if len(state) != count:
+            raise ShapeError(
+                f"there are {count} sequences, but an initial state has {len(state)} rows.",
+                "Give it one row for each sequence.",
+            )
+    return offsets
+
+
+def _from_lengths(lengths: Array) -> Offsets:
+    sizes = host_copy(lengths).tolist()
+    if min(sizes, default=0) < 0:
+        raise UsageError(f"a sequence cannot have length {min(sizes)}.")
+    return Offsets([(0, *accumulate(sizes))])
+
+
+_offsets = Op("offsets", _checked, _offsets_shape, flat, "{0}", shapes_from=1)
+outer_offsets = Op(
+    "outer_offsets", lambda offsets: Offsets(offsets[:-1]), _offsets_shape, flat, "{0}[:-1]"
+)
