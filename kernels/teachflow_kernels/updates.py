@@ -8,7 +8,8 @@ def assign(old: Array, new: Array) -> Array:
 
 
 def sgd(weight: Array, gradient: Array, rate: Array) -> Array:
-    return weight - rate.reshape(()) * gradient  # a rate of shape [1] would stretch a scalar
+    rate = rate.reshape(())  # with shape [1], it would stretch a scalar weight
+    return weight - rate * gradient
 
 
 def momentum(
