@@ -1,0 +1,37 @@
+"""How does a lesson quote teachflow's source? It reads the installed file, so it is never stale.
+
+excerpt("teachflow_kernels/updates.py", "def sgd", "return")
+"""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from textwrap import dedent
+
+from teachflow.core.errors import UsageError
+
+
+@dataclass(frozen=True, repr=False)
+class Excerpt:
+    path: str
+    code: str
+
+    def __repr__(self) -> str:
+        return f"# {self.path}\n{self.code}"
+
+    def _repr_markdown_(self) -> str:
+        return f"```python\n{self!r}\n```"
+
+
+def excerpt(path: str, first: str, last: str = "") -> Excerpt:
+    """The first line that contains `first` and, if given, on to the next that contains `last`."""
+    package, _, inside = path.partition("/")
+    try:
+        lines = files(package).joinpath(inside).read_text(encoding="utf-8").splitlines()
+        start = next(i for i, line in enumerate(lines) if first in line)
+        end = next(i for i in range(start, len(lines)) if last in lines[i])
+    except (ImportError, OSError, StopIteration):
+        raise UsageError(
+            f"There are no lines from {first!r} to {last!r} in {path}.",
+            "If this lesson is older than your teachflow, use `teachflow lab --restore` on it.",
+        ) from None
+    return Excerpt(path, dedent("\n".join(lines[start : end + 1])))

@@ -1,0 +1,102 @@
+"""How does an exercise check itself? A small function looks at the answer, and says what it sees.
+
+    @exercise
+    def area(answer):
+        expect(answer, 12, (7, "That is the sum of the sides."), otherwise="Multiply the sides.")
+        return "3 rows of 4 make 12."
+
+A check never raises, so no answer can stop "Run All". Each lesson has its checks in `checks/`.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from html import escape
+from typing import Any, Literal
+
+import numpy as np
+
+from teachflow.core.errors import TeachflowError
+
+Outcome = Literal["Correct", "Not yet", "Your turn"]
+
+# Each of these shows on a light page and on a dark one.
+_COLOURS = {"Correct": "0, 158, 115", "Not yet": "230, 140, 0", "Your turn": "128, 138, 153"}
+
+
+class Mistake(TeachflowError):
+    """Raised by a check, with a hint that fits this particular wrong answer."""
+
+    def __init__(self, hint: str) -> None:
+        super().__init__(hint)
+        self.hint = hint
+
+
+class _Unanswered(Exception):
+    """The `...` is still there."""
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    outcome: Outcome
+    message: str
+
+    def __repr__(self) -> str:
+        return f"{self.outcome}. {self.message}"
+
+    def _repr_html_(self) -> str:
+        colour = _COLOURS[self.outcome]
+        style = (
+            f"border-left: 4px solid rgb({colour}); background-color: rgba({colour}, 0.12); "
+            "padding: 8px 12px; white-space: pre-wrap"
+        )
+        message = re.sub("`([^`]+)`", r"<code>\1</code>", escape(self.message))
+        return f'<div style="{style}"><b>{self.outcome}.</b> {message}</div>'
+
+
+def exercise(check: Callable[..., str]) -> Callable[..., Verdict]:
+    """Make a check from a function that raises a Mistake, or returns why the answer is right."""
+
+    @wraps(check)
+    def judge(*answers: Any) -> Verdict:
+        try:
+            if any(answer is ... for answer in answers):
+                raise _Unanswered
+            with np.errstate(all="ignore"):
+                return Verdict("Correct", check(*answers))
+        except _Unanswered:
+            return Verdict("Your turn", "Replace each `...` above, and run the cell again.")
+        except Mistake as mistake:
+            return Verdict("Not yet", mistake.hint)
+        except Exception as error:
+            return Verdict("Not yet", f"Trying your answer raised {type(error).__name__}: {error}")
+
+    return judge
+
+
+def call(function: Callable[..., Any], *arguments: Any) -> Any:
+    """What the student's function returns, provided that they have written it."""
+    if not callable(function):
+        raise Mistake("Give the check the function itself, with no brackets after its name.")
+    result = function(*arguments)
+    if result is None:
+        raise Mistake("Your function gives nothing back. End it with `return`.")
+    if any(part is ... for part in (result if isinstance(result, list | tuple) else [result])):
+        raise _Unanswered
+    return result
+
+
+def expect(answer: Any, right: Any, *mistakes: tuple[Any, str], otherwise: str) -> None:
+    """Accept the right numbers. For others give the hint of the known mistake, if it is one."""
+    if not _same(answer, right):
+        raise Mistake(next((hint for wrong, hint in mistakes if _same(answer, wrong)), otherwise))
+
+
+def _same(answer: Any, known: Any) -> bool:
+    """Equal up to float32 rounding. Axes of size 1 do not count: 7 is as good as [[7]]."""
+    numbers = np.squeeze(np.asarray(answer))
+    if numbers.dtype.kind not in "biuf":
+        raise Mistake(f"This check needs numbers, but got {answer!r:.60}.")
+    wanted = np.squeeze(np.asarray(known))
+    return numbers.shape == wanted.shape and np.allclose(numbers, wanted, rtol=1e-4, atol=1e-6)
