@@ -1,0 +1,9 @@
+"""Tells nbval which parts of a lesson's outputs may differ from run to run."""
+
+
+def pytest_collectstart(collector):
+    if collector.path.suffix == ".ipynb" and hasattr(collector, "skip_compare"):
+        # Pictures depend on the machine's fonts. Their facts are in text/plain, which is compared.
+        collector.skip_compare += ("text/html", "image/svg+xml")
+        collector.sanitize_patterns[r"(?m)^\d{10}\t"] = "TIME\t"  # how Fluid's Print starts
+        collector.sanitize_patterns[r"In ?\[\d+\]"] = "In[N]"  # nbval does not number its cells

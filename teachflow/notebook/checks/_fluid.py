@@ -1,0 +1,58 @@
+"""How does a check try a student's Fluid code? In a Program of its own, which it then drops."""
+
+import inspect
+import re
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.watch import Observer
+from teachflow.notebook.exercises import Mistake, call
+
+MOST_TURNS = 1000
+
+
+class _TurnLimit(Observer):
+    def turn_started(self, turn: int) -> None:
+        if turn > MOST_TURNS:
+            raise Mistake(
+                f"Your loop was still going after {MOST_TURNS:,} turns. Does the body return a "
+                "new value for the variable that the condition tests, in the right position?"
+            )
+
+
+def _refuse_python_loop(build: Callable[..., Any]) -> None:
+    """A Variable is always true, so `while` on one would write operators until memory ran out."""
+    try:
+        source = inspect.getsource(build)
+    except (OSError, TypeError):
+        return
+    if re.search(r"^\s*while\b", source, re.MULTILINE):
+        raise Mistake(
+            "Python's `while` runs as the Program is built, when no Variable has a value, so it "
+            "would never stop. Use `layers.while_loop`."
+        )
+
+
+def results(build: Callable[..., Any], **inputs: list[int]) -> list[int]:
+    """Call `build` once on an int64 variable for each input, then run it on each set of values."""
+    _refuse_python_loop(build)
+    fluid = import_module("paddle.fluid")  # as the lesson does, through the import hook
+    with fluid.program_guard(fluid.Program(), fluid.Program()), fluid.unique_name.guard():
+        target = call(build, *(fluid.data(name, [1], "int64") for name in inputs))
+        if isinstance(target, list | tuple):
+            raise Mistake("You returned a list. Return only the Variable that holds the answer.")
+        if not isinstance(target, fluid.Variable):
+            raise Mistake(
+                f"You returned {target!r:.40}, which was fixed while the Program was being built. "
+                "Return a Variable that is computed from the function's arguments."
+            )
+        exe = fluid.Executor(fluid.CPUPlace())
+        feeds = [
+            {name: np.array([value], "int64") for name, value in zip(inputs, values)}
+            for values in zip(*inputs.values())
+        ]
+        with _TurnLimit():
+            return [exe.run(feed=feed, fetch_list=[target])[0].item() for feed in feeds]

@@ -1,0 +1,68 @@
+"""The checks of the lesson "Real data, two ways"."""
+
+from typing import Any
+
+import numpy as np
+
+from teachflow import ops
+from teachflow.core.program import Program, input
+from teachflow.core.tensor import Tensor
+from teachflow.core.variable import Parameter
+from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.training.optimizers import SGD
+
+
+@exercise
+def mean_absolute_error(function: Any) -> str:
+    got = call(function, Tensor([[1.0], [5.0], [2.0]]), Tensor([[3.0], [4.0], [8.0]]))
+    if np.size(got) != 1:
+        raise Mistake("That is a number for each patient. Take their mean, with `flow.ops.mean`.")
+    expect(
+        got,
+        3,
+        (9, "That is the sum of the errors' sizes. Take their mean."),
+        (41 / 3, "That is the mean squared error. Use `flow.ops.abs` in place of the square."),
+        (7 / 3, "Errors of opposite sign have cancelled. Apply `flow.ops.abs` before the mean."),
+        (-7 / 3, "Errors of opposite sign have cancelled. Apply `flow.ops.abs` before the mean."),
+        otherwise="Predicting 1, 5 and 2 for targets of 3, 4 and 8 should give 3.",
+    )
+    if not isinstance(got, Tensor):
+        raise Mistake("The number is right, but it is no Tensor. Use `flow.ops`, not NumPy.")
+    return "It is made of teachflow's ops, so it could be differentiated and used as a loss."
+
+
+@exercise
+def downhill(function: Any) -> str:
+    got = call(function, lambda w: (w - 5) ** 2, Tensor(2.0), 0.25)  # the gradient is −6
+    expect(
+        got,
+        3.5,
+        (0.5, "That step goes uphill. The gradient points to where `f` grows, so subtract it."),
+        (8, "That step is the whole gradient. Multiply the gradient by `rate` first."),
+        (-6, "That is the gradient. Use it to move `w`, and return where `w` lands."),
+        (1.5, "That is the size of the step. Return where `w` lands."),
+        (-1.5, "That is the rate times the gradient. Subtract it from `w`."),
+        (-0.25, "You stepped by the value of `f`. Its gradient is `flow.grad(f)(w)`."),
+        otherwise="For f(w) = (w − 5)², a step from 2 at the rate 0.25 should land on 3.5.",
+    )
+    return "That line is the whole of the SGD optimizer."
+
+
+@exercise
+def evaluate(function: Any) -> str:
+    with Program() as program:
+        w = Parameter([[1.0]], name="w")
+        loss = ops.mean((input("x", [None, 1]) @ w - input("y", [None, 1])) ** 2)
+        SGD(0.01).minimize(loss)
+    got = call(function, program, loss, {"x": [[1.0], [2.0]], "y": [[2.0], [4.0]]})
+    if w.item() != 1:
+        raise Mistake(
+            "The weights changed, so the model has just learned from the test data. Every run of "
+            "`program` trains. Run a copy of it that has no updates."
+        )
+    if isinstance(got, Program) or got is loss:
+        raise Mistake("That has no value yet. Run the copy with an Executor, and fetch `loss`.")
+    if np.size(got) == 0:
+        raise Mistake("The run handed nothing back. Name `loss` in its `fetch_list`.")
+    expect(got, 2.5, otherwise="Return the value of `loss` for the feed that you are given.")
+    return "The loss came back, and the weights stayed as they were."

@@ -1,0 +1,96 @@
+"""The form in which lessons are stored. nbval checks that their outputs are still true."""
+
+import re
+
+import nbformat
+import pytest
+
+from lessons.store import execute
+from teachflow.lab import LESSONS
+
+NUMBERED = sorted(path.name for path in LESSONS.glob("[0-9][0-9]_*.ipynb"))
+PAGES = ["start.ipynb", *NUMBERED]
+ALL = [*PAGES, *(f"solutions/{name}" for name in NUMBERED)]
+
+
+def read(name):
+    return nbformat.read(LESSONS / name, as_version=4)
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def prose(notebook):
+    return "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+
+
+def exercises(notebook):
+    """The cells that end in a check, by the name of that check."""
+    calls = [(re.search(r"^check\.(\w+)\(", c.source, re.M), c) for c in code_cells(notebook)]
+    return {call[1]: cell for call, cell in calls if call}
+
+
+def verdicts(notebook):
+    return [cell.outputs[-1].data["text/plain"] for cell in exercises(notebook).values()]
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_it_is_stored_as_one_clean_run(name):
+    notebook = read(name)
+    nbformat.validate(notebook)
+    cells = code_cells(notebook)
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    for cell in cells:
+        failed = any(output.output_type == "error" for output in cell.outputs)
+        assert failed == ("raises-exception" in cell.metadata.get("tags", [])), cell.source
+        assert not any(output.get("name") == "stderr" for output in cell.outputs), cell.source
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_it_is_small_and_holds_no_widget_or_local_path(name):
+    text = (LESSONS / name).read_text(encoding="utf-8")
+    assert len(text.encode()) < 1_500_000
+    assert "vnd.jupyter.widget" not in text
+    assert "widgets" not in read(name).metadata
+    assert not re.search(r"site-packages|ipykernel_\d|[\s\"'(]/(home|Users|tmp|work|root)/", text)
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_its_links_lead_somewhere(name):
+    targets = re.findall(r"\]\(([^)]+\.ipynb)\)", prose(read(name)))
+    assert targets
+    assert [target for target in targets if not ((LESSONS / name).parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_it_has_a_picture(name):
+    outputs = [output for cell in code_cells(read(name)) for output in cell.outputs]
+    assert any({"image/png", "image/svg+xml"} & set(output.get("data", {})) for output in outputs)
+
+
+def test_the_start_page_lists_every_lesson_in_order():
+    assert re.findall(r"\]\((\d\d_\w+\.ipynb)\)", prose(read("start.ipynb"))) == NUMBERED
+
+
+@pytest.mark.parametrize("name", NUMBERED)
+def test_a_lesson_has_all_its_parts(name):
+    lesson = read(name)
+    for part in ("Tutorial topics", "**Predict.**", "## Recap", "An open question"):
+        assert part in prose(lesson)
+    code = "\n".join(cell.source for cell in code_cells(lesson))
+    assert ".seed(" in code
+    assert "excerpt(" in code
+    assert any("raises-exception" in cell.metadata.get("tags", []) for cell in lesson.cells)
+    assert len(verdicts(lesson)) >= 3
+    assert all(verdict.startswith("Your turn") for verdict in verdicts(lesson))
+
+
+@pytest.mark.parametrize("name", NUMBERED)
+def test_each_solution_passes_when_pasted_into_the_lesson(name):
+    lesson, solutions = read(name), exercises(read(f"solutions/{name}"))
+    assert list(solutions) == list(exercises(lesson))
+    for check, cell in exercises(lesson).items():
+        cell.source = solutions[check].source
+    execute(lesson)
+    assert [verdict for verdict in verdicts(lesson) if not verdict.startswith("Correct")] == []
