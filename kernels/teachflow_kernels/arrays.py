@@ -9,6 +9,10 @@ Array: TypeAlias = Any  # NumPy's or CuPy's, which share no base class
 ArrayModule: TypeAlias = Any
 Axes: TypeAlias = int | tuple[int, ...] | None
 
+# Linux's allocator hands large blocks back to the system at once, so every training step would
+# pay again for fresh memory. Once it has seen a block this large freed, it keeps smaller ones.
+np.empty(30_000_000, "uint8")
+
 
 class Opaque:
     """A value that ops pass around but that is no array, such as a list of tensors."""
