@@ -57,7 +57,7 @@ def steps(nodes: Sequence[Node]) -> list[Step]:
 
 
 def _rewraps_a_number(node: Node) -> bool:
-    shapes = {node.outputs[0].shape, *(tensor.shape for tensor in node.data_inputs)}
+    shapes = {tensor.shape for tensor in (*node.outputs, *node.data_inputs)}
     return node.op.name.startswith("reshape") and shapes == {(), (1,)}
 
 

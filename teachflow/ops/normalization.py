@@ -86,7 +86,7 @@ _statistics = Op(
     kernels.batch_statistics,
     _statistics_shapes,
     flat,
-    "mean({0})\nvariance({0})",
+    "mean({0}), or in testing {1}\nvariance({0}), or in testing {2}",
 )
 _running = Op(
     "running_statistics",
@@ -107,4 +107,7 @@ _batch_norm_grad = Op(
     "batch_norm_grad",
     kernels.batch_norm_gradient,
     lambda g, x, scale, *statistics, **attrs: [same(x), same(scale), same(scale)],
+    formula="{2} / sqrt({4} + {epsilon}) · ({0}, less what moves the batch's statistics)\n"
+    "Σ {0} · ({1} − {3}) / sqrt({4} + {epsilon})\n"
+    "Σ {0}",
 )

@@ -10,24 +10,28 @@ from teachflow.core.tensor import Spec, Tensor
 from teachflow.dialects.paddle.fluid._dtypes import VarType, numpy_dtype
 from teachflow.dialects.paddle.fluid.operators.table import translates
 from teachflow.ops.classes import hits
-from teachflow.ops.shapes import INT64, Shaped, checked_axis, differ, require, same
-from teachflow_kernels.elementwise import identity
+from teachflow.ops.shapes import INT64, Shaped, checked_axis, differ, require
 
 IGNORED = -100  # the label that Fluid's losses pass over unless told another
 _MAX_GAP = 64.0  # Fluid's softmax gives no class less than exp(−64) times the best probability
 
 
-def _int64_shape(x: Shaped) -> Spec:
+def _int64_rule(x: Shaped) -> list[Spec]:
     if x.dtype != INT64:
         raise DTypeError(
             f"labels and ids must be int64, not {x.dtype}.",
             "Declare them with dtype='int64', and feed .astype('int64').",
         )
-    return same(x)
+    return []
 
 
-# An op and not a function, so that it also checks what is fed to an input of `layers.data`.
-_int64 = Op("require_int64", identity, _int64_shape, flat, "{0}")
+# It computes nothing. As an op, its rule also sees what is fed to an input of `layers.data`.
+_require_int64 = Op("require_int64", lambda x: (), _int64_rule, flat)
+
+
+def _int64(x: Tensor) -> Tensor:
+    _require_int64.apply(x)
+    return x
 
 
 def _column(x: Tensor, what: str, fix: str = "Declare them with shape [None, 1].") -> Tensor:
