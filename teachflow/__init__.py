@@ -22,6 +22,7 @@ from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter
 from teachflow.data import datasets
 from teachflow.dialects import enable
+from teachflow.files.programs import load, save
 from teachflow.graphs.branches import cond
 from teachflow.graphs.loops import while_loop
 from teachflow.ops.custom import define_op
@@ -34,8 +35,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
-    "check_gradient", "cond", "datasets", "define_op", "enable", "grad", "input", "live", "ops",
-    "optimizers", "record", "reset", "seed", "show", "while_loop",
+    "check_gradient", "cond", "datasets", "define_op", "enable", "grad", "input", "live", "load",
+    "ops", "optimizers", "record", "reset", "save", "seed", "show", "while_loop",
 ]  # fmt: skip
 
 

@@ -106,11 +106,7 @@ def _target(program: Program, item: Any) -> Target:
         return item
     if not isinstance(item, str):
         raise DTypeError(f"fetch_list takes tensors or their names, not a {type(item).__name__}.")
-    named: dict[str, Target] = {t.name: t for node in program.nodes for t in node.outputs}
-    named |= {**program.inputs, **{variable.name: variable for variable in program.latest}}
-    if item not in named:
-        raise UsageError(f"This Program has nothing named {item!r}.", suggestion(item, named))
-    return named[item]
+    return program.find(item)
 
 
 def as_feed(feed: Any) -> Mapping[str, Any]:

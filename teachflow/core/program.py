@@ -19,7 +19,7 @@ from weakref import WeakSet
 
 import numpy as np
 
-from teachflow.core.errors import UsageError, shape_text
+from teachflow.core.errors import UsageError, shape_text, suggestion
 from teachflow.core.grouping import Operator
 from teachflow.core.tensor import Spec, Tensor, to_dtype
 
@@ -166,6 +166,14 @@ class Program(Block):
             )
         self.tensors.add(tensor)
         return tensor
+
+    def find(self, name: str) -> Tensor | Variable:
+        """The tensor or parameter of this name, as a printout of the Program shows it."""
+        named: dict[str, Tensor | Variable] = {t.name: t for n in self.nodes for t in n.outputs}
+        named |= {**self.inputs, **{variable.name: variable for variable in self.latest}}
+        if name not in named:
+            raise UsageError(f"This Program has nothing named {name!r}.", suggestion(name, named))
+        return named[name]
 
     def clone(self, for_test: bool = False) -> Self:
         """A copy that shares the parameters. The one for testing predicts, and never trains."""

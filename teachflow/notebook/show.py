@@ -5,6 +5,7 @@ show(weights).save("w.png")
 """
 
 from collections.abc import Callable
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -52,7 +53,12 @@ class View:
 
 
 def show(thing: Any) -> View:
-    """Draw a Program, a tensor, an array, a recording or a live run, of any dialect."""
+    """Draw a Program, a tensor, an array, a recording or a live run, of any dialect.
+
+    Given a path, draw the Program or the inference model that is saved there.
+    """
+    if isinstance(thing, str | PathLike):
+        thing = import_module("teachflow.dialects.saved").program_at(thing)
     if hasattr(type(thing), "_describe_"):
         thing = thing._describe_()
     if isinstance(thing, View):

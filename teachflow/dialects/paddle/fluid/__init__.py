@@ -9,6 +9,7 @@ from teachflow.dialects.paddle.fluid import (
     _builder,  # noqa: F401  (first: see _variable.py)
     backward,
     clip,
+    compiler,
     core,
     dygraph,
     executor,
@@ -21,9 +22,11 @@ from teachflow.dialects.paddle.fluid import (
     optimizer,
     param_attr,
     regularizer,
+    transpiler,
     unique_name,
 )
 from teachflow.dialects.paddle.fluid.backward import gradients
+from teachflow.dialects.paddle.fluid.compiler import CompiledProgram, cpu_places, memory_optimize
 from teachflow.dialects.paddle.fluid.core import (
     CPUPlace,
     CUDAPlace,
@@ -32,6 +35,18 @@ from teachflow.dialects.paddle.fluid.core import (
     is_compiled_with_cuda,
 )
 from teachflow.dialects.paddle.fluid.data_feeder import DataFeeder
+from teachflow.dialects.paddle.fluid.dygraph import (
+    BatchNorm,
+    Conv2D,
+    Embedding,
+    Layer,
+    Linear,
+    Pool2D,
+    disable_dygraph,
+    enable_dygraph,
+    load_dygraph,
+    save_dygraph,
+)
 from teachflow.dialects.paddle.fluid.executor import Executor, global_scope, scope_guard
 from teachflow.dialects.paddle.fluid.framework import (
     Program,
@@ -48,11 +63,13 @@ from teachflow.dialects.paddle.fluid.lod_tensor import create_lod_tensor
 from teachflow.dialects.paddle.fluid.param_attr import ParamAttr
 
 __all__ = [
-    "CPUPlace", "CUDAPlace", "DataFeeder", "Executor", "LoDTensor", "ParamAttr", "Program", "Scope",
-    "Variable", "backward", "clip", "core", "create_lod_tensor", "data", "default_main_program",
-    "default_startup_program", "dygraph", "embedding", "executor", "framework", "global_scope",
-    "gradients", "in_dygraph_mode", "initializer", "install_check", "io", "is_compiled_with_cuda",
-    "layers", "nets", "one_hot", "optimizer", "param_attr", "program_guard", "regularizer",
-    "scope_guard", "unique_name",
+    "BatchNorm", "CPUPlace", "CUDAPlace", "CompiledProgram", "Conv2D", "DataFeeder", "Embedding",
+    "Executor", "Layer", "Linear", "LoDTensor", "ParamAttr", "Pool2D", "Program", "Scope",
+    "Variable", "backward", "clip", "compiler", "core", "cpu_places", "create_lod_tensor", "data",
+    "default_main_program", "default_startup_program", "disable_dygraph", "dygraph", "embedding",
+    "enable_dygraph", "executor", "framework", "global_scope", "gradients", "in_dygraph_mode",
+    "initializer", "install_check", "io", "is_compiled_with_cuda", "layers", "load_dygraph",
+    "memory_optimize", "nets", "one_hot", "optimizer", "param_attr", "program_guard", "regularizer",
+    "save_dygraph", "scope_guard", "transpiler", "unique_name",
 ]  # fmt: skip
 publish(globals())

@@ -2,6 +2,20 @@
 
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.fluid._data_loader import DataLoader
+from teachflow.dialects.paddle.fluid.saving.inference import (
+    load_inference_model,
+    save_inference_model,
+)
+from teachflow.dialects.paddle.fluid.saving.variables import (
+    is_parameter,
+    is_persistable,
+    load_params,
+    load_persistables,
+    load_vars,
+    save_params,
+    save_persistables,
+    save_vars,
+)
 from teachflow.dialects.paddle.reader import (
     batch,
     buffered,
@@ -15,7 +29,9 @@ from teachflow.dialects.paddle.reader import (
 )
 
 __all__ = [
-    "DataLoader", "batch", "buffered", "cache", "chain", "compose", "firstn", "map_readers",
+    "DataLoader", "batch", "buffered", "cache", "chain", "compose", "firstn", "is_parameter",
+    "is_persistable", "load_inference_model", "load_params", "load_persistables", "load_vars",
+    "map_readers", "save_inference_model", "save_params", "save_persistables", "save_vars",
     "shuffle", "xmap_readers",
 ]  # fmt: skip
 publish(globals())

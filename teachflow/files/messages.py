@@ -1,0 +1,32 @@
+"""How do we read a protobuf file without generated code? We hand the library a table of fields.
+
+    Point = message_classes({"Point": {1: "int32 x", 2: "repeated string labels"}})["Point"]
+    Point.FromString(Point(x=3).SerializeToString()).x
+
+A field is known in a file by its number alone. Those that a table leaves out are skipped.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+Schema = Mapping[str, Mapping[int, str]]
+
+
+def message_classes(schema: Schema) -> dict[str, Any]:
+    """A class for each message, in version 2 of the format. Declare an enum as an int32."""
+    # Imported here, so that a program that saves nothing never waits for it.
+    from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+    Field = descriptor_pb2.FieldDescriptorProto
+    file = descriptor_pb2.FileDescriptorProto(name="schema.proto", syntax="proto2")
+    for message_name, fields in schema.items():
+        message = file.message_type.add(name=message_name)
+        for number, declaration in fields.items():
+            *repeated, kind, name = declaration.split()
+            field = message.field.add(name=name, number=number)
+            field.label = Field.LABEL_REPEATED if repeated else Field.LABEL_OPTIONAL
+            if kind in schema:
+                field.type, field.type_name = Field.TYPE_MESSAGE, f".{kind}"
+            else:
+                field.type = Field.Type.Value(f"TYPE_{kind.upper()}")
+    return dict(message_factory.GetMessages([file], descriptor_pool.DescriptorPool()))

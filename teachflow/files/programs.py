@@ -1,0 +1,92 @@
+"""How is a Program saved? As a zip file: its nodes in JSON, and each array as a .npy file.
+
+    save(program, "line.flow")
+    program = load("line.flow")
+
+Nothing in the file is code: a node only names one of teachflow's ops. `encoding.py` turns a Program
+into plain data, and `decoding.py` turns that back.
+"""
+
+import io
+import json
+import zipfile
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.errors import DTypeError
+from teachflow.core.program import Program
+from teachflow.files.decoding import Decoder
+from teachflow.files.encoding import Encoder
+from teachflow.files.reading import AnyPath, Cursor, FileError, parsing, quoted, read_file, to_path
+from teachflow.files.writing import write_file
+
+# Released files must open for ever. A change that an older teachflow would misread needs a new
+# number, and so does renaming an op or one of its settings.
+VERSION = 1
+
+
+def save(program: Program, path: AnyPath) -> None:
+    """Write the Program to one file, with its parameters and what its optimizer remembers."""
+    if not isinstance(program, Program):
+        raise DTypeError(
+            f"save needs a teachflow.Program first, not a {type(program).__name__} of this kind.",
+            "Write save(program, path). A dialect has its own way, such as "
+            "fluid.io.save_inference_model.",
+        )
+    encoder, buffer = Encoder(), io.BytesIO()
+    document = {"format": "teachflow.Program", "version": VERSION, **encoder.program(program)}
+    with zipfile.ZipFile(buffer, "w") as archive:
+        # A ZipInfo carries no date, so the same Program always gives the same bytes.
+        archive.writestr(zipfile.ZipInfo("program.json"), json.dumps(document))
+        for number, array in enumerate(encoder.arrays):
+            archive.writestr(zipfile.ZipInfo(f"arrays/{number}.npy"), _npy(array))
+    write_file(to_path(path), buffer.getvalue())
+
+
+def load(path: AnyPath) -> Program:
+    """The Program that `save` wrote. Its parameters are new ones, shared with no other Program."""
+    file = to_path(path)
+    with parsing(file, "a Program saved by teachflow.save"):
+        members = _unzipped(read_file(file))
+        document = json.loads(members["program.json"])
+        if document["format"] != "teachflow.Program":
+            raise ValueError("it is of another format")
+        if document["version"] != VERSION:
+            raise FileError(
+                f"{quoted(file)} is in version {quoted(document['version'])} of the format, and "
+                f"this teachflow reads version {VERSION}.",
+                "Upgrade teachflow.",
+            )
+        arrays = [_array(members[f"arrays/{number}.npy"]) for number in range(len(members) - 1)]
+        return Decoder(document, arrays).program()
+
+
+def _unzipped(data: bytes) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        entries = archive.infolist()
+        if "program.json" not in archive.namelist():
+            raise ValueError("it has no program.json")
+        # We never compress, so a small file cannot unfold into a huge one.
+        if any(e.compress_type for e in entries) or sum(e.file_size for e in entries) > len(data):
+            raise ValueError("it is compressed, or claims more than it holds")
+        return {entry.filename: archive.read(entry) for entry in entries}
+
+
+def _npy(array: Any) -> bytes:
+    buffer = io.BytesIO()
+    np.save(buffer, array.astype(array.dtype.newbyteorder("<"), order="C"))
+    return buffer.getvalue()
+
+
+def _array(data: bytes) -> Any:
+    """Not `np.load`, which allocates whatever the header asks for."""
+    stream = io.BytesIO(data)
+    np.lib.format.read_magic(stream)
+    shape, by_columns, dtype = np.lib.format.read_array_header_1_0(stream)
+    if by_columns or dtype.str[0] == ">":
+        raise ValueError("an array is not little-endian and row by row")
+    cursor = Cursor(stream.read())
+    array = cursor.array(dtype, shape)
+    cursor.finish()
+    return array
