@@ -1,11 +1,11 @@
 """What does `teachflow run` do? What `python` would, with the frameworks' imports served by us."""
 
 import argparse
-import runpy
 import sys
 import traceback
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from teachflow.core.errors import TeachflowError, UsageError
@@ -25,14 +25,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> int:
     script = Path(options.script)
-    if not script.exists():
+    if not script.is_file():
         raise UsageError(f"There is no script {options.script!r}.")
     enable()
     with _reporting(options.report):
         sys.argv = [options.script, *options.arguments]
         sys.path[0] = str(script.resolve().parent)
+        module = sys.modules["__main__"] = ModuleType("__main__")
+        module.__file__ = path = str(script.absolute())
         try:
-            runpy.run_path(str(script.absolute()), run_name="__main__")
+            exec(compile(script.read_bytes(), path, "exec"), vars(module))
         except (Exception, KeyboardInterrupt) as error:
             print(_explanation(error), end="", file=sys.stderr)
             return 130 if isinstance(error, KeyboardInterrupt) else 1
@@ -54,11 +56,7 @@ def _explanation(error: BaseException) -> str:
             f"{Path(error.filename or '').name}, line {error.lineno}: this print is Python 2. "
             "Python 3 needs brackets: print(...)\n"
         )
-    frames = [
-        (frame, line)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals is not vars(runpy)
-    ]
+    frames = list(traceback.walk_tb(error.__traceback__))
     # Our own frames help only if the fault is ours, which a deliberate refusal is not.
     hide_ours = isinstance(error, TeachflowError | KeyboardInterrupt)
     shown = [(frame, line) for frame, line in frames[1:] if not (hide_ours and is_ours(frame))]

@@ -21,9 +21,17 @@ def cond(condition: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]
 
     Both must return the same structure: nothing, a tensor, or lists and tuples of tensors.
     """
-    parent = current_block()
-    if parent is None:
+    if current_block() is None:
         return if_true() if condition else if_false()
+    return append_cond(condition, if_true, if_false, alike=True)
+
+
+def append_cond(
+    condition: Any, if_true: Callable[[], Any], if_false: Callable[[], Any], alike: bool
+) -> Any:
+    """Unless the results must be `alike` in dtype and rank, the first branch declares them."""
+    parent = current_block()
+    assert parent is not None
     yes, no = bodies = Body(parent, "if true"), Body(parent, "if false")
     returned = []
     for body, branch in zip(bodies, (if_true, if_false)):
@@ -39,7 +47,9 @@ def cond(condition: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]
     written = [v for v in dict(yes.writes + no.writes) if yes.knows(v) and no.knows(v)]
     for body, result in zip(bodies, returned):
         body.close([*leaves(result), *map(body.read, written)])
-    *results, tape = _cond.apply(condition, *yes.arguments, *no.arguments, yes=yes, no=no)
+    *results, tape = _cond.apply(
+        condition, *yes.arguments, *no.arguments, yes=yes, no=no, alike=alike
+    )
     tape.name, outputs = parent.new_name("tape"), iter(results)
     result = map_structure(lambda tensor: next(outputs), returned[0])
     for variable, output in zip(written, outputs):
@@ -64,13 +74,21 @@ def leaves(structure: Any) -> list[Any]:
     return found
 
 
-def _cond_shapes(condition: Shaped, *others: Shaped, yes: Body, no: Body) -> list[Spec]:
+def _cond_shapes(
+    condition: Shaped, *others: Shaped, yes: Body, no: Body, alike: bool
+) -> list[Spec]:
     check_condition(condition)
-    return [*(either(a, b, "a branch's result") for a, b in zip(yes.outputs, no.outputs)), TAPE]
+    specs = [
+        either(a, b, "a branch's result")
+        if alike or (a.dtype, a.ndim) == (b.dtype, b.ndim)
+        else a.spec
+        for a, b in zip(yes.outputs, no.outputs)
+    ]
+    return [*specs, TAPE]
 
 
 def _run_cond(
-    condition: Array, *arguments: Array, yes: Body, no: Body, xp: ArrayModule
+    condition: Array, *arguments: Array, yes: Body, no: Body, alike: bool, xp: ArrayModule
 ) -> tuple[Array, ...]:
     count = len(yes.inputs)
     body, given = (yes, arguments[:count]) if condition else (no, arguments[count:])

@@ -154,6 +154,8 @@ def append_operator(
     }
     attrs = {name: value for name, value in arguments.items() if not name[0].isupper()}
     _refuse_variables_in(type, attrs)
+    if "is_test" in attrs and _program.in_test_mode():
+        attrs["is_test"] = True
     lod = next((v._lod for variables in inputs.values() for v in variables[:1]), None)
     with one_operator(type) as opened:
         tensors = {slot: [v._read() for v in variables] for slot, variables in inputs.items()}

@@ -11,6 +11,7 @@ from teachflow.dialects.paddle.fluid import unique_name
 from teachflow.dialects.paddle.fluid._builder import new_variable
 from teachflow.dialects.paddle.fluid._program import in_dygraph_mode
 from teachflow.dialects.paddle.fluid._variable import Variable
+from teachflow.dialects.paddle.fluid.compiler import check_one_place
 from teachflow.dialects.paddle.fluid.data_feeder import DataFeeder
 from teachflow.dialects.paddle.fluid.lod_tensor import LoDTensor, holding
 from teachflow.dialects.paddle.reader import Reader, batch
@@ -53,8 +54,7 @@ class DataLoader:
 
     def set_batch_generator(self, reader: Reader, places: Any = None) -> Self:
         """For a reader that yields one whole array for each variable."""
-        if isinstance(places, list | tuple) and len(places) > 1:
-            raise UsageError("teachflow runs a Program on one Place.", "Pass a single Place.")
+        check_one_place(places)
         self._batches = reader
         return self
 

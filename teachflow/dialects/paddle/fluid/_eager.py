@@ -12,6 +12,7 @@ from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._results import Result
 from teachflow.dialects.paddle.fluid._scope import Cell
 from teachflow.dialects.paddle.fluid._variable import Parameter, Variable
+from teachflow.dialects.paddle.fluid.lod_tensor import holding
 from teachflow.dialects.surface import note_quirk
 
 
@@ -96,7 +97,8 @@ class EagerVariable(Variable):
         return self._cell.value
 
     def __repr__(self) -> str:
-        return f"name {self.name}, dtype: {self.dtype} shape: {self.shape}\n{self.numpy()}"
+        numbers = holding(self._cell.load())
+        return f"name {self.name}, dtype: {self.dtype} shape: {self.shape} {numbers!r}"
 
 
 class EagerParameter(EagerVariable, Parameter):

@@ -35,6 +35,10 @@ class Operator:
         self.input_arg_names = [tensor.name for tensor in step.inputs]
         self.output_arg_names = [tensor.name for tensor in step.outputs]
 
+    def all_attrs(self) -> dict[str, Any]:
+        description = self._step.operator.details
+        return dict(description.attrs) if description else {}
+
     def __repr__(self) -> str:
         return (
             f"{', '.join(self.output_arg_names)} = {self.type}({', '.join(self.input_arg_names)})"
@@ -59,6 +63,9 @@ class Block:
                 suggestion(name, self.vars) or "If it is from before a reset, build it again.",
             )
         return self.vars[name]
+
+    def __repr__(self) -> str:
+        return "\n".join(map(repr, self.ops))
 
     def all_parameters(self) -> list[Variable]:
         return [variable for variable in self.vars.values() if variable._is_parameter]
@@ -149,6 +156,7 @@ class _Defaults:
     main: Program = field(default_factory=Program)
     startup: Program = field(default_factory=Program)
     dygraph: bool = False
+    testing: bool = False  # inside a dygraph Layer after eval()
 
 
 _defaults = _Defaults()
@@ -167,6 +175,10 @@ def default_startup_program() -> Program:
 
 def in_dygraph_mode() -> bool:
     return _defaults.dygraph
+
+
+def in_test_mode() -> bool:
+    return _defaults.testing
 
 
 @contextmanager

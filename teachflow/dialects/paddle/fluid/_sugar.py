@@ -79,7 +79,7 @@ def _constant(number: Any, like: Variable) -> Variable:
 
 
 def sliced(x: Variable, key: Any) -> Variable:
-    if hasattr(key, "_cell") and key.shape[0] == 1:
+    if hasattr(key, "_cell") and tuple(key.shape) == (1,):
         row = _append("gather", X=x, Index=key)
         return sliced(row, 0)
     items = list(key) if isinstance(key, tuple) else [key]

@@ -14,6 +14,7 @@ from teachflow.dialects.paddle.fluid import lod_tensor
 from teachflow.dialects.paddle.fluid._program import Operator, Program, default_main_program
 from teachflow.dialects.paddle.fluid._scope import Scope, global_scope, scope_guard
 from teachflow.dialects.paddle.fluid._variable import Variable
+from teachflow.dialects.paddle.fluid.compiler import CompiledProgram
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow_kernels.arrays import Array, Offsets, host_copy
 
@@ -28,7 +29,7 @@ class Executor:
 
     def run(
         self,
-        program: Program | None = None,
+        program: Program | CompiledProgram | None = None,
         feed: Any = None,
         fetch_list: Any = None,
         feed_var_name: str = "feed",
@@ -47,6 +48,7 @@ class Executor:
                 )
         refuse_unless_default("run", return_merged=(return_merged, True))
         program = default_main_program() if program is None else program
+        program = program._program if isinstance(program, CompiledProgram) else program
         if not isinstance(program, Program):
             raise DTypeError(
                 f"run needs a Program first, but got a {type(program).__name__}.",

@@ -18,6 +18,7 @@ from teachflow_kernels.arrays import Array, host_copy
 __all__ = ["LoDTensor", "create_lod_tensor"]
 
 Levels = Sequence[Sequence[int]]
+_C_TYPES = {"float32": "float", "float64": "double", "int32": "int", "int64": "int64_t"}
 
 
 class LoDTensor:
@@ -65,7 +66,20 @@ class LoDTensor:
         return Tensor(np.array(self))
 
     def __repr__(self) -> str:
-        return f"LoDTensor(shape={self.shape()}, lengths={self.recursive_sequence_lengths()})"
+        if self._array is None:
+            return "LoDTensor with no value"
+        array = np.asarray(self)
+        levels = "".join("{" + ", ".join(map(str, level)) + "}" for level in self._lod)
+        kind = _C_TYPES.get(array.dtype.name, array.dtype.name)
+        data = " ".join(c_style(number) for number in array.ravel().tolist())
+        sizes = ", ".join(map(str, array.shape))
+        lines = [f"lod: {{{levels}}}", f"dim: {sizes}", "layout: NCHW", f"dtype: {kind}"]
+        return "".join(f"\t{line}\n" for line in [*lines, f"data: [{data}]"])
+
+
+def c_style(number: float) -> str:
+    """A number as C++ prints it."""
+    return f"{number:g}" if isinstance(number, float) else f"{number:d}"
 
 
 def holding(array: Array, lod: Levels = ()) -> LoDTensor:

@@ -23,7 +23,7 @@ from teachflow.dialects.paddle.fluid.backward import append_backward, program_of
 from teachflow.dialects.paddle.fluid.clip import GradientClipBase
 from teachflow.dialects.paddle.fluid.initializer import Constant
 from teachflow.dialects.paddle.fluid.regularizer import WeightDecayRegularizer
-from teachflow.dialects.surface import refuse_unless_default
+from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.ops import cast
 from teachflow.training import optimizers as core
 
@@ -100,10 +100,7 @@ class Optimizer:
             )
         pairs = append_backward(loss, chosen, no_grad_set)
         if not pairs:
-            raise UsageError(
-                f"{loss.name!r} depends on no trainable parameter, so there is nothing to train.",
-                "Compute it from the output of a layer such as fc.",
-            )
+            note_quirk(f"{loss.name!r} depends on no trainable parameter, so nothing will train.")
         return pairs
 
     def apply_gradients(self, params_grads: Pairs) -> list[_program.Operator]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from teachflow.core.session import on_reset
 from teachflow.dialects.paddle._names import publish
 
-__all__ = ["generate", "guard", "switch"]
+__all__ = ["generate", "guard"]
 
 
 class UniqueNameGenerator:
@@ -28,7 +28,7 @@ def generate(key: str) -> str:
     return _generator(key)
 
 
-def switch(new_generator: UniqueNameGenerator | None = None) -> UniqueNameGenerator:
+def _switch(new_generator: UniqueNameGenerator | None = None) -> UniqueNameGenerator:
     """Use other counters, or fresh ones, from now on. Returns the old ones."""
     global _generator
     old, _generator = _generator, new_generator or UniqueNameGenerator()
@@ -38,14 +38,14 @@ def switch(new_generator: UniqueNameGenerator | None = None) -> UniqueNameGenera
 @contextmanager
 def guard(new_generator: UniqueNameGenerator | str | None = None) -> Iterator[None]:
     """Count from zero inside. A string goes in front of every name."""
-    old = switch(
+    old = _switch(
         UniqueNameGenerator(new_generator) if isinstance(new_generator, str) else new_generator
     )
     try:
         yield
     finally:
-        switch(old)
+        _switch(old)
 
 
-on_reset.append(switch)
+on_reset.append(_switch)
 publish(globals())

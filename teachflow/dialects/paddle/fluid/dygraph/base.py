@@ -1,7 +1,7 @@
 """How do you turn dygraph mode on? Inside `guard()`, every layer computes at once."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from teachflow.core.errors import UsageError
 from teachflow.core.executor import Executor
 from teachflow.core.op import tracking
 from teachflow.core.place import Place, using
+from teachflow.core.session import on_reset
 from teachflow.core.tensor import Tensor, to_array
 from teachflow.dialects.paddle.fluid import _program, unique_name
 from teachflow.dialects.paddle.fluid._eager import EagerVariable
@@ -26,6 +27,19 @@ def guard(place: Place | None = None) -> Iterator[None]:
         tracking(True),
     ):
         yield
+
+
+_until_disabled = ExitStack()
+on_reset.append(_until_disabled.close)
+
+
+def enable_dygraph(place: Place | None = None) -> None:
+    """Like `guard`, until `disable_dygraph()`."""
+    _until_disabled.enter_context(guard(place))
+
+
+def disable_dygraph() -> None:
+    _until_disabled.close()
 
 
 def enabled() -> bool:

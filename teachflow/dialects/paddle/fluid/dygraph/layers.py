@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import within
-from teachflow.dialects.paddle.fluid import unique_name
+from teachflow.core.op import tracking
+from teachflow.dialects.paddle.fluid import _program, unique_name
 from teachflow.dialects.paddle.fluid._builder import Builder
 from teachflow.dialects.paddle.fluid._eager import restore
 from teachflow.dialects.paddle.fluid._variable import Parameter
@@ -30,7 +32,7 @@ class Layer:
         raise UsageError(f"{type(self).__name__} has no forward.", "Write forward(self, x).")
 
     def __call__(self, *inputs: Any, **keywords: Any) -> Any:
-        with within(layer=self.full_name()):
+        with within(layer=self.full_name()), nullcontext() if self.training else _testing():
             return self.forward(*inputs, **keywords)
 
     def full_name(self) -> str:
@@ -96,7 +98,7 @@ class Layer:
             layer.training = True
 
     def eval(self) -> None:
-        """Have Dropout and BatchNorm behave as they do in testing."""
+        """Have dropout and batch norm act as in testing, and keep nothing for a backward pass."""
         for layer in (self, *self.sublayers()):
             layer.training = False
 
@@ -119,6 +121,12 @@ class Layer:
         restore(found if use_structured_name else {p.name: p for p in found.values()}, stat_dict)
 
     load_dict = set_dict
+
+
+@contextmanager
+def _testing() -> Iterator[None]:
+    with _program.switched(testing=True), tracking(False):
+        yield
 
 
 def _joined(path: str, name: str) -> str:

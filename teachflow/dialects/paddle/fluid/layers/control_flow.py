@@ -87,8 +87,8 @@ def cond(
         return map_structure(_read, branch() if branch else None)
 
     with _program.building():
-        results = branches.cond(
-            pred._read(), partial(tensors_of, true_fn), partial(tensors_of, false_fn)
+        results = branches.append_cond(
+            pred._read(), partial(tensors_of, true_fn), partial(tensors_of, false_fn), alike=False
         )
         return map_structure(lambda tensor: layer.temporary(tensor.spec)._bind(tensor), results)
 

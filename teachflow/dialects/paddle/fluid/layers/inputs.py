@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import UsageError
+from teachflow.core.errors import DTypeError, UsageError
 from teachflow.core.program import to_shape
 from teachflow.core.tensor import Spec, to_array
 from teachflow.dialects.paddle.fluid import _program, unique_name
@@ -68,12 +68,26 @@ def data(
 
 
 def _made_by(
-    initializer: Initializer, shape: Any, dtype: Any, out: Variable | None = None, layer: str = ""
+    initializer: Initializer, shape: Any, dtype: Any, out: Variable | None = None
 ) -> Variable:
-    type, attrs = initializer._operator(Spec(to_shape(shape), numpy_dtype(dtype)))
+    type, attrs = initializer._operator(Spec((), numpy_dtype(dtype)))
+    attrs |= numbers_or_slots(shape, "shape", "ShapeTensor", "ShapeTensorList")
     if "seed" in attrs:
         attrs["seed"] = attrs["seed"] or _program.default_main_program().random_seed
-    return Builder(layer or type).op(type, out, **attrs)
+    return Builder(type).op(type, out, **attrs)
+
+
+def numbers_or_slots(numbers: Any, attr: str, whole_slot: str, list_slot: str) -> dict[str, Any]:
+    """Plain numbers are an attribute. If some are Variables, they go in one of two input slots."""
+    if isinstance(numbers, Variable):
+        return {attr: [], whole_slot: numbers}
+    if not isinstance(numbers, list | tuple):
+        raise DTypeError(f"The {attr} must be a list, but is {numbers!r:.40}.")
+    plain = [-1 if isinstance(n, Variable) else n for n in numbers]
+    if not any(isinstance(n, Variable) for n in numbers):
+        return {attr: plain}
+    items = [n if isinstance(n, Variable) else fill_constant([1], "int32", n) for n in numbers]
+    return {attr: plain, list_slot: items}
 
 
 def _constant(variable: Variable) -> Variable:
@@ -154,7 +168,8 @@ def assign(input: Any, output: Variable | None = None) -> Variable:
         copy._element = input._element
         return copy
     array = np.atleast_1d(to_array(input))
-    return _made_by(NumpyArrayInitializer(array), array.shape, array.dtype, output, "assign")
+    type, attrs = NumpyArrayInitializer(array)._operator(Spec(array.shape, array.dtype))
+    return Builder("assign").op(type, output, **attrs)
 
 
 def create_tensor(dtype: Any, name: str | None = None, persistable: bool = False) -> Variable:

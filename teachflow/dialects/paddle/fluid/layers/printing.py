@@ -10,6 +10,7 @@ from teachflow.core.errors import UsageError
 from teachflow.core.place import current_place
 from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables, one_operator
 from teachflow.dialects.paddle.fluid._variable import Variable
+from teachflow.dialects.paddle.fluid.lod_tensor import c_style
 
 __all__ = ["Print"]
 
@@ -55,8 +56,7 @@ def Print(
             lines += [
                 f"\tdtype: {_TYPE_CODES.get(array.dtype.name, array.dtype)}"
             ] * print_tensor_type
-            style = "g" if array.dtype.kind == "f" else "d"
-            print(*lines, "\tdata: " + "".join(f"{n:{style}}," for n in shown), sep="\n")
+            print(*lines, "\tdata: " + "".join(f"{c_style(n)}," for n in shown), sep="\n")
 
         return show
 

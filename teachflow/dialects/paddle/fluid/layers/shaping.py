@@ -6,7 +6,7 @@ from typing import Any
 from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables
 from teachflow.dialects.paddle.fluid._dtypes import var_type
 from teachflow.dialects.paddle.fluid._variable import Variable
-from teachflow.dialects.surface import refuse_unless_default
+from teachflow.dialects.paddle.fluid.layers.inputs import numbers_or_slots
 
 __all__ = [
     "cast", "concat", "flatten", "gather", "reshape", "shape", "slice", "split", "squeeze", "stack",
@@ -33,9 +33,9 @@ def reshape(
     name: str | None = None,
 ) -> Variable:
     """In `shape`, 0 keeps the size of that axis and -1 stands for whatever is left."""
-    refuse_unless_default("reshape", actual_shape=(actual_shape, None))
+    sizes = numbers_or_slots(shape, "shape", "Shape", "ShapeTensor")
     builder = Builder("reshape2", name)
-    return builder.activate(builder.op(X=x, shape=shape), act)
+    return builder.activate(builder.op(X=x, **{"Shape": actual_shape, **sizes}), act)
 
 
 def flatten(x: Variable, axis: int = 1, name: str | None = None) -> Variable:
@@ -77,9 +77,10 @@ def split(
 def slice(
     input: Variable, axes: Sequence[int], starts: Sequence[int], ends: Sequence[int]
 ) -> Variable:
-    return Builder("slice").op(
-        Input=input, axes=axes, starts=starts, ends=ends, infer_flags=[1] * len(axes)
-    )
+    bounds = numbers_or_slots(starts, "starts", "StartsTensor", "StartsTensorList")
+    bounds |= numbers_or_slots(ends, "ends", "EndsTensor", "EndsTensorList")
+    fixed = -1 if len(bounds) > 2 else 1  # tells real Paddle whether it can infer the sizes
+    return Builder("slice").op(Input=input, axes=axes, infer_flags=[fixed] * len(axes), **bounds)
 
 
 def gather(input: Variable, index: Variable, overwrite: bool = True) -> Variable:

@@ -1,29 +1,48 @@
 """Fluid's operators that make tensors, convert them and move their elements about."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from teachflow import ops
 from teachflow.core.errors import UsageError
+from teachflow.core.op import Op
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid._dtypes import VarType, numpy_dtype
 from teachflow.dialects.paddle.fluid.operators.arithmetic import as_matrix
 from teachflow.dialects.paddle.fluid.operators.table import stream_for, translates
+from teachflow.ops import dynamic
 from teachflow.ops.creation import fill_along, shape_of
 from teachflow.ops.shapes import checked_axis
 
 
-@translates("fill_constant")
+def _computed(whole: Tensor | None, items: Sequence[Tensor]) -> Tensor | None:
+    """Sizes that come from the Program itself: as one tensor, or as a list of single numbers."""
+    return ops.concat([ops.cast(item, "int64") for item in items]) if items else whole
+
+
+def _known(shape: Sequence[int], sizes: Tensor) -> tuple[int | None, ...]:
+    return tuple(size if size > 0 else None for size in shape) or (None,) * len(sizes)
+
+
+@translates("fill_constant", lists=["ShapeTensorList"])
 def _fill_constant(
-    shape: Sequence[int], value: float = 0.0, dtype: int = VarType.FP32, str_value: str = ""
+    shape: Sequence[int] = (),
+    value: float = 0.0,
+    dtype: int = VarType.FP32,
+    str_value: str = "",
+    ShapeTensor: Tensor | None = None,
+    ShapeTensorList: Sequence[Tensor] = (),
 ) -> Tensor:
     """`value` is a float32 in a file, so `str_value` repeats it in full."""
-    kind = numpy_dtype(dtype)
+    kind, sizes = numpy_dtype(dtype), _computed(ShapeTensor, ShapeTensorList)
     if str_value:
         value = int(str_value) if str_value.lstrip("-").isdecimal() else float(str_value)
-    return ops.fill(shape, kind.type(value).item(), kind)
+    value = kind.type(value).item()
+    if sizes is None:
+        return ops.fill(shape, value, kind)
+    return dynamic.fill(sizes, known=_known(shape, sizes), value=value, dtype=kind)
 
 
 @translates("fill_constant_batch_size_like")
@@ -62,26 +81,49 @@ def _assign_value(
     return Tensor(np.reshape(values, shape), numpy_dtype(dtype))
 
 
-@translates("uniform_random")
-def _uniform_random(
+def _random(
+    plain: Callable[..., Tensor],
+    computed: Op,
     shape: Sequence[int],
+    sizes: Tensor | None,
+    dtype: int,
+    seed: int,
+    **numbers: float,
+) -> Tensor:
+    attrs = {**numbers, "dtype": numpy_dtype(dtype), "stream": stream_for(seed)}
+    return (
+        plain(shape, **attrs)
+        if sizes is None
+        else computed(sizes, known=_known(shape, sizes), **attrs)
+    )
+
+
+@translates("uniform_random", lists=["ShapeTensorList"])
+def _uniform_random(
+    shape: Sequence[int] = (),
     min: float = -1.0,
     max: float = 1.0,
     seed: int = 0,
     dtype: int = VarType.FP32,
+    ShapeTensor: Tensor | None = None,
+    ShapeTensorList: Sequence[Tensor] = (),
 ) -> Tensor:
-    return ops.uniform(shape, min, max, numpy_dtype(dtype), stream_for(seed))
+    sizes = _computed(ShapeTensor, ShapeTensorList)
+    return _random(ops.uniform, dynamic.uniform, shape, sizes, dtype, seed, low=min, high=max)
 
 
-@translates("gaussian_random")
+@translates("gaussian_random", lists=["ShapeTensorList"])
 def _gaussian_random(
-    shape: Sequence[int],
+    shape: Sequence[int] = (),
     mean: float = 0.0,
     std: float = 1.0,
     seed: int = 0,
     dtype: int = VarType.FP32,
+    ShapeTensor: Tensor | None = None,
+    ShapeTensorList: Sequence[Tensor] = (),
 ) -> Tensor:
-    return ops.normal(shape, mean, std, numpy_dtype(dtype), stream_for(seed))
+    sizes = _computed(ShapeTensor, ShapeTensorList)
+    return _random(ops.normal, dynamic.normal, shape, sizes, dtype, seed, mean=mean, std=std)
 
 
 @translates("assign", row_wise=True)
@@ -100,9 +142,19 @@ def _shape(Input: Tensor) -> Tensor:
 
 
 # Real Paddle notes the old shape in XShape, for its gradient, and its files must name that slot.
-@translates("reshape2", row_wise=True)
-def _reshape(X: Tensor, shape: Sequence[int]) -> dict[str, Any]:
-    return {"Out": ops.reshape(X, [size or None for size in shape]), "XShape": None}
+@translates("reshape2", lists=["ShapeTensor"], row_wise=True)
+def _reshape(
+    X: Tensor,
+    shape: Sequence[int] = (),
+    Shape: Tensor | None = None,
+    ShapeTensor: Sequence[Tensor] = (),
+) -> dict[str, Any]:
+    sizes = _computed(Shape, ShapeTensor)
+    if sizes is None:
+        return {"Out": ops.reshape(X, [size or None for size in shape]), "XShape": None}
+    own = ops.concat([shape_of(X), ops.fill([len(sizes)], 0, "int64")])[: len(sizes)]
+    sizes = ops.where(sizes == 0, own, ops.cast(sizes, "int64"))
+    return {"Out": dynamic.reshape(X, sizes, known=_known(shape, sizes)), "XShape": None}
 
 
 @translates("flatten2")
@@ -169,7 +221,7 @@ def _strided_slice(
     return Input[tuple(key)]
 
 
-@translates("slice")
+@translates("slice", lists=["StartsTensorList", "EndsTensorList"])
 def _slice(
     Input: Tensor,
     axes: Sequence[int],
@@ -177,8 +229,22 @@ def _slice(
     ends: Sequence[int],
     decrease_axis: Sequence[int] = (),
     infer_flags: Sequence[int] = (),
+    StartsTensor: Tensor | None = None,
+    EndsTensor: Tensor | None = None,
+    StartsTensorList: Sequence[Tensor] = (),
+    EndsTensorList: Sequence[Tensor] = (),
 ) -> Tensor:
-    return _strided_slice(Input, axes, starts, ends, [1] * len(axes), decrease_axis)
+    computed = _computed(StartsTensor, StartsTensorList), _computed(EndsTensor, EndsTensorList)
+    if all(bounds is None for bounds in computed):
+        return _strided_slice(Input, axes, starts, ends, [1] * len(axes), decrease_axis)
+    first, last = (
+        ops.cast(list(plain) if bounds is None else bounds, "int64")
+        for plain, bounds in zip((starts, ends), computed)
+    )
+    for i, axis in enumerate(axes):
+        pair = ops.concat([first[i : i + 1], last[i : i + 1]])
+        Input = dynamic.section(Input, pair, axis=checked_axis(axis, Input.ndim))
+    return ops.squeeze(Input, tuple(decrease_axis)) if decrease_axis else Input
 
 
 @translates("gather")

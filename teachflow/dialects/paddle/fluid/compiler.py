@@ -1,0 +1,43 @@
+"""Fluid's ways to ask for speed. Every Program is compiled anyway, so they change nothing."""
+
+from typing import Any, Self
+
+from teachflow.core.errors import UsageError
+from teachflow.core.place import CPUPlace, Place
+from teachflow.dialects.paddle._names import publish
+from teachflow.dialects.paddle.fluid._program import Program
+
+__all__ = ["CompiledProgram"]
+
+
+class CompiledProgram:
+    def __init__(self, program_or_graph: Program) -> None:
+        self._program = program_or_graph
+
+    def with_data_parallel(
+        self, loss_name: str | None = None, share_vars_from: Any = None, places: Any = None
+    ) -> Self:
+        check_one_place(places)
+        return self
+
+
+def check_one_place(places: Any) -> None:
+    if isinstance(places, list | tuple) and len(places) > 1:
+        raise UsageError("teachflow runs a Program on one Place.", "Pass a single Place.")
+
+
+def cpu_places(device_count: int | None = None) -> list[Place]:
+    return [CPUPlace()] * (device_count or 1)
+
+
+def memory_optimize(
+    input_program: Program,
+    skip_opt_set: Any = None,
+    print_log: bool = False,
+    level: int = 0,
+    skip_grads: bool = True,
+) -> None:
+    """Nothing is left to do: the Executor frees each value after its last use."""
+
+
+publish(globals())
