@@ -115,7 +115,8 @@ def test_a_program_gives_the_eager_results_in_the_shapes_it_inferred(case, dtype
     arrays = inputs_as(dtype, case)
     results, outputs = in_a_program(everything(case), arrays, place)
     assert_all_close(results, eagerly(everything(case), arrays, place), TOLERANCE[dtype])
-    assert [(y.shape, y.dtype) for y in outputs] == [(y.shape, y.dtype) for y in results]
+    assert [y.dtype for y in outputs] == [y.dtype for y in results]
+    assert case.sized_by_values or [y.shape for y in outputs] == [y.shape for y in results]
 
 
 @table()

@@ -21,16 +21,27 @@ class Case:
     order: how often it can be differentiated. With 1, a second derivative must be refused.
     fixed: the positions of float inputs that take no gradient.
     needs_sizes: whether only the first axis of an input may be unknown while building.
+    sized_by_values: whether a result's shape follows from numbers that only a run knows.
     """
 
-    def __init__(self, name, function, plain, *inputs, order=2, fixed=(), needs_sizes=False):
+    def __init__(
+        self,
+        name,
+        function,
+        plain,
+        *inputs,
+        order=2,
+        fixed=(),
+        needs_sizes=False,
+        sized_by_values=False,
+    ):
         self.name, self.function, self.plain = name, function, plain
         self.inputs = [np.asarray(x) for x in inputs]
         self.varying = [
             i for i, x in enumerate(self.inputs) if x.dtype.kind == "f" and i not in fixed
         ]
         self.order = order if self.varying else 0
-        self.needs_sizes = needs_sizes
+        self.needs_sizes, self.sized_by_values = needs_sizes, sized_by_values
 
     def __repr__(self):
         return self.name

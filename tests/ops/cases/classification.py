@@ -120,13 +120,7 @@ CASES = [
         lambda x: [np.uint8([7, 7, 1]), [1, 3, 2]],
         np.uint8([0, 7, 1, 7]),
     ),
-    Case(
-        "top_k-by-tensor",
-        lambda x, k: [ops.sum(y, -1) for y in ops.top_k(x, k)],  # the sum has a known shape
-        lambda x, k: [y.sum(-1) for y in largest(x, k)],
-        floats(2, 5),
-        2,
-    ),
+    Case("top_k-by-tensor", ops.top_k, largest, floats(2, 5), 2, sized_by_values=True),
     Case(
         "accuracy",
         lambda x, labels: [ops.accuracy(x, labels), ops.accuracy(x, labels, k=2)],
