@@ -143,6 +143,17 @@ def test_only_a_seed_of_its_own_makes_dropout_drop_the_same_elements():
     assert [np.array_equal(a, b) for a, b in zip(first, second)] == [True, False]
 
 
+def test_dropout_inside_a_dygraph_layer_follows_eval():
+    class Net(fluid.dygraph.Layer):
+        def forward(self, x):
+            return layers.dropout(x, 0.25)
+
+    with fluid.dygraph.guard():
+        net = Net()
+        net.eval()
+        assert_array_equal(net(fluid.dygraph.to_variable(ones(9))).numpy(), 0.75)
+
+
 def test_batch_norm_takes_its_momentum_from_a_variable():
     momentum = _decay_step_counter() / 2
     layers.batch_norm(fluid.data("x", [None, 1]), momentum=momentum, moving_mean_name="mean")
