@@ -6,7 +6,7 @@ import sys
 from types import FrameType
 from typing import NamedTuple
 
-_OUR_PACKAGES = {"teachflow", "teachflow_kernels", "teachflow_widgets", "contextlib"}
+_OUR_PACKAGES = {"teachflow", "teachflow_kernels", "teachflow_widgets", "contextlib", "importlib"}
 
 
 class Source(NamedTuple):

@@ -4,41 +4,38 @@ A header can claim any size, so nothing is allocated on its word: bytes are kept
 """
 
 import gzip
-import io
-import tarfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, cast
 
-from teachflow.core.errors import UsageError
+from teachflow.files.reading import FileError, parsing, quoted
 
 _GZIP_MARK = b"\x1f\x8b"
-_PIECE = 1 << 20
+PIECE = 1 << 20
 
 
-def refusal(path: Path, kind: str, reason: str) -> UsageError:
-    return UsageError(
-        f"{path} cannot be read as {kind}: {reason}.",
-        "Replace it with a whole copy of the original file.",
-    )
+def find(folder: Path, name: str) -> Path | None:
+    """The file of this name, with or without `.gz` at its end."""
+    stem = name.removesuffix(".gz")
+    return next((path for path in (folder / f"{stem}.gz", folder / stem) if path.is_file()), None)
 
 
 @contextmanager
-def opened(path: Path, kind: str) -> Iterator[io.BufferedIOBase]:
-    """The file's bytes, unpacked if they are gzipped. Browsers unpack files without renaming."""
+def opened(path: Path, kind: str) -> Iterator[IO[bytes]]:
+    """The file's bytes, unpacked if need be. Whatever is raised inside is blamed on the file."""
     try:
-        with path.open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == _GZIP_MARK else file
-            yield stream
-    except (OSError, EOFError, zlib.error, tarfile.TarError) as error:
-        reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
-        raise refusal(path, kind, reason) from None
+        file = path.open("rb")
+    except OSError as error:
+        raise FileError(f"Cannot read {quoted(path)}: {error.strerror}.") from None
+    with file, parsing(path, kind):
+        gzipped = file.peek(2)[:2] == _GZIP_MARK  # a browser may unpack a file and keep its name
+        yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if gzipped else file
 
 
-def read_up_to(stream: io.BufferedIOBase, size: int) -> bytearray:
+def read_up_to(stream: IO[bytes], size: int) -> bytearray:
     """`size` bytes, or as many as there are. `stream.read(size)` would reserve them all first."""
     data = bytearray()
-    while piece := stream.read(min(_PIECE, size - len(data))):
+    while piece := stream.read(min(PIECE, size - len(data))):
         data += piece
     return data

@@ -186,6 +186,10 @@ _gru_grad = Op(
     "gru_grad",
     kernels.gru_gradient,
     lambda g, hidden, gates, offsets, *others, **attrs: [same(x) for x in (gates, *others)],
+    formula="{0}, carried back word by word\n"
+    "what is left of {0} before the first word\n"
+    "Σ over words: previous stateᵀ @ the gates' gradient\n"
+    "Σ over words: (reset gate · previous state)ᵀ @ the candidate's gradient",
 )
 _lstm = Op(
     "lstm",
@@ -200,4 +204,9 @@ _lstm_grad = Op(
     "lstm_grad",
     kernels.lstm_gradient,
     lambda g_h, g_c, h, c, gates, offsets, *others, **attrs: [same(x) for x in (gates, *others)],
+    formula="{0}, carried back word by word\n"
+    "what is left of {0} before the first word\n"
+    "what is left of the cell's gradient before the first word\n"
+    "Σ over words: previous stateᵀ @ the gates' gradient\n"
+    "Σ over words: the cell that each gate saw · that gate's gradient",
 )

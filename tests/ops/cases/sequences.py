@@ -5,7 +5,7 @@ import numpy as np
 from teachflow import ops
 from tests.support.cases import Case, floats
 
-# Two levels of offsets come only from a dialect: tests/dialects/paddle/test_sequences.py.
+# Two levels of offsets come only from a dialect: tests/dialects/fluid/test_sequences.py.
 TESTED_ELSEWHERE = ["outer_offsets"]
 
 LENGTHS = np.array([2, 0, 4, 1, 2, 0])

@@ -88,7 +88,8 @@ def lstm(
     check_projected(Input, 4, size)
     peepholes = None
     if use_peepholes:  # Paddle keeps them at the end of the bias
-        Bias, peepholes = Bias[:, : 4 * size], ops.reshape(Bias[:, 4 * size :], [3, size])
+        Bias, rest = ops.split(Bias, [4 * size, 3 * size], axis=1)
+        peepholes = ops.reshape(rest, [3, size])
     hidden, cell, gates = ops.lstm(
         Input + Bias,
         offsets,
@@ -107,8 +108,8 @@ def lstm(
 def gru_weights(weight: Tensor) -> tuple[Tensor, Tensor]:
     """Paddle's (size, 3 · size) is two matrices, one after the other in memory, not in columns."""
     size = len(weight)
-    stacked = ops.reshape(weight, [3 * size, size])
-    return ops.reshape(stacked[: 2 * size], [size, 2 * size]), stacked[2 * size :]
+    gates, candidate = ops.split(ops.reshape(weight, [3 * size, size]), [2 * size, size], axis=0)
+    return ops.reshape(gates, [size, 2 * size]), candidate
 
 
 @translates("gru", row_wise=True, reads_lod=True)

@@ -1,0 +1,78 @@
+"""How is CIFAR stored? In batches of 32 × 32 pictures: all the red, then the green, then the blue.
+
+Its "Python version" is a tar of pickles, which we read in memory and without running their code.
+Its "binary version" has a file for each batch. Both readers give pictures, uint8 (n, 3, 32, 32),
+and the class of each, uint8 (n,). `classes` is 10 or 100.
+"""
+
+import math
+import tarfile
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+import numpy as np
+
+from teachflow.data.files import PIECE, opened, read_up_to
+from teachflow.files import pickles
+
+_PICTURE = (3, 32, 32)
+_PIXELS = math.prod(_PICTURE)
+_LARGEST_BATCH = 200_000_000  # bytes; the 50,000 training pictures of CIFAR-100 are one batch
+_BATCHES = {
+    (10, "train"): [f"data_batch_{number}" for number in range(1, 6)],
+    (10, "test"): ["test_batch"],
+    (100, "train"): ["train"],
+    (100, "test"): ["test"],
+}
+
+
+def read_archive(path: Path, classes: int, split: str) -> tuple[Any, Any]:
+    """The "train" or "test" pictures of the Python version, in the order of the tar."""
+    wanted, batches = _BATCHES[classes, split], {}
+    with opened(path, f"the Python version of CIFAR-{classes}") as stream:
+        with tarfile.open(fileobj=stream, mode="r|", bufsize=PIECE) as archive:
+            for member in archive:
+                name = PurePosixPath(member.name).name
+                if not 0 <= member.size <= _LARGEST_BATCH or member.issparse():
+                    raise ValueError(f"{name!r} claims to hold {member.size:,} bytes")
+                if name in wanted and member.isfile() and (file := archive.extractfile(member)):
+                    batches[name] = _unpickled(file, member.size, classes)
+        while stream.read(PIECE):  # reaching the end makes gzip test its checksum
+            pass
+        if missing := [name for name in wanted if name not in batches]:
+            raise ValueError(f"it lacks {', '.join(missing)}")
+    images, labels = zip(*batches.values())
+    return np.concatenate(images), np.concatenate(labels)
+
+
+def _unpickled(file: IO[bytes], size: int, classes: int) -> tuple[Any, Any]:
+    batch = pickles.loads(bytes(read_up_to(file, size)))
+    pairs = batch.items() if isinstance(batch, dict) else ()
+    fields = {key.decode() if isinstance(key, bytes) else key: value for key, value in pairs}
+    pixels, labels = fields.get("data"), fields.get("labels" if classes == 10 else "fine_labels")
+    if (
+        not isinstance(pixels, np.ndarray)
+        or pixels.dtype != "uint8"
+        or pixels.shape[1:] != (_PIXELS,)
+    ):
+        raise ValueError("a batch holds no pictures of 32 × 32 in colour")
+    if not isinstance(labels, list) or len(labels) != len(pixels):
+        raise ValueError("a batch has not one label for each picture")
+    return _checked(pixels, labels, classes)
+
+
+def read_binary_batch(path: Path, classes: int) -> tuple[Any, Any]:
+    """A file such as data_batch_1.bin. Each picture follows its label, or its coarse and fine."""
+    before = 1 if classes == 10 else 2
+    with opened(path, f"a binary batch of CIFAR-{classes}") as stream:
+        data = read_up_to(stream, _LARGEST_BATCH + 1)
+        if not data or len(data) % (before + _PIXELS):
+            raise ValueError(f"it does not divide into records of {before + _PIXELS:,} bytes")
+        records = np.frombuffer(data, np.uint8).reshape(-1, before + _PIXELS)
+        return _checked(records[:, before:], records[:, before - 1].tolist(), classes)
+
+
+def _checked(pixels: Any, labels: list[Any], classes: int) -> tuple[Any, Any]:
+    if not all(isinstance(label, int | np.integer) and 0 <= label < classes for label in labels):
+        raise ValueError(f"a label is no class from 0 to {classes - 1}")
+    return pixels.reshape(-1, *_PICTURE), np.array(labels, np.uint8)

@@ -1,0 +1,36 @@
+"""What is a sample of MNIST? A handwritten digit, float32 [784] in [-1, 1], and its value."""
+
+import numpy as np
+
+from teachflow.data.datasets import fashion_mnist
+from teachflow.data.idx import read_mnist
+from teachflow.dialects.paddle._names import publish
+from teachflow.dialects.paddle.dataset.common import supplied
+from teachflow.dialects.paddle.reader import Reader
+from teachflow.dialects.surface import note_quirk
+
+__all__ = ["test", "train"]
+
+
+def train() -> Reader:
+    return _reader("train", "train")
+
+
+def test() -> Reader:
+    return _reader("test", "t10k")
+
+
+def _reader(split: str, stem: str) -> Reader:
+    names = [f"{stem}-images-idx3-ubyte.gz", f"{stem}-labels-idx1-ubyte.gz"]
+    paths = supplied("mnist", names, "teachflow.datasets.fashion_mnist(), clothes of the same size")
+    images, labels = read_mnist(*paths)
+    clothes = fashion_mnist(split).y[:, 0]  # its files have the same names as MNIST's
+    if np.array_equal(labels[: len(clothes)], clothes):
+        note_quirk(f"The files in {paths[0].parent} are Fashion-MNIST: clothes, not digits.")
+    return lambda: (
+        (image.ravel().astype("float32") / 255 * 2 - 1, int(label))
+        for image, label in zip(images, labels)
+    )
+
+
+publish(globals())
