@@ -19,6 +19,11 @@ def _divide(x: Tensor, y: Tensor) -> Tensor:
     return x / y if x.dtype.kind == "f" else ops.sign(x) * ops.sign(y) * (abs(x) // abs(y))
 
 
+def _remainder(x: Tensor, y: Tensor) -> Tensor:
+    """For integers it has the sign of x, as in C. For floats it has that of y, as in Python."""
+    return x % y if x.dtype.kind == "f" else x - y * _divide(x, y)
+
+
 def _elementwise(op: Binary, X: Tensor, Y: Tensor, axis: int = -1) -> Tensor:
     """`axis` is where the operand with fewer axes starts. NumPy's rule is the default, -1."""
     spare = 0 if axis == -1 else abs(X.ndim - Y.ndim) - axis
@@ -38,7 +43,7 @@ _BINARY: dict[str, Binary] = {
     "elementwise_mul": ops.multiply,
     "elementwise_div": _divide,
     "elementwise_floordiv": _divide,
-    "elementwise_mod": ops.remainder,
+    "elementwise_mod": _remainder,
     "elementwise_pow": ops.power,
     "elementwise_max": lambda x, y: ops.maximum(y, x),  # a tie gives its gradient to y
     "elementwise_min": lambda x, y: ops.minimum(y, x),

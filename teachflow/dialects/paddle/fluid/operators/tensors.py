@@ -26,6 +26,13 @@ def _known(shape: Sequence[int], sizes: Tensor) -> tuple[int | None, ...]:
     return tuple(size if size > 0 else None for size in shape) or (None,) * len(sizes)
 
 
+def _in_full(value: float, str_value: str) -> float:
+    """`value` is a float32 in a file, so `str_value` repeats it in full."""
+    if not str_value:
+        return value
+    return int(str_value) if str_value.lstrip("-").isdecimal() else float(str_value)
+
+
 @translates("fill_constant", lists=["ShapeTensorList"])
 def _fill_constant(
     shape: Sequence[int] = (),
@@ -35,11 +42,8 @@ def _fill_constant(
     ShapeTensor: Tensor | None = None,
     ShapeTensorList: Sequence[Tensor] = (),
 ) -> Tensor:
-    """`value` is a float32 in a file, so `str_value` repeats it in full."""
     kind, sizes = numpy_dtype(dtype), _computed(ShapeTensor, ShapeTensorList)
-    if str_value:
-        value = int(str_value) if str_value.lstrip("-").isdecimal() else float(str_value)
-    value = kind.type(value).item()
+    value = kind.type(_in_full(value, str_value)).item()
     if sizes is None:
         return ops.fill(shape, value, kind)
     return dynamic.fill(sizes, known=_known(shape, sizes), value=value, dtype=kind)
@@ -53,7 +57,9 @@ def _fill_constant_batch_size_like(
     dtype: int = VarType.FP32,
     input_dim_idx: int = 0,
     output_dim_idx: int = 0,
+    str_value: str = "",
 ) -> Tensor:
+    value = _in_full(value, str_value)
     sizes = tuple(None if axis == output_dim_idx else size for axis, size in enumerate(shape))
     return fill_along(Input, shape=sizes, axis=input_dim_idx, value=value, dtype=numpy_dtype(dtype))
 
@@ -245,6 +251,13 @@ def _slice(
         pair = ops.concat([first[i : i + 1], last[i : i + 1]])
         Input = dynamic.section(Input, pair, axis=checked_axis(axis, Input.ndim))
     return ops.squeeze(Input, tuple(decrease_axis)) if decrease_axis else Input
+
+
+@translates("reverse")
+def _reverse(X: Tensor, axis: Sequence[int]) -> Tensor:
+    """What `x[::-1]` is in a model that real Paddle saved."""
+    flipped = [checked_axis(a, X.ndim) for a in axis]
+    return X[tuple(slice(None, None, -1 if a in flipped else 1) for a in range(X.ndim))]
 
 
 @translates("gather")

@@ -43,7 +43,7 @@ DEFAULTS: dict[str, Any] = {
     "is_distributed": False, "epmap": [], "height_sections": [], "table_names": [],
     # Variants that the table lacks.
     "dtype": -1, "in_dtype": -1, "out_dtype": -1, "keepdims": False, "diag_num": 0,
-    "diag_step": 0, "diag_val": 1, "trainable_statistics": False, "str_value": "",
+    "diag_step": 0, "diag_val": 1, "trainable_statistics": False,
 }  # fmt: skip
 
 

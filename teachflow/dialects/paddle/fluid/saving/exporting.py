@@ -46,6 +46,8 @@ def export(program: Program, feeds: list[Variable], targets: list[Variable]) -> 
     ops = [_op("feed", {"X": ["feed"]}, {"Out": [n]}, {"col": i}) for i, n in enumerate(fed)]
     for op in operators:
         attrs = attributes.for_testing(op.type, op.attrs)
+        if "reduce_all" in attrs and len(attrs["dim"]) == len(op.inputs["X"][0].shape):
+            attrs["reduce_all"] = True  # told every axis by number, real Paddle computes nothing
         ops.append(_op(op.type, _names(op.inputs), _names(op.outputs), attrs))
     for name, target in results.items():
         attrs = attributes.for_testing("scale", {})

@@ -6,6 +6,7 @@ They go through the one table, so a loaded model runs, prints and draws like any
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from teachflow.core.errors import TeachflowError
 from teachflow.core.grouping import within
 from teachflow.core.program import to_shape
 from teachflow.core.tensor import Spec
@@ -66,12 +67,13 @@ def _declare(descs: Any, feed_names: list[str]) -> None:
 
 
 def _append(op: Any, program: _program.Program, path: Path) -> None:
-    taken, outputs = attributes.parameters(op.type), _slots(op.outputs)
-    arguments: dict[str, Any] = {}
-    for slot, names in _slots(op.inputs).items():
+    taken, inputs, outputs = attributes.parameters(op.type), _slots(op.inputs), _slots(op.outputs)
+    for slot in inputs:
         if slot not in taken or not slot[0].isupper():
             raise _unsupported(path, f"{op.type} with the input {quoted(slot)}")
-        arguments[slot] = [program.global_block().var(name) for name in names]
+    # In the table's order, not the file's: the first input lends its sequences to the outputs.
+    var = program.global_block().var
+    arguments: dict[str, Any] = {s: list(map(var, inputs[s])) for s in taken if s in inputs}
     has_parameters = any(v.persistable for variables in arguments.values() for v in variables)
     for name, value in map(attributes.decode, op.attrs):
         if name in taken and not name[0].isupper():
@@ -85,8 +87,12 @@ def _append(op: Any, program: _program.Program, path: Path) -> None:
 
     # The file has no layers, but the names give them away: `fc_0.tmp_1` comes from `fc_0`.
     layer = next(iter(outputs.values()))[0].partition(".")[0] if has_parameters else ""
-    with within(phase="forward", layer=layer, operator=None):
-        append_operator(op.type, arguments, output)
+    try:
+        with within(phase="forward", layer=layer, operator=None):
+            append_operator(op.type, arguments, output)
+    except TeachflowError as error:
+        reason = " ".join(error.problem.split())[:200].rstrip(".")
+        raise _unsupported(path, f"{op.type} in a form ({reason})") from None
 
 
 def _by_column(ops: Any, type: str) -> list[Any]:

@@ -19,6 +19,7 @@ from teachflow.dialects.paddle.fluid._builder import checked_variables
 from teachflow.dialects.paddle.fluid._program import Program, default_main_program
 from teachflow.dialects.paddle.fluid._scope import global_scope
 from teachflow.dialects.paddle.fluid._variable import Variable
+from teachflow.dialects.paddle.fluid.compiler import CompiledProgram
 from teachflow.dialects.paddle.fluid.executor import Executor
 from teachflow.dialects.paddle.fluid.lod_tensor import LoDTensor
 from teachflow.dialects.paddle.fluid.saving.tensors import read_tensor, tensor_bytes
@@ -195,6 +196,7 @@ def existing_folder(folder: Path) -> Path:
 
 
 def checked_program(program: Any) -> Program:
+    program = program._program if isinstance(program, CompiledProgram) else program
     if not isinstance(program, Program | None):
         raise DTypeError(
             f"main_program needs a Program, but got a {type(program).__name__}.",
