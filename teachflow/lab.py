@@ -32,6 +32,7 @@ _DEFAULT_SETTINGS = {"@jupyterlab/apputils-extension:notification": {"fetchNews"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "Other flags, such as --port and --no-browser, go to JupyterLab."
     parser.add_argument(
         "--dir",
         default="teachflow-lessons",
