@@ -18,6 +18,7 @@ from teachflow.dialects.paddle.fluid._builder import (
     one_operator,
 )
 from teachflow.dialects.paddle.fluid._eager import restore
+from teachflow.dialects.paddle.fluid._eager_schedule import EagerSchedule, saved_step
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.backward import append_backward, program_of
 from teachflow.dialects.paddle.fluid.clip import GradientClipBase
@@ -47,7 +48,8 @@ class Optimizer:
         grad_clip: GradientClipBase | None,
         name: str | None,
     ) -> None:
-        if not isinstance(learning_rate, Variable):
+        self._schedule = learning_rate if isinstance(learning_rate, EagerSchedule) else None
+        if not isinstance(learning_rate, Variable | EagerSchedule):
             core.checked("learning_rate", learning_rate)
         if not isinstance(regularization, WeightDecayRegularizer | None):
             raise DTypeError("regularization needs, for example, fluid.regularizer.L2Decay(0.01).")
@@ -119,15 +121,17 @@ class Optimizer:
                     with one_operator("weight_decay"):
                         gradient = regularizer._apply(gradient, parameter._read())
                 self._rule._step(parameter._cell, gradient, self._rate_for(parameter))
+        if self._schedule:
+            self._schedule.step_num += 1
         return [_program.Operator(step) for step in steps(block._block.nodes[before:])]
 
     def clear_gradients(self) -> None:
         for parameter in self._parameters or ():
             parameter.clear_gradient()
 
-    def state_dict(self) -> dict[str, Variable]:
+    def state_dict(self) -> dict[str, Any]:
         """What it remembers about each parameter, by variable name."""
-        return dict(self._state)
+        return {**self._state, **(self._schedule.state_dict() if self._schedule else {})}
 
     def set_dict(self, state_dict: Mapping[str, Any]) -> None:
         """Go on from a saved `state_dict`, in dygraph mode."""
@@ -136,19 +140,23 @@ class Optimizer:
         for parameter in self._parameters or ():
             if parameter.trainable:
                 self._rule._memory_of(parameter._cell)
+        step = saved_step(state_dict) if self._schedule else 0
         restore(self._state, state_dict)
+        if self._schedule:
+            self._schedule.step_num = step
 
     def current_step_lr(self) -> float:
         return float(self._learning_rate)
 
     def _rate_for(self, parameter: Any) -> Tensor:
         variable, program = self._learning_rate, _program.default_main_program()
-        if not isinstance(variable, Variable):
+        if not isinstance(variable, Variable | EagerSchedule):
             if program not in self._rates:
                 spec = Spec((1,), parameter._cell.dtype)
                 self._rates[program] = _lasting("learning_rate", spec, variable)
             variable = self._rates[program]
-        rate, factor = variable._read(), parameter.optimize_attr["learning_rate"]
+        rate = self._schedule.rate() if self._schedule else variable._read()
+        factor = parameter.optimize_attr["learning_rate"]
         with one_operator("scale"):
             rate = (
                 rate if rate.dtype == parameter._cell.dtype else cast(rate, parameter._cell.dtype)

@@ -159,7 +159,7 @@ def check_model(folder):
 def learner():
     model = fluid.dygraph.Linear(6, 2)
     model.set_dict({"weight": floats(6, 2), "bias": floats(2)})
-    return model, fluid.optimizer.Adam(0.1, parameter_list=model.parameters())
+    return model, fluid.optimizer.Adam(layers.noam_decay(4, 4), parameter_list=model.parameters())
 
 
 def train(model, optimizer):

@@ -152,3 +152,25 @@ def test_dygraph_files(tmp_path):
     (tmp_path / "other.pdparams").write_bytes(pickle.dumps({"weight": os.getcwd}))
     with refused("other.pdparams", "getcwd"):
         fluid.load_dygraph(tmp_path / "other")
+
+
+def test_a_schedule_goes_on_from_its_saved_step(tmp_path):
+    def rates(optimizer, count):
+        for _ in range(count):
+            layers.mean(model.bias * 2).backward()
+            optimizer.minimize(model.bias)
+            model.clear_gradients()
+            yield round(optimizer.current_step_lr(), 4)
+
+    with fluid.dygraph.guard():
+        model = fluid.dygraph.Linear(1, 1)
+        first, second = (
+            fluid.optimizer.SGD(layers.noam_decay(4, 3, 2), model.parameters()) for _ in range(2)
+        )
+        assert list(rates(first, 2)) == [0.1925, 0.3849]  # as in real Paddle
+        fluid.save_dygraph(model.state_dict(), tmp_path / "net")
+        fluid.save_dygraph(first.state_dict(), tmp_path / "net")
+        with refused("global_step"):
+            second.set_dict({})
+        second.set_dict(fluid.load_dygraph(tmp_path / "net")[1])
+        assert list(rates(second, 2)) == [0.5774, 0.5]

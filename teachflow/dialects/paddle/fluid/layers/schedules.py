@@ -1,5 +1,6 @@
 """Learning rates that fall as training goes on. Each counts the runs of its Program, from 0."""
 
+import math
 from collections.abc import Callable, Sequence
 
 from teachflow import ops
@@ -8,22 +9,25 @@ from teachflow.core.grouping import within
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid import _program
 from teachflow.dialects.paddle.fluid._builder import Builder, one_operator
+from teachflow.dialects.paddle.fluid._eager_schedule import EagerSchedule
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.layers.arithmetic import increment
 from teachflow.dialects.paddle.fluid.layers.inputs import create_global_var
 from teachflow.training import schedules
 
 __all__ = [
-    "cosine_decay", "exponential_decay", "inverse_time_decay", "natural_exp_decay",
+    "cosine_decay", "exponential_decay", "inverse_time_decay", "natural_exp_decay", "noam_decay",
     "piecewise_decay", "polynomial_decay",
 ]  # fmt: skip
+
+Rate = Variable | EagerSchedule
 
 _COUNTER = "@LR_DECAY_COUNTER@"
 
 
 def exponential_decay(
     learning_rate: float, decay_steps: int, decay_rate: float, staircase: bool = False
-) -> Variable:
+) -> Rate:
     """learning_rate · decay_rate ^ (step / decay_steps)."""
     return _rate(
         "exponential_decay",
@@ -36,7 +40,7 @@ def exponential_decay(
 
 def natural_exp_decay(
     learning_rate: float, decay_steps: int, decay_rate: float, staircase: bool = False
-) -> Variable:
+) -> Rate:
     """learning_rate · exp(−decay_rate · step / decay_steps)."""
     return _rate(
         "natural_exp_decay",
@@ -49,7 +53,7 @@ def natural_exp_decay(
 
 def inverse_time_decay(
     learning_rate: float, decay_steps: int, decay_rate: float, staircase: bool = False
-) -> Variable:
+) -> Rate:
     """learning_rate / (1 + decay_rate · step / decay_steps)."""
     return _rate(
         "inverse_time_decay",
@@ -66,7 +70,7 @@ def polynomial_decay(
     end_learning_rate: float = 0.0001,
     power: float = 1.0,
     cycle: bool = False,
-) -> Variable:
+) -> Rate:
     """Down to the end rate in `decay_steps`. With `cycle`, the period grows when it runs out."""
 
     def rate(step: Tensor) -> Tensor:
@@ -79,7 +83,7 @@ def polynomial_decay(
     return _rate("polynomial_decay", rate)
 
 
-def cosine_decay(learning_rate: float, step_each_epoch: int, epochs: int) -> Variable:
+def cosine_decay(learning_rate: float, step_each_epoch: int, epochs: int) -> Rate:
     """Down half a cosine wave, one notch each epoch."""
     return _rate(
         "cosine_decay",
@@ -89,11 +93,21 @@ def cosine_decay(learning_rate: float, step_each_epoch: int, epochs: int) -> Var
     )
 
 
-def piecewise_decay(boundaries: Sequence[int], values: Sequence[float]) -> Variable:
+def piecewise_decay(boundaries: Sequence[int], values: Sequence[float]) -> Rate:
     """`values[i]` until step `boundaries[i]`, and the last value after them all."""
     if len(values) != len(boundaries) + 1:
         raise UsageError(f"{len(boundaries)} boundaries need {len(boundaries) + 1} values.")
     return _rate("piecewise_decay", lambda step: schedules.piecewise(step, boundaries, values))
+
+
+def noam_decay(d_model: float, warmup_steps: int, learning_rate: float = 1.0) -> Rate:
+    """Up in a line for `warmup_steps`, then down as 1 / sqrt(step). It alone counts from 1."""
+
+    def rate(step: Tensor) -> Tensor:
+        rise_and_fall = ops.minimum(_periods(step, warmup_steps) / warmup_steps**0.5, step**-0.5)
+        return rise_and_fall * (learning_rate / math.sqrt(d_model))
+
+    return _rate("noam_decay", rate, begin=1)
 
 
 def _periods(step: Tensor, length: int, whole: bool = False) -> Tensor:
@@ -102,15 +116,13 @@ def _periods(step: Tensor, length: int, whole: bool = False) -> Tensor:
     return ops.floor(step / length) if whole else step / length
 
 
-def _rate(kind: str, schedule: Callable[[Tensor], Tensor]) -> Variable:
+def _rate(kind: str, schedule: Callable[[Tensor], Tensor], begin: int = 0) -> Rate:
     if _program.in_dygraph_mode():
-        raise UsageError(
-            f"In teachflow, {kind} needs a Program.", "In dygraph mode, pass a number."
-        )
+        return EagerSchedule(schedule, begin)
     variables = _program.default_main_program()._vars
     with within(phase="update"):  # so that a clone for testing does not count
         if _COUNTER not in variables:
-            increment(create_global_var([1], -1, "int64", persistable=True, name=_COUNTER))
+            increment(create_global_var([1], begin - 1, "int64", True, name=_COUNTER))
         with one_operator(kind):
             rate = schedule(ops.cast(variables[_COUNTER]._read(), "float32"))
             return Builder(kind).temporary(rate.spec)._bind(rate)
