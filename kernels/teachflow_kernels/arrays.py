@@ -9,6 +9,8 @@ Array: TypeAlias = Any  # NumPy's or CuPy's, which share no base class
 ArrayModule: TypeAlias = Any
 Axes: TypeAlias = int | tuple[int, ...] | None
 
+TEXT = np.dtype([("text", object)])  # see text.py
+
 # Linux's allocator hands large blocks back to the system at once, so every training step would
 # pay again for fresh memory. Once it has seen a block this large freed, it keeps smaller ones.
 np.empty(30_000_000, "uint8")
@@ -38,7 +40,7 @@ def array_module(*arrays: Array) -> ArrayModule:
 
 def move(array: Array, xp: ArrayModule) -> Array:
     """The array on the device of `xp`. It is copied only if it was elsewhere."""
-    if isinstance(array, Opaque) or array_module(array) is xp:
+    if isinstance(array, Opaque) or array_module(array) is xp or array.dtype == TEXT:
         return array
     return array.get() if xp is np else xp.asarray(array)
 

@@ -17,6 +17,7 @@ from teachflow.core.errors import OutOfRangeError, TeachflowError, UsageError
 from teachflow.core.grouping import current_operator
 from teachflow.core.place import current_place
 from teachflow.core.program import Block, Node, current_block
+from teachflow.core.tape import tapes
 from teachflow.core.tensor import OPS, Operand, Spec, Tensor
 from teachflow.core.watch import observers
 from teachflow_kernels.arrays import Array, ArrayModule, array_module, move
@@ -68,7 +69,10 @@ class Op:
             Tensor.symbolic(spec, block.new_name(self.name))
             for spec in (specs if isinstance(specs, list) else [specs])
         ]
-        block.append(Node(self, inputs, outputs, attrs, current_operator(self.name)))
+        node = Node(self, inputs, outputs, attrs, current_operator(self.name))
+        block.append(node)
+        for tape in tapes:
+            tape.record(node)
         return outputs
 
     def _compute(self, inputs: list[Tensor], attrs: dict[str, Any]) -> list[Tensor]:
@@ -80,10 +84,12 @@ class Op:
             results = self.run_checked(arrays, attrs, xp)
         outputs = [Tensor.holding(result) for result in results]
         tracked = _tracking[-1] and any(x.tracked and not x.stop_gradient for x in inputs)
-        if tracked or observers:
+        if tracked or tapes or observers:
             node = Node(self, inputs, outputs, attrs, current_operator(self.name))
             for output in outputs if tracked else ():
                 output.tracked, output.node = True, node
+            for tape in tapes:
+                tape.record(node)
             for observer in observers:
                 observer.ran(node, arrays, results)
         return outputs

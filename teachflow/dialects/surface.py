@@ -35,7 +35,7 @@ def publish(namespace: dict[str, Any], real_names: Callable[[str], Collection[st
     namespace["__getattr__"] = __getattr__
     for name in namespace["__all__"]:
         thing = namespace[name]
-        if inspect.isfunction(thing):
+        if inspect.isfunction(thing) and not hasattr(thing, "_is_strict"):
             namespace[name] = _strict(thing, name)
         elif inspect.isclass(thing) and thing.__module__ == namespace["__name__"]:
             for key, method in list(vars(thing).items()):
@@ -49,15 +49,21 @@ def _strict(function: Callable[..., Any], name: str) -> Callable[..., Any]:
         try:
             return function(*args, **kwargs)
         except TypeError as error:
-            if error.__traceback__ and error.__traceback__.tb_next:  # it came from further in
-                raise
-            accepted = [p for p in inspect.signature(function).parameters if p != "self"]
-            raise DTypeError(
-                f"{name} {str(error).partition('() ')[2]}.",
-                f"In teachflow it takes: {', '.join(accepted) or 'no arguments'}.",
-            ) from None
+            refuse_wrong_arguments(error, function, name)
+            raise
 
+    vars(call)["_is_strict"] = True
     return call
+
+
+def refuse_wrong_arguments(error: Exception, function: Callable[..., Any], name: str) -> None:
+    """Explain an error that came from calling the function, and not from further in."""
+    if type(error) is TypeError and error.__traceback__ and not error.__traceback__.tb_next:
+        accepted = [p for p in inspect.signature(function).parameters if p != "self"]
+        raise DTypeError(
+            f"{name} {str(error).partition('() ')[2]}.",
+            f"In teachflow it takes: {', '.join(accepted) or 'no arguments'}.",
+        ) from None
 
 
 def refuse_unless_default(where: str, **given: tuple[Any, Any]) -> None:

@@ -1,0 +1,33 @@
+"""Kernels that pick elements by positions which are themselves arrays."""
+
+from teachflow_kernels.arrays import Array, array_module, check_indices
+
+
+def positions(mask: Array) -> Array:
+    """A row of coordinates for each element that is not zero."""
+    return array_module(mask).argwhere(mask)
+
+
+def take_nd(x: Array, coordinates: Array) -> Array:
+    return x[_as_key(coordinates, x)]
+
+
+def untake_nd(items: Array, coordinates: Array, like: Array) -> Array:
+    """Add each item to the place that it was taken from, among zeros."""
+    xp = array_module(like)
+    whole = xp.zeros(like.shape, items.dtype)
+    xp.add.at(whole, _as_key(coordinates, like), items)
+    return whole
+
+
+def put_nd(x: Array, coordinates: Array, items: Array) -> Array:
+    result = x.copy()
+    result[_as_key(coordinates, x)] = items
+    return result
+
+
+def _as_key(coordinates: Array, x: Array) -> tuple[Array, ...]:
+    key = tuple(coordinates[..., axis] for axis in range(coordinates.shape[-1]))
+    for indices, size in zip(key, x.shape):
+        check_indices(indices, size)
+    return key

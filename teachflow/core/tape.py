@@ -1,0 +1,42 @@
+"""What is a tape? A list of the nodes that came from watched values while it was open.
+
+It is the list that `autodiff.backward` walks, for dialects in which recording has a scope.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from teachflow.core.program import Node, current_block
+from teachflow.core.tensor import Tensor
+
+if TYPE_CHECKING:
+    from teachflow.core.variable import Variable
+
+tapes: list[Tape] = []  # those that are open: every op that is applied tells them
+
+
+class Tape:
+    def __init__(self, watches_trainable: bool = True) -> None:
+        self.block = current_block()  # a loop's inside is the business of the loop's own node
+        self.watches_trainable = watches_trainable
+        self.nodes: list[Node] = []
+        self.watched: set[Tensor] = set()
+        self.readings: dict[Variable, list[Tensor]] = {}  # the values of each watched variable
+
+    def record(self, node: Node) -> None:
+        if current_block() is not self.block or node.op.name == "assign":
+            return
+        for x in node.inputs:
+            if x.variable is not None:
+                self.notice(x, x.variable)
+        if not self.watched.isdisjoint(node.inputs):
+            self.nodes.append(node)
+            self.watched.update(node.outputs)
+
+    def notice(self, value: Tensor, variable: Variable) -> None:
+        """A variable that is assigned to has one value after another, and each of them counts."""
+        wanted = variable in self.readings or (self.watches_trainable and variable.trainable)
+        if wanted and value not in self.readings.setdefault(variable, []):
+            self.readings[variable].append(value)
+            self.watched.add(value)

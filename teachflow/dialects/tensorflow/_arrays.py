@@ -1,0 +1,79 @@
+"""Which dtype does `[1, 2.5]` get? TensorFlow's rules for turning Python values into arrays."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.dialects.tensorflow.dtypes import as_dtype
+from teachflow_kernels import text
+from teachflow_kernels.arrays import TEXT, Array, host_copy
+
+# The kinds of dtype that each kind of Python value may be asked to become.
+_BECOMES = {"b": "biuf", "i": "biuf", "u": "iuf", "f": "f"}
+
+
+def to_array(value: Any, dtype: np.dtype[Any] | None = None) -> Array:
+    """A new array. Python ints become int32, floats float32, and NumPy's keep their dtype."""
+    from_numpy = hasattr(value, "__array__")
+    try:
+        array = np.array(value)
+    except ValueError:
+        raise UsageError(
+            "These lists differ in length, so they do not form a tensor.",
+            "Give every row the same number of elements: pad the short ones.",
+        ) from None
+    if array.dtype.kind in "OSU" or (not array.size and dtype == TEXT):
+        array = _as_text(value)
+    if dtype is None:
+        return array.astype(as_dtype(array.dtype)._core if from_numpy else _inferred(value, array))
+    if TEXT in (dtype, array.dtype):
+        fits = dtype == array.dtype
+    else:
+        fits = from_numpy or not array.size or dtype.kind in _BECOMES.get(array.dtype.kind, "")
+    if not fits:
+        raise DTypeError(
+            f"Cannot convert {_brief(value)} to a tensor of dtype {as_dtype(dtype).name}.",
+            "TensorFlow never changes a dtype by itself: convert the tensor with tf.cast.",
+        )
+    return array.astype(dtype, copy=False)
+
+
+def to_numpy(array: Array) -> Any:
+    """What `.numpy()` gives: a copy, in which text is bytes, and which is a scalar if it can be."""
+    copy = text.unpack(array) if array.dtype == TEXT else host_copy(array)
+    return copy if copy.ndim else copy[()]
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def _inferred(value: Any, array: Array) -> np.dtype[Any]:
+    typed = next((leaf.dtype for leaf in leaves(value) if hasattr(leaf, "dtype")), None)
+    if isinstance(typed, np.dtype) and typed.kind == array.dtype.kind:
+        return as_dtype(typed)._core
+    if array.dtype.kind == "f":
+        return np.dtype("float32")
+    if array.dtype.kind == "i" and (array.astype("int32") == array).all():
+        return np.dtype("int32")
+    return as_dtype(array.dtype)._core
+
+
+def _as_text(value: Any) -> Array:
+    objects = np.array(value, object)
+    if all(isinstance(item, str | bytes) for item in objects.flat):
+        return text.pack(objects)
+    raise UsageError(
+        f"Cannot convert {_brief(value)} to a tensor.",
+        "A tensor holds only numbers, only booleans or only strings.",
+    )
+
+
+def _brief(value: Any) -> str:
+    return " ".join(f"{value!r:.60}".split())

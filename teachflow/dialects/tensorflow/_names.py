@@ -1,0 +1,21 @@
+"""Which names does the real TensorFlow have? Asked only when a program wants one that we lack."""
+
+from pathlib import Path
+from typing import Any
+
+from teachflow.dialects import surface
+
+
+def real_names(owner: str) -> list[str]:
+    lines = Path(__file__).with_name("real_names.txt").read_text(encoding="utf-8").splitlines()
+    return next((line.split()[1:] for line in lines if line.startswith(f"{owner}:")), [])
+
+
+def publish(namespace: dict[str, Any]) -> None:
+    surface.publish(namespace, real_names)
+
+
+def missing_attribute(thing: object, kind: str, name: str) -> AttributeError:
+    if name.startswith("_"):  # Python and NumPy probe for these all the time
+        return AttributeError(name)
+    return surface.missing(kind, name, dir(thing), real_names(kind))

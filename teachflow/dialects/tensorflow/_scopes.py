@@ -1,0 +1,40 @@
+"""Where does a tensor live, and what is a variable called? The scopes that are open decide."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from teachflow.core.errors import UsageError
+from teachflow.core.grouping import within
+from teachflow.core.place import CPUPlace, CUDAPlace, current_place, using
+
+_prefixes = [""]
+
+
+def scoped(name: str) -> str:
+    return _prefixes[-1] + name
+
+
+@contextmanager
+def name_scope(name: str) -> Iterator[str]:
+    """Put this name before those of the variables made inside. The views show it as a layer."""
+    if not isinstance(name, str):
+        raise UsageError(f"A scope's name is a string, not {name!r:.40}.")
+    _prefixes.append(name if name.endswith("/") or not name else f"{scoped(name)}/")
+    try:
+        with within(layer=_prefixes[-1].rstrip("/")):
+            yield _prefixes[-1]
+    finally:
+        _prefixes.pop()
+
+
+@contextmanager
+def device(device_name: str | None) -> Iterator[None]:
+    """Put the tensors made inside on "/CPU:0" or "/GPU:0"."""
+    found = re.search(r"(?:^|[/:])(CPU|GPU)(?::(\d+))?$", str(device_name), re.IGNORECASE)
+    if found:
+        place = CPUPlace() if found[1].upper() == "CPU" else CUDAPlace(int(found[2] or 0))
+    elif device_name:
+        raise UsageError(f"There is no device {device_name!r}.", 'Use "/CPU:0" or "/GPU:0".')
+    with using(place if found else current_place()):
+        yield

@@ -1,0 +1,174 @@
+"""What is a tf.Variable? A wrapper around a core Variable, which ops read afresh each time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from teachflow.core import tensor as core
+from teachflow.core import variable
+from teachflow.core.errors import ShapeError, UsageError
+from teachflow.core.place import current_place
+from teachflow.core.plan import Plan
+from teachflow.core.program import current_block, needed_for
+from teachflow.dialects.surface import refuse_unless_default
+from teachflow.dialects.tensorflow._names import missing_attribute
+from teachflow.dialects.tensorflow._scopes import scoped
+from teachflow.dialects.tensorflow._shapes import TensorShape
+from teachflow.dialects.tensorflow._tensor import (
+    Tensor,
+    TensorLike,
+    convert_to_tensor,
+    numbers,
+    operation,
+    unwrap,
+    wrap,
+)
+from teachflow.dialects.tensorflow.dtypes import DType, as_dtype
+from teachflow.dialects.tensorflow.errors import StateError
+from teachflow_kernels.arrays import Array
+
+on_creation: list[Callable[[Variable], object]] = []  # how tf.function learns of new variables
+
+
+class Cell(variable.Variable):
+    """The core Variable inside. Only a tape records what is computed from it."""
+
+    persistent = True
+    owner: Variable
+
+    def bind(self, tensor: core.Tensor) -> None:
+        spec = self.spec  # a trace may know less of the new value's shape
+        if tensor.array is None and tensor.variable is None:
+            tensor.variable = self
+        super().bind(tensor)
+        self.shape, self.dtype = spec
+
+    def store(self, array: Array) -> None:
+        value = self.value = core.Tensor.holding(array)
+        value.name, value.role, value.variable = self.name, self.role, self
+
+
+class Variable(TensorLike):
+    """A value that lasts, and that `assign`, `assign_add` and `assign_sub` change."""
+
+    def __init__(
+        self,
+        initial_value: Any = None,
+        trainable: bool | None = None,
+        validate_shape: bool = True,
+        caching_device: Any = None,
+        name: str | None = None,
+        dtype: Any = None,
+        shape: Any = None,
+    ) -> None:
+        if initial_value is None:
+            raise UsageError("A variable needs an initial value.", "Write tf.Variable(0.0).")
+        if trainable is None:
+            trainable = initial_value.trainable if isinstance(initial_value, Variable) else True
+        value = initial_value() if callable(initial_value) else initial_value
+        start = _computed_now(convert_to_tensor(value, dtype)._core)
+        if shape is not None:
+            refuse_unless_default("Variable", shape=(TensorShape(shape), start.shape))
+        self.name = f"{scoped(name or 'Variable')}:0"
+        self._cell = Cell(name or "Variable", core.Spec(start.shape, start.dtype))
+        self._cell.trainable, self._cell.owner = bool(trainable), self
+        self._cell.store(start)
+        for callback in on_creation:
+            callback(self)
+
+    @property
+    def _core(self) -> core.Tensor:  # type: ignore[override]
+        return self._cell.read()
+
+    @property
+    def trainable(self) -> bool:
+        return self._cell.trainable
+
+    @property
+    def shape(self) -> TensorShape:
+        return TensorShape(self._cell.shape)
+
+    @property
+    def dtype(self) -> DType:
+        return as_dtype(self._cell.dtype)
+
+    def read_value(self) -> Tensor:
+        """The present value, as a tensor."""
+        return wrap(self._core)
+
+    value = read_value
+
+    @operation
+    def assign(self, value: Any, use_locking: Any = None, read_value: bool = True) -> Any:
+        """Take a new value of the same shape and dtype."""
+        self._cell.assign(self._fitting(value))
+        return _Assigned(self) if read_value else None
+
+    @operation
+    def assign_add(self, delta: Any, use_locking: Any = None, read_value: bool = True) -> Any:
+        self._cell.assign(self._core + self._fitting(delta))
+        return _Assigned(self) if read_value else None
+
+    @operation
+    def assign_sub(self, delta: Any, use_locking: Any = None, read_value: bool = True) -> Any:
+        self._cell.assign(self._core - self._fitting(delta))
+        return _Assigned(self) if read_value else None
+
+    def _fitting(self, value: Any) -> core.Tensor:
+        cell = self._cell
+        new = unwrap(value, cell.dtype)
+        if new.dtype != cell.dtype:
+            raise UsageError(
+                f"{self.name!r} is {self.dtype.name}, but the value is {as_dtype(new.dtype).name}.",
+                "A variable keeps its dtype: convert the value with tf.cast.",
+            )
+        if new.shape != cell.shape and not self.shape.is_compatible_with(new.shape):
+            raise ShapeError(
+                f"{self.name!r} has shape {cell.shape}, but the value has shape {new.shape}.",
+                "A variable keeps its shape. For another shape, make a new variable.",
+            )
+        return new
+
+    def __iadd__(self, other: Any) -> NoReturn:
+        raise StateError(
+            "`variable += x` would replace the variable with a plain tensor.",
+            "Write variable.assign_add(x), assign_sub(x) or assign(new_value).",
+        )
+
+    __isub__ = __imul__ = __itruediv__ = __ipow__ = __iadd__
+
+    def __getattr__(self, name: str) -> Any:
+        raise missing_attribute(self, "Variable", name)
+
+    def _describe_(self) -> Any:
+        return self._cell.value
+
+    def __repr__(self) -> str:
+        facts = f"'{self.name}' shape={self.shape} dtype={self.dtype.name}"
+        value = "" if current_block() else f", numpy={numbers(self, repr)}"
+        return f"<tf.Variable {facts}{value}>"
+
+
+class _Assigned(Variable):
+    """What `assign` returns: the same variable, under the name that TensorFlow prints."""
+
+    def __init__(self, variable: Variable) -> None:
+        self.name, self._cell = "UnreadVariable", variable._cell
+
+
+def _computed_now(tensor: core.Tensor) -> Array:
+    """A variable that is made in a trace gets its first value at once, and not on each call."""
+    block = current_block()
+    if block is None or tensor.array is not None:
+        return tensor.array
+    nodes = needed_for([tensor], block.nodes)
+    made = {output for node in nodes for output in node.outputs}
+    read = [x for x in {tensor, *(x for n in nodes for x in n.inputs)} - made if x.array is None]
+    if any(x.variable is None for x in read):
+        raise UsageError(
+            "This variable's initial value depends on an argument of the traced function.",
+            "Create the variable outside the function.",
+        )
+    values = [x.variable.load() for x in read if x.variable is not None]
+    return Plan(nodes, read, [tensor], current_place().xp).run(values)[0]
