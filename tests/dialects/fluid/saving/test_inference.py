@@ -88,6 +88,12 @@ def test_reducing_every_axis_is_stored_as_real_paddle_needs_it(tmp_path, x):
     assert dict(map(attributes.decode, desc_in(tmp_path).blocks[0].ops[1].attrs))["reduce_all"]
 
 
+def test_a_boolean_target_is_not_scaled(tmp_path, x):
+    save(tmp_path, x > 0)
+    assert_array_equal(predict(tmp_path), X > 0, strict=True)
+    assert "scale" not in [op.type for op in desc_in(tmp_path).blocks[0].ops]
+
+
 @pytest.mark.parametrize(
     ("build", "words"),
     [

@@ -50,8 +50,9 @@ def export(program: Program, feeds: list[Variable], targets: list[Variable]) -> 
             attrs["reduce_all"] = True  # told every axis by number, real Paddle computes nothing
         ops.append(_op(op.type, _names(op.inputs), _names(op.outputs), attrs))
     for name, target in results.items():
-        attrs = attributes.for_testing("scale", {})
-        ops.append(_op("scale", {"X": [target.name]}, {"Out": [name]}, attrs))
+        type = "assign" if target.dtype == VarType.BOOL else "scale"  # Paddle scales no booleans
+        attrs = attributes.for_testing(type, {})
+        ops.append(_op(type, {"X": [target.name]}, {"Out": [name]}, attrs))
     ops += [_op("fetch", {"X": [n]}, {"Out": ["fetch"]}, {"col": i}) for i, n in enumerate(results)]
 
     block = {"idx": 0, "parent_idx": -1, "vars": variables, "ops": ops}
