@@ -8,12 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
+from functools import cache
+from typing import Any
 
 from teachflow.core.autodiff import backward
-from teachflow.core.errors import ShapeError, UsageError, shape_text
+from teachflow.core.errors import ShapeError, TeachflowError, UsageError, shape_text
 from teachflow.core.grouping import within
 from teachflow.core.plan import Plan
-from teachflow.core.program import Block
+from teachflow.core.program import Block, Node, current_block
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.creation import or_zeros
 from teachflow.ops.shapes import Shaped, differ, require
@@ -27,6 +30,7 @@ class Tape(Opaque, list[Saved]):
 
 
 TAPE = Spec(Tape.shape, Tape.dtype)
+DISPATCH = object()  # in place of an array module: work on Tensors, and apply each op to them
 
 
 class Body(Block):
@@ -44,6 +48,12 @@ class Body(Block):
         with self, within(operator=None):
             yield
 
+    def use(self, tensor: Tensor) -> None:
+        super().use(tensor)
+        if tensor.tracked and tensor not in self.tensors:  # a constant whose gradient is wanted
+            self.tensors.add(tensor)
+            self.captures.append(tensor)
+
     def close(self, outputs: Sequence[Tensor], first: Iterable[Tensor] = ()) -> None:
         """Settle what goes out and what comes in, with the inputs `first` at the front."""
         assert self.parent is not None
@@ -55,6 +65,11 @@ class Body(Block):
         self.arguments = [outside.get(tensor, tensor) for tensor in self.inputs]
 
     def call(self, arguments: Sequence[Array], xp: ArrayModule) -> tuple[list[Array], Saved]:
+        if xp is DISPATCH:
+            values = dict(zip(self.inputs, arguments))
+            replay(self.nodes, values)
+            outputs = [values.get(tensor, tensor) for tensor in self.outputs]
+            return outputs, {tensor: values.get(tensor, tensor) for tensor in self.saved}
         if xp not in self.plans:
             self.plans[xp] = Plan(self.nodes, self.inputs, self.outputs + self.saved, xp)
         results, count = self.plans[xp].run(arguments), len(self.outputs)
@@ -75,6 +90,25 @@ class Body(Block):
 
     def call_gradient(self, seeds: Sequence[Array], saved: Saved, xp: ArrayModule) -> list[Array]:
         return self.call([*seeds, *(saved[tensor] for tensor in self.captures)], xp)[0]
+
+
+def replay(nodes: Sequence[Node], values: dict[Tensor, Any]) -> None:
+    """Apply the nodes' ops again, to the tensors that `values` has in place of their inputs."""
+    again = cache(copy)  # each operator keeps its name and its line, but is a new one
+    for node in nodes:
+        inputs = [values.get(tensor, tensor) for tensor in node.inputs]
+        if node.blocks and current_block() is None:
+            # Take the turns, or the branch, op by op. Each op then answers for its own gradient.
+            values.update(zip(node.outputs, node.op.kernel(*inputs, **node.attrs, xp=DISPATCH)))
+            continue
+        try:
+            with within(operator=again(node.operator)):
+                outputs = node.op.apply(*inputs, **node.attrs)
+        except TeachflowError as error:
+            error.written_at = node.operator.source
+            raise
+        for old, new in zip(node.outputs, outputs):
+            values[old], new.stop_gradient = new, old.stop_gradient
 
 
 def check_condition(condition: Shaped) -> None:

@@ -11,6 +11,7 @@ from teachflow.core.op import Gradients, Op, as_tensor
 from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.graphs.body import TAPE, Body, Tape, check_condition, either
+from teachflow.graphs.nests import leaves, map_structure, outline, refill
 from teachflow.ops.creation import or_zeros
 from teachflow.ops.shapes import Shaped, same
 from teachflow_kernels.arrays import Array, ArrayModule
@@ -37,41 +38,32 @@ def append_cond(
     for body, branch in zip(bodies, (if_true, if_false)):
         with body.building():
             returned.append(map_structure(as_tensor, branch()))
-    outlines = [map_structure(lambda tensor: "tensor", result) for result in returned]
+    outlines = [outline(result) for result in returned]
     if outlines[0] != outlines[1]:
         raise UsageError(
             f"One branch returns {outlines[0]}, and the other {outlines[1]}.".replace("'", ""),
             "Return the same number of tensors from both.",
         )
+    pairs = list(zip(*map(leaves, returned)))
+    return refill(returned[0], join_branches(condition, yes, no, pairs, alike))
+
+
+def join_branches(
+    condition: Any, yes: Body, no: Body, pairs: Sequence[Sequence[Tensor]], alike: bool = True
+) -> list[Tensor]:
+    """Append the node that runs one of two Bodies, and so gives one tensor of each pair."""
     # A variable that only one branch writes keeps its old value in the other.
     written = [v for v in dict(yes.writes + no.writes) if yes.knows(v) and no.knows(v)]
-    for body, result in zip(bodies, returned):
-        body.close([*leaves(result), *map(body.read, written)])
+    for side, body in enumerate((yes, no)):
+        body.close([*(pair[side] for pair in pairs), *map(body.read, written)])
     *results, tape = _cond.apply(
         condition, *yes.arguments, *no.arguments, yes=yes, no=no, alike=alike
     )
-    tape.name, outputs = parent.new_name("tape"), iter(results)
-    result = map_structure(lambda tensor: next(outputs), returned[0])
-    for variable, output in zip(written, outputs):
+    tape.name = yes.new_name("tape")
+    for variable, output in zip(written, results[len(pairs) :]):
         output.name = variable.name
         variable.bind(output)
-    return result
-
-
-def map_structure(function: Callable[[Any], Any], structure: Any) -> Any:
-    """The same nest of lists, tuples and dicts, with `function` applied to what it holds."""
-    if isinstance(structure, dict):
-        return {key: map_structure(function, structure[key]) for key in sorted(structure)}
-    if isinstance(structure, list | tuple):
-        items = [map_structure(function, item) for item in structure]
-        return items if isinstance(structure, list) else tuple(items)
-    return None if structure is None else function(structure)
-
-
-def leaves(structure: Any) -> list[Any]:
-    found: list[Any] = []
-    map_structure(found.append, structure)
-    return found
+    return results[: len(pairs)]
 
 
 def _cond_shapes(

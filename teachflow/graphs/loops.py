@@ -34,8 +34,8 @@ def while_loop(
         while condition(*state):
             state = _next_state(body, state)
         return state
-    variables = [_holding(tensor, block.new_name("loop_value")) for tensor in state]
-    going = _holding(as_tensor(condition(*state)), block.new_name("keep_going"))
+    variables = [holding(tensor, block.new_name("loop_value")) for tensor in state]
+    going = holding(as_tensor(condition(*state)), block.new_name("keep_going"))
     with looping(going):
         state = _next_state(body, [variable.read() for variable in variables])
         for variable, tensor in zip(variables, state):
@@ -44,7 +44,7 @@ def while_loop(
     return [variable.read() for variable in variables]
 
 
-def _holding(tensor: Tensor, name: str) -> Variable:
+def holding(tensor: Tensor, name: str) -> Variable:
     variable = Variable(name, tensor.spec)
     variable.bind(tensor)
     return variable

@@ -12,8 +12,8 @@ from teachflow.dialects.paddle.fluid import _program
 from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables, one_operator
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.graphs import branches
-from teachflow.graphs.branches import leaves, map_structure
 from teachflow.graphs.loops import as_loop_values, looping
+from teachflow.graphs.nests import leaves, map_structure
 
 __all__ = ["While", "case", "cond", "switch_case", "while_loop"]
 

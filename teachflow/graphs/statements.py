@@ -1,0 +1,120 @@
+"""What does a rewritten `if`, `while` or `for` do? It looks at what it depends on.
+
+On a Python value it does what Python would. On a tensor, while a graph is being built, it becomes
+a `cond` (see `merging.py`) or a `while` (see `carrying.py`).
+"""
+
+from collections.abc import Callable, Collection, Sized
+from functools import partial
+from typing import Any
+
+from teachflow import ops
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.program import current_block
+from teachflow.core.tensor import Operand, Tensor
+from teachflow.graphs.body import check_condition
+from teachflow.graphs.carrying import graph_loop
+from teachflow.graphs.merging import graph_branch
+from teachflow.graphs.slots import Slot, holder, slots
+from teachflow.graphs.trace import current_dialect
+from teachflow.ops.creation import shape_of
+
+__all__ = ["and_", "choose", "for_", "if_", "not_", "or_", "slots", "while_"]
+
+Code = Callable[[], Any]
+Slots = Callable[[], list[Slot]]
+
+
+def if_(test: Any, if_true: Code, if_false: Code, slots: Slots) -> None:
+    if _in_graph(test):
+        graph_branch(truth(test), if_true, if_false, slots())
+    elif test:
+        if_true()
+    else:
+        if_false()
+
+
+def choose(test: Any, if_true: Code, if_false: Code) -> Any:
+    """`a if test else b`."""
+    if not _in_graph(test):
+        return if_true() if test else if_false()
+    value = holder("choice")
+    graph_branch(truth(test), lambda: value.set(if_true()), lambda: value.set(if_false()), [value])
+    return value.get()
+
+
+def and_(a: Any, b: Code) -> Any:
+    return choose(a, b, lambda: a)
+
+
+def or_(a: Any, b: Code) -> Any:
+    return choose(a, lambda: a, b)
+
+
+def not_(x: Any) -> Any:
+    return current_dialect().wrap(ops.logical_not(truth(x))) if _in_graph(x) else not x
+
+
+def while_(test: Code, turn: Code, slots: Slots, stopped: Code, needed: Collection[str]) -> None:
+    """Turns are Python's own until the test, or a `break`, comes to depend on a tensor."""
+
+    def going() -> Any:
+        return choose(stopped(), lambda: False, lambda: _plain_truth(test()))
+
+    while not _in_graph(first := going()):
+        if not first:
+            return
+        turn()
+    graph_loop(truth(first), turn, lambda: truth(going()), slots(), needed)
+
+
+def for_(
+    items: Any, turn: Callable[[Any], None], slots: Slots, stopped: Code, needed: Collection[str]
+) -> None:
+    if _in_graph(items):
+        return _for_rows(current_dialect().convert(items), turn, slots, stopped, needed)
+    for item in items:
+        if_(stopped(), lambda: None, partial(turn, item), slots)
+        if stopped() is True:
+            return
+        if _in_graph(stopped()) and not isinstance(items, Sized | zip | enumerate):
+            raise UsageError(
+                f"A tensor decides when this loop ends, but a {type(items).__name__} does not say "
+                "how many turns to trace.",
+                "Loop over a list, a range or a tensor, or write a `while`.",
+            )
+
+
+def _for_rows(
+    rows: Tensor, turn: Callable[[Any], None], slots: Slots, stopped: Code, needed: Collection[str]
+) -> None:
+    if not rows.shape:
+        raise DTypeError("A single number has no rows to loop over.", "Loop over a range of it.")
+    wrap, position = current_dialect().wrap, holder("position", Tensor(0))
+    count = shape_of(rows)[0] if rows.shape[0] is None else rows.shape[0]
+
+    def next_turn() -> None:
+        now = position.get().read()
+        turn(wrap(ops.take(rows, now)))
+        position.set(now + 1)
+
+    def test() -> Any:
+        return wrap(position.get().read() < count)
+
+    while_(test, next_turn, lambda: [position, *slots()], stopped, needed)
+
+
+def truth(value: Any) -> Tensor:
+    """One true or false. As in Python, a number is true unless it is 0."""
+    tensor = current_dialect().convert(value)
+    tensor = tensor if tensor.dtype.kind == "b" else tensor != 0
+    check_condition(tensor)
+    return ops.reshape(tensor, []) if tensor.shape else tensor
+
+
+def _plain_truth(value: Any) -> Any:
+    return current_dialect().wrap(truth(value)) if _in_graph(value) else bool(value)
+
+
+def _in_graph(value: Any) -> bool:
+    return isinstance(value, Operand) and current_block() is not None

@@ -1,0 +1,110 @@
+"""What is left when a function has been traced? A Program that can be called in two ways.
+
+`run` is the quick one: arrays go through a Plan. `replay` applies each op again, so that a tape,
+or a trace around this one, sees them all. Read `rewriter.py` next.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.op import as_tensor
+from teachflow.core.place import current_place
+from teachflow.core.plan import Plan
+from teachflow.core.program import Program, current_block
+from teachflow.core.tensor import Tensor
+from teachflow.core.variable import Variable
+from teachflow.core.watch import observers
+from teachflow.graphs.body import replay
+from teachflow.graphs.nests import leaves, refill
+from teachflow_kernels.arrays import Array, move
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """The little that tracing needs to know of a dialect. The defaults are the core's own."""
+
+    wrap: Callable[[Tensor], Any] = as_tensor  # a core tensor, as the user's code should meet it
+    convert: Callable[[Any], Tensor] = as_tensor  # the way back, and for numbers too
+    # What stands in for a built-in function, such as `range`, when it is given a tensor.
+    builtins: Mapping[Any, Callable[..., Any]] = field(default_factory=dict)
+
+
+CORE = Dialect()
+
+
+class Trace(Program):
+    """What a function did to its `parameters`, and the nest of tensors that was its `result`."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        super().__init__()
+        self.parent = current_block()  # a nested function may use the tensors around it
+        self.dialect = dialect
+        self.parameters: list[Tensor] = []
+        self.result: Any = None
+        self.lost: dict[str, tuple[str, str]] = {}  # Python names that lost their value, and why
+
+    @cached_property
+    def outputs(self) -> list[Tensor]:
+        return leaves(self.result)
+
+    @cached_property
+    def stored(self) -> list[Variable]:
+        return [variable for variable in dict(self.writes) if variable.persistent]
+
+    def run(self, arrays: Sequence[Array]) -> list[Array]:
+        """An array for each of `outputs`, from one for each of `parameters`."""
+        xp = current_place().xp
+        if xp not in self.plans:
+            inputs = [*self.parameters, *self.reads.values()]
+            outputs = self.outputs + [self.latest[variable] for variable in self.stored]
+            self.plans[xp] = Plan(self.nodes, inputs, outputs, xp)
+        loaded = [move(variable.load(), xp) for variable in self.reads]
+        for observer in observers:
+            observer.run_started(self)
+        try:
+            with np.errstate(all="ignore"):
+                results: list[Array] = self.plans[xp].run([*arrays, *loaded])
+        finally:
+            for observer in observers:
+                observer.run_ended()
+        for variable in reversed(self.stored):
+            variable.store(results.pop())
+        return results
+
+    def replay(self, tensors: Sequence[Tensor]) -> list[Tensor]:
+        """The same, on tensors, op by op: at once, or by appending to the Block being built."""
+        values = dict(zip(self.parameters, tensors))
+        values |= {start: variable.read() for variable, start in self.reads.items()}
+        made_at = {y: end for end, node in enumerate(self.nodes, 1) for y in node.outputs}
+        done = 0
+        for variable, tensor in self.writes:
+            if variable.persistent:  # what is read after this write has a gradient of its own
+                end = max(done, made_at.get(tensor, 0))
+                replay(self.nodes[done:end], values)
+                variable.bind(values.get(tensor, tensor))
+                values[tensor], done = variable.read(), end
+        replay(self.nodes[done:], values)
+        return [values.get(tensor, tensor) for tensor in self.outputs]
+
+    def call(self, tensors: Sequence[Tensor], for_gradients: bool = False) -> Any:
+        """What the function returns for these tensors, in the dialect's own kind of tensor."""
+        if for_gradients or current_block():
+            results = self.replay(tensors)
+        else:
+            arrays = [x.numpy() if x.array is None else x.array for x in tensors]  # numpy() refuses
+            results = [Tensor.holding(array) for array in self.run(arrays)]
+        return refill(self.result, map(self.dialect.wrap, results))
+
+
+def current_trace() -> Trace | None:
+    block = current_block()
+    return block.root if block and isinstance(block.root, Trace) else None
+
+
+def current_dialect() -> Dialect:
+    trace = current_trace()
+    return trace.dialect if trace else CORE
