@@ -11,6 +11,7 @@ from teachflow_kernels.creation import Stream
 
 default_stream = Stream()
 on_reset: list[Callable[[], object]] = []  # each dialect adds its own
+on_seed: list[Callable[[int | None], object]] = []  # for those with streams of their own
 _name_counts: Counter[str] = Counter()
 _seed: int | None = None
 
@@ -29,13 +30,20 @@ def seed(n: int) -> None:
     default_stream.restart(_seed)
     random.seed(_seed)  # readers shuffle with it
     np.random.seed(_seed)
+    for callback in on_seed:
+        callback(_seed)
+
+
+def last_seed() -> int | None:
+    return _seed
 
 
 def reset() -> None:
     """Start afresh: empty default programs and scope, new names, and the last seed again."""
     _name_counts.clear()
     if _seed is None:
-        default_stream.restart(None)
+        for restart in (default_stream.restart, *on_seed):
+            restart(None)
     else:
         seed(_seed)
     for callback in on_reset:

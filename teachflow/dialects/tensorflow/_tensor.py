@@ -69,10 +69,11 @@ def unwrap_alike(*values: Any) -> list[core.Tensor]:
             break
     else:
         first = unwrap(leader := values[0])
-    return [first if value is leader else _operand(value, first.dtype) for value in values]
+    return [first if value is leader else operand(value, first.dtype) for value in values]
 
 
-def _operand(value: Any, dtype: np.dtype[Any]) -> core.Tensor:
+def operand(value: Any, dtype: np.dtype[Any]) -> core.Tensor:
+    """Like `unwrap`, but a plain number shows in formulas as itself."""
     tensor = unwrap(value, dtype)
     if type(value) in (int, float):
         tensor.name, tensor.role = f"{value:g}", "literal"

@@ -1,0 +1,122 @@
+"""What if a size or an axis is a tensor? Eagerly it has a value. In a trace it may be worked out.
+
+`tf.shape(x)[1] * 2` is symbolic while tracing, and yet known whenever the width of `x` is.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from teachflow import ops
+from teachflow.core.errors import DTypeError, Shape, UsageError
+from teachflow.core.place import current_place
+from teachflow.core.program import Node, current_block
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.tensorflow._arrays import leaves
+from teachflow.dialects.tensorflow._tensor import unwrap
+from teachflow.dialects.tensorflow.errors import invalid
+from teachflow.ops import creation, dynamic
+from teachflow_kernels.arrays import Array
+
+_MOVING = {"identity", "index", "concat", "expand_dims", "reshape", "squeeze"}
+_COUNTING = {"add", "subtract", "multiply", "floor_divide", "remainder", "negative", "prod"}
+
+
+def known(tensor: Tensor) -> Array:
+    """What can be told of a small integer tensor now: an array of ints and Nones."""
+    if tensor.array is not None:
+        return tensor.numpy().astype(object)
+    node = _maker(tensor)
+    name = node.op.name if node and tensor.dtype.kind in "iu" else ""
+    if node and name == "shape_of":
+        return np.array(node.inputs[0].shape, object)
+    if node and name == "cast" and node.inputs[0].dtype.kind in "iu":
+        return known(node.inputs[0])
+    if node and name in _MOVING | _COUNTING and all(None not in x.shape for x in node.inputs):
+        inputs = [known(x) for x in node.inputs]
+        if name in _MOVING or not any(None in x.ravel().tolist() for x in inputs):
+            return np.array(node.op.kernel(*inputs, **node.attrs), object)
+    return np.full([size or 1 for size in tensor.shape], None)
+
+
+def _maker(tensor: Tensor) -> Node | None:
+    block = current_block()
+    while block:
+        for node in reversed(block.nodes):
+            if any(output is tensor for output in node.outputs):
+                return node
+        block = block.parent
+    return None
+
+
+def whole(value: Any, what: str) -> Tensor:
+    """The core Tensor for whole numbers, such as sizes or positions."""
+    if isinstance(value, list | tuple) and any(size is None for size in leaves(value)):
+        raise UsageError(
+            f"{what} has a None in it.",
+            "For a size that is unknown while tracing, use tf.shape(x)[i], not x.shape[i].",
+        )
+    tensor = unwrap(value)
+    if tensor.dtype.kind in "iu":
+        return tensor
+    if 0 in tensor.shape:
+        return unwrap(np.zeros(np.shape(tensor), "int32"))
+    raise invalid(f"{what} must be whole numbers.", "Convert it with tf.cast, or divide with //.")
+
+
+def settled(value: Any, what: str) -> Any:
+    """As a Python int or list, what must be known while tracing, such as an axis."""
+    if value is None or type(value) is int:
+        return value
+    found = known(whole(value, what))
+    if None in found.ravel().tolist():
+        raise DTypeError(
+            f"teachflow needs to know {what} while tracing, but it is computed from a tensor.",
+            "Give Python numbers.",
+        )
+    return found.tolist()
+
+
+def axes_of(axis: Any) -> Any:
+    """None, an int or a tuple of ints, as the core takes them."""
+    found = settled(axis, "the axis")
+    return tuple(found) if isinstance(found, list) else found
+
+
+def one_int(value: Any, what: str = "the axis") -> int:
+    found = settled(value, what)
+    if isinstance(found, list) and len(found) == 1:
+        [found] = found
+    if not isinstance(found, int):
+        raise invalid(f"{what} must be one whole number, not {found}.".capitalize())
+    return found
+
+
+def sizes_of(shape: Any) -> tuple[Shape, Tensor]:
+    """A shape as far as it is known now, and the tensor that will hold all of it."""
+    tensor = whole(shape, "The shape")
+    if tensor.ndim > 1 or None in tensor.shape:
+        raise invalid("A shape is one list of sizes, whose length is known, such as [2, 3].")
+    sizes = tuple(known(tensor).ravel().tolist())
+    return sizes, tensor if tensor.ndim or None not in sizes else ops.expand_dims(tensor, 0)
+
+
+def blank(shape: Any) -> Tensor:
+    """A tensor that has only a shape to lend. If that is known, it takes no memory."""
+    sizes, tensor = sizes_of(shape)
+    if any(size and size < 0 for size in sizes):
+        raise invalid(f"The shape {list(sizes)} has a negative size.")
+    if None in sizes:
+        return dynamic.fill(tensor, known=sizes, value=False, dtype=np.dtype(bool))
+    xp = current_place().xp
+    return Tensor.holding(xp.broadcast_to(xp.zeros((), bool), sizes))
+
+
+def size_along(x: Tensor, axis: int) -> Any:
+    """An int if the size is known, or else an int32 tensor. Arithmetic works on both."""
+    size = x.shape[axis]
+    return ops.cast(creation.shape_of(x)[axis], "int32") if size is None else size
+
+
+def all_sizes(x: Tensor) -> list[Any]:
+    return [size_along(x, axis) for axis in range(x.ndim)]
