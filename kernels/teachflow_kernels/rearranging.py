@@ -9,7 +9,8 @@ from teachflow_kernels.arrays import Array, array_module, check_indices
 
 def reshape(x: Array, shape: Sequence[int | None]) -> Array:
     """In `shape`, None keeps the size of that axis and -1 stands for whatever is left."""
-    return x.reshape([x.shape[axis] if size is None else size for axis, size in enumerate(shape)])
+    result = x.reshape([x.shape[axis] if n is None else n for axis, n in enumerate(shape)])
+    return x if result.shape == x.shape else result  # which lets the stepper leave it out
 
 
 def reshape_like(x: Array, like: Array) -> Array:

@@ -6,7 +6,7 @@ computes. It can even be differentiated again. Read `plan.py` next.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cache, reduce
 
 from teachflow.core.errors import UsageError
@@ -17,9 +17,15 @@ from teachflow.core.tensor import OPS, Tensor
 
 
 def backward(
-    nodes: Sequence[Node], seeds: Iterable[tuple[Tensor, Tensor]], sources: Iterable[Tensor]
+    nodes: Sequence[Node],
+    seeds: Iterable[tuple[Tensor, Tensor]],
+    sources: Iterable[Tensor],
+    ends: Container[Tensor] = frozenset(),
 ) -> dict[Tensor, Tensor]:
-    """The gradient of every tensor on the way from the sources to the seeded ones."""
+    """The gradient of every tensor on the way from the sources to the seeded ones.
+
+    The `ends` get their gradients, but pass none on to what they were computed from.
+    """
     sources = list(sources)
     varying = _depending_on(sources, nodes)
     shares: dict[Tensor, list[Tensor]] = defaultdict(list)  # one for each use of a tensor
@@ -35,7 +41,7 @@ def backward(
 
     with within(phase="backward", operator=None):
         for node in reversed(nodes):
-            arriving = [add_up(output) for output in node.outputs]
+            arriving = [None if y in ends else add_up(y) for y in node.outputs]
             wanted = [x in varying for x in node.inputs]
             if any(wanted) and any(g is not None for g in arriving):
                 with within(operator=gradient_operator(node.operator)):

@@ -44,12 +44,12 @@ class Executor:
         self,
         program: Program,
         feed: Mapping[str, Any] | None = None,
-        fetch_list: Sequence[Target | str] | Target | str = (),
+        fetch_list: Sequence[Target | str] | Target | str | None = None,
     ) -> list[Any]:
         """Run the whole Program once, and return a NumPy array for each item of `fetch_list`."""
         if not isinstance(program, Program):
             raise DTypeError(f"run needs a Program, but got a {type(program).__name__}.")
-        items = [fetch_list] if isinstance(fetch_list, Target | str) else fetch_list
+        items = [fetch_list] if isinstance(fetch_list, Target | str) else fetch_list or ()
         targets = [_target(program, item) for item in items]
         arrays = {name: _fed(program, name, value) for name, value in as_feed(feed).items()}
         return [host_copy(array) for array in execute(program, arrays, targets, self.place)]
@@ -64,7 +64,7 @@ def execute(
     if key not in program.plans:
         program.plans[key] = _compile(program, targets, place.xp)
     plan, fed, loaded, stored = program.plans[key]
-    arguments = [move(_required(feed, tensor), place.xp) for tensor in fed]
+    arguments = [move(_required(program, feed, tensor), place.xp) for tensor in fed]
     arguments += [_resident(variable, place.xp) for variable in loaded]
     for observer in observers:
         observer.run_started(program)
@@ -75,7 +75,8 @@ def execute(
         for observer in observers:
             observer.run_ended()
     for variable, array in zip(stored, results[len(targets) :]):
-        variable.store(array)
+        shared = getattr(array, "base", None) is not None or id(array) in map(id, feed.values())
+        variable.store(array.copy() if shared else array)  # the user may refill what they fed
     return list(results[: len(targets)])
 
 
@@ -120,13 +121,15 @@ def as_feed(feed: Any) -> Mapping[str, Any]:
     return feed
 
 
-def _required(feed: Mapping[str, Array], tensor: Tensor) -> Array:
+def _required(program: Program, feed: Mapping[str, Array], tensor: Tensor) -> Array:
     if tensor.name not in feed:
+        otherwise = "If it is left over from an earlier network, teachflow.reset() and build again."
+        if any(node.operator.phase == "update" for node in program.nodes):
+            otherwise = "To predict without training, run a clone made before the loss was added."
         raise UsageError(
             f"The input {tensor.name!r} was not fed. A run computes the whole Program, whatever "
             f"it fetches. The feed has: {', '.join(map(repr, feed)) or 'nothing'}.",
-            f"Add {tensor.name!r}, {tensor.dtype}{shape_text(tensor.shape)}, to the feed. If it is "
-            "left over from an earlier network, call teachflow.reset() and build again.",
+            f"Add {tensor.name!r}, {tensor.dtype}{shape_text(tensor.shape)}. {otherwise}",
         )
     return feed[tensor.name]
 

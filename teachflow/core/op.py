@@ -133,7 +133,9 @@ def _plain(value: Any, dtype: np.dtype[Any] | None) -> Tensor:
     tensor = Tensor(value)
     kind = tensor.dtype.kind
     if dtype is not None and kind != "b" and (dtype.kind == "f" or kind != "f"):
-        tensor = Tensor(value, dtype)
+        exact, tensor = tensor, Tensor(value, dtype)
+        if dtype.kind != "f" and not np.array_equal(exact.numpy(), tensor.numpy()):
+            raise UsageError(f"{value!r:.40} does not fit in {dtype}.", "Cast to int64 first.")
     if not tensor.shape:
         tensor.name, tensor.role = f"{value:g}", "literal"
     return tensor

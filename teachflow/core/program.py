@@ -12,9 +12,10 @@ from __future__ import annotations
 import copy
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 from weakref import WeakSet
 
 import numpy as np
@@ -27,8 +28,9 @@ if TYPE_CHECKING:
     from teachflow.core.op import Op
     from teachflow.core.variable import Variable
 
+AnyBlock = TypeVar("AnyBlock", bound="Block")
 next_serial = itertools.count().__next__
-_open_blocks: list[Block] = []
+_open_blocks: list[Block | None] = []
 
 
 @dataclass(eq=False, slots=True)
@@ -93,7 +95,7 @@ class Block:
         if self.parent is None:
             raise UsageError(
                 f"{tensor.name!r} belongs to another Program, or to the inside of a loop or cond.",
-                "Build the whole network in one Program, and return what a body computes.",
+                "Build the network in one Program. From a loaded Program, fetch by name.",
             )
         self.parent.use(tensor)
         self.tensors.add(tensor)
@@ -118,7 +120,11 @@ class Block:
                     "inside a loop or branch, or nothing was assigned to it.",
                     "Run the code that builds it again, in this Program.",
                 )
-            start = Tensor.symbolic(variable.spec, variable.name, variable.role)
+            outside = self.parent.latest.get(variable) if self.parent else None
+            is_fed = outside is not None and outside.role == "input"
+            start = Tensor.symbolic(
+                variable.spec, variable.name, "input" if is_fed else variable.role
+            )
             start.variable = variable
             self.reads[variable] = start
             self.tensors.add(start)
@@ -177,8 +183,7 @@ class Program(Block):
 
     def clone(self, for_test: bool = False) -> Self:
         """A copy that shares the parameters. The one for testing predicts, and never trains."""
-        nodes = [n for n in self.nodes if n.operator.phase == "forward" or not for_test]
-        twin = self.keeping(map(_in_test_mode, nodes) if for_test else nodes)
+        twin = _for_testing(self) if for_test else self.keeping(self.nodes)
         Program.alive.add(twin)
         return twin
 
@@ -191,12 +196,32 @@ class Program(Block):
         return show(self)._repr_mimebundle_(**options)
 
 
-def _in_test_mode(node: Node) -> Node:
-    attrs = {**node.attrs, "training": False} if "training" in node.attrs else dict(node.attrs)
-    for key, value in attrs.items():
-        if isinstance(value, Block):
-            attrs[key] = value.keeping(map(_in_test_mode, value.nodes))
-    return replace(node, attrs=attrs)
+def _for_testing(block: AnyBlock) -> AnyBlock:
+    """The forward nodes that need no gradient. They see each parameter before its update."""
+    gone = {y for node in block.nodes if node.operator.phase != "forward" for y in node.outputs}
+    if gone and block.parent:
+        raise UsageError("This Program trains inside a loop or a branch, so it has no test clone.")
+    untrained, before = {}, dict(block.reads)
+    for variable, tensor in block.writes:
+        if tensor not in gone:
+            before[variable] = tensor
+        elif variable.persistent and variable in before:
+            untrained[tensor] = before[variable]
+    kept = []
+    for node in block.nodes:
+        inputs = [untrained.get(x, x) for x in node.inputs]
+        if node.operator.phase == "forward" and gone.isdisjoint(inputs):
+            attrs = {key: _test_setting(key, value) for key, value in node.attrs.items()}
+            kept.append(replace(node, inputs=inputs, attrs=attrs))
+        else:
+            gone.update(node.outputs)
+    return block.keeping(kept)
+
+
+def _test_setting(key: str, value: Any) -> Any:
+    return (
+        False if key == "training" else _for_testing(value) if isinstance(value, Block) else value
+    )
 
 
 def _listing(block: Block, indent: str) -> list[str]:
@@ -213,6 +238,16 @@ def _listing(block: Block, indent: str) -> list[str]:
 def current_block() -> Block | None:
     """The Block being built, or None when ops compute at once."""
     return _open_blocks[-1] if _open_blocks else None
+
+
+@contextmanager
+def outside_blocks() -> Iterator[None]:
+    """Have ops compute at once, even though a Block is being built."""
+    _open_blocks.append(None)
+    try:
+        yield
+    finally:
+        _open_blocks.pop()
 
 
 def needed_for(targets: Iterable[Tensor], nodes: Sequence[Node]) -> list[Node]:

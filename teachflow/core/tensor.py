@@ -10,6 +10,7 @@ Read `op.py` next.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
@@ -28,6 +29,18 @@ OPS: dict[str, Op] = {}
 
 # A literal is a plain number in an expression, as in `x * 2`. A result comes out of an op.
 Role = Literal["input", "parameter", "state", "constant", "literal", "result"]
+
+_differentiating: list[bool] = []
+
+
+@contextmanager
+def refusing_numpy() -> Iterator[None]:
+    """Inside, a tensor that needs a gradient does not silently turn into an array."""
+    _differentiating.append(True)
+    try:
+        yield
+    finally:
+        _differentiating.pop()
 
 
 class Spec(NamedTuple):
@@ -107,6 +120,11 @@ class Operand:
         return map(self.__getitem__, range(len(self)))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        if _differentiating and self.read().tracked:
+            raise UsageError(
+                "A tensor went into NumPy inside grad, where NumPy would lose its gradient.",
+                "Use teachflow.ops. If you do want a constant, take .numpy() yourself.",
+            )
         return np.asarray(self.numpy(), dtype)
 
     def item(self) -> Any:

@@ -16,6 +16,7 @@ KINDS: dict[str, Kind] = {
     "state": "state",
     "constant": "constant",
 }
+LONGEST_CAPTION = 20
 
 
 class Graph:
@@ -77,9 +78,14 @@ def _caption(step: Step) -> str:
             (t.name for t in step.inputs if t.role == "parameter" and t.name in written), ""
         )
     # A plain number, like the 2 of `x ** 2`, gets no box of its own.
-    numbers = [t.name for t in step.nodes[0].data_inputs if t.role == "literal"]
-    if numbers and len(step.nodes) == 1 and step.operator.phase == "forward":
-        return f"with {', '.join(numbers)}"
+    first = step.nodes[0]
+    has_number = first.op.name == "fill" or any(t.role == "literal" for t in first.data_inputs)
+    if has_number and len(step.inputs) <= 1 and step.operator.phase == "forward":
+        formula = step.formula().partition(" = ")[2]
+        for tensor in step.inputs:
+            formula = formula.replace(tensor.name or "constant", "□")
+        if len(formula) <= LONGEST_CAPTION:
+            return formula
     return step.operator.layer
 
 

@@ -4,6 +4,9 @@ One file holds each family. An op there is a shape rule and a gradient, and name
 Start with `arithmetic.py`.
 """
 
+from typing import TYPE_CHECKING
+
+from teachflow.core.errors import UnsupportedName, suggestion
 from teachflow.ops import updates as _updates  # noqa: F401  (variables look up `assign` by name)
 from teachflow.ops.arithmetic import (
     add,
@@ -83,3 +86,8 @@ __all__ = [
     "sqrt", "square", "squeeze", "stop_gradient", "subtract", "sum", "take", "tanh", "tap", "top_k",
     "transpose", "uniform", "where", "zeros_like",
 ]  # fmt: skip
+
+if not TYPE_CHECKING:  # mypy would take it for a promise that every name exists
+
+    def __getattr__(name: str) -> object:
+        raise UnsupportedName(f"There is no op {name!r}.", suggestion(name, __all__))

@@ -1,9 +1,13 @@
 """The matrix product, which does most of a network's work."""
 
+from collections.abc import Sequence
+
 from teachflow.core.autodiff import each
 from teachflow.core.errors import ShapeError, shape_text
-from teachflow.core.op import Op
+from teachflow.core.op import Gradients, Op
+from teachflow.core.program import Node
 from teachflow.core.tensor import Spec, Tensor
+from teachflow.ops.creation import ones_like
 from teachflow.ops.rearranging import expand_dims, squeeze
 from teachflow.ops.reductions import unbroadcast
 from teachflow.ops.shapes import Shaped, broadcast_shapes, common_dtype, differ
@@ -17,8 +21,8 @@ def _product_shape(x: Shaped, y: Shaped) -> Spec:
     inner = max(len(y.shape) - 2, 0)
     if differ(x.shape[-1], y.shape[inner]):
         raise ShapeError(
-            f"{shape_text(x.shape)} has {x.shape[-1]} columns, but {shape_text(y.shape)} has "
-            f"{y.shape[inner]} rows.",
+            f"the left matrix, {shape_text(x.shape)}, is {x.shape[-1]} wide, but the right one, "
+            f"{shape_text(y.shape)}, is {y.shape[inner]} tall.",
             "A matrix product needs as many columns on the left as there are rows on the right.",
             [(0, len(x.shape) - 1), (1, inner)],
         )
@@ -53,6 +57,32 @@ def _transposed_shape(x: Shaped) -> Spec:
     return Spec((*x.shape[:-2], x.shape[-1], x.shape[-2]), x.dtype)
 
 
+def _einsum_shape(*operands: Shaped, inputs: tuple[str, ...], output: str) -> Spec:
+    sizes: dict[str, int | None] = {}
+    for letters, x in zip(inputs, operands):
+        for letter, size in zip(letters, x.shape):
+            if differ(sizes.get(letter), size) and 1 not in (sizes[letter], size):
+                raise ShapeError(f"the axis {letter!r} is both {sizes[letter]} and {size} long.")
+            if letter not in sizes or size not in (None, 1) or sizes[letter] == 1:
+                sizes[letter] = size
+    return Spec(tuple(sizes[letter] for letter in output), common_dtype(*operands))
+
+
+def _einsum_gradient(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:
+    """The operand and the output swap places. Ones supply any axis that only the operand has."""
+    inputs, output = node.attrs["inputs"], node.attrs["output"]
+
+    def share(number: int, x: Tensor) -> Tensor:
+        operands = [ones_like(x) if i == number else y for i, y in enumerate(node.inputs)]
+        total = einsum(*operands, arriving[0], inputs=(*inputs, output), output=inputs[number])
+        return unbroadcast(total, x)
+
+    return [share(i, x) if wanted[i] else None for i, x in enumerate(node.inputs)]
+
+
+# A letter names each axis, and those that the output lacks are summed: ("ij", "jk") to "ik" is
+# matmul. No operand names a letter twice.
+einsum: Op = Op("einsum", kernels.einsum, _einsum_shape, _einsum_gradient)
 matmul = Op("matmul", kernels.matmul, _product_shape, each(_for_left, _for_right), "{0} @ {1}")
 matrix_transpose: Op = Op(
     "matrix_transpose",

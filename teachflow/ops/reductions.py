@@ -6,7 +6,7 @@ from teachflow.core.autodiff import each, flat
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.functions import cast
-from teachflow.ops.shapes import INT64, Shaped, like_last, only, reduce
+from teachflow.ops.shapes import INT64, Shaped, checked_axis, like_last, only, reduce, same
 from teachflow_kernels import reductions as kernels
 from teachflow_kernels.arrays import Axes
 
@@ -21,14 +21,33 @@ def mean(x: Any, axis: Axes | list[int] = None, keepdims: bool = False) -> Tenso
     return _mean(x, axis=_axes(axis), keepdims=keepdims)
 
 
-def max(x: Any, axis: Axes | list[int] = None, keepdims: bool = False) -> Tensor:
-    """The largest element along `axis`, or of all. Elements that tie share the gradient."""
-    return _max(x, axis=_axes(axis), keepdims=keepdims)
+def prod(x: Any, axis: Axes | list[int] = None, keepdims: bool = False) -> Tensor:
+    """The product along `axis`, or of all elements."""
+    return _prod(x, axis=_axes(axis), keepdims=keepdims)
 
 
-def min(x: Any, axis: Axes | list[int] = None, keepdims: bool = False) -> Tensor:
-    """The smallest element along `axis`, or of all. Elements that tie share the gradient."""
-    return _min(x, axis=_axes(axis), keepdims=keepdims)
+def cumsum(x: Any, axis: int = 0, reverse: bool = False) -> Tensor:
+    """The running total along `axis`, from its start or, with `reverse`, from its end."""
+    return _cumsum(x, axis=axis, reverse=reverse)
+
+
+def broadcast_like(x: Tensor, like: Tensor) -> Tensor:
+    """`x` stretched to the shape of `like`."""
+    return _spread(x, like, axis=None, keepdims=False)
+
+
+def max(
+    x: Any, axis: Axes | list[int] = None, keepdims: bool = False, share_ties: bool = True
+) -> Tensor:
+    """The largest element along `axis`, or of all. Ties share the gradient, or each get it."""
+    return (_max if share_ties else _max_to_each)(x, axis=_axes(axis), keepdims=keepdims)
+
+
+def min(
+    x: Any, axis: Axes | list[int] = None, keepdims: bool = False, share_ties: bool = True
+) -> Tensor:
+    """The smallest element along `axis`, or of all. Ties share the gradient, or each get it."""
+    return (_min if share_ties else _min_to_each)(x, axis=_axes(axis), keepdims=keepdims)
 
 
 def argmax(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
@@ -57,9 +76,25 @@ def _mean_gradient(g: Tensor, out: Tensor, x: Tensor, axis: Axes, keepdims: bool
     return _spread(g / _count(x, axis=axis), x, axis=axis, keepdims=keepdims)
 
 
+def _prod_gradient(g: Tensor, out: Tensor, x: Tensor, **attrs: Any) -> Tensor:
+    """Each element gets the product of the others, found without dividing by a zero."""
+    zero = cast(x == 0, x.dtype)
+    no_other_zero = cast(_spread(_sum(zero, **attrs), x, **attrs) == zero, x.dtype)
+    return no_other_zero * _spread(g * _prod(x + zero, **attrs), x, **attrs) / (x + zero)
+
+
+def _running_shape(x: Shaped, axis: int, reverse: bool) -> Spec:
+    checked_axis(axis, len(x.shape))
+    return same(x)
+
+
 def _extreme_gradient(g: Tensor, out: Tensor, x: Tensor, **attrs: Any) -> Tensor:
     winners = cast(x == _spread(out, x, **attrs), x.dtype)
     return winners * _spread(g / _sum(winners, **attrs), x, **attrs)
+
+
+def _gradient_to_each(g: Tensor, out: Tensor, x: Tensor, **attrs: Any) -> Tensor:
+    return cast(x == _spread(out, x, **attrs), x.dtype) * _spread(g, x, **attrs)
 
 
 def _spread_gradient(g: Tensor, out: Tensor, x: Tensor, like: Tensor, **attrs: Any) -> Tensor:
@@ -68,8 +103,17 @@ def _spread_gradient(g: Tensor, out: Tensor, x: Tensor, like: Tensor, **attrs: A
 
 _sum: Op = Op("sum", kernels.sum, only("iuf", reduce), each(_sum_gradient))
 _mean = Op("mean", kernels.mean, only("f", reduce), each(_mean_gradient))
+_prod: Op = Op("prod", kernels.prod, only("iuf", reduce), each(_prod_gradient))
+_cumsum = Op(
+    "cumsum",
+    kernels.cumsum,
+    only("iuf", _running_shape),
+    each(lambda g, out, x, axis, reverse: cumsum(g, axis, not reverse)),
+)
 _max = Op("max", kernels.max, reduce, each(_extreme_gradient))
 _min = Op("min", kernels.min, reduce, each(_extreme_gradient))
+_max_to_each = Op("max_to_each", kernels.max, reduce, each(_gradient_to_each), "max({0})")
+_min_to_each = Op("min_to_each", kernels.min, reduce, each(_gradient_to_each), "min({0})")
 _argmax = Op("argmax", kernels.argmax, _positions, flat)
 _argmin = Op("argmin", kernels.argmin, _positions, flat)
 

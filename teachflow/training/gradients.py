@@ -5,17 +5,18 @@ Tensor(6., dtype=float32)
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from teachflow import ops
 from teachflow.core.autodiff import backward, nodes_before, now, seed_gradient
-from teachflow.core.errors import DTypeError, ShapeError, TeachflowError, shape_text
+from teachflow.core.errors import DTypeError, ShapeError, TeachflowError, UsageError, shape_text
 from teachflow.core.grouping import within
 from teachflow.core.op import as_tensor, tracking
 from teachflow.core.program import current_block
-from teachflow.core.tensor import Operand, Tensor, to_array
+from teachflow.core.tensor import Operand, Tensor, refusing_numpy, to_array
 from teachflow.ops.creation import or_zeros
 
 
@@ -29,15 +30,19 @@ def grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..
     The gradient is with respect to the first argument. With a tuple of positions in `argnums`, it
     is a tuple of gradients.
     """
+    if not callable(f):
+        raise DTypeError("grad takes a function, and returns one.", "Write grad(f)(x).")
     positions = [argnums] if isinstance(argnums, int) else list(argnums)
 
     def gradient(*arguments: Any, **keywords: Any) -> Any:
+        if not all(i in range(len(arguments)) for i in positions):
+            raise UsageError(f"argnums is {argnums}, but {len(arguments)} arguments were given.")
         start, passed = now(), list(arguments)
         originals = [as_tensor(arguments[i]) for i in positions]
         sources = [_fresh_source(tensor) for tensor in originals]
         for position, source in zip(positions, sources):
             passed[position] = source
-        with tracking(True):
+        with tracking(True), refusing_numpy():
             result = one_number(f(*passed, **keywords), "grad")
         nodes = nodes_before(result, since=start)
         # The gradient needs a history of its own only if something else may differentiate it.
@@ -91,22 +96,31 @@ def check_gradient(f: Callable[..., Any], *inputs: Any, tolerance: float = 1e-4)
             "check_gradient needs an input of floats.", "check_gradient(f, [0.5, 2.0])."
         )
 
-    def score(*tensors: Tensor) -> Tensor:
+    def score(*tensors: Tensor, weighted: bool) -> Tensor:
         out = as_tensor(f(*tensors))
-        # Unequal weights, so that errors in different elements cannot cancel.
-        return ops.sum(out * np.random.default_rng(0).uniform(0.5, 1.5, np.shape(out.array)))
+        weights = np.random.default_rng(0).uniform(0.5, 1.5, np.shape(out.array))
+        return ops.sum(out * weights if weighted else out)
 
+    # The plain sum gives numbers that one can check by hand. In it, errors may cancel, though.
+    for weighted in (False, True):
+        _compare(partial(score, weighted=weighted), arrays, positions, tolerance)
+    return True
+
+
+def _compare(
+    score: Callable[..., Tensor], arrays: list[Any], positions: list[int], tolerance: float
+) -> None:
     for position, gradient in zip(positions, grad(score, positions)(*map(Tensor, arrays))):
         claimed, measured = gradient.numpy(), _slopes(score, arrays, position)
         error = np.abs(claimed - measured) / np.maximum(np.abs(measured), 1)
         if not (error <= tolerance).all():
             worst = tuple(map(int, np.unravel_index(error.argmax(), error.shape)))
             raise GradientMismatch(
-                f"The gradient of input {position} is wrong at element {list(worst)}: the rule "
+                f"The gradient of input {position} is wrong at element {list(worst)}, which is "
+                f"{arrays[position][worst]:.6g}: the rule "
                 f"gives {claimed[worst]:.6g}, but nudging the input gives {measured[worst]:.6g}.",
                 "Check the derivative, and that it is multiplied by the incoming gradient.",
             )
-    return True
 
 
 def _slopes(score: Callable[..., Tensor], arrays: list[Any], position: int) -> Any:

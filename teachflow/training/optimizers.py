@@ -15,10 +15,12 @@ from teachflow.core.autodiff import backward, nodes_before, seed_gradient
 from teachflow.core.errors import Shape, UsageError
 from teachflow.core.grouping import within
 from teachflow.core.op import Op, tracking
+from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Operand, Spec, Tensor
 from teachflow.core.variable import Parameter, Variable
 from teachflow.ops import updates
 from teachflow.training.gradients import one_number
+from teachflow.training.parameters import gradients_of, values_in
 
 __all__ = ["SGD", "Adagrad", "Adam", "Momentum", "RMSProp"]
 
@@ -40,39 +42,41 @@ class Optimizer:
     def __init__(
         self, learning_rate: Rate, op: Op, remembers: list[_Memory], **settings: Any
     ) -> None:
-        if not isinstance(learning_rate, Operand):
-            checked("learning_rate", learning_rate)
+        self._in_a_program = False
         self.learning_rate = learning_rate
         self._op, self._remembers, self._settings = op, remembers, settings
         self._new_memory = _frozen_parameter  # a dialect may keep it somewhere else
         self._memory: dict[Variable, list[Variable]] = {}
 
+    @property
+    def learning_rate(self) -> Rate:
+        return self._rate
+
+    @learning_rate.setter
+    def learning_rate(self, rate: Rate) -> None:
+        if self._in_a_program:
+            raise UsageError(
+                "The learning rate is already written into a Program, where it would not change.",
+                "Give the optimizer a Parameter(rate, trainable=False), and assign to that.",
+            )
+        self._rate = rate if isinstance(rate, Operand) else checked("learning_rate", rate)
+
     def minimize(self, loss: Tensor, parameters: Iterable[Variable] | None = None) -> None:
         """Move the parameters that the loss depends on, or just those given, to make it smaller."""
         loss = one_number(loss, "minimize")
         nodes = nodes_before(loss)
-        chosen = None if parameters is None else set(parameters)
-        weights = {
-            x: x.variable
-            for x in [*(x for node in nodes for x in node.inputs), loss]
-            if x.variable is not None and x.variable.trainable
-            if chosen is None or x.variable in chosen
-        }
-        if any(x.array is not None and x is not v.value for x, v in weights.items()):
-            raise UsageError(
-                "This loss was computed before the parameters last changed.",
-                "Compute the loss again inside the training loop, before each minimize.",
-            )
+        values = _trainable_values(loss, nodes, parameters)
         with tracking(False):
-            found = backward(nodes, [seed_gradient(loss)], weights)
-            pairs = [(parameter, found[x]) for x, parameter in weights.items() if x in found]
-            if not pairs:
+            found = backward(nodes, [seed_gradient(loss)], values, ends=values)
+            gradients = gradients_of(values, found)
+            if not gradients:
                 raise UsageError(
                     "The loss depends on no parameter, so there is nothing to train.",
                     "Compute it from a teachflow.Parameter, with teachflow's ops all the way.",
                 )
-            for parameter, gradient in pairs:
-                self._step(parameter, gradient, self.learning_rate)
+            for parameter, gradient in gradients.items():
+                self._step(parameter, gradient, self._rate)
+        self._in_a_program |= current_block() is not None
 
     def _step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
         """Apply the update op to one parameter, and give it and its memory their new values."""
@@ -94,6 +98,30 @@ class Optimizer:
                 for name, start, shape in self._remembers
             ]
         return self._memory[parameter]
+
+
+def _trainable_values(
+    loss: Tensor, nodes: list[Node], chosen: Iterable[Variable] | None
+) -> dict[Tensor, Variable]:
+    block, used = current_block(), [*(x for node in nodes for x in node.inputs), loss]
+    if block and any(x.tracked and x.array is not None for x in used):
+        raise UsageError(
+            "This loss uses a value that was computed from a parameter before the Program began.",
+            "Compute that value inside the `with` block too.",
+        )
+    if block:
+        enclosing = [block] if block.root is block else [block, block.root]
+        trainable = {v for each in enclosing for v in each.latest if v.trainable}
+        values = values_in(block, trainable, loss)
+    else:
+        values = {x: x.variable for x in used if x.variable is not None and x.variable.trainable}
+        if any(x is not parameter.value for x, parameter in values.items()):
+            raise UsageError(
+                "This loss was computed before the parameters last changed.",
+                "Compute the loss again inside the training loop, before each minimize.",
+            )
+    wanted = set(values.values() if chosen is None else chosen)
+    return {x: parameter for x, parameter in values.items() if parameter in wanted}
 
 
 def _frozen_parameter(name: str, spec: Spec, start: float) -> Variable:

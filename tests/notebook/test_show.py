@@ -17,9 +17,7 @@ def test_a_program_draws_itself(fit):
     output = fit.program._repr_mimebundle_()
     assert output["text/plain"] == "Graph of ops: 4 forward, 5 backward, 1 update"
     assert set(output) == {"text/plain", "text/html", "image/png"}
-    assert {"matmul", "matmul_grad", "w@GRAD", "[?, 1] float32", "with 2"} <= set(
-        words(fit.program)
-    )
+    assert {"matmul", "matmul_grad", "w@GRAD", "[?, 1] float32", "□ ^ 2"} <= set(words(fit.program))
 
 
 def test_save_writes_each_format(fit, tmp_path):

@@ -11,7 +11,7 @@ from tests.support.refusals import refused
 
 MISTAKES = {
     "3 meets 2": lambda x: x + x.T,
-    "3 columns, but [2, 3] has 2 rows": lambda x: x @ x,
+    "3 wide, but the right one, [2, 3], is 2 tall": lambda x: x @ x,
     "is no matrix": lambda x: x @ 2,
     "no axis 2": lambda x: ops.sum(x, 2),
     "named twice": lambda x: ops.sum(x, (0, -2)),

@@ -5,6 +5,12 @@ from teachflow.ops.creation import fill_along, shape_of
 from tests.support.cases import Case, floats
 
 CASES = [
+    Case(
+        "max_to_each", lambda x: ops.max(x, 1, share_ties=False), lambda x: x.max(1), floats(2, 3)
+    ),
+    Case(
+        "min_to_each", lambda x: ops.min(x, 1, share_ties=False), lambda x: x.min(1), floats(2, 3)
+    ),
     Case("copy", ops.copy, lambda x: x, floats(2, 3)),
     Case("clip", lambda x: ops.clip(x, -1, 0.5), lambda x: np.clip(x, -1, 0.5), floats(2, 3)),
     Case(

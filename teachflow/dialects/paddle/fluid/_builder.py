@@ -6,13 +6,14 @@ return layer.activate(layer.op("mul", X=x, Y=weight), act)
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError, ShapeError, UsageError, suggestion
+from teachflow.core.errors import DTypeError, ShapeError, TeachflowError, UsageError, suggestion
 from teachflow.core.grouping import Operator, operator, within
+from teachflow.core.op import explained, tracking
 from teachflow.core.program import to_shape
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.dialects.paddle.fluid import _program, unique_name
@@ -76,6 +77,7 @@ class Builder:
             )
         shared = None if _program.in_dygraph_mode() else _shared_parameter(name, spec)
         if shared is not None:
+            shared.trainable &= settings.trainable
             return shared
         parameter = (EagerParameter if _program.in_dygraph_mode() else Parameter)(name, spec, True)
         parameter.trainable = settings.trainable
@@ -112,13 +114,19 @@ def _shared_parameter(name: str, spec: Spec) -> Parameter | None:
     found = _program.default_main_program()._vars.get(name)
     if found is None:
         return None
-    if not isinstance(found, Parameter) or found._cell.spec != spec:
+    _check_same(found, spec)
+    if not isinstance(found, Parameter):
+        raise UsageError(f"The name {name!r} is taken.", "Choose another for the parameter.")
+    return found
+
+
+def _check_same(found: Variable, spec: Spec) -> None:
+    if found._cell.spec != spec:
         raise ShapeError(
-            f"The name {name!r} is taken by a variable of shape {list(found.shape)}, so it cannot "
-            f"be a {spec.dtype} parameter of shape {list(spec.shape)}.",
+            f"The name {found.name!r} is taken by a variable of shape {list(found.shape)}, so it "
+            f"cannot be {spec.dtype} of shape {list(spec.shape)}.",
             "Choose another name, or start afresh with teachflow.reset().",
         )
-    return found
 
 
 def initialize(variable: Variable, initializer: Initializer) -> None:
@@ -126,8 +134,8 @@ def initialize(variable: Variable, initializer: Initializer) -> None:
     type, attrs = initializer._operator(variable._cell.spec)
     startup = _program.default_startup_program()
     if not variable._eager:
-        if variable.name in startup._vars and startup._vars[variable.name] is not variable:
-            return  # another main program shares it, and has seen to that
+        if variable.name in startup._vars:  # another main program shares it, and has seen to that
+            return _check_same(startup._vars[variable.name], variable._cell.spec)
         startup._vars[variable.name] = variable
     with _program.switched(main=startup), within(phase="forward", layer="", operator=None):
         if "seed" in attrs:
@@ -138,7 +146,8 @@ def initialize(variable: Variable, initializer: Initializer) -> None:
 @contextmanager
 def one_operator(type: str) -> Iterator[Operator]:
     """Put the core ops applied inside into the default program, as one operator."""
-    with _program.building(), operator(type) as opened:
+    history = tracking(False) if _program.in_test_mode() else nullcontext()
+    with _program.building(), history, operator(type) as opened:
         yield opened
 
 
@@ -154,15 +163,18 @@ def append_operator(
     }
     attrs = {name: value for name, value in arguments.items() if not name[0].isupper()}
     _refuse_variables_in(type, attrs)
-    if "is_test" in attrs and _program.in_test_mode():
-        attrs["is_test"] = True
     lod = next((v._lod for variables in inputs.values() for v in variables[:1]), None)
     with one_operator(type) as opened:
         tensors = {slot: [v._read() for v in variables] for slot, variables in inputs.items()}
         given = {
             slot: items if slot in entry.lists else items[0] for slot, items in tensors.items()
         }
-        results = entry.translate(**given, **attrs, **({"lod": lod} if entry.reads_lod else {}))
+        try:
+            results = entry.translate(**given, **attrs, **({"lod": lod} if entry.reads_lod else {}))
+        except (TypeError, IndexError, ValueError) as error:
+            if isinstance(error, TeachflowError):
+                raise
+            raise explained(error, type, [], []) from None
         results = results if isinstance(results, dict) else {"Out": results}
         lod = results.pop("lod", lod if entry.row_wise else None)
         read = {tensor for items in tensors.values() for tensor in items}
@@ -174,7 +186,8 @@ def append_operator(
             ]
     for variable in outputs.get("Out", []):
         variable._shows_lod_level |= entry.row_wise
-    opened.details = Description(type, inputs, outputs, attrs)
+    if not _program.in_dygraph_mode():
+        opened.details = Description(type, inputs, outputs, attrs)
     return outputs
 
 
@@ -199,10 +212,10 @@ def checked_variables(where: str, value: Any) -> list[Variable]:
     for item in items:
         if not isinstance(item, Variable):
             raise DTypeError(
-                f"{where} needs a Variable, but got a {type(item).__name__}.",
+                f"{where} needs a Variable, not {type(item).__name__}.",
                 "Wrap it with fluid.dygraph.to_variable."
                 if _program.in_dygraph_mode()
-                else "Declare an input with fluid.data, and feed the numbers to Executor.run.",
+                else "Make a constant with fill_constant or assign, or an input with fluid.data.",
             )
     return items
 

@@ -14,6 +14,7 @@ from teachflow.dialects.paddle.fluid._scope import Cell
 from teachflow.dialects.paddle.fluid._variable import Parameter, Variable
 from teachflow.dialects.paddle.fluid.lod_tensor import holding
 from teachflow.dialects.surface import note_quirk
+from teachflow.training.parameters import gradients_of
 
 
 class EagerVariable(Variable):
@@ -23,14 +24,20 @@ class EagerVariable(Variable):
     def shape(self) -> Any:
         return list(super().shape)
 
+    def _read(self) -> Tensor:
+        tensor = super()._read()
+        tensor.stop_gradient, tensor.tracked = self.stop_gradient, not self.stop_gradient
+        return tensor
+
     def _bind(self, tensor: Tensor) -> Variable:
-        tensor.variable = self._cell
-        self._stop_gradient = not (self._cell.trainable or tensor.tracked)
+        if not self.persistable:
+            self._stop_gradient = not tensor.tracked
+            tensor.variable = self._cell
         return super()._bind(tensor)
 
-    def _stop_tensor(self, stop: bool) -> None:
-        if self._cell.value is not None:
-            self._cell.value.stop_gradient, self._cell.value.tracked = stop, not stop
+    def __del__(self) -> None:
+        if not self.persistable:
+            self._cell.value = None  # the tensor points back at the cell, and would keep it alive
 
     def numpy(self) -> Any:
         return self._cell.numpy().view(Result)
@@ -59,21 +66,25 @@ class EagerVariable(Variable):
         """Leave its gradient in every variable that this one was computed from."""
         loss = self._read()
         nodes = nodes_before(loss)
-        starts = {x for node in nodes for x in node.inputs if x.tracked and x.node is None}
-        if not starts and not self.stop_gradient and not loss.tracked:
-            raise UsageError("backward() has already run from here.", "Compute the loss again.")
+        values = [loss, *(x for node in nodes for x in node.inputs)]
+        owners = {x: x.variable for x in values if x.tracked and isinstance(x.variable, Cell)}
+        if any(x.node is None and cell.is_spent for x, cell in owners.items()):
+            raise UsageError(
+                "backward() has already gone through part of this loss, and freed it.",
+                "Compute that part again, or cut it off with .detach().",
+            )
         with tracking(False):
-            found = backward(nodes, [seed_gradient(loss)], starts)
-        for tensor, gradient in found.items():
-            if isinstance(tensor.variable, Cell):
-                if tensor.variable.trainable and tensor.variable.gradient_is_fresh:
-                    note_quirk(
-                        "In Fluid a second backward() replaces the gradients, and does not add."
-                    )
-                tensor.variable.gradient, tensor.variable.gradient_is_fresh = gradient, True
+            found = backward(nodes, [seed_gradient(loss)], owners)
+            gradients: dict[Any, Tensor] = gradients_of(owners, found)
+        for cell, gradient in gradients.items():
+            if cell.trainable and cell.gradient_is_fresh:
+                note_quirk("In Fluid a second backward() replaces the gradients, and does not add.")
+            cell.gradient, cell.gradient_is_fresh = gradient, True
+        for tensor, owner in owners.items():
+            owner.is_spent = tensor.node is not None
         for node in nodes:  # let go of the activations now, not at the next garbage collection
             for output in node.outputs:
-                output.node, output.tracked = None, False
+                output.node = None
 
     def gradient(self) -> Any:
         """What the last backward() left here, as a NumPy array; None before the first."""
@@ -83,9 +94,6 @@ class EagerVariable(Variable):
         self._cell.gradient_is_fresh = False
         if self._cell.gradient is not None:
             self._cell.gradient = Tensor(np.zeros(self.shape, self._cell.dtype))
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        return np.asarray(self.numpy(), dtype)
 
     def __bool__(self) -> bool:
         return bool(self._cell.value)

@@ -125,7 +125,11 @@ class Program:
         twin = copy.copy(self)
         dropped = _names_in(self._core) - _names_in(program)
         twin._core = program
-        twin._vars = {n: v for n, v in self._vars.items() if n not in dropped or v.is_data}
+        twin._vars = {
+            n: copy.copy(v) for n, v in self._vars.items() if n not in dropped or v.is_data
+        }
+        for variable in twin._vars.values():
+            variable._home = twin
         return twin
 
     def to_string(self, throw_on_error: bool = False, with_details: bool = False) -> str:
@@ -156,7 +160,7 @@ class _Defaults:
     main: Program = field(default_factory=Program)
     startup: Program = field(default_factory=Program)
     dygraph: bool = False
-    testing: bool = False  # inside a dygraph Layer after eval()
+    testing: bool = False  # in dygraph mode, whether eval() was called more lately than train()
 
 
 _defaults = _Defaults()

@@ -60,6 +60,7 @@ class Cell(Variable):
 
     gradient: Tensor | None = None  # where dygraph's backward() leaves it
     gradient_is_fresh = False  # until it is cleared
+    is_spent = False  # backward() has freed what it was computed from
 
 
 class ScopedCell(Cell):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from teachflow.core.errors import DTypeError
 from teachflow.core.op import Op
+from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid import _builder, unique_name
 from teachflow.dialects.paddle.fluid._dtypes import var_type
 from teachflow.dialects.surface import note_quirk
@@ -55,6 +56,8 @@ def binary(type: str, left: Any, right: Any) -> Variable:
         left = _constant(left, right)
     elif isinstance(right, Real):
         right = _constant(right, left)
+    elif getattr(left, "_eager", False) or getattr(right, "_eager", False):
+        left, right = (x if hasattr(x, "_cell") else _from_array(x) for x in (left, right))
     left, right = _builder.checked_variables(type, [left, right])
     if left.dtype != right.dtype:
         if left._cell.dtype.kind != "f" and right._cell.dtype.kind == "f":
@@ -69,6 +72,11 @@ def binary(type: str, left: Any, right: Any) -> Variable:
 def equality(type: str, left: Variable, right: Any) -> Any:
     comparable = isinstance(right, Real) or hasattr(right, "_cell")
     return binary(type, left, right) if comparable else NotImplemented
+
+
+def _from_array(array: Any) -> Variable:
+    tensor = Tensor(array)
+    return _builder.new_variable(unique_name.generate("tmp"), tensor.spec)._bind(tensor)
 
 
 def _constant(number: Any, like: Variable) -> Variable:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
@@ -12,6 +14,7 @@ from teachflow.dialects.paddle._names import missing_attribute
 from teachflow.dialects.paddle.fluid import _program
 from teachflow.dialects.paddle.fluid._dtypes import VarType, var_type
 from teachflow.dialects.paddle.fluid._scope import Cell, ScopedCell
+from teachflow.dialects.surface import note_quirk
 
 
 class Lod(NamedTuple):
@@ -26,8 +29,7 @@ class Variable:
     _is_parameter = _eager = _checks_feed = _shows_lod_level = _stop_gradient = False
     _lod: Lod | None = None
     _element: Spec | None = None  # what a tensor array holds
-    _tensor: Tensor | None = None  # what it was last given
-    _wants_gradient_of: Tensor | None = None
+    _asks_for_gradient = False  # stop_gradient was set to False, and is not merely so by default
 
     def __init__(self, name: str, spec: Spec, persistable: bool = False) -> None:
         self._cell = Cell(name, spec) if self._eager else ScopedCell(name, spec)
@@ -71,14 +73,9 @@ class Variable:
 
     @stop_gradient.setter
     def stop_gradient(self, stop: bool) -> None:
-        self._stop_gradient = stop
-        self._stop_tensor(stop)
-
-    def _stop_tensor(self, stop: bool) -> None:
-        # Only the value that it holds now stops. One that a loop writes into it later does not.
-        if self._tensor is not None and not self.persistable:
-            self._tensor.stop_gradient = stop
-            self._wants_gradient_of = None if stop else self._tensor
+        self._stop_gradient, self._asks_for_gradient = stop, not stop
+        if self._cell.value is not None:  # in dygraph mode, also for what has already read it
+            self._cell.value.stop_gradient = stop
 
     def _read(self) -> Tensor:
         """Its value at this point. Call it inside `_program.building()`."""
@@ -94,7 +91,7 @@ class Variable:
 
     def _bind(self, tensor: Tensor) -> Variable:
         """Stand for a new tensor from now on, and lend it our name."""
-        tensor.name, self._tensor = self.name, tensor
+        tensor.name = self.name
         self._cell.bind(tensor)
         return self
 
@@ -129,7 +126,10 @@ class Variable:
     # fmt: on
 
     __hash__ = object.__hash__
-    __array_ufunc__ = None  # so that `np.float32(2) * variable` comes to __rmul__
+    __array_priority__ = 100  # so that `np.float32(2) * variable` comes to __rmul__
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.asarray(self.numpy(), dtype)
 
     def __iter__(self) -> Any:
         if self.shape[0] < 0:
@@ -139,8 +139,15 @@ class Variable:
     def numpy(self) -> Any:
         raise UsageError(
             f"{self.name!r} is part of a Program, so it has a value only while that runs.",
-            "Put it in the fetch_list of Executor.run.",
+            "Compute with fluid.layers, not NumPy, and put it in the fetch_list of Executor.run.",
         )
+
+    def __bool__(self) -> bool:
+        note_quirk(
+            "A Variable has no value yet, so to Python's `if` and `while` it is always true. "
+            "Use layers.cond or layers.while_loop."
+        )
+        return True
 
     def __float__(self) -> float:
         return float(self.numpy())
@@ -149,7 +156,12 @@ class Variable:
         return int(self.numpy())
 
     def _describe_(self) -> Any:
-        return self._home._core
+        """For `show`: the value of one that keeps it between runs, or else its Program."""
+        if not self.persistable:
+            return self._home._core
+        value = Tensor.holding(self._cell.load())
+        value.name = self.name
+        return value
 
     def __repr__(self) -> str:
         """The description that Fluid prints, which is its file format spelt out."""
@@ -176,16 +188,17 @@ class Parameter(Variable):
     """A variable that lasts between runs, and that optimizers change if it is trainable."""
 
     _is_parameter = True
+    _trainable = False  # apart from the cell's, which a Program's clones share
     regularizer: Any = None
     optimize_attr: dict[str, float]
 
     @property
     def trainable(self) -> bool:
-        return self._cell.trainable
+        return self._trainable
 
     @trainable.setter
     def trainable(self, learns: bool) -> None:
-        self._cell.trainable = learns
+        self._trainable = self._cell.trainable = learns
         self.stop_gradient = not learns
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from teachflow.core import autodiff
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.grouping import operator, within
+from teachflow.core.program import current_block
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.fluid import _program, unique_name
@@ -14,6 +15,7 @@ from teachflow.dialects.paddle.fluid._builder import checked_variables
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.ops import identity
 from teachflow.ops.shapes import identical
+from teachflow.training.parameters import gradients_of, values_in
 
 __all__ = ["append_backward", "gradients"]
 
@@ -22,12 +24,14 @@ def append_backward(
     loss: Variable, parameter_list: Iterable[Any] | None = None, no_grad_set: Any = None
 ) -> list[tuple[Variable, Variable]]:
     """Append the gradients of a loss, each as `name@GRAD`. Returns (parameter, gradient) pairs."""
-    checked_variables("append_backward", loss)
+    checked_variables("append_backward", [loss])
     with program_of(loss) as program:
         found = _differentiate([(loss, None)], [], no_grad_set)
     block = program.global_block()
     chosen = block.all_parameters() if parameter_list is None else named(block, parameter_list)
-    return [(p, found[p.name]) for p in chosen if p.name in found and p._cell.trainable]
+    return [
+        (p, found[p.name]) for p in chosen if p.name in found and getattr(p, "trainable", False)
+    ]
 
 
 def gradients(
@@ -49,8 +53,7 @@ def program_of(variable: Variable, startup: Any = None) -> Iterator[_program.Pro
     """Make the variable's program the default one."""
     if _program.in_dygraph_mode():
         raise UsageError("In dygraph mode there is no Program to add to.", "Call loss.backward().")
-    main = _program.default_main_program()
-    program = main if main._vars.get(variable.name) is variable else variable._home
+    program = variable._home
     with _program.program_guard(program, startup), _program.building():
         yield program
 
@@ -62,21 +65,22 @@ def named(block: _program.Block, items: Iterable[Any]) -> list[Variable]:
 def _differentiate(
     targets: list[tuple[Variable, Variable | None]], inputs: list[Variable], no_grad_set: Any
 ) -> dict[str, Variable]:
-    program = _program.default_main_program()
-    wanted = {v._read() for v in inputs if not v.stop_gradient} if inputs else _all_sources(program)
+    program, block = _program.default_main_program(), current_block()
+    assert block is not None
+    loss, unwanted = targets[0][0]._read(), named(program.global_block(), no_grad_set or ())
+    flowing = [v for v in inputs or program.list_vars() if not v.stop_gradient]
+    # A parameter starts afresh at each write. For any other variable, take its last value.
+    weights = values_in(block, {v._cell for v in flowing if v._is_parameter}, loss)
+    asking = [v for v in flowing if not v._is_parameter and (inputs or v._asks_for_gradient)]
+    sources = [*weights, *(v._read() for v in asking if block.knows(v._cell))]
     with within(phase="backward"):
         seeds = [_seed(target, given) for target, given in targets]
-    with _stopping(named(program.global_block(), no_grad_set or ())):
-        found = autodiff.backward(autodiff.nodes_before(seeds[0][0]), seeds, wanted)
+    with _stopping(program, [*unwanted, *(v for v in program.list_vars() if v.stop_gradient)]):
+        found = autodiff.backward(block.nodes, seeds, sources, ends=weights)
     # A variable that was overwritten has several values. The last found is its first.
-    of_variables = {t.name: g for t, g in found.items() if t.name in program._vars}
-    return {name: _gradient_variable(program._vars[name], g) for name, g in of_variables.items()}
-
-
-def _all_sources(program: _program.Program) -> set[Tensor]:
-    variables = [v for v in program.list_vars() if not v.stop_gradient]
-    lasting = {program._core.reads.get(v._cell) for v in variables if v.persistable}
-    return {t for t in lasting | {v._wants_gradient_of for v in variables} if t is not None}
+    by_name = {t.name: g for t, g in found.items() if t.name in program._vars}
+    by_name |= {cell.name: g for cell, g in gradients_of(weights, found).items()}
+    return {name: _gradient_variable(program._vars[name], g) for name, g in by_name.items()}
 
 
 def _seed(target: Variable, given: Variable | None) -> tuple[Tensor, Tensor]:
@@ -89,8 +93,16 @@ def _seed(target: Variable, given: Variable | None) -> tuple[Tensor, Tensor]:
 
 
 @contextmanager
-def _stopping(variables: list[Variable]) -> Iterator[None]:
-    tensors = [t for t in (v._read() for v in variables) if not t.stop_gradient]
+def _stopping(program: _program.Program, variables: list[Variable]) -> Iterator[None]:
+    """Stop the gradient at these variables' values, but not at those that a body writes into one.
+
+    A loop's total starts as a constant, which stops gradients. Fluid then gets them wrong.
+    """
+    blocks = [block._block for block in program.blocks]
+    carried = {c for b in blocks if b.parent for c, _ in b.writes if b.parent.knows(c)}
+    cells = {variable._cell for variable in variables}
+    tensors = [t for b in blocks for c, t in b.writes if c in cells and c not in carried]
+    tensors += [t for c, t in blocks[0].reads.items() if c in cells]
     for tensor in tensors:
         tensor.stop_gradient = True
     try:

@@ -28,6 +28,8 @@ class DataFeeder:
         self.feed_names = [variable.name for variable in self._variables]
 
     def feed(self, iterable: Iterable[Sequence[Any]]) -> dict[str, LoDTensor]:
+        if callable(iterable):
+            raise UsageError("feed takes one batch, not a reader.", "Loop: for batch in reader().")
         samples = list(iterable)
         if not samples:
             raise UsageError("The batch is empty.", "Check that the reader yields samples.")

@@ -1,5 +1,7 @@
 """What does Fluid's Executor add to the core's? It finds things by name, and carries lengths."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle._results import Result
 from teachflow.dialects.paddle.fluid import lod_tensor
 from teachflow.dialects.paddle.fluid._program import Operator, Program, default_main_program
-from teachflow.dialects.paddle.fluid._scope import Scope, global_scope, scope_guard
+from teachflow.dialects.paddle.fluid._scope import Cell, Scope, global_scope, scope_guard
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.compiler import CompiledProgram
 from teachflow.dialects.surface import refuse_unless_default
@@ -60,7 +62,9 @@ class Executor:
         targets += [variable._lod.offsets for variable in wanted if variable._lod]
         arrays = _arrays(program, feed)
         chosen = program._prune(items) if use_prune and items else program
-        results = core.execute(chosen._core, arrays, targets, self.place)
+        fed = [program._vars[name] for name in arrays if name in program._vars]
+        with _storing({v._cell: arrays[v.name] for v in fed if v.persistable}):
+            results = core.execute(chosen._core, arrays, targets, self.place)
         offsets = iter(results[len(wanted) :])
         return [
             _fetched(variable, array, next(offsets) if variable._lod else (), return_numpy)
@@ -69,6 +73,20 @@ class Executor:
 
     def close(self) -> None:
         """There is nothing to release: real Paddle says goodbye to its parameter servers here."""
+
+
+@contextmanager
+def _storing(fed: dict[Cell, Array]) -> Iterator[None]:
+    """Feeding a persistable variable, such as a learning rate, sets it, unless the run fails."""
+    before = {cell: global_scope().var(cell.name).get_tensor()._array for cell in fed}
+    for cell, array in fed.items():
+        cell.store(array.copy())
+    try:
+        yield
+    except BaseException:
+        for cell, array in before.items():
+            cell.store(array)
+        raise
 
 
 def _flat(fetch_list: Any) -> list[Any]:
@@ -84,6 +102,11 @@ def _find(program: Program, item: Any) -> Variable:
             "Has a fetched result overwritten the Variable? Give the result another Python name.",
         )
     name = item if isinstance(item, str) else item.name
+    if name not in program._vars and not isinstance(item, str):
+        raise UsageError(
+            f"{name!r} is not in this Program: it is from another, or from before a reset.",
+            "Run the code that builds it again, or run the Program that it belongs to.",
+        )
     return program._vars[name] if name in program._vars else program.global_block().var(name)
 
 
@@ -97,7 +120,7 @@ def _arrays(program: Program, feed: Any) -> dict[str, Array]:
         arrays[name] = array = None if variable is None else _array(name, value)
         if variable is None:
             continue
-        if not variable.is_data:
+        if not variable.is_data and not variable.persistable:
             raise UsageError(
                 f"{name!r} is no input, so it cannot be fed.", "Feed what fluid.data made."
             )

@@ -60,6 +60,8 @@ class Optimizer:
                 "In dygraph mode an optimizer must be told what to train.",
                 "Pass parameter_list=model.parameters().",
             )
+        if callable(parameter_list):
+            raise DTypeError("parameter_list needs a list.", "Write model.parameters(), with ().")
         self._rule, self._learning_rate = rule, learning_rate
         self._parameters = None if parameter_list is None else list(parameter_list)
         self.regularization, self._grad_clip = regularization, grad_clip
@@ -90,7 +92,7 @@ class Optimizer:
         no_grad_set: Any = None,
     ) -> Pairs:
         """The first half of `minimize`: each parameter with its gradient."""
-        checked_variables("minimize", loss)
+        checked_variables("minimize", [loss])
         chosen = self._parameters if parameter_list is None else list(parameter_list)
         if _program.in_dygraph_mode():
             refuse_unless_default("minimize in dygraph mode", no_grad_set=(no_grad_set, None))
@@ -180,7 +182,7 @@ def _gradients_left_by_backward(parameters: list[Any]) -> Pairs:
     pairs = []
     for parameter in parameters:
         gradient = parameter._cell.gradient
-        if parameter.trainable and gradient is not None:
+        if parameter.trainable and not parameter.stop_gradient and gradient is not None:
             holder = new_variable(f"{parameter.name}@GRAD", gradient.spec)
             pairs.append((parameter, holder._bind(gradient)))
     if not pairs:

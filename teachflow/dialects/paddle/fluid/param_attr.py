@@ -23,6 +23,8 @@ class ParamAttr:
     do_model_average: bool = True
 
     def __post_init__(self) -> None:
+        if not isinstance(self.regularizer, WeightDecayRegularizer | None):
+            raise DTypeError("regularizer needs, for example, fluid.regularizer.L2Decay(0.01).")
         if not isinstance(self.initializer, Initializer | None):
             raise DTypeError(
                 f"{self.initializer!r:.60} is no initializer.",

@@ -21,7 +21,7 @@ from teachflow.dialects.paddle.fluid._variable import Variable
 def guard(place: Place | None = None) -> Iterator[None]:
     """Compute at once, on this Place, instead of building a Program."""
     with (
-        _program.switched(dygraph=True),
+        _program.switched(dygraph=True, testing=False),
         unique_name.guard(),
         using(Executor(place).place),
         tracking(True),

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import within
-from teachflow.core.op import tracking
 from teachflow.dialects.paddle.fluid import _program, unique_name
 from teachflow.dialects.paddle.fluid._builder import Builder
 from teachflow.dialects.paddle.fluid._eager import restore
@@ -32,7 +30,7 @@ class Layer:
         raise UsageError(f"{type(self).__name__} has no forward.", "Write forward(self, x).")
 
     def __call__(self, *inputs: Any, **keywords: Any) -> Any:
-        with within(layer=self.full_name()), nullcontext() if self.training else _testing():
+        with within(layer=self.full_name()):
             return self.forward(*inputs, **keywords)
 
     def full_name(self) -> str:
@@ -94,13 +92,16 @@ class Layer:
         return list(dict.fromkeys(p for _, p in self.named_parameters("", include_sublayers)))
 
     def train(self) -> None:
-        for layer in (self, *self.sublayers()):
-            layer.training = True
+        self._set_training(True)
 
     def eval(self) -> None:
-        """Have dropout and batch norm act as in testing, and keep nothing for a backward pass."""
+        """Act as in testing. As in Fluid, nothing is kept for gradients until a train()."""
+        self._set_training(False)
+
+    def _set_training(self, training: bool) -> None:
+        _program._defaults.testing = not training
         for layer in (self, *self.sublayers()):
-            layer.training = False
+            layer.training = training
 
     def clear_gradients(self) -> None:
         for parameter in self.parameters():
@@ -121,12 +122,6 @@ class Layer:
         restore(found if use_structured_name else {p.name: p for p in found.values()}, stat_dict)
 
     load_dict = set_dict
-
-
-@contextmanager
-def _testing() -> Iterator[None]:
-    with _program.switched(testing=True), tracking(False):
-        yield
 
 
 def _joined(path: str, name: str) -> str:

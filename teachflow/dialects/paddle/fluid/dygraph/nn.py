@@ -106,7 +106,7 @@ class BatchNorm(Layer):
             Bias=self.bias,
             Mean=self._mean,
             Variance=self._variance,
-            **self._attrs,
+            **{**self._attrs, **({} if self.training else {"is_test": True})},
         )
         return layer.activate(outputs["Y"][0], self._act)
 
@@ -132,7 +132,8 @@ class Dropout(Layer):
         dropout_implementation: str = "downgrade_in_infer", is_test: bool = False,
     ) -> None:  # fmt: skip
         super().__init__()
-        self._settings = (p, is_test, seed, self.full_name(), dropout_implementation)
+        self._p, self._is_test = p, is_test
+        self._rest = (seed, self.full_name(), dropout_implementation)
 
     def forward(self, input: Variable) -> Variable:
-        return layers.dropout(input, *self._settings)
+        return layers.dropout(input, self._p, self._is_test or not self.training, *self._rest)

@@ -146,6 +146,8 @@ def fill_constant_batch_size_like(
 
 def range(start: float, end: float, step: float, dtype: Any) -> Variable:
     """The numbers from `start` up to, but not including, `end`."""
+    if any(isinstance(bound, Variable) for bound in (start, end, step)):
+        raise DTypeError("In teachflow, range takes plain numbers, not Variables.")
     return _constant(assign(np.arange(start, end, step).astype(numpy_dtype(dtype))))
 
 

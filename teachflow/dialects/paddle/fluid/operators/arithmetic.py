@@ -27,6 +27,8 @@ def _remainder(x: Tensor, y: Tensor) -> Tensor:
 def _elementwise(op: Binary, X: Tensor, Y: Tensor, axis: int = -1) -> Tensor:
     """`axis` is where the operand with fewer axes starts. NumPy's rule is the default, -1."""
     spare = 0 if axis == -1 else abs(X.ndim - Y.ndim) - axis
+    if spare < 0 and X.ndim >= Y.ndim and set(Y.shape[spare:]) == {1}:  # its last 1s do not count
+        Y, spare = ops.squeeze(Y, tuple(range(spare, 0))), 0
     if spare < 0:
         raise ShapeError(
             f"from axis {axis} on, {shape_text(X.shape)} and {shape_text(Y.shape)} do not line up."
@@ -136,7 +138,10 @@ def _mul(X: Tensor, Y: Tensor, x_num_col_dims: int = 1, y_num_col_dims: int = 1)
             "Each needs at least two axes: the input's first is the batch.",
         )
     # The leading sizes are kept, so a feed of the wrong width cannot pass as more samples.
-    rows = X if x_num_col_dims + 1 == X.ndim else ops.reshape(X, [None] * x_num_col_dims + [-1])
+    rows = X
+    if x_num_col_dims + 1 != X.ndim or X.role == "input":  # a feed may have more axes than declared
+        rows = ops.reshape(X, [None] * x_num_col_dims + [-1])
+        rows.name = X.name
     product = rows @ as_matrix(Y, y_num_col_dims)
     if Y.ndim == y_num_col_dims + 1:
         return product
@@ -164,13 +169,34 @@ def _mean(X: Tensor) -> Tensor:
 
 
 def _reduction(
-    op: Any, X: Tensor, dim: Sequence[int] = (0,), keep_dim: bool = False, reduce_all: bool = False
-) -> Any:
-    return op(X, None if reduce_all else tuple(dim), keep_dim)
+    op: Any,
+    X: Tensor,
+    lod: Any,
+    dim: Sequence[int] = (0,),
+    keep_dim: bool = False,
+    reduce_all: bool = False,
+) -> dict[str, Any]:
+    out = op(X, None if reduce_all else tuple(dim), keep_dim)
+    keeps_rows = not reduce_all and all(axis % X.ndim for axis in dim)
+    return {"Out": out, "lod": lod if keeps_rows else None}
 
 
-for _type in ("sum", "mean", "max", "min"):
-    translates(f"reduce_{_type}")(partial(_reduction, getattr(ops, _type)))
+def _any_mean(x: Tensor, *how: Any) -> Tensor:
+    return (
+        ops.mean(x, *how)
+        if x.dtype.kind == "f"
+        else ops.cast(ops.mean(ops.cast(x, "float64"), *how), x.dtype)
+    )
+
+
+_REDUCTIONS = {
+    "reduce_sum": ops.sum,
+    "reduce_mean": _any_mean,
+    "reduce_max": partial(ops.max, share_ties=False),
+    "reduce_min": partial(ops.min, share_ties=False),
+}
+for _type, _reduce in _REDUCTIONS.items():
+    translates(_type, reads_lod=True)(partial(_reduction, _reduce))
 
 
 @translates("arg_max")

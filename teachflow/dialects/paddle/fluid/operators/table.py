@@ -50,6 +50,6 @@ def translates(
     return enter
 
 
-def stream_for(seed: int) -> Stream:
+def stream_for(seed: int, kind: type[Stream] = Stream) -> Stream:
     """An operator's random numbers. A seed of 0 means none."""
-    return Stream(seed) if seed else default_stream
+    return kind(seed) if seed else default_stream

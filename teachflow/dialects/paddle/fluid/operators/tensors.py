@@ -15,6 +15,7 @@ from teachflow.dialects.paddle.fluid.operators.table import stream_for, translat
 from teachflow.ops import dynamic
 from teachflow.ops.creation import fill_along, shape_of
 from teachflow.ops.shapes import checked_axis
+from teachflow_kernels.dropout import RepeatingStream
 
 
 def _computed(whole: Tensor | None, items: Sequence[Tensor]) -> Tensor | None:
@@ -96,7 +97,7 @@ def _random(
     seed: int,
     **numbers: float,
 ) -> Tensor:
-    attrs = {**numbers, "dtype": numpy_dtype(dtype), "stream": stream_for(seed)}
+    attrs = {**numbers, "dtype": numpy_dtype(dtype), "stream": stream_for(seed, RepeatingStream)}
     return (
         plain(shape, **attrs)
         if sizes is None
@@ -191,8 +192,9 @@ def _unsqueeze(X: Tensor, axes: Sequence[int]) -> dict[str, Any]:
 
 
 @translates("concat", lists=["X"], row_wise=True)
-def _concat(X: list[Tensor], axis: int = 0) -> Tensor:
-    return ops.concat(X, axis)
+def _concat(X: list[Tensor], axis: int = 0) -> dict[str, Any]:
+    out = ops.concat(X, axis)
+    return {"Out": out} if axis % out.ndim else {"Out": out, "lod": None}
 
 
 @translates("stack", lists=["X"])
