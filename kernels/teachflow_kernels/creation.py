@@ -1,5 +1,6 @@
 """Kernels that make arrays. Those with no data to take `xp` from are told it."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,17 @@ def fill_along(
     """The size None in `shape` stands for that of `like` along `axis`."""
     sizes = [like.shape[axis] if size is None else size for size in shape]
     return array_module(like).full(sizes, value, dtype)
+
+
+def arange(start: Array, limit: Array, step: Array, length: int | None) -> Array:
+    count = range_length(start.item(), limit.item(), step.item()) if length is None else length
+    return start + array_module(start).arange(count).astype(start.dtype) * step
+
+
+def range_length(start: float, limit: float, step: float) -> int:
+    if not step:
+        raise ValueError("the step must not be 0")
+    return max(math.ceil((limit - start) / step), 0)
 
 
 def shape_of(x: Array) -> Array:

@@ -1,8 +1,11 @@
 """Kernels that treat each element alone. Two operands are broadcast against each other."""
 
+import math
 from typing import Any
 
-from teachflow_kernels.arrays import Array, Opaque, array_module
+import numpy as np
+
+from teachflow_kernels.arrays import Array, Opaque, array_module, move
 
 
 def add(x: Array, y: Array) -> Array:
@@ -99,6 +102,16 @@ def floor(x: Array) -> Array:
 
 def ceil(x: Array) -> Array:
     return array_module(x).ceil(x)
+
+
+def nearest(x: Array) -> Array:
+    """A half goes to the even neighbour."""
+    return array_module(x).rint(x)
+
+
+def erf(x: Array) -> Array:
+    """Neither NumPy nor CuPy has it, so Python computes it on the host."""
+    return move(np.vectorize(math.erf, otypes=[x.dtype])(move(x, np)), array_module(x))
 
 
 def sqrt(x: Array) -> Array:

@@ -1,6 +1,6 @@
 """Matrix kernels. Axes before the last two hold a batch of matrices."""
 
-from teachflow_kernels.arrays import Array
+from teachflow_kernels.arrays import Array, array_module
 
 
 def matmul(x: Array, y: Array) -> Array:
@@ -9,3 +9,10 @@ def matmul(x: Array, y: Array) -> Array:
 
 def matrix_transpose(x: Array) -> Array:
     return x.swapaxes(-1, -2)
+
+
+def einsum(*operands: Array, inputs: tuple[str, ...], output: str) -> Array:
+    xp = array_module(*operands)
+    return xp.einsum(f"{','.join(inputs)}->{output}", *operands, optimize=True).astype(
+        operands[0].dtype
+    )

@@ -13,6 +13,17 @@ def mean(x: Array, axis: Axes, keepdims: bool) -> Array:
     return x.sum(axis=axis, keepdims=keepdims) / _count(x, axis)
 
 
+def prod(x: Array, axis: Axes, keepdims: bool) -> Array:
+    return x.prod(axis=axis, keepdims=keepdims, dtype=x.dtype)
+
+
+def cumsum(x: Array, axis: int, reverse: bool) -> Array:
+    xp = array_module(x)
+    if reverse:
+        return xp.flip(xp.flip(x, axis).cumsum(axis=axis, dtype=x.dtype), axis)
+    return x.cumsum(axis=axis, dtype=x.dtype)
+
+
 def max(x: Array, axis: Axes, keepdims: bool) -> Array:
     return x.max(axis=axis, keepdims=keepdims)
 

@@ -8,6 +8,13 @@ def positions(mask: Array) -> Array:
     return array_module(mask).argwhere(mask)
 
 
+def first_places(x: Array) -> Array:
+    """For each element of a vector, the position of the first that equals it."""
+    seen: dict[object, int] = {}
+    places = [seen.setdefault(item, place) for place, item in enumerate(x.tolist())]
+    return array_module(x).asarray(places, dtype="int64")
+
+
 def take_nd(x: Array, coordinates: Array) -> Array:
     return x[_as_key(coordinates, x)]
 

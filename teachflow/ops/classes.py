@@ -35,7 +35,12 @@ def top_k(x: Any, k: int | Operand = 1) -> tuple[Tensor, Tensor]:
         positions = _top_positions_by_tensor(x, k)
     else:
         positions = _top_positions(x, k=positive_int("k", k))
-    return _pick(x, positions), positions
+    return pick(x, positions), positions
+
+
+def ranking(x: Tensor) -> Tensor:
+    """The positions in each row, from that of the largest element to that of the smallest."""
+    return _top_positions(x, k=x.shape[checked_axis(-1, x.ndim)])
 
 
 def accuracy(scores: Any, labels: Any, k: int = 1) -> Tensor:
@@ -97,7 +102,7 @@ _top_positions = Op("top_positions", kernels.top_positions, _top_shape, flat)
 _top_positions_by_tensor = Op(
     "top_positions_by_tensor", kernels.top_positions_by_tensor, _top_shape_by_tensor, flat
 )
-_pick: Op = Op(
+pick: Op = Op(
     "pick",
     kernels.pick,
     like_last,
@@ -108,7 +113,7 @@ _unpick: Op = Op(
     "unpick",
     kernels.unpick,
     like_last,
-    each(lambda g, out, picked, positions, like: _pick(g, positions)),
+    each(lambda g, out, picked, positions, like: pick(g, positions)),
     shapes_from=2,
 )
 hits = Op("hits", kernels.hits, _hits_shape, flat, "{1} is among {0}")

@@ -9,7 +9,7 @@ from teachflow.core.op import Gradients, Op
 from teachflow.core.program import to_shape
 from teachflow.core.session import default_stream
 from teachflow.core.tensor import Spec, Tensor, to_dtype
-from teachflow.ops.shapes import INT64, Shaped, checked_axis, only, same
+from teachflow.ops.shapes import INT64, Shaped, checked_axis, common_dtype, only, same
 from teachflow_kernels import creation as kernels
 from teachflow_kernels.creation import Stream
 
@@ -52,6 +52,12 @@ def _as_asked(shape: tuple[int | None, ...], dtype: Any, **attrs: Any) -> Spec:
     return Spec(shape, dtype)
 
 
+def _range_shape(start: Shaped, limit: Shaped, step: Shaped, length: int | None) -> Spec:
+    if start.shape or limit.shape or step.shape:
+        raise ShapeError("its start, its limit and its step must be single numbers.")
+    return Spec((length,), common_dtype(start, limit, step))
+
+
 def _along(like: Shaped, shape: Shape, axis: int, value: float, dtype: Any) -> Spec:
     size = like.shape[checked_axis(axis, len(like.shape))]
     return Spec(tuple(size if n is None else n for n in shape), dtype)
@@ -61,6 +67,8 @@ _fill = Op("fill", kernels.fill, _as_asked, flat, "{value} everywhere", needs_xp
 _uniform = Op("uniform", kernels.uniform, _as_asked, flat, needs_xp=True)
 _normal = Op("normal", kernels.normal, _as_asked, flat, needs_xp=True)
 fill_along = Op("fill_along", kernels.fill_along, _along, flat, "{value} everywhere", shapes_from=0)
+# `length` is None if only a run can tell it.
+arange = Op("arange", kernels.arange, only("iuf", _range_shape), flat, "range({0}, {1}, {2})")
 shape_of = Op(
     "shape_of",
     kernels.shape_of,

@@ -3,6 +3,7 @@
 In a gradient, `g` is the gradient of the output and `out` is the output.
 """
 
+import math
 from typing import Any
 
 from teachflow.core.autodiff import each, flat
@@ -12,6 +13,7 @@ from teachflow.ops.shapes import only, same
 from teachflow_kernels import elementwise as kernels
 
 _floats, _numbers = only("f", same), only("iuf", same)
+_ERF_SLOPE = 2 / math.sqrt(math.pi)
 
 identity = Op("identity", kernels.identity, same, each(lambda g, out, x: g), "{0}")
 copy = Op("copy", kernels.copy, same, each(lambda g, out, x: g), "{0}")
@@ -21,6 +23,7 @@ negative = Op("negative", kernels.negative, _numbers, each(lambda g, out, x: -g)
 sign = Op("sign", kernels.sign, _numbers, flat)
 floor = Op("floor", kernels.floor, _floats, flat)
 ceil = Op("ceil", kernels.ceil, _floats, flat)
+nearest = Op("round", kernels.nearest, _floats, flat)
 abs = Op("abs", kernels.absolute, _numbers, each(lambda g, out, x: g * sign(x)))
 square = Op("square", kernels.square, _numbers, each(lambda g, out, x: g * 2 * x), "{0}²")
 sqrt = Op("sqrt", kernels.sqrt, _floats, each(lambda g, out, x: g / (2 * out)))
@@ -28,6 +31,7 @@ exp = Op("exp", kernels.exp, _floats, each(lambda g, out, x: g * out))
 log = Op("log", kernels.log, _floats, each(lambda g, out, x: g / x))
 sin: Op = Op("sin", kernels.sin, _floats, each(lambda g, out, x: g * cos(x)))
 cos: Op = Op("cos", kernels.cos, _floats, each(lambda g, out, x: -g * sin(x)))
+erf = Op("erf", kernels.erf, _floats, each(lambda g, out, x: g * _ERF_SLOPE * exp(-square(x))))
 
 tanh = Op("tanh", kernels.tanh, _floats, each(lambda g, out, x: g * (1 - square(out))))
 sigmoid = Op("sigmoid", kernels.sigmoid, _floats, each(lambda g, out, x: g * out * (1 - out)))

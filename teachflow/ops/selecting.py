@@ -101,6 +101,7 @@ _unindex: Op = Op(
 positions = Op(
     "positions", kernels.positions, lambda mask: Spec((None, len(mask.shape)), INT64), flat
 )
+first_places = Op("first_places", kernels.first_places, lambda x: Spec(x.shape, INT64), flat)
 take_nd: Op = Op(
     "take_nd",
     kernels.take_nd,

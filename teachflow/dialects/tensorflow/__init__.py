@@ -1,7 +1,33 @@
 """TensorFlow 2, without Keras. Start with `_tensor.py`."""
 
+# isort: skip_file
+
 from teachflow.dialects.tensorflow import config, dtypes, errors, nest, random
-from teachflow.dialects.tensorflow._creating import constant
+from teachflow.dialects.tensorflow import linalg, math, nn, strings
+from teachflow.dialects.tensorflow._creating import *
+from teachflow.dialects.tensorflow._elementwise import (
+    abs, add, clip_by_value, cos, divide, equal, exp, floor, greater, greater_equal, less,
+    less_equal, logical_and, logical_not, logical_or, maximum, minimum, multiply, negative,
+    not_equal, pow, round, sigmoid, sign, sin, sqrt, square, subtract, tanh, truediv,
+)  # fmt: skip
+from teachflow.dialects.tensorflow._joining import *
+from teachflow.dialects.tensorflow._joining import add_n
+from teachflow.dialects.tensorflow._module import Module
+from teachflow.dialects.tensorflow._printing import print
+from teachflow.dialects.tensorflow._reductions import (
+    argmax, argmin, argsort, cumsum, reduce_all, reduce_any, reduce_max, reduce_mean, reduce_min,
+    reduce_prod, reduce_sum, sort,
+)  # fmt: skip
+from teachflow.dialects.tensorflow._selecting import *
+from teachflow.dialects.tensorflow._shaping import *
+from teachflow.dialects.tensorflow.linalg import (
+    clip_by_global_norm,
+    clip_by_norm,
+    einsum,
+    matmul,
+    norm,
+    tensordot,
+)
 from teachflow.dialects.tensorflow._function import Graph, function
 from teachflow.dialects.tensorflow._names import publish
 from teachflow.dialects.tensorflow._scopes import device, name_scope

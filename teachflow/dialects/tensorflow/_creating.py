@@ -1,11 +1,199 @@
 """How is a tensor made? From Python values, or from nothing but a shape."""
 
+import math
 from typing import Any
 
-from teachflow.dialects.tensorflow._tensor import operation, unwrap
+import numpy as np
+
+from teachflow import ops
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.tensorflow._shaping import arange, filled, moved
+from teachflow.dialects.tensorflow._static import all_sizes, axes_of, known, one_int, settled, whole
+from teachflow.dialects.tensorflow._tensor import (
+    convert_to_tensor,
+    is_tensor,
+    operand,
+    operation,
+    unwrap,
+    unwrap_alike,
+)
+from teachflow.dialects.tensorflow.dtypes import as_dtype, core_dtype, float32
+from teachflow.dialects.tensorflow.errors import invalid
+from teachflow.ops import creation
+from teachflow_kernels.arrays import TEXT
+from teachflow_kernels.creation import range_length
 
 
 @operation
-def constant(value: Any, dtype: Any = None) -> Any:
-    """A tensor from numbers, strings, lists or an array."""
-    return unwrap(value, dtype)
+def constant(value: Any, dtype: Any = None, shape: Any = None) -> Tensor:
+    """A tensor from numbers, strings, lists or an array. One value fills the whole `shape`."""
+    x = unwrap(value, dtype)
+    if dtype is not None and x.dtype != core_dtype(dtype):
+        raise DTypeError(
+            f"This tensor is {as_dtype(x.dtype).name}, not {as_dtype(dtype).name}.",
+            "Convert it with tf.cast.",
+        )
+    if shape is None:
+        return x
+    sizes, count = np.ravel(settled(shape, "the shape")).tolist(), math.prod(all_sizes(x))
+    if count == math.prod(sizes):
+        return ops.reshape(x, sizes)
+    if count == 1:
+        return filled(sizes, ops.reshape(x, ()))
+    raise DTypeError(
+        f"{count} values do not fill the shape {tuple(sizes)}, which has {math.prod(sizes)}.",
+        "Give one value, or one for each element.",
+    )
+
+
+@operation
+def cast(x: Any, dtype: Any) -> Tensor:
+    """The same numbers as another dtype. A float becomes an integer by losing its fraction."""
+    x, dtype = unwrap(x), core_dtype(dtype)
+    if x.dtype != dtype and TEXT in (x.dtype, dtype):
+        raise invalid("cast converts no strings.", "Read numbers with tf.strings.to_number.")
+    return x if x.dtype == dtype else ops.cast(x, dtype)
+
+
+@operation
+def identity(input: Any) -> Tensor:
+    """A new tensor with the same value."""
+    return ops.identity(unwrap(input))
+
+
+@operation
+def stop_gradient(input: Any) -> Tensor:
+    """The same value, through which no gradient flows."""
+    return ops.stop_gradient(unwrap(input))
+
+
+@operation
+def fill(dims: Any, value: Any) -> Tensor:
+    """A tensor with the same value everywhere."""
+    one = unwrap(value)
+    if one.shape:
+        raise invalid("fill needs a single value.", "To repeat several, use tf.broadcast_to.")
+    return filled(dims, operand(value, one.dtype))
+
+
+@operation
+def zeros(shape: Any, dtype: Any = float32) -> Tensor:
+    return filled(shape, _number(0, dtype))
+
+
+@operation
+def ones(shape: Any, dtype: Any = float32) -> Tensor:
+    return filled(shape, _number(1, dtype))
+
+
+@operation
+def zeros_like(input: Any, dtype: Any = None) -> Tensor:
+    x = unwrap(input)
+    return filled(all_sizes(x), _number(0, x.dtype if dtype is None else dtype))
+
+
+@operation
+def ones_like(input: Any, dtype: Any = None) -> Tensor:
+    x = unwrap(input)
+    return filled(all_sizes(x), _number(1, x.dtype if dtype is None else dtype))
+
+
+def _number(number: int, dtype: Any) -> Tensor:
+    dtype = core_dtype(dtype)
+    return unwrap("") if dtype == TEXT and not number else operand(number, dtype)
+
+
+@operation
+def eye(
+    num_rows: Any, num_columns: Any = None, batch_shape: Any = None, dtype: Any = float32
+) -> Tensor:
+    """Ones on the diagonal, and zeros elsewhere."""
+    sizes = [num_rows, num_rows if num_columns is None else num_columns]
+    matrix = ops.cast(arange(sizes[0])[:, None] == arange(sizes[1]), core_dtype(dtype))
+    return matrix if batch_shape is None else filled([*batch_shape, *sizes], matrix)
+
+
+@operation
+def range(start: Any, limit: Any = None, delta: Any = 1, dtype: Any = None) -> Tensor:
+    """From `start` up to, but without, `limit`. Given one number, from 0 up to that."""
+    given = (0, start, delta) if limit is None else (start, limit, delta)
+    if dtype is None:
+        widest = ["int32", "int64", "float16", "float32", "float64"]
+        names = [unwrap(x).dtype.name for x in given]
+        if not set(names) <= set(widest):
+            raise DTypeError(f"range needs int32, int64 or floats, but got {', '.join(names)}.")
+        dtype = max(names, key=widest.index)
+    dtype = core_dtype(dtype)
+    bounds = [cast(x, dtype)._core if is_tensor(x) else operand(x, dtype) for x in given]
+    numbers = [known(x).tolist() for x in bounds]
+    if None in numbers or any(x.shape for x in bounds):
+        return creation.arange(*bounds, length=None)
+    first, last, step = numbers
+    if not step or (last - first) * step < 0:
+        raise invalid(
+            f"Steps of {step:g} never lead from {first:g} to {last:g}.",
+            "Use a positive delta to count up, and a negative one to count down.",
+        )
+    return creation.arange(*bounds, length=range_length(*map(dtype.type, numbers)))
+
+
+@operation
+def linspace(start: Any, stop: Any, num: Any, axis: Any = 0) -> Tensor:
+    """`num` evenly spaced numbers, from `start` to `stop` itself."""
+    first, last = unwrap_alike(start, stop)
+    if first.dtype.kind in "iu":
+        first, last = ops.cast(first, "float64"), ops.cast(last, "float64")
+    count = one_int(num, "num")
+    if count < 0:
+        raise invalid(f"linspace cannot make {count} numbers.")
+    step = ((last - first) / max(count - 1, 1))[..., None]
+    turns = arange(count)
+    values = first[..., None] + step * ops.cast(turns, first.dtype)
+    return moved(ops.where(turns == max(count - 1, 1), last[..., None], values), -1, axes_of(axis))
+
+
+@operation
+def one_hot(
+    indices: Any,
+    depth: Any,
+    on_value: Any = None,
+    off_value: Any = None,
+    axis: Any = None,
+    dtype: Any = None,
+) -> Tensor:
+    """For each index a row of `depth` zeros with a one at the index, if it is in range."""
+    given = [convert_to_tensor(x, dtype) for x in (on_value, off_value) if x is not None]
+    if len({x.dtype for x in given}) > 1:
+        raise DTypeError("on_value and off_value must have the same dtype.")
+    dtype = core_dtype(given[0].dtype if given else dtype or float32)
+    labels, count = whole(indices, "The indices"), one_int(depth, "depth")
+    if count < 1:
+        raise UsageError(f"one_hot needs a depth of 1 or more, not {count}.")
+    rows = ops.one_hot(labels, count, "bool" if given else dtype, allow_out_of_range=True)
+    if given:
+        on, off = (n if x is None else x for x, n in ((on_value, 1), (off_value, 0)))
+        rows = ops.where(rows, operand(on, dtype), operand(off, dtype))
+    return moved(rows, -1, -1 if axis is None else one_int(axis))
+
+
+@operation
+def meshgrid(*args: Any, indexing: str = "xy") -> list[Tensor]:
+    """For each vector, its coordinate at every point of the grid that they span."""
+    if indexing not in ("xy", "ij"):
+        raise UsageError(f"indexing is 'xy' or 'ij', not {indexing!r:.40}.")
+    vectors = [ops.reshape(unwrap(x), [-1]) for x in args]
+    order = np.arange(len(args)).tolist()
+    if indexing == "xy":
+        order[:2] = reversed(order[:2])
+    grid = [all_sizes(vectors[number])[0] for number in order]
+    return [
+        filled(grid, ops.reshape(x, [-1 if n == number else 1 for n in order]))
+        for number, x in enumerate(vectors)
+    ]
+
+
+__all__ = [
+    "cast", "constant", "eye", "fill", "identity", "linspace", "meshgrid", "one_hot", "ones",
+    "ones_like", "range", "stop_gradient", "zeros", "zeros_like",
+]  # fmt: skip

@@ -3,7 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from teachflow.core.errors import UnsupportedName
 from teachflow.dialects import surface
+
+_KERAS = ("keras", "initializers", "losses", "metrics", "optimizers")
 
 
 def real_names(owner: str) -> list[str]:
@@ -13,6 +16,17 @@ def real_names(owner: str) -> list[str]:
 
 def publish(namespace: dict[str, Any]) -> None:
     surface.publish(namespace, real_names)
+    refuse = namespace["__getattr__"]
+
+    def __getattr__(name: str) -> Any:
+        if name in _KERAS and namespace["__name__"].endswith(".tensorflow"):
+            raise UnsupportedName(
+                f"tf.{name} is part of Keras, which is out of teachflow's scope.",
+                "Build the model from tf.Module and tf.Variable, and train it with a GradientTape.",
+            )
+        return refuse(name)
+
+    namespace["__getattr__"] = __getattr__
 
 
 def missing_attribute(thing: object, kind: str, name: str) -> AttributeError:

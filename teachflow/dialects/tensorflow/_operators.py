@@ -58,8 +58,8 @@ def stack(parts: Sequence[Tensor], axis: int) -> Tensor:
     for part in parts:
         if (
             part.ndim != parts[0].ndim
-            or None not in (*part.shape, *parts[0].shape)
-            and part.shape != parts[0].shape
+            or (None not in (*part.shape, *parts[0].shape)
+            and part.shape != parts[0].shape)
         ):
             raise invalid(
                 f"stack: shapes {parts[0].shape} and {part.shape} must be the same.",

@@ -10,7 +10,7 @@ from teachflow.core import variable
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.place import current_place
 from teachflow.core.plan import Plan
-from teachflow.core.program import current_block, needed_for
+from teachflow.core.program import Block, current_block, needed_for
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow._scopes import scoped
@@ -26,6 +26,7 @@ from teachflow.dialects.tensorflow._tensor import (
 )
 from teachflow.dialects.tensorflow.dtypes import DType, as_dtype
 from teachflow.dialects.tensorflow.errors import StateError
+from teachflow.graphs.trace import Trace
 from teachflow_kernels.arrays import Array
 
 on_creation: list[Callable[[Variable], object]] = []  # how tf.function learns of new variables
@@ -67,7 +68,7 @@ class Variable(TensorLike):
         if trainable is None:
             trainable = initial_value.trainable if isinstance(initial_value, Variable) else True
         value = initial_value() if callable(initial_value) else initial_value
-        start = _computed_now(convert_to_tensor(value, dtype)._core)
+        start = _computed_now(convert_to_tensor(value, dtype)._core, current_block())
         if shape is not None:
             refuse_unless_default("Variable", shape=(TensorShape(shape), start.shape))
         self.name = f"{scoped(name or 'Variable')}:0"
@@ -157,18 +158,23 @@ class _Assigned(Variable):
         self.name, self._cell = "UnreadVariable", variable._cell
 
 
-def _computed_now(tensor: core.Tensor) -> Array:
+def _computed_now(tensor: core.Tensor, block: Block | None) -> Array:
     """A variable that is made in a trace gets its first value at once, and not on each call."""
-    block = current_block()
     if block is None or tensor.array is not None:
         return tensor.array
     nodes = needed_for([tensor], block.nodes)
     made = {output for node in nodes for output in node.outputs}
     read = [x for x in {tensor, *(x for n in nodes for x in n.inputs)} - made if x.array is None]
-    if any(x.variable is None for x in read):
-        raise UsageError(
-            "This variable's initial value depends on an argument of the traced function.",
-            "Create the variable outside the function.",
-        )
-    values = [x.variable.load() for x in read if x.variable is not None]
-    return Plan(nodes, read, [tensor], current_place().xp).run(values)[0]
+
+    def value_of(x: core.Tensor) -> Array:
+        if x.variable is not None and x.variable.persistent:
+            return x.variable.load()
+        given = block.examples.get(x, x) if isinstance(block, Trace) else x
+        if given.array is None and block.parent is None:
+            raise UsageError(
+                "This variable's initial value depends on a tensor that has no value yet.",
+                "Create the variable outside the function, or from the tensor's shape alone.",
+            )
+        return _computed_now(given, block.parent)
+
+    return Plan(nodes, read, [tensor], current_place().xp).run(list(map(value_of, read)))[0]

@@ -1,0 +1,145 @@
+"""Maths that combines or orders the elements along an axis."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from teachflow import ops
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.tensorflow._shaping import axis_in, moved
+from teachflow.dialects.tensorflow._static import axes_of, one_int
+from teachflow.dialects.tensorflow._tensor import Function, operand, operation, unwrap, wrap
+from teachflow.dialects.tensorflow.dtypes import core_dtype, int32, int64
+from teachflow.dialects.tensorflow.errors import invalid
+from teachflow.ops import classes, reductions
+from teachflow_kernels.arrays import Axes
+
+Reducer = Callable[[Tensor, Axes, bool], Tensor]
+
+
+def _reduction(title: str, reducer: Reducer) -> Function:
+    def along(input_tensor: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
+        """Combine the elements along `axis`, or all. With `keepdims` it stays, with size 1."""
+        return reducer(unwrap(input_tensor), axes_of(axis), bool(keepdims))
+
+    return operation(along, title)
+
+
+def _mean(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
+    """The mean of integers is an integer, cut towards zero."""
+    if x.dtype.kind == "f" and x.dtype.itemsize > 2:
+        return ops.mean(x, axis, keepdims)
+    if x.dtype.kind not in "iuf":
+        raise invalid("reduce_mean needs numbers.", "Convert with tf.cast(x, tf.float32).")
+    return ops.cast(ops.mean(ops.cast(x, "float64"), axis, keepdims), x.dtype)
+
+
+def _extreme(reducer: Reducer, sign: int) -> Reducer:
+    """The extreme of nothing is the opposite end of the dtype's range."""
+
+    def extreme(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
+        if 0 not in x.shape:
+            return reducer(x, axis, keepdims)
+        limits = np.iinfo(x.dtype) if x.dtype.kind in "iu" else None
+        end = -sign * math.inf if limits is None else limits.min if sign > 0 else limits.max
+        return ops.sum(x, axis, keepdims) + operand(end, x.dtype)
+
+    return extreme
+
+
+def _variance(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
+    if x.dtype.kind != "f":
+        raise DTypeError(f"A variance needs floats, not {x.dtype}.", "Convert with tf.cast.")
+    return ops.mean(ops.square(x - ops.mean(x, axis, keepdims=True)), axis, keepdims)
+
+
+def _any(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
+    if x.dtype.kind != "b":
+        raise invalid(f"It needs booleans, not {x.dtype}.", "Compare first, as in x > 0.")
+    return ops.sum(ops.cast(x, "int64"), axis, keepdims) > 0
+
+
+reduce_sum = _reduction("reduce_sum", ops.sum)
+reduce_prod = _reduction("reduce_prod", reductions.prod)
+reduce_mean = _reduction("reduce_mean", _mean)
+reduce_max = _reduction("reduce_max", _extreme(ops.max, 1))
+reduce_min = _reduction("reduce_min", _extreme(ops.min, -1))
+reduce_variance = _reduction("reduce_variance", _variance)
+reduce_std = _reduction("reduce_std", lambda x, *along: ops.sqrt(_variance(x, *along)))
+reduce_any = _reduction("reduce_any", _any)
+reduce_all = _reduction("reduce_all", lambda x, *along: ~_any(~x, *along))
+
+
+def _position(title: str, find: Callable[[Tensor, int], Tensor]) -> Function:
+    def along(input: Any, axis: Any = None, output_type: Any = int64) -> Tensor:
+        """The position of the extreme along `axis`, which is 0 unless given. The first wins."""
+        found = find(unwrap(input), 0 if axis is None else one_int(axis))
+        return found if output_type is int64 else ops.cast(found, core_dtype(output_type))
+
+    return operation(along, title)
+
+
+argmax, argmin = _position("argmax", ops.argmax), _position("argmin", ops.argmin)
+
+
+@operation
+def cumsum(x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False) -> Tensor:
+    """The running total. With `exclusive`, an element's own value is not yet in it."""
+    x = unwrap(x)
+    axis = axis_in(axis, x.ndim)
+    totals = reductions.cumsum(x, axis, bool(reverse))
+    if not exclusive:
+        return totals
+    before = (slice(None),) * axis
+    zero = ops.zeros_like(x[(*before, slice(1))])
+    shifted = totals[(*before, slice(1, None) if reverse else slice(-1))]
+    return ops.concat([shifted, zero] if reverse else [zero, shifted], axis)
+
+
+def _ranked(values: Any, axis: Any, direction: str) -> tuple[Tensor, Tensor]:
+    """The tensor with the axis last, and the positions that put its rows in order."""
+    if direction not in ("ASCENDING", "DESCENDING"):
+        raise UsageError(f"direction is 'ASCENDING' or 'DESCENDING', not {direction!r:.40}.")
+    x = unwrap(values)
+    rows = moved(x, axis_in(axis, x.ndim), -1)
+    if direction == "DESCENDING":
+        return rows, classes.ranking(rows)
+    turned = -rows if x.dtype.kind == "f" else -rows - 1  # which cannot overflow
+    return rows, classes.ranking(turned)
+
+
+@operation
+def sort(values: Any, axis: Any = -1, direction: str = "ASCENDING") -> Tensor:
+    return moved(classes.pick(*_ranked(values, axis, direction)), -1, axis)
+
+
+@operation
+def argsort(
+    values: Any, axis: Any = -1, direction: str = "ASCENDING", stable: bool = False
+) -> Tensor:
+    """The positions that would sort the elements. Equal ones keep their order."""
+    return ops.cast(moved(_ranked(values, axis, direction)[1], -1, axis), "int32")
+
+
+class TopKV2(NamedTuple):
+    values: Any
+    indices: Any
+
+
+@operation
+def top_k(input: Any, k: Any = 1, sorted: bool = True, index_type: Any = int32) -> TopKV2:
+    """The k largest elements of each row, largest first, and their positions."""
+    x, count = unwrap(input), one_int(k, "k")
+    if count < 0:
+        raise invalid(f"k must be 0 or more, not {count}.")
+    values, places = ops.top_k(x, count) if count else (x[..., :0], x[..., :0])
+    return TopKV2(wrap(values), wrap(ops.cast(places, core_dtype(index_type))))
+
+
+__all__ = [
+    "argmax", "argmin", "cumsum", "reduce_all", "reduce_any", "reduce_max", "reduce_mean",
+    "reduce_min", "reduce_prod", "reduce_std", "reduce_sum", "reduce_variance", "top_k",
+]  # fmt: skip

@@ -1,0 +1,13 @@
+"""`tf.math`: elementwise functions and reductions. The commonest are also at the top of `tf`."""
+
+from teachflow.dialects.tensorflow import _elementwise, _reductions
+from teachflow.dialects.tensorflow._elementwise import *
+from teachflow.dialects.tensorflow._joining import add_n
+from teachflow.dialects.tensorflow._names import publish
+from teachflow.dialects.tensorflow._reductions import *
+from teachflow.dialects.tensorflow.nn import log_softmax, softmax
+
+__all__ = ["add_n", "log_softmax", "softmax"]
+__all__ += _elementwise.__all__
+__all__ += _reductions.__all__
+publish(globals())

@@ -1,0 +1,151 @@
+"""`tf.nn`: activations, losses, convolution and pooling."""
+
+import math
+from typing import Any
+
+from teachflow import ops
+from teachflow.core.errors import ShapeError, UsageError
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.tensorflow import random
+from teachflow.dialects.tensorflow._elementwise import sigmoid, softplus, tanh
+from teachflow.dialects.tensorflow._names import publish
+from teachflow.dialects.tensorflow._pictures import avg_pool2d, conv2d, max_pool2d
+from teachflow.dialects.tensorflow._reductions import top_k
+from teachflow.dialects.tensorflow._seeds import seed_pair
+from teachflow.dialects.tensorflow._shaping import axis_in, moved
+from teachflow.dialects.tensorflow._static import all_sizes, one_int, whole
+from teachflow.dialects.tensorflow._tensor import (
+    is_tensor,
+    operand,
+    operation,
+    unwrap,
+    unwrap_alike,
+)
+from teachflow.dialects.tensorflow.errors import invalid
+from teachflow.ops import functions
+from teachflow.ops.shapes import differ
+
+
+@operation
+def relu(features: Any) -> Tensor:
+    """max(x, 0)"""
+    return ops.relu(unwrap(features))
+
+
+@operation
+def relu6(features: Any) -> Tensor:
+    """min(max(x, 0), 6)"""
+    return ops.clip(unwrap(features), 0, 6)
+
+
+@operation
+def leaky_relu(features: Any, alpha: float = 0.2) -> Tensor:
+    """x if x > 0, else alpha · x"""
+    x = unwrap(features)
+    return ops.leaky_relu(x if x.dtype.kind == "f" else ops.cast(x, "float32"), float(alpha))
+
+
+@operation
+def elu(features: Any) -> Tensor:
+    """x if x > 0, else exp(x) − 1"""
+    x = unwrap(features)
+    return ops.where(x > 0, x, ops.exp(ops.minimum(x, 0)) - 1)
+
+
+@operation
+def gelu(features: Any, approximate: bool = False) -> Tensor:
+    """x times the chance that a normal number is less than x."""
+    x = unwrap(features)
+    if approximate:
+        return 0.5 * x * (1 + ops.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)))
+    if x.dtype.kind != "f":
+        raise UsageError(f"gelu needs floats, not {x.dtype}.", "Convert with tf.cast.")
+    wide = ops.cast(x, "float64")  # far below 0, 1 + erf cancels all the digits of a float32
+    return x * ops.cast(0.5 * (1 + functions.erf(wide / math.sqrt(2))), x.dtype)
+
+
+@operation
+def softmax(logits: Any, axis: Any = None) -> Tensor:
+    """exp(x) / sum(exp(x)) along `axis`, which is the last unless given."""
+    return ops.softmax(unwrap(logits), -1 if axis is None else one_int(axis))
+
+
+@operation
+def log_softmax(logits: Any, axis: Any = None) -> Tensor:
+    """log(softmax(x)), which stays exact where the probability would round to 0."""
+    return ops.log_softmax(unwrap(logits), -1 if axis is None else one_int(axis))
+
+
+@operation
+def dropout(x: Any, rate: Any, noise_shape: Any = None, seed: int | None = None) -> Tensor:
+    """Zero each element with probability `rate`, and divide the others by 1 − rate."""
+    x = unwrap(x)
+    if x.dtype.kind != "f" or not (is_tensor(rate) or 0 <= rate < 1):
+        raise UsageError("dropout needs floats, and a rate from 0 up to, but not, 1.")
+    sizes = all_sizes(x)
+    if noise_shape is not None:
+        own = [None] * len(noise_shape) + sizes
+        sizes = [m if n is None else n for m, n in zip(own[-len(noise_shape) :], noise_shape)]
+    if not is_tensor(rate) and rate == 0:
+        seed_pair(seed)  # the call still uses up its seed
+        return x
+    chance = operand(rate, x.dtype)
+    scaled = x / (1 - chance) if is_tensor(rate) else x * (1 / (1 - rate))
+    return ops.where(unwrap(random.uniform(sizes, dtype=x.dtype, seed=seed)) >= chance, scaled, 0)
+
+
+@operation
+def l2_loss(t: Any) -> Tensor:
+    """sum(t²) / 2"""
+    return ops.sum(ops.square(unwrap(t))) / 2
+
+
+@operation
+def softmax_cross_entropy_with_logits(labels: Any, logits: Any, axis: Any = -1) -> Tensor:
+    """The cross-entropy of softmax(logits), for labels that are rows of probabilities."""
+    scores = unwrap(logits)
+    targets, axis = unwrap(labels, scores.dtype), axis_in(axis, scores.ndim)
+    if targets.dtype != scores.dtype:
+        targets = ops.cast(targets, scores.dtype)
+    if targets.ndim != scores.ndim:
+        raise invalid(
+            f"Labels of shape {targets.shape} are no rows for logits of shape {scores.shape}.",
+            "For class numbers, use tf.nn.sparse_softmax_cross_entropy_with_logits.",
+        )
+    return ops.softmax_with_cross_entropy(moved(scores, axis, -1), moved(targets, axis, -1))[0]
+
+
+@operation
+def sparse_softmax_cross_entropy_with_logits(labels: Any, logits: Any) -> Tensor:
+    """The cross-entropy of softmax(logits), for labels that are the numbers of classes."""
+    scores, classes = unwrap(logits), unwrap(labels)
+    if classes.ndim != scores.ndim - 1 or any(map(differ, classes.shape, scores.shape)):
+        raise ShapeError(
+            f"Logits of shape {scores.shape} need labels of shape {scores.shape[:-1]}, not "
+            f"{classes.shape}.",
+            "For one-hot labels, use tf.nn.softmax_cross_entropy_with_logits.",
+        )
+    return ops.softmax_with_cross_entropy(scores, whole(classes, "The labels"))[0]
+
+
+@operation
+def sigmoid_cross_entropy_with_logits(labels: Any = None, logits: Any = None) -> Tensor:
+    """The cross-entropy of each element as a yes-or-no question."""
+    scores, targets = unwrap_alike(logits, labels)
+    if scores.ndim != targets.ndim or any(map(differ, scores.shape, targets.shape)):
+        raise ShapeError(
+            f"The logits have shape {scores.shape}, but the labels {targets.shape}.",
+            "Give one label for each logit: reshape one of them.",
+        )
+    return ops.sigmoid_cross_entropy(scores, targets)
+
+
+avg_pool, max_pool = avg_pool2d, max_pool2d
+
+__all__ = [
+    "avg_pool", "avg_pool2d", "conv2d", "dropout", "elu", "gelu", "l2_loss", "leaky_relu",
+    "log_softmax", "max_pool", "max_pool2d", "relu", "relu6", "sigmoid",
+    "sigmoid_cross_entropy_with_logits", "softmax", "softmax_cross_entropy_with_logits", "softplus",
+    "sparse_softmax_cross_entropy_with_logits", "tanh", "top_k",
+]  # fmt: skip
+publish(globals())
