@@ -37,6 +37,6 @@ class Tape:
     def notice(self, value: Tensor, variable: Variable) -> None:
         """A variable that is assigned to has one value after another, and each of them counts."""
         wanted = variable in self.readings or (self.watches_trainable and variable.trainable)
-        if wanted and value not in self.readings.setdefault(variable, []):
+        if wanted and not any(value is seen for seen in self.readings.setdefault(variable, [])):
             self.readings[variable].append(value)
             self.watched.add(value)

@@ -17,6 +17,7 @@ from teachflow.core.errors import ShapeError, TeachflowError, UsageError, shape_
 from teachflow.core.grouping import within
 from teachflow.core.plan import Plan
 from teachflow.core.program import Block, Node, current_block
+from teachflow.core.tape import tapes
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.creation import or_zeros
 from teachflow.ops.shapes import Shaped, differ, require
@@ -50,7 +51,8 @@ class Body(Block):
 
     def use(self, tensor: Tensor) -> None:
         super().use(tensor)
-        if tensor.tracked and tensor not in self.tensors:  # a constant whose gradient is wanted
+        watched = tensor.tracked or any(tensor in tape.watched for tape in tapes)
+        if watched and tensor not in self.tensors:  # a constant whose gradient may be wanted
             self.tensors.add(tensor)
             self.captures.append(tensor)
 

@@ -13,13 +13,21 @@ import numpy as np
 from teachflow import ops
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.program import Block, current_block
-from teachflow.core.tensor import Operand, Tensor
+from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
 from teachflow.graphs.jumps import RESULT
 from teachflow.graphs.loops import holding, looping
-from teachflow.graphs.nests import leaves, map_structure, outline
-from teachflow.graphs.slots import UNSET, Slot, as_alike, described, is_number, placeholder
-from teachflow.graphs.trace import current_dialect
+from teachflow.graphs.nests import leaves, map_structure, outline, refill
+from teachflow.graphs.slots import (
+    UNSET,
+    Disagreement,
+    Slot,
+    as_alike,
+    described,
+    is_number,
+    placeholder,
+)
+from teachflow.graphs.trace import current_dialect, is_tensor, to_core
 from teachflow.ops.shapes import differ
 
 
@@ -48,9 +56,7 @@ def graph_loop(
                 state.enter()
             turn()
             condition.bind(going())
-            ends = {
-                x.read() for slot in slots for x in leaves(slot.get()) if isinstance(x, Operand)
-            }
+            ends = {to_core(x) for slot in slots for x in leaves(slot.get()) if is_tensor(x)}
             for state in states:
                 state.leave(ends, needed)
     except _Again:
@@ -74,12 +80,12 @@ class _State:
                 self.carried = map_structure(self._variable, self.before)
 
     def _variable(self, leaf: Any) -> Variable:
-        return holding(current_dialect().convert(leaf), self.slot.label)
+        return holding(to_core(leaf), self.slot.label)
 
     def enter(self) -> None:
         if self.carried is not UNSET:
             self.inside = _read(self.carried)
-            self.slot.set(self.inside)
+            self.slot.set(refill(self.inside, leaves(self.inside)))  # a copy: `+=` may grow it
         elif self.before is not UNSET and self.slot.is_variable:
             self.slot.lose(
                 f"is {described(self.before)} before a loop that depends on a tensor, and is "
@@ -89,7 +95,7 @@ class _State:
 
     def leave(self, ends: set[Tensor], needed: Collection[str]) -> None:
         after, name = self.slot.get(), self.slot.name
-        if after is self.inside:  # no turn changes it
+        if _same(after, self.inside):  # no turn changes it
             self.carried = UNSET
             self.slot.set(self.before)
         elif self.carried is not UNSET:
@@ -103,15 +109,15 @@ class _State:
             )
 
     def _new_variable(self, leaf: Any) -> Any:
-        if not isinstance(leaf, Operand):
+        if not is_tensor(leaf):
             return leaf
-        variable = Variable(self.slot.label, leaf.read().spec)
-        self.parent.write(variable, placeholder(leaf.read()))
-        variable.bind(leaf.read())
+        variable = Variable(self.slot.label, to_core(leaf).spec)
+        self.parent.write(variable, placeholder(to_core(leaf)))
+        variable.bind(to_core(leaf))
         return variable
 
     def _carry(self, after: Any, ends: set[Tensor]) -> None:
-        starts = [leaf.read() for leaf in leaves(self.inside)]
+        starts = [to_core(leaf) for leaf in leaves(self.inside)]
         with suppress(TeachflowError):
             if after is not UNSET and outline(after) == outline(self.inside):
                 tensors = [as_alike(pair)[1] for pair in zip(starts, leaves(after))]
@@ -131,7 +137,7 @@ class _State:
         body = current_block()
         assert body is not None
         if not starts or not ends.union(*(n.inputs for n in body.nodes)).isdisjoint(starts):
-            raise UsageError(f"{self.slot} {problem[0]}", problem[1])
+            raise Disagreement(f"{self.slot} {problem[0]}", problem[1])
         self.carried = UNSET  # no turn reads the old value, so the name was merely used again
         self.slot.lose(*problem)
 
@@ -145,6 +151,10 @@ class _State:
 def _read(nest: Any) -> Any:
     wrap = current_dialect().wrap
     return map_structure(lambda x: wrap(x.read()) if type(x) is Variable else x, nest)
+
+
+def _same(a: Any, b: Any) -> bool:
+    return outline(a) == outline(b) and all(x is y for x, y in zip(leaves(a), leaves(b)))
 
 
 def _fits(start: Tensor, end: Tensor) -> bool:

@@ -3,18 +3,20 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from teachflow.core.errors import TeachflowError, UsageError
-from teachflow.core.program import current_block
-from teachflow.core.tensor import Operand, Tensor
-from teachflow.core.variable import Variable
+from teachflow.core.program import Block, current_block
+from teachflow.core.tensor import Tensor
 from teachflow.graphs.body import Body, either
 from teachflow.graphs.branches import join_branches
 from teachflow.graphs.jumps import RESULT, RETURNED, SKIP
 from teachflow.graphs.nests import leaves, map_structure, outline, refill
 from teachflow.graphs.slots import UNSET, Slot, as_alike, described, placeholder
-from teachflow.graphs.trace import current_dialect
+from teachflow.graphs.trace import current_dialect, is_tensor, to_core
 
 Pair = tuple[Tensor, Tensor]
+DEEPEST = 64  # branches within branches
 
 
 def graph_branch(
@@ -23,6 +25,7 @@ def graph_branch(
     """Trace both branches from the same values, and leave the slots with what the run will pick."""
     parent, before = current_block(), [slot.get() for slot in slots]
     assert parent is not None
+    _refuse_recursion(parent)
     bodies = Body(parent, "if true"), Body(parent, "if false")
     yes, no = (_ending(*branch, slots, before) for branch in zip(bodies, (if_true, if_false)))
     pairs: dict[tuple[Slot, int], Pair] = {}  # for each leaf that differs between the branches
@@ -55,12 +58,23 @@ def graph_branch(
         slot.set(refill(slot.get(), values))
 
 
+def _refuse_recursion(block: Block | None) -> None:
+    for _ in range(DEEPEST):
+        block = block and block.parent
+    if block:
+        raise UsageError(
+            f"Branches are nested {DEEPEST} deep here. Tracing enters both sides of each, so a "
+            "function that calls itself until a tensor says stop would never end.",
+            "Write it as a `while` loop.",
+        )
+
+
 def _ending(
     body: Body, branch: Callable[[], Any], slots: list[Slot], before: list[Any]
 ) -> dict[Slot, Any]:
     """What the slots hold at the end of one branch."""
     for slot, value in zip(slots, before):
-        slot.set(value)
+        slot.set(value.copy() if type(value) is np.ndarray else value)  # `+=` would write to it
     with body.building():
         branch()
     return {slot: slot.get() for slot in slots}
@@ -73,11 +87,7 @@ def _may_go_without(slot: Slot, ending: dict[Slot, Any]) -> bool:
 
 
 def _filler(value: Any) -> Any:
-    def fill(leaf: Any) -> Any:
-        lasts = not isinstance(leaf, Operand) or isinstance(leaf, Variable)
-        return leaf if lasts else placeholder(leaf.read())
-
-    return map_structure(fill, value)
+    return map_structure(lambda x: placeholder(to_core(x)) if is_tensor(x) else x, value)
 
 
 def _differences(a: Any, b: Any, bodies: Sequence[Body]) -> dict[int, Pair]:
@@ -91,7 +101,7 @@ def _differences(a: Any, b: Any, bodies: Sequence[Body]) -> dict[int, Pair]:
         values = []
         for body, leaf in zip(bodies, pair):
             with body.building():  # a variable is read inside its branch
-                values.append(leaf.read() if isinstance(leaf, Operand) else leaf)
+                values.append(to_core(leaf) if is_tensor(leaf) else leaf)
         x, y = as_alike(values)
         either(x, y, "it")
         found[i] = x, y

@@ -17,10 +17,9 @@ from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
 from teachflow.core.source import OUR_PACKAGES
-from teachflow.core.tensor import Operand
 from teachflow.graphs import statements
 from teachflow.graphs.rewriter import CALL, RUNTIME, rewrite
-from teachflow.graphs.trace import current_dialect, current_trace
+from teachflow.graphs.trace import current_dialect, current_trace, is_tensor
 
 _LIBRARIES = tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib"))
 _PAUSES = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
@@ -46,7 +45,7 @@ def rewritten(function: Any, always: bool = False) -> Any:
 
 
 def _either(builtin: Any, on_tensors: Any, *args: Any, **kwargs: Any) -> Any:
-    return (on_tensors if any(isinstance(x, Operand) for x in args) else builtin)(*args, **kwargs)
+    return (on_tensors if any(map(is_tensor, args)) else builtin)(*args, **kwargs)
 
 
 def _is_users(function: FunctionType, even_in_a_library: bool) -> bool:
@@ -120,7 +119,7 @@ def _functions(source: str) -> list[ast.FunctionDef | ast.Lambda]:
 
 def _defines(node: ast.FunctionDef | ast.Lambda, code: CodeType) -> bool:
     if isinstance(node, ast.FunctionDef):
-        first_line = min(part.lineno for part in (node, *node.decorator_list))
+        first_line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
         return (node.name, first_line) == (code.co_name, code.co_firstlineno)
     # Several lambdas may share a line, so see whose body holds all that the code does.
     body: Any = node.body

@@ -8,14 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import UsageError, shape_text
+from teachflow.core.errors import DTypeError, UsageError, shape_text
 from teachflow.core.op import as_tensors
-from teachflow.core.tensor import Operand, Tensor
+from teachflow.core.tensor import Tensor
 from teachflow.graphs.jumps import PREFIX, RESULT
 from teachflow.graphs.nests import map_structure
-from teachflow.graphs.trace import current_dialect, current_trace
+from teachflow.graphs.trace import current_trace, is_tensor, to_core
 
 UNSET: Any = object()
+CHOICE = PREFIX + "choice"  # the value of an expression with two branches
+_TITLES = {RESULT: "What the function returns", CHOICE: "The result"}
+
+
+class Disagreement(UsageError, DTypeError):
+    """Two branches, or two turns of a loop, give one name values that a graph cannot unite."""
 
 
 @dataclass(eq=False)
@@ -35,7 +41,7 @@ class Slot:
         return self.name.removeprefix(PREFIX)
 
     def __str__(self) -> str:
-        return "What the function returns" if self.name == RESULT else repr(self.label)
+        return _TITLES.get(self.name, repr(self.label))
 
     def get(self) -> Any:
         with suppress(LookupError, AttributeError, ValueError):
@@ -57,7 +63,7 @@ class Slot:
         """It can have no value from here on. That is an error only if something then reads it."""
         trace = current_trace()
         if trace is None or self.name == RESULT or not self.is_variable:
-            raise UsageError(f"{self} {problem}", fix)
+            raise Disagreement(f"{self} {problem}", fix)
         trace.lost[self.name] = f"{self} {problem}", fix
         self.set(UNSET)
 
@@ -88,10 +94,9 @@ def holder(name: str, value: Any = UNSET) -> Slot:
 
 def as_alike(values: Sequence[Any]) -> list[Tensor]:
     """Tensors for the values. A number takes the dtype of a tensor, or a float, among them."""
-    convert = current_dialect().convert
     leader = max(values, key=lambda x: (not is_number(x), isinstance(x, float)))
-    tensor = convert(leader)
-    others = [x if is_number(x) and x is not leader else convert(x) for x in values]
+    tensor = to_core(leader)
+    others = [x if is_number(x) and x is not leader else to_core(x) for x in values]
     return as_tensors([tensor, *others])[1:]
 
 
@@ -106,6 +111,6 @@ def placeholder(like: Tensor) -> Tensor:
 
 def described(value: Any) -> str:
     def leaf(x: Any) -> str:
-        return f"{x.dtype}{shape_text(x.shape)}" if isinstance(x, Operand) else f"{x!r:.30}"
+        return f"{x.dtype.name}{shape_text(x.shape)}" if is_tensor(x) else f"{x!r:.30}"
 
     return str(map_structure(leaf, value)).replace("'", "")[:80]

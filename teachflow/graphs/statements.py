@@ -11,12 +11,12 @@ from typing import Any
 from teachflow import ops
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.core.program import current_block
-from teachflow.core.tensor import Operand, Tensor
+from teachflow.core.tensor import Tensor
 from teachflow.graphs.body import check_condition
 from teachflow.graphs.carrying import graph_loop
 from teachflow.graphs.merging import graph_branch
-from teachflow.graphs.slots import Slot, holder, slots
-from teachflow.graphs.trace import current_dialect
+from teachflow.graphs.slots import CHOICE, Slot, holder, slots
+from teachflow.graphs.trace import current_dialect, is_tensor, to_core
 from teachflow.ops.creation import shape_of
 
 __all__ = ["and_", "choose", "for_", "if_", "not_", "or_", "slots", "while_"]
@@ -38,7 +38,7 @@ def choose(test: Any, if_true: Code, if_false: Code) -> Any:
     """`a if test else b`."""
     if not _in_graph(test):
         return if_true() if test else if_false()
-    value = holder("choice")
+    value = holder(CHOICE)
     graph_branch(truth(test), lambda: value.set(if_true()), lambda: value.set(if_false()), [value])
     return value.get()
 
@@ -72,7 +72,10 @@ def for_(
     items: Any, turn: Callable[[Any], None], slots: Slots, stopped: Code, needed: Collection[str]
 ) -> None:
     if _in_graph(items):
-        return _for_rows(current_dialect().convert(items), turn, slots, stopped, needed)
+        return _for_rows(to_core(items), turn, slots, stopped, needed)
+    if hasattr(type(items), "_traced_loop_") and current_block():  # a dataset, read by ops
+        has_more, take = items._traced_loop_()
+        return while_(has_more, lambda: turn(take()), slots, stopped, needed)
     for item in items:
         if_(stopped(), lambda: None, partial(turn, item), slots)
         if stopped() is True:
@@ -94,19 +97,19 @@ def _for_rows(
     count = shape_of(rows)[0] if rows.shape[0] is None else rows.shape[0]
 
     def next_turn() -> None:
-        now = position.get().read()
+        now = to_core(position.get())
         turn(wrap(ops.take(rows, now)))
         position.set(now + 1)
 
     def test() -> Any:
-        return wrap(position.get().read() < count)
+        return wrap(to_core(position.get()) < count)
 
     while_(test, next_turn, lambda: [position, *slots()], stopped, needed)
 
 
 def truth(value: Any) -> Tensor:
     """One true or false. As in Python, a number is true unless it is 0."""
-    tensor = current_dialect().convert(value)
+    tensor = to_core(value)
     tensor = tensor if tensor.dtype.kind == "b" else tensor != 0
     check_condition(tensor)
     return ops.reshape(tensor, []) if tensor.shape else tensor
@@ -117,4 +120,4 @@ def _plain_truth(value: Any) -> Any:
 
 
 def _in_graph(value: Any) -> bool:
-    return isinstance(value, Operand) and current_block() is not None
+    return is_tensor(value) and current_block() is not None

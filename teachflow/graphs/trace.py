@@ -15,7 +15,7 @@ from teachflow.core.op import as_tensor
 from teachflow.core.place import current_place
 from teachflow.core.plan import Plan
 from teachflow.core.program import Program, current_block
-from teachflow.core.tensor import Tensor
+from teachflow.core.tensor import Operand, Tensor
 from teachflow.core.variable import Variable
 from teachflow.core.watch import observers
 from teachflow.graphs.body import replay
@@ -44,6 +44,7 @@ class Trace(Program):
         self.parent = current_block()  # a nested function may use the tensors around it
         self.dialect = dialect
         self.parameters: list[Tensor] = []
+        self.examples: dict[Tensor, Tensor] = {}  # what they were in the call that caused the trace
         self.result: Any = None
         self.lost: dict[str, tuple[str, str]] = {}  # Python names that lost their value, and why
 
@@ -98,6 +99,15 @@ class Trace(Program):
             arrays = [x.numpy() if x.array is None else x.array for x in tensors]  # numpy() refuses
             results = [Tensor.holding(array) for array in self.run(arrays)]
         return refill(self.result, map(self.dialect.wrap, results))
+
+
+def is_tensor(value: Any) -> bool:
+    """Whether this is a tensor or a variable, of the core or of any dialect."""
+    return isinstance(value, Operand) or hasattr(type(value), "_apply_core_op")
+
+
+def to_core(value: Any) -> Tensor:
+    return current_dialect().convert(value)
 
 
 def current_trace() -> Trace | None:

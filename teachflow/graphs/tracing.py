@@ -14,12 +14,12 @@ import traceback
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from teachflow.core.errors import UsageError
 from teachflow.core.grouping import within
 from teachflow.core.source import Source
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.graphs.nests import leaves, map_structure
 from teachflow.graphs.recompiling import rewritten
+from teachflow.graphs.slots import Disagreement
 from teachflow.graphs.trace import CORE, Dialect, Trace
 
 
@@ -29,6 +29,7 @@ def trace(
     keywords: Mapping[str, Any] | None = None,
     dialect: Dialect = CORE,
     rewrite: bool = True,
+    examples: Sequence[Tensor] = (),
 ) -> Trace:
     """Trace a call. Each Spec in the arguments, however nested, becomes one of its parameters.
 
@@ -52,6 +53,7 @@ def trace(
         args = list(map(stand_in, _names(function, len(arguments)), arguments))
         kwargs = dict(keywords or {})
         kwargs |= {name: stand_in(name, kwargs[name]) for name in sorted(kwargs)}
+        traced.examples = dict(zip(traced.parameters, examples))
         try:
             result = (rewritten(function, always=True) if rewrite else function)(*args, **kwargs)
         except NameError as error:
@@ -76,7 +78,7 @@ def _explained(error: NameError, traced: Trace) -> Exception:
     name = re.search(r"variable '(\w+)'", str(error))
     if not name or name[1] not in traced.lost:
         return error
-    refusal = UsageError(*traced.lost[name[1]])
+    refusal = Disagreement(*traced.lost[name[1]])
     *_, (frame, line) = traceback.walk_tb(error.__traceback__)
     refusal.source = Source(frame.f_code.co_filename, line)
     return refusal

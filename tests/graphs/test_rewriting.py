@@ -241,6 +241,14 @@ def a_name_used_again_in_a_loop(x):
 
 
 @case
+def an_array_updated_in_place(x):
+    weights = ROWS.copy()
+    if x > 1:
+        weights += 1
+    return ops.sum(x * weights)
+
+
+@case
 def swapping(x):
     a, b = x, x * 2
     while a + b < 9:
@@ -510,6 +518,20 @@ def endless(x):
     return x
 
 
+def extends(x):
+    found = [x]
+    while x < 3:  # refused
+        x += 1
+        found += [x]
+    return found
+
+
+def recurses(x):
+    if x > 1:  # refused
+        return recurses(x / 2)
+    return x
+
+
 def asserts(x):
     assert x > 0  # refused
 
@@ -537,6 +559,8 @@ def appends(x):
         (starts_as_none, "'previous' is None before a loop"),
         (sets_an_element, "seen[0]"),
         (endless, "how many turns"),
+        (extends, "[float32[], float32[]] when it ends"),
+        (recurses, "calls itself"),
         (asserts, "has a value only"),
         (filters, "has a value only"),
         (appends, "inside of a loop"),

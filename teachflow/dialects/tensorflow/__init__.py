@@ -3,7 +3,7 @@
 # isort: skip_file
 
 from teachflow.dialects.tensorflow import config, dtypes, errors, nest, random
-from teachflow.dialects.tensorflow import linalg, math, nn, strings
+from teachflow.dialects.tensorflow import data, linalg, math, nn, strings
 from teachflow.dialects.tensorflow._creating import *
 from teachflow.dialects.tensorflow._elementwise import (
     abs, add, clip_by_value, cos, divide, equal, exp, floor, greater, greater_equal, less,
@@ -29,6 +29,7 @@ from teachflow.dialects.tensorflow.linalg import (
     tensordot,
 )
 from teachflow.dialects.tensorflow._function import Graph, function
+from teachflow.dialects.tensorflow._tensor_array import TensorArray
 from teachflow.dialects.tensorflow._names import publish
 from teachflow.dialects.tensorflow._scopes import device, name_scope
 from teachflow.dialects.tensorflow._shapes import TensorShape, TensorSpec

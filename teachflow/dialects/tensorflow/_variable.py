@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+import numpy as np
+
+from teachflow import ops
 from teachflow.core import tensor as core
 from teachflow.core import variable
 from teachflow.core.errors import ShapeError, UsageError
+from teachflow.core.grouping import within
 from teachflow.core.place import current_place
 from teachflow.core.plan import Plan
-from teachflow.core.program import Block, current_block, needed_for
-from teachflow.dialects.surface import refuse_unless_default
+from teachflow.core.program import Block, current_block, needed_for, open_blocks
+from teachflow.core.watch import observers
 from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow._scopes import scoped
 from teachflow.dialects.tensorflow._shapes import TensorShape
 from teachflow.dialects.tensorflow._tensor import (
+    Function,
     Tensor,
     TensorLike,
     convert_to_tensor,
@@ -25,8 +31,9 @@ from teachflow.dialects.tensorflow._tensor import (
     wrap,
 )
 from teachflow.dialects.tensorflow.dtypes import DType, as_dtype
-from teachflow.dialects.tensorflow.errors import StateError
+from teachflow.dialects.tensorflow.errors import StateError, invalid
 from teachflow.graphs.trace import Trace
+from teachflow.ops import selecting
 from teachflow_kernels.arrays import Array
 
 on_creation: list[Callable[[Variable], object]] = []  # how tf.function learns of new variables
@@ -50,6 +57,20 @@ class Cell(variable.Variable):
         value.name, value.role, value.variable = self.name, self.role, self
 
 
+def _update(method: Function, title: str = "") -> Function:
+    """An operation that, on a trainable variable, the views show as an update."""
+    plain = operation(method, title)
+
+    @functools.wraps(plain)
+    def call(self: Variable, *args: Any, **kwargs: Any) -> Any:
+        if (observers or open_blocks) and self.trainable:
+            with within(phase="update"):
+                return plain(self, *args, **kwargs)
+        return plain(self, *args, **kwargs)
+
+    return call
+
+
 class Variable(TensorLike):
     """A value that lasts, and that `assign`, `assign_add` and `assign_sub` change."""
 
@@ -69,10 +90,12 @@ class Variable(TensorLike):
             trainable = initial_value.trainable if isinstance(initial_value, Variable) else True
         value = initial_value() if callable(initial_value) else initial_value
         start = _computed_now(convert_to_tensor(value, dtype)._core, current_block())
-        if shape is not None:
-            refuse_unless_default("Variable", shape=(TensorShape(shape), start.shape))
+        self._shape = TensorShape(start.shape if shape is None else shape)  # it may have gaps
+        self._shape.assert_is_compatible_with(start.shape)
         self.name = f"{scoped(name or 'Variable')}:0"
-        self._cell = Cell(name or "Variable", core.Spec(start.shape, start.dtype))
+        self._cell = Cell(
+            name or "Variable", core.Spec(tuple(self._shape or start.shape), start.dtype)
+        )
         self._cell.trainable, self._cell.owner = bool(trainable), self
         self._cell.store(start)
         for callback in on_creation:
@@ -88,7 +111,7 @@ class Variable(TensorLike):
 
     @property
     def shape(self) -> TensorShape:
-        return TensorShape(self._cell.shape)
+        return self._shape
 
     @property
     def dtype(self) -> DType:
@@ -100,21 +123,32 @@ class Variable(TensorLike):
 
     value = read_value
 
-    @operation
+    @_update
     def assign(self, value: Any, use_locking: Any = None, read_value: bool = True) -> Any:
         """Take a new value of the same shape and dtype."""
-        self._cell.assign(self._fitting(value))
-        return _Assigned(self) if read_value else None
+        return self._take(self._fitting(value), read_value)
 
-    @operation
+    @_update
     def assign_add(self, delta: Any, use_locking: Any = None, read_value: bool = True) -> Any:
-        self._cell.assign(self._core + self._fitting(delta))
+        return self._take(ops.add(self._core, self._fitting(delta)), read_value)
+
+    @_update
+    def assign_sub(self, delta: Any, use_locking: Any = None, read_value: bool = True) -> Any:
+        return self._take(ops.subtract(self._core, self._fitting(delta)), read_value)
+
+    def _take(self, new: core.Tensor, read_value: bool = True) -> Variable | None:
+        if open_blocks or (observers and new.shape == self._core.shape):
+            self._cell.assign(new)
+        else:  # with no node to add and nobody to tell, the op `assign` would only cost time
+            self._cell.store(new.array)
+            if self._shape._dims is None:
+                self._cell.shape = new.shape
         return _Assigned(self) if read_value else None
 
-    @operation
-    def assign_sub(self, delta: Any, use_locking: Any = None, read_value: bool = True) -> Any:
-        self._cell.assign(self._core - self._fitting(delta))
-        return _Assigned(self) if read_value else None
+    def __getitem__(self, key: Any) -> Any:
+        part = super().__getitem__(key)
+        vars(part)["assign"] = functools.partial(_assign_part, self, key)
+        return part
 
     def _fitting(self, value: Any) -> core.Tensor:
         cell = self._cell
@@ -126,7 +160,7 @@ class Variable(TensorLike):
             )
         if new.shape != cell.shape and not self.shape.is_compatible_with(new.shape):
             raise ShapeError(
-                f"{self.name!r} has shape {cell.shape}, but the value has shape {new.shape}.",
+                f"{self.name!r} has shape {self.shape}, but the value has shape {new.shape}.",
                 "A variable keeps its shape. For another shape, make a new variable.",
             )
         return new
@@ -155,7 +189,23 @@ class _Assigned(Variable):
     """What `assign` returns: the same variable, under the name that TensorFlow prints."""
 
     def __init__(self, variable: Variable) -> None:
-        self.name, self._cell = "UnreadVariable", variable._cell
+        self.name, self._cell, self._shape = "UnreadVariable", variable._cell, variable._shape
+
+
+def _replace_part(variable: Variable, key: Any, value: Any) -> Variable | None:
+    """`variable[key].assign(value)`: the same key, on the elements' numbers, says where to put."""
+    old, count = variable._core, variable.shape.num_elements()
+    if count is None:
+        raise UsageError("teachflow assigns to parts only of variables whose shape is fixed.")
+    places = unwrap(wrap(unwrap(np.arange(count).reshape(old.shape)))[key])
+    new = unwrap(value, old.dtype)
+    if not TensorShape(new.shape).is_compatible_with(places.shape):
+        raise invalid(f"This part has shape {places.shape}, but the value has shape {new.shape}.")
+    flat = [ops.reshape(old, [-1]), ops.reshape(places, [-1, 1]), ops.reshape(new, [-1])]
+    return variable._take(ops.reshape(selecting.put_nd(*flat), old.shape))
+
+
+_assign_part = _update(_replace_part, "assign")
 
 
 def _computed_now(tensor: core.Tensor, block: Block | None) -> Array:
