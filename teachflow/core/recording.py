@@ -40,6 +40,7 @@ class Event:
     formula: str
     turns: tuple[int, ...]  # of the loops around it, outermost first
     step: Step = field(repr=False)
+    arrays: dict[Tensor, Any] = field(repr=False)  # of every tensor that its nodes touched
 
     @property
     def source(self) -> Source:
@@ -192,6 +193,5 @@ def _event(step: Step, turns: tuple[int, ...], records: list[_Record]) -> Event:
     operator = step.operator
     formula = step.formula(unchanged={record.node for record in records if record.unchanged})
     inputs, outputs = seen(step.inputs), seen(step.outputs)
-    return Event(
-        operator.name, operator.phase, *operator.source, inputs, outputs, formula, turns, step
-    )
+    name, phase = operator.name, operator.phase
+    return Event(name, phase, *operator.source, inputs, outputs, formula, turns, step, values)

@@ -4,11 +4,17 @@ import linecache
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from teachflow.core.recording import Event, Scene
+from teachflow.core.tensor import Tensor
+from teachflow.notebook.following import Follower
 from teachflow.notebook.graph import Graph
+from teachflow_widgets.cells import Tagged
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.graph.model import Op
-from teachflow_widgets.stepper import Listing, Moment, draw_stepper
+from teachflow_widgets.numbers import Array
+from teachflow_widgets.stepper import Listing, Moment, Named, draw_stepper
 
 MOST_STEPS = 1000  # about a megabyte of notebook
 
@@ -22,13 +28,14 @@ def draw_scenes(scenes: Sequence[Scene], cut: bool = False) -> Drawing:
         cut = cut or len(events) > room
         if not events[:room]:
             continue
-        graph = Graph(scene.nodes)
+        graph, follower = Graph(scene.nodes), Follower()
         number = graphs.setdefault(graph.ops, len(graphs))
         which_run = [f"run {run} of {len(scenes)}"] if len(scenes) > 1 else []
         for event in events[:room]:
             if event.filename not in listings:
                 lines = [_as_typed(line) for line in linecache.getlines(event.filename)]
                 listings[event.filename] = Listing(event.source.label, lines)
+            legend, tags = follower.picture(event) or ("", {})
             moment = Moment(
                 event.op,
                 event.phase,
@@ -37,13 +44,19 @@ def draw_scenes(scenes: Sequence[Scene], cut: bool = False) -> Drawing:
                 listing=listings[event.filename],
                 line=event.line,
                 formula=event.formula,
-                inputs=[(value.name, value.value) for value in event.inputs],
-                outputs=[(value.name, value.value) for value in event.outputs],
+                inputs=_values(event, event.step.inputs, tags),
+                outputs=_values(event, event.step.outputs, tags),
                 context=_context(event) + which_run,
+                legend=legend,
             )
             moments.append(moment)
     note = f"More ran than there is room for: these are the first {len(moments):,} steps."
     return draw_stepper(list(graphs), moments, note if cut else "")
+
+
+def _values(event: Event, tensors: list[Tensor], tags: dict[Tensor, Array]) -> list[Named]:
+    arrays = {x: event.arrays[x] for x in tensors if isinstance(event.arrays.get(x), np.ndarray)}
+    return [(x.name, Tagged(a, tags[x]) if x in tags else a) for x, a in arrays.items()]
 
 
 def _as_typed(line: str) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from teachflow_widgets.cells import Cells, Tagged, cells
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.graph.draw import draw_graph
 from teachflow_widgets.graph.model import Op
@@ -18,7 +19,9 @@ from teachflow_widgets.graph.plan import LANES
 from teachflow_widgets.markup import tag
 from teachflow_widgets.numbers import Array, Table, table
 
-Named = tuple[str, Array]
+Named = tuple[str, Array | Tagged]
+Shown = Table | Cells
+_SCRIPTS = ("details.js", "cells.js", "stepper.js")
 BUTTONS = {  # what each does, its key, and its icon
     "First": ("Home", "M4 3v10M12 3L7 8l5 5"),
     "Previous": ("←", "M10.5 3l-5 5 5 5"),
@@ -49,6 +52,7 @@ class Moment:
     inputs: Sequence[Named]
     outputs: Sequence[Named]
     context: Sequence[str] = ()  # such as its layer, and the turn of the loop around it
+    legend: str = ""  # what the tags mean, if its values are Tagged
 
 
 def draw_stepper(
@@ -59,7 +63,7 @@ def draw_stepper(
     drawings = [draw_graph(ops) for ops in graphs]
     controls = tag(
         "div",
-        _toolbar(len(moments)),
+        toolbar(len(moments)),
         tag(
             "div",
             tag("div", *(d.picture.svg(d.summary) for d in drawings), class_="tf-canvas"),
@@ -78,10 +82,10 @@ def draw_stepper(
     parts = ", ".join(f"{counts[phase]} {phase}" for phase in LANES if counts[phase])
     summary = f"Stepper: {parts}. {note}".strip()
     still = max(drawings, key=lambda drawing: len(drawing.picture.elements)).picture
-    return Drawing(summary, still, controls, ("details.js", "stepper.js"), _data(moments))
+    return Drawing(summary, still, controls, _SCRIPTS, _data(moments))
 
 
-def _toolbar(count: int) -> Markup:
+def toolbar(count: int, before: str = "", after: str = "") -> Markup:
     buttons = [
         tag(
             "button",
@@ -95,15 +99,15 @@ def _toolbar(count: int) -> Markup:
     ]
     slider = tag("input", type="range", min=1, max=count, value=1, aria_label="Step")
     label = tag("label", tag("span", class_="tf-position"), slider)
-    return tag("div", *buttons, label, class_="tf-toolbar")
+    return tag("div", before, *buttons, label, after, class_="tf-toolbar")
 
 
 def _data(moments: Sequence[Moment]) -> dict[str, Any]:
     """Many steps share a table or a listing, so each is sent once and referred to by number."""
-    tables: dict[Table, int] = {}
+    tables: dict[Shown, int] = {}
     listings: dict[Listing, int] = {}
 
-    def numbered(found: Table) -> int:
+    def numbered(found: Shown) -> int:
         return tables.setdefault(found, len(tables))
 
     steps = []
@@ -125,15 +129,20 @@ def _data(moments: Sequence[Moment]) -> dict[str, Any]:
     }
 
 
-def _tables(moment: Moment) -> tuple[list[Table], list[Table], list[tuple[Table, Table]]]:
+def _tables(moment: Moment) -> tuple[list[Shown], list[Shown], list[tuple[Table, Table]]]:
     """What a step reads, what it writes, and what it changes from a before to an after."""
-    before, after = dict(moment.inputs), dict(moment.outputs)
+    before: dict[str, Any] = dict(moment.inputs)
+    after: dict[str, Any] = dict(moment.outputs)
     changed = [name for name in after if name in before and moment.phase == "update"]
     return (
-        [table(name, array) for name, array in moment.inputs if name not in changed],
-        [table(name, array) for name, array in moment.outputs if name not in changed],
+        [_shown(name, array) for name, array in moment.inputs if name not in changed],
+        [_shown(name, array) for name, array in moment.outputs if name not in changed],
         [_change(name, before[name], after[name]) for name in changed],
     )
+
+
+def _shown(name: str, value: Array | Tagged) -> Shown:
+    return cells(name, value) if isinstance(value, Tagged) else table(name, value)
 
 
 def _change(name: str, before: Array, after: Array) -> tuple[Table, Table]:

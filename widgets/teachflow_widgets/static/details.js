@@ -38,7 +38,8 @@ function showDetail(pane, tables, step) {
   // In an update the weight comes first, then its gradient, then the optimizer's own state.
   groups.splice(1, 0, fromTo(step.inputs.map(draw), step.outputs.map(draw)));
   const formula = element("tf-formula", ...step.formula.split("\n").map((l) => element("", l)));
-  pane.replaceChildren(heading, formula, element("tf-tables", ...groups));
+  const legend = step.legend ? [element("tf-legend", step.legend)] : [];
+  pane.replaceChildren(heading, formula, ...legend, element("tf-tables", ...groups));
 }
 
 function fromTo(sources, results) {
@@ -49,13 +50,18 @@ function fromTo(sources, results) {
   return group;
 }
 
-function drawTable({ name, type, rows, notes }) {
+function drawTable(table) {
+  const heading = [element("tf-table-name", table.name), element("tf-remark", table.type)];
+  const remarks = table.notes.map((note) => element("tf-remark", note));
+  const numbers = table.tags ? drawCells(table) : drawNumbers(table);
+  return element("tf-table", ...heading, numbers, ...remarks);
+}
+
+function drawNumbers({ rows }) {
   const cells = rows.flat().map((text) => element(cellStyle(text), text));
   const numbers = element("tf-numbers", ...cells);
   numbers.style.gridTemplateColumns = `repeat(${rows[0]?.length ?? 1}, auto)`;
-  const remarks = notes.map((note) => element("tf-remark", note));
-  const heading = [element("tf-table-name", name), element("tf-remark", type)];
-  return element("tf-table", ...heading, numbers, ...remarks);
+  return numbers;
 }
 
 function cellStyle(text) {
