@@ -11,7 +11,7 @@ To read how it works, start with `core/__init__.py`.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from teachflow import ops
+from teachflow import ops, text
 from teachflow.core.errors import TeachflowError
 from teachflow.core.executor import Executor
 from teachflow.core.place import CPUPlace, CUDAPlace
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
     "check_gradient", "cond", "datasets", "define_op", "enable", "grad", "input", "live", "load",
-    "ops", "optimizers", "record", "reset", "save", "seed", "show", "while_loop",
+    "ops", "optimizers", "record", "reset", "save", "seed", "show", "text", "while_loop",
 ]  # fmt: skip
 
 

@@ -12,8 +12,12 @@ import numpy as np
 
 from teachflow.core.errors import UsageError
 from teachflow.data.idx import read_mnist
+from teachflow.text.corpus import read_corpus
 
-__all__ = ["DIABETES_FEATURES", "FASHION_MNIST_CLASSES", "Samples", "diabetes", "fashion_mnist"]
+__all__ = [
+    "DIABETES_FEATURES", "FASHION_MNIST_CLASSES", "Samples", "austen", "diabetes", "fashion_mnist",
+    "tang_couplets",
+]  # fmt: skip
 
 _BUNDLED = Path(__file__).parent / "bundled"
 _DIABETES_TRAINING_ROWS = 353
@@ -60,6 +64,26 @@ def fashion_mnist(split: str = "train") -> Samples:
         folder / f"{stem}-images-idx3-ubyte.gz", folder / f"{stem}-labels-idx1-ubyte.gz"
     )
     return Samples(images[:, None].astype("float32") / 255, labels[:, None].astype("int64"))
+
+
+def tang_couplets(split: str = "train") -> list[list[str]]:
+    """Couplets of Tang poems, each a list of 12 characters: five, a comma, five and a full stop.
+
+    17,036 are for training, and 1,892 from other poems for testing. They come from the collection
+    chinese-poetry, in simplified characters, and use only its 2,000 commonest.
+    """
+    _check_split(split)
+    return read_corpus(_BUNDLED / "tang_couplets" / f"{split}.txt")
+
+
+def austen(split: str = "train") -> list[list[str]]:
+    """Sentences of Pride and Prejudice and Persuasion, each a list of 4 to 50 words and marks.
+
+    10,875 are for training, and 882 from other chapters for testing. They come from Julia Silge's
+    janeaustenr, in lower case and without quotation marks.
+    """
+    _check_split(split)
+    return read_corpus(_BUNDLED / "austen" / f"{split}.txt")
 
 
 def _check_split(split: str) -> None:
