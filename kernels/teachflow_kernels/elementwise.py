@@ -119,19 +119,24 @@ def sqrt(x: Array) -> Array:
 
 
 def exp(x: Array) -> Array:
-    return array_module(x).exp(x)
+    return _exactly(array_module(x).exp, x)
 
 
 def log(x: Array) -> Array:
-    return array_module(x).log(x)
+    return _exactly(array_module(x).log, x)
 
 
 def sin(x: Array) -> Array:
-    return array_module(x).sin(x)
+    return _exactly(array_module(x).sin, x)
 
 
 def cos(x: Array) -> Array:
-    return array_module(x).cos(x)
+    return _exactly(array_module(x).cos, x)
+
+
+def _exactly(function: Any, x: Array) -> Array:
+    """In float32 NumPy's last digit is often off, and so differs from what frameworks print."""
+    return function(x.astype("float64", copy=False)).astype(x.dtype, copy=False)
 
 
 def tanh(x: Array) -> Array:

@@ -16,7 +16,7 @@ def pack(strings: Any) -> Array:
     """An array of text from a str or bytes, or from nested lists or an array of them."""
     objects = np.array(strings, object)
     packed = np.empty(objects.shape, TEXT)
-    packed["text"].flat = [s.encode() if isinstance(s, str) else bytes(s) for s in objects.flat]
+    packed["text"].flat[:] = [s.encode() if isinstance(s, str) else bytes(s) for s in objects.flat]
     return packed
 
 

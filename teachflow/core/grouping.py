@@ -5,8 +5,7 @@ Printouts and views show operators. Each belongs to a phase of training, and per
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -35,15 +34,19 @@ class _Context:
 _context = _Context()
 
 
-@contextmanager
-def within(**changes: Any) -> Iterator[None]:
-    """Put the ops applied inside into a `phase`, a `layer` or an `operator`."""
-    before = dict(vars(_context))
-    vars(_context).update(changes)
-    try:
-        yield
-    finally:
-        vars(_context).update(before)
+class within:
+    """Put the ops applied inside `with within(...):` into a `phase`, a `layer` or an `operator`."""
+
+    def __init__(self, **changes: Any) -> None:
+        self.changes = changes
+
+    def __enter__(self) -> Any:
+        self.before = _context.__dict__
+        _context.__dict__ = self.before | self.changes
+        return _context.operator
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        _context.__dict__ = self.before
 
 
 def current_operator(name: str) -> Operator:
@@ -51,9 +54,6 @@ def current_operator(name: str) -> Operator:
     return _context.operator or Operator(name, _context.phase, _context.layer, user_source())
 
 
-@contextmanager
-def operator(name: str) -> Iterator[Operator]:
+def operator(name: str) -> AbstractContextManager[Operator]:
     """Show the ops applied inside as one."""
-    opened = current_operator(name)
-    with within(operator=opened):
-        yield opened
+    return within(operator=current_operator(name))

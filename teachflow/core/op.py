@@ -8,7 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import Context, copy_context
 from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ import numpy as np
 from teachflow.core.errors import OutOfRangeError, TeachflowError, UsageError
 from teachflow.core.grouping import current_operator
 from teachflow.core.place import current_place
-from teachflow.core.program import Block, Node, current_block
+from teachflow.core.program import Block, Node, current_block, open_blocks
 from teachflow.core.tape import tapes
 from teachflow.core.tensor import OPS, Operand, Spec, Tensor
 from teachflow.core.watch import observers
@@ -27,6 +29,10 @@ Gradients = Sequence[Tensor | None]
 GradientRule = Callable[[Node, Gradients, Sequence[bool]], Gradients]
 
 _tracking = [True]
+_SIGNATURES_REMEMBERED = 1000
+# In this context NumPy does not warn of NaN. Entering it is ten times as fast as `np.errstate`.
+quiet = Context()
+quiet.run(np.seterr, all="ignore")
 
 
 @dataclass(eq=False, repr=False)
@@ -45,15 +51,21 @@ class Op:
 
     def __post_init__(self) -> None:
         OPS.setdefault(self.name, self)
+        self._checked: set[tuple[Any, ...]] = set()  # shapes and dtypes that passed the rule
+        ours = str(getattr(self.kernel, "__module__", "")).startswith("teachflow_kernels")
+        self.is_plain = ours and not self.needs_xp  # its kernel runs none of the user's code
 
     def __repr__(self) -> str:
         return f"<op {self.name}>"
 
     def __call__(self, *operands: Any, **attrs: Any) -> Tensor:
         """Apply the op, and return its first output."""
+        if len(operands) == 2 and not attrs:
+            return self.of_two(*operands)
         return self.apply(*operands, **attrs)[0]
 
     def apply(self, *operands: Any, **attrs: Any) -> list[Tensor]:
+        """Append a node to the open Block, or else compute now."""
         for operand in operands:
             if hasattr(operand, "_apply_core_op"):  # a dialect's tensor, which wraps the results
                 return list(operand._apply_core_op(self, operands, attrs))
@@ -80,9 +92,9 @@ class Op:
         xp = array_module(*arrays) if arrays else current_place().xp
         if xp is not np:
             arrays = [move(array, xp) for array in arrays]
-        with np.errstate(all="ignore"):
-            results = self.run_checked(arrays, attrs, xp)
-        outputs = [Tensor.holding(result) for result in results]
+        context = quiet.copy() if self.is_plain else _quiet_copy_of_context()
+        results = context.run(self.run_checked, arrays, attrs, xp)
+        outputs = list(map(Tensor.holding, results))
         tracked = _tracking[-1] and any(x.tracked and not x.stop_gradient for x in inputs)
         if tracked or tapes or observers:
             node = Node(self, inputs, outputs, attrs, current_operator(self.name))
@@ -94,12 +106,40 @@ class Op:
                 observer.ran(node, arrays, results)
         return outputs
 
+    def of_two(self, x: Any, y: Any) -> Tensor:
+        """`apply(x, y)[0]`, by a shortcut if they are plain arrays and nobody watches."""
+        if not (
+            type(x) is type(y) is Tensor
+            and type(x.array) is type(y.array) is np.ndarray
+            and self.is_plain
+            and not (open_blocks or observers or x.tracked or y.tracked)
+        ):
+            return self.apply(x, y)[0]
+        try:
+            if (signature := (x.shape, x.dtype, y.shape, y.dtype)) not in self._checked:
+                self.shape_rule(x, y)
+                if len(self._checked) < _SIGNATURES_REMEMBERED:
+                    self._checked.add(signature)
+            output = Tensor.holding(quiet.copy().run(self.kernel, x.array, y.array))
+        except Exception:
+            return self.apply(x, y)[0]  # which explains the error
+        for tape in tapes:
+            tape.record(Node(self, [x, y], [output], {}, current_operator(self.name)))
+        return output
+
     def run_checked(
         self, arrays: Sequence[Array], attrs: dict[str, Any], xp: ArrayModule
     ) -> tuple[Array, ...]:
         self.shape_rule(*arrays, **attrs)
         results = self.kernel(*arrays, **attrs, **({"xp": xp} if self.needs_xp else {}))
         return results if type(results) is tuple else (results,)
+
+
+def _quiet_copy_of_context() -> Context:
+    """The user's own kernel must see the user's own settings, such as print options."""
+    context = copy_context()
+    context.run(np.seterr, all="ignore")
+    return context
 
 
 @contextmanager
@@ -118,15 +158,29 @@ def as_tensor(value: Any) -> Tensor:
 
 def as_tensors(operands: Sequence[Any]) -> list[Tensor]:
     """Plain numbers and lists take the dtype of the tensors beside them, if nothing is lost."""
+    if set(map(type, operands)) == {Tensor}:
+        return list(operands)
     tensors = {i: as_tensor(x) for i, x in enumerate(operands) if not _is_plain(x)}
     if len(tensors) < len(operands):
         dtype = next((t.dtype for t in tensors.values() if t.dtype.kind in "iuf"), None)
-        tensors |= {i: _plain(x, dtype) for i, x in enumerate(operands) if i not in tensors}
+        tensors |= {i: literal(x, dtype) for i, x in enumerate(operands) if i not in tensors}
     return [tensors[i] for i in range(len(operands))]
 
 
 def _is_plain(value: Any) -> bool:
     return isinstance(value, int | float | np.number | list | tuple)
+
+
+def literal(value: Any, dtype: np.dtype[Any] | None) -> Tensor:
+    """The tensor for a plain number. Loops use the same few again and again, so they are kept."""
+    if type(value) in (int, float) and value and not open_blocks:  # 0.0 would pass for -0.0
+        return _kept(value, dtype, current_place().xp)
+    return _plain(value, dtype)
+
+
+@lru_cache(maxsize=256, typed=True)
+def _kept(value: float, dtype: np.dtype[Any] | None, xp: ArrayModule) -> Tensor:
+    return _plain(value, dtype)
 
 
 def _plain(value: Any, dtype: np.dtype[Any] | None) -> Tensor:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 AnyBlock = TypeVar("AnyBlock", bound="Block")
 next_serial = itertools.count().__next__
-_open_blocks: list[Block | None] = []
+open_blocks: list[Block | None] = []
 
 
 @dataclass(eq=False, slots=True)
@@ -70,11 +70,11 @@ class Block:
         self._name_counts: Counter[str] = Counter()
 
     def __enter__(self) -> Self:
-        _open_blocks.append(self)
+        open_blocks.append(self)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        _open_blocks.pop()
+        open_blocks.pop()
 
     def new_name(self, stem: str) -> str:
         counts = self.root._name_counts
@@ -237,17 +237,17 @@ def _listing(block: Block, indent: str) -> list[str]:
 
 def current_block() -> Block | None:
     """The Block being built, or None when ops compute at once."""
-    return _open_blocks[-1] if _open_blocks else None
+    return open_blocks[-1] if open_blocks else None
 
 
 @contextmanager
 def outside_blocks() -> Iterator[None]:
     """Have ops compute at once, even though a Block is being built."""
-    _open_blocks.append(None)
+    open_blocks.append(None)
     try:
         yield
     finally:
-        _open_blocks.pop()
+        open_blocks.pop()
 
 
 def needed_for(targets: Iterable[Tensor], nodes: Sequence[Node]) -> list[Node]:

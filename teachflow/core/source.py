@@ -3,6 +3,7 @@
 import linecache
 import os
 import sys
+from functools import cache
 from types import FrameType
 from typing import NamedTuple
 
@@ -29,7 +30,12 @@ class Source(NamedTuple):
 
 
 def is_ours(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__")).partition(".")[0] in OUR_PACKAGES
+    return _is_our_module(frame.f_globals.get("__name__"))
+
+
+@cache
+def _is_our_module(name: object) -> bool:
+    return str(name).partition(".")[0] in OUR_PACKAGES
 
 
 def user_source() -> Source:

@@ -1,43 +1,62 @@
-"""What does a refusal look like in a notebook? The student's own lines, the message, a picture."""
+"""What does a refusal look like in a notebook? The student's own lines, the message, a picture.
 
+An interrupt nearly always lands deep inside teachflow, so it is cut short in the same way.
+"""
+
+import sysconfig
+import textwrap
 import traceback
 from types import TracebackType
 from typing import Any
 
 from IPython.display import display
 
-from teachflow.core.errors import ShapeError, TeachflowError
+from teachflow.core.errors import TeachflowError
 from teachflow.core.source import Source, is_ours
 from teachflow.notebook.show import View
 from teachflow_widgets.clash import Operand, draw_clash
 
 BOLD, PLAIN = "\x1b[1m", "\x1b[0m"
 MOST_CALLERS = 3
+WIDTH = 92  # JupyterLab would break a longer line itself, in the middle of a word
+LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 
-def show_refusal(
-    shell: Any, kind: type, error: TeachflowError, trace: TracebackType, tb_offset: Any = None
+def show_briefly(
+    shell: Any, kind: type, error: Any, trace: TracebackType, tb_offset: Any = None
 ) -> None:
     """IPython calls this in place of printing its own traceback. The cell has still failed."""
-    lines = [f"Called from {source}" for source in _callers(error, trace)[-MOST_CALLERS:]]
-    lines.append(f"{BOLD}{kind.__name__}{PLAIN}: {error}")
+    callers = _students_lines(trace)
+    if isinstance(error, TeachflowError):
+        callers, message = [s for s in callers if s != error.source], str(error)
+    else:
+        message = "You stopped this cell." + (f"\n  At {callers.pop()}" if callers else "")
+    lines = [wrapped(f"Called from {source}") for source in callers[-MOST_CALLERS:]]
+    name = kind.__name__
+    lines.append(wrapped(f"{name}: {message}").replace(name, f"{BOLD}{name}{PLAIN}", 1))
     vars(error)["_render_traceback_"] = lines.copy  # IPython's hook for a traceback of one's own
     shell.showtraceback((kind, error, trace))
-    if isinstance(error, ShapeError) and error.operands:
+    if hasattr(error, "clashes") and error.operands:  # a ShapeError, perhaps as a dialect's class
         display(View(draw_clash(_operands(error))))
 
 
-def _callers(error: TeachflowError, trace: TracebackType) -> list[Source]:
-    """The student's lines that led to the one which the message names."""
+def wrapped(message: str) -> str:
+    wrapper = textwrap.TextWrapper(
+        WIDTH, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(map(wrapper.fill, message.splitlines()))
+
+
+def _students_lines(trace: TracebackType) -> list[Source]:
     sources = [
         Source(frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(trace)
-        if not is_ours(frame) and not frame.f_globals.get("__name__", "").startswith("IPython.")
+        if not is_ours(frame) and not frame.f_code.co_filename.startswith((*LIBRARIES, "<frozen"))
     ]
-    return [s for s in sources if s != error.source and not s.text.startswith("%%")]
+    return [source for source in dict.fromkeys(sources) if not source.text.startswith("%%")]
 
 
-def _operands(error: ShapeError) -> list[Operand]:
+def _operands(error: Any) -> list[Operand]:
     operands = []
     for number, (name, shape, dtype) in enumerate(error.operands):
         axes = {axis % len(shape) for which, axis in error.clashes if which == number and shape}

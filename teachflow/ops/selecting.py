@@ -112,7 +112,7 @@ take_nd: Op = Op(
 untake_nd: Op = Op(
     "untake_nd",
     kernels.untake_nd,
-    lambda items, coordinates, like: _put_shape(like, coordinates, items),
+    lambda items, coordinates, like: _put_shape(Spec(like.shape, items.dtype), coordinates, items),
     each(lambda g, out, items, coordinates, like: take_nd(g, coordinates)),
     shapes_from=2,
 )

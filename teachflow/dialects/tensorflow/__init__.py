@@ -31,6 +31,7 @@ from teachflow.dialects.tensorflow.linalg import (
 from teachflow.dialects.tensorflow._function import Graph, function
 from teachflow.dialects.tensorflow._tensor_array import TensorArray
 from teachflow.dialects.tensorflow._names import publish
+from teachflow.dialects.tensorflow._python_calls import numpy_function, py_function
 from teachflow.dialects.tensorflow._scopes import device, name_scope
 from teachflow.dialects.tensorflow._shapes import TensorShape, TensorSpec
 from teachflow.dialects.tensorflow._tape import GradientTape, IndexedSlices, UnconnectedGradients
@@ -46,6 +47,7 @@ from teachflow.dialects.tensorflow.dtypes import *
 
 __version__ = "2.22.0"
 newaxis = None
+vars(dtypes)["cast"] = globals()["cast"]  # it needs Tensor, which needs dtypes first
 
 # Whatever is imported above is public, so a new name needs only its import.
 __all__ = [name for name in dir() if not name.startswith("_") and name != "publish"]

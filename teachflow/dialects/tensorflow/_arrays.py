@@ -11,7 +11,7 @@ from teachflow_kernels import text
 from teachflow_kernels.arrays import TEXT, Array, host_copy
 
 # The kinds of dtype that each kind of Python value may be asked to become.
-_BECOMES = {"b": "biuf", "i": "biuf", "u": "iuf", "f": "f"}
+_BECOMES = {"b": "biuf", "i": "iuf", "u": "iuf", "f": "f"}
 
 
 def to_array(value: Any, dtype: np.dtype[Any] | None = None) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from teachflow import ops
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.core.tensor import Tensor
+from teachflow.dialects.tensorflow._shapes import TensorShape
 from teachflow.dialects.tensorflow._shaping import arange, filled, moved
 from teachflow.dialects.tensorflow._static import all_sizes, axes_of, known, one_int, settled, whole
 from teachflow.dialects.tensorflow._tensor import (
@@ -60,6 +61,15 @@ def cast(x: Any, dtype: Any) -> Tensor:
 def identity(input: Any) -> Tensor:
     """A new tensor with the same value."""
     return ops.identity(unwrap(input))
+
+
+@operation
+def ensure_shape(x: Any, shape: Any) -> Tensor:
+    """The same value, checked against a shape. A trace learns the sizes that were unknown."""
+    tensor = convert_to_tensor(x)
+    if not tensor.shape.is_compatible_with(shape):
+        raise invalid(f"This tensor has shape {tensor.shape}, and not {TensorShape(shape)}.")
+    return ops.reshape(tensor._core, tensor.shape.merge_with(shape).as_list())
 
 
 @operation
@@ -194,6 +204,6 @@ def meshgrid(*args: Any, indexing: str = "xy") -> list[Tensor]:
 
 
 __all__ = [
-    "cast", "constant", "eye", "fill", "identity", "linspace", "meshgrid", "one_hot", "ones",
-    "ones_like", "range", "stop_gradient", "zeros", "zeros_like",
+    "cast", "constant", "ensure_shape", "eye", "fill", "identity", "linspace", "meshgrid",
+    "one_hot", "ones", "ones_like", "range", "stop_gradient", "zeros", "zeros_like",
 ]  # fmt: skip

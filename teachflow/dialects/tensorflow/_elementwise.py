@@ -9,8 +9,9 @@ from teachflow.dialects.tensorflow._tensor import binary, operand, operation, un
 from teachflow.ops import functions
 
 
-def _whole_already(op: Any) -> Any:
-    return lambda x: ops.identity(x) if x.dtype.kind in "iu" else op(x)
+def _sign(x: Tensor) -> Tensor:
+    """Its gradient is zeros, where that of floor or round is None."""
+    return ops.where(False, x, ops.sign(x))
 
 
 def _softplus(x: Tensor) -> Tensor:
@@ -21,8 +22,8 @@ def _softplus(x: Tensor) -> Tensor:
 add, subtract = binary("add", _operators.add), binary("subtract", ops.subtract)
 multiply, pow = binary("multiply", ops.multiply), binary("pow", ops.power)
 divide, truediv = binary("divide", _operators.divide), binary("truediv", _operators.divide)
-floordiv = binary("floordiv", ops.floor_divide)
-floormod = mod = binary("floormod", ops.remainder)
+floordiv = binary("floordiv", _operators.floordiv)
+floormod = mod = binary("floormod", _operators.floormod)
 maximum, minimum = binary("maximum", ops.maximum), binary("minimum", ops.minimum)
 squared_difference = binary("squared_difference", lambda x, y: ops.square(x - y))
 
@@ -35,14 +36,14 @@ logical_xor = binary("logical_xor", _operators.logical_xor)
 logical_not = unary("logical_not", ops.logical_not)
 is_nan = unary("is_nan", lambda x: x != x)
 
-abs, sign = unary("abs", ops.abs), unary("sign", ops.sign)
+abs, sign = unary("abs", ops.abs), unary("sign", _sign)
 negative, square = unary("negative", ops.negative), unary("square", ops.square)
 sqrt, rsqrt = unary("sqrt", ops.sqrt), unary("rsqrt", lambda x: 1 / ops.sqrt(x))
 exp, log, erf = unary("exp", ops.exp), unary("log", ops.log), unary("erf", functions.erf)
 sin, cos, tanh = unary("sin", ops.sin), unary("cos", ops.cos), unary("tanh", ops.tanh)
 sigmoid, softplus = unary("sigmoid", ops.sigmoid), unary("softplus", _softplus)
 floor, ceil = unary("floor", ops.floor), unary("ceil", ops.ceil)
-round = unary("round", _whole_already(functions.nearest))
+round = unary("round", _operators.rounded)
 
 
 @operation

@@ -35,7 +35,7 @@ def _section(x: Tensor, axis: int, part: Any) -> Tensor:
 
 
 def _picked(x: Tensor, axis: int, indices: Tensor) -> Tensor:
-    return moved(ops.take(moved(x, axis, 0), indices), 0, axis)
+    return moved(selecting.take_nd(moved(x, axis, 0), indices[:, None]), 0, axis)
 
 
 def _parts(values: Any, verb: str) -> list[Tensor]:

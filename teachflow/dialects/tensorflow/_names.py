@@ -21,8 +21,7 @@ def publish(namespace: dict[str, Any]) -> None:
     def __getattr__(name: str) -> Any:
         if name in _KERAS and namespace["__name__"].endswith(".tensorflow"):
             raise UnsupportedName(
-                f"tf.{name} is part of Keras, which is out of teachflow's scope.",
-                "Build the model from tf.Module and tf.Variable, and train it with a GradientTape.",
+                f"tf.{name} is out of teachflow's scope: use tf.Module and tf.GradientTape."
             )
         return refuse(name)
 

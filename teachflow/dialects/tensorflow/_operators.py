@@ -1,6 +1,7 @@
 """Where do TensorFlow's operators differ from the core's? Here, on core Tensors."""
 
 from collections.abc import Sequence
+from functools import partial
 from operator import add as join
 from typing import Any
 
@@ -11,14 +12,29 @@ from teachflow.core.errors import DTypeError, ShapeError
 from teachflow.core.op import Op
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow.errors import invalid
-from teachflow.ops import selecting, text
+from teachflow.ops import functions, selecting, text
 from teachflow_kernels.arrays import TEXT
 
 
 def add(x: Tensor, y: Tensor) -> Tensor:
     if x.dtype.kind == "V" and y.dtype == TEXT:
         return text.each_string(x, y, function=join, dtype=TEXT)
-    return ops.add(x, y)
+    if x.dtype.kind == "b":
+        raise invalid("add: booleans do not add up.", "Convert with tf.cast(x, tf.int32).")
+    return ops.add.of_two(x, y)
+
+
+def whole_division(op: Op, x: Tensor, y: Tensor) -> Tensor:
+    """// and %, for which NumPy would answer 0 where an integer is divided by 0."""
+    if y.dtype.kind in "iu" and y.array is not None and not y.array.all():
+        raise invalid("An integer cannot be divided by zero.")
+    return op(x, y)
+
+
+floordiv, floormod = (
+    partial(whole_division, ops.floor_divide),
+    partial(whole_division, ops.remainder),
+)
 
 
 def divide(x: Tensor, y: Tensor) -> Tensor:
@@ -39,7 +55,11 @@ def matmul(x: Tensor, y: Tensor) -> Tensor:
             f"matmul: it needs two matrices, but the shapes are {x.shape} and {y.shape}.",
             "Give a vector a second axis with tf.expand_dims, or use tf.tensordot(a, b, 1).",
         )
-    return ops.matmul(x, y)
+    return ops.matmul.of_two(x, y)
+
+
+def rounded(x: Tensor) -> Tensor:
+    return ops.identity(x) if x.dtype.kind in "iu" else functions.nearest(x)
 
 
 def logical_xor(x: Tensor, y: Tensor) -> Tensor:
@@ -56,10 +76,8 @@ def compare(op: Op, x: Tensor, y: Tensor) -> Tensor:
 
 def stack(parts: Sequence[Tensor], axis: int) -> Tensor:
     for part in parts:
-        if (
-            part.ndim != parts[0].ndim
-            or (None not in (*part.shape, *parts[0].shape)
-            and part.shape != parts[0].shape)
+        if part.ndim != parts[0].ndim or (
+            None not in (*part.shape, *parts[0].shape) and part.shape != parts[0].shape
         ):
             raise invalid(
                 f"stack: shapes {parts[0].shape} and {part.shape} must be the same.",

@@ -9,8 +9,9 @@ import numpy as np
 from teachflow import ops
 from teachflow.core.errors import UsageError
 from teachflow.dialects.tensorflow import nest
-from teachflow.dialects.tensorflow._arrays import to_numpy
 from teachflow.dialects.tensorflow._tensor import is_tensor, operation, unwrap
+from teachflow_kernels.arrays import TEXT
+from teachflow_kernels.text import unpack
 
 
 @operation
@@ -24,11 +25,15 @@ def print(
     leaves = nest.flatten(inputs)
 
     def remember(position: int, array: Any) -> None:
-        leaves[position] = _Shown(np.asarray(to_numpy(array), _dtype_of(array)), summarize)
+        leaves[position] = _Shown(unpack(array) if array.dtype == TEXT else array, summarize)
 
     def write(_: Any) -> None:
         stream = sys.stdout if to_stdout else output_stream or sys.stderr
-        stream.write(sep.join(map(str, nest.pack_sequence_as(inputs, leaves))) + end)
+        parts = nest.pack_sequence_as(inputs, leaves)
+        texts = [part if isinstance(part, str) else repr(part) for part in parts]
+        if len(parts) == 1 and isinstance(parts[0], _Shown) and texts[0].startswith('"'):
+            texts = [texts[0][1:-1]]  # one string, all alone, has no quotes
+        stream.write(sep.join(texts) + end)
 
     for position, leaf in enumerate(leaves):
         if is_tensor(leaf):
@@ -36,17 +41,11 @@ def print(
     ops.tap(0, write)
 
 
-def _dtype_of(array: Any) -> Any:
-    return object if array.dtype.kind == "V" else None
-
-
 class _Shown:
     def __init__(self, array: Any, summarize: int) -> None:
         self.array, self.summarize = array, summarize
 
     def __repr__(self) -> str:
-        if not self.array.ndim and self.array.dtype == object:
-            return str(self.array.item().decode(errors="replace"))
         return self._rows(self.array, 1) if self.array.size else "[]"
 
     def _rows(self, array: Any, depth: int) -> str:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from teachflow.core.errors import UsageError
+from teachflow.core.errors import DeviceError, UsageError
 from teachflow.core.grouping import within
-from teachflow.core.place import CPUPlace, CUDAPlace, current_place, using
+from teachflow.core.place import CPUPlace, CUDAPlace, Place, current_place, using
+from teachflow.dialects.surface import note_quirk
 
 _prefixes = [""]
 
@@ -33,8 +34,16 @@ def device(device_name: str | None) -> Iterator[None]:
     """Put the tensors made inside on "/CPU:0" or "/GPU:0"."""
     found = re.search(r"(?:^|[/:])(CPU|GPU)(?::(\d+))?$", str(device_name), re.IGNORECASE)
     if found:
-        place = CPUPlace() if found[1].upper() == "CPU" else CUDAPlace(int(found[2] or 0))
+        place = CPUPlace() if found[1].upper() == "CPU" else _gpu(int(found[2] or 0))
     elif device_name:
         raise UsageError(f"There is no device {device_name!r}.", 'Use "/CPU:0" or "/GPU:0".')
     with using(place if found else current_place()):
         yield
+
+
+def _gpu(number: int) -> Place:
+    try:
+        return CUDAPlace(number)
+    except DeviceError:
+        note_quirk(f"There is no GPU {number} here. Like TensorFlow, teachflow uses the CPU.")
+        return CPUPlace()

@@ -65,6 +65,11 @@ def seed_pair(seed: int | None = None) -> tuple[int, int]:
     return (0, _M) if pair == (0, 0) else pair
 
 
+def is_seeded(seeds: tuple[int, int]) -> bool:
+    """Whether the pair comes from a seed. One that was drawn for want of a seed is far larger."""
+    return max(seeds) <= _M
+
+
 def stream_for(kind: str, dtype: np.dtype[Any], seed: int | None) -> Philox:
     """Eager calls of one kind with one seed share a stream. In a trace each call has its own."""
     stream = Philox(seed_pair(seed))

@@ -21,6 +21,7 @@ from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow._tensor import Tensor, TensorLike, unwrap, wrap
 from teachflow.dialects.tensorflow._variable import Cell, Variable
 from teachflow.dialects.tensorflow.errors import StateError, invalid
+from teachflow.training.tape_plans import by_plan
 
 Found = dict[core.Tensor, core.Tensor]
 
@@ -30,6 +31,9 @@ class UnconnectedGradients(Enum):
 
     NONE = "none"
     ZERO = "zero"
+
+
+_NONE = UnconnectedGradients.NONE
 
 
 class IndexedSlices(TensorLike):
@@ -50,6 +54,7 @@ class GradientTape:
     def __init__(self, persistent: bool = False, watch_accessed_variables: bool = True) -> None:
         self._persistent, self._watches_variables = persistent, watch_accessed_variables
         self._tape: Tape | None = None  # None before it is opened, and once it is used up
+        self._watched: list[Any] = []
 
     def __enter__(self) -> Self:
         if self._tape in tapes:
@@ -72,7 +77,7 @@ class GradientTape:
                 tape.watched.add(source._core)
 
     def watched_variables(self) -> tuple[Variable, ...]:
-        cells = self._tape.readings if self._tape else ()
+        cells = self._tape.readings if self._tape else self._watched
         return tuple(cell.owner for cell in cells if isinstance(cell, Cell))
 
     @contextmanager
@@ -104,14 +109,21 @@ class GradientTape:
         zeros = _wants_zeros(unconnected_gradients)
         weights = _weights(targets, output_gradients)
         tape = self._take()
-        seeds = [
-            seed_gradient(y) if weight is None else (y, weight)
-            for y, weight in zip([_read(tape, y) for y in targets], weights)
-            if y.dtype.kind == "f"
-        ]
-        found = _walk(tape, seeds, wanted)
-        results = [_result(tape, source, found, zeros) for source in wanted]
-        return nest.pack_sequence_as(sources, results)
+        ends = [_read(tape, y) for y in targets]
+        found = (
+            by_plan(tape.nodes, ends, _starts(tape, wanted)) if output_gradients is None else None
+        )
+        if found is None:
+            pairs = [(y, weight) for y, weight in zip(ends, weights) if y.dtype.kind == "f"]
+            found = _walk(
+                tape, [seed_gradient(y) if w is None else (y, w) for y, w in pairs], wanted
+            )
+        if any(node.op.name == "take" for node in tape.nodes):
+            results = [_as_slices(tape, source, found, zeros) for source in wanted]
+        else:
+            totals = [_total(tape, source, found, zeros) for source in wanted]
+            results = [None if total is None else wrap(total) for total in totals]
+        return nest._refilled(sources, iter(results))
 
     def jacobian(
         self,
@@ -146,7 +158,7 @@ class GradientTape:
             )
         if not self._persistent:
             self.__exit__()
-            self._tape = None
+            self._tape, self._watched = None, list(tape.readings)
         return tape
 
     def __getattr__(self, name: str) -> Any:
@@ -165,6 +177,8 @@ def _checked(structure: Any, verb: str) -> list[TensorLike]:
 
 
 def _wants_zeros(choice: Any) -> bool:
+    if choice is _NONE:
+        return False
     if choice not in (UnconnectedGradients.NONE, UnconnectedGradients.ZERO, "none", "zero"):
         raise UsageError(f"unconnected_gradients is 'none' or 'zero', not {choice!r:.40}.")
     return choice in (UnconnectedGradients.ZERO, "zero")
@@ -197,8 +211,11 @@ def _values_of(tape: Tape, source: TensorLike) -> list[core.Tensor]:
 def _walk(
     tape: Tape, seeds: list[tuple[core.Tensor, core.Tensor]], sources: list[TensorLike]
 ) -> Found:
-    starts = [x for source in sources for x in _values_of(tape, source) if x.dtype.kind == "f"]
-    return backward(tape.nodes.copy(), seeds, starts)  # a tape that is still open grows
+    return backward(tape.nodes.copy(), seeds, _starts(tape, sources))  # an open tape grows
+
+
+def _starts(tape: Tape, sources: list[TensorLike]) -> list[core.Tensor]:
+    return [x for source in sources for x in _values_of(tape, source) if x.dtype.kind == "f"]
 
 
 def _total(tape: Tape, source: TensorLike, found: Found, zeros: bool) -> core.Tensor | None:
@@ -210,7 +227,7 @@ def _total(tape: Tape, source: TensorLike, found: Found, zeros: bool) -> core.Te
         return reduce(ops.add, shares) if shares else ops.zeros_like(source._core)
 
 
-def _result(tape: Tape, source: TensorLike, found: Found, zeros: bool) -> TensorLike | None:
+def _as_slices(tape: Tape, source: TensorLike, found: Found, zeros: bool) -> TensorLike | None:
     total = _total(tape, source, found, zeros)
     if total is None:
         return None

@@ -21,9 +21,9 @@ from teachflow import ops
 from teachflow.core import tensor as core
 from teachflow.core.errors import DTypeError, TeachflowError, UnsupportedName, UsageError
 from teachflow.core.grouping import operator
-from teachflow.core.op import Op
+from teachflow.core.op import Op, literal
 from teachflow.core.place import current_place
-from teachflow.core.program import current_block
+from teachflow.core.program import current_block, open_blocks
 from teachflow.core.watch import observers
 from teachflow.dialects.surface import refuse_wrong_arguments
 from teachflow.dialects.tensorflow import _operators
@@ -35,11 +35,12 @@ from teachflow.dialects.tensorflow.errors import as_invalid_argument
 from teachflow_kernels.arrays import TEXT, array_module, move
 
 Function = Callable[..., Any]
+_new = object.__new__
 
 
 def wrap(tensor: core.Tensor) -> Tensor:
     """The tf.Tensor around a core Tensor, whether that is computed or symbolic."""
-    wrapper = object.__new__(SymbolicTensor if tensor.array is None else EagerTensor)
+    wrapper = _new(SymbolicTensor if tensor.array is None else EagerTensor)
     wrapper._core = tensor
     return wrapper
 
@@ -51,7 +52,7 @@ def unwrap(value: Any, dtype: Any = None) -> core.Tensor:
     if isinstance(value, core.Operand):
         return value.read()
     if isinstance(value, list | tuple):
-        first = next((x for x in leaves(value) if isinstance(x, TensorLike | core.Operand)), None)
+        first = next((x for x in leaves(value) if isinstance(x, _TENSORS)), None)
         if first is not None:
             rows = [unwrap(row, first.dtype if dtype is None else dtype) for row in value]
             return _operators.stack(rows, 0)
@@ -64,7 +65,7 @@ def unwrap(value: Any, dtype: Any = None) -> core.Tensor:
 def unwrap_alike(*values: Any) -> list[core.Tensor]:
     """The core Tensors for operands. Those that are no tensors take the dtype of one that is."""
     for leader in values:
-        if isinstance(leader, TensorLike | core.Operand):
+        if isinstance(leader, _TENSORS):
             first = unwrap(leader)
             break
     else:
@@ -74,10 +75,11 @@ def unwrap_alike(*values: Any) -> list[core.Tensor]:
 
 def operand(value: Any, dtype: np.dtype[Any]) -> core.Tensor:
     """Like `unwrap`, but a plain number shows in formulas as itself."""
-    tensor = unwrap(value, dtype)
-    if type(value) in (int, float):
-        tensor.name, tensor.role = f"{value:g}", "literal"
-    return tensor
+    if type(value) is int or type(value) is float:
+        if dtype.kind not in ("f" if type(value) is float else "iuf"):
+            return unwrap(value, dtype)
+        return literal(value, dtype)
+    return unwrap(value, dtype)
 
 
 def operation(function: Function, title: str = "") -> Function:
@@ -90,7 +92,7 @@ def operation(function: Function, title: str = "") -> Function:
     @functools.wraps(function)
     def call(*args: Any, name: str | None = None, **kwargs: Any) -> Any:
         try:
-            if observers or current_block():
+            if observers or open_blocks:
                 with operator(title):
                     result = function(*args, **kwargs)
             else:
@@ -121,8 +123,6 @@ def binary(title: str, function: Callable[[core.Tensor, core.Tensor], core.Tenso
     """The TensorFlow function for a core function of two tensors of one dtype."""
 
     def of_two(x: Any, y: Any) -> core.Tensor:
-        if isinstance(x, TensorLike) and isinstance(y, TensorLike):
-            return function(x._core, y._core)
         return function(*unwrap_alike(x, y))
 
     return operation(of_two, title)
@@ -134,23 +134,34 @@ def unary(title: str, function: Callable[[core.Tensor], core.Tensor]) -> Functio
 
 
 def _both_ways(title: str, function: Function) -> tuple[Function, Function]:
-    forward = binary(title, function)
-    return forward, lambda x, y: forward(y, x)
+    """The methods for `tensor + other` and for `other + tensor`."""
+    general = binary(title, function)
+
+    def forward(x: TensorLike, y: Any) -> Any:
+        if isinstance(y, TensorLike) and not (observers or open_blocks):  # the usual case
+            try:
+                result = _new(EagerTensor)
+                result._core = function(x._core, y._core)
+                return result
+            except TeachflowError:
+                pass  # the general way explains it
+        return general(x, y)
+
+    return forward, lambda x, y: general(y, x)
 
 
 class TensorLike:
     """What tensors and variables share: a value that ops can read, and Python's operators."""
 
-    __slots__ = ()
     __array_priority__ = 100  # makes `array + tensor` call our __radd__
     _core: core.Tensor
 
     __add__, __radd__ = _both_ways("add", _operators.add)
-    __sub__, __rsub__ = _both_ways("subtract", ops.subtract)
-    __mul__, __rmul__ = _both_ways("multiply", ops.multiply)
+    __sub__, __rsub__ = _both_ways("subtract", ops.subtract.of_two)
+    __mul__, __rmul__ = _both_ways("multiply", ops.multiply.of_two)
     __truediv__, __rtruediv__ = _both_ways("divide", _operators.divide)
-    __floordiv__, __rfloordiv__ = _both_ways("floordiv", ops.floor_divide)
-    __mod__, __rmod__ = _both_ways("floormod", ops.remainder)
+    __floordiv__, __rfloordiv__ = _both_ways("floordiv", _operators.floordiv)
+    __mod__, __rmod__ = _both_ways("floormod", _operators.floormod)
     __pow__, __rpow__ = _both_ways("pow", ops.power)
     __matmul__, __rmatmul__ = _both_ways("matmul", _operators.matmul)
     __and__, __rand__ = _both_ways("logical_and", ops.logical_and)
@@ -160,6 +171,7 @@ class TensorLike:
     __gt__, __ge__ = binary("greater", ops.greater), binary("greater_equal", ops.greater_equal)
     __neg__, __abs__ = unary("negative", ops.negative), unary("abs", ops.abs)
     __invert__ = unary("logical_not", ops.logical_not)
+    __round__ = unary("round", _operators.rounded)
 
     def __eq__(self, other: Any) -> Any:
         return False if other is None else _equal(self, other)
@@ -266,8 +278,6 @@ class TensorLike:
 class Tensor(TensorLike):
     """An array that never changes. Make one with tf.constant."""
 
-    __slots__ = ("__weakref__", "_core")
-
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         raise DTypeError("tf.Tensor is not called directly.", "Make one with tf.constant(value).")
 
@@ -291,8 +301,6 @@ class Tensor(TensorLike):
 
 
 class EagerTensor(Tensor):
-    __slots__ = ()
-
     def __str__(self) -> str:
         return f"tf.Tensor({numbers(self, str)}, shape={self.shape}, dtype={self.dtype.name})"
 
@@ -310,8 +318,6 @@ class EagerTensor(Tensor):
 
 
 class SymbolicTensor(Tensor):
-    __slots__ = ()
-
     @property
     def name(self) -> str:
         return f"{self._core.name}:0"
@@ -340,6 +346,7 @@ class Reference:
         return f"<Reference wrapping {self._tensor!r}>"
 
 
+_TENSORS = (TensorLike, core.Operand)
 _NUMPY_HABITS = {
     "T": "tf.transpose(x)",
     "astype": "tf.cast(x, dtype)",

@@ -16,10 +16,13 @@ from teachflow.core.grouping import within
 from teachflow.core.place import current_place
 from teachflow.core.plan import Plan
 from teachflow.core.program import Block, current_block, needed_for, open_blocks
+from teachflow.core.session import unique_name
 from teachflow.core.watch import observers
 from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow._scopes import scoped
 from teachflow.dialects.tensorflow._shapes import TensorShape
+from teachflow.dialects.tensorflow._shaping import filled
+from teachflow.dialects.tensorflow._static import all_sizes
 from teachflow.dialects.tensorflow._tensor import (
     Function,
     Tensor,
@@ -94,7 +97,8 @@ class Variable(TensorLike):
         self._shape.assert_is_compatible_with(start.shape)
         self.name = f"{scoped(name or 'Variable')}:0"
         self._cell = Cell(
-            name or "Variable", core.Spec(tuple(self._shape or start.shape), start.dtype)
+            name or unique_name("Variable"),
+            core.Spec(tuple(self._shape or start.shape), start.dtype),
         )
         self._cell.trainable, self._cell.owner = bool(trainable), self
         self._cell.store(start)
@@ -130,11 +134,13 @@ class Variable(TensorLike):
 
     @_update
     def assign_add(self, delta: Any, use_locking: Any = None, read_value: bool = True) -> Any:
-        return self._take(ops.add(self._core, self._fitting(delta)), read_value)
+        return self._take(ops.add.of_two(self._core, self._fitting(delta, invalid)), read_value)
 
     @_update
     def assign_sub(self, delta: Any, use_locking: Any = None, read_value: bool = True) -> Any:
-        return self._take(ops.subtract(self._core, self._fitting(delta)), read_value)
+        return self._take(
+            ops.subtract.of_two(self._core, self._fitting(delta, invalid)), read_value
+        )
 
     def _take(self, new: core.Tensor, read_value: bool = True) -> Variable | None:
         if open_blocks or (observers and new.shape == self._core.shape):
@@ -150,7 +156,7 @@ class Variable(TensorLike):
         vars(part)["assign"] = functools.partial(_assign_part, self, key)
         return part
 
-    def _fitting(self, value: Any) -> core.Tensor:
+    def _fitting(self, value: Any, refusal: Callable[..., Exception] = ShapeError) -> core.Tensor:
         cell = self._cell
         new = unwrap(value, cell.dtype)
         if new.dtype != cell.dtype:
@@ -159,13 +165,13 @@ class Variable(TensorLike):
                 "A variable keeps its dtype: convert the value with tf.cast.",
             )
         if new.shape != cell.shape and not self.shape.is_compatible_with(new.shape):
-            raise ShapeError(
+            raise refusal(
                 f"{self.name!r} has shape {self.shape}, but the value has shape {new.shape}.",
                 "A variable keeps its shape. For another shape, make a new variable.",
             )
         return new
 
-    def __iadd__(self, other: Any) -> NoReturn:
+    def __iadd__(self, other: Any) -> NoReturn:  # type: ignore[misc]
         raise StateError(
             "`variable += x` would replace the variable with a plain tensor.",
             "Write variable.assign_add(x), assign_sub(x) or assign(new_value).",
@@ -198,9 +204,7 @@ def _replace_part(variable: Variable, key: Any, value: Any) -> Variable | None:
     if count is None:
         raise UsageError("teachflow assigns to parts only of variables whose shape is fixed.")
     places = unwrap(wrap(unwrap(np.arange(count).reshape(old.shape)))[key])
-    new = unwrap(value, old.dtype)
-    if not TensorShape(new.shape).is_compatible_with(places.shape):
-        raise invalid(f"This part has shape {places.shape}, but the value has shape {new.shape}.")
+    new = filled(all_sizes(places), unwrap(value, old.dtype))
     flat = [ops.reshape(old, [-1]), ops.reshape(places, [-1, 1]), ops.reshape(new, [-1])]
     return variable._take(ops.reshape(selecting.put_nd(*flat), old.shape))
 

@@ -28,6 +28,10 @@ class NotFoundError(OpError):
     """A file is not there."""
 
 
+class DataLossError(OpError):
+    """Data is damaged, or would have to be cut."""
+
+
 class StateError(TeachflowError, RuntimeError):
     """Something was used in a way, or at a time, that TensorFlow forbids."""
 
@@ -46,5 +50,5 @@ def as_invalid_argument(error: TeachflowError) -> OpError:
     return twin
 
 
-__all__ = ["InvalidArgumentError", "NotFoundError", "OpError", "OutOfRangeError"]
+__all__ = ["DataLossError", "InvalidArgumentError", "NotFoundError", "OpError", "OutOfRangeError"]
 publish(globals())

@@ -42,7 +42,7 @@ def matmul(
 
 @operation
 def tensordot(a: Any, b: Any, axes: Any) -> Tensor:
-    """Multiply and sum along pairs of axes: [those of a, those of b], or a's last n and b's first."""
+    """Multiply and sum along paired axes: [those of a, those of b], or a's last n, b's first."""
     x, y = unwrap_alike(a, b)
     pairs = [settled(side, "axes") for side in axes] if np.ndim(axes) else settled(axes, "axes")
     if isinstance(pairs, int):
@@ -104,17 +104,17 @@ def norm(tensor: Any, ord: Any = "euclidean", axis: Any = None, keepdims: Any = 
     x, axes, keep = unwrap(tensor), axes_of(axis), bool(keepdims)
     of_matrices = isinstance(axes, tuple) and len(axes) == 2
     if ord == "euclidean" or ord == ("fro" if of_matrices else 2):
-        return ops.sqrt(ops.sum(ops.square(x), axes, keep))
+        return _length(x, axes, keep)
     if of_matrices and ord in (1, math.inf):  # the largest total of a column, or of a row
         return ops.max(ops.sum(abs(x), axes[ord != 1], keepdims=True), axes, keep)
     if of_matrices or isinstance(ord, str) or ord <= 0:
         raise UsageError(
-            f"teachflow has no norm of order {ord!r} for {'matrices' if of_matrices else 'vectors'}.",
+            f"teachflow has no {'matrix' if of_matrices else 'vector'} norm of order {ord!r}.",
             "Use 'euclidean', 1 or np.inf, or for vectors any number above 0.",
         )
     if ord in (1, math.inf):
         return (ops.sum if ord == 1 else ops.max)(abs(x), axes, keep)
-    return ops.sum(abs(x) ** ord, axes, keep) ** (1 / ord)
+    return ops.power(ops.sum(abs(x) ** ord, axes, keep), 1 / ord)
 
 
 @operation
@@ -128,9 +128,14 @@ def global_norm(t_list: Any) -> Tensor:
 def clip_by_norm(t: Any, clip_norm: Any, axes: Any = None) -> Tensor:
     """Shrunk, if need be, until its length is at most `clip_norm`."""
     x = unwrap(t)
-    limit, squares = operand(clip_norm, x.dtype), ops.sum(ops.square(x), axes_of(axes), True)
-    length = ops.where(squares > 0, ops.sqrt(ops.where(squares > 0, squares, 1)), squares)
-    return x * limit / ops.maximum(length, limit)  # the root of 0 would have no gradient
+    limit = operand(clip_norm, x.dtype)
+    return x * limit / ops.maximum(_length(x, axes_of(axes), keepdims=True), limit)
+
+
+def _length(x: Tensor, axes: Any, keepdims: bool) -> Tensor:
+    squares = ops.sum(ops.square(x), axes, keepdims)
+    zero = squares == 0  # whose root has no gradient
+    return ops.where(zero, 0, ops.sqrt(ops.where(zero, 1, squares)))
 
 
 @operation

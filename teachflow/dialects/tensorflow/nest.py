@@ -1,24 +1,24 @@
 """What is a structure? Tuples, lists and dicts inside one another, with tensors as leaves."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
-from teachflow.core.errors import UsageError
+from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.tensorflow._names import publish
+
+_NESTS = (list, tuple, dict)
 
 
 def is_nested(seq: Any) -> bool:
-    return isinstance(seq, list | tuple | dict)
+    return isinstance(seq, _NESTS)
 
 
 def flatten(structure: Any) -> list[Any]:
     """The leaves, in order. Those of a dict are in the order of their sorted keys."""
-    if not isinstance(structure, list | tuple | dict):
+    if not isinstance(structure, _NESTS):
         return [structure]
-    items = (
-        [structure[key] for key in sorted(structure)] if isinstance(structure, dict) else structure
-    )
-    return [leaf for item in items for leaf in flatten(item)]
+    return [leaf for item in _items(structure) for leaf in flatten(item)]
 
 
 def pack_sequence_as(structure: Any, flat_sequence: Sequence[Any]) -> Any:
@@ -28,20 +28,40 @@ def pack_sequence_as(structure: Any, flat_sequence: Sequence[Any]) -> Any:
     return _refilled(structure, iter(flat_sequence))
 
 
-def map_structure(func: Callable[..., Any], *structure: Any) -> Any:
+def map_structure(func: Callable[..., Any], *structure: Any, check_types: bool = True) -> Any:
     """The function applied to the leaves at each position."""
     first, *others = structure
     for other in others:
-        assert_same_structure(first, other)
+        assert_same_structure(first, other, check_types)
     return _refilled(first, map(func, *map(flatten, structure)))
 
 
-def assert_same_structure(nest1: Any, nest2: Any) -> None:
-    forms = [map_structure(lambda leaf: ..., structure) for structure in (nest1, nest2)]
-    if forms[0] != forms[1]:
-        raise UsageError(
-            f"The structures differ: {forms[0]} and {forms[1]}.".replace("Ellipsis", "_")
-        )
+def assert_same_structure(nest1: Any, nest2: Any, check_types: bool = True) -> None:
+    if not is_nested(nest1) and not is_nested(nest2):
+        return
+    problem = f"The structures differ: {_outline(nest1):.60} and {_outline(nest2):.60}."
+    if not (is_nested(nest1) and is_nested(nest2) and len(nest1) == len(nest2)):
+        raise UsageError(problem)
+    if check_types and _kind(nest1) != _kind(nest2):
+        raise DTypeError(problem, "Use lists, or tuples, in both.")
+    if isinstance(nest1, dict) and isinstance(nest2, dict) and nest1.keys() != nest2.keys():
+        raise UsageError(problem, "Give both the same keys.")
+    for pair in zip(_items(nest1), _items(nest2)):
+        assert_same_structure(*pair, check_types)
+
+
+def _outline(structure: Any) -> str:
+    return str(_refilled(structure, repeat("x")))
+
+
+def _kind(structure: Any) -> str:
+    return "dict" if isinstance(structure, dict) else type(structure).__name__
+
+
+def _items(structure: Any) -> Any:
+    return (
+        [structure[key] for key in sorted(structure)] if isinstance(structure, dict) else structure
+    )
 
 
 def _refilled(structure: Any, leaves: Iterator[Any]) -> Any:
@@ -50,7 +70,7 @@ def _refilled(structure: Any, leaves: Iterator[Any]) -> Any:
         twin = structure.copy()  # keeps its class and the order of its keys
         twin.update(filled)
         return twin
-    if not isinstance(structure, list | tuple):
+    if not isinstance(structure, _NESTS):
         return next(leaves)
     items = [_refilled(item, leaves) for item in structure]
     return getattr(structure, "_make", type(structure))(items)

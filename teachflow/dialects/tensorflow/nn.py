@@ -88,7 +88,7 @@ def dropout(x: Any, rate: Any, noise_shape: Any = None, seed: int | None = None)
         sizes = [m if n is None else n for m, n in zip(own[-len(noise_shape) :], noise_shape)]
     if not is_tensor(rate) and rate == 0:
         seed_pair(seed)  # the call still uses up its seed
-        return x
+        return ops.identity(x)
     chance = operand(rate, x.dtype)
     scaled = x / (1 - chance) if is_tensor(rate) else x * (1 / (1 - rate))
     return ops.where(unwrap(random.uniform(sizes, dtype=x.dtype, seed=seed)) >= chance, scaled, 0)

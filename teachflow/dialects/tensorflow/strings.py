@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import DTypeError, UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._names import publish
 from teachflow.dialects.tensorflow._tensor import operation, unwrap, wrap
@@ -40,9 +40,11 @@ def to_number(input: Any, out_type: Any = float32) -> Tensor:
 
 
 @operation
-def length(input: Any) -> Tensor:
-    """The number of bytes in each string."""
-    return _each(len, int32, input)
+def length(input: Any, unit: str = "BYTE") -> Tensor:
+    """The number of bytes in each string, or with "UTF8_CHAR" of characters."""
+    if unit not in ("BYTE", "UTF8_CHAR"):
+        raise UsageError(f"unit is 'BYTE' or 'UTF8_CHAR', not {unit!r:.40}.")
+    return _each(len if unit == "BYTE" else lambda word: len(word.decode()), int32, input)
 
 
 @operation
