@@ -111,6 +111,8 @@ class _Trail:
 
     def follow(self, node: Node) -> bool:
         """False if no picture can come of the step. Cells that meet any other op simply vanish."""
+        if not node.outputs:  # it only checks its inputs
+            return True
         name, output = node.op.name, node.outputs[0]
         data = node.inputs if name in {"concat", *BROADCAST} else node.inputs[:1]
         if name not in KEEP | MOVE | REDUCE | BROADCAST or not all(x in self.cells for x in data):

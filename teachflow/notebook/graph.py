@@ -1,5 +1,6 @@
 """How do a Program's nodes become a graph to draw? One op for each Step, one value per tensor."""
 
+import re
 from collections.abc import Sequence
 
 from teachflow.core.grouping import Operator
@@ -7,6 +8,7 @@ from teachflow.core.program import Block, Node
 from teachflow.core.steps import Step, steps
 from teachflow.core.tensor import Tensor
 from teachflow.graphs import body as bodies
+from teachflow_kernels.text import dtype_name
 from teachflow_widgets.graph.model import Body, Kind, Op, Value
 from teachflow_widgets.numbers import number_text
 
@@ -22,7 +24,12 @@ LONGEST_CAPTION = 20
 class Graph:
     """Ops and values are numbered in order, so the same computation gives equal `ops` each time."""
 
-    def __init__(self, nodes: Sequence[Node]) -> None:
+    def __init__(self, nodes: Sequence[Node], block: Block | None = None) -> None:
+        # A startup program computes parameters, and a loop computes its own next state.
+        writes = block.writes if block else []
+        self._kinds: dict[Tensor, Kind] = {
+            tensor: "parameter" for variable, tensor in writes if variable.role == "parameter"
+        }
         self.op_ids: dict[Node, int] = {}
         self._operator_ids: dict[Operator, int] = {}
         self._value_ids: dict[Tensor, int] = {}
@@ -54,21 +61,24 @@ class Graph:
 
     def _body(self, node: Node, block: Block) -> Body:
         assert isinstance(block, bodies.Body)
-        carried = zip(block.inputs, block.outputs) if node.op.name == "while" else ()
+        carried = list(zip(block.inputs, block.outputs)) if node.op.name == "while" else []
+        self._kinds.update((new, KINDS.get(new.role, "state")) for _, new in carried)
         remarks = [
             f"next turn: {old.name} ← {new.name}" for old, new in carried if old.name != new.name
         ]
-        return Body(block.title, self._ops(block.nodes), tuple(remarks))
+        pairs = tuple((self._value(old), self._value(new)) for old, new in carried)
+        return Body(block.title, self._ops(block.nodes), tuple(remarks), pairs)
 
     def _values(self, tensors: Sequence[Tensor]) -> tuple[Value, ...]:
         return tuple(self._value(tensor) for tensor in tensors if tensor not in self._tapes)
 
     def _value(self, tensor: Tensor) -> Value:
         number = self._value_ids.setdefault(tensor, len(self._value_ids))
-        name, kind = tensor.name or _nameless(tensor), KINDS.get(tensor.role, "computed")
+        name = tensor.name or _nameless(tensor)
+        kind = self._kinds.get(tensor) or KINDS.get(tensor.role, "computed")
         if tensor.dtype.kind == "O":
             return Value(number, name, None, "list of tensors", kind)
-        return Value(number, name, tuple(tensor.shape), str(tensor.dtype), kind)
+        return Value(number, name, tuple(tensor.shape), dtype_name(tensor.dtype), kind)
 
 
 def _caption(step: Step) -> str:
@@ -77,18 +87,24 @@ def _caption(step: Step) -> str:
         return next(
             (t.name for t in step.inputs if t.role == "parameter" and t.name in written), ""
         )
+    if any(node.op.name == "seed_gradient" for node in step.nodes):
+        return "= 1"
     # A plain number, like the 2 of `x ** 2`, gets no box of its own.
     first = step.nodes[0]
     has_number = first.op.name == "fill" or any(t.role == "literal" for t in first.data_inputs)
     if has_number and len(step.inputs) <= 1 and step.operator.phase == "forward":
         formula = step.formula().partition(" = ")[2]
         for tensor in step.inputs:
-            formula = formula.replace(tensor.name or "constant", "□")
+            formula = re.sub(
+                rf"(?<!\w){re.escape(tensor.name or 'constant')}(?![\w(])", "□", formula
+            )
+        if all(size == 1 for output in step.outputs for size in output.shape):
+            formula = re.sub("(.*) everywhere$", r"= \1", formula)
         if len(formula) <= LONGEST_CAPTION:
-            return formula
+            return formula.replace(" · ", " × ")  # a dot is lost in small print
     return step.operator.layer
 
 
 def _nameless(tensor: Tensor) -> str:
-    is_number = tensor.array is not None and tensor.shape == () and tensor.dtype.kind != "O"
+    is_number = tensor.array is not None and tensor.shape == () and tensor.dtype.kind in "biuf"
     return number_text(tensor.numpy()[()]) if is_number else "constant"

@@ -15,7 +15,7 @@ from teachflow.core.recording import record
 from teachflow.notebook.live import live
 from teachflow.notebook.reruns import RerunNotice
 from teachflow.notebook.show import show
-from teachflow.notebook.tracebacks import show_refusal
+from teachflow.notebook.tracebacks import show_briefly
 
 
 class CellMagics:
@@ -75,7 +75,7 @@ def load(ipython: InteractiveShell) -> None:
     ipython.register_magic_function(magics.live, "cell", "live")
     ipython.events.register("pre_run_cell", magics.cell_started)
     ipython.events.register("post_run_cell", RerunNotice().cell_finished)
-    ipython.set_custom_exc((TeachflowError,), show_refusal)
+    ipython.set_custom_exc((TeachflowError, KeyboardInterrupt), show_briefly)
 
 
 def _refuse_arguments(magic: str, line: str) -> None:

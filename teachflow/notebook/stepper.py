@@ -3,6 +3,7 @@
 import linecache
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def draw_scenes(scenes: Sequence[Scene], cut: bool = False) -> Drawing:
         cut = cut or len(events) > room
         if not events[:room]:
             continue
-        graph, follower = Graph(scene.nodes), Follower()
+        graph, follower = Graph(scene.nodes, scene.program), Follower()
         number = graphs.setdefault(graph.ops, len(graphs))
         which_run = [f"run {run} of {len(scenes)}"] if len(scenes) > 1 else []
         for event in events[:room]:
@@ -49,7 +50,7 @@ def draw_scenes(scenes: Sequence[Scene], cut: bool = False) -> Drawing:
                 context=_context(event) + which_run,
                 legend=legend,
             )
-            moments.append(moment)
+            moments.append(_with_short_names(moment) if event.phase == "update" else moment)
     note = f"More ran than there is room for: these are the first {len(moments):,} steps."
     return draw_stepper(list(graphs), moments, note if cut else "")
 
@@ -57,6 +58,21 @@ def draw_scenes(scenes: Sequence[Scene], cut: bool = False) -> Drawing:
 def _values(event: Event, tensors: list[Tensor], tags: dict[Tensor, Array]) -> list[Named]:
     arrays = {x: event.arrays[x] for x in tensors if isinstance(event.arrays.get(x), np.ndarray)}
     return [(x.name, Tagged(a, tags[x]) if x in tags else a) for x, a in arrays.items()]
+
+
+def _with_short_names(update: Moment) -> Moment:
+    """The step is about one parameter, so its `fc_0.w_0_velocity_0` can be just `velocity`."""
+    if not update.outputs:
+        return update
+    parameter, *memory = (name for name, _ in update.outputs)
+    pattern = re.compile(rf"{re.escape(parameter)}_(.+?)(_\d+)?")
+    short = {name: found[1] for name in memory if (found := pattern.fullmatch(name))}
+    formula = update.formula
+    for name in sorted(short, key=len, reverse=True):
+        formula = formula.replace(name, short[name])
+    inputs = [(short.get(name, name), value) for name, value in update.inputs]
+    outputs = [(short.get(name, name), value) for name, value in update.outputs]
+    return replace(update, formula=formula, inputs=inputs, outputs=outputs)
 
 
 def _as_typed(line: str) -> str:

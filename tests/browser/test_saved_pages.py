@@ -42,3 +42,20 @@ def test_the_slice_picker(page, tmp_path):
     page.get_by_role("slider", name="Slice").press("End")
     expect(page.get_by_text("23", exact=True)).to_be_visible()
     expect(page.get_by_text("7", exact=True)).to_be_hidden()
+
+
+def test_a_long_formula_is_whole_and_a_pane_says_when_it_scrolls(page, tmp_path):
+    w = flow.Parameter(np.ones((6, 4), "float32"), name="a_rather_long_name_for_a_weight")
+    with flow.record() as recording:
+        flow.optimizers.Adam().minimize(flow.ops.mean(w * w))
+    recording.save(tmp_path / "steps.html")
+    page.set_viewport_size({"width": 880, "height": 720})
+    page.goto((tmp_path / "steps.html").as_uri())
+    page.get_by_role("button", name="Last step").click()
+    expect(page.locator(".tf-formula > *").last).to_be_in_viewport(ratio=1)
+    cue = page.locator(".tf-detail + .tf-more")
+    expect(cue).to_have_attribute("data-ways", "↓")
+    page.locator(".tf-detail").evaluate("pane => pane.scrollTop = pane.scrollHeight")
+    expect(cue).to_have_attribute("data-ways", "↑")
+    page.get_by_role("button", name="First step").click()
+    expect(cue).to_have_attribute("data-ways", "")

@@ -91,3 +91,38 @@ def test_only_adding_to_the_same_program_again_gets_the_notice(run):
     assert [run(source).outputs for source in (fresh, fresh, more)] == [[], [], []]
     assert [output.text for output in run(more).outputs] == [NOTICE + "\n"]
     assert run(fresh).outputs == run(more).outputs == []
+
+
+def test_a_function_in_a_cell_is_rewritten_and_keeps_its_lines(run, stepper_data):
+    source = "%%step\nimport tensorflow as tf\n@tf.function\ndef fold(x):\n    if x < 0:\n"
+    cell = run(source + "        x = -x\n    return x\nint(fold(tf.constant(-2)))")
+    steps = stepper_data(cell.outputs[-2].data["text/html"])["steps"]
+    assert {step["name"]: step["line"] for step in steps}["negative"] == 6
+    assert cell.outputs[-1].data["text/plain"] == "2"
+    run("def one_way(x):\n    if x < 0:\n        y = x\n    return y")
+    [error] = run("tf.function(one_way)(tf.constant(1))").outputs
+    assert re.search(r"At Cell In\[\d+\], line 4:  return y", traceback(error))
+
+
+def test_the_notice_sends_the_student_back_to_the_start_of_the_network():
+    assert "go back to the cell that starts the network" in " ".join(NOTICE.split())
+
+
+@pytest.mark.parametrize("above", ["%%live\n", "%%step\n", "# plain\n"])
+def test_an_interrupt_shows_only_the_students_lines(run, above):
+    run(
+        "import functools, signal\n"
+        "class Stop(flow.core.watch.Observer):  # interrupts, with no Python frame of its own\n"
+        "    run_started = staticmethod(functools.partial(signal.default_int_handler, 2))"
+    )
+    error = run(above + "with Stop():\n    train(5)").outputs[-1]
+    lines = [line for line in traceback(error).splitlines() if not line.startswith("    ")]
+    assert error.ename == "KeyboardInterrupt" and len(lines) == 3
+    assert lines[0].endswith("line 3:  train(5)") and "flow.Executor().run(" in lines[2]
+    assert ".py" not in traceback(error)
+
+
+def test_long_error_lines_are_wrapped_between_words(run):
+    [error] = run("raise flow.TeachflowError('wordy-word ' * 30, 'mend it ' * 30)").outputs
+    assert max(map(len, traceback(error).splitlines())) <= 92
+    assert traceback(error).split() == ["TeachflowError:", *error.evalue.split()]

@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pytest
 
 import teachflow as flow
@@ -58,3 +59,44 @@ def test_a_long_recording_is_cut_and_says_so(fit, stepped, monkeypatch):
     page, data = stepped(lambda: fit.train(3))
     assert len(data["steps"]) == 15
     assert "these are the first 15 steps" in page
+
+
+def test_an_optimizers_memory_goes_by_its_short_name(stepped):
+    w = flow.Parameter([1.0], name="a_long_name")
+    _, data = stepped(lambda: flow.optimizers.Momentum(0.1, 0.5).minimize(flow.ops.mean(w)))
+    update = data["steps"][-1]
+    assert update["formula"].endswith("\nvelocity = 0.5 · velocity + a_long_name@GRAD")
+    names = [data["tables"][before]["name"] for before, _ in update["changes"]]
+    assert names == ["a_long_name before", "velocity before"]
+
+
+@pytest.mark.parametrize(
+    ("shape", "note"),
+    [
+        ((8, 1, 28, 28), "3 of 8 pictures"),
+        ((8, 4, 26, 26), "3 of 32 slices"),
+        ((8, 10), "heat map"),
+        ((16, 8, 3, 3), "heat map, averaged"),
+        ((1, 784), "heat map, averaged"),
+    ],
+)
+def test_a_large_tensor_with_an_empty_corner_is_pictured(stepped, shape, note):
+    array = np.zeros(shape, "float32")
+    array.flat[-9:] = 1
+    _, data = stepped(lambda: flow.ops.relu(flow.Tensor(array)))
+    for table in data["tables"]:
+        assert table["images"][0].startswith("data:image/png")
+        assert table["notes"][:2] == [note, "0 to 1"]
+
+
+def test_labels_and_a_visible_update_keep_their_numbers(stepped):
+    w = flow.Parameter(np.ones((20, 20), "float32"), name="w")
+    _, data = stepped(lambda: (flow.Tensor(np.arange(99)) + 1, w.assign(2 * w.numpy())))
+    assert all("rows" in table for table in data["tables"])
+
+
+def test_pictures_stop_before_the_page_grows_large(stepped):
+    noise = np.random.default_rng(0).random((150, 3, 3, 32, 32), "float32")
+    page, data = stepped(lambda: [flow.ops.relu(flow.Tensor(batch)) for batch in noise])
+    assert "images" in data["tables"][0] and "rows" in data["tables"][-1]
+    assert len(page) < 900_000

@@ -65,3 +65,31 @@ def test_only_the_clashing_axes_are_marked():
     x, w = Operand("x", (None, 3), "float32", {1}), Operand("w", (4, 2), "float32", {0})
     axes = [text for text in words(draw_clash([x, w])) if "axis" in text]
     assert axes == ["axis 0", "▲ axis 1", "▲ axis 0", "axis 1"]
+
+
+def test_nan_and_infinity_differ_and_the_key_names_both():
+    matrix = np.full((200, 200), np.nan)
+    matrix[:, 100::2], matrix[:, 101::2] = np.inf, -np.inf
+    drawing = card(matrix)
+    picture = Image.open(io.BytesIO(drawing.png(zoom=1)))
+    swatches = [swatch.get("fill") for swatch in find(drawing, "rect[@fill]")]
+    assert swatches == [f"rgb{picture.getpixel((x, 200))[:3]}" for x in (60, 260)]
+    assert len(set(swatches)) == 2 and {"NaN", "infinite"} <= set(words(drawing))
+    assert find(drawing, "circle") == []
+
+
+def test_a_grid_of_pictures_has_a_key_for_its_nan():
+    images = np.zeros((2, 1, 8, 8))
+    assert "NaN" not in words(card(images))
+    images[1, 0, 3, 3] = np.nan
+    assert "NaN" in words(card(images))
+
+
+@pytest.mark.parametrize("shape", [(1, 10), (12, 3), (7,), (0, 2), (13, 2), (None, 2), (2, 353)])
+def test_a_sketch_has_the_true_number_of_cells_or_dots(shape):
+    drawing = draw_clash([Operand("x", shape, "float32", {0})])
+    if None in shape or max(shape) > 12:
+        assert len(find(drawing, "circle")) == 3
+    else:
+        assert len(find(drawing, "rect[@class='tf-grid']")) == np.prod(shape)
+        assert find(drawing, "circle") == []

@@ -15,10 +15,11 @@ def test_heights_are_proportional_to_the_losses():
     assert heights([10, 5, 0]) == [TOP, (TOP + BOTTOM) / 2, BOTTOM]
 
 
-def test_a_thousandfold_fall_gets_a_log_scale_and_says_so():
+def test_a_hundredfold_fall_gets_a_log_scale_and_says_so():
     losses = [10.0**-k for k in range(7)]
     assert np.ptp(np.diff(heights(losses))) < 0.2
     assert "log scale" in draw_curve(losses).svg()
+    assert "log scale" in draw_curve([7.5, 0.5, *[0.05] * 20]).svg()
     assert "log scale" not in draw_curve([10, 5, 1]).svg()
 
 

@@ -1,6 +1,7 @@
 """The graph's layout, read back from the SVG that it draws."""
 
 import itertools
+import random
 import re
 from xml.etree import ElementTree
 
@@ -8,7 +9,11 @@ import pytest
 
 from teachflow_widgets.graph import draw
 from teachflow_widgets.graph.draw import draw_graph
+from teachflow_widgets.graph.labels import label_box, points_along
+from teachflow_widgets.graph.layout import Room, lay_out
 from teachflow_widgets.graph.model import Body, Op, Value
+from teachflow_widgets.graph.plan import Plan
+from teachflow_widgets.graph.shapes import label_width
 
 next_id = itertools.count().__next__
 
@@ -116,3 +121,43 @@ def test_a_graph_that_is_too_large_says_so(monkeypatch):
 def test_layout_prints_nothing(capfd):
     draw_graph(training_step()).png()
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_line_leads_from_the_end_of_a_turn_round_to_its_start():
+    count, going = value("count", "state"), value("going", "state")
+    add = op("add", [count])
+    less = op("less", add.outputs)
+    carried = [(going, less.outputs[0]), (count, add.outputs[0])]
+    ops = [op("while", [], bodies=[Body("loop body", [add, less], carried=carried)])]
+    at = boxes(ops)
+    assert at["count"][3] < at["add"][1] and at["less"][3] < at["less_0"][1] == at["add_0"][1]
+    assert "round again, if less_0 is true" in words(ops)
+
+
+def tangle(seed):
+    """Ops that each read some earlier values, so that many wires slant."""
+    chance, ops = random.Random(seed), [op("a_long_first_name", []), op("second", [])]
+    for number in range(5):
+        ops.append(op(f"op_number_{number}", [o.outputs[0] for o in chance.sample(ops, 2)]))
+    return ops
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_labels_keep_clear_of_wires_or_else_cover_them(seed):
+    plan = Plan(tangle(seed))
+    widths = {wire: label_width(wire.value) for wire in plan.wires if wire.labelled}
+    layout = lay_out(plan, dict.fromkeys(plan.tiles, Room(140, 30, 0, 0, 30)), widths)
+    points = [point for curve in layout.curves.values() for point in points_along(curve)]
+    for wire, width in widths.items():
+        left, top, right, bottom = label_box(layout.labels[wire], width)
+        assert 0 <= left < right <= layout.width + 0.01
+        assert wire in layout.crossed or not any(
+            left < x < right and top < y < bottom for x, y in points
+        )
+    assert len(layout.crossed) <= (0 if seed < 5 else 2)
+
+
+def test_a_label_with_no_clear_spot_is_drawn_over_every_wire():
+    picture = draw_graph(tangle(6)).svg()
+    on_paper = re.search(r'<g class="tf-wire" [^>]*><rect[^>]*tf-paper', picture)
+    assert on_paper.start() > picture.rindex('class="tf-wire tf-forward"')

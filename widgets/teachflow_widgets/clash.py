@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from markupsafe import Markup
 
@@ -18,7 +19,8 @@ from teachflow_widgets.markup import (
     text_width,
 )
 
-CELL, MOST_CELLS = 15, 8  # of the sketch, along each side
+CELL, MOST_CELLS = 13, 12  # of the sketch, along each side
+GAP = 2  # cells that dots take the place of, in an axis that is longer or of unknown size
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,22 @@ class Operand:
     clashing: Collection[int]  # axes
 
 
+@dataclass(frozen=True)
+class _Side:
+    """One side of a sketch, in cells. A cut side has a gap before its last cell."""
+
+    length: int
+    cut: bool
+
+    def spans(self) -> list[range]:
+        if not self.cut:
+            return [range(self.length)]
+        return [range(self.length - GAP - 1), range(self.length - 1, self.length)]
+
+
 def draw_clash(operands: Sequence[Operand]) -> Drawing:
     parts, x = [], 20.0
-    chips_at = 62 + CELL * max(_sketch_size(operand)[0] for operand in operands)
+    chips_at = 62 + CELL * max(_sides(operand)[0].length for operand in operands)
     for operand in operands:
         picture = _operand(operand, chips_at)
         parts.append(moved(x, 16, picture.elements))
@@ -61,26 +76,39 @@ def _operand(operand: Operand, y: float) -> Picture:
         x += width + 5
     if not operand.shape:
         parts.append(text("one number", 0, y + 17, "tf-note"))
-    return Picture(join(parts), max(x, text_width(name, 12), 6 + CELL * MOST_CELLS), 0)
+    width = max(x, text_width(name, 12), 12 + CELL * _sides(operand)[1].length)
+    return Picture(join(parts), width, 0)
 
 
-def _sketch_size(operand: Operand) -> list[int]:
-    return [min(4 if size is None else size, MOST_CELLS) for size in (1, 1, *operand.shape)[-2:]]
+def _sides(operand: Operand) -> list[_Side]:
+    return [
+        _Side(
+            3 + GAP if size is None else min(size, MOST_CELLS + 1),
+            size is None or size > MOST_CELLS,
+        )
+        for size in (1, 1, *operand.shape)[-2:]
+    ]
 
 
 def _sketch(operand: Operand) -> Markup:
     """The last two axes as a grid, with a thick line along an axis that clashes."""
     rank = len(operand.shape)
-    rows, columns = _sketch_size(operand)
-    width, height = columns * CELL, rows * CELL
-    lines = [f"M0,{row * CELL}h{width}" for row in range(1, rows)]
-    lines += [f"M{column * CELL},0v{height}" for column in range(1, columns)]
+    down, across = _sides(operand)
+    width, height = across.length * CELL, down.length * CELL
     parts = [rect(6, 6, width, height, "tf-grid")] if rank > 2 else []
-    parts += [
-        rect(0, 0, width, height, "tf-paper"),
-        tag("path", d="".join(lines), class_="tf-grid"),
-    ]
-    parts.append(rect(0, 0, width, height, "tf-box"))
+    parts.append(rect(0, 0, width, height, "tf-paper"))
+    for rows, columns in product(down.spans(), across.spans()):
+        parts += [rect(j * CELL, i * CELL, CELL, CELL, "tf-grid") for i in rows for j in columns]
+        corner = columns.start * CELL, rows.start * CELL
+        parts.append(rect(*corner, len(columns) * CELL, len(rows) * CELL, "tf-box"))
+    for offset in (-5, 0, 5):
+        dots = [
+            (width - (1 + GAP / 2) * CELL + offset, CELL * len(down.spans()[0]) / 2)
+        ] * across.cut
+        dots += [
+            (CELL * len(across.spans()[0]) / 2, height - (1 + GAP / 2) * CELL + offset)
+        ] * down.cut
+        parts += [tag("circle", cx=x, cy=y, r=1.3, class_="tf-solid") for x, y in dots]
     if rank - 1 in operand.clashing:
         parts.append(rect(0, -6, width, 3.5, "tf-solid tf-alarm", radius=1.5))
     if rank - 2 in operand.clashing:

@@ -46,9 +46,9 @@ def _status(values: Array, finite: Array) -> Markup:
 def _plot(steps: Array, values: Array, count: int) -> Markup:
     values = values.clip(-1e300, 1e300)  # so that differences and sums stay finite
     low, high = float(values.min()), float(values.max())
-    # When the loss falls a thousandfold, a plain axis would show little but the first steps.
+    # When the loss falls a hundredfold, a plain axis would show little but the first steps.
     typical_low = np.quantile(values[:: 1 + len(values) // 1000], 0.1)
-    logarithmic = low > 0 and high > 1000 * typical_low
+    logarithmic = low > 0 and high > 100 * typical_low
     ticks, to_y = _log_axis(low, high) if logarithmic else _plain_axis(low, high)
 
     def to_x(step: Array) -> Array:

@@ -18,9 +18,10 @@ from teachflow_widgets.graph.model import Op
 from teachflow_widgets.graph.plan import LANES
 from teachflow_widgets.markup import tag
 from teachflow_widgets.numbers import Array, Table, table
+from teachflow_widgets.previews import Preview, Previews
 
 Named = tuple[str, Array | Tagged]
-Shown = Table | Cells
+Shown = Table | Cells | Preview
 _SCRIPTS = ("details.js", "cells.js", "stepper.js")
 BUTTONS = {  # what each does, its key, and its icon
     "First": ("Home", "M4 3v10M12 3L7 8l5 5"),
@@ -106,13 +107,14 @@ def _data(moments: Sequence[Moment]) -> dict[str, Any]:
     """Many steps share a table or a listing, so each is sent once and referred to by number."""
     tables: dict[Shown, int] = {}
     listings: dict[Listing, int] = {}
+    previews = Previews()
 
     def numbered(found: Shown) -> int:
         return tables.setdefault(found, len(tables))
 
     steps = []
     for moment in moments:
-        inputs, outputs, changes = _tables(moment)
+        inputs, outputs, changes = _tables(moment, previews)
         steps.append(
             vars(moment)
             | {
@@ -129,20 +131,30 @@ def _data(moments: Sequence[Moment]) -> dict[str, Any]:
     }
 
 
-def _tables(moment: Moment) -> tuple[list[Shown], list[Shown], list[tuple[Table, Table]]]:
+def _tables(
+    moment: Moment, previews: Previews
+) -> tuple[list[Shown], list[Shown], list[tuple[Shown, Shown]]]:
     """What a step reads, what it writes, and what it changes from a before to an after."""
     before: dict[str, Any] = dict(moment.inputs)
     after: dict[str, Any] = dict(moment.outputs)
     changed = [name for name in after if name in before and moment.phase == "update"]
+    corners = [_change(name, before[name], after[name]) for name in changed]
+    # A small change shows in digits and not in colours, so an update keeps its numbers if it can.
+    in_digits = bool(corners) and corners[0][0].rows != corners[0][1].rows
+
+    def shown(name: str, value: Array | Tagged) -> Shown:
+        if isinstance(value, Tagged):
+            return cells(name, value)
+        return (None if in_digits else previews.of(name, value)) or table(name, value)
+
+    def either(corner: Table, array: Array) -> Shown:
+        return (None if in_digits else previews.of(corner.name, array)) or corner
+
     return (
-        [_shown(name, array) for name, array in moment.inputs if name not in changed],
-        [_shown(name, array) for name, array in moment.outputs if name not in changed],
-        [_change(name, before[name], after[name]) for name in changed],
+        [shown(name, array) for name, array in moment.inputs if name not in changed],
+        [shown(name, array) for name, array in moment.outputs if name not in changed],
+        [(either(a, before[n]), either(b, after[n])) for n, (a, b) in zip(changed, corners)],
     )
-
-
-def _shown(name: str, value: Array | Tagged) -> Shown:
-    return cells(name, value) if isinstance(value, Tagged) else table(name, value)
 
 
 def _change(name: str, before: Array, after: Array) -> tuple[Table, Table]:

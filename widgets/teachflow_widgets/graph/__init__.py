@@ -6,6 +6,7 @@ gradient op level with the op that it differentiates: a U. Read the files in thi
     model.py    what is drawn: ops and values
     plan.py     what goes beside what
     layout.py   where exactly, according to Graphviz
+    labels.py   where a label is clear of the wires
     shapes.py   the look of one op, value or arrow
     draw.py     the whole picture
 """

@@ -10,7 +10,7 @@ from teachflow_widgets.graph import shapes
 from teachflow_widgets.graph.layout import Layout, Room, lay_out
 from teachflow_widgets.graph.model import Op, Value, every_op
 from teachflow_widgets.graph.plan import LANES, Bridge, Plan, Tile
-from teachflow_widgets.markup import join, moved, rect, tag, text
+from teachflow_widgets.markup import join, moved, rect, shorten, tag, text
 
 MARGIN = 14
 DOCK_GAP = 24  # between an op and what is docked beside it
@@ -35,21 +35,30 @@ def _summary(ops: Sequence[Op]) -> str:
     return f"Graph of ops: {parts or 'none yet'}"
 
 
-def _draw_block(ops: Sequence[Op]) -> Picture:
+def _draw_block(ops: Sequence[Op], carried: Sequence[tuple[Value, Value]] = ()) -> Picture:
     if not ops:
         return Picture(text("no ops", 0, 12, "tf-note"), 40, 16)
-    plan = Plan(ops)
+    plan = Plan(ops, carried)
     tiles = _Tiles(plan)
     labels = {wire: shapes.label_width(wire.value) for wire in plan.wires if wire.labelled}
     layout = lay_out(plan, tiles.rooms, labels)
 
     parts = [_draw_bridge(bridge, layout, tiles.rooms) for bridge in plan.bridges.values()]
     for wire in plan.wires:
-        label = shapes.label(wire.value, *layout.labels[wire]) if wire.labelled else ""
+        clear = wire.labelled and wire not in layout.crossed
+        label = shapes.label(wire.value, *layout.labels[wire]) if clear else ""
         into = wire.target.subject.id if isinstance(wire.target.subject, Op) else None
         parts.append(shapes.wire(wire.value, wire.source.lane, layout.curves[wire], label, into))
+    parts += [shapes.label_on_paper(wire.value, *layout.labels[wire]) for wire in layout.crossed]
     parts += [moved(*layout.centres[tile], tiles.drawn[tile]) for tile in plan.tiles]
-    return Picture(join(parts), layout.width, layout.height)
+    picture = Picture(join(parts), layout.width, layout.height)
+    if not plan.bottom_row:
+        return picture
+    half = shapes.HEIGHT / 2
+    starts = [(x, y - half) for x, y in map(layout.centres.__getitem__, plan.top_row)]
+    ends = [(x, y + half) for x, y in map(layout.centres.__getitem__, plan.bottom_row)]
+    words = f"round again, if {shorten(carried[0][1].name)} is true"
+    return shapes.way_back(picture, starts, ends, words)
 
 
 class _Tiles:
@@ -106,7 +115,8 @@ class _Tiles:
         if isinstance(subject, Value):
             return shapes.value_box(subject)
         if subject.bodies:
-            return shapes.op_frame(subject, [_draw_block(body.ops) for body in subject.bodies])
+            bodies = [_draw_block(body.ops, body.carried) for body in subject.bodies]
+            return shapes.op_frame(subject, bodies)
         return shapes.op_box(subject, self._op_width[subject.phase])
 
 
@@ -135,7 +145,8 @@ def _draw_legend(ops: Sequence[Op]) -> Picture:
     """A key to the things that this graph has, and to no others."""
     everything = list(every_op(ops))
     present = {op.phase for op in everything}
-    present |= {v.kind for op in everything if op.phase != "update" for v in op.inputs}
+    drawn = [op for op in everything if op.phase != "update"]
+    present |= {value.kind for op in drawn for value in (*op.inputs, *op.outputs)}
 
     keys: dict[str, Markup] = {
         kind: shapes.value_outline(kind, 20, 13)

@@ -6,16 +6,19 @@ layout does not depend on the fonts of the machine.
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import graphviz
+import numpy as np
 import pygraphviz
 
+from teachflow_widgets.graph.labels import Box, Point, clear_spot, label_box, points_along
 from teachflow_widgets.graph.plan import LANES, Plan, Tile, Wire
 
-Point = tuple[float, float]
 LABEL_HEIGHT = 16  # Graphviz adds 8 pixels above and below
 LANE_GAP = 14
+SLACKS = (0, 0.12, 0.3)  # inches of extra room, tried in turn until every label is clear
+FEW_TILES = 60  # a larger graph is laid out only once
 
 
 @dataclass(frozen=True)
@@ -36,10 +39,26 @@ class Layout:
     labels: dict[Wire, Point]  # the middle of the label's left side
     width: float
     height: float
+    crossed: list[Wire] = field(default_factory=list)  # their labels found no clear spot
 
 
 def lay_out(plan: Plan, rooms: Mapping[Tile, Room], label_widths: Mapping[Wire, float]) -> Layout:
-    graph = pygraphviz.AGraph(string=_dot(plan, rooms, label_widths).source)
+    for slack in SLACKS:
+        layout = _ask_graphviz(plan, rooms, label_widths, slack)
+        for lane in LANES:
+            _move_labels(layout, lane, rooms, label_widths)
+        if not layout.crossed or len(plan.tiles) > FEW_TILES:
+            break
+    for lane in LANES:
+        _pack(layout, lane, rooms, label_widths)
+    layout.width -= LANE_GAP
+    return layout
+
+
+def _ask_graphviz(
+    plan: Plan, rooms: Mapping[Tile, Room], label_widths: Mapping[Wire, float], slack: float
+) -> Layout:
+    graph = pygraphviz.AGraph(string=_dot(plan, rooms, label_widths, slack).source)
     graph.layout(prog="dot")
     height = float(graph.graph_attr["bb"].split(",")[3])
 
@@ -57,15 +76,14 @@ def lay_out(plan: Plan, rooms: Mapping[Tile, Room], label_widths: Mapping[Wire, 
         layout.curves[wire] = curve[::-1] if wire.source.lane == "backward" else curve
         if wire in label_widths:
             layout.labels[wire] = point(edge.attr["lp"], -label_widths[wire] / 2)
-    for lane in LANES:
-        _pack(layout, lane, rooms, label_widths)
-    layout.width -= LANE_GAP
     return layout
 
 
-def _dot(plan: Plan, rooms: Mapping[Tile, Room], labels: Mapping[Wire, float]) -> graphviz.Digraph:
+def _dot(
+    plan: Plan, rooms: Mapping[Tile, Room], labels: Mapping[Wire, float], slack: float
+) -> graphviz.Digraph:
     dot = graphviz.Digraph(
-        graph_attr={"ranksep": "0.1" if labels else "0.34", "nodesep": "0.2"},
+        graph_attr={"ranksep": str(slack + (0.1 if labels else 0.34)), "nodesep": str(slack + 0.2)},
         node_attr={"shape": "plain"},
         edge_attr={"dir": "none"},
     )
@@ -86,7 +104,35 @@ def _dot(plan: Plan, rooms: Mapping[Tile, Room], labels: Mapping[Wire, float]) -
         with dot.subgraph(graph_attr={"rank": "same"}) as row:
             row.node(names[bridge.forward])
             row.node(names[bridge.backward])
+    for rank, tiles in (("source", plan.top_row), ("sink", plan.bottom_row)):
+        with dot.subgraph(graph_attr={"rank": rank}) as row:
+            for tile in tiles:
+                row.node(names[tile])
     return dot
+
+
+def _move_labels(
+    layout: Layout, lane: str, rooms: Mapping[Tile, Room], widths: Mapping[Wire, float]
+) -> None:
+    """Take a lane's labels out of the way of its wires."""
+    along = {w: points_along(curve) for w, curve in layout.curves.items() if w.source.lane == lane}
+    labels = {w: label_box(at, widths[w]) for w, at in layout.labels.items() if w in along}
+    if not labels:
+        return
+    wires = np.concatenate(list(along.values()))
+    tiles = [_tile_box(at, rooms[tile]) for tile, at in layout.centres.items() if tile.lane == lane]
+    for wire in labels:
+        boxes = tiles + [box for other, box in labels.items() if other is not wire]
+        spot = clear_spot(layout.labels[wire], widths[wire], along[wire], wires, boxes)
+        if spot:
+            layout.labels[wire], labels[wire] = spot, label_box(spot, widths[wire])
+        else:
+            layout.crossed.append(wire)
+
+
+def _tile_box(centre: Point, room: Room) -> Box:
+    (x, y), across, down = centre, room.width / 2, room.outer_height / 2
+    return x - across - room.left, y - down, x + across + room.right, y + down
 
 
 def _pack(
@@ -99,7 +145,7 @@ def _pack(
         return
     labelled = [wire for wire in wires if wire in layout.labels]
     xs = [x for wire in wires for x, _ in layout.curves[wire]]
-    xs += [layout.labels[wire][0] + label_widths[wire] for wire in labelled]
+    xs += [x for wire in labelled for x in label_box(layout.labels[wire], label_widths[wire])[::2]]
     for tile in tiles:
         x, room = layout.centres[tile][0], rooms[tile]
         xs += [x - room.width / 2 - room.left, x + room.width / 2 + room.right]

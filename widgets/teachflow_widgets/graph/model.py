@@ -42,6 +42,7 @@ class Body:
     title: str
     ops: Sequence[Op]
     remarks: Sequence[str] = ()  # such as what one turn hands on to the next
+    carried: Sequence[tuple[Value, Value]] = ()  # before and after a turn; the condition is first
 
 
 def every_op(ops: Sequence[Op]) -> Iterator[Op]:

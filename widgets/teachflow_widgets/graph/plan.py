@@ -46,7 +46,9 @@ class Bridge:
 
 
 class Plan:
-    def __init__(self, ops: Sequence[Op]) -> None:
+    def __init__(self, ops: Sequence[Op], carried: Sequence[tuple[Value, Value]] = ()) -> None:
+        self._before = {before.id for before, _ in carried}
+        self._after = {after.id for _, after in carried}
         self.tiles: list[Tile] = []
         self.wires: list[Wire] = []
         self.bridges: dict[Tile, Bridge] = {}  # by their forward end
@@ -65,6 +67,12 @@ class Plan:
                 self._connect_inputs(op, tile)
                 self._show_results(op, tile)
 
+        # What a loop carries has a row at the top and one at the bottom, for an arrow to join.
+        values = {id: tile for (lane, id), tile in self._value_tiles.items() if lane == "forward"}
+        computed = {value.id for op in ops if op.phase == "forward" for value in op.outputs}
+        self.top_row = [tile for id, tile in values.items() if id in self._before]
+        self.bottom_row = [tile for id, tile in values.items() if id in self._after & computed]
+
     def _connect_inputs(self, op: Op, tile: Tile) -> None:
         from_outside = []
         for value in _distinct(op.inputs):
@@ -79,7 +87,8 @@ class Plan:
             self.bridges[partner] = Bridge(partner, tile, from_outside)
             return
         for value in from_outside:
-            if value.kind != "constant" and len(self._readers_in(op.phase, value)) > 1:
+            shared = value.kind != "constant" and len(self._readers_in(op.phase, value)) > 1
+            if shared or (value.id in self._before and op.phase == "forward"):
                 self.wires.append(Wire(self._value_tile(op.phase, value), tile, value))
             else:
                 tile.left.append(value)
@@ -88,9 +97,10 @@ class Plan:
         """Show the outputs that no wire carries away."""
         results = [value for value in op.outputs if not self._readers_in(op.phase, value)]
         ends_here = len(results) == len(op.outputs)
-        for value in results:
+        carried = [v for v in op.outputs if v.id in self._after and op.phase == "forward"]
+        for value in _distinct(results + carried):
             readers = self._readers[value.id]
-            if op.phase != "backward" and ends_here:
+            if (op.phase != "backward" and ends_here) or value in carried:
                 self.wires.append(Wire(tile, self._value_tile(op.phase, value), value))
             elif not readers or any(reader.mirrors != op.id for reader in readers):
                 tile.right.append((value, None))

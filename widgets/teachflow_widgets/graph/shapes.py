@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from teachflow_widgets.drawing import Picture
-from teachflow_widgets.graph.layout import Point
+from teachflow_widgets.graph.labels import Point, label_box
 from teachflow_widgets.graph.model import Op, Value
 from teachflow_widgets.markup import join, moved, rect, shorten, tag, text, text_width
 
@@ -78,6 +78,13 @@ def label(value: Value, x: float, y: float, spread: float = 0) -> Markup:
     return name + text(value.type, x + 7, y + 9 + spread / 2, "tf-type")
 
 
+def label_on_paper(value: Value, x: float, y: float) -> Markup:
+    """For a tangle, where some wire has to pass behind the label."""
+    left, top, right, bottom = label_box((x, y), label_width(value))
+    paper = rect(left - 1, top, right - left + 2, bottom - top, "tf-paper", radius=3)
+    return tag("g", paper, label(value, x, y), class_="tf-wire", data_value=value.id)
+
+
 def wire(
     value: Value, lane: str, curve: Sequence[Point], label: str = "", into: int | None = None
 ) -> Markup:
@@ -101,6 +108,25 @@ def arrow(curve: Sequence[Point]) -> Markup:
     turned = f"translate({x:.1f} {y:.1f}) rotate({angle:.0f})"
     head = tag("path", d="M0,0l-6,-3v6z", transform=turned, class_="tf-head")
     return tag("path", d=f"M{first}C{' '.join(rest)}", class_="tf-line") + head
+
+
+def way_back(body: Picture, starts: Sequence[Point], ends: Sequence[Point], words: str) -> Picture:
+    """A loop's body, with a line from the values that end a turn round to those that start one."""
+    top, bottom = -20, body.height + 16
+    right = max(body.width + 14, min(x for x, _ in ends) + 6.1 * len(words) + 20)
+    rise = f"H{right - 8}q8,0 8,-8V{top + 8}q0,-8 -8,-8"
+    paths = [f"M{x:.1f},{y:.1f}V{bottom - 8}q0,8 8,8" for x, y in ends]
+    paths.append(f"M{min(x for x, _ in ends) + 8:.1f},{bottom}{rise}")
+    paths.append(f"H{min((x for x, _ in starts), default=0) + 8:.1f}")
+    middle = (top + bottom) / 2
+    parts = [
+        tag("path", d="".join(paths), class_="tf-line"),
+        tag("path", d=f"M{right},{middle - 5}l4.5,10h-9z", class_="tf-head"),
+        *(arrow([(x + 8, top), (x, top), (x, top + 4), (x, y)]) for x, y in starts),
+        text(words, right - 8, bottom + 15, "tf-note tf-tinted", "end"),
+    ]
+    line = tag("g", *parts, class_="tf-state tf-way-back")
+    return Picture(moved(0, -top, body.elements, line), right + 4, bottom + 18 - top)
 
 
 def _tidy(width: float) -> int:

@@ -53,8 +53,14 @@ function fromTo(sources, results) {
 function drawTable(table) {
   const heading = [element("tf-table-name", table.name), element("tf-remark", table.type)];
   const remarks = table.notes.map((note) => element("tf-remark", note));
-  const numbers = table.tags ? drawCells(table) : drawNumbers(table);
-  return element("tf-table", ...heading, numbers, ...remarks);
+  const draw = table.tags ? drawCells : table.images ? drawPreview : drawNumbers;
+  return element("tf-table", ...heading, draw(table), ...remarks);
+}
+
+function drawPreview({ name, images, size: [height, width] }) {
+  const tiles = images.map((src) => Object.assign(new Image(), { src, alt: name }));
+  for (const tile of tiles) Object.assign(tile.style, { width: `${width}px`, height: `${height}px` });
+  return element("tf-preview", ...tiles);
 }
 
 function drawNumbers({ rows }) {
@@ -67,6 +73,24 @@ function drawNumbers({ rows }) {
 function cellStyle(text) {
   if (/NaN|inf/.test(text)) return "tf-alarm";
   return /[…⋮⋱]/.test(text) ? "tf-omitted" : "";
+}
+
+// Many systems hide scroll bars, so this lays a cue over a pane whenever there is more to see.
+function cueScrolling(pane) {
+  const cue = element("tf-more");
+  pane.after(cue);
+  function update() {
+    const hidden = {
+      "↑": pane.scrollTop,
+      "↓": pane.scrollHeight - pane.clientHeight - pane.scrollTop,
+      "←": pane.scrollLeft,
+      "→": pane.scrollWidth - pane.clientWidth - pane.scrollLeft,
+    };
+    cue.dataset.ways = Object.keys(hidden).filter((way) => hidden[way] > 12).join("");
+  }
+  pane.addEventListener("scroll", update);
+  new ResizeObserver(update).observe(pane);
+  return update;
 }
 
 // Scrolls one pane, and only if needed. scrollIntoView would move the whole notebook too.

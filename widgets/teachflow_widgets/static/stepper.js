@@ -4,6 +4,8 @@ function start(view, { steps, tables, listings }) {
     view.querySelector(selector),
   );
   const graphs = [...canvas.children];
+  const detail = view.querySelector(".tf-detail");
+  const cues = [canvas, detail].map(cueScrolling);
   let current = 0;
 
   const moves = {
@@ -26,8 +28,10 @@ function start(view, { steps, tables, listings }) {
     view.querySelector(".tf-position").textContent = `Step ${current + 1} of ${steps.length}`;
     for (const graph of graphs) graph.classList.toggle("tf-hidden", graph !== graphs[step.graph]);
     showCode(view.querySelector(".tf-code"), listings[step.listing], step);
-    showDetail(view.querySelector(".tf-detail"), tables, step);
+    showDetail(detail, tables, step);
+    detail.scrollTop = 0;
     bringIntoView(canvas, light(graphs[step.graph], step.op));
+    for (const update of cues) update();
   }
 
   for (const button of view.querySelectorAll("button")) {
@@ -50,6 +54,7 @@ function start(view, { steps, tables, listings }) {
 
   slider.style.setProperty("--tf-track", phaseStripes(steps));
   goTo(0);
+  new ResizeObserver(() => bringIntoView(canvas, canvas.querySelector(".tf-op.tf-lit"))).observe(canvas);
 }
 
 // Lights an op with the values that it reads and writes, and returns it.
