@@ -7,7 +7,7 @@ recording.events[0].outputs[0].value
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from os import PathLike
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from teachflow.core.steps import Step, steps
 from teachflow.core.tensor import Tensor
 from teachflow.core.watch import Observer
 from teachflow_kernels.arrays import Array, Opaque, host_copy
+from teachflow_kernels.text import readable
 
 
 class Value(NamedTuple):
@@ -140,7 +141,8 @@ class Recording(Observer):
         return scene
 
     def _name_the_nameless(self, node: Node) -> None:
-        for stem, tensors in (("tensor", node.inputs), (node.op.name, node.outputs)):
+        maker = node.op if node.operator.phase == "backward" else node.operator
+        for stem, tensors in (("tensor", node.inputs), (maker.name, node.outputs)):
             for tensor in tensors:
                 if not tensor.name:
                     tensor.name = f"{stem}_{self._name_counts[stem]}"
@@ -148,7 +150,7 @@ class Recording(Observer):
 
     def _copy(self, array: Array) -> Any:
         if id(array) not in self._copies:
-            self._copies[id(array)] = array, host_copy(array)  # holding it keeps its id unique
+            self._copies[id(array)] = array, readable(host_copy(array))  # held, so its id is unique
             self._bytes += getattr(array, "nbytes", 0)
         return self._copies[id(array)][1]
 
@@ -191,7 +193,11 @@ def _event(step: Step, turns: tuple[int, ...], records: list[_Record]) -> Event:
         return [Value(name, a.shape, a) for name, a in arrays if not isinstance(a, Opaque)]
 
     operator = step.operator
-    formula = step.formula(unchanged={record.node for record in records if record.unchanged})
+    unchanged = {record.node for record in records if record.unchanged}
+    # A value that is passed on under its own name would read `x = x`, which tells nobody anything.
+    idle = {node.outputs[0] for node in unchanged if node.outputs[0].name == node.inputs[0].name}
+    step = replace(step, outputs=[y for y in step.outputs if y not in idle] or step.outputs)
+    formula = step.formula(unchanged)
     inputs, outputs = seen(step.inputs), seen(step.outputs)
     name, phase = operator.name, operator.phase
     return Event(name, phase, *operator.source, inputs, outputs, formula, turns, step, values)

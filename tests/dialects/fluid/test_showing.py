@@ -31,3 +31,13 @@ def test_a_parameter_with_no_value_points_to_the_startup_program(weight):
 def test_a_variable_that_keeps_no_value_shows_its_program():
     doubled = fluid.data("x", [None, 1]) * 2
     assert repr(flow.show(doubled)) == "Graph of ops: 1 forward"
+
+
+def test_the_step_of_an_fc_does_not_list_its_input_as_a_result(weight):
+    exe = fluid.Executor(fluid.CPUPlace())
+    exe.run(fluid.default_startup_program())
+    with flow.record() as recording:
+        exe.run(feed={"x": np.float32([[1], [2]])})
+    product = recording.events[0]
+    assert product.formula == "fc_0.tmp_0 = x @ fc_0.w_0"
+    assert [output.name for output in product.outputs] == ["fc_0.tmp_0"]
