@@ -10,12 +10,14 @@ from teachflow import ops
 from teachflow.dialects.paddle import fluid
 from teachflow.notebook.checks import first_program, fitting_a_line, loop_in_a_graph, real_data
 from tests.lessons.test_notebooks import NUMBERED, exercises, read
+from tests.lessons.test_training_lessons import WRONG as WRONG_IN_TRAINING
 
 layers = fluid.layers
 MORNING, EVENING = np.array([[4, 9], [6, 7]]), np.array([[2, 0], [5, 1]])
 XS = np.arange(1, 5)
 ERRORS = XS - 2 * XS  # of the guess w = 1, b = 0
 OTHER_ERRORS = 3 * XS - 1 - 2 * XS
+EARLIER = flow.Program()
 
 
 def constant(value):
@@ -138,8 +140,9 @@ WRONG = {
         (0.01, "Go higher"),
         (0.043, "Go higher"),
         (0.119, "zigzag"),
-        (0.12, "grows"),
-        (1e6, "grows"),
+        (0.12, "grows from 7.5 to 1"),
+        (1, "e+240"),
+        (10, "until it overflows"),
         (-0.1, "greater than 0"),
         ("0.1", "one number"),
     ],
@@ -158,6 +161,12 @@ WRONG = {
         (lambda f, w, rate: -rate * flow.grad(f)(w), "size of the step"),
         (lambda f, w, rate: rate * flow.grad(f)(w), "Subtract it"),
         (lambda f, w, rate: w - rate * f(w), "value of `f`"),
+        (lambda f, w, rate: w - rate * flow.grad(f), "Call it with `w`"),
+        (lambda f, w, rate: w - flow.grad(f) * rate, "Call it with `w`"),
+        (lambda f, w, rate: flow.grad(f), "Call it with `w`"),
+        (lambda f, w, rate: w - rate * flow.grad(f(w)), "the function `f` itself"),
+        (lambda f, w, rate: w - rate * flow.grad(f(w))(w), "the function `f` itself"),
+        (lambda f, w, rate: flow.grad(f(w)), "the function `f` itself"),
     ],
     real_data.evaluate: [
         (lambda program, loss, feed: run(program, feed, loss), "weights changed"),
@@ -165,6 +174,7 @@ WRONG = {
         (lambda program, loss, feed: run(program.clone(for_test=True), feed), "fetch_list"),
         (lambda program, loss, feed: program.clone(for_test=True), "no value yet"),
         (lambda program, loss, feed: loss, "no value yet"),
+        (lambda program, loss, feed: run(EARLIER, feed, loss), "`EARLIER` is the diabetes model"),
     ],
 }
 CASES = [
@@ -189,7 +199,8 @@ def test_a_mistake_gets_its_own_hint(check, answer, hint):
 @pytest.mark.parametrize("name", NUMBERED)
 def test_every_exercise_has_wrong_answers_here(name):
     checks = import_module(f"teachflow.notebook.checks.{name[3:].removesuffix('.ipynb')}")
-    assert [e for e in exercises(read(name)) if getattr(checks, e) not in WRONG] == []
+    covered = WRONG | WRONG_IN_TRAINING
+    assert [e for e in exercises(read(name)) if getattr(checks, e) not in covered] == []
 
 
 @pytest.mark.parametrize("rate", [0.046, 0.117])
