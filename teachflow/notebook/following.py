@@ -21,7 +21,7 @@ MOVE = {
     "transpose", "reshape", "reshape_like", "dynamic_reshape", "expand_dims", "squeeze", "concat",
     "split", "split_like", "spread", "index", "dynamic_index", "take", "take_nd",
 }  # fmt: skip
-REDUCE = {"sum", "mean", "prod", "max", "min", "any", "all", "argmax", "argmin", "unbroadcast"}
+REDUCE = {"sum", "mean", "prod", "max", "min", "argmax", "argmin", "unbroadcast"}
 BROADCAST = {
     "add", "subtract", "multiply", "divide", "power", "floor_divide", "remainder", "maximum",
     "minimum", "less", "less_equal", "greater", "greater_equal", "equal", "not_equal",
@@ -121,7 +121,8 @@ class _Trail:
             return False
         self.used.update(data)
         same_shape = self.cells[data[0]].shape == self.arrays[output].shape
-        if name in KEEP or (name in ("unbroadcast", "reshape_like") and same_shape):
+        finishing = self.legend == REDUCED and name in BROADCAST and data[1].role == "literal"
+        if name in KEEP or (same_shape and (finishing or name in ("unbroadcast", "reshape_like"))):
             self.cells[output] = self.cells[data[0]]
             return True
         if name in MOVE:

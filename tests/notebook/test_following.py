@@ -5,6 +5,7 @@ import pytest
 
 import teachflow as flow
 from teachflow import ops
+from teachflow.dialects import tensorflow as tf
 from teachflow.dialects.paddle import fluid
 
 
@@ -96,6 +97,12 @@ def test_a_dialects_operator_is_followed_through_its_core_ops(pictures):
     inputs, [output] = found["elementwise_add"]
     assert {table["name"]: "".join(table["tags"]) for table in inputs} == {"x": "", "y": "ab"}
     assert output["tags"] == list("aaabbb")
+
+
+def test_tensorflows_composed_operators(pictures):
+    found = pictures(lambda: tf.reduce_any(tf.stack([[1, 2, 3], [4, 5, 6]], axis=1) > 5, axis=1))
+    assert found["stack"][1][0]["tags"] == ["a1", "b1", "a2", "b2", "a3", "b3"]
+    assert [side[0]["tags"] for side in found["reduce_any"]] == [list("aabbcc"), list("abc")]
 
 
 @pytest.mark.parametrize(
