@@ -1,12 +1,12 @@
 """What is a reader? A function that starts a pass over the samples. These make new ones of old."""
 
-import functools
-import itertools
-import random
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from teachflow.core.errors import DTypeError, UsageError
+from teachflow.data import stages
+from teachflow.data.pipeline import Stage, function_name
+from teachflow.data.shuffling import BlockShuffle
 from teachflow.dialects.paddle._names import publish
 
 __all__ = [
@@ -21,30 +21,40 @@ class ComposeNotAligned(UsageError):
     """Readers that were composed differ in length."""
 
 
+class _Pipeline:
+    """A reader whose stages the next decorator can build on, and `show` can draw."""
+
+    def __init__(self, stage: Stage, title: str = "") -> None:
+        self._stage = stage.titled(title or stage.title)
+
+    def __call__(self) -> Iterator[Any]:
+        return iter(self._stage)
+
+    def _describe_(self) -> Stage:
+        return self._stage
+
+    def __repr__(self) -> str:
+        return f"<reader {self._stage.title}>"
+
+
 def batch(reader: Reader, batch_size: int, drop_last: bool = False) -> Reader:
     """Lists of `batch_size` samples. The last may be shorter, unless it is dropped."""
-    _check(reader)
-    size = _positive("batch_size", batch_size)
-    return lambda: (part for part in _parts(reader, size) if len(part) == size or not drop_last)
+    stage = stages.Batch(_stage(reader), _positive("batch_size", batch_size), drop_last)
+    return _Pipeline(stage, f"batch({stage.size}, drop_last)" if drop_last else "")
 
 
 def shuffle(reader: Reader, buf_size: int) -> Reader:
     """Fill a buffer, shuffle it, empty it, and go on. Samples never leave their own buffer."""
-    _check(reader)
-    size = _positive("buf_size", buf_size)
-
-    def shuffled() -> Iterator[Any]:
-        for buffer in _parts(reader, size):
-            random.shuffle(buffer)
-            yield from buffer
-
-    return shuffled
+    return _Pipeline(BlockShuffle(_stage(reader), _positive("buf_size", buf_size)))
 
 
 def map_readers(func: Callable[..., Any], *readers: Reader) -> Reader:
     """`func` of one sample from each reader."""
-    _check(*readers)
-    return lambda: map(func, *(reader() for reader in readers))
+    if len(readers) == 1:
+        stage = stages.Map(_stage(readers[0]), func)
+    else:
+        stage = stages.Map(stages.Zip(*map(_stage, readers)), lambda row: func(*row))
+    return _Pipeline(stage, f"map_readers({function_name(func)})")
 
 
 def xmap_readers(
@@ -55,71 +65,60 @@ def xmap_readers(
     order: bool = False,
 ) -> Reader:
     """`mapper` of each sample. The other arguments are hints: it works alone, and in order."""
-    return map_readers(mapper, reader)
+    return _Pipeline(stages.Map(_stage(reader), mapper), f"xmap_readers({function_name(mapper)})")
 
 
 def compose(*readers: Reader, check_alignment: bool = True) -> Reader:
     """One flat tuple from a sample of each reader."""
-    _check(*readers)
-    ended = object()
 
-    def composed() -> Iterator[tuple[Any, ...]]:
-        for row in itertools.zip_longest(*(reader() for reader in readers), fillvalue=ended):
-            if any(sample is ended for sample in row):
-                if check_alignment:
-                    raise ComposeNotAligned(
-                        "The composed readers differ in length.",
-                        "Pass check_alignment=False to stop with the shortest.",
-                    )
-                return
-            yield sum((item if isinstance(item, tuple) else (item,) for item in row), ())
+    def flat(row: list[Any]) -> tuple[Any, ...]:
+        return sum((item if isinstance(item, tuple) else (item,) for item in row), ())
 
-    return composed
+    def not_aligned() -> Exception:
+        return ComposeNotAligned(
+            "The composed readers differ in length.",
+            "Pass check_alignment=False to stop with the shortest.",
+        )
+
+    uneven = not_aligned if check_alignment else None
+    return _Pipeline(stages.Zip(*map(_stage, readers), join=flat, uneven=uneven), "compose")
 
 
 def chain(*readers: Reader) -> Reader:
     """All samples of the first reader, then all of the next."""
-    _check(*readers)
-    return lambda: (sample for reader in readers for sample in reader())
+    return _Pipeline(stages.Chain(*map(_stage, readers)))
 
 
 def firstn(reader: Reader, n: int) -> Reader:
     """The first `n` samples."""
-    _check(reader)
-    return lambda: itertools.islice(reader(), n)
+    return _Pipeline(stages.Slice(_stage(reader), stop=n), f"firstn({n})")
 
 
 def buffered(reader: Reader, size: int) -> Reader:
     """The same samples. Reading ahead is a hint, which changes none of them."""
-    return chain(reader)
+    return _Pipeline(stages.Prefetch(_stage(reader)), f"buffered({size})")
 
 
 def cache(reader: Reader) -> Reader:
     """The same samples, read once and then kept in memory."""
-    _check(reader)
-    samples = functools.cache(lambda: tuple(reader()))
-    return lambda: iter(samples())
+    return _Pipeline(stages.Cache(_stage(reader), at_once=True), "cache")
 
 
-def _parts(reader: Reader, size: int) -> Iterator[list[Any]]:
-    samples = iter(reader())
-    while part := list(itertools.islice(samples, size)):
-        yield part
+def _stage(reader: Any) -> Stage:
+    if isinstance(reader, _Pipeline):
+        return reader._stage
+    if not callable(reader):
+        raise DTypeError(
+            f"A reader is a function that yields samples, not a {type(reader).__name__}.",
+            "Pass the function itself, without calling it, or write lambda: iter(samples).",
+        )
+    return stages.Source(f"reader {function_name(reader)}", reader)
 
 
 def _positive(name: str, size: Any) -> int:
     if int(size) <= 0:
         raise UsageError(f"{name} must be 1 or more, but is {size}.")
     return int(size)
-
-
-def _check(*readers: Any) -> None:
-    for reader in readers:
-        if not callable(reader):
-            raise DTypeError(
-                f"A reader is a function that yields samples, not a {type(reader).__name__}.",
-                "Pass the function itself, without calling it, or write lambda: iter(samples).",
-            )
 
 
 publish(globals())

@@ -1,0 +1,84 @@
+"""What is a pipeline? Stages, each of which pulls one element at a time from the one before.
+
+    >>> from teachflow.data.stages import Batch, Repeat, Source
+    >>> list(Batch(Repeat(Source("letters", lambda: "abc"), 2), 4))
+    [['a', 'b', 'c', 'a'], ['b', 'c']]
+
+Nothing is read until it is asked for, so a source may be huge or endless. An element can be
+anything: only the functions that a dialect hands to a stage look inside. Read `stages.py` next.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+Count = float | None  # of the elements in a pass: a whole number, math.inf, or None if unknown
+
+
+@dataclass(frozen=True)
+class Declared:
+    """A dialect's words for one part of an element, such as `[?, 3] float32`."""
+
+    words: str
+
+
+class Stage:
+    """A recipe for a pass over some elements. Each `iter(stage)` starts a new pass."""
+
+    action = ""  # which of the view's descriptions fits it
+    capacity: float = 0  # how many elements it can hold back
+    count: Count = None
+    element: Any = None  # a nest of Declared, if the dialect knows the shapes before a pass
+
+    def __init__(self, title: str, *inputs: Stage) -> None:
+        self.title, self.inputs = title, inputs
+
+    def titled(self, title: str) -> Self:
+        """Call the stage what its dialect calls it."""
+        self.title = title
+        return self
+
+    def __iter__(self) -> Iterator[Any]:
+        return self.run(Pass(self))
+
+    def run(self, this: Pass) -> Iterator[Any]:
+        raise NotImplementedError
+
+
+class Pass:
+    """How a running stage reaches its inputs, and the functions that look inside elements.
+
+    Here each function is handed straight back, which costs nothing. The view runs the same stages
+    with the Pass of `rehearsal.py`, which notes what each element was made from.
+    """
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+
+    def read(self, number: int = 0, epoch: int | None = None) -> Iterator[Any]:
+        """Start a pass over one of the stage's inputs."""
+        return iter(self.stage.inputs[number])
+
+    def inspecting(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        """For a function whose result is not passed on."""
+        return function
+
+    def changing(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+        """For a function from one element to another."""
+        return function
+
+    def joining(self, function: Callable[[list[Any]], Any]) -> Callable[[list[Any]], Any]:
+        """For a function from a list of elements to one."""
+        return function
+
+    def splitting(self, function: Callable[[Any], Iterable[Any]]) -> Callable[[Any], Iterable[Any]]:
+        """For a function from one element to many."""
+        return function
+
+
+def function_name(function: Any) -> str:
+    """What to call a user's function in a stage's title."""
+    name = getattr(function, "__name__", type(function).__name__)
+    return "λ" if name == "<lambda>" else str(name)

@@ -1,0 +1,60 @@
+"""How can elements be shuffled without reading them all? Through a buffer, in one of two ways.
+
+Either way a small buffer shuffles only a little: no element can come out before it has gone in.
+"""
+
+import random
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+from teachflow.data.pipeline import Pass, Stage
+
+
+class Shuffle(Stage):
+    """Draw one element from the buffer, and let the next one in. With no `size`, it holds all.
+
+    `numbers()` gives each pass its own endless supply of large random whole numbers.
+    """
+
+    action = "shuffle"
+
+    def __init__(self, before: Stage, size: int | None, numbers: Callable[[], Iterator[int]]):
+        super().__init__(f"shuffle({size or ''})", before)
+        self.size, self.numbers, self.count = size, numbers, before.count
+        self.capacity = size or float("inf")
+
+    def run(self, this: Pass) -> Iterator[Any]:
+        return self._drawn(this, self.numbers())
+
+    def _drawn(self, this: Pass, numbers: Iterator[int]) -> Iterator[Any]:
+        elements = this.read()
+        # The buffer is a ring. Its first element fills each gap, which frees a slot at the end.
+        ring = list(islice(elements, self.size))
+        first, held, size = 0, len(ring), len(ring)
+        while held:
+            chosen = (first + next(numbers) % held) % size
+            yield ring[chosen]
+            ring[chosen] = ring[first]
+            try:
+                ring[first] = next(elements)
+            except StopIteration:
+                held -= 1
+            first = (first + 1) % size
+
+
+class BlockShuffle(Stage):
+    """Fill the buffer, shuffle it with Python's `random`, empty it, and go on."""
+
+    action = "block_shuffle"
+
+    def __init__(self, before: Stage, size: int) -> None:
+        super().__init__(f"shuffle({size})", before)
+        self.size = self.capacity = size
+        self.count = before.count
+
+    def run(self, this: Pass) -> Iterator[Any]:
+        elements = this.read()
+        while buffer := list(islice(elements, self.size)):
+            random.shuffle(buffer)
+            yield from buffer
