@@ -45,7 +45,12 @@ def rewritten(function: Any, always: bool = False) -> Any:
 
 
 def _either(builtin: Any, on_tensors: Any, *args: Any, **kwargs: Any) -> Any:
-    return (on_tensors if any(map(is_tensor, args)) else builtin)(*args, **kwargs)
+    if builtin in (enumerate, zip):  # a dataset's own, which a traced `for` can loop over
+        datasets = args[:1] if builtin is enumerate else args
+        in_graph = bool(args) and all(hasattr(type(x), "enumerate") for x in datasets)
+    else:
+        in_graph = any(map(is_tensor, args))
+    return (on_tensors if in_graph else builtin)(*args, **kwargs)
 
 
 def _is_users(function: FunctionType, even_in_a_library: bool) -> bool:

@@ -1,11 +1,13 @@
 """How do you see a value in the middle of a Program? Put in an op that shows it in passing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from teachflow.core.autodiff import each
+from teachflow.core.grouping import operator
 from teachflow.core.op import Op
-from teachflow.core.tensor import Tensor
+from teachflow.core.program import current_block
+from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.shapes import same
 from teachflow_kernels.arrays import Array, host_copy
 
@@ -17,6 +19,16 @@ def tap(x: Any, action: Action = print, on_gradient: Action = None) -> Tensor:
     return _tap(x, action=action, on_gradient=on_gradient)
 
 
+def call_python(
+    function: Callable[..., Sequence[Array]], inputs: Sequence[Any], specs: list[Spec], title: str
+) -> list[Tensor]:
+    """What a Python function makes of the inputs' arrays, on each run. No gradient passes it."""
+    if not current_block():  # so that the function's own errors need no op to explain them
+        return [Tensor.holding(result) for result in function(*(x.array for x in inputs))]
+    with operator(title):
+        return _call_python.apply(*inputs, function=function, specs=specs)
+
+
 def _pass_on(x: Array, action: Action, on_gradient: Action) -> Array:
     if action:
         action(host_copy(x))
@@ -25,4 +37,10 @@ def _pass_on(x: Array, action: Action, on_gradient: Action) -> Array:
 
 _tap = Op(
     "tap", _pass_on, same, each(lambda g, out, x, action, on_gradient: tap(g, on_gradient)), "{0}"
+)
+_call_python = Op(
+    "call_python",
+    lambda *arrays, function, specs: tuple(function(*arrays)),
+    lambda *inputs, function, specs: specs,
+    lambda node, gradients, wanted: [None] * len(wanted),
 )

@@ -34,6 +34,8 @@ DIALECT = Dialect(
     builtins={
         range: lambda *bounds: _creating.range(*bounds),
         len: _length,
+        enumerate: lambda dataset, start=0: dataset.enumerate(start),
+        zip: lambda *datasets: datasets[0].zip(datasets),
         int: lambda x: wrap(ops.cast(unwrap(x), "int32")),
         float: lambda x: wrap(ops.cast(unwrap(x), "float32")),
         max: partial(_extreme, ops.maximum),

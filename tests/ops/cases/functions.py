@@ -22,3 +22,5 @@ CASES = [
     Case("cast-up", lambda x: ops.cast(x, "float64"), np.float64, floats(3)),
     Case("cast-truncates", lambda x: ops.cast(x, "int32"), np.int32, floats(6), order=0),
 ]
+
+TESTED_ELSEWHERE = ["call_python"]  # tests/dialects/tensorflow/test_data.py

@@ -1,0 +1,33 @@
+"""How is a count checked? Its type at once, and its value once that is known."""
+
+from typing import Any
+
+from teachflow.core.errors import DTypeError
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.tensorflow._tensor import unwrap
+from teachflow.dialects.tensorflow.errors import InvalidArgumentError
+from teachflow_kernels.arrays import Array
+
+
+def whole(value: Any, name: str) -> Tensor:
+    """The core Tensor for one whole number, which may be symbolic."""
+    tensor = None if value is None or callable(value) else unwrap(value)
+    if tensor is None or tensor.shape or tensor.dtype.kind not in "iu":
+        raise DTypeError(
+            f"{name} must be one whole number, not {' '.join(repr(value).split()):.60}.",
+            "Round it with int(...), or divide with //.",
+        )
+    return tensor
+
+
+def positive(number: Array, name: str) -> int:
+    if number < 1:
+        raise InvalidArgumentError(f"{name} must be 1 or more, but is {number}.")
+    return int(number)
+
+
+def check_hint(value: Any, name: str, least: int = 1) -> None:
+    """How much to do at a time changes no result, but must still make sense."""
+    number = None if value is None else whole(value, name).array
+    if number is not None and number < least and number != -1:
+        raise InvalidArgumentError(f"{name} cannot be {number}.", "Use tf.data.AUTOTUNE.")

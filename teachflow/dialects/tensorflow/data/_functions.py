@@ -1,0 +1,217 @@
+"""What becomes of a function that is given to `map`? It is traced once, and the trace is run."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from teachflow.core import tensor as core
+from teachflow.core.errors import DTypeError, TeachflowError
+from teachflow.core.place import current_place
+from teachflow.data import stages
+from teachflow.data.pipeline import Stage, function_name
+from teachflow.data.undo import Undo
+from teachflow.dialects.tensorflow._python_calls import Shapeless
+from teachflow.dialects.tensorflow._seeds import is_seeded, streams_in
+from teachflow.dialects.tensorflow._shapes import TensorSpec
+from teachflow.dialects.tensorflow._tensor import unwrap, wrap
+from teachflow.dialects.tensorflow._tracing import DIALECT
+from teachflow.dialects.tensorflow.data import _elements as elements
+from teachflow.dialects.tensorflow.data._recipe import HELD, Held, Recipe
+from teachflow.dialects.tensorflow.errors import as_invalid_argument
+from teachflow.graphs.recompiling import rewritten
+from teachflow.graphs.repeating import repeatable
+from teachflow.graphs.tracing import trace
+from teachflow_kernels.arrays import Array, move
+from teachflow_kernels.philox import Philox
+
+Runner = Callable[[Any], Any]  # from an element to an element
+
+
+class Traced:
+    """A function of one element. The parts of a plain tuple are its separate arguments."""
+
+    def __init__(self, function: Any, spec: Any, dataset: Callable[[Recipe], Any]) -> None:
+        self.given, self._dataset = spec, dataset
+        tensors = [
+            part._core if isinstance(part, TensorSpec) else HELD for part in elements.parts(spec)
+        ]
+        self.graph = trace(partial(self._call, function), tensors, dialect=DIALECT, rewrite=False)
+        self.captures = list(self.graph.captures)  # from a function that is traced around this one
+        self.graph.parameters += self.captures
+        self.streams = streams_in(self.graph)
+
+    def _call(self, function: Any, *tensors: Any) -> list[Any]:
+        given = map(partial(for_the_user, self._dataset), elements.parts(self.given), tensors)
+        element = elements.with_parts(self.given, given)
+        result = rewritten(function, always=True)(*_arguments(element))
+        result = tuple(result) if isinstance(result, list) else result
+        self._result = elements.each_part(_inside, result)
+        self.spec = elements.each_part(_spec_of, self._result, result)
+        return [wrap(x) for part in elements.parts(self._result) for x in _tensors_for(part)]
+
+    def runner(self, captured: Sequence[Array]) -> Runner:
+        """The function for one pass, on arrays."""
+        unpack, pack = elements.unpacker(self.given), elements.packer(self.spec)
+        xp = current_place().xp
+        is_plain = xp is np and _only_tensors((self.given, self.spec))
+        run = repeatable(self.graph) if is_plain else partial(self._run_on_anything, xp)
+        if seeded := [stream for stream in self.streams if is_seeded(stream.seeds)]:
+            run = partial(_resuming, dict.fromkeys(seeded, 0), run)
+
+        def runner(element: Any) -> Any:
+            try:
+                return pack(run([*unpack(element), *captured]))
+            except TeachflowError as error:
+                raise as_invalid_argument(error) from None
+
+        return runner
+
+    def _run_on_anything(self, xp: Any, parts: Sequence[Any]) -> list[Any]:
+        arrays = [Held(x) if isinstance(x, Stage | None) else move(x, xp) for x in parts]
+        values = dict(zip(self.graph.outputs, self.graph.run(arrays)))
+        return [_value_of(part, values) for part in elements.parts(self._result)]
+
+
+class ElementFunction:
+    """A user's function with its trace. It has several if the elements' ranks are not declared."""
+
+    def __init__(
+        self, function: Any, spec: Any, where: str, dataset: Any, before: Recipe | None = None
+    ) -> None:
+        _check_callable(function, spec, where)
+        self.title = f"{where}({function_name(function)})"
+        self._function, self._given, self._dataset = function, spec, dataset
+        self._traces: dict[Any, Traced] = {}
+        self.is_ranked = all(getattr(part, "shape", True) for part in elements.parts(spec))
+        first = self._first = self._trace_for(None) if self.is_ranked else self._guess(before)
+        self.captures = first.captures
+        self.spec = first.spec if self.is_ranked else elements.reshaped(first.spec, lambda _: None)
+
+    def runner(self, captured: Sequence[Array]) -> Runner:
+        if self.is_ranked:
+            return self._first.runner(captured)
+        runners: dict[Traced, Runner] = {}
+
+        def by_rank(element: Any) -> Any:
+            traced = self._trace_for(element)
+            if traced not in runners:
+                runners[traced] = traced.runner(captured)
+            return runners[traced](element)
+
+        return by_rank
+
+    def _guess(self, before: Recipe | None) -> Traced:
+        """A graph must know how many axes it has. Try none, and else peek at the first element."""
+        try:
+            return self._trace_for(None)
+        except TeachflowError:
+            if before is None or before.needs:
+                raise
+            undo = Undo(before.stage)
+            with undo:
+                first = None if undo.irreversible else next(iter(before.stage), None)
+            if first is None:
+                raise
+        return self._trace_for(first)
+
+    def _trace_for(self, example: Any) -> Traced:
+        def ranked(spec: Any, part: Any) -> Any:
+            is_known = getattr(spec, "shape", True)
+            return spec if is_known else TensorSpec([None] * getattr(part, "ndim", 0), spec.dtype)
+
+        spec = elements.each_part(ranked, self._given, self._given if example is None else example)
+        key = repr(spec)
+        if key not in self._traces:
+            self._traces[key] = Traced(self._function, spec, self._dataset)
+        return self._traces[key]
+
+
+class _RunsATrace(stages.Map):
+    def __init__(self, traced: ElementFunction, before: Stage, *captured: Array) -> None:
+        super().__init__(before, traced.runner(captured))
+        self.title, self.traced, self.captured = traced.title, traced, captured
+
+    def for_this_pass(self) -> Runner:
+        return self.traced.runner(self.captured)
+
+
+class Map(_RunsATrace):
+    pass
+
+
+class Filter(_RunsATrace, stages.Filter):
+    pass
+
+
+class FlatMap(_RunsATrace, stages.FlatMap):
+    pass
+
+
+def for_the_user(dataset: Callable[[Recipe], Any], spec: Any, tensor: Any) -> Any:
+    """A symbolic part of an element, which stands for a dataset or None if its spec says so."""
+    if isinstance(spec, elements.DatasetSpec):
+        return dataset(Recipe(spec.element_spec, lambda held: held.thing, unwrap(tensor)))
+    return tensor if isinstance(spec, TensorSpec) else None
+
+
+def _arguments(element: Any) -> tuple[Any, ...]:
+    return element if type(element) is tuple else (element,)
+
+
+def _check_callable(function: Any, spec: Any, where: str) -> None:
+    if not callable(function):
+        raise DTypeError(
+            f"{where} needs a function, not a {type(function).__name__}.",
+            "Pass the function itself, without calling it.",
+        )
+    count = len(_arguments(spec))
+    try:
+        inspect.signature(function, follow_wrapped=False).bind(*range(count))
+    except ValueError:  # a built-in function, which does not say what it takes
+        pass
+    except TypeError as error:
+        raise DTypeError(
+            f"{where} calls {function_name(function)} with {count} argument{'s' * (count != 1)}, "
+            f"{elements.words_for(spec)}, but Python says: {error}.",
+            "Take one argument for each part of a tuple: lambda x, y: ... for pairs.",
+        ) from None
+
+
+def _inside(returned: Any) -> Recipe | core.Tensor | None:
+    if isinstance(returned, Shapeless) and not returned.has_shape():
+        return returned.loose
+    return None if returned is None else getattr(returned, "_recipe", None) or unwrap(returned)
+
+
+def _spec_of(part: Recipe | core.Tensor | None, returned: Any) -> Any:
+    if isinstance(returned, Shapeless):
+        return TensorSpec.from_tensor(returned)
+    if isinstance(part, Recipe):
+        return elements.DatasetSpec(part.spec)
+    return elements.NoneTensorSpec() if part is None else elements.spec_of(part)
+
+
+def _tensors_for(part: Recipe | core.Tensor | None) -> list[core.Tensor]:
+    return part.needs if isinstance(part, Recipe) else [] if part is None else [part]
+
+
+def _value_of(part: Recipe | core.Tensor | None, values: dict[core.Tensor, Array]) -> Any:
+    if isinstance(part, Recipe):
+        return part.stage_for(values)
+    return None if part is None else move(values[part], np)
+
+
+def _only_tensors(spec: Any) -> bool:
+    return all(isinstance(part, TensorSpec) for part in elements.parts(spec))
+
+
+def _resuming(positions: dict[Philox, int], run: Runner, arrays: Any) -> Any:
+    """Seeded random numbers start again with each pass, and passes may take turns."""
+    for stream, position in positions.items():
+        stream.position = position
+    results = run(arrays)
+    positions.update((stream, stream.position) for stream in positions)
+    return results
