@@ -18,9 +18,14 @@ from teachflow.core.recording import Recording
 from teachflow.core.tensor import Operand, to_array
 from teachflow.core.variable import Variable
 from teachflow.core.watch import LossObserver
+from teachflow.data.pipeline import Stage
 from teachflow.notebook.graph import Graph
+from teachflow.notebook.pipeline import draw_stages, is_reader
 from teachflow.notebook.stepper import draw_scenes
+from teachflow.notebook.words import draw_layer, draw_search
+from teachflow.text import Search, Unrolled
 from teachflow_kernels.arrays import host_copy
+from teachflow_kernels.text import dtype_name, readable
 from teachflow_widgets.card import Facts, draw_card
 from teachflow_widgets.curve import draw_curve
 from teachflow_widgets.drawing import Drawing
@@ -52,11 +57,20 @@ class View:
         return self.drawing.summary
 
 
-def show(thing: Any) -> View:
-    """Draw a Program, a tensor, an array, a recording or a live run, of any dialect.
+def show(thing: Any, /, *example: Any, **named: Any) -> View:
+    """Draw a Program, a tensor, an array, a dataset, a reader, a recording or a live run.
 
-    Given a path, draw the Program or the inference model that is saved there.
+    Given a path, draw the Program or the inference model that is saved there. Given a traced
+    function, draw its latest graph, or the one for the example arguments that follow it. What
+    `text.beam_search` and `text.unroll` return can be drawn too.
     """
+    if example or named:
+        if not hasattr(type(thing), "_describe_call_"):
+            raise DTypeError(
+                "show draws one thing, and only a traced function takes example arguments.",
+                "Call show once for each thing, or write show(tf.function(f), x).",
+            )
+        thing = thing._describe_call_(*example, **named)
     if isinstance(thing, str | PathLike):
         thing = import_module("teachflow.dialects.saved").program_at(thing)
     if hasattr(type(thing), "_describe_"):
@@ -64,11 +78,17 @@ def show(thing: Any) -> View:
     if isinstance(thing, View):
         return thing
     if isinstance(thing, Block):
-        return View(draw_graph(Graph(thing.nodes).ops))
+        return View(draw_graph(Graph(thing.nodes, thing).ops))
     if isinstance(thing, Recording):
         return View(draw_scenes(thing.scenes, thing.cut))
+    if isinstance(thing, Search):
+        return View(draw_search(thing))
+    if isinstance(thing, Unrolled):
+        return View(draw_layer(thing))
     if isinstance(thing, LossObserver):
         return View(draw_curve(thing.losses))
+    if isinstance(thing, Stage) or is_reader(thing):
+        return View(draw_stages(thing))
     if isinstance(thing, Operand):
         return View(_tensor_card(thing))
     if hasattr(type(thing), "__array__") or isinstance(thing, list | tuple | int | float):
@@ -76,7 +96,7 @@ def show(thing: Any) -> View:
         return View(draw_card(Facts("array", array.shape, str(array.dtype)), array))
     raise DTypeError(
         f"show cannot draw a {type(thing).__name__}.",
-        "Give it a Program, a tensor, an array or a recording.",
+        "Give it a Program, a tensor, an array, a dataset, a reader or a recording.",
     )
 
 
@@ -92,10 +112,10 @@ def write(path: str | PathLike[str], content: str | bytes) -> None:
 
 def _tensor_card(operand: Operand) -> Drawing:
     tensor = operand.value if isinstance(operand, Variable) else operand.read()
-    name, dtype = operand.name or "tensor", str(operand.dtype)
+    name, dtype = operand.name or "tensor", dtype_name(operand.dtype)
     if tensor is None or tensor.array is None or tensor.dtype.kind == "O":
         return draw_card(Facts(name, operand.shape, dtype), None)
     array = tensor.array
     on_host = isinstance(array, np.ndarray | np.generic)
     place = "CPUPlace" if on_host else f"CUDAPlace({array.device.id})"
-    return draw_card(Facts(name, array.shape, dtype, place), host_copy(array))
+    return draw_card(Facts(name, array.shape, dtype, place), readable(host_copy(array)))

@@ -1,0 +1,110 @@
+"""What does the pipeline view say about an element? Its shape, its value, and perhaps its picture.
+
+An element is any nest of tuples, lists and dicts, around arrays, numbers, text and other things.
+"""
+
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from teachflow.data.pipeline import Declared
+from teachflow_kernels.arrays import TEXT
+from teachflow_kernels.text import unpack
+from teachflow_widgets.markup import shape_text
+from teachflow_widgets.numbers import number_text
+
+MOST_LINES, MOST_NUMBERS = 4, 6
+FLAT_PICTURES = {784: (28, 28), 3072: (3, 32, 32)}  # as readers give MNIST and CIFAR
+
+
+def shape_lines(value: Any) -> list[str]:
+    """A line for each part of an element."""
+    lines = _shape_lines(value)
+    if len(lines) > MOST_LINES:
+        return [*lines[: MOST_LINES - 1], f"and {len(lines) - MOST_LINES + 1} more"]
+    return lines
+
+
+def _shape_lines(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return [f"{key}: {line}" for key, part in value.items() for line in _shape_lines(part)]
+    if isinstance(value, tuple):
+        return [line for part in value for line in _shape_lines(part)]
+    if isinstance(value, list) and value:
+        first = _shape_lines(value[0])
+        if len(first) == 1:
+            return [f"list of {len(value)} × {first[0]}"]
+        return [f"list of {len(value)}, each:", *first]
+    if isinstance(value, np.ndarray | np.generic):
+        return [f"{shape_text(value.shape)} {value.dtype}"]
+    return [value.words if isinstance(value, Declared) else type(value).__name__]
+
+
+def value_text(value: Any, depth: int = 0) -> str:
+    """The start of the value, on one line."""
+    value = _plain(value)
+    if isinstance(value, np.ndarray) and value.ndim > 1 and value.size > MOST_NUMBERS**2:
+        return f"{shape_text(value.shape)} array"
+    if isinstance(value, dict):
+        parts = [f"{k}: {value_text(v, depth + 1)}" for k, v in islice(value.items(), MOST_NUMBERS)]
+        return f"{{{', '.join(parts)}}}"
+    if isinstance(value, np.ndarray | list | tuple):
+        shown = [value_text(part, depth + 1) for part in value[: max(MOST_NUMBERS - depth, 0)]]
+        inside = ", ".join(shown + ["…"] * (len(shown) < len(value)))
+        return (f"({inside})" if isinstance(value, tuple) else f"[{inside}]")[:200]
+    if isinstance(value, str | bytes):
+        return repr(value[:40]) + "…" * (len(value) > 40)
+    is_number = isinstance(value, int | float | np.generic | None)
+    return number_text(value, 3) if is_number else type(value).__name__.lstrip("_")
+
+
+def short_text(value: Any) -> str:
+    """The whole value, if it is one or two numbers or a word, which fit on a chip."""
+    parts = [_plain(part) for part in _leaves(value)]
+    if len(parts) == 1 and isinstance(parts[0], str | bytes):
+        word = parts[0][:8].decode(errors="replace") if isinstance(parts[0], bytes) else parts[0]
+        return word if len(word) <= 7 else word[:6] + "…"
+    if len(parts) > 2 or not all(isinstance(part, int | float | np.generic) for part in parts):
+        return ""
+    return ",".join(number_text(part, 3) for part in parts)[:14]
+
+
+def picture_in(value: Any) -> Any:
+    """The element's first part that looks like a picture, with its channels last; or None."""
+    for part in _leaves(value):
+        if type(part).__module__.startswith("PIL."):
+            part = np.asarray(part.convert("RGB"))
+        if not isinstance(part, np.ndarray) or part.dtype.kind not in "biuf":
+            continue
+        if part.ndim == 1:
+            part = part.reshape(FLAT_PICTURES.get(part.size, -1))
+        if part.ndim == 3 and part.shape[2] not in (1, 3, 4):
+            part = part.transpose(1, 2, 0)
+        if part.ndim == 3 and part.shape[2] == 1:
+            part = part[..., 0]
+        if part.ndim > 1 and part.shape[2:] in [(), (3,), (4,)] and min(part.shape[:2]) >= 4:
+            return part
+    return None
+
+
+def member(batch: Any, number: int, size: int) -> Any:
+    """One sample's share of a batch, or None if it can no longer be told from the others'."""
+    if isinstance(batch, dict | tuple):
+        parts = [member(part, number, size) for part in _leaves(batch)]
+        return tuple(part for part in parts if part is not None) or None
+    has_rows = isinstance(batch, list) or (isinstance(batch, np.ndarray) and batch.ndim > 0)
+    return batch[number] if has_rows and len(batch) == size else None
+
+
+def _leaves(value: Any) -> list[Any]:
+    if isinstance(value, dict | tuple):
+        parts = value.values() if isinstance(value, dict) else value
+        return [leaf for part in parts for leaf in _leaves(part)]
+    return [value]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic) and value.dtype == TEXT:
+        value = unpack(value)
+    return value[()] if isinstance(value, np.ndarray) and value.ndim == 0 else value
