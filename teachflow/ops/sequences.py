@@ -47,8 +47,13 @@ def sequence_conv(x: Any, lengths: Any, filters: Any, size: int, start: int) -> 
     The window begins `start` rows along, so -1 centres a window of 3. Past a sequence's ends it
     sees zeros, never the next sequence.
     """
+    return matmul(sequence_context(x, lengths, size, start), filters)
+
+
+def sequence_context(x: Any, lengths: Any, size: int, start: int) -> Tensor:
+    """The windows of `sequence_conv`: (tokens, size · width)."""
     window = {"size": positive_int("The window's size", size), "start": start}
-    return matmul(_context(x, checked_offsets(lengths, x), **window), filters)
+    return _context(x, checked_offsets(lengths, x), **window)
 
 
 def _pool_shape(x: Shaped, offsets: Shaped, **attrs: Any) -> Spec:
