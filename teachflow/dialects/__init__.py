@@ -26,7 +26,8 @@ class _Aliases(MetaPathFinder, Loader):
         alias = name.removeprefix(f"{__name__}.")
         if alias.partition(".")[0] not in _FRAMEWORKS:
             return None
-        if PathFinder.find_spec(f"{__name__}.{alias}", path or __path__) is None:
+        ours = f"{__name__}.{alias}"
+        if ours not in sys.modules and PathFinder.find_spec(ours, path or __path__) is None:
             raise _no_module(alias)
         return ModuleSpec(name, self) if name == alias else None
 

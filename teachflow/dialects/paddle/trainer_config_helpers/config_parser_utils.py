@@ -1,0 +1,14 @@
+"""How does a Paddle v2 program build a second network with the same names? It forgets the first."""
+
+from teachflow.dialects.paddle._names import publish
+from teachflow.dialects.paddle.v2._graph import layers
+
+__all__ = ["reset_parser"]
+
+
+def reset_parser() -> None:
+    """Forget every layer, so that automatic names count from 0 again."""
+    layers.clear()
+
+
+publish(globals())

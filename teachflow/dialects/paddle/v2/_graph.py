@@ -1,0 +1,150 @@
+"""What does calling a layer do? It computes nothing: it adds a description to one shared graph.
+
+A description says what the layer reads, which parameters it needs, and how to compute it with core
+ops. `_network.py` turns some of them into a Program. Read that next.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass, field
+from importlib import import_module
+from itertools import count
+from typing import Any
+
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.program import next_serial
+from teachflow.core.session import on_reset
+from teachflow.core.source import Source, user_source
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.paddle.v2._weights import Weight, given
+from teachflow.dialects.paddle.v2.activation import Activation, Linear
+from teachflow.dialects.paddle.v2.attr import Extra
+
+layers: dict[str, Layer] = {}
+on_reset.append(layers.clear)
+
+
+@dataclass
+class Value:
+    """What a layer hands to the next, in a Program."""
+
+    rows: Tensor  # one for each sample or, in a sequence, for each token
+    lengths: Tensor | None = None  # of the sequences
+    scores: Tensor | None = None  # what the rows are the softmax of
+
+
+@dataclass(eq=False, repr=False)
+class Layer:
+    name: str
+    kind: str  # what the views call its operator
+    parents: Sequence[Layer]
+    size: int
+    compute: Callable[..., Tensor] | None  # from each parent's Value, then each weight
+    weights: Sequence[Weight] = ()
+    _: KW_ONLY
+    activation: Activation = field(default_factory=Linear)
+    drop_rate: float = 0.0
+    is_id: bool = False
+    sequence: str | None = None  # the data layer that says how its rows form sequences
+    picture: tuple[int, int] | None = None  # height and width
+    metric: str | None = None  # an evaluator reports the mean of its rows under this name
+    evaluators: list[Layer] = field(default_factory=list)  # those that watch it
+    source: Source = field(default_factory=user_source)
+    serial: int = field(default_factory=next_serial)
+
+    def _describe_(self) -> Any:
+        return import_module(f"{__package__}._network").sketch(self)
+
+    def __repr__(self) -> str:
+        rows = "a sequence" if self.sequence else "one row"
+        return f"<{self.kind} layer {self.name!r}: size {self.size}, {rows} for each sample>"
+
+
+def new_name(name: str | None, stem: str) -> str:
+    """The user's name for a layer, or the first free one of `__stem_0__`, `__stem_1__`, ..."""
+    if name is None:
+        names = (f"__{stem}_{number}__" for number in count())
+        return next(new for new in names if not any(old.startswith(new) for old in layers))
+    if not isinstance(name, str):
+        raise DTypeError(f"A layer's name is a string, not {name!r:.40}.", "Pass it by keyword.")
+    return name
+
+
+def add(layer: Layer, layer_attr: Any = None, pools: bool = False) -> Layer:
+    """Put the layer in the graph. Unless it `pools`, it has a row for each row of its parents."""
+    if layer.name in layers:
+        raise UsageError(
+            f"There is already a layer named {layer.name!r}.",
+            "Choose another name. To build the network again, call teachflow.reset() first.",
+        )
+    if len({parent.sequence is None for parent in layer.parents}) > 1:
+        raise UsageError(
+            f"{layer.kind} cannot pair sequences with single rows: it was given "
+            f"{' and '.join(map(repr, layer.parents))}.",
+            "Pool the sequence with last_seq or pooling, or make the other a sequence too.",
+        )
+    layer.drop_rate = given("layer_attr", layer_attr, Extra, Extra()).drop_rate or 0.0
+    if layer.parents and not pools:
+        layer.sequence = layer.parents[0].sequence
+    layers[layer.name] = layer
+    return layer
+
+
+@contextmanager
+def all_or_none() -> Iterator[None]:
+    """If one layer of several is refused, the earlier ones give their names back."""
+    before = len(layers)
+    try:
+        yield
+    except Exception:
+        while len(layers) > before:
+            layers.popitem()
+        raise
+
+
+def as_layer(where: str, thing: Any) -> Layer:
+    if not isinstance(thing, Layer):
+        raise DTypeError(
+            f"{where} needs a layer, but got a {type(thing).__name__}.",
+            "Pass what a paddle.layer function returned. Data comes later, from a reader.",
+        )
+    return thing
+
+
+def as_list(where: str, things: Any) -> list[Any]:
+    found = list(things) if isinstance(things, list | tuple) else [things]
+    if not found:
+        raise UsageError(f"{where} needs at least one layer, but got an empty list.")
+    return found
+
+
+def vectors(where: str, thing: Any) -> Layer:
+    layer = as_layer(where, thing)
+    if layer.is_id:
+        raise DTypeError(
+            f"{where} needs vectors, but {layer.name!r} holds ids.",
+            "Turn ids into vectors with paddle.layer.embedding.",
+        )
+    return layer
+
+
+def ids(where: str, thing: Any) -> Layer:
+    layer = as_layer(where, thing)
+    if not layer.is_id:
+        raise DTypeError(
+            f"{where} needs ids, but {layer.name!r} holds vectors.",
+            "Give it a data layer of type integer_value or integer_value_sequence.",
+        )
+    return layer
+
+
+def sequences(where: str, thing: Any) -> Layer:
+    layer = vectors(where, thing)
+    if not layer.sequence:
+        raise UsageError(
+            f"{where} needs sequences, but {layer.name!r} has one row for each sample.",
+            "Give the data layer a type that ends in _sequence, and pool only after this layer.",
+        )
+    return layer

@@ -1,0 +1,37 @@
+"""What does a data layer get from each sample? A vector or an id, or a sequence of either."""
+
+from typing import NamedTuple
+
+from teachflow.dialects.paddle._names import publish
+from teachflow.ops.shapes import positive_int
+
+__all__ = ["dense_vector", "dense_vector_sequence", "integer_value", "integer_value_sequence"]
+
+
+class InputType(NamedTuple):
+    dim: int  # the length of a vector, or how many different ids there are
+    is_id: bool
+    is_sequence: bool
+
+
+def dense_vector(dim: int) -> InputType:
+    """`dim` floats."""
+    return InputType(positive_int("dim", dim), is_id=False, is_sequence=False)
+
+
+def dense_vector_sequence(dim: int) -> InputType:
+    """A list of any length, of `dim` floats each."""
+    return dense_vector(dim)._replace(is_sequence=True)
+
+
+def integer_value(value_range: int) -> InputType:
+    """One id, such as a class or a word, from 0 to `value_range` − 1."""
+    return InputType(positive_int("value_range", value_range), is_id=True, is_sequence=False)
+
+
+def integer_value_sequence(value_range: int) -> InputType:
+    """A list of ids of any length, such as the words of a sentence."""
+    return integer_value(value_range)._replace(is_sequence=True)
+
+
+publish(globals())

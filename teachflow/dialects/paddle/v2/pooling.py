@@ -1,0 +1,36 @@
+"""How do many rows, or pixels, become one? In one of these ways: `pooling_type=Max()`."""
+
+from teachflow.dialects.paddle._names import publish
+
+__all__ = ["Avg", "Max", "SquareRootN", "Sum"]
+
+
+class Pooling:
+    kind: str  # as `ops.sequence_pool` calls it
+
+
+class Max(Pooling):
+    """The largest in each column."""
+
+    kind = "max"
+
+
+class Avg(Pooling):
+    """The mean of each column."""
+
+    kind = "average"
+
+
+class Sum(Pooling):
+    """The total of each column."""
+
+    kind = "sum"
+
+
+class SquareRootN(Pooling):
+    """The total, divided by the root of the number of rows."""
+
+    kind = "sqrt"
+
+
+publish(globals())
