@@ -25,6 +25,18 @@ def unpack(text: Array) -> Array:
     return np.array(np.asarray(text)["text"])
 
 
+def dtype_name(dtype: Any) -> str:
+    return "string" if dtype == TEXT else str(dtype)
+
+
+def readable(array: Array) -> Array:
+    """For the views: text as NumPy's own strings, each cut short, and anything else as it is."""
+    if array.dtype != TEXT:
+        return array
+    words = [word.decode(errors="replace") for word in unpack(array).flat]
+    return np.array([w if len(w) <= 16 else f"{w[:15]}…" for w in words], str).reshape(array.shape)
+
+
 def each_string(*texts: Array, function: Callable[..., Any], dtype: Any) -> Array:
     """A Python function applied to the elements at each position."""
     results = np.frompyfunc(function, len(texts), 1)(

@@ -173,13 +173,14 @@ def _is_plain(value: Any) -> bool:
 
 def literal(value: Any, dtype: np.dtype[Any] | None) -> Tensor:
     """The tensor for a plain number. Loops use the same few again and again, so they are kept."""
-    if type(value) in (int, float) and value and not open_blocks:  # 0.0 would pass for -0.0
-        return _kept(value, dtype, current_place().xp)
+    is_number = type(value) in (int, float) and value != 0  # 0.0 would pass for -0.0
+    if is_number and not open_blocks and current_place().xp is np:
+        return _kept(value, dtype)
     return _plain(value, dtype)
 
 
 @lru_cache(maxsize=256, typed=True)
-def _kept(value: float, dtype: np.dtype[Any] | None, xp: ArrayModule) -> Tensor:
+def _kept(value: float, dtype: np.dtype[Any] | None) -> Tensor:
     return _plain(value, dtype)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from teachflow_widgets import pixels
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import Shape, join, moved, shape_text, shorten, tag, text, text_width
-from teachflow_widgets.numbers import Array, number_text, range_text, trouble_text
+from teachflow_widgets.numbers import Array, number_text, range_text, table, trouble_text
 
 MARGIN = 18
 MOST_ROWS, MOST_COLUMNS = 12, 10  # for showing numbers
@@ -30,6 +30,10 @@ def draw_card(facts: Facts, array: Array | None) -> Drawing:
     slices: dict[str, Picture] = {}
     if array is None:
         lines.append(("It has a value only while its Program runs.", "tf-note"))
+    elif array.dtype.kind == "U":
+        shown = table(facts.name, array)
+        lines += [("  ".join(word.strip() for word in row), "tf-number") for row in shown.rows]
+        lines += [(note, "tf-note") for note in shown.notes]
     elif array.size:
         lines.append((range_text(array) if array.size > 1 else "", "tf-type tf-small"))
         lines.append((trouble_text(array), "tf-small tf-tinted tf-alarm"))

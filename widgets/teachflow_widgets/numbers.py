@@ -22,7 +22,7 @@ class Table:
 
 def table(name: str, array: Array, digits: int = 4) -> Table:
     """All the numbers if they are few; otherwise the first corner, and a summary of the whole."""
-    kind = f"{shape_text(array.shape)} {array.dtype}"
+    kind = f"{shape_text(array.shape)} {'string' if array.dtype.kind == 'U' else array.dtype}"
     if array.size == 0:
         return Table(name, kind, (), ("no numbers",))
     matrix = np.atleast_2d(array[(0,) * max(array.ndim - 2, 0)])
@@ -50,6 +50,8 @@ def _aligned(column: list[str]) -> list[str]:
 
 
 def number_text(number: Any, digits: int = 4) -> str:
+    if isinstance(number, str):
+        return repr(str(number))
     if not isinstance(number, float | np.floating):
         return str(number)
     if np.isnan(number):
@@ -59,6 +61,8 @@ def number_text(number: Any, digits: int = 4) -> str:
 
 
 def range_text(array: Array) -> str:
+    if array.dtype.kind == "U":
+        return ""
     finite = array[np.isfinite(array)]
     if finite.size == 0:
         return ""
@@ -67,5 +71,7 @@ def range_text(array: Array) -> str:
 
 
 def trouble_text(array: Array) -> str:
+    if array.dtype.kind == "U":
+        return ""
     counts = {"NaN": np.isnan(array).sum(), "infinite": np.isinf(array).sum()}
     return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
