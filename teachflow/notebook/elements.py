@@ -15,6 +15,7 @@ from teachflow_widgets.markup import shape_text
 from teachflow_widgets.numbers import number_text
 
 MOST_LINES, MOST_NUMBERS = 4, 6
+MOST_ON_A_CHIP = 13  # characters
 FLAT_PICTURES = {784: (28, 28), 3072: (3, 32, 32)}  # as readers give MNIST and CIFAR
 
 
@@ -60,14 +61,21 @@ def value_text(value: Any, depth: int = 0) -> str:
 
 
 def short_text(value: Any) -> str:
-    """The whole value, if it is one or two numbers or a word, which fit on a chip."""
+    """The value as it fits on a chip: one word, or a few numbers or letters. Else nothing."""
     parts = [_plain(part) for part in _leaves(value)]
     if len(parts) == 1 and isinstance(parts[0], str | bytes):
-        word = parts[0][:8].decode(errors="replace") if isinstance(parts[0], bytes) else parts[0]
+        word = _word(parts[0][:32])
         return word if len(word) <= 7 else word[:6] + "…"
-    if len(parts) > 2 or not all(isinstance(part, int | float | np.generic) for part in parts):
+    is_row = len(parts) == 1 and isinstance(parts[0], np.ndarray | list)
+    items = parts[0][:MOST_ON_A_CHIP] if is_row else parts
+    if not all(isinstance(item, int | float | np.generic | str | bytes) for item in items):
         return ""
-    return ",".join(number_text(part, 3) for part in parts)[:14]
+    words = f"[{' '.join(map(_word, items))}]" if is_row else ",".join(map(_word, items))
+    return words if len(words) <= MOST_ON_A_CHIP else ""
+
+
+def _word(item: Any) -> str:
+    return item.decode(errors="replace") if isinstance(item, bytes) else number_text(item, 3)
 
 
 def picture_in(value: Any) -> Any:

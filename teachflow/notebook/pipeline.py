@@ -56,7 +56,7 @@ def draw_stages(thing: Any) -> Drawing:
     picked = story.pick()
     notes = [rehearsal.cut]
     if len(picked) < sum(len(lane.elements) for lane in rehearsal.lanes):
-        notes.insert(0, "Only some samples are drawn; ⋯ stands for the others.")
+        notes.insert(0, "Only some samples are drawn; dots stand for the others.")
     if any(lane.inputs and not e.made_from for lane in rehearsal.lanes for e in lane.elements[:1]):
         notes.append(FULL_CACHE)
     if rehearsal.error:

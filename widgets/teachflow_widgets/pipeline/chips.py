@@ -66,13 +66,13 @@ def token_width(item: Item) -> float:
     return _band_width(_stripes(item)) + 2 * PADDING * (item.batch_size is not None)
 
 
-def draw_token(item: Item) -> Markup:
+def draw_token(item: Item, width: float) -> Markup:
     """An item in small, as it waits inside a stage."""
     samples = _stripes(item)
     if item.batch_size is None:
-        return _draw_band(samples, _band_width(samples))
-    frame = rect(0, -2, token_width(item), BAND + 4, "tf-bundle", radius=7)
-    return frame + moved(PADDING, 0, _draw_band(samples, _band_width(samples)))
+        return _draw_band(samples, width)
+    frame = rect(0, -2, width, BAND + 4, "tf-bundle", radius=7)
+    return frame + moved(PADDING, 0, _draw_band(samples, width - 2 * PADDING))
 
 
 def _stripes(item: Item) -> list[Sample]:

@@ -82,7 +82,8 @@ class Lanes:
         for item, slot in tray.seats().items():
             left, top = tray.corner(slot)
             self._seats[item] = (x + left, y + top)
-            token = self._moving(chips.draw_token(item), self._seats[item], self._corners[item])
+            shape = chips.draw_token(item, tray.slot_width)
+            token = self._moving(shape, self._seats[item], self._corners[item])
             until = self._step(item.left or math.inf)
             self.items.append(self._between(self._step(item.came), until, token, "tf-token"))
 
