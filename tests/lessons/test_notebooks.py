@@ -1,5 +1,6 @@
 """The form in which lessons are stored. nbval checks that their outputs are still true."""
 
+import copy
 import re
 
 import nbformat
@@ -7,6 +8,7 @@ import pytest
 
 from lessons.store import execute
 from teachflow.lab import LESSONS
+from teachflow.notebook.reruns import NOTICE
 
 NUMBERED = sorted(path.name for path in LESSONS.glob("[0-9][0-9]_*.ipynb"))
 PAGES = ["start.ipynb", *NUMBERED]
@@ -94,3 +96,25 @@ def test_each_solution_passes_when_pasted_into_the_lesson(name):
         cell.source = solutions[check].source
     execute(lesson)
     assert [verdict for verdict in verdicts(lesson) if not verdict.startswith("Correct")] == []
+
+
+def printed(cell):
+    """A cell's output in words, less the clocks, counts and made-up names that change."""
+    texts = [o.get("text") or o.get("evalue") or o.data["text/plain"] for o in cell.outputs]
+    return [re.sub(r"\d{10}|In\[\d+\]|_\d+", "", text) for text in texts]
+
+
+@pytest.mark.parametrize("name", NUMBERED[:4])
+def test_going_back_to_an_earlier_cell_gives_the_same_answer(name):
+    """Run it all, then each cell again from the bottom up. A change must come with the notice."""
+    lesson = read(name)
+    # Lesson 1 adds a Print to an earlier example on purpose, to show that a Program only grows.
+    first = [cell for cell in code_cells(lesson) if "layers.Print(" not in cell.source]
+    again = [copy.deepcopy(cell) for cell in first[:0:-1] if not cell.metadata.get("tags")]
+    for number, cell in enumerate(again):
+        cell.id = f"again-{number}"
+    lesson.cells = first + again
+    execute(lesson)
+    before = {cell.source: printed(cell) for cell in first}
+    for cell in again:
+        assert printed(cell) == before[cell.source] or NOTICE + "\n" in printed(cell), cell.source

@@ -58,7 +58,11 @@ def learning_rate(rate: Any) -> str:
         raise Mistake("A learning rate is one number, greater than 0.")
     after = _loss_after(100, float(rate))
     if not after < 7.5:
-        raise Mistake("The loss grows: each step jumps over the valley and lands higher. Go lower.")
+        end = f"to {after:.3g}" if np.isfinite(after) else "until it overflows"
+        raise Mistake(
+            f"In 100 steps the loss grows from 7.5 {end}: each step jumps over the valley and "
+            "lands higher. Go lower."
+        )
     if after >= 0.001:
         overshoots = float(rate) > 0.1
         advice = "The steps zigzag across the valley. Go lower." if overshoots else "Go higher."

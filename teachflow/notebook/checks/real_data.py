@@ -1,5 +1,6 @@
 """The checks of the lesson "Real data, two ways"."""
 
+import inspect
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,19 @@ def mean_absolute_error(function: Any) -> str:
 
 @exercise
 def downhill(function: Any) -> str:
-    got = call(function, lambda w: (w - 5) ** 2, Tensor(2.0), 0.25)  # the gradient is −6
+    start, given = Tensor(2.0), []
+
+    def f(w: Tensor) -> Tensor:
+        given.append(w)
+        return (w - 5) ** 2  # at the start, the gradient is −6
+
+    try:
+        got = call(function, f, start, 0.25)
+    except TypeError as error:
+        _explain_grad(given, start, has_a_function="function" in str(error))
+        raise
+    if callable(got):
+        _explain_grad(given, start, has_a_function=True)
     expect(
         got,
         3.5,
@@ -48,8 +61,20 @@ def downhill(function: Any) -> str:
     return "That line is the whole of the SGD optimizer."
 
 
+def _explain_grad(given: list[Tensor], start: Tensor, has_a_function: bool) -> None:
+    """`grad` calls `f` with a stand-in for `w`, so `w` itself can only come from the student."""
+    if given and all(w is start for w in given):
+        raise Mistake(
+            "`f(w)` is already a number, and `flow.grad` needs the function `f` itself. "
+            "Give it `f`, and give `w` to the function that comes back."
+        )
+    if has_a_function and not given:
+        raise Mistake("`flow.grad(f)` is a function, not yet a gradient. Call it with `w`.")
+
+
 @exercise
 def evaluate(function: Any) -> str:
+    _refuse_outside_programs(function)
     with Program() as program:
         w = Parameter([[1.0]], name="w")
         loss = ops.mean((input("x", [None, 1]) @ w - input("y", [None, 1])) ** 2)
@@ -66,3 +91,14 @@ def evaluate(function: Any) -> str:
         raise Mistake("The run handed nothing back. Name `loss` in its `fetch_list`.")
     expect(got, 2.5, otherwise="Return the value of `loss` for the feed that you are given.")
     return "The loss came back, and the weights stayed as they were."
+
+
+def _refuse_outside_programs(function: Any) -> None:
+    if not inspect.isfunction(function):
+        return
+    for name, value in inspect.getclosurevars(function).globals.items():
+        if isinstance(value, Program):
+            raise Mistake(
+                f"`{name}` is the diabetes model from the cells above, but the check hands you "
+                "another `program`. Make a test copy of that one, inside your function."
+            )
