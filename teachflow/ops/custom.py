@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text
+from teachflow.core.grouping import operator
 from teachflow.core.op import Gradients, Op, as_tensor
 from teachflow.core.program import Node, to_shape
 from teachflow.core.tensor import OPS, Spec, Tensor
+from teachflow.ops.creation import or_zeros
 from teachflow.ops.reductions import unbroadcast
 from teachflow.ops.shapes import Shaped, differ, same
 from teachflow_kernels.arrays import Array, array_module
@@ -104,3 +106,33 @@ def _fitted(name: str, share: Tensor, x: Tensor) -> Tensor:
             "A gradient has the shape of its input.",
         )
     return unbroadcast(share, x)
+
+
+def with_gradient(
+    outputs: Sequence[Tensor], inputs: Sequence[Tensor], gradient: Callable[..., Any], name: str
+) -> list[Tensor]:
+    """The outputs, whose gradients now skip the ops that made them and go through `gradient`.
+
+    gradient(inputs, outputs, arriving) gets lists of tensors, and returns one for each input.
+    """
+    with operator(name):
+        return _with_gradient.apply(*outputs, *inputs, count=len(outputs), gradient=gradient)
+
+
+def _detour(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:
+    count, name = node.attrs["count"], node.operator.name
+    inputs = node.inputs[count:]
+    shares = node.attrs["gradient"](inputs, node.outputs, or_zeros(arriving, node.outputs))
+    return [None] * count + [
+        _fitted(name, share, x) if want and share is not None else None
+        for share, x, want in zip(shares, inputs, wanted[count:])
+    ]
+
+
+_with_gradient = Op(
+    "with_gradient",
+    lambda *arrays, count, gradient: arrays[:count],
+    lambda *inputs, count, gradient: [same(y) for y in inputs[:count]],
+    _detour,
+    "{0}",
+)

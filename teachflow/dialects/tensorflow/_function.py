@@ -27,6 +27,7 @@ from teachflow.dialects.tensorflow._shapes import TensorSpec
 from teachflow.dialects.tensorflow._tensor import Tensor, unwrap, wrap
 from teachflow.dialects.tensorflow._tracing import DIALECT
 from teachflow.dialects.tensorflow.errors import as_invalid_argument
+from teachflow.graphs.keys import call_key
 from teachflow.graphs.nests import leaves, map_structure
 from teachflow.graphs.trace import Trace
 from teachflow.graphs.tracing import trace
@@ -118,7 +119,7 @@ class Function:
         call, tensors = self._bind(args, kwargs, declared)
         self._trace_for(call, tensors)
         names = [name for name in call.arguments if name not in declared]
-        key = _key([call.arguments[name] for name in names])
+        key = call_key([call.arguments[name] for name in names])
         concrete = ConcreteFunction(self, call, declared)
         return self._memory.concrete.setdefault(key, concrete)
 
@@ -163,7 +164,7 @@ class Function:
             raise (error if current_block() else as_invalid_argument(error)) from None
 
     def _trace_for(self, call: inspect.BoundArguments, tensors: list[core.Tensor]) -> Trace:
-        memory, key = self._memory, _key(list(call.arguments.values()))
+        memory, key = self._memory, call_key(list(call.arguments.values()))
         traced = memory.traces.get(key)
         if traced is None:
             traced, made_variables = self._trace(call, tensors)
@@ -234,7 +235,7 @@ class ConcreteFunction:
         owner = self._owner
         call = owner._matched(owner._signature.bind_partial, args, kwargs)
         for name, value in self._fixed.items():
-            if _key(given := call.arguments.setdefault(name, value)) != _key(value):
+            if call_key(given := call.arguments.setdefault(name, value)) != call_key(value):
                 raise DTypeError(f"This was traced with {name}={value!r:.40}, not {given!r:.40}.")
         return owner._run(*owner._bind(call.args, call.kwargs, self._specs))
 
@@ -296,31 +297,3 @@ def _fitted(name: str, value: Any, spec: TensorSpec) -> _Given:
 
 def _as_tensor_spec(leaf: Any) -> Any:
     return TensorSpec(*leaf) if isinstance(leaf, core.Spec) else leaf
-
-
-def _key(value: Any) -> Any:
-    """Equal for two arguments if one trace serves both."""
-    if isinstance(value, dict):
-        return dict, frozenset((key, _key(item)) for key, item in value.items())
-    if isinstance(value, list | tuple) and not isinstance(value, core.Spec):
-        return type(value), tuple(map(_key, value))
-    if isinstance(value, set):
-        return set, frozenset(value)
-    try:
-        hash(value)
-    except TypeError:  # a variable, for one
-        return _Same(value)
-    return repr(value) if type(value) is float else (type(value), value)  # NaN is not == itself
-
-
-class _Same:
-    """A key for one very object, which it keeps alive so that no other takes its id."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.value is self.value
-
-    def __hash__(self) -> int:
-        return id(self.value)

@@ -42,22 +42,10 @@ from teachflow_kernels.arrays import Array
 on_creation: list[Callable[[Variable], object]] = []  # how tf.function learns of new variables
 
 
-class Cell(variable.Variable):
-    """The core Variable inside. Only a tape records what is computed from it."""
+class Cell(variable.Taped):
+    """The core Variable inside."""
 
-    persistent = True
     owner: Variable
-
-    def bind(self, tensor: core.Tensor) -> None:
-        spec = self.spec  # a trace may know less of the new value's shape
-        if tensor.array is None and tensor.variable is None:
-            tensor.variable = self
-        super().bind(tensor)
-        self.shape, self.dtype = spec
-
-    def store(self, array: Array) -> None:
-        value = self.value = core.Tensor.holding(array)
-        value.name, value.role, value.variable = self.name, self.role, self
 
 
 def _update(method: Function, title: str = "") -> Function:

@@ -8,6 +8,7 @@ from teachflow.core.errors import ShapeError, shape_text
 from teachflow.core.tensor import Spec, to_array
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.fluid._dtypes import var_type
+from teachflow.training.initializers import fans, he_variance, uniform_limit, xavier_variance
 
 __all__ = [
     "MSRA", "Constant", "ConstantInitializer", "Initializer", "MSRAInitializer", "Normal",
@@ -71,7 +72,7 @@ class Xavier(Initializer):
 
     def _operator(self, spec: Spec) -> OperatorCall:
         fan_in, fan_out = _fans(spec)
-        variance = 2 / ((self.fan_in or fan_in) + (self.fan_out or fan_out))
+        variance = xavier_variance(self.fan_in or fan_in, self.fan_out or fan_out)
         return _centred(variance, self.uniform, self.seed)._operator(spec)
 
 
@@ -84,9 +85,8 @@ class MSRA(Initializer):
     seed: int = 0
 
     def _operator(self, spec: Spec) -> OperatorCall:
-        return _centred(2 / (self.fan_in or _fans(spec)[0]), self.uniform, self.seed)._operator(
-            spec
-        )
+        variance = he_variance(self.fan_in or _fans(spec)[0])
+        return _centred(variance, self.uniform, self.seed)._operator(spec)
 
 
 class NumpyArrayInitializer(Initializer):
@@ -104,17 +104,13 @@ class NumpyArrayInitializer(Initializer):
 
 
 def _centred(variance: float, uniform: bool, seed: int) -> Initializer:
-    limit = math.sqrt(3 * variance)
+    limit = uniform_limit(variance)
     return Uniform(-limit, limit, seed) if uniform else Normal(0, math.sqrt(variance), seed)
 
 
 def _fans(spec: Spec) -> tuple[int, int]:
-    """How many inputs reach an output, and how many outputs an input reaches."""
     shape = [size or 1 for size in spec.shape]
-    if len(shape) <= 2:
-        return shape[0], shape[-1]
-    window = math.prod(shape[2:])  # a filter is (out channels, in channels, height, width)
-    return shape[1] * window, shape[0] * window
+    return fans(shape) if len(shape) > 2 else (shape[0], shape[-1])  # a matrix is (in, out) here
 
 
 ConstantInitializer, UniformInitializer, NormalInitializer = Constant, Uniform, Normal

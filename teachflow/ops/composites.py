@@ -1,0 +1,65 @@
+"""Which everyday functions need no op of their own? These, which are a few other ops in a row."""
+
+import math
+from collections.abc import Sequence
+
+from teachflow.core.errors import ShapeError, shape_text
+from teachflow.core.tensor import Tensor
+from teachflow.ops.arithmetic import minimum, where
+from teachflow.ops.functions import cast, erf, exp, sqrt, square, tanh
+from teachflow.ops.rearranging import concat, expand_dims, transpose
+from teachflow.ops.reductions import mean
+from teachflow.ops.shapes import checked_axis, differ
+
+
+def stack(parts: Sequence[Tensor], axis: int) -> Tensor:
+    """Tensors of one shape side by side along a new axis."""
+    first = parts[0]
+    for part in parts:
+        if part.ndim != first.ndim or any(map(differ, part.shape, first.shape)):
+            raise ShapeError(
+                f"stack: shapes {shape_text(first.shape)} and {shape_text(part.shape)} differ.",
+                "To join tensors end to end, use concat.",
+            )
+    return concat([expand_dims(part, axis) for part in parts], axis)
+
+
+def move_axis(x: Tensor, source: int, destination: int) -> Tensor:
+    """With one axis in another position."""
+    order = list(range(x.ndim))
+    order.insert(checked_axis(destination, x.ndim), order.pop(checked_axis(source, x.ndim)))
+    return x if order == sorted(order) else transpose(x, order)
+
+
+def elu(x: Tensor, alpha: float = 1.0) -> Tensor:
+    """x if x > 0, else alpha · (exp(x) − 1)"""
+    below = exp(minimum(x, 0)) - 1
+    return where(x > 0, x, below if alpha == 1 else alpha * below)
+
+
+def gelu(x: Tensor, approximate: bool) -> Tensor:
+    """x times the chance that a normal number is less than x."""
+    if approximate:
+        return 0.5 * x * (1 + tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)))
+    wide = cast(x, "float64")  # far below 0, 1 + erf cancels all the digits of a float32
+    return x * cast(0.5 * (1 + erf(wide / math.sqrt(2))), x.dtype)
+
+
+def standardize(x: Tensor, axes: tuple[int, ...], epsilon: float) -> Tensor:
+    """Shifted and scaled to mean 0 and variance 1 along these axes, as layer norm does."""
+    centred = x - mean(x, axes, keepdims=True)
+    return centred / sqrt(mean(square(centred), axes, keepdims=True) + epsilon)
+
+
+def smooth_l1(gap: Tensor, beta: float) -> Tensor:
+    """A parabola within `beta` of 0, and straight beyond, so that no outlier pulls too hard."""
+    return where(abs(gap) < beta, square(gap) / (2 * beta), abs(gap) - beta / 2)
+
+
+def tile(x: Tensor, axis: int, count: int) -> Tensor:
+    """So many copies, end to end along an axis."""
+    if count < 0:
+        raise ShapeError(f"tile cannot make {count} copies.")
+    if count == 0:
+        return x[(*[slice(None)] * axis, slice(0))]
+    return x if count == 1 else concat([x] * count, axis)
