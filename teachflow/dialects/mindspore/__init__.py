@@ -1,0 +1,18 @@
+"""MindSpore, in the spellings of 1.0 and of 2. Start with `_tensor.py`, then `nn/cell.py`."""
+
+# isort: skip_file
+
+from teachflow.dialects.mindspore import common, context, ops, nn
+from teachflow.dialects.mindspore._compiling import jit
+from teachflow.dialects.mindspore._gradients import grad, value_and_grad
+from teachflow.dialects.mindspore._names import publish
+from teachflow.dialects.mindspore._tensor import Tensor, tensor
+from teachflow.dialects.mindspore.common import Parameter, ParameterTuple, dtype, get_seed, set_seed
+from teachflow.dialects.mindspore.common.dtype import *
+from teachflow.dialects.mindspore.context import GRAPH_MODE, PYNATIVE_MODE, get_context, set_context
+
+__version__ = "2.10.0"
+ms_function = jit
+
+# Whatever is imported above is public, so a new name needs only its import.
+publish(globals())

@@ -1,0 +1,199 @@
+"""How does MindSpore give gradients? It turns a function into another, which opens a core Tape."""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+from teachflow import ops
+from teachflow.core import tensor as core
+from teachflow.core.autodiff import backward, seed_gradient
+from teachflow.core.errors import DTypeError, ShapeError, UsageError
+from teachflow.core.grouping import operator, within
+from teachflow.core.program import current_block
+from teachflow.core.tape import Tape, tapes
+from teachflow.dialects.mindspore._tensor import Function, Tensor, as_type, unwrap, wrap
+from teachflow.dialects.mindspore.common.parameter import Parameter, ParameterTuple
+from teachflow.graphs.nests import leaves, map_structure
+from teachflow.graphs.recompiling import rewritten
+from teachflow.training.tape_plans import by_plan
+
+
+class _Recorded:
+    """One call of a function, with all that came from some of its arguments and parameters."""
+
+    def __init__(
+        self,
+        function: Function,
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+        positions: Sequence[int],
+        weights: Sequence[Parameter],
+    ) -> None:
+        passed = list(args)
+        for position in positions:
+            passed[position] = map_structure(_stand_in, args[position])
+        # Taken now, since the function may assign to the items of its arguments.
+        self.inputs = [map_structure(unwrap, passed[position]) for position in positions]
+        self.weights, self.tape = weights, Tape(watches_trainable=False)
+        self.tape.watched.update(leaves(self.inputs))
+        self.tape.readings = {weight._variable: [] for weight in weights if weight.requires_grad}
+        tapes.append(self.tape)
+        try:
+            self.result = rewritten(function)(*passed, **kwargs)
+        finally:
+            tapes.remove(self.tape)
+
+    def gradients(self, of: Any, sens: Any = None) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+        """Those of the inputs and those of the weights. What was not reached gets zeros."""
+        ends = [y._core for y in leaves(of) if isinstance(y, Tensor)]
+        if not ends:
+            raise DTypeError(
+                f"To have a gradient, a function must return a Tensor, not {type(of).__name__}.",
+                "Return the loss itself: asnumpy(), item() and float() leave no trace.",
+            )
+        for y in ends:
+            if y.variable is not None:  # a parameter, returned as it is
+                self.tape.notice(y, y.variable)
+        readings = self.tape.readings
+        sources = [*leaves(self.inputs), *(x for values in readings.values() for x in values)]
+        found = by_plan(self.tape.nodes, ends, sources) if sens is None else None
+        with within(phase="backward"):
+            if found is None:
+                found = backward(self.tape.nodes, _seeds(ends, sens), sources)
+
+            def total(values: list[core.Tensor], like: Any) -> Tensor:
+                shares = [found[x] for x in values if x in found]
+                with operator("sum" if shares else "zeros_like"):
+                    return wrap(reduce(ops.add, shares) if shares else ops.zeros_like(unwrap(like)))
+
+            by_input = map_structure(lambda x: total([x], x), tuple(self.inputs))
+            return by_input, tuple(total(readings.get(w._variable, []), w) for w in self.weights)
+
+
+def _stand_in(argument: Any) -> Tensor:
+    """A new tensor with the same value, so that other uses of the argument do not count."""
+    x = unwrap(argument)
+    source = ops.identity(x) if tapes or current_block() else core.Tensor.holding(x.array)
+    source.name = x.name
+    return wrap(source)
+
+
+def _seeds(ends: list[core.Tensor], sens: Any) -> list[tuple[core.Tensor, core.Tensor]]:
+    if sens is None:
+        return [seed_gradient(y) for y in ends if y.dtype.kind == "f"]
+    given = [unwrap(value) for value in leaves(sens)]
+    if len(given) != len(ends) or any(g.shape not in ((), y.shape) for g, y in zip(given, ends)):
+        raise ShapeError(
+            f"sens has shapes {[g.shape for g in given]}, but the outputs have "
+            f"{[y.shape for y in ends]}.",
+            "With sens_param=True, the last argument is the gradient of the output.",
+        )
+    with operator("sens"):
+        pairs = [(y, g) for y, g in zip(ends, given) if y.dtype.kind == "f"]
+        return [(y, seed_gradient(y)[1] * as_type(g, y.dtype)) for y, g in pairs]
+
+
+def _checked_weights(fn: Any, weights: Any) -> ParameterTuple:
+    if not callable(fn):
+        raise DTypeError(
+            f"A gradient is taken of a function or a Cell, not of a {type(fn).__name__}.",
+            "Write grad(f)(x), not grad(f(x)).",
+        )
+    if callable(weights):
+        raise DTypeError("weights is a list of Parameters.", "Pass net.trainable_params().")
+    return ParameterTuple([weights] if isinstance(weights, Tensor) else weights or ())
+
+
+def value_and_grad(
+    fn: Function, grad_position: Any = 0, weights: Any = None, has_aux: bool = False
+) -> Function:
+    """The function that returns what `fn` does, and the gradients of that.
+
+    They are those of the arguments at `grad_position`, or of the `weights`, or a pair of both.
+    With `has_aux`, only the first of the things that `fn` returns is differentiated.
+    """
+    parameters = _checked_weights(fn, weights)
+    if grad_position is None and weights is None:
+        raise UsageError("With grad_position=None, there must be weights to differentiate by.")
+    positions = grad_position if isinstance(grad_position, tuple) else (grad_position,)
+    positions = () if grad_position is None else tuple(dict.fromkeys(positions))
+
+    def with_gradients(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
+        _check_positions(positions, args)
+        call = _Recorded(fn, args, kwargs, positions, parameters)
+        if has_aux and not (isinstance(call.result, tuple) and len(call.result) > 1):
+            raise UsageError("With has_aux=True, the function must return two things or more.")
+        by_input, by_weight = call.gradients(call.result[0] if has_aux else call.result)
+        return call.result, _arranged(
+            by_input[0] if len(positions) == 1 else by_input if positions else None,
+            None if weights is None else by_weight[0] if isinstance(weights, Tensor) else by_weight,
+        )
+
+    return with_gradients
+
+
+def _check_positions(positions: Sequence[Any], args: Sequence[Any]) -> None:
+    if not all(type(i) is int and 0 <= i < len(args) for i in positions):
+        raise UsageError(
+            f"grad_position is {positions!r:.40}, but the call has {len(args)} arguments.",
+            "Positions count from 0. For parameters, write grad_position=None, weights=....",
+        )
+    chosen = [unwrap(x) for x in leaves([args[i] for i in positions])]
+    if chosen and not any(x.dtype.kind == "f" for x in chosen):
+        raise DTypeError("Only floats have gradients.", "Write Tensor(3.0) for Tensor(3).")
+
+
+def _arranged(by_input: Any, by_weight: Any) -> Any:
+    if by_input is None or by_weight is None:
+        return by_weight if by_input is None else by_input
+    return by_input, by_weight
+
+
+def grad(
+    fn: Function, grad_position: Any = 0, weights: Any = None, has_aux: bool = False
+) -> Function:
+    """Like `value_and_grad`, without the value. With `has_aux`, it gives (gradients, the rest)."""
+    both = value_and_grad(fn, grad_position, weights, has_aux)
+
+    def gradient(*args: Any, **kwargs: Any) -> Any:
+        result, gradients = both(*args, **kwargs)
+        return (gradients, result[1:]) if has_aux else gradients
+
+    return gradient
+
+
+class GradOperation:
+    """The older way to a gradient function: `GradOperation()(net)(x)`.
+
+    It answers for the first input, for all with `get_all`, and for parameters with `get_by_list`.
+    With `sens_param`, the last argument of a call is the gradient of the output.
+    """
+
+    def __init__(
+        self, get_all: bool = False, get_by_list: bool = False, sens_param: bool = False
+    ) -> None:
+        if not all(isinstance(flag, bool) for flag in (get_all, get_by_list, sens_param)):
+            raise DTypeError(
+                "GradOperation takes only True or False.",
+                "Make an instance, then give that the network: GradOperation()(net)(x).",
+            )
+        self.get_all, self.get_by_list, self.sens_param = get_all, get_by_list, sens_param
+
+    def __call__(self, fn: Function, weights: Any = None) -> Function:
+        parameters = _checked_weights(fn, weights if self.get_by_list else None)
+
+        def gradient(*args: Any, **kwargs: Any) -> Any:
+            sens = kwargs.pop("sens", None) if self.sens_param else None
+            if self.sens_param and sens is None and args:
+                args, sens = args[:-1], args[-1]
+            positions = [i for i, x in enumerate(args) if isinstance(x, Tensor)]
+            if not self.get_all:
+                positions = [] if self.get_by_list else positions[:1]
+            call = _Recorded(fn, args, kwargs, positions, parameters)
+            by_input, by_weight = call.gradients(call.result, sens)
+            if self.get_by_list:
+                by_weight = by_weight[0] if isinstance(weights, Tensor) else by_weight
+                return (by_input, by_weight) if self.get_all else by_weight
+            return by_input[0] if by_input and not self.get_all else by_input
+
+        return gradient

@@ -1,0 +1,29 @@
+"""Which names does the real MindSpore have? Asked only when a program wants one that we lack."""
+
+from pathlib import Path
+from typing import Any
+
+from teachflow.dialects import surface
+
+_SAME_AS = {"mindspore.ops.functional": "mindspore.ops"}
+
+
+def real_names(owner: str) -> list[str]:
+    lines = Path(__file__).with_name("real_names.txt").read_text(encoding="utf-8").splitlines()
+    start = f"{_SAME_AS.get(owner, owner)}:"
+    return next((line.split()[1:] for line in lines if line.startswith(start)), [])
+
+
+def publish(namespace: dict[str, Any]) -> None:
+    """Without an `__all__`, whatever the module has imported is public."""
+    public = [name for name in namespace if not name.startswith("_") and name != "publish"]
+    namespace.setdefault("__all__", public)
+    surface.publish(namespace, real_names)
+
+
+def missing_attribute(thing: object, name: str, *kinds: str) -> AttributeError:
+    """For an object that is one of these kinds of thing in the real framework."""
+    if name.startswith("_"):  # Python and NumPy probe for these all the time
+        return AttributeError(name)
+    real = [known for kind in kinds for known in real_names(kind)]
+    return surface.missing(type(thing).__name__, name, dir(thing), real)

@@ -1,0 +1,304 @@
+"""What is a MindSpore Tensor? A wrapper around a core Tensor, which it can swap for another.
+
+Every operator of this dialect does the same three things:
+
+    @operation                          # one step in the views; wraps the result
+    def exp(input):
+        return ops.exp(unwrap(input))   # unwrap gives the core Tensor
+
+So each works in both modes, as the core's ops do. Methods such as `x.sum()` and `x + y` are those
+same operators: `ops/_methods.py` hands them to this class.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from teachflow import ops
+from teachflow.core import tensor as core
+from teachflow.core.errors import DTypeError, TeachflowError, UsageError
+from teachflow.core.grouping import operator
+from teachflow.core.op import Op, literal
+from teachflow.core.place import current_place
+from teachflow.core.program import open_blocks
+from teachflow.core.watch import observers
+from teachflow.dialects.mindspore._names import missing_attribute
+from teachflow.dialects.mindspore._printing import value_text
+from teachflow.dialects.mindspore.common.dtype import Type, pytype_to_dtype
+from teachflow.dialects.surface import refuse_wrong_arguments
+from teachflow.graphs.nests import leaves, map_structure
+from teachflow.ops import composites
+from teachflow_kernels.arrays import move
+
+Function = Callable[..., Any]
+_FLOAT32, _INT64 = np.dtype("float32"), np.dtype("int64")
+
+
+def wrap(tensor: core.Tensor) -> Tensor:
+    """The MindSpore Tensor around a core Tensor, whether that is computed or symbolic."""
+    wrapper = object.__new__(Tensor)
+    wrapper._core = tensor
+    return wrapper
+
+
+def unwrap(value: Any) -> core.Tensor:
+    """The core Tensor for an operand, which is a tensor or a plain number."""
+    if isinstance(value, Tensor):
+        return value._core
+    if isinstance(value, core.Operand):
+        return value.read()
+    if isinstance(value, int | float | np.number | np.bool_):
+        return literal(value, None)
+    kind = "NumPy array" if isinstance(value, np.ndarray) else type(value).__name__
+    raise DTypeError(
+        f"An operator needs a Tensor here, but got a {kind}.",
+        "Wrap your numbers first: Tensor(values, mindspore.float32).",
+    )
+
+
+def promoted(*values: Any) -> list[core.Tensor]:
+    """The core Tensors for operands, all of one dtype. A float wins over an int of any size."""
+    tensors = [None if _is_number(value) else unwrap(value) for value in values]
+    dtypes = {x.dtype for x in tensors if x is not None} or {unwrap(values[0]).dtype}
+    floats = [dtype for dtype in dtypes if dtype.kind == "f"]
+    dtype = np.result_type(*(floats or dtypes))
+    if not floats and any(isinstance(value, float | np.floating) for value in values):
+        dtype = _FLOAT32
+    elif dtype.kind == "b" and any(type(value) is int for value in values):
+        dtype = _INT64
+    return [
+        literal(value if dtype.kind == "b" else value + 0, dtype)
+        if x is None
+        else as_type(x, dtype)
+        for value, x in zip(values, tensors)
+    ]
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float | np.number)
+
+
+def as_type(x: core.Tensor, dtype: Any) -> core.Tensor:
+    wanted = dtype if isinstance(dtype, np.dtype) else pytype_to_dtype(dtype).dtype
+    return x if x.dtype == wanted else ops.cast(x, wanted)
+
+
+def as_float(x: core.Tensor) -> core.Tensor:
+    return x if x.dtype.kind == "f" else ops.cast(x, _FLOAT32)
+
+
+def operation(function: Function, title: str = "") -> Function:
+    """Make a function that returns core Tensors into one of MindSpore's, and one step in views."""
+    title = title or function.__name__
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            if observers or open_blocks:
+                with operator(title):
+                    result = function(*args, **kwargs)
+            else:
+                result = function(*args, **kwargs)
+        except Exception as error:
+            refuse_wrong_arguments(error, function, title)
+            if isinstance(error, TeachflowError) and error.operands:  # a core op refused
+                error.problem = f"{title}: {error.problem.partition(': ')[2]}"
+            raise
+        return wrap(result) if type(result) is core.Tensor else map_structure(_wrapped, result)
+
+    call.__name__ = title
+    vars(call)["_is_strict"] = True
+    return call
+
+
+def _wrapped(value: Any) -> Any:
+    return wrap(value) if isinstance(value, core.Tensor) else value
+
+
+class _Count(int):
+    """`size` is a number today and was a method in MindSpore 1.0. This is both."""
+
+    def __call__(self) -> int:
+        return int(self)
+
+
+class Tensor:
+    """An array that operators compute with. Python floats become float32, and ints int64."""
+
+    __array_priority__ = 100  # makes `array + tensor` call our __radd__
+    _core: core.Tensor
+
+    def __init__(
+        self,
+        input_data: Any = None,
+        dtype: Any = None,
+        shape: Any = None,
+        init: Any = None,
+        const_arg: bool = False,
+    ) -> None:
+        if input_data is None and shape is not None and init is not None:
+            input_data = init._filled(shape, dtype or _FLOAT32)
+        elif input_data is None or shape is not None or init is not None:
+            raise UsageError(
+                "A Tensor needs either its numbers, or both a shape and an init.",
+                "Write Tensor([1.0, 2.0]), or Tensor(shape=(2,), dtype=float32, init=One()).",
+            )
+        self._core = _converted(input_data, dtype and pytype_to_dtype(dtype).dtype)
+
+    @staticmethod
+    def from_numpy(array: Any) -> Tensor:
+        """A tensor with a copy of the array."""
+        if not isinstance(array, np.ndarray):
+            raise DTypeError(f"from_numpy needs a NumPy array, not a {type(array).__name__}.")
+        return Tensor(array)
+
+    @property
+    def shape(self) -> Any:
+        return self._core.shape
+
+    @property
+    def dtype(self) -> Type:
+        return pytype_to_dtype(self._core.dtype)
+
+    @property
+    def size(self) -> _Count:
+        return _Count(-1 if None in self.shape else math.prod(self.shape))
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def itemsize(self) -> int:
+        return self.dtype.dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.itemsize
+
+    def dim(self) -> int:
+        return self.ndim
+
+    def numel(self) -> int:
+        return int(self.size)
+
+    def set_dtype(self, dtype: Any) -> Type:
+        """Convert this very tensor. `astype` makes another."""
+        self._become(_cast(self, dtype)._core)
+        return self.dtype
+
+    def _become(self, new: core.Tensor) -> None:
+        self._core = new
+
+    def init_data(self) -> Tensor:
+        """Itself: teachflow fills a tensor as soon as it is made."""
+        return self
+
+    def asnumpy(self) -> Any:
+        """A copy of the value, as a NumPy array."""
+        if self._core.array is None:
+            raise UsageError(
+                "This tensor has no value yet: it belongs to a graph that is being compiled.",
+                "Return it from construct, show it with ops.Print(), or use PYNATIVE_MODE.",
+            )
+        return np.asarray(self._core.numpy())
+
+    numpy = asnumpy
+
+    def tolist(self) -> Any:
+        return self.asnumpy().tolist()
+
+    def item(self) -> Any:
+        """The value of a tensor with one element, as a Python number."""
+        if self.size != 1:
+            raise UsageError(
+                f"A tensor of shape {self.shape} is not one value.",
+                "Reduce it first, with .mean(), .sum(), .any() or .all().",
+            )
+        return self.asnumpy().item()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.asarray(self.asnumpy(), dtype)
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __index__(self) -> int:
+        if self.size != 1 or self._core.dtype.kind not in "iub":
+            raise DTypeError("Only a tensor that is one integer can be an index or a count.")
+        return int(self)
+
+    def __len__(self) -> int:
+        return len(self._core)
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return (self[row] for row in range(len(self)))
+
+    def __str__(self) -> str:
+        return repr(self) if self._core.array is None else str(self.asnumpy())
+
+    def __repr__(self) -> str:
+        value = " <unknown>" if self._core.array is None else value_text(self.asnumpy())
+        return f"Tensor(shape={list(self.shape)}, dtype={self.dtype}, value={value})"
+
+    def __format__(self, style: str) -> str:
+        return format(self.item(), style) if style else str(self)
+
+    def __reduce__(self) -> Any:
+        return Tensor, (self.asnumpy(),)
+
+    def __getattr__(self, name: str) -> Any:
+        raise missing_attribute(self, name, "Tensor")
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, key: Any) -> Tensor: ...
+
+    def _apply_core_op(self, op: Op, operands: Sequence[Any], attrs: dict[str, Any]) -> Any:
+        inputs = [x._core if isinstance(x, Tensor) else x for x in operands]
+        return list(map(wrap, op.apply(*inputs, **attrs)))
+
+    def _describe_(self) -> Any:
+        return self._core
+
+
+def _converted(value: Any, dtype: np.dtype[Any] | None) -> core.Tensor:
+    if isinstance(value, Tensor | core.Operand):
+        return as_type(unwrap(value), dtype or unwrap(value).dtype)
+    if open_blocks and any(isinstance(leaf, Tensor) for leaf in leaves(value)):
+        rows = promoted(*(_converted(row, dtype) for row in value))
+        return composites.stack(rows, 0)
+    if isinstance(leaf := _first(value), str | bytes) or _is_text(leaf):
+        return core.Tensor.holding(np.array(value))  # a data set's text, which no operator takes
+    tensor = core.Tensor.holding(move(core.to_array(value, dtype), current_place().xp))
+    tensor.role = "constant"
+    return tensor
+
+
+def _first(value: Any) -> Any:
+    return _first(value[0]) if isinstance(value, list | tuple) and value else value
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind in "US"
+
+
+def tensor(
+    input_data: Any = None, dtype: Any = None, shape: Any = None, init: Any = None
+) -> Tensor:
+    """Another spelling of `Tensor`."""
+    return Tensor(input_data, dtype, shape, init)
+
+
+_cast = operation(lambda x, dtype: as_type(x._core, dtype), "set_dtype")

@@ -1,0 +1,168 @@
+"""What is a Parameter? A Tensor whose value lives in a core Variable, and is read at each use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from teachflow.core import tensor as core
+from teachflow.core.errors import DTypeError, ShapeError, UsageError
+from teachflow.core.grouping import within
+from teachflow.core.program import current_block, outside_blocks
+from teachflow.core.session import unique_name
+from teachflow.core.variable import Taped
+from teachflow.dialects.mindspore._names import missing_attribute, publish
+from teachflow.dialects.mindspore._tensor import Tensor, as_type, unwrap, wrap
+from teachflow.dialects.mindspore.common.dtype import Type, pytype_to_dtype
+from teachflow.dialects.mindspore.common.initializer import initializer
+
+UNNAMED = "Parameter#"  # how the name starts of one that was given none, until a Cell takes it
+
+
+class Parameter(Tensor):
+    """A tensor that lasts and, if it `requires_grad`, that training changes."""
+
+    def __init__(
+        self,
+        default_input: Any,
+        name: str | None = None,
+        requires_grad: bool = True,
+        layerwise_parallel: bool = False,
+        parallel_optimizer: bool = True,
+    ) -> None:
+        with outside_blocks():
+            start = Tensor(default_input)._core
+        if start.array is None:
+            raise UsageError(
+                "A Parameter cannot start from a tensor of a graph that is being compiled.",
+                "Create it in __init__, not in construct.",
+            )
+        self._variable = Taped("", start.spec)
+        self._variable.store(start.array)
+        self.name = unique_name(UNNAMED).replace("_", "") if name is None else name
+        self.requires_grad, self.layerwise_parallel = requires_grad, layerwise_parallel
+
+    @property
+    def _core(self) -> core.Tensor:  # type: ignore[override]
+        return self._variable.read()
+
+    @property
+    def shape(self) -> Any:
+        return self._variable.shape
+
+    @property
+    def dtype(self) -> Type:
+        return pytype_to_dtype(self._variable.dtype)
+
+    @property
+    def name(self) -> str:
+        return self._variable.name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        if not isinstance(name, str):
+            raise UsageError(
+                f"A Parameter's name is a string, not {name!r:.40}.",
+                "A dtype goes inside: Parameter(Tensor(values, dtype), name='w').",
+            )
+        self._variable.name = name
+        self._variable.store(self._variable.load())
+
+    @property
+    def requires_grad(self) -> bool:
+        return self._variable.trainable
+
+    @requires_grad.setter
+    def requires_grad(self, wanted: bool) -> None:
+        if not isinstance(wanted, bool):
+            raise DTypeError(f"requires_grad is True or False, not {wanted!r:.40}.")
+        self._variable.trainable = wanted
+        self._variable.store(self._variable.load())
+
+    def set_data(self, data: Any) -> Parameter:
+        """Take these values, in the dtype that it has now. One number fills it."""
+        if not isinstance(data, Tensor | int | float):
+            raise DTypeError(
+                f"set_data needs a Tensor, not a {type(data).__name__}.",
+                "Write set_data(Tensor(values)).",
+            )
+        new = unwrap(
+            data if isinstance(data, Tensor) else initializer(data, self.shape, self.dtype)
+        )
+        if new.dtype.kind == "f" and self._variable.dtype.kind != "f":
+            raise DTypeError(f"{self.name!r} is {self.dtype}, so it cannot take floats.")
+        self._become(as_type(new, self.dtype))
+        return self
+
+    @property
+    def data(self) -> Parameter:
+        return self
+
+    default_input = property(lambda self: self.value(), set_data)
+
+    def value(self) -> Tensor:
+        """The present value, which stays as it is when the parameter moves on."""
+        return wrap(self._core)
+
+    def clone(self, init: Any = "same") -> Parameter:
+        """Another parameter like this one, with the same values or with those of an initializer."""
+        same = isinstance(init, str) and init == "same"
+        start = self if same else initializer(init, self.shape, self.dtype)
+        return Parameter(start, self.name, self.requires_grad, self.layerwise_parallel)
+
+    def _become(self, new: core.Tensor) -> None:
+        variable = self._variable
+        if current_block():
+            self._assign(new)
+        else:
+            variable.shape, variable.dtype = new.spec
+            variable.store(new.array)
+
+    def _assign(self, new: core.Tensor) -> None:
+        """As an operator does it: seen by the views, and repeated by every run of a graph."""
+        if new.shape != self.shape:
+            raise ShapeError(
+                f"{self.name!r} has shape {self.shape}, but the new value has shape {new.shape}."
+            )
+        with within(phase="update") if self.requires_grad else within():
+            self._variable.assign(as_type(new, self.dtype))
+
+    def __repr__(self) -> str:
+        facts = f"shape={self.shape}, dtype={self.dtype}, requires_grad={self.requires_grad}"
+        return f"Parameter (name={self.name}, {facts})"
+
+    __str__ = __repr__
+
+    def __reduce__(self) -> Any:
+        return Parameter, (self.asnumpy(), self.name, self.requires_grad, self.layerwise_parallel)
+
+    def __getattr__(self, name: str) -> Any:
+        raise missing_attribute(self, name, "Parameter", "Tensor")
+
+    def _describe_(self) -> Any:
+        return self._variable.value
+
+
+class ParameterTuple(tuple[Parameter, ...]):
+    """Parameters that belong together, such as those that an optimizer trains."""
+
+    def __new__(cls, iterable: Iterable[Parameter]) -> ParameterTuple:
+        parameters = tuple(iterable)
+        for item in parameters:
+            if not isinstance(item, Parameter):
+                raise DTypeError(
+                    f"Parameters are needed here, but one item is a {type(item).__name__}.",
+                    "Pass net.trainable_params().",
+                )
+        return super().__new__(cls, parameters)
+
+    def clone(self, prefix: str, init: Any = "same") -> ParameterTuple:
+        """A clone of each, named `prefix.name`."""
+        clones = ParameterTuple(parameter.clone(init) for parameter in self)
+        for clone in clones:
+            clone.name = f"{prefix}.{clone.name}"
+        return clones
+
+
+__all__ = ["Parameter", "ParameterTuple"]
+publish(globals())

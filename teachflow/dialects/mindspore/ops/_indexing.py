@@ -1,0 +1,106 @@
+"""What do square brackets do? What NumPy's do. To assign to items makes a new core Tensor.
+
+Numbers and slices are one op. For any other key, each element's number in the flattened tensor
+goes through that key, and so tells which elements are meant.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from teachflow import ops
+from teachflow.core import tensor as core
+from teachflow.core.errors import OutOfRangeError, UsageError
+from teachflow.dialects.mindspore._tensor import Tensor, as_type, operation, unwrap
+from teachflow.dialects.mindspore.common.parameter import Parameter
+from teachflow.dialects.mindspore.ops._arrays import stretched
+from teachflow.graphs.nests import leaves
+from teachflow.ops import composites, selecting
+
+
+def _parts(key: Any) -> list[Any]:
+    """The key, with a core Tensor for each tensor, list or array in it."""
+
+    def converted(part: Any) -> Any:
+        if isinstance(part, slice):
+            return slice(*map(converted, (part.start, part.stop, part.step)))
+        if isinstance(part, list | tuple | np.ndarray):
+            return Tensor(part, None if len(leaves(part)) else "int64")._core
+        return unwrap(part) if isinstance(part, Tensor | bool) else part
+
+    return list(map(converted, key if isinstance(key, tuple) else (key,)))
+
+
+def _is_array(part: Any) -> bool:
+    return isinstance(part, core.Tensor) and bool(part.shape or part.dtype.kind not in "iu")
+
+
+def _pick(x: core.Tensor, parts: list[Any]) -> core.Tensor:
+    if not any(map(_is_array, parts)):
+        return selecting.index(x, parts)
+    if any(isinstance(part, core.Tensor) and part.array is None for part in parts):
+        return _pick_in_graph(x, parts)
+    key = tuple(part.numpy() if isinstance(part, core.Tensor) else part for part in parts)
+    try:
+        places = _numbers(x)[key]
+    except IndexError as error:
+        raise OutOfRangeError(f"{error}.".capitalize(), "Positions count from 0.") from None
+    return ops.take(ops.reshape(x, [-1]), core.Tensor(places))
+
+
+def _numbers(x: core.Tensor) -> Any:
+    shape: Any = x.shape
+    return np.arange(math.prod(shape)).reshape(shape)
+
+
+def _pick_in_graph(x: core.Tensor, parts: list[Any]) -> core.Tensor:
+    """The positions are computed too, so NumPy cannot be asked."""
+    while isinstance(parts[-1], slice) and parts[-1] == slice(None):
+        parts = parts[:-1]
+    axis = next(i for i, part in enumerate(parts) if not isinstance(part, slice))
+    first, *others = parts[axis:]
+    if isinstance(first, core.Tensor) and first.dtype.kind == "b" and len(parts) == 1:
+        return selecting.take_nd(x, selecting.positions(first))
+    picks = [core.Tensor(part) if isinstance(part, int) else part for part in (first, *others)]
+    if not all(isinstance(part, core.Tensor) and part.dtype.kind in "iu" for part in picks):
+        raise UsageError(
+            "In a graph, computed positions must stand side by side, after any slices.",
+            "Index in two steps, or use ops.gather or ops.where.",
+        )
+    x = selecting.index(x, parts[:axis]) if axis else x
+    picks = [as_type(part, "int64") for part in picks]
+    picks = [ops.where(part < 0, part + size, part) for part, size in zip(picks, x.shape[axis:])]
+    blank = sum(map(ops.zeros_like, picks))  # of the shape that they all broadcast to
+    coordinates = composites.stack([part + blank for part in picks], -1)
+    for _ in picks:
+        x = composites.move_axis(x, axis + len(picks) - 1, 0)
+    taken = selecting.take_nd(x, coordinates)  # (*positions, *sliced axes, *the rest)
+    for _ in range(axis):
+        taken = composites.move_axis(taken, coordinates.ndim - 2 + axis, 0)
+    return taken
+
+
+@operation
+def getitem(x: Tensor, key: Any) -> core.Tensor:
+    return _pick(x._core, _parts(key))
+
+
+@operation
+def setitem(x: Tensor, key: Any, value: Any) -> None:
+    old, parts = x._core, _parts(key)
+    new = Tensor(value, x.dtype)._core
+    is_mask = isinstance(key, Tensor) and key._core.dtype.kind == "b" and key.shape == old.shape
+    if is_mask and not new.shape:
+        changed = ops.where(key._core, new, old)
+    else:
+        places = _pick(core.Tensor(_numbers(old)), parts)
+        while new.ndim > places.ndim and new.shape[0] == 1:
+            new = new[0]
+        items = ops.reshape(stretched(new, places.shape), [-1])
+        flat = selecting.put_nd(ops.reshape(old, [-1]), ops.reshape(places, [-1, 1]), items)
+        changed = ops.reshape(flat, old.shape)
+    if isinstance(x, Parameter):
+        x._assign(changed)
+    else:
+        x._become(changed)

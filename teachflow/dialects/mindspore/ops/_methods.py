@@ -1,0 +1,144 @@
+"""Where do `x + y`, `x[0]` and `x.sum()` come from? They are operators, given to Tensor here."""
+
+from typing import Any
+
+import numpy as np
+
+from teachflow import ops
+from teachflow.dialects.mindspore._tensor import Function, Tensor, operation, unwrap
+from teachflow.dialects.mindspore.common import dtype as types
+from teachflow.dialects.mindspore.ops import _arrays, _indexing, _maths
+
+
+def _swapped(function: Function) -> Function:
+    return lambda x, other: function(other, x)
+
+
+def _of_booleans(title: str, op: Function) -> Function:
+    """On integers, `&` would mean bits, which teachflow refuses."""
+    return operation(lambda *inputs: op(*map(unwrap, inputs)), title)
+
+
+def _cast_to(dtype: types.Type) -> Function:
+    return lambda x: _arrays.cast(x, dtype)
+
+
+def _sum(
+    x: Tensor,
+    axis: Any = None,
+    dtype: Any = None,
+    keepdims: bool = False,
+    *,
+    dim: Any = None,
+    keepdim: bool = False,
+) -> Any:
+    if isinstance(dtype, bool):  # x.sum(0, True), as PyTorch has it
+        dtype, keepdims = None, dtype
+    return _maths.sum(x, axis if dim is None else dim, keepdims or keepdim, dtype=dtype)
+
+
+def _mean(
+    x: Tensor, axis: Any = None, keep_dims: bool = False, *, dim: Any = None, keepdim: bool = False
+) -> Any:
+    return _maths.mean(x, axis if dim is None else dim, keep_dims or keepdim)
+
+
+def _extreme(values: Function, with_positions: Function) -> Function:
+    """`x.max(axis=0)` gives the values. `x.max(0)` and `x.max(dim=0)` add their positions."""
+
+    def method(
+        x: Tensor,
+        dim: Any = None,
+        keepdim: bool = False,
+        *,
+        axis: Any = None,
+        keepdims: bool = False,
+        return_indices: bool = False,
+    ) -> Any:
+        find = with_positions if return_indices or isinstance(dim, int) else values
+        return find(x, axis if dim is None else dim, keepdims or keepdim)
+
+    return operation(method, with_positions.__name__)
+
+
+def _position(find: Function) -> Function:
+    def method(
+        x: Tensor,
+        axis: Any = None,
+        keepdims: bool = False,
+        *,
+        dim: Any = None,
+        keepdim: bool = False,
+    ) -> Any:
+        return find(x, axis if dim is None else dim, keepdims or keepdim)
+
+    return operation(method, find.__name__)
+
+
+def _transpose(x: Tensor, *axes: Any) -> Any:
+    if len(axes) == 2 and x.ndim > 2:  # as PyTorch has it
+        return _arrays.swapaxes(x, *axes)
+    return _arrays.transpose(x, _arrays.sizes(axes))
+
+
+def _flatten(x: Tensor, start_dim: Any = 0, end_dim: int = -1, *, order: str = "C") -> Any:
+    if isinstance(start_dim, str):
+        start_dim, order = 0, start_dim
+    return _arrays.flatten(x, order, start_dim=start_dim, end_dim=end_dim)
+
+
+_COMPARABLE = (Tensor, int, float, np.generic, np.ndarray)
+_ARITHMETIC = {
+    "add": _maths.add, "sub": _maths.sub, "mul": _maths.mul, "truediv": _maths.div,
+    "floordiv": _maths.floor_div, "mod": _maths.remainder, "pow": _maths.pow,
+    "matmul": _maths.matmul, "and": _of_booleans("logical_and", ops.logical_and),
+    "or": _of_booleans("logical_or", ops.logical_or),
+}  # fmt: skip
+_SAME_NAME = {
+    _maths: """abs add all amax amin any bmm ceil clamp clip cos cumsum div eq equal erf exp floor
+        ge greater greater_equal gt isnan le less less_equal log logical_and logical_not logical_or
+        lt matmul maximum minimum mul ne neg not_equal pow prod reciprocal round rsqrt sigmoid sign
+        sin sqrt square std sub tanh var""",
+    _arrays: """broadcast_to expand_dims gather masked_fill split squeeze swapaxes tile topk
+        unsqueeze""",
+}
+_METHODS: dict[str, Any] = {
+    **{f"__{name}__": function for name, function in _ARITHMETIC.items()},
+    **{f"__r{name}__": _swapped(function) for name, function in _ARITHMETIC.items()},
+    **{name: getattr(owner, name) for owner, names in _SAME_NAME.items() for name in names.split()},
+    "__lt__": _maths.less,
+    "__le__": _maths.less_equal,
+    "__gt__": _maths.greater,
+    "__ge__": _maths.greater_equal,
+    "__eq__": lambda x, y: isinstance(y, _COMPARABLE) and _maths.equal(x, y),
+    "__ne__": lambda x, y: not isinstance(y, _COMPARABLE) or _maths.not_equal(x, y),
+    "__neg__": _maths.neg,
+    "__pos__": lambda x: x,
+    "__abs__": _maths.abs,
+    "__invert__": _of_booleans("logical_not", ops.logical_not),
+    "__getitem__": _indexing.getitem,
+    "__setitem__": _indexing.setitem,
+    "T": property(_arrays.transpose),
+    "astype": operation(lambda x, dtype, copy=True: _arrays.cast(x, dtype), "astype"),
+    "to": _arrays.cast,
+    "float": _cast_to(types.float32),
+    "half": _cast_to(types.float16),
+    "int": _cast_to(types.int32),
+    "long": _cast_to(types.int64),
+    "bool": _cast_to(types.bool_),
+    "copy": operation(lambda x: ops.identity(x._core), "copy"),
+    "reshape": operation(lambda x, *shape: _arrays.reshape(x, shape), "reshape"),
+    "view": operation(lambda x, *shape: _arrays.reshape(x, shape), "view"),
+    "ravel": operation(lambda x: _arrays.reshape(x, -1), "ravel"),
+    "flatten": operation(_flatten, "flatten"),
+    "transpose": operation(_transpose, "transpose"),
+    "permute": operation(lambda x, *axes: _arrays.transpose(x, _arrays.sizes(axes)), "permute"),
+    "sum": operation(_sum, "sum"),
+    "mean": operation(_mean, "mean"),
+    "max": _extreme(_maths.amax, _maths.max),
+    "min": _extreme(_maths.amin, _maths.min),
+    "argmax": _position(_maths.argmax),
+    "argmin": _position(_maths.argmin),
+}
+for name, method in _METHODS.items():
+    setattr(Tensor, name, method)
