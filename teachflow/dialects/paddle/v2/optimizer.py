@@ -140,7 +140,8 @@ class RMSProp(Optimizer):
 
     def _step(self, step: Step) -> Tensor:
         last, square, mean = memory = [step.remember(n) for n in ("step", "mean_square", "mean")]
-        earlier = ops.where(step.is_first, ops.square(step.gradient), square)
+        # The first squared gradient counts in full, so that the first steps are not too large.
+        earlier = ops.where(step.is_first, square + ops.square(step.gradient), square)
         settings = {"rho": self.rho, "epsilon": self.epsilon, "momentum": 0, "centered": True}
         operands = step.weight, step.gradient, step.rate, last, earlier, mean
         new = _keeping(memory, updates.rmsprop.apply(*operands, **settings))
