@@ -56,6 +56,9 @@ def main(options: Namespace, jupyter_args: Sequence[str]) -> int:
         for lesson in _notebooks():
             if not os.path.lexists(folder / lesson):
                 _write_new(folder / lesson, _without_outputs(lesson))
+        for file in _project_files():
+            if not os.path.lexists(folder / file):
+                _write_new(folder / file, (LESSONS / file).read_bytes())
     print(f"Your lessons are in {folder}. Press Ctrl-C here to stop JupyterLab.", flush=True)
     _serve(flags)
     return 0
@@ -64,6 +67,13 @@ def main(options: Namespace, jupyter_args: Sequence[str]) -> int:
 def _notebooks() -> list[Path]:
     found = [*LESSONS.glob("*.ipynb"), *LESSONS.glob("solutions/*.ipynb")]
     return sorted(path.relative_to(LESSONS) for path in found)
+
+
+def _project_files() -> list[Path]:
+    """A project is a folder of scripts with a README. Their results are not copied."""
+    readmes = list(LESSONS.glob("[!.]*/README.md"))
+    scripts = [script for readme in readmes for script in readme.parent.glob("*.py")]
+    return sorted(path.relative_to(LESSONS) for path in readmes + scripts)
 
 
 def _without_outputs(lesson: Path) -> bytes:

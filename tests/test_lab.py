@@ -40,10 +40,12 @@ def files(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
-def test_the_copy_has_every_notebook_and_nothing_else(folder):
+def test_the_copy_has_every_notebook_and_project_and_nothing_else(folder):
     found = [p for p in files(lab.LESSONS) if ".ipynb_checkpoints" not in p.parts]
     notebooks = {path for path in found if path.suffix == ".ipynb"}
-    assert set(files(folder)) == notebooks
+    project = {p for p in found if p.parent.name == "text_generation" and p.suffix != ".txt"}
+    assert set(files(folder)) == notebooks | project
+    assert Path("text_generation/train.py") in project
     assert {Path("start.ipynb"), Path(f"solutions/{LINE}.ipynb")} <= notebooks
 
 
@@ -56,6 +58,7 @@ def test_a_copy_keeps_the_text_and_tags_but_no_outputs(folder):
 
 def test_starting_again_keeps_edits_and_adds_missing_lessons(folder):
     (folder / f"{LINE}.ipynb").write_text("my work")
+    (folder / "text_generation/config.py").write_text("my settings")
     expected = files(folder)
     (folder / "01_first_program.ipynb").unlink()
     assert run() == 0
