@@ -40,9 +40,11 @@ def lstmemory(
 
     def compute(x: Value, w: Tensor, b: Tensor | None = None) -> Tensor:
         rows, peepholes, matrix = x.rows, None, ops.reshape(w, [width, 4 * width])
+        matrix.name = f"{name}.weight"
         if b is not None:  # Paddle keeps the peepholes at the end of the bias
             b, rest = ops.split(b, [4 * width, 3 * width], axis=1)
             rows, peepholes = rows + b, ops.reshape(rest, [3, width])
+            peepholes.name = f"{name}.peepholes"
         out = ops.lstm(rows, x.lengths, matrix, peepholes, None, None, reverse, **activations)
         out.cell.name, out.gates.name = f"{name}.cell", f"{name}.gates"
         return out.hidden
@@ -66,10 +68,9 @@ def gru_group(
     gate, candidate = _activation("gate_act", gate_act, Sigmoid()), _activation("act", act, Tanh())
 
     def compute(x: Value, w: Tensor, b: Tensor | None = None) -> Tensor:
-        rows = x.rows if b is None else x.rows + b
-        out = ops.gru(
-            rows, x.lengths, *gru_weights(w), reverse=reverse, gate=gate, candidate=candidate
-        )
+        rows, parts = x.rows if b is None else x.rows + b, gru_weights(w)
+        parts[0].name, parts[1].name = f"{name}.gate_weight", f"{name}.candidate_weight"
+        out = ops.gru(rows, x.lengths, *parts, reverse=reverse, gate=gate, candidate=candidate)
         out.gates.name = f"{name}.gates"
         return out.hidden
 
