@@ -43,6 +43,13 @@ class Graph:
         operator, number = step.operator, len(self.op_ids)
         self.op_ids.update(dict.fromkeys(step.nodes, number))
         self._operator_ids[operator] = number
+        # An input that is reshaped on its way in, and keeps its name, is one value to a reader.
+        twins = {
+            node.outputs[0]: self._value(node.inputs[0]).id
+            for node in step.nodes[:-1]
+            if node.op.name == "reshape" and node.outputs[0].name == node.inputs[0].name != ""
+        }
+        self._value_ids.update(twins)
         # The first gradient reads only the loss's shape, but that is where the graph turns round.
         losses = [node.inputs[0] for node in step.nodes if node.op.name == "seed_gradient"]
         # What a loop or a branch keeps for its gradient is plumbing, and is left out.
@@ -52,7 +59,7 @@ class Graph:
             operator.name,
             operator.phase,
             inputs=self._values(losses or step.inputs),
-            outputs=self._values(step.outputs),
+            outputs=self._values([tensor for tensor in step.outputs if tensor not in twins]),
             caption=_caption(step),
             source=str(operator.source),
             mirrors=self._operator_ids.get(operator.forward) if operator.forward else None,

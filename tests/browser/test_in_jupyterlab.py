@@ -28,7 +28,7 @@ def test_stepping_by_slider_keys_buttons_and_clicks(lab):
     lab.run_all()
     view, other = lab.output(1), lab.output(2)
     expect_step(view, 1, "matmul")
-    expect(view.locator(".tf-row.tf-lit")).to_contain_text("prediction = x @ w")
+    expect(view.locator(".tf-code-line.tf-lit")).to_contain_text("prediction = x @ w")
     expect(view.locator(".tf-place")).to_have_text("Cell In[1], line 11")
 
     slider = view.get_by_role("slider", name="Step")
@@ -138,7 +138,7 @@ def test_names_and_source_lines_stay_text(lab):
     line = f"t = flow.Tensor([1.0], name={name!r}); t + 1  # <!-- <script> $b$"
     lab.create(SETUP, f"%%step\n{line}", "flow.show(t)", "t @ flow.Tensor([[1.0], [2.0]])")
     lab.run_all()
-    expect(lab.output(1).locator(".tf-row.tf-lit .tf-source")).to_have_text(line)
+    expect(lab.output(1).locator(".tf-code-line.tf-lit .tf-source")).to_have_text(line)
     expect(lab.output(1).locator(".tf-table-name").first).to_have_text(name)
     expect(lab.output(2).locator(".tf-title")).to_have_text(name)
     expect(lab.output(3).locator(".tf-name").first).to_contain_text("</script><img")

@@ -36,3 +36,10 @@ def test_a_step_that_checks_its_inputs_can_be_stepped_through():
     with flow.record() as recording:
         fluid.Executor().run(feed={"x": np.float32([[1, 2]]), "label": np.int64([[1]])})
     assert repr(flow.show(recording)) == "Stepper: 2 forward."
+
+
+def test_a_gradient_reads_the_very_input_that_is_drawn(network):
+    picture = flow.show(fluid.default_main_program()).drawing.svg()
+    [x] = re.findall(r'"tf-value tf-input" data-value="(\d+)"', picture)
+    [reads] = re.findall(r'data-reads="([\d ]+)"[^>]*><title>mul_grad', picture)
+    assert x in reads.split()

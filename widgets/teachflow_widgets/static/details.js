@@ -13,7 +13,7 @@ function showCode(pane, listing, step) {
     const source = element("tf-source", text);
     const hang = Math.min(text.search(/\S|$/), 12) + 2; // a wrapped line keeps its indentation
     Object.assign(source.style, { paddingLeft: `${hang}ch`, textIndent: `-${hang}ch` });
-    const row = element("tf-row", element("tf-gutter", number), source);
+    const row = element("tf-code-line", element("tf-gutter", number), source);
     row.classList.toggle("tf-lit", number === step.line);
     row.classList.toggle("tf-after-gap", index > 0 && listing.lines[index - 1][0] < number - 1);
     return row;
