@@ -66,6 +66,12 @@ def _inferred(value: Any, array: Array) -> np.dtype[Any]:
 
 
 def _as_text(value: Any) -> Array:
+    if value is None:
+        raise UsageError(
+            "Cannot convert None to a tensor.",
+            "If it is a gradient, the tape saw no path from the source to the target. Compute "
+            "all of the target inside the `with` block, from a variable or a watched tensor.",
+        )
     objects = np.array(value, object)
     if all(isinstance(item, str | bytes) for item in objects.flat):
         return text.pack(objects)

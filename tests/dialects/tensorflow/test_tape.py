@@ -8,6 +8,7 @@ import teachflow as flow
 from teachflow.core.tensor import Tensor
 from teachflow.dialects import tensorflow as tf
 from teachflow.training import tape_plans
+from tests.support.refusals import refused
 
 
 def slope(function, x):
@@ -136,3 +137,12 @@ def test_a_students_op_works_eagerly_traced_and_on_a_tape():
     x = tf.Variable([2.0])
     assert str(cube(x)) == "tf.Tensor([8.], shape=(1,), dtype=float32)"
     assert slope(cube, x).numpy() == slope(tf.function(lambda x: cube(x)), x).numpy() == 12
+
+
+def test_using_a_missing_gradient_says_why_a_tape_gives_none():
+    w = tf.Variable(1.0)
+    with tf.GradientTape() as tape:
+        error = w - 3
+    with refused("no path", "inside the `with` block", kind=ValueError):
+        w.assign_sub(tape.gradient(tf.square(error), w))
+    assert w.numpy() == 1
