@@ -328,6 +328,14 @@ class SymbolicTensor(Tensor):
     def __repr__(self) -> str:
         return f"<tf.Tensor '{self.name}' shape={self.shape} dtype={self.dtype.name}>"
 
+    def __format__(self, style: str) -> str:
+        if style:
+            raise DTypeError(
+                f"A symbolic tensor has no value yet, so it cannot be formatted as {style!r}.",
+                "To see its value in every run, pass the tensor itself to tf.print.",
+            )
+        return str(self)
+
 
 class Reference:
     def __init__(self, tensor: TensorLike) -> None:

@@ -285,3 +285,11 @@ def test_live_follows_a_traced_training_step():
     with flow.live() as run:
         step(), step()
     assert run.losses == [4, 1]
+
+
+def test_formatting_a_symbolic_tensor_as_a_number_points_to_tf_print():
+    texts = []
+    tf.function(lambda loss: texts.append(f"{loss}"))(tf.constant(1.0))
+    assert texts == ['Tensor("loss:0", shape=(), dtype=float32)']
+    with refused("'.2f'", "tf.print", kind=TypeError):
+        tf.function(lambda loss: print(f"{loss:.2f}"))(tf.constant(1.0))
