@@ -39,7 +39,8 @@ def publish(namespace: dict[str, Any], real_names: Callable[[str], Collection[st
             namespace[name] = _strict(thing, name)
         elif inspect.isclass(thing) and thing.__module__ == namespace["__name__"]:
             for key, method in list(vars(thing).items()):
-                if inspect.isfunction(method) and (key == "__init__" or key[0] != "_"):
+                checked = not inspect.isfunction(method) or hasattr(method, "_is_strict")
+                if not checked and (key == "__init__" or key[0] != "_"):
                     setattr(thing, key, _strict(method, f"{name}.{key}".removesuffix(".__init__")))
 
 

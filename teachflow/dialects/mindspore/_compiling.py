@@ -26,6 +26,8 @@ from teachflow.graphs.tracing import trace
 from teachflow.ops import creation
 
 on_compile: list[Callable[[str, Trace], object]] = []  # each is told of every new graph, by name
+# While there is one, nothing is compiled, and it is told of each Cell's inputs and result.
+listeners: list[Callable[[Any, Any, Any], object]] = []
 _modes_met: list[dict[Any, bool]] = []
 
 
@@ -53,17 +55,20 @@ DIALECT = Dialect(
 )
 
 
-def print_on_each_run(*values: Any, **options: Any) -> None:
+def print_on_each_run(*values: Any, style: Function = str, **options: Any) -> None:
     """Like `print`, but an op, so that in a graph it shows each run's values."""
     shown = leaves(values)
 
     def remember(position: int, array: Any) -> None:
         shown[position] = wrap(core.Tensor.holding(array))
 
+    def write(_: Any) -> None:
+        print(*(style(x) if isinstance(x, Tensor) else x for x in refill(values, shown)), **options)
+
     for position, value in enumerate(shown):
         if isinstance(value, Tensor):
             ops.tap(unwrap(value), functools.partial(remember, position))
-    ops.tap(0, lambda _: print(*refill(values, shown), **options))
+    ops.tap(0, write)
 
 
 def note_mode(cell: Any) -> None:
@@ -86,6 +91,8 @@ class Graphs:
         self.latest: Trace | None = None
 
     def run(self, function: Function, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        if listeners:
+            return function(*args, **kwargs)
         graph = self.find(function, args, kwargs)
         tensors = [x._core for x in leaves([args, kwargs]) if _is_fed(x)]
         computed = iter(graph.trace.call(tensors, for_gradients=bool(tapes)))

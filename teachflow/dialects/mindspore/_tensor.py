@@ -26,6 +26,7 @@ from teachflow.core.grouping import operator
 from teachflow.core.op import Op, literal
 from teachflow.core.place import current_place
 from teachflow.core.program import open_blocks
+from teachflow.core.tensor import OPS
 from teachflow.core.watch import observers
 from teachflow.dialects.mindspore._names import missing_attribute
 from teachflow.dialects.mindspore._printing import value_text
@@ -194,6 +195,10 @@ class Tensor:
 
     def _become(self, new: core.Tensor) -> None:
         self._core = new
+
+    def _assign(self, new: core.Tensor) -> None:
+        """Take a new value of the same shape, as an operator that works in place gives one."""
+        self._core = OPS["assign"](self._core, as_type(new, self.dtype))
 
     def init_data(self) -> Tensor:
         """Itself: teachflow fills a tensor as soon as it is made."""

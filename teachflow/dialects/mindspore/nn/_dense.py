@@ -1,15 +1,20 @@
 """Which layers are one table of weights? Dense multiplies by it, and Embedding looks rows up."""
 
-import math
 from typing import Any
 
+from teachflow.core.errors import UsageError
+from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor
-from teachflow.dialects.mindspore.common.initializer import Uniform, initializer
-from teachflow.dialects.mindspore.common.parameter import Parameter
-from teachflow.dialects.mindspore.nn.cell import Cell
+from teachflow.dialects.mindspore.common.dtype import float32
+from teachflow.dialects.mindspore.nn._activations import get_activation
+from teachflow.dialects.mindspore.nn._layer import Layer, weights
+from teachflow.dialects.mindspore.ops import functional as F
+from teachflow.ops.shapes import positive_int
 
 
-class Dense(Cell):
+class Dense(Layer):
+    """activation(x @ weight.T + bias), with a weight that is (out_channels, in_channels)."""
+
     def __init__(
         self,
         in_channels: int,
@@ -17,18 +22,57 @@ class Dense(Cell):
         weight_init: Any = None,
         bias_init: Any = None,
         has_bias: bool = True,
+        activation: Any = None,
+        dtype: Any = float32,
     ) -> None:
         super().__init__()
-        spread = Uniform(1 / math.sqrt(in_channels))
-        self.weight = Parameter(
-            initializer(spread if weight_init is None else weight_init, (out_channels, in_channels))
-        )
-        self.bias = (
-            Parameter(initializer(spread if bias_init is None else bias_init, (out_channels,)))
-            if has_bias
-            else None
-        )
+        self.in_channels = positive_int("in_channels", in_channels)
+        self.out_channels = positive_int("out_channels", out_channels)
+        self.weight = weights(weight_init, (out_channels, in_channels), dtype, in_channels)
+        self.bias = weights(bias_init, (out_channels,), dtype, in_channels) if has_bias else None
+        self.has_bias, self.activation = has_bias, get_activation(activation)
 
-    def construct(self, x: Tensor) -> Any:
-        y = x @ self.weight.T
-        return y if self.bias is None else y + self.bias
+    def construct(self, x: Any) -> Any:
+        y = F.dense(x, self.weight, self.bias)
+        return y if self.activation is None else self.activation(y)
+
+    def extend_repr(self) -> str:
+        text = f"input_channels={self.in_channels}, output_channels={self.out_channels}"
+        text += ", has_bias=True" if self.has_bias else ""
+        return text if self.activation is None else f"{text}, activation={self.activation}"
+
+
+class Embedding(Layer):
+    """A row of `embedding_size` numbers for each word. That of `padding_idx` starts as zeros."""
+
+    _shown = (
+        "vocab_size", "embedding_size", "use_one_hot", "embedding_table", "dtype", "padding_idx",
+    )  # fmt: skip
+
+    def __init__(
+        self,
+        vocab_size: int,
+        embedding_size: int,
+        use_one_hot: bool = False,
+        embedding_table: Any = "normal",
+        dtype: Any = float32,
+        padding_idx: int | None = None,
+    ) -> None:
+        super().__init__()
+        self.vocab_size = positive_int("vocab_size", vocab_size)
+        self.embedding_size = positive_int("embedding_size", embedding_size)
+        self.use_one_hot, self.dtype, self.padding_idx = use_one_hot, dtype, padding_idx
+        self.embedding_table = weights(embedding_table, (vocab_size, embedding_size), dtype)
+        if padding_idx is not None:
+            if padding_idx not in range(vocab_size):
+                raise UsageError(f"padding_idx is {padding_idx}, of only {vocab_size} words.")
+            table = self.embedding_table.asnumpy()
+            table[padding_idx] = 0
+            self.embedding_table.set_data(Tensor(table))
+
+    def construct(self, ids: Any) -> Any:
+        return F.gather(self.embedding_table, ids, 0)
+
+
+__all__ = ["Dense", "Embedding"]
+publish(globals())

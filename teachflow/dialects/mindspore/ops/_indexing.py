@@ -13,7 +13,6 @@ from teachflow import ops
 from teachflow.core import tensor as core
 from teachflow.core.errors import OutOfRangeError, UsageError
 from teachflow.dialects.mindspore._tensor import Tensor, as_type, operation, unwrap
-from teachflow.dialects.mindspore.common.parameter import Parameter
 from teachflow.dialects.mindspore.ops._arrays import stretched
 from teachflow.graphs.nests import leaves
 from teachflow.ops import composites, selecting
@@ -100,7 +99,4 @@ def setitem(x: Tensor, key: Any, value: Any) -> None:
         items = ops.reshape(stretched(new, places.shape), [-1])
         flat = selecting.put_nd(ops.reshape(old, [-1]), ops.reshape(places, [-1, 1]), items)
         changed = ops.reshape(flat, old.shape)
-    if isinstance(x, Parameter):
-        x._assign(changed)
-    else:
-        x._become(changed)
+    x._assign(changed)

@@ -1,8 +1,13 @@
 """`ops.functional`: operators as plain functions, which need no instance."""
 
+from functools import partial
+
 from teachflow.dialects.mindspore._gradients import grad, value_and_grad
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.ops._arrays import *
+from teachflow.dialects.mindspore.ops._effects import *
+from teachflow.dialects.mindspore.ops._layers import *
+from teachflow.dialects.mindspore.ops._losses import *
 from teachflow.dialects.mindspore.ops._maths import *
 
 publish(globals())

@@ -1,0 +1,104 @@
+"""Which layers keep values in a useful range? They standardize each channel, or each sample."""
+
+from typing import Any
+
+from teachflow.core.errors import ShapeError, UsageError
+from teachflow.dialects.mindspore._names import publish
+from teachflow.dialects.mindspore._tensor import promoted, unwrap
+from teachflow.dialects.mindspore.common.dtype import float32
+from teachflow.dialects.mindspore.nn._layer import Layer, weights
+from teachflow.dialects.mindspore.ops._layers import normalized, one_of
+from teachflow.ops import composites
+from teachflow.ops.shapes import checked_axis, positive_int
+
+
+class _BatchNorm(Layer):
+    _shown = ("num_features", "eps", "momentum", "gamma", "beta", "moving_mean", "moving_variance")
+    _ranks: tuple[int, ...]
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float = 0.9,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        moving_mean_init: Any = "zeros",
+        moving_var_init: Any = "ones",
+        use_batch_statistics: bool | None = None,
+        data_format: str = "NCHW",
+        dtype: Any = float32,
+    ) -> None:
+        super().__init__()
+        one_of("data_format", data_format, "NCHW")
+        if not 0 <= momentum <= 1:
+            raise UsageError(f"momentum is the share of the old statistic, so not {momentum}.")
+        self.num_features = positive_int("num_features", num_features)
+        self.eps, self.momentum, self.use_batch_statistics = eps, momentum, use_batch_statistics
+        starts = moving_mean_init, moving_var_init, gamma_init, beta_init
+        self.moving_mean, self.moving_variance, self.gamma, self.beta = (
+            weights(start, (num_features,), dtype) for start in starts
+        )
+        self.moving_mean.requires_grad = self.moving_variance.requires_grad = False
+        self.gamma.requires_grad = self.beta.requires_grad = affine
+
+    def construct(self, x: Any) -> Any:
+        if unwrap(x).ndim not in self._ranks:
+            raise ShapeError(
+                f"{type(self).__name__} cannot take shape {x.shape}.",
+                "BatchNorm1d takes (batch, channels) and BatchNorm2d (batch, channels, h, w).",
+            )
+        training = self.training if self.use_batch_statistics is None else self.use_batch_statistics
+        parts = self.gamma, self.beta, self.moving_mean, self.moving_variance
+        return normalized(x, *parts, training, momentum=self.momentum, epsilon=self.eps).out
+
+
+class BatchNorm1d(_BatchNorm):
+    """For (batch, channels) or (batch, channels, length)."""
+
+    _ranks = (2, 3)
+
+
+class BatchNorm2d(_BatchNorm):
+    """Training uses the batch's statistics and keeps moving averages, which testing then uses."""
+
+    _ranks = (4,)
+
+
+class LayerNorm(Layer):
+    """Each sample standardized over the axes from `begin_norm_axis` on, then scaled and shifted."""
+
+    _shown = ("normalized_shape", "begin_norm_axis", "begin_params_axis", "gamma", "beta")
+
+    def __init__(
+        self,
+        normalized_shape: Any,
+        begin_norm_axis: int = -1,
+        begin_params_axis: int = -1,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        epsilon: float = 1e-7,
+        dtype: Any = float32,
+    ) -> None:
+        super().__init__()
+        if not isinstance(normalized_shape, tuple | list):
+            raise UsageError("normalized_shape is a tuple.", f"Write ({normalized_shape},).")
+        self.normalized_shape, self.epsilon = normalized_shape, epsilon
+        self.begin_norm_axis, self.begin_params_axis = begin_norm_axis, begin_params_axis
+        self.gamma = weights(gamma_init, tuple(normalized_shape), dtype)
+        self.beta = weights(beta_init, tuple(normalized_shape), dtype)
+
+    def construct(self, input_x: Any) -> Any:
+        x, gamma, beta = promoted(input_x, self.gamma, self.beta)
+        if x.shape[self.begin_params_axis :] != gamma.shape:
+            raise ShapeError(
+                f"From axis {self.begin_params_axis} on, {x.shape} is not {gamma.shape}.",
+                "Make normalized_shape the last sizes of the input.",
+            )
+        axes = tuple(range(checked_axis(self.begin_norm_axis, x.ndim), x.ndim))
+        return composites.standardize(x, axes, self.epsilon) * gamma + beta
+
+
+__all__ = ["BatchNorm1d", "BatchNorm2d", "LayerNorm"]
+publish(globals())

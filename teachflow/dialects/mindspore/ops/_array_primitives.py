@@ -1,0 +1,111 @@
+"""The primitives that make, reshape, join and pick from tensors."""
+
+from typing import Any
+
+from teachflow.core.errors import ShapeError
+from teachflow.dialects.mindspore._names import publish
+from teachflow.dialects.mindspore.ops import _arrays as F
+from teachflow.dialects.mindspore.ops.primitive import Primitive, primitive
+from teachflow.ops.shapes import checked_axis
+
+Cast, DType = primitive("Cast", F.cast), primitive("DType", F.dtype)
+Shape, Rank, Size = (
+    primitive("Shape", F.shape),
+    primitive("Rank", F.rank),
+    primitive("Size", F.size),
+)
+Zeros, Ones, Fill = (
+    primitive("Zeros", F.zeros),
+    primitive("Ones", F.ones),
+    primitive("Fill", F.fill),
+)
+ZerosLike, OnesLike = primitive("ZerosLike", F.zeros_like), primitive("OnesLike", F.ones_like)
+Reshape, Transpose = primitive("Reshape", F.reshape), primitive("Transpose", F.transpose)
+ExpandDims, Tile = primitive("ExpandDims", F.expand_dims), primitive("Tile", F.tile)
+Flatten = primitive("Flatten", lambda input_x: F.reshape(input_x, (F.shape(input_x)[0], -1)))
+Select, Eye = primitive("Select", F.select), primitive("Eye", F.eye)
+GatherNd, ScatterNd = primitive("GatherNd", F.gather_nd), primitive("ScatterNd", F.scatter_nd)
+
+
+class Squeeze(Primitive):
+    axis: Any = ()
+
+    def __call__(self, input_x: Any) -> Any:
+        return F.squeeze(input_x, self.axis)
+
+
+class BroadcastTo(Primitive):
+    shape: Any
+
+    def __call__(self, input_x: Any) -> Any:
+        return F.broadcast_to(input_x, self.shape)
+
+
+class Concat(Primitive):
+    axis: int = 0
+
+    def __call__(self, tensors: Any) -> Any:
+        return F.concat(tensors, self.axis)
+
+
+class Stack(Primitive):
+    axis: int = 0
+
+    def __call__(self, tensors: Any) -> Any:
+        return F.stack(tensors, self.axis)
+
+
+class Split(Primitive):
+    """Into so many equal parts."""
+
+    axis: int = 0
+    output_num: int = 1
+
+    def __call__(self, input_x: Any) -> Any:
+        length = F.shape(input_x)[checked_axis(self.axis, F.rank(input_x))]
+        if self.output_num < 1 or length % self.output_num:
+            raise ShapeError(f"Split: a size of {length} makes no {self.output_num} equal parts.")
+        return F.split(input_x, length // self.output_num, self.axis)
+
+
+class Gather(Primitive):
+    batch_dims: int = 0
+
+    def __call__(self, input_params: Any, input_indices: Any, axis: Any) -> Any:
+        return F.gather(input_params, input_indices, axis, self.batch_dims)
+
+
+class StridedSlice(Primitive):
+    begin_mask: int = 0
+    end_mask: int = 0
+    ellipsis_mask: int = 0
+    new_axis_mask: int = 0
+    shrink_axis_mask: int = 0
+
+    def __call__(self, input_x: Any, begin: Any, end: Any, strides: Any) -> Any:
+        return F.strided_slice(input_x, begin, end, strides, **vars(self))
+
+
+class OneHot(Primitive):
+    axis: int = -1
+
+    def __call__(self, indices: Any, depth: int, on_value: Any, off_value: Any) -> Any:
+        return F.one_hot(indices, depth, on_value, off_value, self.axis)
+
+
+class TopK(Primitive):
+    sorted: bool = True
+
+    def __call__(self, input_x: Any, k: int) -> Any:
+        return F.topk(input_x, k)
+
+
+GatherV2, Pack = Gather, Stack  # their names in MindSpore 1.0
+
+__all__ = [
+    "BroadcastTo", "Cast", "Concat", "DType", "ExpandDims", "Eye", "Fill", "Flatten", "Gather",
+    "GatherNd", "GatherV2", "OneHot", "Ones", "OnesLike", "Pack", "Rank", "Reshape", "ScatterNd",
+    "Select", "Shape", "Size", "Split", "Squeeze", "Stack", "StridedSlice", "Tile", "TopK",
+    "Transpose", "Zeros", "ZerosLike",
+]  # fmt: skip
+publish(globals())

@@ -1,0 +1,177 @@
+"""What do the layers compute? These functions, which take their weights as arguments."""
+
+from typing import Any
+
+from teachflow import ops
+from teachflow.core.errors import ShapeError, UsageError
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.mindspore._tensor import operation, promoted, unwrap
+from teachflow.dialects.mindspore.common.parameter import Parameter
+from teachflow.dialects.mindspore.ops._maths import matmul
+from teachflow.ops import composites
+from teachflow.ops.shapes import differ
+from teachflow.ops.windows import check_pictures, pair
+
+
+@operation
+def relu(input: Any) -> Tensor:
+    """max(x, 0)"""
+    return ops.relu(unwrap(input))
+
+
+@operation
+def relu6(x: Any) -> Tensor:
+    """min(max(x, 0), 6)"""
+    return ops.clip(unwrap(x), 0, 6)
+
+
+@operation
+def leaky_relu(input: Any, alpha: float = 0.2) -> Tensor:
+    """x if x > 0, else alpha · x"""
+    return ops.leaky_relu(unwrap(input), float(alpha))
+
+
+@operation
+def elu(input_x: Any, alpha: float = 1.0) -> Tensor:
+    """x if x > 0, else alpha · (exp(x) − 1)"""
+    return composites.elu(unwrap(input_x), alpha)
+
+
+@operation
+def gelu(input: Any, approximate: str = "none") -> Tensor:
+    """x times the chance that a normal number is less than x."""
+    return composites.gelu(
+        unwrap(input), one_of("approximate", approximate, "none", "tanh") == "tanh"
+    )
+
+
+@operation
+def softmax(input: Any, axis: Any = -1) -> Tensor:
+    """exp(x) / sum(exp(x)) along `axis`."""
+    return ops.softmax(
+        unwrap(input), axis[0] if isinstance(axis, tuple) and len(axis) == 1 else axis
+    )
+
+
+@operation
+def log_softmax(logits: Any, axis: int = -1) -> Tensor:
+    return ops.log_softmax(unwrap(logits), axis)
+
+
+@operation
+def dropout(input: Any, p: float = 0.5, training: bool = True) -> Tensor:
+    """Zero each element with probability `p`, and divide the others by 1 − p."""
+    return ops.dropout(unwrap(input), p, training)
+
+
+@operation
+def dense(input: Any, weight: Any, bias: Any = None) -> Tensor:
+    """input @ weight.T + bias, for a weight that is (outputs, inputs)."""
+    x, w = unwrap(input), unwrap(weight)
+    if not x.shape or differ(x.shape[-1], w.shape[-1]):
+        error = ShapeError(
+            f"Dense: it takes rows of {w.shape[-1]} numbers, but its input has shape {x.shape}.",
+            "Make in_channels the size of the input's last axis. Flatten pictures first.",
+            [(0, x.ndim - 1), (1, w.ndim - 1)] if x.shape else [],
+        )
+        error.operands = [(each.name, each.shape, each.dtype) for each in (x, w)]
+        raise error
+    product = unwrap(matmul(x, w.T))
+    return product if bias is None else ops.add(*promoted(product, bias))
+
+
+@operation
+def bias_add(input_x: Any, bias: Any) -> Tensor:
+    """One number added to each channel, which is axis 1."""
+    x, b = promoted(input_x, bias)
+    if x.ndim < 2 or b.shape != x.shape[1:2]:
+        raise ShapeError(f"A bias of shape {b.shape} has no number for each channel of {x.shape}.")
+    return x + (ops.reshape(b, [-1, *[1] * (x.ndim - 2)]) if x.ndim > 2 else b)
+
+
+def one_of(name: str, value: Any, *choices: str) -> str:
+    """A setting that is one of a few words, in either case."""
+    for choice in choices:
+        if isinstance(value, str) and value.lower() == choice.lower():
+            return choice
+    raise UsageError(f"{name} cannot be {value!r:.40}.", f"teachflow has: {', '.join(choices)}.")
+
+
+def window_pair(name: str, value: Any) -> tuple[int, int]:
+    """(down, across), from one number, from two, or from (1, 1, down, across)."""
+    long = isinstance(value, list | tuple) and len(value) == 4 and tuple(value[:2]) == (1, 1)
+    return pair(name, value[2:] if long else value)
+
+
+def core_padding(pad_mode: str, padding: Any) -> Any:
+    """`padding` is one number, (down, across) or (top, bottom, left, right)."""
+    mode = one_of("pad_mode", pad_mode, "same", "valid", "pad")
+    amounts = list(padding) if isinstance(padding, list | tuple) else [padding] * 2
+    if mode == "pad":
+        return [amounts[:2], amounts[2:]] if len(amounts) == 4 else amounts
+    if any(amounts):
+        raise UsageError(
+            f"The padding is {padding}, but pad_mode={pad_mode!r} chooses its own.",
+            "Add pad_mode='pad'.",
+        )
+    return mode
+
+
+@operation
+def conv2d(
+    input: Any,
+    weight: Any,
+    bias: Any = None,
+    stride: Any = 1,
+    pad_mode: str = "valid",
+    padding: Any = 0,
+    dilation: Any = 1,
+    groups: int = 1,
+) -> Any:
+    """(batch, channels, h, w) and a weight (n, channels / groups, h, w) give (batch, n, h, w)."""
+    x, filters = promoted(input, weight)
+    steps, gaps = window_pair("stride", stride), window_pair("dilation", dilation)
+    out = ops.conv2d(x, filters, steps, core_padding(pad_mode, padding), gaps, groups)
+    return out if bias is None else bias_add(out, bias)
+
+
+@operation
+def max_pool2d(
+    x: Any, kernel_size: Any, stride: Any = None, padding: Any = 0, *, ceil_mode: bool = False
+) -> Tensor:
+    """The largest pixel of each window. Unlike the layer, it strides by the window by default."""
+    return ops.max_pool2d(unwrap(x), kernel_size, stride, padding, ceil_mode)
+
+
+@operation
+def adaptive_avg_pool2d(input: Any, output_size: Any) -> Tensor:
+    """The mean of each of so many regions, whatever the size of the picture."""
+    x = unwrap(input)
+    check_pictures(x[None] if x.ndim == 3 else x)
+    wanted = output_size if isinstance(output_size, tuple | list) else [output_size] * 2
+    counts = pair("output_size", [own if n is None else n for n, own in zip(wanted, x.shape[-2:])])
+    for axis, count in zip((-2, -1), counts):
+        size, after = x.shape[axis] or 0, [slice(None)] * (-1 - axis)
+        spans = [slice(i * size // count, -(-(i + 1) * size // count)) for i in range(count)]
+        x = ops.concat([ops.mean(x[..., span, *after], axis, True) for span in spans], axis)
+    return x
+
+
+def normalized(
+    x: Any, scale: Any, bias: Any, mean: Any, variance: Any, training: bool, **settings: Any
+) -> Any:
+    """The core's batch norm. In training it moves the statistics on, if they are Parameters."""
+    if unwrap(x).ndim == 1:
+        raise ShapeError(f"Batch norm needs (batch, channels, ...), not shape {x.shape}.")
+    tensors: Any = promoted(x, scale, bias, mean, variance)
+    result = ops.batch_norm(*tensors, **settings | {"training": training, "unbiased": True})
+    for statistic, new in ((mean, result.running_mean), (variance, result.running_variance)):
+        if training and isinstance(statistic, Parameter):
+            statistic._assign(new)
+    return result
+
+
+__all__ = [
+    "adaptive_avg_pool2d", "bias_add", "conv2d", "dense", "dropout", "elu", "gelu", "leaky_relu",
+    "log_softmax", "max_pool2d", "relu", "relu6", "softmax",
+]  # fmt: skip

@@ -1,0 +1,136 @@
+"""How wrong is a prediction? Each loss gives a number for each sample, and then reduces them."""
+
+from typing import Any
+
+from teachflow import ops
+from teachflow.core.errors import ShapeError, UsageError
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.mindspore._tensor import as_float, as_type, operation, promoted, unwrap
+from teachflow.dialects.mindspore.ops._layers import one_of
+from teachflow.ops import composites
+
+_TINY = 1e-12  # keeps the logarithm of a probability of 0 finite
+
+
+def reduced(losses: Tensor, reduction: str, weight: Any = None) -> Tensor:
+    how = one_of("reduction", reduction, "mean", "sum", "none")
+    if weight is not None:
+        losses = losses * as_type(unwrap(weight), losses.dtype)
+    return losses if how == "none" else ops.sum(losses) if how == "sum" else ops.mean(losses)
+
+
+def matched(input: Any, target: Any) -> list[Tensor]:
+    x, y = promoted(input, target)
+    if x.shape != y.shape:
+        raise ShapeError(
+            f"The predictions have shape {x.shape}, but the labels {y.shape}.",
+            "This loss needs one label for each prediction: reshape one of them.",
+        )
+    return [x, y]
+
+
+@operation
+def mse_loss(input: Any, target: Any, reduction: str = "mean") -> Tensor:
+    return reduced(ops.square(as_float(ops.subtract(*promoted(input, target)))), reduction)
+
+
+@operation
+def l1_loss(input: Any, target: Any, reduction: str = "mean") -> Tensor:
+    return reduced(abs(as_float(ops.subtract(*promoted(input, target)))), reduction)
+
+
+@operation
+def smooth_l1_loss(input: Any, target: Any, beta: float = 1.0, reduction: str = "none") -> Tensor:
+    if beta <= 0:
+        raise UsageError(f"beta must be above 0, not {beta}.", "For 0, use L1Loss.")
+    return reduced(composites.smooth_l1(ops.subtract(*matched(input, target)), beta), reduction)
+
+
+@operation
+def binary_cross_entropy(
+    logits: Any, labels: Any, weight: Any = None, reduction: str = "mean"
+) -> Tensor:
+    """Despite their name, the `logits` are probabilities."""
+    p, y = matched(logits, labels)
+    return reduced(-(y * ops.log(p + _TINY) + (1 - y) * ops.log(1 - p + _TINY)), reduction, weight)
+
+
+@operation
+def binary_cross_entropy_with_logits(
+    input: Any, target: Any, weight: Any = None, pos_weight: Any = None, reduction: str = "mean"
+) -> Tensor:
+    x, y = matched(input, target)
+    losses = ops.sigmoid_cross_entropy(x, y)
+    if pos_weight is not None:  # the cost of missing a "yes" counts so many times
+        extra = as_type(unwrap(pos_weight), x.dtype) - 1
+        losses = losses + extra * y * ops.sigmoid_cross_entropy(x, ops.ones_like(x))
+    return reduced(losses, reduction, weight)
+
+
+@operation
+def nll_loss(
+    inputs: Any,
+    target: Any,
+    weight: Any = None,
+    ignore_index: int = -100,
+    reduction: str = "mean",
+    label_smoothing: float = 0.0,
+) -> Tensor:
+    """Minus the log-probability of each label. The classes lie along axis 1."""
+    scores, labels = _classes_last(inputs), unwrap(target)
+    if scores.ndim == 1 and labels.shape == (1,):
+        scores = scores[None]
+    if labels.dtype.kind not in "iu" or labels.shape != scores.shape[:-1]:
+        raise ShapeError(
+            f"Scores of shape {inputs.shape} need whole-number labels of shape "
+            f"{scores.shape[:-1]}, not {labels.dtype} of shape {labels.shape}.",
+            "Give the number of each sample's class, as mindspore.int32.",
+        )
+    labels = as_type(labels, "int64")
+    counted = ops.cast(labels != ignore_index, scores.dtype)
+    hot = ops.one_hot(ops.where(labels == ignore_index, 0, labels), scores.shape[-1], scores.dtype)
+    losses = _weighted(scores, hot, weight, label_smoothing) * counted
+    if one_of("reduction", reduction, "mean", "sum", "none") != "mean":
+        return reduced(losses, reduction)
+    if weight is not None:
+        counted = counted * ops.sum(hot * as_type(unwrap(weight), hot.dtype), -1)
+    return ops.sum(losses) / ops.sum(counted)
+
+
+@operation
+def cross_entropy(
+    input: Any,
+    target: Any,
+    weight: Any = None,
+    ignore_index: int = -100,
+    reduction: str = "mean",
+    label_smoothing: float = 0.0,
+) -> Any:
+    """For logits, and labels that are the numbers of classes or else their probabilities."""
+    x, labels = unwrap(input), unwrap(target)
+    logs = ops.log_softmax(x, min(1, x.ndim - 1))
+    if labels.dtype.kind != "f" or labels.shape != x.shape:
+        return nll_loss(logs, labels, weight, ignore_index, reduction, label_smoothing)
+    targets = _classes_last(as_type(labels, x.dtype))
+    return reduced(_weighted(_classes_last(logs), targets, weight, label_smoothing), reduction)
+
+
+def _classes_last(scores: Any) -> Tensor:
+    x = unwrap(scores)
+    return composites.move_axis(x, min(1, x.ndim - 1), -1)
+
+
+def _weighted(logs: Tensor, targets: Tensor, weight: Any, smoothing: float) -> Tensor:
+    if not 0 <= smoothing <= 1:
+        raise UsageError(f"label_smoothing is a share from 0 to 1, not {smoothing}.")
+    if smoothing:
+        targets = targets * (1 - smoothing) + smoothing / (logs.shape[-1] or 1)
+    if weight is not None:
+        targets = targets * as_type(unwrap(weight), logs.dtype)
+    return -ops.sum(ops.where(targets == 0, 0, logs) * targets, -1)  # a log may be −infinity
+
+
+__all__ = [
+    "binary_cross_entropy", "binary_cross_entropy_with_logits", "cross_entropy", "l1_loss",
+    "mse_loss", "nll_loss", "smooth_l1_loss",
+]  # fmt: skip
