@@ -8,6 +8,7 @@ import pytest
 import teachflow as flow
 from teachflow.dialects.paddle import v2 as paddle
 from teachflow.dialects.paddle.v2._flags import flags
+from tests.support.refusals import refused
 
 X = np.random.default_rng(0).normal(size=(6, 3))
 Y = np.random.default_rng(1).normal(size=(6, 1))
@@ -147,3 +148,44 @@ def test_a_bad_reader_trains_nothing(reader, words):
     with pytest.raises(flow.TeachflowError, match=words):
         trainer.train(reader)
     np.testing.assert_array_equal(parameters["w"], START.ravel())
+
+
+def classifier():
+    x = paddle.layer.data("x", paddle.data_type.dense_vector(3))
+    label = paddle.layer.data("label", paddle.data_type.integer_value(3))
+    output = paddle.layer.fc(x, 3, paddle.activation.Softmax(), param_attr=diagonal("up", 1))
+    return x, label, output, paddle.layer.classification_cost(output, label)
+
+
+def diagonal(name, sign):
+    return paddle.attr.Param(name, initializer=lambda _: sign * np.eye(3))
+
+
+def metrics_of(cost, sample):
+    trainer = paddle.trainer.SGD(cost, paddle.parameters.create(cost), paddle.optimizer.Adam())
+    return trainer.test(lambda: [[sample]]).metrics
+
+
+def test_the_output_is_not_taken_for_the_cost():
+    with refused("'__fc_layer_0__' is no cost layer", "classification_cost"):
+        metrics_of(classifier()[2], ([3, 2, 1], 1))
+
+
+def test_a_costs_own_evaluator_uses_up_no_automatic_name():
+    _, label, output, cost = classifier()
+    paddle.evaluator.classification_error(output, label, top_k=2)
+    expected = {"classification_error_evaluator": 1, "__classification_error_evaluator_0__": 0}
+    assert metrics_of(cost, ([3, 2, 1], 1)) == expected
+
+
+def test_a_cost_that_is_not_trained_takes_no_column():
+    output, y = classifier()[2], paddle.layer.data("y", paddle.data_type.dense_vector(3))
+    assert metrics_of(paddle.layer.square_error_cost(output, y), ([3, 2, 1], [0, 1, 0])) == {}
+
+
+def test_two_costs_each_report_their_error():
+    x, label, _, first = classifier()
+    output = paddle.layer.fc(x, 3, paddle.activation.Softmax(), param_attr=diagonal("down", -1))
+    second = paddle.layer.classification_cost(output, label, name="second")
+    expected = {"classification_error_evaluator": 0, "second.error": 1}
+    assert metrics_of([first, second], ([3, 2, 1], 0)) == expected

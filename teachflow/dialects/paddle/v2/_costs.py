@@ -32,8 +32,11 @@ def classification_cost(
             "Give that layer act=paddle.activation.Softmax().",
         )
     cost = add(Layer(new_name(name, "cost"), kind, parents, 1, _cross_entropy), layer_attr)
-    errors = classification_error(input, label)
+    # The error rate belongs to this cost. Another cost on the same input may have no such label.
+    errors = classification_error(input, label, f"{cost.name}.error")
     errors.metric = "classification_error_evaluator"
+    input.evaluators.remove(errors)
+    cost.evaluators.append(errors)
     return cost
 
 

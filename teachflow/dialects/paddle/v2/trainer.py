@@ -10,6 +10,7 @@ import numpy as np
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.core.executor import execute
 from teachflow.core.program import Program
+from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
 from teachflow.dialects.paddle._names import missing_attribute, publish
 from teachflow.dialects.paddle.reader import Reader
@@ -17,7 +18,7 @@ from teachflow.dialects.paddle.v2 import _tar, _training, event
 from teachflow.dialects.paddle.v2._averaging import Averages
 from teachflow.dialects.paddle.v2._feeding import Feeder
 from teachflow.dialects.paddle.v2._flags import flags
-from teachflow.dialects.paddle.v2._graph import as_list
+from teachflow.dialects.paddle.v2._graph import Layer, as_layer, as_list
 from teachflow.dialects.paddle.v2._network import Network
 from teachflow.dialects.paddle.v2.optimizer import Optimizer
 from teachflow.dialects.paddle.v2.parameters import Parameters, variables_for
@@ -45,7 +46,7 @@ class SGD:
                 f"update_equation takes an optimizer, not {update_equation!r:.60}.",
                 "Write, for example, paddle.optimizer.Adam(learning_rate=1e-3).",
             )
-        costs = as_list("trainer.SGD", cost)
+        costs = [_cost(layer) for layer in as_list("trainer.SGD", cost)]
         wanted = costs + (as_list("extra_layers", extra_layers) if extra_layers else [])
         watching = [e for layer in Network("trainer.SGD", wanted).layers for e in layer.evaluators]
         self._network = network = Network("trainer.SGD", wanted + watching)
@@ -54,7 +55,10 @@ class SGD:
 
         self._program, outputs = network.build(variables, training=True)
         self._cost = _training.add_cost(self._program, [outputs[layer] for layer in costs])
-        self._metrics = {str(layer.metric): outputs[layer] for layer in watching}
+        self._metrics: dict[str, Tensor] = {}
+        for layer in watching:  # two costs both call theirs classification_error_evaluator
+            name = layer.name if layer.metric in self._metrics else str(layer.metric)
+            self._metrics[name] = outputs[layer]
         self._test_program = self._program.clone(for_test=True)
         learning = {
             name: v for name, v in variables.items() if not network.weights[name].attr.is_static
@@ -147,6 +151,16 @@ class _Tally:
 
     def metrics(self) -> dict[str, float]:
         return {name: x / self.counts[name] for name, x in self.totals.items() if name is not None}
+
+
+def _cost(thing: Any) -> Layer:
+    layer = as_layer("trainer.SGD", thing)
+    if not layer.kind.endswith("_cost"):
+        raise UsageError(
+            f"A trainer lowers a cost, but {layer.name!r} is no cost layer.",
+            "Pass what paddle.layer.classification_cost or square_error_cost returned.",
+        )
+    return layer
 
 
 def _batches(reader: Any) -> Iterator[Any]:
