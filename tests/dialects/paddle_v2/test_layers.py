@@ -78,6 +78,14 @@ def test_projections_of_one_name_share_a_table():
     np.testing.assert_array_equal(paddle.infer(both, parameters, [(4, 1)]), expected)
 
 
+def test_a_sample_may_hold_what_map_returns():
+    sentence = layer.pooling(layer.embedding(words(), 2))
+    out = layer.concat([sentence, vector(2)])
+    parameters = paddle.parameters.create(out)
+    mapped = paddle.infer(out, parameters, [(map(int, "235"), map(float, "14"))])
+    np.testing.assert_array_equal(mapped, paddle.infer(out, parameters, [([2, 3, 5], [1, 4])]))
+
+
 def test_initial_values():
     first = layer.fc(vector(100), 400, name="a")
     ranged = paddle.attr.Param(initial_min=2, initial_max=3)
@@ -149,6 +157,12 @@ def test_the_views_use_v2s_names_and_see_the_gates(cell, name):
         (lambda: layer.classification_cost(layer.fc(vector(), 6), words()), "Softmax"),
         (lambda: layer.fc([vector(), layer.embedding(words(), 2)], 2), "cannot pair"),
         (lambda: paddle.attr.Param(l1_rate=0.1), "does not support l1_rate"),
+        (lambda: paddle.attr.Param(initializer=np.ones(2)), "takes a function"),
+        (lambda: paddle.attr.Param(initial_std=1, initial_min=0, initial_max=1), "not from both"),
+        (lambda: paddle.plot.Ploter("a").append("a", 0, {"error": 1}), "two numbers"),
+        (lambda: paddle.event.EndPass(0, {}).cost, "EndPass has no 'cost'(?s:.*)EndIteration"),
+        (lambda: paddle.event.EndPass(0, {}).gm, "get_grad"),
+        (lambda: paddle.event.BeginPass(0).batch_id, "It has pass_id"),
         (lambda: paddle.optimizer.Adam(lr=0.1), "learning_rate"),
         (lambda: paddle.init(use_gpus=False), "Did you mean 'use_gpu'"),
         (lambda: layer.recurrent_group, "exists in the real framework"),

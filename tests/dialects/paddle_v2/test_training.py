@@ -138,6 +138,7 @@ def test_live_gets_the_costs_that_the_events_report():
     [
         (READER(), "without calling it"),
         (list, "no batch"),
+        (lambda: None, "returned None"),
         (lambda: zip(X, Y), "paddle.batch"),
         (lambda: [[(X[0],)]], "'y' reads entry 1"),
         (lambda: [[(X[0], Y[0]), (X[1, :2], Y[1])]], "'x' takes 3 numbers.*has 2"),

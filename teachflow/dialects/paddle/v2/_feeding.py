@@ -3,7 +3,8 @@
 Sequences are laid end to end, with no padding: [[2, 3], [5]] becomes [2, 3, 5] and lengths [2, 1].
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -33,9 +34,8 @@ class Feeder:
         for layer, column in self._columns.items():
             items = [_entry(sample, column, layer) for sample in samples]
             if layer.sequence:
-                feed[f"{layer.name}.lengths"] = np.array(
-                    [_length(x, layer) for x in items], "int64"
-                )
+                items = [_tokens(sequence, layer) for sequence in items]
+                feed[f"{layer.name}.lengths"] = np.array([len(x) for x in items], "int64")
                 items = [token for sequence in items for token in sequence]
             feed[layer.name] = _ids(items, layer) if layer.is_id else _vectors(items, layer)
         for first, second in self._paired:
@@ -53,7 +53,7 @@ def _columns(data: list[Layer], feeding: Any) -> dict[Layer, int]:
     if isinstance(feeding, list | tuple | None):
         feeding = {name: column for column, name in enumerate(feeding or names)}
     for name in names:
-        if not isinstance(feeding, Mapping) or not isinstance(feeding.get(name), int):
+        if not isinstance(feeding, Mapping) or not isinstance(feeding.get(name), Integral):
             raise UsageError(
                 f"feeding does not say which column of a sample goes to {name!r}.",
                 f"Write, for example, feeding={ {name: i for i, name in enumerate(names)} }.",
@@ -74,12 +74,12 @@ def _entry(sample: Any, column: int, layer: Layer) -> Any:
         raise UsageError(problem, _BATCHES) from None
 
 
-def _length(sequence: Any, layer: Layer) -> int:
+def _tokens(sequence: Any, layer: Layer) -> list[Any]:
     if isinstance(sequence, str) or not isinstance(sequence, Iterable):
         raise DTypeError(f"{layer.name!r} takes a list, but got {_brief(sequence)}.", _BATCHES)
-    if not (length := len(list(sequence))):
+    if not (tokens := list(sequence)):
         raise UsageError(f"{layer.name!r} got an empty sequence.", "Leave that sample out.")
-    return length
+    return tokens
 
 
 def _ids(items: list[Any], layer: Layer) -> Any:
@@ -99,6 +99,7 @@ def _ids(items: list[Any], layer: Layer) -> Any:
 
 
 def _vectors(items: list[Any], layer: Layer) -> Any:
+    items = [list(x) if isinstance(x, Iterator) else x for x in items]  # Python 2's map gave a list
     array = _numbers(items, layer.size, "iubf")
     if array is None:
         bad = _first_bad(items, layer.size, "iubf")

@@ -42,7 +42,18 @@ class Param:
         rates = ["l2_rate", "learning_rate", "momentum", "gradient_clipping_threshold"]
         for key in ["initial_std", *rates]:
             checked(key, getattr(self, key) or 0)
+        if self.initializer is not None and not callable(self.initializer):
+            raise DTypeError(
+                "initializer takes a function, from the parameter's name to an array.",
+                "Write initializer=lambda name: array.",
+            )
         low, high = self.initial_min, self.initial_max
+        ways = [(self.initial_mean, self.initial_std), (low, high)]
+        if all(way != (None, None) for way in ways):
+            raise UsageError(
+                "A parameter starts from a normal distribution or from a range, not from both.",
+                "Keep initial_mean and initial_std, or initial_min and initial_max.",
+            )
         if (low, high) != (None, None) and (low is None or high is None or low >= high):
             raise UsageError(
                 f"There is no range from initial_min={low} to initial_max={high}.",

@@ -1,7 +1,9 @@
 """When does a trainer call the event handler? At these moments, in this order. Ids count from 0."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from teachflow.core.errors import UnsupportedName
 from teachflow.dialects.paddle._names import publish
 
 __all__ = [
@@ -9,15 +11,27 @@ __all__ = [
 ]  # fmt: skip
 
 
+class _Event:
+    def __getattr__(self, name: str) -> Any:
+        fixes = {
+            "cost": "Check first: if isinstance(event, paddle.event.EndIteration).",
+            "gm": "teachflow has no gradient machine. Use parameters.get and parameters.get_grad.",
+        }
+        raise UnsupportedName(
+            f"{type(self).__name__} has no {name!r}.",
+            fixes.get(name, f"It has {', '.join(vars(self))}."),
+        )
+
+
 @dataclass
-class BeginPass:
+class BeginPass(_Event):
     """A pass over all the data is about to start."""
 
     pass_id: int
 
 
 @dataclass
-class BeginIteration:
+class BeginIteration(_Event):
     """A batch is about to be trained on."""
 
     pass_id: int
@@ -25,7 +39,7 @@ class BeginIteration:
 
 
 @dataclass
-class EndForwardBackward:
+class EndForwardBackward(_Event):
     """The gradients are known, and the parameters have not moved yet."""
 
     pass_id: int
@@ -33,7 +47,7 @@ class EndForwardBackward:
 
 
 @dataclass
-class EndIteration:
+class EndIteration(_Event):
     """The parameters have moved. The cost and the metrics are this batch's, from before that."""
 
     pass_id: int
@@ -43,7 +57,7 @@ class EndIteration:
 
 
 @dataclass
-class EndPass:
+class EndPass(_Event):
     """The metrics cover the whole pass."""
 
     pass_id: int
@@ -51,7 +65,7 @@ class EndPass:
 
 
 @dataclass
-class TestResult:
+class TestResult(_Event):
     """What `trainer.test` returns."""
 
     cost: float

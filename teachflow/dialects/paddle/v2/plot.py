@@ -5,7 +5,7 @@ import os
 import sys
 from typing import Any
 
-from teachflow.core.errors import UsageError, suggestion
+from teachflow.core.errors import DTypeError, UsageError, suggestion
 from teachflow.dialects.paddle._names import publish
 from teachflow.files.reading import AnyPath, to_path
 from teachflow.files.writing import write_file
@@ -23,7 +23,13 @@ class Ploter:
         if title not in self._curves:
             fix = suggestion(str(title), self._curves) or "Name every curve in Ploter(...)."
             raise UsageError(f"This Ploter has no curve {title!r}.", fix)
-        self._curves[title].append((float(step), float(value)))
+        try:
+            self._curves[title].append((float(step), float(value)))
+        except (TypeError, ValueError):
+            raise DTypeError(
+                f"A point is two numbers, not {step!r:.40} and {value!r:.40}.",
+                "Pass event.cost, or one value from event.metrics.",
+            ) from None
 
     def plot(self, path: AnyPath | None = None) -> None:
         """Save the picture or, in a notebook, replace the cell's output with it.

@@ -169,8 +169,10 @@ def _batches(reader: Any) -> Iterator[Any]:
             f"A reader is a function that yields batches, not a {type(reader).__name__}.",
             "Pass paddle.batch(reader, batch_size) itself, without calling it.",
         )
+    if (batches := reader()) is None:
+        raise DTypeError("The reader returned None.", "Make it yield its batches, or return them.")
     is_empty = True
-    for batch in reader():
+    for batch in batches:
         is_empty = False
         yield batch
     if is_empty:
