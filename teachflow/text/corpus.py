@@ -3,6 +3,7 @@
 Whichever editor saved the file, the words must come out the same. Read `vocabulary.py` next.
 """
 
+import codecs
 import re
 import unicodedata
 
@@ -53,6 +54,11 @@ def _decode(path: AnyPath, encoding: str) -> str:
     data = read_file(to_path(path))
     fix = "Save it as UTF-8, or set encoding to the one it has: 'gb18030', 'utf-16', 'cp1252'..."
     try:
+        if not codecs.lookup(encoding).name.startswith("utf-8") and _is_surely_utf8(data):
+            raise FileError(
+                f"{quoted(path)} is UTF-8 text, which {encoding} would garble.",
+                "Set encoding to 'utf-8', and save any other files as UTF-8 too.",
+            )
         text = data.decode(encoding)
     except (LookupError, TypeError):
         raise UsageError(f"There is no encoding {encoding!r}.", fix) from None
@@ -62,6 +68,14 @@ def _decode(path: AnyPath, encoding: str) -> str:
     if "\0" in text:  # English in UTF-16 is valid UTF-8, with a NUL beside each letter
         raise FileError(f"{quoted(path)} is not {encoding} text: it has NUL bytes.", fix)
     return text
+
+
+def _is_surely_utf8(data: bytes) -> bool:
+    """Other encodings can match UTF-8's two-byte letters by chance, but hardly its longer ones."""
+    try:
+        return re.search("[^\0-\u07ff]", data.decode()) is not None
+    except UnicodeDecodeError:
+        return False
 
 
 def _is_split(sentences: list[list[str]]) -> bool:

@@ -45,6 +45,18 @@ def test_another_encoding_must_be_named(saved, encoding):
     assert read_corpus(path, encoding) == read_corpus(saved(CLEAN))
 
 
+@pytest.mark.parametrize("encoding", ["gb18030", "latin-1"])
+def test_utf8_is_not_garbled_by_a_setting_meant_for_another_file(saved, encoding):
+    with refused("is UTF-8", "Set encoding to 'utf-8'"):
+        read_lines(saved("春眠"), encoding)
+    assert read_lines(saved("春眠", "marked.txt"), "utf-8-sig") == ["春眠"]
+    assert read_lines(saved("plain"), encoding) == ["plain"]
+
+
+def test_gbk_that_is_valid_utf8_by_chance_is_read(saved):
+    assert read_lines(saved("小溪".encode("gbk")), "gbk") == ["小溪"]
+
+
 def test_files_that_cannot_be_read(saved, tmp_path):
     with refused("NUL", "set encoding"):
         read_corpus(saved("it is so".encode("utf-16-le")))
