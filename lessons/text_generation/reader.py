@@ -6,7 +6,7 @@ import config
 from settings import using
 
 from teachflow import datasets
-from teachflow.text import Vocabulary, read_corpus
+from teachflow.text import Vocabulary, read_corpus, split_words
 
 Sentences = list[list[str]]
 
@@ -16,13 +16,18 @@ SHORTEST, LONGEST = 3, 100  # words
 
 def load_corpus() -> tuple[Sentences, Sentences]:
     """The sentences to train on, and those to test on."""
-    bundled = BUNDLED.get(config.corpus)
-    train = bundled("train") if bundled else _read("corpus")
+    bundled = config.corpus in BUNDLED
+    train = _bundled("train") if bundled else _read("corpus")
     if config.test_file:
         return train, _read("test_file")
     if bundled:
-        return train, bundled("test")
+        return train, _bundled("test")
     return [words for i, words in enumerate(train) if i % 10 != 9], train[9::10]
+
+
+def _bundled(part: str) -> Sentences:
+    # generate.py splits the prefixes as config.py says, so the training text must be split alike.
+    return [split_words(" ".join(words), config.split) for words in BUNDLED[config.corpus](part)]
 
 
 def _read(setting: str) -> Sentences:

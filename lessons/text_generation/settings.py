@@ -1,6 +1,7 @@
 """What if config.py has a mistake? The script stops before it starts, and names the setting."""
 
 import math
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ COUNTS = [
 
 
 def check_settings() -> None:
+    _point_out_unused()
     for name, choices in {"rnn_type": list(CELLS), "split": ["words", "characters"]}.items():
         if getattr(config, name) not in choices:
             _refuse(name, " or ".join(map(repr, choices)))
@@ -30,6 +32,18 @@ def check_settings() -> None:
             _refuse(name, f"a whole number, {least} or more")
     if not isinstance(config.learning_rate, int | float) or not 0 < config.learning_rate < math.inf:
         _refuse("learning_rate", "a number above 0")
+    for name in ("corpus", "test_file", "gen_file", "model_path"):
+        if getattr(config, name) and path_of(name).resolve() == path_of("gen_result").resolve():
+            _refuse("gen_result", f"differ from {name}, which it would overwrite")
+
+
+def _point_out_unused() -> None:
+    """A misspelt setting is a new variable, which nothing reads."""
+    scripts = [path for path in HERE.glob("*.py") if path.name != "config.py"]
+    used = set(re.findall(r"\w+", " ".join(path.read_text("utf-8", "replace") for path in scripts)))
+    for name in re.findall(r"(?m)^(\w+) *=", (HERE / "config.py").read_text("utf-8", "replace")):
+        if name not in used:
+            print(f"config.py sets {name}, but no script reads it. Is it misspelt?")
 
 
 def path_of(setting: str) -> Path:

@@ -81,6 +81,19 @@ def test_a_model_keeps_its_own_dictionary_and_sizes(project):
     assert project.read("gen_result.txt").startswith("0\t春 眠\n")
 
 
+def test_a_misspelt_setting_is_pointed_out(project):
+    project.set(num_pases=9)
+    assert re.findall(r"sets (\w+), but no script reads it", project.run("train.py")) == [
+        "num_pases"
+    ]
+
+
+def test_a_bundled_corpus_is_split_as_the_prefixes_will_be(project):
+    project.set(corpus="austen", split="characters")
+    project.write("longest.py", "import reader\nprint(max(map(len, reader.load_corpus()[0][0])))")
+    assert project.run("longest.py") == "1\n"
+
+
 def test_an_untidy_file_gives_the_same_dictionary(project):
     project.run("train.py")
     untidy = "\r\n\r\n".join(LINES).replace(" the ", "\tThe  ").replace(" a ", "\u3000a ")
@@ -100,6 +113,8 @@ def test_an_untidy_file_gives_the_same_dictionary(project):
         ("a b\nc d", {}, "from 3 to 100 words.*corpus"),
         ("a b c", {}, "min_count"),
         ("", {"corpus": "austin"}, "no file.*corpus"),
+        ("", {"corpus": ["mine.txt"]}, "corpus is .*a path"),
+        ("", {"gen_result": "./mine.txt"}, "gen_result.*corpus, which it would overwrite"),
         ("", {"rnn_type": "rnn"}, "rnn_type is 'rnn'.*'gru' or 'lstm'"),
         ("", {"stacked_rnn_num": 0}, "stacked_rnn_num is 0"),
     ],
