@@ -1,7 +1,9 @@
 """How do a Program's nodes become a graph to draw? One op for each Step, one value per tensor."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from teachflow.core.grouping import Operator
 from teachflow.core.program import Block, Node
@@ -31,13 +33,17 @@ class Graph:
             tensor: "parameter" for variable, tensor in writes if variable.role == "parameter"
         }
         self.op_ids: dict[Node, int] = {}
+        self.joined_updates: set[int] = set()  # ids of forward ops that are drawn as updates
         self._operator_ids: dict[Operator, int] = {}
         self._value_ids: dict[Tensor, int] = {}
         self._tapes: set[Tensor] = set()
         self.ops = self._ops(nodes)
 
     def _ops(self, nodes: Sequence[Node]) -> tuple[Op, ...]:
-        return tuple(self._op(step) for step in steps(nodes))
+        ops = [self._op(step) for step in steps(nodes)]
+        joined = _between_gradient_and_update(ops)
+        self.joined_updates |= joined
+        return tuple(replace(op, phase="update") if op.id in joined else op for op in ops)
 
     def _op(self, step: Step) -> Op:
         operator, number = step.operator, len(self.op_ids)
@@ -86,6 +92,27 @@ class Graph:
         if tensor.dtype.kind == "O":
             return Value(number, name, None, "list of tensors", kind)
         return Value(number, name, tuple(tensor.shape), dtype_name(tensor.dtype), kind)
+
+
+def _between_gradient_and_update(ops: Sequence[Op]) -> set[int]:
+    """Forward ops that only turn a gradient into an update, as in `w.assign_sub(rate * g)`."""
+    from_gradient: set[int] = set()  # ids of values
+    readers: defaultdict[int, list[Op]] = defaultdict(list)
+    candidates = []
+    for op in ops:
+        for value in op.inputs:
+            readers[value.id].append(op)
+        follows = op.phase == "forward" and any(v.id in from_gradient for v in op.inputs)
+        if follows or op.phase == "backward":
+            from_gradient.update(value.id for value in op.outputs)
+        if follows and not op.bodies:
+            candidates.append(op)
+    found: set[int] = set()
+    for op in reversed(candidates):
+        users = [reader for value in op.outputs for reader in readers[value.id]]
+        if users and all(user.phase == "update" or user.id in found for user in users):
+            found.add(op.id)
+    return found
 
 
 def _caption(step: Step) -> str:

@@ -37,11 +37,12 @@ def draw_scenes(scenes: Sequence[Scene], cut: bool = False) -> Drawing:
                 lines = [_as_typed(line) for line in linecache.getlines(event.filename)]
                 listings[event.filename] = Listing(event.source.label, lines)
             legend, tags = follower.picture(event) or ("", {})
+            op = graph.op_ids[event.step.nodes[0]]
             moment = Moment(
                 event.op,
-                event.phase,
+                "update" if op in graph.joined_updates else event.phase,
                 graph=number,
-                op=graph.op_ids[event.step.nodes[0]],
+                op=op,
                 listing=listings[event.filename],
                 line=event.line,
                 formula=event.formula,
