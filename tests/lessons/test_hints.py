@@ -10,6 +10,7 @@ from teachflow import ops
 from teachflow.dialects.paddle import fluid
 from teachflow.notebook.checks import first_program, fitting_a_line, loop_in_a_graph, real_data
 from tests.lessons.test_notebooks import NUMBERED, exercises, read
+from tests.lessons.test_tensorflow_lessons import WRONG as WRONG_IN_TENSORFLOW
 from tests.lessons.test_training_lessons import WRONG as WRONG_IN_TRAINING
 
 layers = fluid.layers
@@ -199,7 +200,7 @@ def test_a_mistake_gets_its_own_hint(check, answer, hint):
 @pytest.mark.parametrize("name", NUMBERED)
 def test_every_exercise_has_wrong_answers_here(name):
     checks = import_module(f"teachflow.notebook.checks.{name[3:].removesuffix('.ipynb')}")
-    covered = WRONG | WRONG_IN_TRAINING
+    covered = WRONG | WRONG_IN_TRAINING | WRONG_IN_TENSORFLOW
     assert [e for e in exercises(read(name)) if getattr(checks, e) not in covered] == []
 
 

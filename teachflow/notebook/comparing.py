@@ -1,0 +1,27 @@
+"""How does a lesson compare two views? It sets their still pictures next to each other.
+
+side_by_side(("Eager", recording), ("Graph", traced_function))
+"""
+
+from typing import Any
+
+from teachflow.notebook.show import View, show
+from teachflow_widgets.drawing import Drawing, Picture
+from teachflow_widgets.markup import moved, tag, text, text_width
+
+_HEADING = 36  # pixels above each picture
+_GAP = 24
+
+
+def side_by_side(*columns: tuple[str, Any]) -> View:
+    """Each column is a heading, and anything that `show` can draw."""
+    parts, summaries, left, height = [], [], 0.0, 0.0
+    for heading, thing in columns:
+        drawing = show(thing).drawing
+        picture, width = drawing.picture, max(drawing.picture.width, text_width(heading, 14))
+        parts.append(text(heading, left + width / 2, 24, "tf-title", "middle"))
+        parts.append(moved(left + (width - picture.width) / 2, _HEADING, picture.elements))
+        summaries.append(f"{heading}. {drawing.summary}")
+        left, height = left + width + _GAP, max(height, picture.height)
+    whole = Picture(tag("g", *parts), max(left - _GAP, 1), height + _HEADING)
+    return View(Drawing("\n".join(summaries), whole))
