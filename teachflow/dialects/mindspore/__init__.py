@@ -2,14 +2,19 @@
 
 # isort: skip_file
 
-from teachflow.dialects.mindspore import common, context, ops, nn
+from teachflow.dialects.mindspore import common, context, ops, nn, train
 from teachflow.dialects.mindspore._compiling import jit
-from teachflow.dialects.mindspore._gradients import grad, value_and_grad
+from teachflow.dialects.mindspore._gradients import get_grad, grad, value_and_grad
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor, tensor
-from teachflow.dialects.mindspore.common import Parameter, ParameterTuple, dtype, get_seed, set_seed
+from teachflow.dialects.mindspore.common import dtype
+from teachflow.dialects.mindspore.common.parameter import Parameter, ParameterTuple
+from teachflow.dialects.mindspore.common.seed import get_seed, set_seed
 from teachflow.dialects.mindspore.common.dtype import *
-from teachflow.dialects.mindspore.context import GRAPH_MODE, PYNATIVE_MODE, get_context, set_context
+from teachflow.dialects.mindspore.context import *
+from teachflow.dialects.mindspore.train import Model
+from teachflow.dialects.mindspore.train.callback import *
+from teachflow.dialects.mindspore.train.serialization import *
 
 __version__ = "2.10.0"
 ms_function = jit

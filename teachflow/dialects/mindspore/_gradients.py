@@ -101,16 +101,23 @@ def _checked_weights(fn: Any, weights: Any) -> ParameterTuple:
         )
     if callable(weights):
         raise DTypeError("weights is a list of Parameters.", "Pass net.trainable_params().")
-    return ParameterTuple([weights] if isinstance(weights, Tensor) else weights or ())
+    listed: Any = [weights] if isinstance(weights, Tensor) else weights
+    return ParameterTuple(listed or ())
 
 
 def value_and_grad(
-    fn: Function, grad_position: Any = 0, weights: Any = None, has_aux: bool = False
+    fn: Function,
+    grad_position: Any = 0,
+    weights: Any = None,
+    has_aux: bool = False,
+    return_ids: bool = False,
+    sens_param: bool = False,
 ) -> Function:
     """The function that returns what `fn` does, and the gradients of that.
 
     They are those of the arguments at `grad_position`, or of the `weights`, or a pair of both.
-    With `has_aux`, only the first of the things that `fn` returns is differentiated.
+    With `has_aux`, only the first of the things that `fn` returns is differentiated. With
+    `return_ids`, each comes in a pair with its position or name. `sens_param` is GradOperation's.
     """
     parameters = _checked_weights(fn, weights)
     if grad_position is None and weights is None:
@@ -119,17 +126,27 @@ def value_and_grad(
     positions = () if grad_position is None else tuple(dict.fromkeys(positions))
 
     def with_gradients(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
+        args, sens = _without_sens(args, kwargs) if sens_param else (args, None)
         _check_positions(positions, args)
         call = _Recorded(fn, args, kwargs, positions, parameters)
         if has_aux and not (isinstance(call.result, tuple) and len(call.result) > 1):
             raise UsageError("With has_aux=True, the function must return two things or more.")
-        by_input, by_weight = call.gradients(call.result[0] if has_aux else call.result)
+        by_input, by_weight = call.gradients(call.result[0] if has_aux else call.result, sens)
+        if return_ids:
+            by_input = tuple(zip(positions, by_input))
+            by_weight = tuple(zip((weight.name for weight in parameters), by_weight))
         return call.result, _arranged(
             by_input[0] if len(positions) == 1 else by_input if positions else None,
             None if weights is None else by_weight[0] if isinstance(weights, Tensor) else by_weight,
         )
 
     return with_gradients
+
+
+def _without_sens(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[tuple[Any, ...], Any]:
+    return (
+        (args, kwargs.pop("sens", None)) if "sens" in kwargs or not args else (args[:-1], args[-1])
+    )
 
 
 def _check_positions(positions: Sequence[Any], args: Sequence[Any]) -> None:
@@ -150,16 +167,31 @@ def _arranged(by_input: Any, by_weight: Any) -> Any:
 
 
 def grad(
-    fn: Function, grad_position: Any = 0, weights: Any = None, has_aux: bool = False
+    fn: Function,
+    grad_position: Any = 0,
+    weights: Any = None,
+    has_aux: bool = False,
+    return_ids: bool = False,
+    sens_param: bool = False,
 ) -> Function:
     """Like `value_and_grad`, without the value. With `has_aux`, it gives (gradients, the rest)."""
-    both = value_and_grad(fn, grad_position, weights, has_aux)
+    both = value_and_grad(fn, grad_position, weights, has_aux, return_ids, sens_param)
 
     def gradient(*args: Any, **kwargs: Any) -> Any:
         result, gradients = both(*args, **kwargs)
         return (gradients, result[1:]) if has_aux else gradients
 
     return gradient
+
+
+def get_grad(gradients: Any, identifier: Any) -> Any:
+    """From gradients with `return_ids`, that of the argument at a position, or of a Parameter."""
+    flat = leaves(gradients)
+    wanted = identifier.name if isinstance(identifier, Parameter) else identifier
+    for label, gradient in zip(flat[::2], flat[1::2]):
+        if not isinstance(label, Tensor) and label == wanted:
+            return gradient
+    raise UsageError(f"There is no gradient for {wanted!r}.", "Ask with return_ids=True.")
 
 
 class GradOperation:
@@ -183,9 +215,7 @@ class GradOperation:
         parameters = _checked_weights(fn, weights if self.get_by_list else None)
 
         def gradient(*args: Any, **kwargs: Any) -> Any:
-            sens = kwargs.pop("sens", None) if self.sens_param else None
-            if self.sens_param and sens is None and args:
-                args, sens = args[:-1], args[-1]
+            args, sens = _without_sens(args, kwargs) if self.sens_param else (args, None)
             positions = [i for i, x in enumerate(args) if isinstance(x, Tensor)]
             if not self.get_all:
                 positions = [] if self.get_by_list else positions[:1]

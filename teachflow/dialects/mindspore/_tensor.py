@@ -15,18 +15,17 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from teachflow import ops
 from teachflow.core import tensor as core
-from teachflow.core.errors import DTypeError, TeachflowError, UsageError
+from teachflow.core.errors import DTypeError, ShapeError, TeachflowError, UsageError
 from teachflow.core.grouping import operator
 from teachflow.core.op import Op, literal
 from teachflow.core.place import current_place
 from teachflow.core.program import open_blocks
-from teachflow.core.tensor import OPS
 from teachflow.core.watch import observers
 from teachflow.dialects.mindspore._names import missing_attribute
 from teachflow.dialects.mindspore._printing import value_text
@@ -66,6 +65,8 @@ def promoted(*values: Any) -> list[core.Tensor]:
     """The core Tensors for operands, all of one dtype. A float wins over an int of any size."""
     tensors = [None if _is_number(value) else unwrap(value) for value in values]
     dtypes = {x.dtype for x in tensors if x is not None} or {unwrap(values[0]).dtype}
+    if len(dtypes) == 1 and not any(x is None for x in tensors):
+        return [x for x in tensors if x is not None]
     floats = [dtype for dtype in dtypes if dtype.kind == "f"]
     dtype = np.result_type(*(floats or dtypes))
     if not floats and any(isinstance(value, float | np.floating) for value in values):
@@ -182,6 +183,10 @@ class Tensor:
     def nbytes(self) -> int:
         return self.size * self.itemsize
 
+    @property
+    def data(self) -> Self:
+        return self
+
     def dim(self) -> int:
         return self.ndim
 
@@ -198,7 +203,9 @@ class Tensor:
 
     def _assign(self, new: core.Tensor) -> None:
         """Take a new value of the same shape, as an operator that works in place gives one."""
-        self._core = OPS["assign"](self._core, as_type(new, self.dtype))
+        if new.shape != self.shape:
+            raise ShapeError(f"A tensor of shape {self.shape} cannot take one of {new.shape}.")
+        self._core = as_type(new, self.dtype)
 
     def init_data(self) -> Tensor:
         """Itself: teachflow fills a tensor as soon as it is made."""
@@ -281,7 +288,7 @@ class Tensor:
 def _converted(value: Any, dtype: np.dtype[Any] | None) -> core.Tensor:
     if isinstance(value, Tensor | core.Operand):
         return as_type(unwrap(value), dtype or unwrap(value).dtype)
-    if open_blocks and any(isinstance(leaf, Tensor) for leaf in leaves(value)):
+    if open_blocks and any(isinstance(leaf, Tensor) for leaf in leaves(value)):  # no values yet
         rows = promoted(*(_converted(row, dtype) for row in value))
         return composites.stack(rows, 0)
     if isinstance(leaf := _first(value), str | bytes) or _is_text(leaf):

@@ -25,7 +25,7 @@ from teachflow.dialects.tensorflow._tensor import (
     unwrap_alike,
 )
 from teachflow.dialects.tensorflow.errors import invalid
-from teachflow.ops import selecting
+from teachflow.ops import composites, selecting
 from teachflow.ops.shapes import differ
 from teachflow_kernels.arrays import TEXT
 
@@ -117,8 +117,8 @@ def tile(input: Any, multiples: Any) -> Tensor:
             x = _picked(x, axis, arange(ops.cast(counts[axis], "int32") * length) % length)
         elif count < 0:
             raise invalid(f"tile cannot make {count} copies.")
-        elif count != 1:
-            x = ops.concat([x] * count, axis) if count else _section(x, axis, slice(0))
+        else:
+            x = composites.tile(x, axis, count)
     return x
 
 

@@ -12,7 +12,7 @@ from teachflow.core.errors import DTypeError, ShapeError
 from teachflow.core.op import Op
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow.errors import invalid
-from teachflow.ops import functions, selecting, text
+from teachflow.ops import composites, functions, selecting, text
 from teachflow_kernels.arrays import TEXT
 
 
@@ -83,7 +83,7 @@ def stack(parts: Sequence[Tensor], axis: int) -> Tensor:
                 f"stack: shapes {parts[0].shape} and {part.shape} must be the same.",
                 "To join tensors end to end, use tf.concat.",
             )
-    return ops.concat([ops.expand_dims(part, axis) for part in parts], axis)
+    return composites.stack(parts, axis)
 
 
 def masked(x: Tensor, mask: Tensor) -> Tensor:

@@ -21,7 +21,7 @@ from teachflow.dialects.tensorflow._static import (
 from teachflow.dialects.tensorflow._tensor import operand, operation, unwrap
 from teachflow.dialects.tensorflow.dtypes import core_dtype, int32
 from teachflow.dialects.tensorflow.errors import invalid
-from teachflow.ops import creation, dynamic, reductions
+from teachflow.ops import composites, creation, dynamic, reductions
 from teachflow.ops.shapes import differ
 
 
@@ -35,9 +35,7 @@ def axis_in(axis: Any, rank: int) -> int:
 
 def moved(x: Tensor, source: int, destination: int) -> Tensor:
     """With one axis in another position."""
-    order = list(range(x.ndim))
-    order.insert(axis_in(destination, x.ndim), order.pop(source))
-    return x if order == sorted(order) else ops.transpose(x, order)
+    return composites.move_axis(x, source, axis_in(destination, x.ndim))
 
 
 def reshaped(x: Tensor, shape: Any) -> Tensor:

@@ -1,6 +1,5 @@
 """`tf.nn`: activations, losses, convolution and pooling."""
 
-import math
 from typing import Any
 
 from teachflow import ops
@@ -22,7 +21,7 @@ from teachflow.dialects.tensorflow._tensor import (
     unwrap_alike,
 )
 from teachflow.dialects.tensorflow.errors import invalid
-from teachflow.ops import functions
+from teachflow.ops import composites
 from teachflow.ops.shapes import differ
 
 
@@ -48,20 +47,16 @@ def leaky_relu(features: Any, alpha: float = 0.2) -> Tensor:
 @operation
 def elu(features: Any) -> Tensor:
     """x if x > 0, else exp(x) − 1"""
-    x = unwrap(features)
-    return ops.where(x > 0, x, ops.exp(ops.minimum(x, 0)) - 1)
+    return composites.elu(unwrap(features))
 
 
 @operation
 def gelu(features: Any, approximate: bool = False) -> Tensor:
     """x times the chance that a normal number is less than x."""
     x = unwrap(features)
-    if approximate:
-        return 0.5 * x * (1 + ops.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)))
     if x.dtype.kind != "f":
         raise UsageError(f"gelu needs floats, not {x.dtype}.", "Convert with tf.cast.")
-    wide = ops.cast(x, "float64")  # far below 0, 1 + erf cancels all the digits of a float32
-    return x * ops.cast(0.5 * (1 + functions.erf(wide / math.sqrt(2))), x.dtype)
+    return composites.gelu(x, approximate)
 
 
 @operation

@@ -2,9 +2,16 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.ops.creation import fill_along, shape_of
+from teachflow.ops.custom import with_gradient
 from tests.support.cases import Case, floats
 
 CASES = [
+    Case(
+        "with_gradient",
+        lambda x: with_gradient([x * x], [x], lambda xs, ys, gs: [2 * xs[0] * gs[0]], "square")[0],
+        lambda x: x * x,
+        floats(2, 3),
+    ),
     Case(
         "max_to_each", lambda x: ops.max(x, 1, share_ties=False), lambda x: x.max(1), floats(2, 3)
     ),

@@ -95,10 +95,12 @@ class Parameter(Tensor):
         return self
 
     @property
-    def data(self) -> Parameter:
-        return self
+    def default_input(self) -> Tensor:
+        return self.value()
 
-    default_input = property(lambda self: self.value(), set_data)
+    @default_input.setter
+    def default_input(self, data: Any) -> None:
+        self.set_data(data)
 
     def value(self) -> Tensor:
         """The present value, which stays as it is when the parameter moves on."""

@@ -96,7 +96,7 @@ class Flatten(Layer):
 
 
 class Dropout(Layer):
-    """In training, zero elements at random. The first argument is the share to keep, `p` to drop."""
+    """In training, zero elements at random: keep the share `keep_prob`, or drop the share `p`."""
 
     def __init__(self, keep_prob: float = 0.5, p: float | None = None, dtype: Any = None) -> None:
         super().__init__()

@@ -35,7 +35,7 @@ class _Row(Cell):
         return [] if all(name.isdigit() for name in self._names()) else self._names()
 
     def __iter__(self) -> Iterator[Cell]:
-        return iter(self.cells())
+        return iter(self.name_cells().values())
 
     def __len__(self) -> int:
         return len(self._names())

@@ -65,7 +65,8 @@ class _Recurrent(Layer):
             axes = "batch, steps" if self.batch_first else "steps, batch"
             raise ShapeError(f"The input must be ({axes}, {self.input_size}), not {steps.shape}.")
         steps = move_axis(steps, int(self.batch_first), 0)
-        starts, ends = self._starts(hx, steps), []
+        starts = self._starts(hx, steps)
+        ends: list[State] = []
         for layer in range(self.num_layers):
             if layer and self.dropout and self.training:
                 steps = ops.dropout(steps, self.dropout)

@@ -15,7 +15,7 @@ from teachflow.core.source import OUR_PACKAGES
 from teachflow.core.tape import tapes
 from teachflow.core.watch import observers
 from teachflow.dialects.mindspore import context
-from teachflow.dialects.mindspore._compiling import Graphs, note_mode
+from teachflow.dialects.mindspore._compiling import Graphs, listeners, note_mode
 from teachflow.dialects.mindspore._names import missing_attribute
 from teachflow.dialects.mindspore._tensor import Tensor, unwrap, wrap
 from teachflow.dialects.mindspore.common.parameter import UNNAMED, Parameter, ParameterTuple
@@ -38,7 +38,8 @@ class Cell:
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         ours = cls.__module__.partition(".")[0] in OUR_PACKAGES
-        if ours and args and isinstance(args[0], Tensor):
+        given_tensor = ours and args and isinstance(args[0], Tensor)
+        if given_tensor and list(inspect.signature(cls.__init__).parameters)[1:2] != ["weight"]:
             name = cls.__name__
             raise DTypeError(
                 f"{name} is a class, so it takes settings here, and not yet tensors.",
@@ -75,10 +76,13 @@ class Cell:
 
     def _constructed(self, construct: Any, inputs: Any, keywords: Any) -> Any:
         try:
-            return construct(*inputs, **keywords)
+            result = construct(*inputs, **keywords)
         except TypeError as error:
             refuse_wrong_arguments(error, self.construct, f"{type(self).__name__}.construct")
             raise
+        for listener in listeners:
+            listener(self, [inputs, keywords], result)
+        return result
 
     def _with_bprop(self, inputs: Sequence[Any], result: Any) -> Any:
         name = type(self).__name__
@@ -200,8 +204,19 @@ class Cell:
         self.requires_grad = requires_grad
         return self
 
-    def init_parameters_data(self) -> None:
-        """Nothing is left to do: teachflow fills a parameter as soon as it is made."""
+    def init_parameters_data(self) -> dict[Parameter, Parameter]:
+        """Each parameter stands for itself: teachflow fills one as soon as it is made."""
+        return {parameter: parameter for parameter in self.get_parameters()}
+
+    def _describe_(self, calls: Any = None) -> Any:
+        from teachflow.dialects.mindspore.nn._boxes import boxes  # drawing is slow to import
+
+        return boxes(self, calls)
+
+    def _describe_call_(self, /, *inputs: Any, **keywords: Any) -> Any:
+        from teachflow.dialects.mindspore.nn._boxes import rehearse
+
+        return self._describe_(rehearse(self, inputs, keywords))
 
     def extend_repr(self) -> str:
         """The settings that printing it shows."""

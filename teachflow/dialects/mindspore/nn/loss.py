@@ -19,6 +19,9 @@ class LossBase(Layer):
         super().__init__()
         self.reduction = one_of("reduction", reduction or "none", "mean", "sum", "none")
 
+    def get_axis(self, x: Any) -> tuple[int, ...]:
+        return tuple(range(F.rank(x)))
+
     @operation
     def get_loss(self, x: Any, weights: Any = None) -> Any:
         """The mean or the sum of the losses, or all of them, as `reduction` says."""

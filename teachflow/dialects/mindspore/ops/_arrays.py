@@ -28,7 +28,8 @@ def _numpy(dtype: Any) -> Any:
 
 @operation
 def full(size: Any, fill_value: Any, *, dtype: Any = None) -> Tensor:
-    return ops.fill(sizes(size), plain(fill_value), _numpy(dtype or unwrap(fill_value).dtype))
+    """Without a `dtype` it is int64, whatever the value."""
+    return ops.fill(sizes(size), plain(fill_value), _numpy(dtype or int64))
 
 
 @operation
@@ -86,6 +87,14 @@ def randn(*size: Any, dtype: Any = None) -> Tensor:
 def rand(*size: Any, dtype: Any = None) -> Tensor:
     """Random numbers from 0 up to 1."""
     return ops.uniform(sizes(size), dtype=_numpy(dtype))
+
+
+@operation
+def uniform(shape: Any, minval: Any, maxval: Any, *, dtype: Any = float32) -> Tensor:
+    """Random numbers from `minval` up to `maxval`."""
+    low, high = (as_type(unwrap(bound), float32) for bound in (minval, maxval))
+    values = low + (high - low) * ops.uniform(sizes(shape))
+    return as_type(values if _numpy(dtype).kind == "f" else ops.floor(values), dtype)
 
 
 def shape(input_x: Any) -> Any:
@@ -317,5 +326,5 @@ __all__ = [
     "flatten", "full", "gather", "gather_nd", "linspace", "masked_fill", "one_hot", "ones",
     "ones_like", "permute", "rand", "randn", "rank", "reshape", "scatter_nd", "select", "shape",
     "size", "split", "squeeze", "stack", "strided_slice", "swapaxes", "tile", "topk", "transpose",
-    "unsqueeze", "unstack", "where", "zeros", "zeros_like",
+    "uniform", "unsqueeze", "unstack", "where", "zeros", "zeros_like",
 ]  # fmt: skip

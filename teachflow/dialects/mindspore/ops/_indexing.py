@@ -55,19 +55,19 @@ def _numbers(x: core.Tensor) -> Any:
 
 def _pick_in_graph(x: core.Tensor, parts: list[Any]) -> core.Tensor:
     """The positions are computed too, so NumPy cannot be asked."""
-    while isinstance(parts[-1], slice) and parts[-1] == slice(None):
-        parts = parts[:-1]
-    axis = next(i for i, part in enumerate(parts) if not isinstance(part, slice))
-    first, *others = parts[axis:]
+    whole: list[Any] = [slice(None)] * (x.ndim - len(parts) + 1)
+    parts = [each for part in parts for each in (whole if part is ... else [part])]
+    axes = [i for i, part in enumerate(parts) if not isinstance(part, slice)]
+    axis, (first, *others) = axes[0], parts[axes[0] : axes[-1] + 1]
     if isinstance(first, core.Tensor) and first.dtype.kind == "b" and len(parts) == 1:
         return selecting.take_nd(x, selecting.positions(first))
     picks = [core.Tensor(part) if isinstance(part, int) else part for part in (first, *others)]
     if not all(isinstance(part, core.Tensor) and part.dtype.kind in "iu" for part in picks):
         raise UsageError(
-            "In a graph, computed positions must stand side by side, after any slices.",
+            "In a graph, computed positions must stand side by side.",
             "Index in two steps, or use ops.gather or ops.where.",
         )
-    x = selecting.index(x, parts[:axis]) if axis else x
+    x = selecting.index(x, [part if isinstance(part, slice) else slice(None) for part in parts])
     picks = [as_type(part, "int64") for part in picks]
     picks = [ops.where(part < 0, part + size, part) for part, size in zip(picks, x.shape[axis:])]
     blank = sum(map(ops.zeros_like, picks))  # of the shape that they all broadcast to

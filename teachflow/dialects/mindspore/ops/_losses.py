@@ -88,7 +88,9 @@ def nll_loss(
         )
     labels = as_type(labels, "int64")
     counted = ops.cast(labels != ignore_index, scores.dtype)
-    hot = ops.one_hot(ops.where(labels == ignore_index, 0, labels), scores.shape[-1], scores.dtype)
+    hot = ops.one_hot(
+        ops.where(labels == ignore_index, 0, labels), scores.shape[-1] or 0, scores.dtype
+    )
     losses = _weighted(scores, hot, weight, label_smoothing) * counted
     if one_of("reduction", reduction, "mean", "sum", "none") != "mean":
         return reduced(losses, reduction)

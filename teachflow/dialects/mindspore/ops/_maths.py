@@ -17,7 +17,7 @@ from teachflow.dialects.mindspore._tensor import (
     unwrap,
 )
 from teachflow.ops import functions, reductions
-from teachflow.ops.shapes import differ
+from teachflow.ops.shapes import checked_axis, differ
 
 
 def _binary(title: str, function: Callable[[Tensor, Tensor], Tensor]) -> Function:
@@ -36,9 +36,39 @@ def _logical(title: str, function: Callable[..., Tensor]) -> Function:
     return operation(lambda *inputs: function(*(as_type(unwrap(x), bool) for x in inputs)), title)
 
 
-add, sub = _binary("add", ops.add), _binary("sub", ops.subtract)
+@operation
+def add(input: Any, other: Any, *, alpha: Any = None) -> Tensor:
+    """input + alpha · other"""
+    return ops.add(*promoted(input, other if alpha is None else mul(other, alpha)))
+
+
+@operation
+def sub(input: Any, other: Any, *, alpha: Any = None) -> Tensor:
+    """input − alpha · other"""
+    return ops.subtract(*promoted(input, other if alpha is None else mul(other, alpha)))
+
+
+@operation
+def div(input: Any, other: Any, *, rounding_mode: str | None = None) -> Tensor:
+    """A float, unless it is rounded: down with "floor", or towards 0 with "trunc"."""
+    x, y = promoted(input, other)
+    if rounding_mode is None:
+        return as_float(x) / as_float(y)
+    if rounding_mode not in ("floor", "trunc"):
+        raise UsageError(f"rounding_mode is 'floor' or 'trunc', not {rounding_mode!r:.40}.")
+    if rounding_mode == "floor":
+        return x // y
+    return ops.sign(x) * ops.sign(y) * (ops.abs(x) // ops.abs(y))
+
+
+@operation
+def round(input: Any, *, decimals: int = 0) -> Tensor:
+    """A half goes to the even neighbour."""
+    x, scale = unwrap(input), 10.0**decimals
+    return as_type(functions.nearest(as_float(x) * scale) / scale, x.dtype)
+
+
 mul, floor_div = _binary("mul", ops.multiply), _binary("floor_div", ops.floor_divide)
-div = _binary("div", lambda x, y: as_float(x) / as_float(y))
 remainder = _binary("remainder", ops.remainder)
 pow = operation(lambda input, exponent: ops.power(*promoted(input, exponent)), "pow")
 maximum, minimum = _binary("maximum", ops.maximum), _binary("minimum", ops.minimum)
@@ -56,7 +86,6 @@ logical_not = _logical("logical_not", ops.logical_not)
 neg, abs = _unary("neg", ops.negative), _unary("abs", ops.abs)
 square, sign = _unary("square", ops.square), _unary("sign", ops.sign)
 floor, ceil = _unary("floor", ops.floor), _unary("ceil", ops.ceil)
-round = _unary("round", lambda x: functions.nearest(x) if x.dtype.kind == "f" else ops.identity(x))
 isnan = _unary("isnan", lambda x: x != x)
 sqrt, rsqrt = _of_floats("sqrt", ops.sqrt), _of_floats("rsqrt", lambda x: 1 / ops.sqrt(x))
 exp, log = _of_floats("exp", ops.exp), _of_floats("log", ops.log)
@@ -174,14 +203,29 @@ def std(input: Any, axis: Any = None, ddof: int = 0, keepdims: bool = False) -> 
     return sqrt(var(input, axis, ddof, keepdims))
 
 
-@operation
-def amax(input: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
-    return ops.max(unwrap(input), _axes(axis), keepdims)
+def _considered(input: Any, initial: Any, where: Any, better: Function) -> Tensor:
+    """With `initial` in place of each element that it beats, or that `where` leaves out."""
+    if initial is None:
+        if where is not None and where is not True:
+            raise UsageError("With where, give an initial value too.")
+        return unwrap(input)
+    x, start = promoted(input, initial)
+    kept: Tensor = better(x, start)
+    return kept if where is None else ops.where(unwrap(where), kept, start)
 
 
 @operation
-def amin(input: Any, axis: Any = None, keepdims: bool = False) -> Tensor:
-    return ops.min(unwrap(input), _axes(axis), keepdims)
+def amax(
+    input: Any, axis: Any = None, keepdims: bool = False, *, initial: Any = None, where: Any = None
+) -> Tensor:
+    return ops.max(_considered(input, initial, where, ops.maximum), _axes(axis), keepdims)
+
+
+@operation
+def amin(
+    input: Any, axis: Any = None, keepdims: bool = False, *, initial: Any = None, where: Any = None
+) -> Tensor:
+    return ops.min(_considered(input, initial, where, ops.minimum), _axes(axis), keepdims)
 
 
 @operation
@@ -191,28 +235,48 @@ def argmax(input: Any, dim: int | None = None, keepdim: bool = False) -> Tensor:
 
 @operation
 def argmin(input: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
-    return ops.argmin(unwrap(input), axis, keepdims)
+    return ops.cast(ops.argmin(unwrap(input), axis, keepdims), "int32")
 
 
 def _with_position(find: Function, x: Tensor, axis: int | None, keep: bool) -> tuple[Tensor, ...]:
     """Only the first of several that tie is picked, and so only that one gets a gradient."""
     if axis is None:
-        return _with_position(find, ops.reshape(x, [-1]), 0, False)[0], Tensor(0)
-    places = Tensor(np.arange(x.shape[axis] or 0).reshape(-1, *[1] * (x.ndim - 1 - axis % x.ndim)))
+        best = _with_position(find, ops.reshape(x, [-1]), 0, False)[0]
+        return ops.reshape(best, [1] * x.ndim) if keep else best, Tensor(0)
+    axis = checked_axis(axis, x.ndim)
+    places = Tensor(np.arange(x.shape[axis] or 0).reshape(-1, *[1] * (x.ndim - 1 - axis)))
     picked = ops.where(find(x, axis, True) == places, x, ops.zeros_like(x))
     return ops.sum(picked, axis, keep), find(x, axis, keep)
 
 
 @operation
-def max(input: Any, axis: int | None = None, keepdims: bool = False) -> tuple[Tensor, ...]:
+def max(
+    input: Any,
+    axis: int | None = None,
+    keepdims: bool = False,
+    *,
+    initial: Any = None,
+    where: Any = None,
+) -> tuple[Tensor, ...]:
     """The largest elements along `axis`, and their positions."""
-    return _with_position(ops.argmax, unwrap(input), axis, keepdims)
+    return _with_position(
+        ops.argmax, _considered(input, initial, where, ops.maximum), axis, keepdims
+    )
 
 
 @operation
-def min(input: Any, axis: int | None = None, keepdims: bool = False) -> tuple[Tensor, ...]:
+def min(
+    input: Any,
+    axis: int | None = None,
+    keepdims: bool = False,
+    *,
+    initial: Any = None,
+    where: Any = None,
+) -> tuple[Tensor, ...]:
     """The smallest elements along `axis`, and their positions."""
-    return _with_position(ops.argmin, unwrap(input), axis, keepdims)
+    return _with_position(
+        ops.argmin, _considered(input, initial, where, ops.minimum), axis, keepdims
+    )
 
 
 @operation

@@ -1,5 +1,6 @@
 """Where do `x + y`, `x[0]` and `x.sum()` come from? They are operators, given to Tensor here."""
 
+import inspect
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,12 @@ from teachflow.dialects.mindspore.common import dtype as types
 from teachflow.dialects.mindspore.ops import _arrays, _indexing, _maths
 
 
+def _forward(function: Function) -> Function:
+    return lambda x, y: function(x, Tensor(y) if isinstance(y, list | tuple) else y)
+
+
 def _swapped(function: Function) -> Function:
-    return lambda x, other: function(other, x)
+    return lambda x, y: function(Tensor(y) if isinstance(y, list | tuple | np.ndarray) else y, x)
 
 
 def _of_booleans(title: str, op: Function) -> Function:
@@ -23,60 +28,38 @@ def _cast_to(dtype: types.Type) -> Function:
     return lambda x: _arrays.cast(x, dtype)
 
 
-def _sum(
-    x: Tensor,
-    axis: Any = None,
-    dtype: Any = None,
-    keepdims: bool = False,
-    *,
-    dim: Any = None,
-    keepdim: bool = False,
-) -> Any:
+def _along(function: Function, title: str = "") -> Function:
+    """A method whose axis may be called `dim`, as in PyTorch, and its flag any of three names."""
+
+    def method(x: Tensor, axis: Any = None, *args: Any, dim: Any = None, **kwargs: Any) -> Any:
+        own = inspect.signature(function).parameters if kwargs else ()
+        flag = next((name for name in _KEEP if name in own), "keepdims")
+        names = {**dict.fromkeys(_KEEP, flag), "correction": "ddof"}
+        settings = {names.get(name, name): value for name, value in kwargs.items()}
+        return function(x, axis if dim is None else dim, *args, **settings)
+
+    return operation(method, title or function.__name__)
+
+
+def _sum(x: Tensor, axis: Any, dtype: Any = None, keepdims: bool = False) -> Any:
     if isinstance(dtype, bool):  # x.sum(0, True), as PyTorch has it
         dtype, keepdims = None, dtype
-    return _maths.sum(x, axis if dim is None else dim, keepdims or keepdim, dtype=dtype)
-
-
-def _mean(
-    x: Tensor, axis: Any = None, keep_dims: bool = False, *, dim: Any = None, keepdim: bool = False
-) -> Any:
-    return _maths.mean(x, axis if dim is None else dim, keep_dims or keepdim)
+    return _maths.sum(x, axis, keepdims, dtype=dtype)
 
 
 def _extreme(values: Function, with_positions: Function) -> Function:
     """`x.max(axis=0)` gives the values. `x.max(0)` and `x.max(dim=0)` add their positions."""
+    alone, paired = _along(values, with_positions.__name__), _along(with_positions)
 
-    def method(
-        x: Tensor,
-        dim: Any = None,
-        keepdim: bool = False,
-        *,
-        axis: Any = None,
-        keepdims: bool = False,
-        return_indices: bool = False,
-    ) -> Any:
-        find = with_positions if return_indices or isinstance(dim, int) else values
-        return find(x, axis if dim is None else dim, keepdims or keepdim)
+    def method(x: Tensor, *args: Any, return_indices: bool = False, **kwargs: Any) -> Any:
+        dim = args[0] if args else kwargs.get("dim")
+        return (paired if return_indices or isinstance(dim, int) else alone)(x, *args, **kwargs)
 
-    return operation(method, with_positions.__name__)
-
-
-def _position(find: Function) -> Function:
-    def method(
-        x: Tensor,
-        axis: Any = None,
-        keepdims: bool = False,
-        *,
-        dim: Any = None,
-        keepdim: bool = False,
-    ) -> Any:
-        return find(x, axis if dim is None else dim, keepdims or keepdim)
-
-    return operation(method, find.__name__)
+    return method
 
 
 def _transpose(x: Tensor, *axes: Any) -> Any:
-    if len(axes) == 2 and x.ndim > 2:  # as PyTorch has it
+    if len(axes) == 2:  # as PyTorch has it
         return _arrays.swapaxes(x, *axes)
     return _arrays.transpose(x, _arrays.sizes(axes))
 
@@ -87,6 +70,7 @@ def _flatten(x: Tensor, start_dim: Any = 0, end_dim: int = -1, *, order: str = "
     return _arrays.flatten(x, order, start_dim=start_dim, end_dim=end_dim)
 
 
+_KEEP = ("keepdim", "keepdims", "keep_dims")
 _COMPARABLE = (Tensor, int, float, np.generic, np.ndarray)
 _ARITHMETIC = {
     "add": _maths.add, "sub": _maths.sub, "mul": _maths.mul, "truediv": _maths.div,
@@ -95,17 +79,29 @@ _ARITHMETIC = {
     "or": _of_booleans("logical_or", ops.logical_or),
 }  # fmt: skip
 _SAME_NAME = {
-    _maths: """abs add all amax amin any bmm ceil clamp clip cos cumsum div eq equal erf exp floor
-        ge greater greater_equal gt isnan le less less_equal log logical_and logical_not logical_or
-        lt matmul maximum minimum mul ne neg not_equal pow prod reciprocal round rsqrt sigmoid sign
-        sin sqrt square std sub tanh var""",
-    _arrays: """broadcast_to expand_dims gather masked_fill split squeeze swapaxes tile topk
-        unsqueeze""",
+    _maths: """abs add bmm ceil clamp clip cos div eq equal erf exp floor ge greater greater_equal
+        gt isnan le less less_equal log logical_and logical_not logical_or lt matmul maximum minimum
+        mul ne neg not_equal pow reciprocal round rsqrt sigmoid sign sin sqrt square sub tanh""",
+    _arrays: "broadcast_to expand_dims masked_fill split squeeze swapaxes tile topk unsqueeze",
 }
+_ALONG_AN_AXIS = (
+    "all",
+    "amax",
+    "amin",
+    "any",
+    "argmax",
+    "argmin",
+    "cumsum",
+    "mean",
+    "prod",
+    "std",
+    "var",
+)
 _METHODS: dict[str, Any] = {
-    **{f"__{name}__": function for name, function in _ARITHMETIC.items()},
+    **{f"__{name}__": _forward(function) for name, function in _ARITHMETIC.items()},
     **{f"__r{name}__": _swapped(function) for name, function in _ARITHMETIC.items()},
     **{name: getattr(owner, name) for owner, names in _SAME_NAME.items() for name in names.split()},
+    **{name: _along(getattr(_maths, name)) for name in _ALONG_AN_AXIS},
     "__lt__": _maths.less,
     "__le__": _maths.less_equal,
     "__gt__": _maths.greater,
@@ -133,12 +129,9 @@ _METHODS: dict[str, Any] = {
     "flatten": operation(_flatten, "flatten"),
     "transpose": operation(_transpose, "transpose"),
     "permute": operation(lambda x, *axes: _arrays.transpose(x, _arrays.sizes(axes)), "permute"),
-    "sum": operation(_sum, "sum"),
-    "mean": operation(_mean, "mean"),
+    "sum": _along(_sum, "sum"),
     "max": _extreme(_maths.amax, _maths.max),
     "min": _extreme(_maths.amin, _maths.min),
-    "argmax": _position(_maths.argmax),
-    "argmin": _position(_maths.argmin),
 }
 for name, method in _METHODS.items():
     setattr(Tensor, name, method)

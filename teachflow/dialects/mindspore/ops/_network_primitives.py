@@ -1,5 +1,6 @@
 """The primitives that networks are made of and trained with."""
 
+from functools import partial
 from typing import Any
 
 from teachflow import ops
@@ -15,6 +16,7 @@ ReLU, ReLU6 = primitive("ReLU", _layers.relu), primitive("ReLU6", _layers.relu6)
 Sigmoid, Tanh = primitive("Sigmoid", _maths.sigmoid), primitive("Tanh", _maths.tanh)
 GeLU = primitive("GeLU", lambda x: _layers.gelu(x, "tanh"))
 Depend, Print = primitive("Depend", _effects.depend), primitive("Print", _effects.print_)
+Partial = primitive("Partial", lambda function, *args: partial(function, *args))
 Assign = primitive("Assign", _effects.assign)
 AssignAdd = primitive("AssignAdd", _effects.assign_add)
 AssignSub = primitive("AssignSub", _effects.assign_sub)
@@ -185,8 +187,8 @@ SigmoidCrossEntropy = SigmoidCrossEntropyWithLogits
 
 __all__ = [
     "SGD", "Assign", "AssignAdd", "AssignSub", "AvgPool", "BatchNorm", "BiasAdd", "ControlDepend",
-    "Conv2D", "Conv2d", "Depend", "GeLU", "LogSoftmax", "MaxPool", "Pooling", "Print", "ReLU",
-    "ReLU6", "Sigmoid", "SigmoidCrossEntropy", "SigmoidCrossEntropyWithLogits", "SmoothL1Loss",
-    "Softmax", "SoftmaxCrossEntropy", "SoftmaxCrossEntropyWithLogits", "Tanh",
+    "Conv2D", "Conv2d", "Depend", "GeLU", "LogSoftmax", "MaxPool", "Partial", "Pooling", "Print",
+    "ReLU", "ReLU6", "Sigmoid", "SigmoidCrossEntropy", "SigmoidCrossEntropyWithLogits",
+    "SmoothL1Loss", "Softmax", "SoftmaxCrossEntropy", "SoftmaxCrossEntropyWithLogits", "Tanh",
 ]  # fmt: skip
 publish(globals())

@@ -14,6 +14,7 @@ from teachflow.dialects.paddle.fluid._eager import restore
 from teachflow.dialects.paddle.fluid._variable import Parameter
 from teachflow.dialects.paddle.fluid.dygraph.base import require_dygraph
 from teachflow.dialects.paddle.fluid.initializer import Initializer
+from teachflow.training.parts import joined, own_parts, tree_of
 
 
 class Layer:
@@ -65,27 +66,22 @@ class Layer:
         setattr(self, name, parameter)
         return parameter
 
-    def _own(self, kind: type) -> list[tuple[str, Any]]:
-        return [(name, part) for name, part in vars(self).items() if isinstance(part, kind)]
-
     def named_sublayers(
         self, prefix: str = "", include_sublayers: bool = True, include_self: bool = False
     ) -> Iterator[tuple[str, Layer]]:
-        if include_self:
-            yield prefix, self
-        for name, layer in self._own(Layer) if include_sublayers else ():
-            yield from layer.named_sublayers(_joined(prefix, name), include_self=True)
+        tree = list(tree_of(self, Layer, prefix))
+        return iter(tree[0 if include_self else 1 : None if include_sublayers else 1])
 
     def sublayers(self, include_sublayers: bool = True) -> list[Layer]:
-        found = self.named_sublayers() if include_sublayers else self._own(Layer)
+        found = self.named_sublayers() if include_sublayers else own_parts(self, Layer)
         return list(dict.fromkeys(layer for _, layer in found))
 
     def named_parameters(
         self, prefix: str = "", include_sublayers: bool = True
     ) -> Iterator[tuple[str, Any]]:
         for path, layer in self.named_sublayers(prefix, include_sublayers, include_self=True):
-            for name, parameter in layer._own(Parameter):
-                yield _joined(path, name), parameter
+            for name, parameter in own_parts(layer, Parameter):
+                yield joined(path, name), parameter
 
     def parameters(self, include_sublayers: bool = True) -> list[Any]:
         """Each parameter once, even if two sublayers share it."""
@@ -124,10 +120,6 @@ class Layer:
     load_dict = set_dict
 
 
-def _joined(path: str, name: str) -> str:
-    return f"{path}.{name}" if path else name
-
-
 class LayerList(Layer):
     """Layers in a list. Those in a plain Python list would not count as parts."""
 
@@ -141,13 +133,13 @@ class LayerList(Layer):
         return self
 
     def __iter__(self) -> Iterator[Layer]:
-        return (layer for _, layer in self._own(Layer))
+        return (layer for _, layer in own_parts(self, Layer))
 
     def __len__(self) -> int:
-        return len(self._own(Layer))
+        return len(own_parts(self, Layer))
 
     def __getitem__(self, key: int | str) -> Any:
-        return dict(self._own(Layer))[key] if isinstance(key, str) else list(self)[key]
+        return dict(own_parts(self, Layer))[key] if isinstance(key, str) else list(self)[key]
 
 
 class Sequential(LayerList):

@@ -1,0 +1,176 @@
+import copy
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import teachflow as flow
+from teachflow.dialects import mindspore as ms
+from teachflow.dialects.mindspore import Parameter, Tensor, nn, ops
+from tests.support.refusals import refused
+
+
+@pytest.fixture(params=[ms.GRAPH_MODE, ms.PYNATIVE_MODE], ids=["graph", "pynative"])
+def mode(request):
+    ms.set_context(mode=request.param)
+
+
+def sample(*shape):
+    return Tensor(np.random.default_rng(0).normal(size=shape), ms.float32)
+
+
+class Net(nn.Cell):
+    def __init__(self):
+        super().__init__()
+        self.head = nn.SequentialCell(nn.Dense(3, 2), nn.ReLU())
+        self.total = ops.ReduceSum()
+
+    def construct(self, x):
+        return self.total(self.head(x) * 2)
+
+
+def test_an_event_is_an_operator_as_written_in_its_cell(mode):
+    net, x = Net(), sample(4, 3)
+    with flow.record() as run:
+        net(x)
+    assert [(event.op, event.step.operator.layer) for event in run.events] == [
+        ("Dense", "head.0"),
+        ("ReLU", "head.1"),
+        ("mul", "Net"),
+        ("ReduceSum", "Net"),
+    ]
+
+
+def test_bprop_replaces_the_gradient_and_may_branch(mode):
+    class Clipped(nn.Cell):
+        def construct(self, x):
+            return x * x
+
+        def bprop(self, x, out, dout):
+            if x.sum() > 0:
+                return (dout * 100,)
+            return (out,)
+
+    cell = Clipped()
+    for slope in (ms.grad(cell), ms.jit(ms.grad(cell))):
+        assert [slope(Tensor([x])).item() for x in (2.0, -3.0)] == [100, 9]
+
+
+def test_a_compiled_function_follows_set_train():
+    dropout, ones = nn.Dropout(p=0.5), ops.ones((100,))
+    apply = ms.jit(lambda x: dropout(x))
+    assert apply(ones).min() == 1
+    dropout.set_train()
+    first, second = apply(ones), apply(ones)
+    assert first.min() == 0 and (first != second).any()
+
+
+def test_a_parameter_is_assigned_in_branches_and_loops(mode):
+    class Counter(nn.Cell):
+        def __init__(self):
+            super().__init__()
+            self.count = Parameter(Tensor(0.0), requires_grad=False)
+
+        def construct(self, x):
+            if x > 0:
+                self.count += 10
+            while x > 0:
+                self.count += 1
+                x = x - 1
+            return self.count * 1
+
+    counter = Counter()
+    assert [counter(Tensor(x)).item() for x in (2.0, -1.0, 3.0)] == [12, 12, 25]
+
+
+def test_print_shows_each_run_and_python_results_stay_python(mode, capsys):
+    class Loud(nn.Cell):
+        def construct(self, x, label="x"):
+            print(label, x)
+            return x.shape, {"twice": 2 * x}
+
+    loud = Loud()
+    loud(Tensor([1]))
+    shape, named = loud(Tensor([2]))
+    assert capsys.readouterr().out == "x [1]\nx [2]\n"
+    assert shape == (1,) and type(shape[0]) is int and named["twice"].item() == 4
+
+
+def test_a_deep_copy_has_parameters_of_its_own(mode):
+    net, x = nn.Dense(3, 1, "ones", "zeros"), ops.ones((1, 3))
+    net(x)
+    twin = copy.deepcopy(net)
+    twin.weight.set_data(2)
+    assert (net(x).item(), twin(x).item()) == (3, 6)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: nn.SequentialCell(nn.Conv2d(2, 2, 3), nn.BatchNorm2d(2), nn.MaxPool2d(2)),
+        lambda: nn.SequentialCell(nn.Conv2dTranspose(2, 1, 3, 2), nn.AdaptiveAvgPool2d(3)),
+        lambda: nn.SequentialCell(nn.Flatten(2), nn.Conv1d(2, 1, 3), nn.LayerNorm([16]), nn.GELU()),
+        lambda: nn.SequentialCell(nn.Flatten(2), nn.LSTM(16, 2, 2, bidirectional=True)),
+        lambda: nn.SequentialCell(nn.Flatten(2), nn.GRU(16, 2, batch_first=True)),
+    ],
+)
+def test_layers_agree_in_both_modes_on_every_device(make, place):
+    with flow.core.place.using(place):
+        net, x = make().set_train(), sample(3, 2, 4, 4)
+        slopes = ms.grad(net, None, net.trainable_params())
+        for eager, compiled in zip(slopes(x), ms.jit(slopes)(x), strict=True):
+            assert_allclose(compiled.asnumpy(), eager.asnumpy(), rtol=1e-4, atol=1e-5)
+
+
+def test_a_short_sequence_ends_as_it_would_alone():
+    lstm, x = nn.LSTM(2, 3, bidirectional=True), sample(4, 2, 2)
+    output, (hidden, _) = lstm(x, None, Tensor([4, 2]))
+    alone, (its_hidden, _) = lstm(x[:2, 1:])
+    assert_allclose(output[:2, 1:], alone, atol=1e-6)
+    assert_allclose(hidden[:, 1:], its_hidden, atol=1e-6)
+    assert_array_equal(output[2:, 1], 0)
+
+
+def test_with_grad_cell_gives_the_gradients_of_the_loss(mode):
+    net = nn.Dense(1, 1, "ones", "zeros")
+    gradients = nn.WithGradCell(net, nn.MSELoss())(Tensor([[3.0]]), Tensor([[1.0]]))
+    assert [g.item() for g in gradients] == [12, 4]
+
+
+def test_a_list_may_hold_one_cell_twice():
+    double = nn.Dense(1, 1, 2, "zeros")
+    twice = nn.SequentialCell(double, double)
+    assert twice(Tensor([[1.0]])).item() == 4
+    assert len(twice.trainable_params()) == 2
+
+
+def test_beginners_mistakes_are_named():
+    class Forgetful(nn.Cell):
+        def __init__(self):
+            self.fc = nn.Dense(1, 1)
+
+    class Torchy(nn.Cell):
+        def forward(self, x):
+            return x
+
+    x = sample(2, 3)
+    with refused("Forgetful", "super().__init__()"):
+        Forgetful()
+    with refused("ops.Concat()("):
+        ops.Concat((x, x))
+    with refused("nn.ReLU(...)(x)"):
+        nn.ReLU(x)
+    with refused("construct"):
+        Torchy()(x)
+    with refused("rows of 2", "(2, 3)"):
+        nn.Dense(2, 2)(x)
+    with refused("sparse=False"):
+        nn.SoftmaxCrossEntropyWithLogits()(x, Tensor([0, 1]))
+    with refused("exists in the real framework"):
+        _ = nn.Transformer
+    with refused("ops.MaxPool"):
+        ops.Pooling()
+    with refused("'padding_mode'", "pad_mode"):
+        nn.Conv2d(1, 1, 3, padding_mode="zeros")
+    with refused("'dim'", "axis"):
+        ops.Concat(dim=1)
