@@ -90,15 +90,20 @@ class Graphs:
         self._graphs: dict[Hashable, list[_Graph]] = {}
         self.latest: Trace | None = None
 
-    def run(self, function: Function, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+    def run(
+        self, function: Function, args: Sequence[Any], kwargs: Mapping[str, Any], like: Any = None
+    ) -> Any:
+        """The graph's inputs are named as the arguments of `like` are, if that is given."""
         if listeners:
             return function(*args, **kwargs)
-        graph = self.find(function, args, kwargs)
+        graph = self.find(function, args, kwargs, like)
         tensors = [x._core for x in leaves([args, kwargs]) if _is_fed(x)]
         computed = iter(graph.trace.call(tensors, for_gradients=bool(tapes)))
         return map_structure(lambda x: next(computed) if isinstance(x, Tensor) else x, graph.result)
 
-    def find(self, function: Function, args: Sequence[Any], kwargs: Mapping[str, Any]) -> _Graph:
+    def find(
+        self, function: Function, args: Sequence[Any], kwargs: Mapping[str, Any], like: Any = None
+    ) -> _Graph:
         """The graph for arguments like these, which is compiled now if there is none yet."""
         specs = map_structure(lambda x: x._core.spec if _is_fed(x) else x, [args, kwargs])
         candidates = self._graphs.setdefault(call_key(specs), [])
@@ -106,7 +111,7 @@ class Graphs:
             if all(cell.training == training for cell, training in graph.modes.items()):
                 break
         else:
-            candidates.append(graph := _compile(function, *specs))
+            candidates.append(graph := _compile(function, like or function, *specs))
         self.latest = graph.trace
         return graph
 
@@ -119,10 +124,12 @@ def _is_fed(value: Any) -> bool:
     return isinstance(value, Tensor) and not isinstance(value, Parameter)
 
 
-def _compile(function: Function, args: Sequence[Any], kwargs: Mapping[str, Any]) -> _Graph:
+def _compile(
+    function: Function, like: Function, args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> _Graph:
     result: Any = None
 
-    @functools.wraps(function, updated=())
+    @functools.wraps(like, updated=())
     def tensors_of(*args: Any, **kwargs: Any) -> list[Tensor]:
         nonlocal result
         result = rewritten(function, always=True)(*args, **kwargs)

@@ -22,10 +22,10 @@ import numpy as np
 from teachflow import ops
 from teachflow.core import tensor as core
 from teachflow.core.errors import DTypeError, ShapeError, TeachflowError, UsageError
-from teachflow.core.grouping import operator
+from teachflow.core.grouping import Operator, operator
 from teachflow.core.op import Op, literal
 from teachflow.core.place import current_place
-from teachflow.core.program import open_blocks
+from teachflow.core.program import current_block, open_blocks
 from teachflow.core.watch import observers
 from teachflow.dialects.mindspore._names import missing_attribute
 from teachflow.dialects.mindspore._printing import value_text
@@ -102,8 +102,10 @@ def operation(function: Function, title: str = "") -> Function:
     def call(*args: Any, **kwargs: Any) -> Any:
         try:
             if observers or open_blocks:
-                with operator(title):
+                with operator(title) as step:
                     result = function(*args, **kwargs)
+                if step.name == title:
+                    _name_result(step)
             else:
                 result = function(*args, **kwargs)
         except Exception as error:
@@ -116,6 +118,15 @@ def operation(function: Function, title: str = "") -> Function:
     call.__name__ = title
     vars(call)["_is_strict"] = True
     return call
+
+
+def _name_result(step: Operator) -> None:
+    """In a graph it is `Dense_0`, and not named after the last of the ops inside."""
+    block = current_block()
+    if block and block.nodes and block.nodes[-1].operator is step:
+        result = block.nodes[-1].outputs[0]
+        if result.variable is None and not result.name.startswith(f"{step.name}_"):
+            result.name = block.new_name(step.name)
 
 
 def _wrapped(value: Any) -> Any:

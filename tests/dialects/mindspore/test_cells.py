@@ -39,6 +39,7 @@ def test_an_event_is_an_operator_as_written_in_its_cell(mode):
         ("mul", "Net"),
         ("ReduceSum", "Net"),
     ]
+    assert run.events[0].outputs[0].name.startswith("Dense_")
 
 
 def test_bprop_replaces_the_gradient_and_may_branch(mode):

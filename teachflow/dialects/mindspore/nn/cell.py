@@ -26,7 +26,7 @@ from teachflow.ops.custom import with_gradient
 from teachflow.training.parts import joined, own_parts, tree_of
 
 
-class _NotSetUp(UnsupportedName, RuntimeError):
+class SetupError(UnsupportedName, RuntimeError):
     """`super().__init__()` was forgotten."""
 
 
@@ -61,7 +61,7 @@ class Cell:
     def __call__(self, /, *inputs: Any, **keywords: Any) -> Any:
         self._require_setup()
         if context.get_context("mode") == context.GRAPH_MODE and not current_block():
-            return self._graphs.run(self._as_layer, inputs, keywords)
+            return self._graphs.run(self._as_layer, inputs, keywords, self.construct)
         return self._as_layer(*inputs, **keywords)
 
     def _as_layer(self, /, *inputs: Any, **keywords: Any) -> Any:
@@ -132,7 +132,7 @@ class Cell:
 
     def _require_setup(self) -> None:
         if "_graphs" not in vars(self):
-            raise _NotSetUp(
+            raise SetupError(
                 f"{type(self).__name__} has not been set up as a Cell.",
                 "Call super().__init__() on the first line of its __init__.",
             )
