@@ -15,6 +15,7 @@ from teachflow import ops, text
 from teachflow.core.errors import TeachflowError
 from teachflow.core.executor import Executor
 from teachflow.core.place import CPUPlace, CUDAPlace
+from teachflow.core.profiling import profile
 from teachflow.core.program import Program, input
 from teachflow.core.recording import record
 from teachflow.core.session import reset, seed
@@ -36,7 +37,8 @@ if TYPE_CHECKING:
 __all__ = [
     "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
     "check_gradient", "cond", "datasets", "define_op", "enable", "grad", "input", "live", "load",
-    "ops", "optimizers", "record", "reset", "save", "seed", "show", "text", "while_loop",
+    "ops", "optimizers", "profile", "record", "reset", "save", "seed", "show", "text",
+    "while_loop",
 ]  # fmt: skip
 
 

@@ -93,6 +93,8 @@ class Op:
         if xp is not np:
             arrays = [move(array, xp) for array in arrays]
         context = quiet.copy() if self.is_plain else _quiet_copy_of_context()
+        for observer in observers:
+            observer.op_started()
         results = context.run(self.run_checked, arrays, attrs, xp)
         outputs = list(map(Tensor.holding, results))
         tracked = _tracking[-1] and any(x.tracked and not x.stop_gradient for x in inputs)

@@ -15,6 +15,9 @@ class Place:
     def activate(self) -> None:
         """Make this the device that `xp` puts new arrays on."""
 
+    def limit_memory(self, size: int) -> None:
+        """Let its arrays take at most this many bytes. Only a GPU has a pool to limit."""
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Place) and repr(self) == repr(other)
 
@@ -53,6 +56,10 @@ class CUDAPlace(Place):
     def activate(self) -> None:
         self.xp.cuda.Device(self.device).use()
 
+    def limit_memory(self, size: int) -> None:
+        with self.xp.cuda.Device(self.device):
+            self.xp.get_default_memory_pool().set_limit(size=size)
+
     def __repr__(self) -> str:
         return f"CUDAPlace({self.device})"
 
@@ -63,6 +70,12 @@ _places: list[Place] = [CPUPlace()]
 def current_place() -> Place:
     """Where new eager tensors go."""
     return _places[-1]
+
+
+def set_default_place(place: Place) -> None:
+    """Choose where they go outside any `using`."""
+    place.activate()
+    _places[0] = place
 
 
 @contextmanager

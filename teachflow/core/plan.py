@@ -50,6 +50,8 @@ class Plan:
         values = dict(zip(self.inputs, arguments)) | self._constants
         for node, kernel, last_uses in self._instructions:
             arrays = [values[tensor] for tensor in node.inputs]
+            for observer in observers:
+                observer.op_started()
             try:
                 if check:
                     node.op.shape_rule(*arrays, **node.attrs)

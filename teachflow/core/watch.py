@@ -5,7 +5,8 @@ So a view shows what really ran, and costs nothing while nobody watches.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
 from teachflow_kernels.arrays import Array
@@ -38,8 +39,21 @@ class Observer:
     def turn_ended(self) -> None:
         """The innermost loop has finished a turn."""
 
+    def op_started(self) -> None:
+        """An op is about to compute. Those in the body of a loop start before the loop has run."""
+
     def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
         """An op has computed these outputs."""
+
+
+@contextmanager
+def unobserved() -> Iterator[None]:
+    """For what runs only so that it can be drawn."""
+    watching, observers[:] = observers[:], []
+    try:
+        yield
+    finally:
+        observers[:] = watching
 
 
 class LossObserver(Observer):

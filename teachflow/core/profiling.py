@@ -1,0 +1,106 @@
+"""Where do the time and the memory go? A Profile times every op, and weighs what each makes.
+
+with profile() as p:
+    train()
+p.costs[0].op   # the slowest
+"""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any, Self
+
+import numpy as np
+
+from teachflow.core.grouping import Phase
+from teachflow.core.program import Node
+from teachflow.core.watch import Observer, observers
+from teachflow_kernels.arrays import Array, array_module
+
+
+@dataclass
+class Cost:
+    """What all the calls of one operator took."""
+
+    op: str
+    phase: Phase
+    calls: int = 0
+    seconds: float = 0.0  # a loop or a branch is not charged for its body
+    bytes: int = 0  # of the new arrays that it returned, whether or not they were soon freed
+
+
+class Profile(Observer):
+    """Adds up time and memory by operator. `seconds` is all the time that the block took."""
+
+    def __init__(self) -> None:
+        self.seconds = 0.0
+        self._costs: dict[tuple[str, Phase], Cost] = {}
+        self._running: list[Cost] = []  # one for each op under way, outermost first
+        self._call: Node | None = None  # the first node of the latest operator
+
+    @property
+    def costs(self) -> list[Cost]:
+        """Slowest first."""
+        return sorted(self._costs.values(), key=lambda cost: -cost.seconds)
+
+    def __enter__(self) -> Self:
+        observers.insert(0, self)  # told first, so that no op is charged for other observers
+        self._entered = self._last = time.perf_counter()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        super().__exit__(*exception)
+        self.seconds += time.perf_counter() - self._entered
+        self._running.clear()
+        self._call = None
+
+    def op_started(self) -> None:
+        if self._running:
+            self._running[-1].seconds += time.perf_counter() - self._last
+        self._running.append(Cost("", "forward"))
+        self._last = time.perf_counter()
+
+    def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
+        if (xp := array_module(*outputs)) is not np:
+            xp.cuda.Device().synchronize()  # a GPU kernel returns before its work is done
+        now, operator = time.perf_counter(), node.operator
+        key = operator.name, operator.phase
+        cost = self._costs.setdefault(key, Cost(*key))
+        if self._running:
+            cost.seconds += self._running.pop().seconds + now - self._last
+        cost.bytes += _new_bytes(inputs, outputs)
+        if self._call is None or self._call is node or self._call.operator is not operator:
+            self._call, cost.calls = node, cost.calls + 1
+        self._last = time.perf_counter()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the view as .html, .svg or .png."""
+        from teachflow.notebook.show import show
+
+        show(self).save(path)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        from teachflow.notebook.show import show
+
+        return show(self)._repr_mimebundle_(**options)
+
+    def __repr__(self) -> str:
+        return f"<Profile of {sum(cost.calls for cost in self.costs):,} calls>"
+
+
+def profile() -> Profile:
+    """Measure each op that runs inside `with profile() as p:`, in any dialect."""
+    return Profile()
+
+
+def _new_bytes(inputs: Sequence[Array], outputs: Sequence[Array]) -> int:
+    """A reshaped or sliced input costs nothing: it is a view of memory that was there already."""
+    old = {id(_owner(array)) for array in inputs}
+    return sum(getattr(array, "nbytes", 0) for array in outputs if id(_owner(array)) not in old)
+
+
+def _owner(array: Array) -> object:
+    while getattr(array, "base", None) is not None:
+        array = array.base
+    return array
