@@ -41,6 +41,24 @@ def adam(
     return weight, mean, mean_square, beta1_power * beta1, beta2_power * beta2
 
 
+def adam_weight_decay(
+    weight: Array,
+    gradient: Array,
+    rate: Array,
+    mean: Array,
+    mean_square: Array,
+    beta1: float,
+    beta2: float,
+    epsilon: float,
+    decay: float,
+) -> tuple[Array, ...]:
+    """The decay goes straight to the weight, and nothing makes up for the averages' slow start."""
+    mean = beta1 * mean + (1 - beta1) * gradient
+    mean_square = beta2 * mean_square + (1 - beta2) * gradient * gradient
+    direction = mean / (array_module(weight).sqrt(mean_square) + epsilon) + decay * weight
+    return weight - rate.reshape(()) * direction, mean, mean_square
+
+
 def adagrad(
     weight: Array, gradient: Array, rate: Array, total: Array, epsilon: float
 ) -> tuple[Array, Array]:

@@ -40,6 +40,15 @@ adam = Op(
     "{5} · {beta1}\n"
     "{6} · {beta2}",
 )
+adam_weight_decay = Op(
+    "adam_weight_decay",
+    kernels.adam_weight_decay,
+    _step_shapes,
+    None,
+    "{0} − {2} · (new {3} / (sqrt(new {4}) + {epsilon}) + {decay} · {0})\n"
+    "{beta1} · {3} + (1 − {beta1}) · {1}\n"
+    "{beta2} · {4} + (1 − {beta2}) · {1}²",
+)
 adagrad = Op(
     "adagrad",
     kernels.adagrad,

@@ -6,7 +6,7 @@ In a Program that line appends the backward pass and the updates, so each run ta
 Anywhere else it takes one step now.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,13 +79,7 @@ class Optimizer:
         self._in_a_program |= current_block() is not None
 
     def _step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
-        """Apply the update op to one parameter, and give it and its memory their new values."""
-        memory = self._memory_of(parameter)
-        with within(phase="update"):
-            results = self._op.apply(parameter, gradient, rate, *memory, **self._settings)
-        for variable, result in zip([parameter, *memory], results):
-            result.name = variable.name
-            variable.bind(result)
+        update(self._op, parameter, gradient, rate, self._memory_of(parameter), **self._settings)
 
     def _memory_of(self, parameter: Variable) -> list[Variable]:
         if parameter not in self._memory:
@@ -98,6 +92,18 @@ class Optimizer:
                 for name, start, shape in self._remembers
             ]
         return self._memory[parameter]
+
+
+def update(
+    op: Op, parameter: Variable, gradient: Tensor, rate: Any, memory: Sequence[Any], **settings: Any
+) -> None:
+    """Apply an update op, and give the parameter and the Variables in its memory new values."""
+    with within(phase="update"):
+        results = op.apply(parameter, gradient, rate, *memory, **settings)
+    for variable, result in zip([parameter, *memory], results):
+        if isinstance(variable, Variable):
+            result.name = variable.name
+            variable.bind(result)
 
 
 def _trainable_values(
@@ -134,6 +140,12 @@ def checked(name: str, value: Any, below: float = np.inf) -> float:
         limit = "0 or more" if below == np.inf else f"from 0 up to, but not including, {below}"
         raise UsageError(f"{name} must be a number, {limit}, but is {value!r:.40}.")
     return float(value)
+
+
+def counted(name: str, value: Any, least: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
+        raise UsageError(f"{name} must be a whole number, {least} or more, but is {value!r:.40}.")
+    return int(value)
 
 
 class SGD(Optimizer):

@@ -22,3 +22,15 @@ def l2_decay(gradient: Tensor, weight: Tensor, strength: float) -> Tensor:
 def l1_decay(gradient: Tensor, weight: Tensor, strength: float) -> Tensor:
     """The gradient once the loss includes strength · sum(|weight|)."""
     return gradient + strength * ops.sign(weight)
+
+
+def centralized(gradient: Tensor) -> Tensor:
+    """Take from each unit's gradient its mean. Units lie along axis 0; a bias is left alone."""
+    if gradient.ndim < 2:
+        return gradient
+    return gradient - ops.mean(gradient, tuple(range(1, gradient.ndim)), keepdims=True)
+
+
+def dampened(gradient: Tensor, dampening: float, is_first: Tensor) -> Tensor:
+    """Hold back a share of the gradient, except where `is_first` is 1: on the first step."""
+    return gradient * (1 - dampening * (1 - is_first))

@@ -26,6 +26,15 @@ def plain_adam(weight, gradient, rate, m, v, power1, power2):
     return [weight - step, m, v, 0.9 * power1, 0.99 * power2]
 
 
+def adam_weight_decay(*inputs):
+    return updates.adam_weight_decay.apply(*inputs, beta1=0.9, beta2=0.99, epsilon=0.01, decay=0.2)
+
+
+def plain_adam_weight_decay(weight, gradient, rate, m, v):
+    m, v = 0.9 * m + 0.1 * gradient, 0.99 * v + 0.01 * gradient**2
+    return [weight * (1 - 0.2 * rate) - rate * m / (np.sqrt(v) + 0.01), m, v]
+
+
 def adagrad(*inputs):
     return updates.adagrad.apply(*inputs, epsilon=0.1)
 
@@ -50,6 +59,10 @@ def rmsprop(centered):
 
 
 CASES = [
+    Case(
+        "adam_weight_decay", adam_weight_decay, plain_adam_weight_decay,
+        floats(3), floats(3), 0.1, floats(3), positive(3), order=0,
+    ),
     Case("adagrad", adagrad, plain_adagrad, floats(3), floats(3), 0.1, positive(3), order=0),
     rmsprop(centered=False),
     rmsprop(centered=True),

@@ -1,0 +1,54 @@
+"""What is one step of training? The loss, its gradients, and a call of the optimizer."""
+
+from typing import Any
+
+from teachflow.core.errors import DTypeError
+from teachflow.dialects.mindspore._gradients import _Recorded
+from teachflow.dialects.mindspore._tensor import Tensor
+from teachflow.dialects.mindspore.common.dtype import float32
+from teachflow.dialects.mindspore.nn.cell import Cell
+from teachflow.dialects.mindspore.nn.optim import Optimizer
+from teachflow.graphs.nests import map_structure
+
+
+class TrainOneStepCell(Cell):
+    """Each call trains `network`, which returns a loss, and gives that loss from before the step.
+
+    The gradients are multiplied by `sens`.
+    """
+
+    def __init__(
+        self, network: Cell, optimizer: Optimizer, sens: Any = None, return_grad: bool = False
+    ) -> None:
+        super().__init__(auto_prefix=False)
+        if not isinstance(network, Cell) or not isinstance(optimizer, Optimizer):
+            raise DTypeError(
+                "Training needs a Cell that returns the loss, and then an optimizer.",
+                "Write TrainOneStepCell(WithLossCell(net, loss), nn.SGD(net.trainable_params())).",
+            )
+        self.network, self.optimizer = network, optimizer
+        self.weights, self.sens, self.return_grad = optimizer.parameters, sens, return_grad
+
+    def construct(self, *inputs: Any) -> Any:
+        call = _Recorded(self.network, inputs, {}, (), self.weights)
+        loss = call.result
+        sens = None if self.sens is None else map_structure(lambda _: self.sens, loss)
+        _, gradients = call.gradients(loss, sens)
+        self.optimizer(gradients)
+        if self.return_grad:
+            return loss, {w.name: gradient for w, gradient in zip(self.weights, gradients)}
+        return loss
+
+
+class WithEvalCell(Cell):
+    """From data and labels to what metrics need: the loss, the outputs and the labels."""
+
+    def __init__(self, network: Cell, loss_fn: Any, add_cast_fp32: bool = False) -> None:
+        super().__init__(auto_prefix=False)
+        self._network, self._loss_fn, self.add_cast_fp32 = network, loss_fn, add_cast_fp32
+
+    def construct(self, data: Any, label: Any) -> tuple[Tensor, Tensor, Tensor]:
+        outputs = self._network(data)
+        if self.add_cast_fp32:
+            outputs = outputs.astype(float32)
+        return self._loss_fn(outputs, label), outputs, label

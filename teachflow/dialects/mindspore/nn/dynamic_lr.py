@@ -1,0 +1,75 @@
+"""How does the learning rate change? Give a list with one for each step, or a Cell of the step."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from teachflow import ops
+from teachflow.core import tensor as core
+from teachflow.core.errors import UsageError
+from teachflow.dialects.mindspore._names import publish
+from teachflow.dialects.mindspore._tensor import Tensor, as_float, unwrap, wrap
+from teachflow.dialects.mindspore.nn.cell import Cell
+from teachflow.training import schedules
+from teachflow.training.optimizers import checked, counted
+
+
+def piecewise_constant_lr(milestone: Sequence[int], learning_rates: Sequence[float]) -> list[float]:
+    """`learning_rates[i]` for each step up to `milestone[i]`."""
+    ends = [counted("A milestone", end) for end in milestone]
+    if len(ends) != len(learning_rates) or ends != sorted(set(ends)):
+        raise UsageError("There must be one milestone for each rate, in rising order.")
+    spans = zip(learning_rates, [0, *ends], ends)
+    return [checked("A rate", rate) for rate, start, end in spans for _ in range(start, end)]
+
+
+def exponential_decay_lr(
+    learning_rate: float,
+    decay_rate: float,
+    total_step: int,
+    step_per_epoch: int,
+    decay_epoch: int,
+    is_stair: bool = False,
+) -> list[float]:
+    """A rate that is multiplied by `decay_rate` over each `decay_epoch` epochs."""
+    periods = _periods(total_step, step_per_epoch, decay_epoch)
+    progress = core.Tensor(np.floor(periods) if is_stair else periods)
+    factors = schedules.exponential(progress, checked("decay_rate", decay_rate))
+    return [checked("learning_rate", learning_rate) * f for f in factors.numpy().tolist()]
+
+
+def cosine_decay_lr(
+    min_lr: float, max_lr: float, total_step: int, step_per_epoch: int, decay_epoch: int
+) -> list[float]:
+    """A rate that falls from `max_lr` to `min_lr` along half a cosine, in `decay_epoch` epochs."""
+    if checked("min_lr", min_lr) >= checked("max_lr", max_lr):
+        raise UsageError(f"min_lr comes first and must be below max_lr, but is {min_lr}.")
+    progress = core.Tensor(_periods(total_step, step_per_epoch, decay_epoch).clip(max=1))
+    return [min_lr + (max_lr - min_lr) * f for f in schedules.cosine(progress).numpy().tolist()]
+
+
+def _periods(total_step: int, step_per_epoch: int, decay_epoch: int) -> Any:
+    steps = np.arange(counted("total_step", total_step))
+    return steps // counted("step_per_epoch", step_per_epoch) / counted("decay_epoch", decay_epoch)
+
+
+class ExponentialDecayLR(Cell):
+    """Given the step, a rate that is multiplied by `decay_rate` over each `decay_steps`."""
+
+    def __init__(
+        self, learning_rate: float, decay_rate: float, decay_steps: int, is_stair: bool = False
+    ) -> None:
+        super().__init__()
+        self.learning_rate = checked("learning_rate", learning_rate)
+        self.decay_rate = checked("decay_rate", decay_rate)
+        self.decay_steps, self.is_stair = counted("decay_steps", decay_steps), is_stair
+
+    def construct(self, global_step: Tensor) -> Tensor:
+        progress = as_float(unwrap(global_step)) / self.decay_steps
+        progress = ops.floor(progress) if self.is_stair else progress
+        return wrap(self.learning_rate * schedules.exponential(progress, self.decay_rate))
+
+
+__all__ = ["ExponentialDecayLR", "cosine_decay_lr", "exponential_decay_lr", "piecewise_constant_lr"]
+publish(globals())

@@ -1,0 +1,252 @@
+"""What does `Model.train` do? It calls a TrainOneStepCell on each batch, and tells the callbacks.
+
+Read `callback.py` next.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.dialects.mindspore import _outputs, nn
+from teachflow.dialects.mindspore._names import missing_attribute, publish
+from teachflow.dialects.mindspore.nn.metrics import Loss, Metric, get_metric_fn
+from teachflow.dialects.mindspore.train.callback import Callback, RunContext, _Facts
+from teachflow.dialects.surface import refuse_unless_default
+from teachflow.training.optimizers import counted
+
+_Tell = Callable[[str], None]
+
+
+class Model:
+    """A network with its loss, optimizer and metrics.
+
+    Without a `loss_fn`, the network itself returns the loss. Without an optimizer either, it takes
+    its own training steps. `eval_indexes` says where `eval_network` returns loss, output and label.
+    """
+
+    def __init__(
+        self,
+        network: nn.Cell,
+        loss_fn: Any = None,
+        optimizer: Any = None,
+        metrics: Any = None,
+        eval_network: nn.Cell | None = None,
+        eval_indexes: Sequence[int] | None = None,
+        amp_level: str = "O0",
+        boost_level: str = "O0",
+    ) -> None:
+        refuse_unless_default("Model", amp_level=(amp_level, "O0"), boost_level=(boost_level, "O0"))
+        if not isinstance(network, nn.Cell) or isinstance(loss_fn, type | nn.Optimizer):
+            raise DTypeError(
+                "Model takes a Cell, a loss and an optimizer, in that order, and each an instance.",
+                "Write Model(Net(), nn.MSELoss(), optimizer), with the brackets.",
+            )
+        if eval_indexes is not None and len(eval_indexes) != 3:
+            raise UsageError(
+                "eval_indexes has three places: of the loss, the output and the label."
+            )
+        self._loss_fn, self._optimizer, self._metrics = loss_fn, optimizer, _by_name(metrics)
+        self.predict_network = network
+        self.train_network = network if loss_fn is None else nn.WithLossCell(network, loss_fn)
+        if optimizer is not None:
+            self.train_network = nn.TrainOneStepCell(self.train_network, optimizer)
+        self.eval_network, self._eval_indexes = eval_network, eval_indexes
+        if self._metrics and eval_network is None:
+            if loss_fn is None:
+                raise UsageError("To compute metrics, a Model needs a loss_fn or an eval_network.")
+            self.eval_network, self._eval_indexes = nn.WithEvalCell(network, loss_fn), (0, 1, 2)
+
+    def train(
+        self,
+        epoch: int,
+        train_dataset: Any,
+        callbacks: Any = None,
+        dataset_sink_mode: bool = False,
+        sink_size: int = -1,
+        initial_epoch: int = 0,
+    ) -> None:
+        """Train until the end of epoch number `epoch`."""
+        options: dict[str, Any] = {"sink_size": sink_size, "initial_epoch": initial_epoch}
+        self.fit(epoch, train_dataset, callbacks=callbacks, **options)
+
+    def fit(
+        self,
+        epoch: int,
+        train_dataset: Any,
+        valid_dataset: Any = None,
+        valid_frequency: int | Sequence[int] = 1,
+        callbacks: Any = None,
+        dataset_sink_mode: bool = False,
+        valid_dataset_sink_mode: bool = False,
+        sink_size: int = -1,
+        initial_epoch: int = 0,
+    ) -> None:
+        """Train, and evaluate after each `valid_frequency` epochs, or after those that it lists."""
+        refuse_unless_default("Model", sink_size=(sink_size, -1))
+        if counted("epoch", epoch) <= counted("initial_epoch", initial_epoch, least=0):
+            raise UsageError(
+                "epoch is the number of the last one, so it must exceed initial_epoch."
+            )
+        if self._optimizer is None and self._loss_fn is not None:
+            raise UsageError("This Model has no optimizer to train with.", "Pass optimizer=....")
+        if not isinstance(valid_frequency, Sequence):
+            every = counted("valid_frequency", valid_frequency)
+            valid_frequency = range(every, epoch + 1, every)
+        if valid_dataset is not None:
+            self._require_metrics()
+            self._size(valid_dataset)
+        facts = self._facts("train", train_dataset, callbacks)
+        facts.update(epoch_num=epoch, train_dataset=train_dataset, valid_dataset=valid_dataset)
+        run = RunContext(facts)
+        batches = train_dataset.create_tuple_iterator(num_epochs=epoch - initial_epoch)
+        with _telling(run) as tell:
+            tell("on_train_begin")
+            for facts.cur_epoch_num in range(initial_epoch + 1, epoch + 1):
+                tell("on_train_epoch_begin")
+                self._train_epoch(batches, run, tell)
+                if valid_dataset is not None and facts.cur_epoch_num in valid_frequency:
+                    self._validate(valid_dataset, facts)
+                tell("on_train_epoch_end")
+                facts.pop("metrics", None)
+                facts.pop("eval_results", None)
+                if run.get_stop_requested():
+                    break
+            tell("on_train_end")
+
+    def _train_epoch(self, batches: Iterable[Any], run: RunContext, tell: _Tell) -> None:
+        facts = run.original_args()
+        for batch in batches:
+            facts.cur_step_num += 1
+            facts.train_dataset_element = batch
+            tell("on_train_step_begin")
+            facts.net_outputs = self.train_network.set_train()(*batch)  # a callback may evaluate
+            tell("on_train_step_end")
+            if run.get_stop_requested():
+                break
+
+    def _validate(self, dataset: Any, training: _Facts) -> None:
+        """Only callbacks that ask for evaluation by name hear of it, not those with `step_end`."""
+        facts = self._facts("eval", dataset, training.list_callback)
+        facts.cur_epoch_num = training.cur_epoch_num
+        self._evaluate(dataset, RunContext(facts), by_name_only=True)
+        training.update(metrics=facts.metrics, eval_results=facts.eval_results)
+
+    def eval(
+        self, valid_dataset: Any, callbacks: Any = None, dataset_sink_mode: bool = False
+    ) -> dict[str, Any]:
+        """The score of each metric on this data."""
+        self._require_metrics()
+        run = RunContext(self._facts("eval", valid_dataset, callbacks))
+        return self._evaluate(valid_dataset, run)
+
+    def _evaluate(self, dataset: Any, run: RunContext, by_name_only: bool = False) -> Any:
+        assert self.eval_network is not None
+        facts, losses = run.original_args(), []
+        facts.valid_dataset = dataset
+        for metric in self._metrics.values():
+            metric.clear()
+        with _telling(run, by_name_only) as tell:
+            tell("on_eval_begin")
+            tell("on_eval_epoch_begin")
+            for batch in dataset.create_tuple_iterator(num_epochs=1):
+                facts.cur_step_num += 1
+                tell("on_eval_step_begin")
+                outputs = facts.net_outputs = self.eval_network.set_train(False)(*batch)
+                losses += self._score(outputs if isinstance(outputs, tuple) else (outputs,))
+                tell("on_eval_step_end")
+                if run.get_stop_requested():
+                    break
+            tell("on_eval_epoch_end")
+            facts.metrics = {name: metric.eval() for name, metric in self._metrics.items()}
+            mean = {"eval_loss": sum(losses) / len(losses)} if losses else {}
+            facts.eval_results = facts.metrics | mean
+            tell("on_eval_end")
+        return facts.metrics
+
+    def _score(self, outputs: Sequence[Any]) -> list[float]:
+        """Update the metrics with one batch. Returns its loss, if it is known which that is."""
+        if self._eval_indexes is None:
+            for metric in self._metrics.values():
+                metric.update(*outputs)
+            return []
+        if max(self._eval_indexes) >= len(outputs):
+            raise UsageError(f"eval_indexes points past eval_network's {len(outputs)} outputs.")
+        loss, predicted, label = (outputs[i] for i in self._eval_indexes)
+        for metric in self._metrics.values():
+            metric.update(*([loss] if isinstance(metric, Loss) else [predicted, label]))
+        return [float(loss.asnumpy().mean())]
+
+    def predict(self, *predict_data: Any) -> Any:
+        """The network's output, with dropout and batch norm as they are after training."""
+        return self.predict_network.set_train(False)(*predict_data)
+
+    def _require_metrics(self) -> None:
+        if not self._metrics:
+            raise UsageError("This Model has no metrics.", "Make it with metrics={'accuracy'}.")
+
+    def _size(self, dataset: Any) -> int:
+        if not hasattr(dataset, "create_tuple_iterator"):
+            raise DTypeError(
+                f"A Model reads a dataset, not a {type(dataset).__name__}.",
+                "Write NumpySlicesDataset((x, y)).batch(32).",
+            )
+        if self._loss_fn is not None and self._eval_indexes in (None, (0, 1, 2)):
+            if len(columns := dataset.get_col_names()) != 2:
+                raise UsageError(
+                    f"With a loss_fn, the columns are the data and the label, not {columns}.",
+                    "Keep two with dataset.project([...]), or let the network return the loss.",
+                )
+        if not (size := dataset.get_dataset_size()):
+            raise UsageError("The dataset is empty.", "Check its filters, and drop_remainder.")
+        return int(size)
+
+    def _facts(self, mode: str, dataset: Any, callbacks: Any) -> _Facts:
+        given = list(callbacks) if isinstance(callbacks, list | tuple) else [callbacks]
+        listening = [callback for callback in given if callback is not None]
+        if not all(isinstance(callback, Callback) for callback in listening):
+            raise DTypeError(
+                "Each callback must be an instance of Callback.",
+                "Write callbacks=[LossMonitor()], with the brackets.",
+            )
+        facts = _Facts(mode=mode, batch_num=self._size(dataset), list_callback=listening)
+        facts.update(cur_epoch_num=0, cur_step_num=0, dataset_sink_mode=False)
+        facts.update(network=self.predict_network, loss_fn=self._loss_fn, optimizer=self._optimizer)
+        facts.update(train_network=self.train_network, eval_network=self.eval_network)
+        return facts
+
+    def __getattr__(self, name: str) -> Any:
+        raise missing_attribute(self, name, "Model")
+
+
+def _by_name(metrics: Any) -> dict[str, Metric]:
+    if metrics is None or isinstance(metrics, set | list | tuple):
+        return {name: get_metric_fn(name) for name in sorted(metrics or (), key=str)}
+    if isinstance(metrics, Mapping) and all(isinstance(m, Metric) for m in metrics.values()):
+        return dict(metrics)
+    raise DTypeError(
+        "metrics is a set of names, or a dict from names to instances of Metric.",
+        "Write metrics={'accuracy'}, or metrics={'accuracy': Accuracy()}.",
+    )
+
+
+@contextmanager
+def _telling(run: RunContext, by_name_only: bool = False) -> Iterator[_Tell]:
+    """Yields the function that tells every callback of an event."""
+    callbacks = run.original_args().list_callback
+
+    def tell(event: str) -> None:
+        for callback in callbacks:
+            if not by_name_only or getattr(type(callback), event) is not getattr(Callback, event):
+                getattr(callback, event)(run)
+
+    with ExitStack() as stack:
+        if not by_name_only:  # otherwise training has done this
+            stack.callback(_outputs.save_all)
+            for callback in callbacks:
+                stack.enter_context(callback)
+        yield tell
+
+
+__all__ = ["Model"]
+publish(globals())

@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import teachflow as flow
+from teachflow.dialects import mindspore as ms
+from teachflow.dialects.mindspore import Parameter, Tensor, nn, train
+from teachflow.dialects.mindspore import dataset as ds
+from tests.support.refusals import refused
+
+X = np.linspace(-1, 1, 8, dtype="float32").reshape(8, 1)
+
+
+@pytest.fixture(params=[ms.GRAPH_MODE, ms.PYNATIVE_MODE], ids=["graph", "pynative"])
+def mode(request):
+    ms.set_context(mode=request.param)
+
+
+def line(slope=2):
+    return ds.NumpySlicesDataset((X, slope * X), ["x", "y"], shuffle=False).batch(4)
+
+
+def new_model(rate=0.1):
+    net = nn.Dense(1, 1, "zeros", "zeros")
+    return ms.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params(), rate), {"mse"})
+
+
+def test_the_views_see_each_step(mode):
+    model = new_model()
+    with flow.record() as recording, flow.live() as run, flow.profile() as profile:
+        model.train(2, line())
+        model.eval(line())
+    assert len(run.losses) == 4
+    assert run.losses[0] == pytest.approx(np.mean((2 * X[:4]) ** 2))
+    steps = [event for event in recording.events if event.op == "sgd"]
+    assert [(e.phase, e.outputs[0].name) for e in steps] == [
+        ("update", "weight"),
+        ("update", "bias"),
+    ] * 4
+    assert_array_equal(steps[-2].outputs[0].value, model.predict_network.weight.asnumpy())
+    assert [cost.calls for cost in profile.costs if cost.op == "sgd"] == [8]
+    assert flow.show(recording).drawing.page()
+
+
+def test_a_rate_can_be_assigned_between_steps(mode):
+    w = Parameter([1.0], "w")
+    optimizer = nn.SGD([w], 0.5)
+    optimizer((Tensor([1.0]),))
+    optimizer.learning_rate.set_data(0.25)
+    optimizer((Tensor([1.0]),))
+    assert (w.asnumpy(), optimizer.global_step.asnumpy()) == (0.25, 2)
+
+
+def test_a_refused_step_changes_nothing(mode):
+    a, b, one = Parameter([1.0], "a"), Parameter([1.0], "b"), Tensor([1.0])
+    optimizer = nn.SGD([a, b], [0.5])
+    with refused("'b' has shape (1,)"):
+        optimizer((one, Tensor([1.0, 2.0])))
+    optimizer((one, one))
+    with refused("has 1, and this is step 2"):
+        optimizer((one, one))
+    assert a.asnumpy() == b.asnumpy() == 0.5
+
+
+def test_early_stopping_goes_back_to_the_best_epoch(mode, capsys):
+    model, once = new_model(), new_model()
+    stopper = train.EarlyStopping(patience=2, restore_best_weights=True)
+    model.fit(9, line(), line(slope=-2), callbacks=[stopper, train.LossMonitor(2)])
+    once.train(1, line())
+    assert stopper.stopped_epoch == 3
+    assert model.eval(line()) == once.eval(line())
+    assert [text[:4] for text in capsys.readouterr().out.splitlines()] == ["epoc", "Eval"] * 3
+
+
+def test_a_second_run_keeps_the_checkpoints_of_the_first(tmp_path):
+    config = train.CheckpointConfig(3, keep_checkpoint_max=1, append_info=["step_num"])
+    for _ in range(2):
+        new_model().train(2, line(), train.ModelCheckpoint("a", tmp_path, config))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a-2_2.ckpt", "a_1-2_2.ckpt"]
+    assert ms.load_checkpoint(tmp_path / "a-2_2.ckpt")["step_num"].asnumpy() == 4
+
+
+def test_metrics_add_up_their_batches():
+    scores, labels = np.eye(3)[[0, 0, 1, 1]], np.array([0, 1, 1, 2])
+    for metric, expected in [
+        (nn.Accuracy(), 0.5),
+        (nn.Precision(), [0.5, 0.5, 0]),
+        (nn.Recall(), [1, 0.5, 0]),
+        (train.F1(), [2 / 3, 0.5, 0]),
+        (nn.TopKCategoricalAccuracy(2), 0.75),
+        (nn.ConfusionMatrix(3, "target"), [[1, 0, 0], [0.5, 0.5, 0], [0, 1, 0]]),
+    ]:
+        metric.update(scores[:1], labels[:1])
+        metric.update(Tensor(scores[1:]), np.eye(3)[labels[1:]])
+        assert_allclose(metric.eval(), expected)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "words"),
+    [
+        (lambda: nn.SGD(nn.Dense(1, 1).trainable_params), "with the brackets"),
+        (lambda: nn.SGD([{"params": [Parameter(1.0)], "rate": 1}]), "only these keys"),
+        (lambda: nn.Adam([Parameter(1.0)], use_amsgrad=True), "use_amsgrad"),
+        (lambda: nn.Accuracy().eval(), "no samples"),
+        (lambda: nn.Accuracy().update(np.eye(2), [0, 2]), "one is 2"),
+        (lambda: new_model().train(1, X), "NumpySlicesDataset"),
+        (lambda: new_model().train(1, line(), train.LossMonitor), "with the brackets"),
+        (lambda: new_model(1e30).train(3, line(), train.LossMonitor(0)), "Lower the learning"),
+        (lambda: ms.export, "teachflow does not have it"),
+        (lambda: train.SummaryCollector, "teachflow does not have it"),
+        (lambda: train.callback.SummaryCollector, "teachflow does not have it"),
+        (lambda: train.serialization.export, "teachflow does not have it"),
+        (lambda: train.quant, "teachflow does not have it"),
+    ],
+)
+def test_refusals(mistake, words):
+    with refused(words):
+        mistake()
