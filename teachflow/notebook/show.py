@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.profiling import Profile
 from teachflow.core.program import Block
 from teachflow.core.recording import Recording
 from teachflow.core.tensor import Operand, to_array
@@ -26,7 +27,9 @@ from teachflow.notebook.words import draw_layer, draw_search
 from teachflow.text import Search, Unrolled
 from teachflow_kernels.arrays import host_copy
 from teachflow_kernels.text import dtype_name, readable
+from teachflow_widgets.boxes import Box, draw_boxes
 from teachflow_widgets.card import Facts, draw_card
+from teachflow_widgets.costs import Row, draw_costs
 from teachflow_widgets.curve import draw_curve
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.graph.draw import draw_graph
@@ -58,7 +61,7 @@ class View:
 
 
 def show(thing: Any, /, *example: Any, **named: Any) -> View:
-    """Draw a Program, a tensor, an array, a dataset, a reader, a recording or a live run.
+    """Draw a Program, a tensor, an array, a dataset, a reader, a Cell or a watched run.
 
     Given a path, draw the Program or the inference model that is saved there. Given a traced
     function, draw its latest graph, or the one for the example arguments that follow it. What
@@ -67,7 +70,7 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
     if example or named:
         if not hasattr(type(thing), "_describe_call_"):
             raise DTypeError(
-                "show draws one thing, and only a traced function takes example arguments.",
+                "show draws one thing, and only a Cell or a traced function takes arguments.",
                 "Call show once for each thing, or write show(tf.function(f), x).",
             )
         thing = thing._describe_call_(*example, **named)
@@ -85,6 +88,10 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
         return View(draw_search(thing))
     if isinstance(thing, Unrolled):
         return View(draw_layer(thing))
+    if isinstance(thing, Profile):
+        return View(draw_costs([Row(**vars(cost)) for cost in thing.costs], thing.seconds))
+    if isinstance(thing, Box):
+        return View(draw_boxes(thing))
     if isinstance(thing, LossObserver):
         return View(draw_curve(thing.losses))
     if isinstance(thing, Stage) or is_reader(thing):

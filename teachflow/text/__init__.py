@@ -11,9 +11,10 @@ probability for each word of the vocabulary. It may be written in any dialect, o
 from teachflow.text.beam import Search, beam_search
 from teachflow.text.corpus import read_corpus, read_lines, split_words
 from teachflow.text.generating import Continuation, greedy, sample
+from teachflow.text.unrolling import Unrolled, unroll
 from teachflow.text.vocabulary import Vocabulary
 
 __all__ = [
-    "Continuation", "Search", "Vocabulary", "beam_search", "greedy", "read_corpus", "read_lines",
-    "sample", "split_words",
+    "Continuation", "Search", "Unrolled", "Vocabulary", "beam_search", "greedy", "read_corpus",
+    "read_lines", "sample", "split_words", "unroll",
 ]  # fmt: skip

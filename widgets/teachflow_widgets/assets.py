@@ -13,7 +13,15 @@ def read(*names: str) -> str:
 
 def page_style() -> str:
     """The style for views inside a page, where colours follow the page's theme."""
-    return read("theme.css", "picture.css", "view.css", "stepper.css", "pipeline.css", "words.css")
+    return read(
+        "theme.css",
+        "picture.css",
+        "view.css",
+        "stepper.css",
+        "pipeline.css",
+        "words.css",
+        "boxes.css",
+    )
 
 
 @cache

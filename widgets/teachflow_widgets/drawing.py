@@ -9,13 +9,11 @@ import base64
 import json
 import math
 from dataclasses import dataclass
-from importlib.util import find_spec
-from pathlib import Path
 
 import resvg_py
 from markupsafe import Markup
 
-from teachflow_widgets import assets
+from teachflow_widgets import assets, fonts
 from teachflow_widgets.markup import rect, tag, text
 
 
@@ -60,18 +58,18 @@ class Drawing:
         return cls(words, Picture(text(words, 16, 24, "tf-note"), 32 + 6 * len(words), 40))
 
     def svg(self) -> str:
-        style = tag("style", assets.picture_style())
+        style = tag("style", assets.picture_style() + fonts.style_for(self.picture.elements))
         paper = rect(0, 0, self.picture.width, self.picture.height, "tf-paper", radius=8)
         return str(self.picture.svg(self.summary, style, paper))
 
     def png(self, zoom: float = 2, most_pixels: int = 40_000_000) -> bytes:
         zoom = min(zoom, math.sqrt(most_pixels / (self.picture.width * self.picture.height)))
-        return bytes(resvg_py.svg_to_bytes(self.svg(), zoom=zoom, font_dirs=_spare_fonts()))
+        return bytes(resvg_py.svg_to_bytes(self.svg(), zoom=zoom, font_dirs=fonts.folders()))
 
     def inline(self) -> Markup:
         """The view as part of a page of our own."""
         view = tag("div", self._body(), class_="tf-view")
-        return view + self._script(body=None) if self.scripts else view
+        return self._font() + view + (self._script(body=None) if self.scripts else "")
 
     def page(self) -> str:
         return page(self.summary, self.inline())
@@ -83,7 +81,7 @@ class Drawing:
         hint = hint if self.controls else Markup()
         # Without these two classes Jupyter would typeset whatever stands between dollar signs.
         view = tag("div", image, hint, class_="tf-view tex2jax_ignore mathjax_ignore")
-        style = tag("style", Markup(assets.page_style()))
+        style = tag("style", Markup(assets.page_style())) + self._font()
         return {
             "text/html": str(style + view + self._script(self._body())),
             "image/png": base64.b64encode(self.png(zoom=1, most_pixels=1_500_000)).decode(),
@@ -92,6 +90,10 @@ class Drawing:
 
     def _body(self) -> Markup:
         return self.controls or tag("div", self.picture.svg(self.summary), class_="tf-canvas")
+
+    def _font(self) -> Markup:
+        style = fonts.style_for(f"{self._body()}{self.data}")
+        return tag("style", style) if style else Markup()
 
     def _script(self, body: Markup | None) -> Markup:
         # With no "<" left in it, the data cannot close the script that it sits in.
@@ -117,9 +119,3 @@ def page(title: str, *content: Markup) -> str:
 
 def data_uri(content: bytes, kind: str) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
-
-
-def _spare_fonts() -> list[str]:
-    """A server may have no fonts at all, but matplotlib always brings DejaVu."""
-    found = find_spec("matplotlib")
-    return [str(Path(found.origin).parent / "mpl-data/fonts/ttf")] if found and found.origin else []

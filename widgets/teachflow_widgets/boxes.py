@@ -1,0 +1,155 @@
+"""What is a network made of? Boxes within boxes, each with its shapes and its parameters.
+
+    dense = Box("fc", "Dense", [Call([(8, 3)], [(8, 2)])], [Weight("weight", (2, 3))])
+    draw_boxes(Box("", "Net", children=[dense]))
+
+The page uses <details>, which the browser opens. The still picture has every box open.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from teachflow_widgets.drawing import Drawing, Picture
+from teachflow_widgets.markup import Shape, join, rect, shape_text, shorten, tag, text, text_width
+
+MOST_BOXES = 300
+HEAD, WEIGHT, GAP, INDENT, INSET, COUNT = 28, 22, 7, 20, 8, 96
+
+
+class Call(NamedTuple):
+    inputs: Sequence[Shape]
+    outputs: Sequence[Shape]
+
+
+@dataclass(eq=False)
+class Weight:
+    """Put the same Weight into each box that shares it, and it is counted once."""
+
+    name: str
+    shape: Sequence[int]
+    trainable: bool = True
+
+
+@dataclass
+class Box:
+    name: str
+    kind: str
+    calls: Sequence[Call] | None = None  # None if the network was not run
+    weights: Sequence[Weight] = ()
+    children: Sequence["Box"] = field(default_factory=list)
+
+    def walk(self) -> Iterator["Box"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def count(self, trainable: bool = True) -> int:
+        weights = {weight for box in self.walk() for weight in box.weights}
+        return sum(math.prod(w.shape) for w in weights if w.trainable == trainable)
+
+    @property
+    def idle(self) -> bool:
+        return self.calls is not None and not any(box.calls for box in self.walk())
+
+
+class _Words(NamedTuple):
+    name: str
+    kind: str
+    shapes: str
+    count: str
+
+
+def draw_boxes(root: Box) -> Drawing:
+    root = replace(root, name=root.kind, kind="")
+    boxes = list(root.walk())
+    summary = f"{root.name}: {root.count():,} trainable numbers"
+    note = f"{root.count():,} trainable numbers, counted in purple"
+    if frozen := root.count(trainable=False):
+        note += f"; {frozen:,} more, in dashed boxes, are not trained"
+    if len(boxes) > MOST_BOXES:
+        note += f". The first {MOST_BOXES} of {len(boxes):,} boxes are shown"
+    shown = {id(box) for box in boxes[:MOST_BOXES]}
+    buttons = [tag("button", "Open all", data_open=""), tag("button", "Close all")]
+    controls = tag(
+        "div",
+        tag("div", _html(root, shown, is_open=True), tag("p", note + "."), class_="tf-nest"),
+        tag("div", *buttons, class_="tf-toolbar tf-choices") if root.children else "",
+        class_="tf-card",
+        data_lm_suppress_shortcuts="true",
+    )
+    width = max(_width(root, shown), 5.6 * len(note), 520)
+    elements, bottom = _svg(root, shown, 14, 14, width)
+    elements += text(note + ".", 16, bottom + 20, "tf-note")
+    return Drawing(summary, Picture(elements, width + 28, bottom + 32), controls, ("boxes.js",))
+
+
+def _words(thing: Box | Weight) -> _Words:
+    if isinstance(thing, Weight):
+        size = f"{math.prod(thing.shape):,}"
+        return _Words(shorten(thing.name), shape_text(thing.shape), "", size)
+    shapes, calls = "not called" if thing.idle else "", thing.calls
+    if calls:
+        shapes = " → ".join(_shapes_text(side) for side in calls[0])
+        shapes += f" (first of {len(calls)} calls)" * (len(calls) > 1)
+    count = f"{thing.count():,}" if thing.count() else ""
+    return _Words(shorten(thing.name), shorten(thing.kind), shapes, count)
+
+
+def _shapes_text(shapes: Sequence[Shape]) -> str:
+    more = f" +{len(shapes) - 3}" * (len(shapes) > 3)
+    return " ".join(map(shape_text, shapes[:3])) + more or "no tensor"
+
+
+def _html(box: Box, shown: set[int], is_open: bool = False) -> Markup:
+    def row(element: str, thing: Box | Weight, style: str = "") -> Markup:
+        name, *rest = _words(thing)
+        cells = [tag("b", name), *(tag("span", words) for words in rest)]
+        return tag(element, *cells, class_=f"tf-row {style}".strip())
+
+    style = "tf-part tf-idle" if box.idle else "tf-part"
+    inside = [row("div", w, "tf-weight" + " tf-state" * (not w.trainable)) for w in box.weights]
+    inside += [_html(child, shown) for child in box.children if id(child) in shown]
+    if not inside:
+        return tag("div", row("div", box), class_=style)
+    return tag("details", row("summary", box), *inside, class_=style, open="" if is_open else None)
+
+
+def _width(thing: Box | Weight, shown: set[int]) -> float:
+    inside: list[Box | Weight] = []
+    if isinstance(thing, Box):
+        inside = [*thing.weights, *(child for child in thing.children if id(child) in shown)]
+    own = text_width("  ".join(_words(thing)[:3]), 12) + COUNT + 30
+    return max([own, *(_width(part, shown) + INDENT + INSET for part in inside)])
+
+
+def _svg(box: Box, shown: set[int], x: float, top: float, width: float) -> tuple[Markup, float]:
+    """The box's elements, and where its lower edge is."""
+    parts = [_svg_row(box, x, top + 18, width)]
+    left, y, inner = x + INDENT, top + HEAD, width - INDENT - INSET
+    for weight in box.weights:
+        style = "tf-parameter" if weight.trainable else "tf-state"
+        parts.append(tag("g", rect(left, y, inner, WEIGHT, "tf-box"), class_=style))
+        parts.append(_svg_row(weight, left, y + 15, inner))
+        y += WEIGHT + GAP
+    for child in box.children:
+        if id(child) in shown:
+            elements, bottom = _svg(child, shown, left, y, inner)
+            parts.append(elements)
+            y = bottom + GAP
+    frame = rect(x, top, width, y - top, "tf-box" if box.idle else "tf-frame", 7)
+    return join([tag("g", frame, class_="tf-constant" if box.idle else "tf-forward"), *parts]), y
+
+
+def _svg_row(thing: Box | Weight, x: float, y: float, width: float) -> Markup:
+    name, kind, shapes, count = _words(thing)
+    cells = [
+        text(name, x + 10, y, "tf-name"),
+        text(kind, x + 18 + text_width(name, 12), y, "tf-type tf-small"),
+        text(shapes, x + width - COUNT, y, "tf-number", "end"),
+        text(count, x + width - 10, y, "tf-small tf-tinted tf-parameter", "end"),
+    ]
+    return join(cells)

@@ -1,0 +1,55 @@
+"""How does Chinese stay legible on a machine that has no font for it? We bring a small one.
+
+A PNG is drawn with it here. A page or an SVG is drawn later, elsewhere, so it carries the few
+characters that it needs.
+"""
+
+import base64
+import io
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+CHINESE = Path(__file__).parent / "static" / "fonts" / "chinese.otf"  # made by ../cut_font.py
+FAMILY = "Teachflow Chinese"  # as theme.css names it
+_WIDE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
+
+
+def folders() -> list[str]:
+    """A server may have no fonts at all, but there is ours, and matplotlib brings DejaVu."""
+    found = find_spec("matplotlib")
+    dejavu = [Path(found.origin).parent / "mpl-data/fonts/ttf"] if found and found.origin else []
+    return [str(folder) for folder in [*dejavu, CHINESE.parent]]
+
+
+def style_for(content: str) -> str:
+    """The CSS that embeds the Chinese characters of this content. For most it is empty."""
+    characters = frozenset(_WIDE.findall(content))
+    return _font_face(characters) if characters else ""
+
+
+@lru_cache(maxsize=8)
+def _font_face(characters: frozenset[str]) -> str:
+    from fontTools.ttLib import TTFont  # slow to import, and seldom needed
+
+    font = TTFont(io.BytesIO(CHINESE.read_bytes()), lazy=True, recalcTimestamp=False)
+    source = f"data:font/otf;base64,{base64.b64encode(cut(font, characters)).decode()}"
+    # The range lets each view in a notebook add its own characters to the one family.
+    codes = ",".join(f"U+{ord(character):X}" for character in sorted(characters))
+    return f"@font-face {{ font-family: {FAMILY}; src: url({source}); unicode-range: {codes}; }}"
+
+
+def cut(font: Any, characters: Iterable[str]) -> bytes:
+    """The font with only these characters, and with its copyright and licence."""
+    from fontTools import subset
+
+    options = subset.Options(hinting=False, desubroutinize=True, name_IDs=[*range(7), 13, 14])
+    options.drop_tables += ["BASE", "GPOS", "GSUB", "VORG", "vhea", "vmtx"]
+    cutter, file = subset.Subsetter(options), io.BytesIO()
+    cutter.populate(unicodes=map(ord, characters))
+    cutter.subset(font)
+    font.save(file)
+    return file.getvalue()

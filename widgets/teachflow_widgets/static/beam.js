@@ -1,0 +1,33 @@
+// Grows the tree of a beam search: each word is first tried, and then kept or dropped.
+function start(view, { prefix, frames }) {
+  const canvas = view.querySelector(".tf-canvas");
+  const columns = [...view.querySelectorAll("[data-column]")];
+
+  const goTo = walkThrough(view, frames.length, (index) => {
+    const { column, story, lit, paths } = frames[index];
+    const over = index === frames.length - 1;
+    canvas.classList.toggle("tf-searching", !over); // until then, the best path is a secret
+    columns.forEach((group, at) => {
+      group.classList.toggle("tf-hidden", at >= column);
+      group.classList.toggle("tf-newest", at === column - 1 && !over);
+      group.classList.toggle("tf-undecided", at === column - 1 && !over && index % 2 === 0);
+    });
+    for (const twig of view.querySelectorAll("[data-twig]")) {
+      twig.classList.toggle("tf-lit", lit.includes(Number(twig.dataset.twig)));
+    }
+    const rows = paths.flatMap(([fate, score, words]) => [
+      element(`tf-fate tf-${fate}`, fate),
+      element("tf-sum", score),
+      element("tf-sentence", element("tf-given", prefix), ` ${words}`),
+    ]);
+    view.querySelector(".tf-paths").replaceChildren(...rows);
+    reveal(canvas, columns[column - 1]);
+    return story;
+  });
+
+  canvas.addEventListener("click", (event) => {
+    const column = event.target.closest("[data-column]");
+    if (column) goTo(2 * column.dataset.column - 1);
+  });
+  goTo(0);
+}

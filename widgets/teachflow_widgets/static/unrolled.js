@@ -1,0 +1,58 @@
+// Reads a sentence word by word, and works out the new state of one unit.
+function start(view, { title, words, guesses, unit, grid, numbers, starts, formulas }) {
+  const canvas = view.querySelector(".tf-canvas");
+  const picker = view.querySelector("[name=unit]");
+  const copies = words.map((_, step) => view.querySelector(`[data-step="${step}"]`));
+  const written = (number) => number.toFixed(2).replace("-", "−");
+  const factor = (number) => (number < 0 ? `(${written(number)})` : written(number));
+
+  // "{h′}" is h at the word before.
+  function valueOf(name, step) {
+    const [symbol, at] = name.endsWith("′") ? [name.slice(0, -1), step - 1] : [name, step];
+    return (at < 0 ? starts[symbol] : numbers[symbol][at])[unit];
+  }
+
+  const goTo = walkThrough(view, words.length, (step) => {
+    copies.forEach((copy, at) => {
+      copy.classList.toggle("tf-lit", at === step);
+      copy.classList.toggle("tf-unread", at > step);
+    });
+    const sums = Object.entries(formulas).flatMap(([symbol, formula]) => [
+      element("", `${symbol} = ${formula.replace(/[{}]/g, "")}`),
+      element("", `= ${formula.replace(/\{(.+?)\}/g, (_, name) => factor(valueOf(name, step)))}`),
+      element("tf-sum", `= ${written(valueOf(symbol, step))}`),
+    ]);
+    const remark = `${picker ? `For unit ${unit}. ` : ""}A prime, as in h′, means the value at the word before.`;
+    view.querySelector(".tf-sums").replaceChildren(...sums, element("tf-aside", remark));
+    reveal(canvas, copies[step]);
+    const [word, chance] = guesses[step];
+    return [title, `Having read “${words[step]}”, the model gives ${chance} to “${word}”.`];
+  });
+
+  function pick(wanted) {
+    unit = Math.max(0, Math.min(grid.units - 1, Math.floor(wanted)));
+    copies.forEach((copy, step) => {
+      for (const block of copy.querySelectorAll("[data-symbol]")) {
+        block.querySelector("text").textContent = written(valueOf(block.dataset.symbol, step));
+        const ring = block.querySelector(".tf-ring");
+        ring?.setAttribute("x", (unit % grid.across) * grid.side - 0.5);
+        ring?.setAttribute("y", Math.floor(unit / grid.across) * grid.side - 0.5);
+      }
+    });
+    goTo();
+  }
+
+  picker?.addEventListener("input", () => picker.value && pick(picker.value));
+  picker?.addEventListener("change", () => (picker.value = unit));
+  canvas.addEventListener("click", (event) => {
+    if (picker && event.target.matches("image")) {
+      const { left, top } = event.target.getBoundingClientRect();
+      const [x, y] = [event.clientX - left, event.clientY - top].map((at) => Math.floor(at / grid.side));
+      pick(y * grid.across + Math.min(x, grid.across - 1));
+      picker.value = unit;
+    }
+    const copy = event.target.closest("[data-step]");
+    if (copy) goTo(Number(copy.dataset.step));
+  });
+  pick(unit);
+}
