@@ -1,0 +1,72 @@
+"""Is this argument usable? If not, say so now, and not in the middle of a pass."""
+
+from collections.abc import Collection, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+from teachflow.core.errors import DTypeError, UsageError, suggestion
+
+
+class DatasetError(UsageError, RuntimeError):
+    """Rows do not fit a stage. MindSpore raises RuntimeError for whatever fails inside a pass."""
+
+
+def whole(name: str, value: Any, least: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise DTypeError(f"{name} is {brief(value)}.", "Make it a whole number.")
+    if int(value) < least:
+        raise UsageError(f"{name} is {value}.", f"Make it {least} or more.")
+    return int(value)
+
+
+def number(name: str, value: Any, least: float = -1e38, most: float = 1e38) -> float:
+    if not isinstance(value, Real):
+        raise DTypeError(f"{name} is {brief(value)}.", "Make it a number.")
+    if not least <= float(value) <= most:
+        raise UsageError(f"{name} is {value}.", f"Make it a number from {least:g} to {most:g}.")
+    return float(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise DTypeError(f"{name} is {brief(value)}.", "Make it True or False.")
+    return value
+
+
+def one_of(name: str, value: Any, choices: Collection[Any]) -> Any:
+    if value not in list(choices):
+        listed = ", ".join(repr(c) if type(c) is str else str(c) for c in choices)
+        raise UsageError(f"{name} is {brief(value)}.", f"In teachflow it is one of {listed}.")
+    return value
+
+
+def function(name: str, value: Any) -> Any:
+    if isinstance(value, type) and hasattr(value, "_apply"):
+        raise DTypeError(
+            f"{name} was given the class {value.__name__}, and not a transform made from it.",
+            f"Add the brackets: {value.__name__}(...).",
+        )
+    if not callable(value):
+        raise DTypeError(f"{name} was given {brief(value)}, which cannot be called.")
+    return value
+
+
+def names(name: str, value: Any, known: Sequence[str] | None = None) -> list[str]:
+    """One name of a column, or several different ones, perhaps from among the `known`."""
+    listed = [value] if isinstance(value, str) else value
+    if not isinstance(listed, list | tuple) or not all(isinstance(n, str) for n in listed):
+        raise DTypeError(f"{name} is {brief(value)}.", "Give a column's name, or a list of names.")
+    if not listed or not all(listed) or len(set(listed)) < len(listed):
+        raise DatasetError(f"{name} is {brief(value)}.", "Give each column a name of its own.")
+    for column in listed:
+        if known is not None and column not in known:
+            raise DatasetError(
+                f"There is no column {column!r}. This dataset has {brief(list(known))}.",
+                suggestion(column, known) or f"Set {name} to some of those.",
+            )
+    return list(listed)
+
+
+def brief(value: Any) -> str:
+    text = " ".join(repr(value).split())
+    return text if len(text) <= 100 else f"{text[:97]}..."

@@ -1,0 +1,117 @@
+"""In which order is a source read? A sampler picks the numbers of the rows before any is read."""
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.dialects.mindspore.dataset import _checks
+from teachflow.dialects.mindspore.dataset._checks import DatasetError
+
+Order = Callable[[int, np.random.Generator], Sequence[int]]  # given the number of rows, and dice
+
+
+class Shuffle(Enum):
+    """What TextFileDataset shuffles: all of its lines, or only the order of its files."""
+
+    GLOBAL = "global"
+    FILES = "files"
+
+
+class SequentialSampler:
+    """The rows in their own order, from `start_index`."""
+
+    def __init__(self, start_index: int | None = None, num_samples: int | None = None) -> None:
+        self.start_index = _checks.whole("start_index", start_index or 0, least=0)
+        self.num_samples = limit(num_samples)
+
+    def _order(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+        if self.start_index >= size > 0:
+            raise DatasetError(f"start_index is {self.start_index}, but there are {size} rows.")
+        return range(self.start_index, size)[: self.num_samples]
+
+
+class RandomSampler:
+    """The rows in a new order for each epoch. With `replacement`, one may come more than once."""
+
+    def __init__(self, replacement: bool = False, num_samples: int | None = None) -> None:
+        self.replacement = _checks.flag("replacement", replacement)
+        self.num_samples = limit(num_samples)
+
+    def _order(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+        count = min(self.num_samples or size, size)
+        return dice.choice(size, count, self.replacement).tolist()  # type: ignore[no-any-return]
+
+
+def limit(num_samples: Any) -> int | None:
+    """To MindSpore, 0 samples means all of them."""
+    return None if num_samples is None else _checks.whole("num_samples", num_samples, 0) or None
+
+
+def shard(num_shards: Any, shard_id: Any) -> tuple[int, int]:
+    if num_shards is None and shard_id is None:
+        return 1, 0
+    if num_shards is None or shard_id is None:
+        raise DatasetError("num_shards and shard_id go together.", "Give both, or neither.")
+    if _checks.whole("shard_id", shard_id, least=0) >= _checks.whole("num_shards", num_shards):
+        raise UsageError(f"shard_id is {shard_id}.", f"Make it less than {num_shards}.")
+    return num_shards, shard_id
+
+
+def order_of(num_samples: Any, shuffle: Any, sampler: Any, num_shards: Any, shard_id: Any) -> Order:
+    """What a source's arguments ask for. Unless they say otherwise, that is a shuffle."""
+    if sampler is not None:
+        if any(given is not None for given in (num_samples, shuffle, num_shards, shard_id)):
+            raise DatasetError(
+                "A sampler decides which rows come, and in which order.",
+                "Leave out shuffle, num_samples, num_shards and shard_id, or else the sampler.",
+            )
+        return _sampled(sampler)
+    shuffled = shuffle is None or _checks.flag("shuffle", shuffle)
+    most, (shards, mine) = limit(num_samples), shard(num_shards, shard_id)
+
+    def order(size: int, dice: np.random.Generator) -> Sequence[int]:
+        numbers = dice.permutation(size) if shuffled else np.arange(size)
+        evened = np.resize(numbers, size + -size % shards)  # short shards reuse the first rows
+        return evened[mine::shards][:most].tolist()  # type: ignore[no-any-return]
+
+    return order
+
+
+def _sampled(sampler: Any) -> Order:
+    if isinstance(sampler, SequentialSampler | RandomSampler):
+        return sampler._order
+    if not isinstance(sampler, Iterable):
+        raise DTypeError(
+            f"sampler is {_checks.brief(sampler)}.",
+            "Give ds.SequentialSampler(), ds.RandomSampler() or a list of row numbers.",
+        )
+    numbers = tuple(_checks.whole("A sampler's row", row, least=0) for row in sampler)
+
+    def order(size: int, dice: np.random.Generator) -> Sequence[int]:
+        if max(numbers, default=-1) >= size:
+            raise DatasetError(f"The sampler asks for row {max(numbers)}, but there are {size}.")
+        return numbers
+
+    return order
+
+
+def split_sizes(sizes: Any, total: int) -> list[int]:
+    """The number of rows in each part, from whole numbers or from shares of 1."""
+    if not isinstance(sizes, list) or not sizes:
+        raise DTypeError(f"sizes is {_checks.brief(sizes)}.", "Give a list, such as [0.8, 0.2].")
+    counts = sizes
+    if all(isinstance(size, float) for size in sizes):
+        if not abs(sum(sizes) - 1) < 1e-5:
+            raise UsageError(f"The shares {sizes} add up to {sum(sizes):g}.", "Make that 1.")
+        counts = [round(share * total) for share in sizes]
+        spare = total - sum(counts)  # rounding's leftovers go to the first part that can take them
+        counts[next((n for n, count in enumerate(counts) if count + spare > 0), 0)] += spare
+    if min(_checks.whole("A size", count, 0) for count in counts) < 1 or sum(counts) != total:
+        raise DatasetError(
+            f"{total} rows cannot be split into parts of {counts}.",
+            f"Give each part at least one row, and make them add up to {total}.",
+        )
+    return counts

@@ -1,0 +1,169 @@
+"""Where do rows come from, if not from files? From arrays, or from a user's own Python."""
+
+import copy
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice, tee
+from types import GeneratorType
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.errors import DTypeError
+from teachflow.data.pipeline import Stage
+from teachflow.data.stages import Source
+from teachflow.dialects.mindspore.dataset import _checks, _rows
+from teachflow.dialects.mindspore.dataset._checks import DatasetError
+from teachflow.dialects.mindspore.dataset._dataset import Dataset
+from teachflow.dialects.mindspore.dataset._rows import Row
+from teachflow.dialects.mindspore.dataset._sampling import Order, limit, order_of
+from teachflow.dialects.mindspore.dataset.config import _Dice
+from teachflow.dialects.surface import refuse_unless_default
+
+
+class SourceDataset(Dataset):
+    """Rows that can be read by number. So it shuffles and splits without reading any."""
+
+    _read: Callable[[int], Row] | None = None
+
+    def _number_rows(
+        self, columns: list[str], size: int, read: Callable[[int], Row], *sampling: Any
+    ) -> None:
+        """`sampling` is what `order_of` takes."""
+        order: Order = order_of(*sampling)
+        _, shuffle, sampler, num_shards, _ = sampling
+        dice = _Dice(0 if num_shards else None)  # shards must agree on the order that they share
+        self._title = type(self).__name__ + ", shuffled" * (
+            shuffle is not False and sampler is None
+        )
+        self._read, self._first_order = read, np.array(order(size, copy.copy(dice).rolling()), int)
+        super().__init__(
+            columns,
+            lambda: self._reading(lambda: order(size, dice.rolling()), len(self._first_order)),
+            steady=lambda: self._reading(self._first_order.tolist, len(self._first_order)),
+        )
+
+    def _reading(self, numbers: Callable[[], Sequence[int]], count: int) -> Stage:
+        read = self._read
+        assert read
+        return Source(self._title, lambda: map(read, numbers()), count)
+
+    def _part(self, start: int, stop: int, seed: int | None) -> Dataset:
+        if self._read is None:
+            return super()._part(start, stop, seed)
+        order = self._first_order
+        mine = (order if seed is None else np.random.default_rng(seed).permutation(order))[
+            start:stop
+        ]
+        stage = self._reading(lambda: mine.tolist(), len(mine))
+        return Dataset(self._columns, lambda: stage.titled(f"{type(self).__name__}, split"))
+
+
+class NumpySlicesDataset(SourceDataset):
+    """A row for each item of an array or a list. A tuple or a dict of those gives several columns."""
+
+    def __init__(
+        self,
+        data: Any,
+        column_names: Any = None,
+        num_samples: int | None = None,
+        num_parallel_workers: int = 1,
+        shuffle: bool | None = None,
+        sampler: Any = None,
+        num_shards: int | None = None,
+        shard_id: int | None = None,
+    ) -> None:
+        if not isinstance(data, list | tuple | dict | np.ndarray):
+            raise DTypeError(
+                f"NumpySlicesDataset cannot slice a {type(data).__name__}.",
+                "Give a NumPy array or a list, or a tuple or a dict of those.",
+            )
+        if isinstance(data, dict):
+            parts, default = list(data.values()), list(data)
+        else:
+            parts = list(data) if isinstance(data, tuple) else [data]
+            default = [f"column_{number}" for number in range(len(parts))]
+        columns = _checks.names("column_names", default if column_names is None else column_names)
+        table = _rows.named(parts, columns, "The data", "column_names")
+        lengths = {name: len(part) if np.ndim(part) else 0 for name, part in table.items()}
+        if len(set(lengths.values())) > 1 or 0 in lengths.values():
+            raise DatasetError(
+                f"The columns' numbers of rows are {_checks.brief(lengths)}.",
+                "Give every column the same number, and at least one.",
+            )
+
+        def read(row: int) -> Row:
+            return {name: _rows.to_array(part[row].tolist()) if part.dtype.kind in "SU"
+                    else part[row, ...] for name, part in table.items()}  # fmt: skip
+
+        sampling = num_samples, shuffle, sampler, num_shards, shard_id
+        self._number_rows(columns, lengths[columns[0]], read, *sampling)
+
+
+class GeneratorDataset(SourceDataset):
+    """The rows of a generator function, an iterable, or an object with __getitem__ and __len__.
+
+    Only the last of these can be read in any order, so only that one is shuffled.
+    """
+
+    def __init__(
+        self,
+        source: Any,
+        column_names: Any = None,
+        column_types: Any = None,
+        schema: None = None,
+        num_samples: int | None = None,
+        num_parallel_workers: int = 1,
+        shuffle: bool | None = None,
+        sampler: Any = None,
+        num_shards: int | None = None,
+        shard_id: int | None = None,
+        python_multiprocessing: bool = True,
+        max_rowsize: Any = None,
+    ) -> None:
+        refuse_unless_default(
+            "GeneratorDataset", column_types=(column_types, None), schema=(schema, None)
+        )
+        columns = _checks.names("column_names", column_names)
+        kind = type(source)
+        if hasattr(kind, "__getitem__") and hasattr(kind, "__len__"):
+            sampling = num_samples, shuffle, sampler, num_shards, shard_id
+            self._number_rows(columns, len(source), partial(_row_at, columns, source), *sampling)
+            return
+        if not callable(source) and not isinstance(source, Iterable):
+            raise DTypeError(
+                f"GeneratorDataset cannot read a {kind.__name__}.",
+                "Give a generator function, an iterable, or an object with __getitem__ and __len__.",
+            )
+        if sampler is not None or num_shards is not None or shard_id is not None:
+            raise DatasetError(
+                "A sampler or a shard picks rows by number, which this source cannot give.",
+                "Give it __getitem__ and __len__, or use skip and take.",
+            )
+        most = limit(num_samples)
+        count = min(len(source), most or len(source)) if hasattr(kind, "__len__") else None
+        if isinstance(
+            source, GeneratorType
+        ):  # it runs only once, so keep its rows for later passes
+            source = partial(copy.copy, tee(source, 1)[0])
+        start = partial(_rows_of, columns, source, most)
+        Dataset.__init__(self, columns, lambda: Source("GeneratorDataset", start, count))
+
+
+def _rows_of(columns: list[str], source: Any, most: int | None) -> Iterator[Row]:
+    items = source if isinstance(source, Iterable) else source()
+    if not isinstance(items, Iterable):
+        raise DatasetError(
+            f"GeneratorDataset's function returned a {type(items).__name__}.",
+            "Make it `yield` one row at a time.",
+        )
+    return (_row(columns, item) for item in islice(items, most))
+
+
+def _row_at(columns: list[str], source: Any, number: int) -> Row:
+    return _row(columns, source[number])
+
+
+def _row(columns: list[str], item: Any) -> Row:
+    values = item if isinstance(item, tuple | list) else [item]
+    return _rows.named(values, columns, "GeneratorDataset's source", "column_names")

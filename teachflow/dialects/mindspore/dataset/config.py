@@ -1,0 +1,73 @@
+"""Where do a dataset's random orders and random transforms come from? From dice that obey a seed."""
+
+import secrets
+from dataclasses import dataclass
+
+import numpy as np
+
+from teachflow.core.session import last_seed, on_seed
+from teachflow.data.undo import shared_state
+from teachflow.dialects.mindspore._names import publish
+from teachflow.dialects.mindspore.dataset._checks import whole
+
+__all__ = ["get_seed", "set_num_parallel_workers", "set_prefetch_size", "set_seed"]
+
+_UNSEEDED = 5489  # what MindSpore answers before any seed is set
+
+
+@dataclass(eq=False)
+class _Seeding:
+    seed: int | None
+
+
+_seeding = _Seeding(last_seed())
+
+
+class _Dice:
+    """Random numbers that go on from pass to pass, and start again whenever a seed is set."""
+
+    def __init__(self, unseeded: int | None = None) -> None:
+        self._unseeded = secrets.randbits(64) if unseeded is None else unseeded
+        self._since: _Seeding | None = None
+
+    def rolling(self) -> np.random.Generator:
+        if self._since is not _seeding:
+            self._since, seed = _seeding, _seeding.seed
+            self._generator = np.random.default_rng(self._unseeded if seed is None else seed)
+        return self._generator
+
+    def new_seed(self) -> int:
+        return int(self.rolling().integers(2**63))
+
+
+_transform_dice = _Dice()  # shared, so that two random flips do not always fall the same way
+shared_state.append(_transform_dice)
+
+
+def set_seed(seed: int) -> None:
+    """Make shuffles and random transforms repeat from run to run."""
+    seed = whole("seed", seed, least=0)
+    _restart(None if seed == _UNSEEDED else seed)
+
+
+def get_seed() -> int:
+    return _UNSEEDED if _seeding.seed is None else _seeding.seed
+
+
+def set_num_parallel_workers(num: int) -> None:
+    """A hint: one worker gives the same rows."""
+    whole("num", num)
+
+
+def set_prefetch_size(size: int) -> None:
+    """A hint: reading ahead changes no row."""
+    whole("size", size)
+
+
+def _restart(seed: int | None) -> None:
+    global _seeding
+    _seeding = _Seeding(seed)
+
+
+on_seed.append(_restart)
+publish(globals())
