@@ -1,0 +1,33 @@
+"""How does a check try a student's MindSpore code? In a known mode, which it then puts back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from teachflow.dialects.mindspore import context
+from teachflow.notebook.exercises import Mistake
+
+
+@contextmanager
+def in_mode(mode: int = context.PYNATIVE_MODE) -> Iterator[None]:
+    before = context.get_context("mode")
+    context.set_context(mode=mode)
+    try:
+        yield
+    finally:
+        context.set_context(mode=before)
+
+
+def instance(kind: Any, base: type, *arguments: Any) -> Any:
+    """A new object of the student's class."""
+    if not isinstance(kind, type):
+        raise Mistake("Give the check the class itself, with no brackets after its name.")
+    if not issubclass(kind, base):
+        raise Mistake(f"Your class must derive from `{base.__name__}`.")
+    return kind(*arguments)
+
+
+def numbers(result: Any) -> Any:
+    if isinstance(result, tuple):
+        raise Mistake(f"You returned a tuple of {len(result)}. Return only the answer.")
+    return result.asnumpy() if hasattr(result, "asnumpy") else result

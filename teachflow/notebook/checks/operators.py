@@ -1,0 +1,70 @@
+"""The checks of the lesson "A box of operators"."""
+
+from typing import Any
+
+import numpy as np
+
+from teachflow.dialects import mindspore as ms
+from teachflow.notebook.checks._mindspore import in_mode, numbers
+from teachflow.notebook.exercises import call, exercise, expect
+
+
+@exercise
+def leaky(function: Any) -> str:
+    x = np.array([-20, -1, 0, 0.5, 3], "float32")
+    with in_mode():
+        answer = numbers(call(function, ms.Tensor(x)))
+    expect(
+        answer,
+        np.where(x > 0, x, 0.1 * x),
+        (
+            np.where(x > 0, 0.1 * x, x),
+            "The wrong side leaks. Where the mask is true, `Select` takes from the first tensor.",
+        ),
+        (
+            np.maximum(x, 0),
+            "That is the plain ReLU. The negative numbers should shrink, not vanish.",
+        ),
+        (np.where(x > 0, x, 0.1), "The others become 0.1. They should be multiplied by it."),
+        (x > 0, "That is the mask. Now use it to choose between two tensors."),
+        otherwise="Make a mask of the positive numbers, and select between `x` and `0.1 * x`.",
+    )
+    return "One mask made a separate choice for every number."
+
+
+@exercise
+def confusion(function: Any) -> str:
+    labels, guesses = [[0], [0], [1], [2], [2], [2]], [[0], [1], [1], [0], [2], [2]]
+    right = np.array([[1, 1, 0], [0, 1, 0], [1, 0, 2]])
+    with in_mode():
+        answer = numbers(call(function, ms.Tensor(labels, ms.int32), ms.Tensor(guesses, ms.int32)))
+    expect(
+        answer,
+        right,
+        (right.T, "Rows and columns are exchanged. In a place, the label comes first."),
+        (right.sum(axis=1), "That counts the labels alone. A place needs the guess too."),
+        (np.hstack([labels, guesses]), "Those are the places. Now scatter the ones to them."),
+        otherwise="Join labels and guesses into places of shape (n, 2), and scatter a 1 to each.",
+    )
+    return "Each picture sent a 1 to the place (label, guess), and those that met were added up."
+
+
+@exercise
+def top_two(function: Any) -> str:
+    scores = [[9, 5, 1, 0], [1, 7, 3, 2], [0, 2, 4, 8], [6, 1, 2, 5], [3, 0, 9, 1]]
+    labels = [[0], [2], [0], [3], [0]]
+    with in_mode():
+        answer = numbers(call(function, ms.Tensor(scores, ms.float32), ms.Tensor(labels, ms.int32)))
+    expect(
+        answer,
+        0.8,
+        (0.2, "That is the share for one guess. Ask `TopK` for two."),
+        (
+            0.4,
+            "That is the share of the guesses that are right. Count by picture: a hit in either column will do.",
+        ),
+        (4, "That is how many are right. Divide by the number of pictures."),
+        (0, "None match. `TopK` returns the scores and then their places: compare the places."),
+        otherwise="Compare the two best places with the labels, sum each row, and take the mean.",
+    )
+    return "Try it on ours: `top_two(times(test_rows, weights), Tensor(y_test))`."
