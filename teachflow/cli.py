@@ -17,7 +17,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     lab.add_arguments(
         commands.add_parser("lab", help="open the lessons in JupyterLab", allow_abbrev=False)
     )
-    script.add_arguments(commands.add_parser("run", help="run a script that imports paddle"))
+    script.add_arguments(
+        commands.add_parser("run", help="run a script written for one of the frameworks")
+    )
     options, others = parser.parse_known_args(arguments)
     try:
         if options.command == "lab":
