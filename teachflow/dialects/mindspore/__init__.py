@@ -2,7 +2,7 @@
 
 # isort: skip_file
 
-from teachflow.dialects.mindspore import common, context, ops, nn, train
+from teachflow.dialects.mindspore import common, context, ops, nn, train, dataset
 from teachflow.dialects.mindspore._compiling import jit
 from teachflow.dialects.mindspore._gradients import get_grad, grad, value_and_grad
 from teachflow.dialects.mindspore._names import publish
