@@ -58,21 +58,28 @@ def _unpickled(file: IO[bytes], size: int, classes: int) -> tuple[Any, Any]:
         raise ValueError("a batch holds no pictures of 32 × 32 in colour")
     if not isinstance(labels, list) or len(labels) != len(pixels):
         raise ValueError("a batch has not one label for each picture")
-    return _checked(pixels, labels, classes)
+    return pixels.reshape(-1, *_PICTURE), _labels(labels, classes)
 
 
 def read_binary_batch(path: Path, classes: int) -> tuple[Any, Any]:
     """A file such as data_batch_1.bin. Each picture follows its label, or its coarse and fine."""
-    before = 1 if classes == 10 else 2
-    with opened(path, f"a binary batch of CIFAR-{classes}") as stream:
+    images, *labels = read_binary_labelled(path, [10] if classes == 10 else [20, 100])
+    return images, labels[-1]
+
+
+def read_binary_labelled(path: Path, classes: list[int]) -> list[Any]:
+    """The pictures, and then each of their labels. `classes` says how many values each can take."""
+    before = len(classes)
+    with opened(path, f"a binary batch of CIFAR-{classes[-1]}") as stream:
         data = read_up_to(stream, _LARGEST_BATCH + 1)
         if not data or len(data) % (before + _PIXELS):
             raise ValueError(f"it does not divide into records of {before + _PIXELS:,} bytes")
         records = np.frombuffer(data, np.uint8).reshape(-1, before + _PIXELS)
-        return _checked(records[:, before:], records[:, before - 1].tolist(), classes)
+        labels = [_labels(column.tolist(), most) for column, most in zip(records.T, classes)]
+        return [records[:, before:].reshape(-1, *_PICTURE), *labels]
 
 
-def _checked(pixels: Any, labels: list[Any], classes: int) -> tuple[Any, Any]:
+def _labels(labels: list[Any], classes: int) -> Any:
     if not all(isinstance(label, int | np.integer) and 0 <= label < classes for label in labels):
         raise ValueError(f"a label is no class from 0 to {classes - 1}")
-    return pixels.reshape(-1, *_PICTURE), np.array(labels, np.uint8)
+    return np.array(labels, np.uint8)

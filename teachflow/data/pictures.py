@@ -1,0 +1,56 @@
+"""How does a picture's file become numbers? Pillow decodes it, when its turn comes and no sooner."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from teachflow.files.reading import FileError, parsing, quoted, read_file
+
+SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
+_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM")  # none of which holds a program
+
+
+def decode(data: bytes) -> Any:
+    """Red, green and blue, uint8 (height, width, 3), from a grey or see-through picture too."""
+    try:
+        picture = Image.open(io.BytesIO(data), formats=_FORMATS)
+    except UnidentifiedImageError:
+        raise ValueError("it does not start as a JPEG, a PNG or the like does") from None
+    if picture.mode.startswith("I;16"):  # Pillow would turn all above 255 white
+        return np.dstack([(np.asarray(picture) >> 8).astype(np.uint8)] * 3)
+    if "transparency" in picture.info:
+        return np.array(picture.convert("RGBA").convert("RGB"))
+    return np.array(picture.convert("RGB"))
+
+
+def decode_file(path: Path, data: bytes | None = None) -> Any:
+    """`data` is the file's bytes, if they have been read already."""
+    with parsing(path, "a picture"):
+        return decode(read_file(path) if data is None else data)
+
+
+def entries(folder: Path) -> list[Path]:
+    """What a folder holds, by name, without what an operating system or Jupyter hides there."""
+    try:
+        found = sorted(folder.iterdir(), key=lambda path: path.name)
+    except OSError as error:
+        raise FileError(f"Cannot read the folder {quoted(folder)}: {error.strerror}.") from None
+    return [path for path in found if not path.name.startswith((".", "__MACOSX"))]
+
+
+def class_folders(folder: Path, suffixes: tuple[str, ...]) -> dict[str, list[Path]]:
+    """The name of each folder in this one, and the pictures in it at any depth."""
+    return {path.name: _pictures_in(path, suffixes) for path in entries(folder) if path.is_dir()}
+
+
+def _pictures_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    found = []
+    for path in entries(folder):
+        if path.name.lower().endswith(suffixes):
+            found.append(path)
+        elif path.is_dir() and not path.is_symlink():  # a link might lead round in a circle
+            found += _pictures_in(path, suffixes)
+    return found

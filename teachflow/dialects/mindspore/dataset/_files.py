@@ -1,0 +1,59 @@
+"""What do the datasets on disk share? A folder, and errors that say what belongs in it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from teachflow.data.pictures import decode_file
+from teachflow.dialects.mindspore.dataset._sources import SourceDataset
+from teachflow.dialects.surface import refuse_unless_default
+from teachflow.files.reading import FileError, quoted, read_file, to_path
+
+
+@contextmanager
+def expecting(layout: str) -> Iterator[None]:
+    """Add the layout to whatever goes wrong with a file."""
+    try:
+        yield
+    except FileError as error:
+        error.fix = f"{error.fix} {layout}".strip()
+        raise
+
+
+class FileBytes(np.ndarray[Any, Any]):
+    """An undecoded picture that knows where it came from, so that Decode can name a bad one."""
+
+    path: Path | None = None
+    layout = ""
+
+
+class FolderDataset(SourceDataset):
+    _holds: str
+
+    @property
+    def _layout(self) -> str:
+        return f"The folder of {type(self).__name__} holds {self._holds}."
+
+    @contextmanager
+    def _opening(self, dataset_dir: Any, **unsupported: Any) -> Iterator[Path]:
+        given = {name: (value or None, None) for name, value in unsupported.items()}
+        refuse_unless_default(type(self).__name__, **given)
+        folder = to_path(dataset_dir)
+        with expecting(self._layout):
+            if not folder.is_dir():
+                raise FileError(
+                    f"There is no folder {quoted(folder)}.",
+                    f"Nothing is downloaded, and a relative path starts from {quoted(Path.cwd())}.",
+                )
+            yield folder.absolute()  # pictures are read later, perhaps after a change of folder
+
+    def _picture(self, path: Path, decode: bool) -> Any:
+        with expecting(self._layout):
+            if decode:
+                return decode_file(path)
+            data = np.frombuffer(read_file(path), np.uint8).view(FileBytes)
+        data.path, data.layout = path, self._layout
+        return data
