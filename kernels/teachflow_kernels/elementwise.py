@@ -25,11 +25,19 @@ def divide(x: Array, y: Array) -> Array:
 
 
 def floor_divide(x: Array, y: Array) -> Array:
+    _check_divisor(x, y)
     return x // y
 
 
 def remainder(x: Array, y: Array) -> Array:
+    _check_divisor(x, y)
     return x % y
+
+
+def _check_divisor(x: Array, y: Array) -> None:
+    """A float can become infinity or NaN. For an integer, NumPy would answer 0."""
+    if y.dtype.kind in "iu" and x.size and (y == 0).any():
+        raise ZeroDivisionError("an integer cannot be divided by zero.")
 
 
 def power(x: Array, y: Array) -> Array:
@@ -141,6 +149,16 @@ def _exactly(function: Any, x: Array) -> Array:
 
 def tanh(x: Array) -> Array:
     return array_module(x).tanh(x)
+
+
+def fast_tanh(x: Array) -> Array:
+    """tanh to within 0.0001, without an exponential: seven terms of its continued fraction."""
+    xp = array_module(x)
+    x = xp.clip(x, -5, 5)  # just before 5 the fraction reaches 1
+    s = x * x
+    above = (((s + 378) * s + 17325) * s + 135135) * x
+    below = ((28 * s + 3150) * s + 62370) * s + 135135
+    return xp.clip(above / below, -1, 1)
 
 
 def sigmoid(x: Array) -> Array:

@@ -34,6 +34,7 @@ cos: Op = Op("cos", kernels.cos, _floats, each(lambda g, out, x: -g * sin(x)))
 erf = Op("erf", kernels.erf, _floats, each(lambda g, out, x: g * _ERF_SLOPE * exp(-square(x))))
 
 tanh = Op("tanh", kernels.tanh, _floats, each(lambda g, out, x: g * (1 - square(out))))
+fast_tanh = Op("fast_tanh", kernels.fast_tanh, _floats, tanh.gradient, "tanh({0})")
 sigmoid = Op("sigmoid", kernels.sigmoid, _floats, each(lambda g, out, x: g * out * (1 - out)))
 relu = Op("relu", kernels.relu, _numbers, each(lambda g, out, x: g * sign(out)), "max({0}, 0)")
 

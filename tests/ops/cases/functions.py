@@ -1,6 +1,7 @@
 import numpy as np
 
 from teachflow import ops
+from teachflow.ops.functions import fast_tanh
 from tests.support.cases import Case, floats, positive
 
 ANYWHERE = {
@@ -16,6 +17,8 @@ CASES = [
     Case("sqrt", ops.sqrt, np.sqrt, positive(2, 3)),
     Case("log", ops.log, np.log, positive(2, 3)),
     Case("sigmoid-far-out", ops.sigmoid, ANYWHERE["sigmoid"], [-1000.0, 1000.0]),
+    Case("fast_tanh", fast_tanh, np.tanh, [-1.25, -0.5, 0.0, 0.25, 1.0]),
+    Case("fast_tanh-far-out", fast_tanh, np.tanh, [-1000.0, 1000.0]),
     Case("logical_not", ops.logical_not, np.logical_not, [True, False]),
     Case("stop_gradient", ops.stop_gradient, lambda x: x, floats(3), order=0),
     Case("tap", lambda x: ops.tap(x, np.sum, np.sum), lambda x: x, floats(3)),

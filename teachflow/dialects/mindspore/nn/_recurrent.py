@@ -11,6 +11,7 @@ from teachflow.dialects.mindspore.common.dtype import float32
 from teachflow.dialects.mindspore.common.parameter import ParameterTuple
 from teachflow.dialects.mindspore.nn._layer import Layer, weights
 from teachflow.dialects.mindspore.ops._layers import dense, one_of
+from teachflow.dialects.mindspore.ops._maths import core_tanh
 from teachflow.ops.composites import move_axis, stack
 from teachflow.ops.shapes import positive_int
 
@@ -117,7 +118,7 @@ class RNN(_Recurrent):
         self.nonlinearity = one_of("nonlinearity", nonlinearity, "tanh", "relu")
 
     def _step(self, from_input: Tensor, from_hidden: Tensor, state: State) -> State:
-        return [(ops.tanh if self.nonlinearity == "tanh" else ops.relu)(from_input + from_hidden)]
+        return [(core_tanh if self.nonlinearity == "tanh" else ops.relu)(from_input + from_hidden)]
 
 
 class GRU(_Recurrent):
@@ -128,7 +129,7 @@ class GRU(_Recurrent):
     def _step(self, from_input: Tensor, from_hidden: Tensor, state: State) -> State:
         x, h = ops.split(from_input, 3, -1), ops.split(from_hidden, 3, -1)
         reset, update = ops.sigmoid(x[0] + h[0]), ops.sigmoid(x[1] + h[1])
-        return [update * state[0] + (1 - update) * ops.tanh(x[2] + reset * h[2])]
+        return [update * state[0] + (1 - update) * core_tanh(x[2] + reset * h[2])]
 
 
 class LSTM(_Recurrent):

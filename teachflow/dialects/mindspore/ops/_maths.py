@@ -32,6 +32,11 @@ def _of_floats(title: str, function: Callable[[Tensor], Tensor]) -> Function:
     return operation(lambda input: function(as_float(unwrap(input))), title)
 
 
+def core_tanh(x: Tensor) -> Tensor:
+    """MindSpore approximates tanh in float32, by enough to show in a network's fifth digit."""
+    return functions.fast_tanh(x) if x.dtype == np.float32 else ops.tanh(x)
+
+
 def _logical(title: str, function: Callable[..., Tensor]) -> Function:
     return operation(lambda *inputs: function(*(as_type(unwrap(x), bool) for x in inputs)), title)
 
@@ -90,7 +95,7 @@ isnan = _unary("isnan", lambda x: x != x)
 sqrt, rsqrt = _of_floats("sqrt", ops.sqrt), _of_floats("rsqrt", lambda x: 1 / ops.sqrt(x))
 exp, log = _of_floats("exp", ops.exp), _of_floats("log", ops.log)
 sin, cos = _of_floats("sin", ops.sin), _of_floats("cos", ops.cos)
-tanh, sigmoid = _of_floats("tanh", ops.tanh), _of_floats("sigmoid", ops.sigmoid)
+tanh, sigmoid = _of_floats("tanh", core_tanh), _of_floats("sigmoid", ops.sigmoid)
 erf, reciprocal = _of_floats("erf", functions.erf), _of_floats("reciprocal", lambda x: 1 / x)
 
 
