@@ -58,13 +58,14 @@ class Drawing:
         return cls(words, Picture(text(words, 16, 24, "tf-note"), 32 + 6 * len(words), 40))
 
     def svg(self) -> str:
-        style = tag("style", assets.picture_style() + fonts.style_for(self.picture.elements))
-        paper = rect(0, 0, self.picture.width, self.picture.height, "tf-paper", radius=8)
-        return str(self.picture.svg(self.summary, style, paper))
+        style = tag("style", assets.picture_style())
+        return self._on_paper(style + fonts.embedded(self.picture.elements))
 
     def png(self, zoom: float = 2, most_pixels: int = 40_000_000) -> bytes:
         zoom = min(zoom, math.sqrt(most_pixels / (self.picture.width * self.picture.height)))
-        return bytes(resvg_py.svg_to_bytes(self.svg(), zoom=zoom, font_dirs=fonts.folders()))
+        # resvg would set the English in our Chinese font too. Unnamed, that is only a fallback.
+        svg = self._on_paper(tag("style", assets.picture_style().replace(f'"{fonts.FAMILY}",', "")))
+        return bytes(resvg_py.svg_to_bytes(svg, zoom=zoom, font_dirs=fonts.folders()))
 
     def inline(self) -> Markup:
         """The view as part of a page of our own."""
@@ -88,12 +89,15 @@ class Drawing:
             "text/plain": self.summary,
         }
 
+    def _on_paper(self, style: Markup) -> str:
+        paper = rect(0, 0, self.picture.width, self.picture.height, "tf-paper", radius=8)
+        return str(self.picture.svg(self.summary, style, paper))
+
     def _body(self) -> Markup:
         return self.controls or tag("div", self.picture.svg(self.summary), class_="tf-canvas")
 
     def _font(self) -> Markup:
-        style = fonts.style_for(f"{self._body()}{self.data}")
-        return tag("style", style) if style else Markup()
+        return fonts.embedded(f"{self._body()}{self.data}")
 
     def _script(self, body: Markup | None) -> Markup:
         # With no "<" left in it, the data cannot close the script that it sits in.

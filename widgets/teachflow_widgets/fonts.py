@@ -13,7 +13,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-CHINESE = Path(__file__).parent / "static" / "fonts" / "chinese.otf"  # made by ../cut_font.py
+from markupsafe import Markup
+
+from teachflow_widgets.markup import tag
+
+CHINESE = Path(__file__).parent / "static" / "fonts" / "chinese.otf"  # see widgets/cut_font.py
 FAMILY = "Teachflow Chinese"  # as theme.css names it
 _WIDE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
 
@@ -25,10 +29,10 @@ def folders() -> list[str]:
     return [str(folder) for folder in [*dejavu, CHINESE.parent]]
 
 
-def style_for(content: str) -> str:
-    """The CSS that embeds the Chinese characters of this content. For most it is empty."""
+def embedded(content: str) -> Markup:
+    """A style element with the Chinese characters of this content, or nothing if it has none."""
     characters = frozenset(_WIDE.findall(content))
-    return _font_face(characters) if characters else ""
+    return tag("style", _font_face(characters)) if characters else Markup()
 
 
 @lru_cache(maxsize=8)

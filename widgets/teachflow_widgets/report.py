@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from markupsafe import Markup
-
+from teachflow_widgets import fonts
 from teachflow_widgets.drawing import Drawing, page
 from teachflow_widgets.markup import tag
 
@@ -17,7 +16,7 @@ class Section:
 
 
 def report_page(title: str, sections: Sequence[Section], failure: str = "") -> str:
-    content: list[Markup] = [tag("h1", title), tag("p", "A teachflow report")]
+    content = [fonts.embedded(title + failure), tag("h1", title), tag("p", "A teachflow report")]
     if failure:
         content.append(tag("pre", failure, role="alert"))
     for section in sections:

@@ -2,9 +2,10 @@
 function start(view, { prefix, frames }) {
   const canvas = view.querySelector(".tf-canvas");
   const columns = [...view.querySelectorAll("[data-column]")];
+  const bestEnd = columns.findLast((column) => column.querySelector(".tf-best"));
 
   const goTo = walkThrough(view, frames.length, (index) => {
-    const { column, story, lit, paths } = frames[index];
+    const { column, story, lit, paths, unlisted } = frames[index];
     const over = index === frames.length - 1;
     canvas.classList.toggle("tf-searching", !over); // until then, the best path is a secret
     columns.forEach((group, at) => {
@@ -20,8 +21,9 @@ function start(view, { prefix, frames }) {
       element("tf-sum", score),
       element("tf-sentence", element("tf-given", prefix), ` ${words}`),
     ]);
+    if (unlisted) rows.push(element("tf-aside", `and ${unlisted} more`));
     view.querySelector(".tf-paths").replaceChildren(...rows);
-    reveal(canvas, columns[column - 1]);
+    reveal(canvas, over ? bestEnd : columns[column - 1]);
     return story;
   });
 

@@ -12,6 +12,12 @@ function start(view, { title, words, guesses, unit, grid, numbers, starts, formu
     return (at < 0 ? starts[symbol] : numbers[symbol][at])[unit];
   }
 
+  // A negative number gets brackets, unless it has them already, as in tanh(−0.24).
+  function filledIn(formula, step) {
+    const filled = formula.replace(/\{(.+?)\}/g, (_, name) => factor(valueOf(name, step)));
+    return filled.replace(/\((\([^()]*\))\)/g, "$1");
+  }
+
   const goTo = walkThrough(view, words.length, (step) => {
     copies.forEach((copy, at) => {
       copy.classList.toggle("tf-lit", at === step);
@@ -19,14 +25,14 @@ function start(view, { title, words, guesses, unit, grid, numbers, starts, formu
     });
     const sums = Object.entries(formulas).flatMap(([symbol, formula]) => [
       element("", `${symbol} = ${formula.replace(/[{}]/g, "")}`),
-      element("", `= ${formula.replace(/\{(.+?)\}/g, (_, name) => factor(valueOf(name, step)))}`),
+      element("", `= ${filledIn(formula, step)}`),
       element("tf-sum", `= ${written(valueOf(symbol, step))}`),
     ]);
     const remark = `${picker ? `For unit ${unit}. ` : ""}A prime, as in h′, means the value at the word before.`;
     view.querySelector(".tf-sums").replaceChildren(...sums, element("tf-aside", remark));
     reveal(canvas, copies[step]);
     const [word, chance] = guesses[step];
-    return [title, `Having read “${words[step]}”, the model gives ${chance} to “${word}”.`];
+    return [title, `After “${words[step]}”, the likeliest next word is “${word}”, at ${chance}.`];
   });
 
   function pick(wanted) {

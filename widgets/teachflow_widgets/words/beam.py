@@ -6,7 +6,8 @@ A path is known by its words, so its parent is the path with one word less.
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
@@ -18,7 +19,7 @@ Words = tuple[str, ...]
 Fate = Literal["kept", "finished", "dropped"]
 
 MOST: dict[Fate, int] = {"kept": 8, "finished": 4, "dropped": 6}  # in one column
-MOST_WORDS, MOST_LISTED = 40, 8
+MOST_WORDS, MOST_LISTED, MOST_GIVEN = 40, 8, 12
 BOX, ROW, FAMILY_GAP, COLUMN_GAP, MARGIN, TOP = 22, 25, 7, 36, 16, 36
 
 
@@ -28,7 +29,19 @@ class Path(NamedTuple):
     fate: Fate
 
 
+class Frame(NamedTuple):
+    """What one press of the button shows."""
+
+    column: int  # the last that has grown, from 1
+    heading: str
+    story: str
+    lit: Sequence[Path]
+    listed: Sequence[Path]
+
+
 class Spot(NamedTuple):
+    """Where a path's last word is drawn."""
+
     number: int
     x: float
     y: float  # of its middle
@@ -43,8 +56,9 @@ def draw_beam(
     best = _ancestors(results[:1])
     columns = _shown(steps[:MOST_WORDS], best)
     tree, spots = _tree(prefix, columns, steps, _ancestors(results), best)
+    given = "… " * (len(prefix) > MOST_GIVEN) + line(prefix[-MOST_GIVEN:])
     summary = (
-        f"Beam search from “{line(prefix)}” with a beam of {beam_size}: "
+        f"Beam search from “{given}” with a beam of {beam_size}: "
         f"{counted(len(steps), 'step')}. Best: {line(results[0].words)}"
     )
     note = f"The tree shows the first {MOST_WORDS} words." if len(steps) > MOST_WORDS else ""
@@ -58,29 +72,30 @@ def draw_beam(
     )
     frames = [
         {
-            "column": min(index // 2 + 1, len(columns)),
-            "story": story,
-            "lit": [spots[words].number for words in _ancestors(lit) if words in spots],
-            "paths": [(p.fate, _score(p.score), line(p.words)) for p in paths[: 2 * MOST_LISTED]],
+            "column": frame.column,
+            "story": (frame.heading, frame.story),
+            "lit": [spots[words].number for words in _ancestors(frame.lit) if words in spots],
+            "paths": [(p.fate, _score(p.score), line(p.words)) for p in _listed(frame.listed)],
+            "unlisted": len(frame.listed) - len(_listed(frame.listed)),
         }
-        for index, (story, lit, paths) in enumerate(_frames(beam_size, steps, results))
+        for frame in _frames(beam_size, steps, results)
     ]
-    data: dict[str, Any] = {"prefix": line(prefix), "frames": frames}
-    still = _still(tree, key, prefix, results, note)
+    data = {"prefix": given, "frames": frames}
+    still = _still(tree, key, given, results, note)
     return Drawing(summary, still, controls, ("details.js", "walk.js", "beam.js"), data)
 
 
 def _frames(
     beam_size: int, steps: Sequence[Sequence[Path]], results: Sequence[Path]
-) -> Iterator[tuple[tuple[str, str], Sequence[Path], Sequence[Path]]]:
-    """Two for each word, and one for the result: what is said, what is lit, and what is listed."""
-    beam: list[Path] = [Path((), 0.0, "kept")]
+) -> Iterator[Frame]:
+    """Two for each word, and one for the result."""
+    beam = [Path((), 0.0, "kept")]
     finished: list[Path] = []
-    for tried in steps[:MOST_WORDS]:
-        paths = "the prefix" if not beam[0].words else "each kept path"
+    for column, tried in enumerate(steps[:MOST_WORDS], 1):
+        paths = "the prefix" if column == 1 else "each kept path"
         words = "word" if beam_size == 1 else f"{beam_size} words"
         story = f"Try the likeliest {words} after {paths}. Each adds its ln p to the score."
-        yield ("Extend", story), [*tried, *finished], beam[:MOST_LISTED] + finished
+        yield Frame(column, "Extend", story, [*tried, *finished], beam + finished)
 
         beam = [path for path in tried if path.fate == "kept"]
         finished += [path for path in tried if path.fate == "finished"]
@@ -91,11 +106,22 @@ def _frames(
             story += f" The worst score to stay in the beam is {_score(beam[-1].score)}."
         elif fates["dropped"]:
             story += " Scores only fall, so none of the others could catch up with the finished."
-        yield ("Choose", story), beam + finished, beam[:MOST_LISTED] + finished
+        yield Frame(column, "Choose", story, beam + finished, beam + finished)
     story = "The best path that the search found is filled in."
     if any(path.fate == "kept" for path in results):
         story += f" Paths without <e> were cut off after {counted(len(steps), 'word')}."
-    yield ("Result", story), results, results
+    yield Frame(min(len(steps), MOST_WORDS), "Result", story, results, results)
+
+
+def _listed(paths: Sequence[Path]) -> list[Path]:
+    """The first few of each fate, so that a wide beam does not crowd out the finished."""
+    seen: Counter[Fate] = Counter()
+    listed = []
+    for path in paths:
+        seen[path.fate] += 1
+        if seen[path.fate] <= MOST_LISTED:
+            listed.append(path)
+    return listed
 
 
 def _ancestors(paths: Iterable[Path]) -> dict[Words, None]:
@@ -151,7 +177,7 @@ def _tree(
 def _offsets(column: list[Path]) -> list[float]:
     """How far below the middle each path stands. Those with one parent stand closer together."""
     ys = [0.0] * bool(column)
-    for above, path in zip(column, column[1:], strict=False):
+    for above, path in pairwise(column):
         ys.append(ys[-1] + ROW + FAMILY_GAP * (above.words[:-1] != path.words[:-1]))
     return [y - ys[-1] / 2 for y in ys]
 
@@ -213,15 +239,13 @@ def _key() -> Picture:
     return Picture(join(parts), x + 196, 16)
 
 
-def _still(
-    tree: Picture, key: Picture, prefix: Words, results: Sequence[Path], note: str
-) -> Picture:
+def _still(tree: Picture, key: Picture, given: str, results: Sequence[Path], note: str) -> Picture:
     parts = [tree.elements, moved(MARGIN, tree.height + 2, key.elements)]
     y, width = tree.height + 22, max(tree.width, key.width + 2 * MARGIN)
     for path in results[:MOST_LISTED]:
         y += 20
-        sentence = line(prefix[-12:] + path.words[:MOST_WORDS])
-        sentence = "… " * (len(prefix) > 12) + sentence + " …" * (len(path.words) > MOST_WORDS)
+        sentence = f"{given} {line(path.words[:MOST_WORDS])}"
+        sentence += " …" * (len(path.words) > MOST_WORDS)
         parts.append(
             text(_score(path.score), MARGIN + 50, y, f"tf-number tf-tinted tf-{path.fate}", "end")
         )

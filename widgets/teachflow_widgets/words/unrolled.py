@@ -44,12 +44,10 @@ def draw_unrolled(
     summary = f"{title} of {counted(size, 'unit')}, unrolled over “{line(words)}”"
     order = list(range(len(words)))[:: -1 if reverse else 1][:MOST_WORDS]
     grid = _Grid(min(size, MOST_UNITS))
-    unit = int(rows[-1].values[order, : grid.units].std(axis=0).argmax())  # the liveliest
-    cuts = {
-        f"{MOST_WORDS} words": len(words) > MOST_WORDS,
-        f"{MOST_UNITS} units": size > MOST_UNITS,
-    }
-    note = " ".join(f"Only the first {what} are drawn." for what, cut in cuts.items() if cut)
+    spreads = [row.values[order, : grid.units].std(axis=0) for row in rows]
+    unit = int(np.prod(spreads, axis=0).argmax())  # open on one whose gates and state all move
+    note = f"Only the first {MOST_WORDS} words read are drawn. " * (len(words) > MOST_WORDS)
+    note += f"Only the first {MOST_UNITS} units are drawn." * (size > MOST_UNITS)
 
     bottom = TOP + len(rows) * grid.pitch + PAD
     height = bottom + 26 + GUESS * max(map(len, guesses)) + 6
@@ -99,8 +97,8 @@ def draw_unrolled(
         labels.elements,
         moved(LABELS, 0, copies.elements),
         moved(14, height + 4, key.elements),
+        text(caption, 14, height + 38, "tf-note"),
     ]
-    still.append(text(caption, 14, height + 38, "tf-note"))
     width = max(LABELS + x, 28 + key.width, 28 + 5.8 * len(caption))
     scripts = ("details.js", "walk.js", "unrolled.js")
     return Drawing(summary, Picture(join(still), width, height + 52), controls, scripts, data)
@@ -111,8 +109,8 @@ class _Grid:
 
     def __init__(self, units: int) -> None:
         self.units = units
-        self.across = next(n for n in (1, 2, 4, 8, 16, 32) if units <= max(n * n // 2, min(n, 4)))
-        self.across = min(self.across, units)
+        # A power of two, so that squares fall on whole pixels, and at least twice the height.
+        self.across: int = min(units, 2 ** math.ceil(math.log2(2 * units) / 2))
         self.down = math.ceil(units / self.across)
         self.side = min(BLOCK_WIDTH // self.across, 22)
         self.width, self.height = self.across * self.side, self.down * self.side
