@@ -141,7 +141,7 @@ def _svg(box: Box, shown: set[int], x: float, top: float, width: float) -> tuple
             parts.append(elements)
             y = bottom + GAP
     frame = rect(x, top, width, y - top, "tf-box" if box.idle else "tf-frame", 7)
-    return join([tag("g", frame, class_="tf-constant" if box.idle else "tf-forward"), *parts]), y
+    return join([tag("g", frame, class_="tf-computed" if box.idle else "tf-forward"), *parts]), y
 
 
 def _svg_row(thing: Box | Weight, x: float, y: float, width: float) -> Markup:

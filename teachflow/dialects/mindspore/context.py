@@ -58,6 +58,8 @@ def set_context(**options: Any) -> None:
     enable_dump, save_dump_path           record what runs, as dump.html
     enable_profiling, profiling_options   time it, as profile.html, in '{"output": "folder"}'
     """
+    if "variable_memory_max_size" in options:  # the older name
+        options.setdefault("max_device_memory", options.pop("variable_memory_max_size"))
     new = _options | {key: _checked(key, value) for key, value in options.items()}
     if new["mode"] not in (GRAPH_MODE, PYNATIVE_MODE):
         raise UsageError(f"The mode is GRAPH_MODE or PYNATIVE_MODE, not {new['mode']}.")

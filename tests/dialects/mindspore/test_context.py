@@ -39,6 +39,8 @@ def test_the_device_target_picks_the_place(monkeypatch):
     place, limits = StrictPlace(), []
     place.limit_memory = limits.append
     monkeypatch.setattr(context, "CUDAPlace", lambda device: place)
+    ms.set_context(variable_memory_max_size="1GB")
+    assert ms.get_context("max_device_memory") == "1GB"
     ms.set_context(max_device_memory="0.5GB")
     ms.set_device("GPU")
     assert (current_place(), limits) == (place, [2**29])

@@ -1,3 +1,5 @@
+from itertools import groupby
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -42,6 +44,17 @@ def test_the_views_see_each_step(mode):
     assert flow.show(recording).drawing.page()
 
 
+def test_the_views_see_a_train_one_step_cell_that_has_run_before(mode):
+    step, batch = new_model().train_network, (Tensor(X), Tensor(2 * X))
+    assert isinstance(step, nn.TrainOneStepCell)
+    step(*batch)
+    with flow.record() as recording, flow.live() as run:
+        losses = [step(*batch).item() for _ in range(3)]
+    assert list(run.losses) == pytest.approx(losses)
+    phases = [phase for phase, _ in groupby(event.phase for event in recording.events)]
+    assert phases == ["forward", "backward", "update"] * 3
+
+
 def test_a_rate_can_be_assigned_between_steps(mode):
     w = Parameter([1.0], "w")
     optimizer = nn.SGD([w], 0.5)
@@ -49,6 +62,35 @@ def test_a_rate_can_be_assigned_between_steps(mode):
     optimizer.learning_rate.set_data(0.25)
     optimizer((Tensor([1.0]),))
     assert (w.asnumpy(), optimizer.global_step.asnumpy()) == (0.25, 2)
+
+
+def test_a_loaded_momentum_is_used(mode):
+    w = Parameter([1.0], "w")
+    optimizer = nn.Momentum([w], 0.25, 0.9)
+    ms.load_param_into_net(
+        optimizer, {p.name: p for p in nn.Momentum([w], 0.25, 0.5).get_parameters()}
+    )
+    for _ in range(2):
+        optimizer((Tensor([1.0]),))
+    assert w.asnumpy() == 1 - 0.25 * (1 + 1.5)
+
+
+def test_your_own_optimizer_and_training_step(mode):
+    class Plain(nn.Optimizer):
+        def construct(self, gradients):
+            gradients = self.scale_grad(self.decay_weight(gradients))
+            for weight, gradient in zip(self.parameters, gradients):
+                ms.ops.assign(weight, weight - self.get_lr() * gradient)
+
+    class Step(nn.TrainOneStepCell):
+        def construct(self, x):
+            sens = ms.ops.ones_like(x) * self.sens
+            self.optimizer(self.grad_reducer(self.grad(self.network, self.weights)(x, sens)))
+
+    net = nn.Dense(1, 1, "ones", has_bias=False)
+    optimizer = Plain(0.25, net.trainable_params(), weight_decay=0.5, loss_scale=8.0)
+    Step(net, optimizer, sens=8.0)(Tensor([[2.0]]))
+    assert net.weight.asnumpy() == 1 - 0.25 * (2 + 0.5)
 
 
 def test_a_refused_step_changes_nothing(mode):
@@ -91,8 +133,24 @@ def test_metrics_add_up_their_batches():
         (nn.ConfusionMatrix(3, "target"), [[1, 0, 0], [0.5, 0.5, 0], [0, 1, 0]]),
     ]:
         metric.update(scores[:1], labels[:1])
-        metric.update(Tensor(scores[1:]), np.eye(3)[labels[1:]])
+        metric.update(Tensor(scores[1:]), Tensor(labels[1:]))
         assert_allclose(metric.eval(), expected)
+    assert repr(nn.Accuracy()(scores, np.eye(3)[labels])) == "0.5"
+
+
+def test_only_weights_of_a_multiple_of_16_inputs_are_centralized():
+    wide, narrow = Parameter(np.zeros((1, 16)), "wide"), Parameter(np.zeros((1, 2)), "narrow")
+    optimizer = nn.SGD([{"params": [wide, narrow], "grad_centralization": True}], 1.0)
+    with pytest.warns(UserWarning, match="multiple of 16"):
+        optimizer((Tensor([np.arange(16.0)]), Tensor([[1.0, 3.0]])))
+    assert_array_equal(wide.asnumpy(), [7.5 - np.arange(16)])
+    assert_array_equal(narrow.asnumpy(), [[-1, -3]])
+
+
+def test_tanh_is_approximated_in_float32_alone():
+    x, real = np.array([1, 4, 4.5, 9]), [0.7615941763, 0.9993442297, 0.9997951984, 1]
+    assert_allclose(nn.Tanh()(Tensor(x, ms.float32)).asnumpy(), real, rtol=3e-7)
+    assert_allclose(nn.Tanh()(Tensor(x)).asnumpy(), np.tanh(x), rtol=1e-12)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.mindspore.common.dtype import float32
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.mindspore.nn.optim import Optimizer
+from teachflow.dialects.mindspore.ops.composite import GradOperation
 from teachflow.graphs.nests import map_structure
 
 
@@ -27,12 +28,18 @@ class TrainOneStepCell(Cell):
                 "Write TrainOneStepCell(WithLossCell(net, loss), nn.SGD(net.trainable_params())).",
             )
         self.network, self.optimizer = network, optimizer
-        self.weights, self.sens, self.return_grad = optimizer.parameters, sens, return_grad
+        self.weights, self.return_grad = optimizer.parameters, return_grad
+        self.sens, self._is_scaled = (1.0, False) if sens is None else (sens, True)
+        self.grad = GradOperation(get_by_list=True, sens_param=True)  # for a subclass's construct
+
+    def grad_reducer(self, gradients: Any) -> Any:
+        """The mean of the gradients over all devices, of which there is one."""
+        return gradients
 
     def construct(self, *inputs: Any) -> Any:
         call = _Recorded(self.network, inputs, {}, (), self.weights)
         loss = call.result
-        sens = None if self.sens is None else map_structure(lambda _: self.sens, loss)
+        sens = map_structure(lambda _: self.sens, loss) if self._is_scaled else None
         _, gradients = call.gradients(loss, sens)
         self.optimizer(gradients)
         if self.return_grad:

@@ -79,7 +79,7 @@ class _Summed(Metric):
         self._total, self._count = self._total + total, self._count + count
 
     def eval(self) -> Any:
-        return self._sum() / self._count
+        return float(self._sum() / self._count)
 
     def _sum(self) -> Any:
         if not self._count:
@@ -163,7 +163,7 @@ class _ByClass(_Summed):
     def eval(self, average: bool = False) -> Any:
         """A score for each class, or their mean."""
         scores = self._score(self._sum())
-        return scores.mean() if average else scores
+        return float(scores.mean()) if average else scores
 
 
 class Precision(_ByClass):

@@ -22,8 +22,7 @@ from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor, as_type, unwrap, wrap
 from teachflow.dialects.mindspore.common.parameter import Parameter, ParameterTuple
 from teachflow.dialects.mindspore.nn.cell import Cell
-from teachflow.dialects.surface import refuse_unless_default
-from teachflow.ops import updates
+from teachflow.dialects.surface import note_quirk
 from teachflow.training import restraints
 from teachflow.training.optimizers import checked, update
 
@@ -56,7 +55,7 @@ class Optimizer(Cell):
         self.loss_scale = checked("loss_scale", loss_scale)
         if not loss_scale:
             raise UsageError("Gradients are divided by loss_scale, so it cannot be 0.")
-        self.global_step = _state(np.zeros(1, "int32"), "global_step")
+        self.global_step = remembered(np.zeros(1, "int32"), "global_step")
         self.is_group = isinstance(items[0], dict)
         self.is_group_lr = self.is_group and any("lr" in _checked_group(g) for g in items)
         usual = _Treatment(_rate(learning_rate, "learning_rate"), self.weight_decay)
@@ -80,10 +79,11 @@ class Optimizer(Cell):
         arrived = self._checked(gradients)
         with within(phase="update"):
             rates = self._rates_now()
+            arrived = self.decay_weight(arrived) if self._decays_gradients else arrived
+            arrived = self.scale_grad(self.gradients_centralization(arrived))
             self._start_step()
             for i, (parameter, gradient) in enumerate(zip(self.parameters, arrived)):
-                rate = as_type(rates[i], parameter.dtype)
-                self._step(i, self._prepared(i, gradient), rate)
+                self._step(i, unwrap(gradient), as_type(rates[i], parameter.dtype))
             with operator("next_step"):
                 self.global_step._assign(self.global_step._core + 1)
         return True
@@ -93,7 +93,36 @@ class Optimizer(Cell):
         rates = tuple(map(wrap, self._rates_now()))
         return rates if self.is_group_lr else rates[0]
 
-    def _checked(self, gradients: Any) -> list[core.Tensor]:
+    def decay_weight(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
+        """Add each parameter's decay to its gradient, which is still `loss_scale` too large."""
+        result = list(gradients)
+        for i, (parameter, treatment) in enumerate(zip(self.parameters, self._treatments)):
+            if decay := treatment.decay * self.loss_scale:
+                with operator("weight_decay"):
+                    result[i] = wrap(restraints.l2_decay(unwrap(result[i]), parameter._core, decay))
+        return tuple(result)
+
+    def gradients_centralization(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
+        """In the groups that ask for it, take from each unit's gradient its mean."""
+        result = list(gradients)
+        for i, (parameter, treatment) in enumerate(zip(self.parameters, self._treatments)):
+            if not treatment.centralize or parameter.ndim < 2:
+                continue
+            if parameter.shape[1] % 16:
+                note_quirk("MindSpore centralizes only weights whose axis 1 is a multiple of 16.")
+                continue
+            with operator("centralize"):
+                result[i] = wrap(restraints.centralized(unwrap(result[i])))
+        return tuple(result)
+
+    def scale_grad(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
+        """Divide the gradients by `loss_scale`."""
+        if self.loss_scale == 1:
+            return gradients
+        with operator("unscale"):
+            return tuple(wrap(unwrap(gradient) / self.loss_scale) for gradient in gradients)
+
+    def _checked(self, gradients: Any) -> Sequence[Tensor]:
         count = len(self.parameters)
         if not isinstance(gradients, tuple | list) or len(gradients) != count:
             raise UsageError(
@@ -106,26 +135,13 @@ class Optimizer(Cell):
                     f"{parameter.name!r} has shape {parameter.shape}, but its gradient {shape}.",
                     "Give the gradients in the order of optimizer.parameters.",
                 )
-        return [as_type(unwrap(g), p.dtype) for p, g in zip(self.parameters, gradients)]
+        return [wrap(as_type(unwrap(g), p.dtype)) for p, g in zip(self.parameters, gradients)]
 
     def _rates_now(self) -> list[core.Tensor]:
         distinct = {id(treatment.rate): treatment.rate for treatment in self._treatments}
         with operator("learning_rate"):
             now = {key: _rate_at(rate, self.global_step) for key, rate in distinct.items()}
         return [now[id(treatment.rate)] for treatment in self._treatments]
-
-    def _prepared(self, i: int, gradient: core.Tensor) -> core.Tensor:
-        _, decay, centralize = self._treatments[i]
-        if self.loss_scale != 1:
-            with operator("unscale"):
-                gradient = gradient / self.loss_scale
-        if decay and self._decays_gradients:
-            with operator("weight_decay"):
-                gradient = restraints.l2_decay(gradient, self.parameters[i]._core, decay)
-        if centralize:
-            with operator("centralize"):
-                gradient = restraints.centralized(gradient)
-        return gradient
 
     def _start_step(self) -> None:
         """Whatever is done once a step, and not once for each parameter."""
@@ -140,13 +156,19 @@ class Optimizer(Cell):
 
     def _memory(self, prefix: str, start: float = 0.0) -> ParameterTuple:
         return ParameterTuple(
-            _state(np.full(p.shape, start, p.dtype.dtype), f"{prefix}.{p.name}")
+            remembered(np.full(p.shape, start, p.dtype.dtype), f"{prefix}.{p.name}")
             for p in self.parameters
         )
 
 
-def _state(value: Any, name: str) -> Parameter:
+def remembered(value: Any, name: str) -> Parameter:
+    """A Parameter that is not trained, but that a checkpoint keeps."""
     return Parameter(Tensor(value), name, requires_grad=False)
+
+
+def as_setting(parameter: Parameter) -> float:
+    """Its value now, which a checkpoint may have changed. As text, a float32 0.9 stays 0.9."""
+    return float(str(parameter._variable.numpy()))
 
 
 def _listed(parameters: Any) -> list[Any]:
@@ -206,8 +228,8 @@ def _rate(given: Any, name: str) -> Any:
         return given
     values = given.asnumpy().tolist() if isinstance(given, Tensor) else given
     if isinstance(values, Iterable) and not isinstance(values, str):
-        return _state(np.array([checked(name, rate) for rate in values], "float32"), name)
-    return _state(np.array(checked(name, values), "float32"), name)
+        return remembered(np.array([checked(name, rate) for rate in values], "float32"), name)
+    return remembered(np.array(checked(name, values), "float32"), name)
 
 
 def _rate_at(rate: Any, global_step: Parameter) -> core.Tensor:
@@ -227,169 +249,5 @@ def _require_a_rate(count: int, step: Any) -> None:
         )
 
 
-class SGD(Optimizer):
-    """Step downhill. With `momentum`, each gradient but the first loses the share `dampening`."""
-
-    def __init__(
-        self,
-        params: Any,
-        learning_rate: Any = 0.1,
-        momentum: float = 0.0,
-        dampening: float = 0.0,
-        weight_decay: float = 0.0,
-        nesterov: bool = False,
-        loss_scale: float = 1.0,
-    ) -> None:
-        super().__init__(learning_rate, params, weight_decay, loss_scale)
-        self._settings = {"momentum": checked("momentum", momentum), "nesterov": nesterov}
-        self.dampening = checked("dampening", dampening)
-        if nesterov and (dampening or not momentum):
-            raise UsageError("With nesterov=True, momentum must be above 0 and dampening be 0.")
-        self.momentum = _state(np.float32(momentum), "momentum")
-        self.accum, self.stat = self._memory("accum"), self._memory("stat", 1)
-
-    def _step(self, i: int, gradient: core.Tensor, rate: core.Tensor) -> None:
-        if not self._settings["momentum"]:
-            return self._update(updates.sgd, i, gradient, rate)
-        with operator("dampen"):
-            gradient = restraints.dampened(gradient, self.dampening, self.stat[i]._core)
-            self.stat[i]._assign(ops.zeros_like(gradient))  # it is 1 only before the first step
-        self._update(updates.momentum, i, gradient, rate, self.accum[i], **self._settings)
-
-
-class Momentum(Optimizer):
-    """Gradients add up to a velocity, of which `momentum` survives each step."""
-
-    def __init__(
-        self,
-        params: Any,
-        learning_rate: Any,
-        momentum: float,
-        weight_decay: float = 0.0,
-        loss_scale: float = 1.0,
-        use_nesterov: bool = False,
-    ) -> None:
-        super().__init__(learning_rate, params, weight_decay, loss_scale)
-        self._settings = {"momentum": checked("momentum", momentum), "nesterov": use_nesterov}
-        self.momentum = _state(np.float32(momentum), "momentum")
-        self.moments = self._memory("moments")
-
-    def _step(self, i: int, gradient: core.Tensor, rate: core.Tensor) -> None:
-        self._update(updates.momentum, i, gradient, rate, self.moments[i], **self._settings)
-
-
-def _adam_settings(beta1: float, beta2: float, eps: float) -> dict[str, float]:
-    betas = {"beta1": checked("beta1", beta1, below=1), "beta2": checked("beta2", beta2, below=1)}
-    return betas | {"epsilon": checked("eps", eps)}
-
-
-class Adam(Optimizer):
-    """Momentum, with each element's step divided by how large its gradients have lately been."""
-
-    def __init__(
-        self,
-        params: Any,
-        learning_rate: Any = 0.001,
-        beta1: float = 0.9,
-        beta2: float = 0.999,
-        eps: float = 1e-8,
-        use_locking: bool = False,
-        use_nesterov: bool = False,
-        weight_decay: float = 0.0,
-        loss_scale: float = 1.0,
-        use_amsgrad: bool = False,
-        use_lazy: bool = False,
-        use_offload: bool = False,
-    ) -> None:
-        refuse_unless_default(
-            "Adam", use_nesterov=(use_nesterov, False), use_amsgrad=(use_amsgrad, False)
-        )
-        super().__init__(learning_rate, params, weight_decay, loss_scale)
-        self._settings = _adam_settings(beta1, beta2, eps)
-        self.beta1_power = _state(np.float32(1), "beta1_power")
-        self.beta2_power = _state(np.float32(1), "beta2_power")
-        self.moment1, self.moment2 = self._memory("moment1"), self._memory("moment2")
-
-    def _start_step(self) -> None:
-        with operator("beta_powers"):  # one pair serves all the parameters
-            self.beta1_power._assign(self.beta1_power._core * self._settings["beta1"])
-            self.beta2_power._assign(self.beta2_power._core * self._settings["beta2"])
-
-    def _step(self, i: int, gradient: core.Tensor, rate: core.Tensor) -> None:
-        powers = [as_type(p._core, rate.dtype) for p in (self.beta1_power, self.beta2_power)]
-        memory = self.moment1[i], self.moment2[i], *powers
-        self._update(updates.adam, i, gradient, rate, *memory, **self._settings)
-
-
-class AdamWeightDecay(Optimizer):
-    """Adam without the bias correction, whose decay shrinks the weights and not the gradients."""
-
-    _decays_gradients = False
-
-    def __init__(
-        self,
-        params: Any,
-        learning_rate: Any = 0.001,
-        beta1: float = 0.9,
-        beta2: float = 0.999,
-        eps: float = 1e-6,
-        weight_decay: float = 0.0,
-    ) -> None:
-        super().__init__(learning_rate, params, weight_decay)
-        self._settings = _adam_settings(beta1, beta2, eps)
-        self.moments1, self.moments2 = self._memory("adam_m"), self._memory("adam_v")
-
-    def _step(self, i: int, gradient: core.Tensor, rate: core.Tensor) -> None:
-        memory = self.moments1[i], self.moments2[i]
-        settings = self._settings | {"decay": self._treatments[i].decay}
-        self._update(updates.adam_weight_decay, i, gradient, rate, *memory, **settings)
-
-
-class RMSProp(Optimizer):
-    """Adagrad with a fading memory. The mean square starts at 1, and `decay` of it survives."""
-
-    def __init__(
-        self,
-        params: Any,
-        learning_rate: Any = 0.1,
-        decay: float = 0.9,
-        momentum: float = 0.0,
-        epsilon: float = 1e-10,
-        use_locking: bool = False,
-        centered: bool = False,
-        loss_scale: float = 1.0,
-        weight_decay: float = 0.0,
-    ) -> None:
-        super().__init__(learning_rate, params, weight_decay, loss_scale)
-        numbers = {"rho": checked("decay", decay), "momentum": checked("momentum", momentum)}
-        self._settings = numbers | {"epsilon": checked("epsilon", epsilon), "centered": centered}
-        self.mg = self._memory("mean_grad") if centered else None
-        self.ms, self.moment = self._memory("mean_square", 1), self._memory("moment")
-
-    def _step(self, i: int, gradient: core.Tensor, rate: core.Tensor) -> None:
-        memory = self.moment[i], self.ms[i], self.mg[i] if self.mg else 0.0
-        self._update(updates.rmsprop, i, gradient, rate, *memory, **self._settings)
-
-
-class Adagrad(Optimizer):
-    """Each element's step shrinks with the total of its squared gradients, from `accum` up."""
-
-    def __init__(
-        self,
-        params: Any,
-        accum: float = 0.1,
-        learning_rate: Any = 0.001,
-        update_slots: bool = True,
-        loss_scale: float = 1.0,
-        weight_decay: float = 0.0,
-    ) -> None:
-        refuse_unless_default("Adagrad", update_slots=(update_slots, True))
-        super().__init__(learning_rate, params, weight_decay, loss_scale)
-        self.accum = self._memory("accum", checked("accum", accum))
-
-    def _step(self, i: int, gradient: core.Tensor, rate: core.Tensor) -> None:
-        self._update(updates.adagrad, i, gradient, rate, self.accum[i], epsilon=1e-8)
-
-
-__all__ = ["SGD", "Adagrad", "Adam", "AdamWeightDecay", "Momentum", "Optimizer", "RMSProp"]
+__all__ = ["Optimizer"]
 publish(globals())
