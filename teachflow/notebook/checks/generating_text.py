@@ -17,7 +17,8 @@ def score(answer: Any) -> str:
         (3.22, "A probability is at most 1, so its logarithm is never above 0."),
         (-1.4, "That is the logarithm to base 10. Use `np.log`."),
         (-2.3, "That is the score of `again` alone. Add the score of `rains`."),
-        (0.41, "Probabilities along a path multiply. It is their logarithms that add."),
+        (2.11, "The logarithms add. It is the probabilities that multiply."),
+        (0.41, "Take the logarithm of each probability first, and add afterwards."),
         otherwise="Follow `after` from `it`, and add up ln p of the three words, to two decimals.",
     )
     return "ln 0.4 + ln 0.1 + ln 1 = −3.22. A word that is certain costs nothing."
@@ -25,17 +26,20 @@ def score(answer: Any) -> str:
 
 @exercise
 def choose(function: Any) -> str:
-    scores = {"cold": -2.5, "dark": -4.0, "late": -0.5, "so": -1.5}
+    # Neither this order nor the alphabet's starts or ends with the best two, or the worst two.
+    scores = {"late": -0.5, "cold": -2.5, "dark": -1.5, "so": -4.0}
     paths = [Continuation((word,), score) for word, score in scores.items()]
     for beam_size in (2, 3):
         kept = call(function, list(paths), beam_size)
-        if isinstance(kept, Continuation) or not all(path in paths for path in kept):
+        if not isinstance(kept, list | tuple) or not all(path in paths for path in kept):
             raise Mistake("Return a list of the paths themselves.")
         if len(kept) != beam_size:
             raise Mistake(f"With a beam of {beam_size}, that keeps {len(kept)} paths.")
         ranked = sorted(paths, key=lambda path: path.log_probability)
         if set(kept) == set(ranked[:beam_size]):
             raise Mistake("Those are the worst. Scores are negative, and the best is nearest 0.")
+        if set(kept) in (set(sorted(paths)[:2]), set(sorted(paths)[2:])):
+            raise Mistake("That sorts them by their words. Give `sorted` a `key`.")
         if set(kept) != set(ranked[-beam_size:]):
             raise Mistake("Sort the paths by their `log_probability` before you take any.")
     return "That is all the choosing there is. Whatever it drops is gone for good."

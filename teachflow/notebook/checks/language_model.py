@@ -54,10 +54,14 @@ def note_error(handler: Any) -> str:
             call(tell, event.BeginPass(number))
             call(tell, event.EndIteration(number, 0, 50.0, {name: 0.9}))
             call(tell, event.EndPass(number, {name: error}))
-    except AttributeError:
+    except AttributeError as lack:
+        if lack.name not in ("cost", "metrics"):
+            raise
         raise Mistake(
             "Only an EndIteration has a `cost`, and a BeginPass has no `metrics`."
         ) from None
+    if not errors:
+        raise Mistake("Nothing was appended. Test `isinstance(event, paddle.event.EndPass)`.")
     if any(isinstance(noted, dict) for noted in errors):
         raise Mistake(f"`metrics` is a dictionary. Take {name!r} out of it.")
     expect(

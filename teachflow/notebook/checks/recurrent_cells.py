@@ -26,8 +26,14 @@ def weights(answer: Any) -> str:
 @exercise
 def blend(function: Any) -> str:
     h, u, a = np.array([0.8, -0.5, 0.3]), np.array([0.0, 1.0, 0.25]), np.array([-0.2, 0.9, -0.7])
+    try:
+        state = call(function, h.copy(), u.copy(), a.copy())
+    except ValueError as error:
+        if "truth value" not in str(error):
+            raise
+        raise Mistake("One formula covers every u, and needs no `if`. These are arrays.") from None
     expect(
-        call(function, h.copy(), u.copy(), a.copy()),
+        state,
         (1 - u) * h + u * a,
         (u * h + (1 - u) * a, "The gate works the wrong way round. At u = 0, h should stay."),
         (h + u * a, "Nothing old ever leaves. Keep only the share 1 − u of `h`."),
