@@ -33,6 +33,18 @@ def flag(name: str, value: Any) -> bool:
     return value
 
 
+def text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise DTypeError(f"{name} is {brief(value)}.", "Make it a string.")
+    return str(value)
+
+
+def sizes(name: str, value: Any) -> list[int | None]:
+    if not isinstance(value, list | tuple):
+        raise DTypeError(f"{name} is {brief(value)}.", "Give a list with a size for each axis.")
+    return [None if size is None else whole(f"A size in {name}", size) for size in value]
+
+
 def one_of(name: str, value: Any, choices: Collection[Any]) -> Any:
     if value not in list(choices):
         listed = ", ".join(repr(c) if type(c) is str else str(c) for c in choices)

@@ -1,4 +1,4 @@
-"""What is a Dataset? The names of its columns, and the last of the shared stages that make its rows.
+"""What is a Dataset? The names of its columns, and the last of the stages that make its rows.
 
     ds.NumpySlicesDataset([1, 2, 3], ["n"]).map(lambda n: 2 * n).batch(2)
 
@@ -19,15 +19,14 @@ from teachflow.core.errors import DTypeError
 from teachflow.data import stages
 from teachflow.data.pipeline import Stage, function_name
 from teachflow.data.shuffling import Shuffle
-from teachflow.dialects.mindspore._names import missing_attribute
-from teachflow.dialects.mindspore.dataset import _checks, _rows
+from teachflow.dialects.mindspore._names import missing_attribute, publish
+from teachflow.dialects.mindspore.dataset import _batching, _checks, _rows
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 from teachflow.dialects.mindspore.dataset._iterators import DictIterator, TupleIterator
 from teachflow.dialects.mindspore.dataset._mapping import Mapping, steps_of
 from teachflow.dialects.mindspore.dataset._rows import Row
 from teachflow.dialects.mindspore.dataset._sampling import split_sizes
 from teachflow.dialects.mindspore.dataset.config import _Dice
-from teachflow.dialects.surface import refuse_unless_default
 
 Build = Callable[..., Stage]  # from the stages of a dataset's inputs to its own
 
@@ -42,10 +41,10 @@ class Dataset:
     _size: int | None = None
 
     def __init__(self, columns: list[str], build: Build, *inputs: Dataset, **other: Build) -> None:
-        """`other` ways to build it: `steady` has one order for all passes, and `once` has an end."""
+        """`other` ways to build it: `steady` has one order for all passes, `once` has an end."""
         self._columns, self._inputs = columns, inputs
         self._build, self._other_builds = build, other
-        self._stage = build(*(dataset._stage for dataset in inputs))
+        self._stage: Stage = build(*(dataset._stage for dataset in inputs))
 
     def map(
         self,
@@ -81,22 +80,53 @@ class Dataset:
 
         return self._then(lambda before: stages.Filter(before, keeps).titled(title))
 
+    def flat_map(self, func: Any) -> Dataset:
+        """All rows of the datasets that `func` makes, one from each row here."""
+        function = _checks.function("flat_map", func)
+        made = [_rows.call(function, list(row.values()))[0] for row in self._rebuilt()]
+        first, *others = _datasets("flat_map", made)
+        return first.concat(others) if others else first
+
     def batch(
         self,
-        batch_size: int,
+        batch_size: Any,
         drop_remainder: bool = False,
         num_parallel_workers: int | None = None,
         *,
-        per_batch_map: None = None,
+        per_batch_map: Any = None,
+        input_columns: Any = None,
+        output_columns: Any = None,
         python_multiprocessing: bool = False,
         max_rowsize: Any = None,
     ) -> Dataset:
-        refuse_unless_default("batch", per_batch_map=(per_batch_map, None))
-        size = _checks.whole("batch_size", batch_size)
-        drop = _checks.flag("drop_remainder", drop_remainder)
-        batched = self._then(lambda before: stages.Batch(before, size, drop, _rows.stacked))
-        batched._batch_size = size
+        """`batch_size` may be a function of a BatchInfo, which `per_batch_map` also gets, last."""
+        if per_batch_map is None:
+            if input_columns or output_columns:
+                raise DatasetError(
+                    "batch's input_columns and output_columns are for a per_batch_map.",
+                    "Leave them out. To choose columns, use project.",
+                )
+            return self._batched(batch_size, drop_remainder, lambda _, rows: _rows.stacked(rows))
+        inputs = self._chosen(input_columns, self._columns)
+        outputs = _checks.names("output_columns", output_columns or inputs)
+        mapping = Mapping(self._columns, inputs, outputs)
+        join = partial(_batching.mapped, _checks.function("per_batch_map", per_batch_map), mapping)
+        batched = self._batched(batch_size, drop_remainder, join)
+        batched._columns = mapping.columns
         return batched
+
+    def padded_batch(
+        self,
+        batch_size: Any,
+        drop_remainder: bool = False,
+        num_parallel_workers: int | None = None,
+        pad_info: Any = None,
+    ) -> Dataset:
+        """`pad_info` gives columns a shape and a value. `{}` pads all to the longest."""
+        pads = {} if pad_info is None else _batching.padding(pad_info, self._columns)
+        return self._batched(
+            batch_size, drop_remainder, lambda _, rows: _batching.padded(pads, rows)
+        )
 
     def shuffle(self, buffer_size: int) -> Dataset:
         size, dice = _checks.whole("buffer_size", buffer_size, least=2), _Dice()
@@ -181,17 +211,17 @@ class Dataset:
         do_copy: bool = False,
     ) -> TupleIterator:
         chosen = self if columns is None else self.project(columns)
-        return TupleIterator(chosen._stage, num_epochs, output_numpy)
+        return TupleIterator(chosen._rebuilt(), num_epochs, output_numpy)
 
     def create_dict_iterator(
         self, num_epochs: int = -1, output_numpy: bool = False, do_copy: bool = False
     ) -> DictIterator:
-        return DictIterator(self._stage, num_epochs, output_numpy)
+        return DictIterator(self._rebuilt(), num_epochs, output_numpy)
 
     def get_dataset_size(self) -> int:
         """The rows in an epoch, which are counted if need be. An endless repeat counts as one."""
         if self._size is None:
-            stage = self._rebuilt("once") if self._stage.count == math.inf else self._stage
+            stage = self._rebuilt("once") if self._stage.count in (None, math.inf) else self._stage
             self._size = sum(1 for _ in stage) if stage.count is None else int(stage.count)
         return self._size
 
@@ -231,13 +261,20 @@ class Dataset:
         return f"<Dataset of {', '.join(self._columns)}, from {self._stage.title}>"
 
     def __getattr__(self, name: str) -> Any:
-        raise missing_attribute(self, "Dataset", name)
+        raise missing_attribute(self, name, "Dataset")
 
     def _describe_(self) -> Stage:
         return self._stage
 
     def _then(self, build: Build, *others: Dataset, **other_builds: Build) -> Dataset:
         return Dataset(self._columns, build, self, *others, **other_builds)
+
+    def _batched(self, batch_size: Any, drop_remainder: bool, join: _batching.Join) -> Dataset:
+        size = batch_size if callable(batch_size) else _checks.whole("batch_size", batch_size)
+        drop = _checks.flag("drop_remainder", drop_remainder)
+        batched = self._then(lambda before: _batching.InformedBatch(before, size, drop, join))
+        batched._batch_size = -1 if callable(size) else size
+        return batched
 
     def _chosen(self, input_columns: Any, default: list[str]) -> list[str]:
         given = default if input_columns is None else input_columns
@@ -256,7 +293,8 @@ class Dataset:
         part = stages.Slice(stage, start, stop).titled(f"split({start} to {stop})")
         return Dataset(self._columns, lambda: part)
 
-    def _rebuilt(self, way: str) -> Stage:
+    def _rebuilt(self, way: str = "") -> Stage:
+        """Stages of their own, which count their epochs from the start."""
         build = self._other_builds.get(way, self._build)
         return build(*(dataset._rebuilt(way) for dataset in self._inputs))
 
@@ -266,7 +304,7 @@ class Dataset:
         return self._inputs[0]._latest(fact) if value is None and self._inputs else value
 
     def _first_row(self) -> list[Any]:
-        return list(next(iter(self._stage), {}).values())
+        return list(next(iter(self._rebuilt("steady")), {}).values())
 
 
 def shuffled(before: Stage, size: int | None, seed_of_pass: Callable[[], int]) -> Stage:
@@ -290,3 +328,7 @@ def _datasets(name: str, given: Any) -> list[Dataset]:
     if not listed or not all(isinstance(dataset, Dataset) for dataset in listed):
         raise DTypeError(f"{name} needs datasets, but got {_checks.brief(given)}.")
     return listed
+
+
+__all__ = ["Dataset"]
+publish(globals())

@@ -48,6 +48,38 @@ def call(function: Callable[..., Any], values: Sequence[Any]) -> tuple[Any, ...]
     return results if isinstance(results, tuple) else (results,)
 
 
+def is_text(array: Any) -> bool:
+    return array.dtype.kind in "SU"
+
+
+def element_for(array: Any, value: Any) -> Any:
+    """The value as an element of the array. None is 0, or an empty string."""
+    if value is None:
+        return np.zeros((), array.dtype)
+    element = to_array(value)
+    if element.ndim or is_text(element) != is_text(array):
+        kind = "a string" if is_text(array) else "a number"
+        raise DatasetError(
+            f"{brief(value)} does not fit a column of {array.dtype}.", f"Give {kind}."
+        )
+    return element.astype(array.dtype.kind if is_text(array) else array.dtype)
+
+
+def padded(array: Any, shape: Sequence[int | None], value: Any) -> Any:
+    """Each axis filled up or cut off at its end."""
+    if len(shape) != array.ndim:
+        raise DatasetError(
+            f"The shape {list(array.shape)} cannot be padded to {list(shape)}.",
+            "Give one size for each axis.",
+        )
+    fill = element_for(array, value)
+    sizes = [own if size is None else size for size, own in zip(shape, array.shape)]
+    result = np.full(sizes, fill, np.result_type(array, fill))
+    shared = tuple(slice(min(pair)) for pair in zip(sizes, array.shape))
+    result[shared] = array[shared]
+    return result
+
+
 def stacked(rows: list[Row]) -> Row:
     return {column: stack(column, [row[column] for row in rows]) for column in rows[0]}
 

@@ -1,12 +1,15 @@
 """In which order is a source read? A sampler picks the numbers of the rows before any is read."""
 
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from teachflow.core.errors import DTypeError, UsageError
+from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 
@@ -20,29 +23,115 @@ class Shuffle(Enum):
     FILES = "files"
 
 
-class SequentialSampler:
+class Sampler:
+    """For your own order, subclass it with an `__iter__`, which can read `self.dataset_size`."""
+
+    num_samples: int | None = None
+    dataset_size = 0
+
+    def __init__(self, num_samples: int | None = None) -> None:
+        self.num_samples = limit(num_samples)
+
+    def get_num_samples(self) -> int | None:
+        return self.num_samples
+
+    def _order(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+        return self._numbers(size, dice)[: self.num_samples]
+
+    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+        if not isinstance(self, Iterable):
+            raise DTypeError(f"{type(self).__name__} has no __iter__.", "Yield row numbers in one.")
+        self.dataset_size = size
+        return _row_numbers(islice(self, self.num_samples), size)
+
+
+class SequentialSampler(Sampler):
     """The rows in their own order, from `start_index`."""
 
     def __init__(self, start_index: int | None = None, num_samples: int | None = None) -> None:
+        super().__init__(num_samples)
         self.start_index = _checks.whole("start_index", start_index or 0, least=0)
-        self.num_samples = limit(num_samples)
 
-    def _order(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
         if self.start_index >= size > 0:
             raise DatasetError(f"start_index is {self.start_index}, but there are {size} rows.")
-        return range(self.start_index, size)[: self.num_samples]
+        return range(self.start_index, size)
 
 
-class RandomSampler:
+class RandomSampler(Sampler):
     """The rows in a new order for each epoch. With `replacement`, one may come more than once."""
 
     def __init__(self, replacement: bool = False, num_samples: int | None = None) -> None:
+        super().__init__(num_samples)
         self.replacement = _checks.flag("replacement", replacement)
-        self.num_samples = limit(num_samples)
 
-    def _order(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
         count = min(self.num_samples or size, size)
         return dice.choice(size, count, self.replacement).tolist()  # type: ignore[no-any-return]
+
+
+class SubsetSampler(Sampler):
+    """The rows with these numbers, in this order."""
+
+    def __init__(self, indices: Any, num_samples: int | None = None) -> None:
+        super().__init__(num_samples)
+        self.indices = _row_numbers(indices if isinstance(indices, Iterable) else [indices])
+
+    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+        return _row_numbers(self.indices, size)
+
+
+class SubsetRandomSampler(SubsetSampler):
+    """The rows with these numbers, in a new order for each epoch."""
+
+    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+        return [int(row) for row in dice.permutation(super()._numbers(size, dice))]
+
+
+class WeightedRandomSampler(Sampler):
+    """Rows drawn with chances in proportion to their weights."""
+
+    def __init__(
+        self, weights: Any, num_samples: int | None = None, replacement: bool = True
+    ) -> None:
+        super().__init__(num_samples)
+        listed = weights if isinstance(weights, Iterable) else [weights]
+        self.weights = np.array([_checks.number("A weight", weight, 0) for weight in listed])
+        self.replacement = _checks.flag("replacement", replacement)
+        if not self.weights.any():
+            raise DatasetError("No weight is above 0, so no row can be drawn.")
+
+    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+        if len(self.weights) > size:
+            raise DatasetError(f"There are {len(self.weights)} weights for {size} rows.")
+        count = min(self.num_samples or size, size)
+        if not self.replacement:
+            count = min(count, int(np.count_nonzero(self.weights)))
+        chances = self.weights / self.weights.sum()
+        return [int(row) for row in dice.choice(len(chances), count, self.replacement, chances)]
+
+
+class DistributedSampler(Sampler):
+    """One shard: every `num_shards`th row of an order that all the shards share."""
+
+    def __init__(
+        self, num_shards: int, shard_id: int, shuffle: bool = True, num_samples: int | None = None
+    ) -> None:
+        super().__init__(num_samples)
+        self.num_shards, self.shard_id = shard(num_shards, shard_id)
+        self.shuffle = _checks.flag("shuffle", shuffle)
+
+    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+        numbers = dice.permutation(size) if self.shuffle else np.arange(size)
+        evened = np.resize(numbers, size + -size % self.num_shards)  # by reusing the first rows
+        return evened[self.shard_id :: self.num_shards].tolist()  # type: ignore[no-any-return]
+
+
+def _row_numbers(rows: Iterable[Any], size: float = math.inf) -> tuple[int, ...]:
+    numbers = tuple(_checks.whole("A sampler's row", row, least=0) for row in rows)
+    if max(numbers, default=-1) >= size:
+        raise DatasetError(f"The sampler asks for row {max(numbers)}, but there are {size}.")
+    return numbers
 
 
 def limit(num_samples: Any) -> int | None:
@@ -69,33 +158,20 @@ def order_of(num_samples: Any, shuffle: Any, sampler: Any, num_shards: Any, shar
                 "Leave out shuffle, num_samples, num_shards and shard_id, or else the sampler.",
             )
         return _sampled(sampler)
-    shuffled = shuffle is None or _checks.flag("shuffle", shuffle)
-    most, (shards, mine) = limit(num_samples), shard(num_shards, shard_id)
-
-    def order(size: int, dice: np.random.Generator) -> Sequence[int]:
-        numbers = dice.permutation(size) if shuffled else np.arange(size)
-        evened = np.resize(numbers, size + -size % shards)  # short shards reuse the first rows
-        return evened[mine::shards][:most].tolist()  # type: ignore[no-any-return]
-
-    return order
+    shuffled = shuffle is None or shuffle
+    return DistributedSampler(*shard(num_shards, shard_id), shuffled, num_samples)._order
 
 
 def _sampled(sampler: Any) -> Order:
-    if isinstance(sampler, SequentialSampler | RandomSampler):
+    if isinstance(sampler, Sampler):
         return sampler._order
     if not isinstance(sampler, Iterable):
         raise DTypeError(
             f"sampler is {_checks.brief(sampler)}.",
             "Give ds.SequentialSampler(), ds.RandomSampler() or a list of row numbers.",
         )
-    numbers = tuple(_checks.whole("A sampler's row", row, least=0) for row in sampler)
-
-    def order(size: int, dice: np.random.Generator) -> Sequence[int]:
-        if max(numbers, default=-1) >= size:
-            raise DatasetError(f"The sampler asks for row {max(numbers)}, but there are {size}.")
-        return numbers
-
-    return order
+    rows = tuple(sampler) if isinstance(sampler, Iterator) else sampler  # which runs only once
+    return lambda size, dice: _row_numbers(rows, size)
 
 
 def split_sizes(sizes: Any, total: int) -> list[int]:
@@ -115,3 +191,10 @@ def split_sizes(sizes: Any, total: int) -> list[int]:
             f"Give each part at least one row, and make them add up to {total}.",
         )
     return counts
+
+
+__all__ = [
+    "DistributedSampler", "RandomSampler", "Sampler", "SequentialSampler", "SubsetSampler",
+    "WeightedRandomSampler",
+]  # fmt: skip
+publish(globals())

@@ -12,11 +12,18 @@ import numpy as np
 from teachflow.core.errors import DTypeError
 from teachflow.data.pipeline import Stage
 from teachflow.data.stages import Source
+from teachflow.dialects.mindspore._names import publish
+from teachflow.dialects.mindspore.common.dtype import pytype_to_dtype
 from teachflow.dialects.mindspore.dataset import _checks, _rows
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 from teachflow.dialects.mindspore.dataset._dataset import Dataset
 from teachflow.dialects.mindspore.dataset._rows import Row
-from teachflow.dialects.mindspore.dataset._sampling import Order, limit, order_of
+from teachflow.dialects.mindspore.dataset._sampling import (
+    DistributedSampler,
+    Order,
+    limit,
+    order_of,
+)
 from teachflow.dialects.mindspore.dataset.config import _Dice
 from teachflow.dialects.surface import refuse_unless_default
 
@@ -32,7 +39,8 @@ class SourceDataset(Dataset):
         """`sampling` is what `order_of` takes."""
         order: Order = order_of(*sampling)
         _, shuffle, sampler, num_shards, _ = sampling
-        dice = _Dice(0 if num_shards else None)  # shards must agree on the order that they share
+        sharded = num_shards or isinstance(sampler, DistributedSampler)
+        dice = _Dice(0 if sharded else None)  # shards must agree on the order that they share
         self._title = type(self).__name__ + ", shuffled" * (
             shuffle is not False and sampler is None
         )
@@ -60,7 +68,7 @@ class SourceDataset(Dataset):
 
 
 class NumpySlicesDataset(SourceDataset):
-    """A row for each item of an array or a list. A tuple or a dict of those gives several columns."""
+    """A row for each item of an array or a list. A tuple or a dict gives several columns."""
 
     def __init__(
         self,
@@ -121,19 +129,18 @@ class GeneratorDataset(SourceDataset):
         python_multiprocessing: bool = True,
         max_rowsize: Any = None,
     ) -> None:
-        refuse_unless_default(
-            "GeneratorDataset", column_types=(column_types, None), schema=(schema, None)
-        )
+        refuse_unless_default("GeneratorDataset", schema=(schema, None))
         columns = _checks.names("column_names", column_names)
+        row_of = partial(_row, columns, _types(column_types, columns))
         kind = type(source)
         if hasattr(kind, "__getitem__") and hasattr(kind, "__len__"):
             sampling = num_samples, shuffle, sampler, num_shards, shard_id
-            self._number_rows(columns, len(source), partial(_row_at, columns, source), *sampling)
+            self._number_rows(columns, len(source), partial(_row_at, row_of, source), *sampling)
             return
         if not callable(source) and not isinstance(source, Iterable):
             raise DTypeError(
                 f"GeneratorDataset cannot read a {kind.__name__}.",
-                "Give a generator function, an iterable, or an object with __getitem__ and __len__.",
+                "Give a generator function, an iterable, or an object like a list.",
             )
         if sampler is not None or num_shards is not None or shard_id is not None:
             raise DatasetError(
@@ -142,28 +149,47 @@ class GeneratorDataset(SourceDataset):
             )
         most = limit(num_samples)
         count = min(len(source), most or len(source)) if hasattr(kind, "__len__") else None
-        if isinstance(
-            source, GeneratorType
-        ):  # it runs only once, so keep its rows for later passes
+        if isinstance(source, GeneratorType):  # it runs only once, so keep its rows
             source = partial(copy.copy, tee(source, 1)[0])
-        start = partial(_rows_of, columns, source, most)
+        start = partial(_rows_of, row_of, source, most)
         Dataset.__init__(self, columns, lambda: Source("GeneratorDataset", start, count))
 
 
-def _rows_of(columns: list[str], source: Any, most: int | None) -> Iterator[Row]:
+def _rows_of(row_of: Callable[[Any], Row], source: Any, most: int | None) -> Iterator[Row]:
     items = source if isinstance(source, Iterable) else source()
     if not isinstance(items, Iterable):
         raise DatasetError(
             f"GeneratorDataset's function returned a {type(items).__name__}.",
             "Make it `yield` one row at a time.",
         )
-    return (_row(columns, item) for item in islice(items, most))
+    return map(row_of, islice(items, most))
 
 
-def _row_at(columns: list[str], source: Any, number: int) -> Row:
-    return _row(columns, source[number])
+def _row_at(row_of: Callable[[Any], Row], source: Any, number: int) -> Row:
+    return row_of(source[number])
 
 
-def _row(columns: list[str], item: Any) -> Row:
+def _row(columns: list[str], types: list[Any], item: Any) -> Row:
     values = item if isinstance(item, tuple | list) else [item]
-    return _rows.named(values, columns, "GeneratorDataset's source", "column_names")
+    row = _rows.named(values, columns, "GeneratorDataset's source", "column_names")
+    for name, declared in zip(columns, types):
+        if (found := pytype_to_dtype(np.asarray(row[name]).dtype)) is not declared:
+            raise DatasetError(
+                f"The column {name!r} holds {found}, but column_types says {declared}.",
+                "Leave column_types out. To change a dtype, map transforms.TypeCast.",
+            )
+    return row
+
+
+def _types(column_types: Any, columns: list[str]) -> list[Any]:
+    if column_types is None:
+        return []
+    if not isinstance(column_types, list | tuple) or len(column_types) != len(columns):
+        raise DatasetError(
+            f"column_types is {_checks.brief(column_types)}.", "Give one dtype for each column."
+        )
+    return [pytype_to_dtype(dtype) for dtype in column_types]
+
+
+__all__ = ["GeneratorDataset", "NumpySlicesDataset"]
+publish(globals())

@@ -1,18 +1,23 @@
-"""Where do a dataset's random orders and random transforms come from? From dice that obey a seed."""
+"""Where do a dataset's random orders and transforms come from? From dice that obey a seed."""
 
 import secrets
 from dataclasses import dataclass
 
 import numpy as np
 
-from teachflow.core.session import last_seed, on_seed
+from teachflow.core.session import last_seed, on_reset, on_seed
 from teachflow.data.undo import shared_state
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset._checks import whole
 
-__all__ = ["get_seed", "set_num_parallel_workers", "set_prefetch_size", "set_seed"]
+__all__ = [
+    "get_num_parallel_workers", "get_prefetch_size", "get_seed", "set_num_parallel_workers",
+    "set_prefetch_size", "set_seed",
+]  # fmt: skip
 
 _UNSEEDED = 5489  # what MindSpore answers before any seed is set
+_DEFAULTS = {"workers": 8, "prefetch": 16}
+_settings = dict(_DEFAULTS)
 
 
 @dataclass(eq=False)
@@ -55,13 +60,21 @@ def get_seed() -> int:
 
 
 def set_num_parallel_workers(num: int) -> None:
-    """A hint: one worker gives the same rows."""
-    whole("num", num)
+    """How many files a TextFileDataset reads in turns. Nothing runs in parallel."""
+    _settings["workers"] = whole("num", num)
+
+
+def get_num_parallel_workers() -> int:
+    return _settings["workers"]
 
 
 def set_prefetch_size(size: int) -> None:
     """A hint: reading ahead changes no row."""
-    whole("size", size)
+    _settings["prefetch"] = whole("size", size)
+
+
+def get_prefetch_size() -> int:
+    return _settings["prefetch"]
 
 
 def _restart(seed: int | None) -> None:
@@ -70,4 +83,5 @@ def _restart(seed: int | None) -> None:
 
 
 on_seed.append(_restart)
+on_reset.append(lambda: _settings.update(_DEFAULTS))
 publish(globals())

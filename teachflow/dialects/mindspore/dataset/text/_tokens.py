@@ -1,0 +1,118 @@
+"""What can be done to a row of tokens? Decode it, cut it, add to it, or take its neighbours."""
+
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from teachflow.core.errors import DTypeError, shape_text
+from teachflow.dialects.mindspore._names import publish
+from teachflow.dialects.mindspore.common.dtype import pytype_to_dtype
+from teachflow.dialects.mindspore.dataset import _checks, _rows
+from teachflow.dialects.mindspore.dataset._checks import DatasetError
+from teachflow.dialects.mindspore.dataset.transforms._base import Transform
+
+
+def to_str(array: Any, encoding: str = "utf8") -> Any:
+    """Bytes as text. Text stays as it is, since MindSpore 1 gave bytes where 2 gives text."""
+    array = np.asarray(array)
+    if not _rows.is_text(array):
+        raise DatasetError(f"Expected text, but got {array.dtype}.", "Check which column it is.")
+    try:
+        return np.char.decode(array, encoding) if array.dtype.kind == "S" else array
+    except UnicodeDecodeError:
+        raise DatasetError(f"These bytes are not {encoding} text.") from None
+
+
+def to_bytes(array: Any, encoding: str = "utf8") -> Any:
+    return np.char.encode(to_str(array, encoding), encoding)
+
+
+def _with_axes(transform: Transform, array: Any, *allowed: int) -> Any:
+    if array.ndim not in allowed:
+        raise DatasetError(
+            f"{type(transform).__name__} takes a row of tokens, "
+            f"not the shape {shape_text(array.shape)}.",
+            "Put it after a tokenizer, and before batch.",
+        )
+    return array
+
+
+class Ngram(Transform):
+    """Each run of `n` tokens, joined. A pad is a token and how often it is added."""
+
+    def __init__(
+        self, n: Any, left_pad: Any = ("", 0), right_pad: Any = ("", 0), separator: str = " "
+    ) -> None:
+        self.n = [_checks.whole("n", size) for size in (n if isinstance(n, list) else [n])]
+        self._left, self._right = _pad("left_pad", left_pad), _pad("right_pad", right_pad)
+        self.separator = _checks.text("separator", separator)
+
+    def _apply(self, array: Any) -> Any:
+        tokens, grams = _with_axes(self, to_str(array), 1).tolist(), []
+        for n in self.n:
+            row = self._left[: n - 1] + tokens + self._right[: n - 1]
+            runs = (row[start : start + n] for start in range(len(row) - n + 1))
+            grams += [self.separator.join(run) for run in runs] or [""]
+        return np.array(grams, str)
+
+
+def _pad(name: str, pad: Any) -> list[str]:
+    if not isinstance(pad, tuple) or len(pad) != 2:
+        raise DTypeError(f"{name} is {_checks.brief(pad)}.", "Give a pair, such as ('_', 2).")
+    return [_checks.text(f"{name}'s token", pad[0])] * _checks.whole(f"{name}'s width", pad[1], 0)
+
+
+class SlidingWindow(Transform):
+    """Each run of `width` tokens, as a row."""
+
+    def __init__(self, width: int, axis: int = 0) -> None:
+        self.width, self.axis = _checks.whole("width", width), _checks.one_of("axis", axis, (0, -1))
+
+    def _apply(self, array: Any) -> Any:
+        if len(_with_axes(self, array, 1)) < self.width:
+            return array[:0]
+        return sliding_window_view(array, self.width).copy()
+
+
+class Truncate(Transform):
+    def __init__(self, max_seq_len: int) -> None:
+        self.max_seq_len = _checks.whole("max_seq_len", max_seq_len)
+
+    def _apply(self, array: Any) -> Any:
+        return _rows.to_array(_with_axes(self, array, 1, 2)[..., : self.max_seq_len])
+
+
+class AddToken(Transform):
+    def __init__(self, token: str, begin: bool = True) -> None:
+        self.token, self.begin = _checks.text("token", token), _checks.flag("begin", begin)
+
+    def _apply(self, array: Any) -> Any:
+        tokens = _with_axes(self, to_str(array), 1, 2)
+        added = np.full((*tokens.shape[:-1], 1), self.token)
+        return np.concatenate([added, tokens] if self.begin else [tokens, added], axis=-1)
+
+
+class ToNumber(Transform):
+    """The numbers that the tokens spell."""
+
+    def __init__(self, data_type: Any) -> None:
+        self.data_type = numeric(data_type)
+
+    def _apply(self, array: Any) -> Any:
+        tokens = to_str(array)
+        try:
+            return tokens.astype(self.data_type)
+        except (ValueError, OverflowError) as error:
+            raise DatasetError(f"A token is no {self.data_type}: {error!s:.100}.") from None
+
+
+def numeric(data_type: Any) -> np.dtype[Any]:
+    found = pytype_to_dtype(data_type).dtype
+    if found.kind not in "iuf":
+        raise DTypeError(f"data_type is {data_type}.", "Use one such as mindspore.int32.")
+    return found
+
+
+__all__ = ["AddToken", "Ngram", "SlidingWindow", "ToNumber", "Truncate"]
+publish(globals())

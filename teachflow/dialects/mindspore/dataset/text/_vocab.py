@@ -1,0 +1,161 @@
+"""Which number stands for a token? A Vocab knows, and Lookup asks it for each token in a column."""
+
+from collections import Counter
+from typing import Any, Self
+
+import numpy as np
+
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.dialects.mindspore._names import publish
+from teachflow.dialects.mindspore.common.dtype import int32
+from teachflow.dialects.mindspore.dataset import _checks
+from teachflow.dialects.mindspore.dataset._checks import DatasetError, brief
+from teachflow.dialects.mindspore.dataset._dataset import Dataset
+from teachflow.dialects.mindspore.dataset._lines import lines_of
+from teachflow.dialects.mindspore.dataset.text._tokens import numeric, to_str
+from teachflow.dialects.mindspore.dataset.transforms._base import Transform
+from teachflow.files.reading import to_path
+
+
+class Vocab:
+    """Made by `from_list`, `from_dict`, `from_file` or `from_dataset`."""
+
+    def __init__(self) -> None:
+        self._ids: dict[str, int] = {}
+        self._tokens: dict[int, str] = {}
+
+    @classmethod
+    def from_dict(cls, word_dict: dict[str, int]) -> Self:
+        if not isinstance(word_dict, dict):
+            raise DTypeError(f"word_dict is {brief(word_dict)}.", "Give a dict from token to id.")
+        vocab = cls()
+        for token, number in word_dict.items():
+            vocab._ids[_checks.text("A token", token)] = _checks.whole("An id", number, least=0)
+            vocab._tokens.setdefault(int(number), str(token))
+        return vocab
+
+    @classmethod
+    def from_list(
+        cls, word_list: list[str], special_tokens: Any = None, special_first: bool = True
+    ) -> Self:
+        words, special = _words("word_list", word_list), _words("special_tokens", special_tokens)
+        first = _checks.flag("special_first", special_first)
+        tokens = special + words if first else words + special
+        if repeated := [token for token, times in Counter(tokens).items() if times > 1]:
+            raise UsageError(f"A Vocab has each token once, but {brief(repeated)} came again.")
+        return cls.from_dict({token: number for number, token in enumerate(tokens)})
+
+    @classmethod
+    def from_file(
+        cls,
+        file_path: Any,
+        delimiter: str = "",
+        vocab_size: int | None = None,
+        special_tokens: Any = None,
+        special_first: bool = True,
+    ) -> Self:
+        """A token for each line: all of it, or what comes before the delimiter."""
+        most = None if vocab_size in (None, -1) else _checks.whole("vocab_size", vocab_size)
+        words = lines_of(to_path(file_path))[:most]
+        if _checks.text("delimiter", delimiter):
+            words = [line.partition(delimiter)[0] for line in words]
+        return cls.from_list(words, special_tokens, special_first)
+
+    @classmethod
+    def from_dataset(
+        cls,
+        dataset: Dataset,
+        columns: Any = None,
+        freq_range: Any = None,
+        top_k: int | None = None,
+        special_tokens: Any = None,
+        special_first: bool = True,
+    ) -> Self:
+        """The commonest tokens come first, and equally common ones in the order of their text."""
+        if not isinstance(dataset, Dataset):
+            raise DTypeError(f"dataset is {brief(dataset)}.", "For a list, use Vocab.from_list.")
+        least, most = _frequencies(freq_range)
+        top = None if top_k is None else _checks.whole("top_k", top_k)
+        special = _words("special_tokens", special_tokens)
+        counts: Counter[str] = Counter()
+        for row in dataset.create_tuple_iterator(columns, num_epochs=1, output_numpy=True):
+            for tokens in row:
+                counts.update(to_str(tokens).ravel().tolist())
+        kept = [word for word, n in counts.items() if least <= n <= most and word not in special]
+        kept.sort(key=lambda word: (-counts[word], word))
+        return cls.from_list(kept[:top], special, special_first)
+
+    def vocab(self) -> dict[str, int]:
+        return dict(self._ids)
+
+    def tokens_to_ids(self, tokens: Any) -> Any:
+        """-1 for an unknown token. One token, even in a list, gives a bare id."""
+        ids = [self._ids.get(_checks.text("A token", token), -1) for token in _listed(tokens)]
+        return ids[0] if len(ids) == 1 else ids
+
+    def ids_to_tokens(self, ids: Any) -> Any:
+        """An empty token for an unknown id. One id, even in a list, gives a bare token."""
+        tokens = [self._tokens.get(_checks.whole("An id", n, least=0), "") for n in _listed(ids)]
+        return tokens[0] if len(tokens) == 1 else tokens
+
+    def __repr__(self) -> str:
+        return f"<Vocab of {len(self._ids)} tokens>"
+
+
+class Lookup(Transform):
+    def __init__(self, vocab: Vocab, unknown_token: Any = None, data_type: Any = int32) -> None:
+        self._ids, self._dtype = ids_of(vocab), numeric(data_type)
+        if (
+            unknown_token is not None
+            and _checks.text("unknown_token", unknown_token) not in self._ids
+        ):
+            raise DatasetError(
+                f"The unknown_token {brief(unknown_token)} is not in the Vocab.",
+                "Add it to the Vocab's special_tokens.",
+            )
+        self._unknown = self._ids.get(unknown_token)
+
+    def _apply(self, array: Any) -> Any:
+        tokens = to_str(array).ravel().tolist()
+        ids = [self._ids.get(token, self._unknown) for token in tokens]
+        if None in ids:
+            raise DatasetError(
+                f"{brief(tokens[ids.index(None)])} is not in the Vocab.",
+                "Give Lookup an unknown_token, such as '<unk>', that is in the Vocab.",
+            )
+        try:
+            return np.array(ids, self._dtype).reshape(array.shape)
+        except OverflowError:
+            raise DatasetError(f"An id is too large for {self._dtype}.", "Use int32.") from None
+
+
+def ids_of(vocab: Any) -> dict[str, int]:
+    if not isinstance(vocab, Vocab):
+        raise DTypeError(f"vocab is {brief(vocab)}.", "Make one with text.Vocab.from_list.")
+    return vocab._ids
+
+
+def _words(name: str, given: Any) -> list[str]:
+    if not isinstance(given, list | tuple | None):
+        raise DTypeError(f"{name} is {brief(given)}.", "Give a list of strings.")
+    return [_checks.text("A token", token) for token in given or ()]
+
+
+def _listed(given: Any) -> list[Any]:
+    plain = given.tolist() if isinstance(given, np.ndarray) else given
+    return list(plain) if isinstance(plain, list | tuple) else [plain]
+
+
+def _frequencies(freq_range: Any) -> tuple[float, float]:
+    least, most = 0, np.inf
+    if freq_range is not None:
+        if not isinstance(freq_range, tuple) or len(freq_range) != 2:
+            raise DTypeError(f"freq_range is {brief(freq_range)}.", "Give a pair: (2, None).")
+        least = _checks.whole("The least frequency", freq_range[0] or 0, least=0)
+        if freq_range[1] is not None:
+            most = _checks.whole("The greatest frequency", freq_range[1], least=least)
+    return least, most
+
+
+__all__ = ["Lookup", "Vocab"]
+publish(globals())

@@ -1,0 +1,12 @@
+"""Where MindSpore 1 kept the transforms that it ran in Python."""
+
+from teachflow.dialects.mindspore._names import publish
+from teachflow.dialects.mindspore.dataset.transforms.transforms import (
+    Compose,
+    RandomApply,
+    RandomChoice,
+    RandomOrder,
+)
+
+__all__ = ["Compose", "RandomApply", "RandomChoice", "RandomOrder"]
+publish(globals())
