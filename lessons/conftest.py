@@ -7,3 +7,4 @@ def pytest_collectstart(collector):
         collector.skip_compare += ("text/html", "image/svg+xml")
         collector.sanitize_patterns[r"(?m)^\d{10}\t"] = "TIME\t"  # how Fluid's Print starts
         collector.sanitize_patterns[r"In ?\[\d+\]"] = "In[N]"  # nbval does not number its cells
+        collector.sanitize_patterns[r"loss is \d\.\d+"] = "loss is N"  # LossMonitor rounds nothing
