@@ -17,6 +17,15 @@ def max_pool2d(x: Array, **sliding: Any) -> Array:
     return batch_first(reduce(array_module(x).maximum, (padded[cell] for cell in window.cells())))
 
 
+def max_pool2d_positions(x: Array, **sliding: Any) -> Array:
+    xp, window, count = array_module(x), _window(x, **sliding), math.prod(x.shape[2:])
+    padded, out = window.padded(x, fill=-math.inf), batch_last(max_pool2d(x, **sliding))
+    numbers = window.padded(xp.arange(count).reshape(1, 1, *x.shape[2:]), fill=count)
+    # A NaN wins its window, though it equals nothing.
+    wins = ((cell, (padded[cell] == out) | xp.isnan(padded[cell])) for cell in window.cells())
+    return batch_first(reduce(xp.minimum, (xp.where(won, numbers[c], count) for c, won in wins)))
+
+
 def max_pool2d_gradient(g: Array, out: Array, x: Array, **sliding: Any) -> Array:
     """Each window's gradient goes to the first cell that holds its maximum."""
     window = _window(x, **sliding)

@@ -31,6 +31,19 @@ def move_axis(x: Tensor, source: int, destination: int) -> Tensor:
     return x if order == sorted(order) else transpose(x, order)
 
 
+def bring_forward(x: Tensor, to: int, start: int, stop: int) -> Tensor:
+    """With the axes from `start` up to `stop` moved back to the position `to`."""
+    order = [*range(to), *range(start, stop), *range(to, start), *range(stop, x.ndim)]
+    return x if order == sorted(order) else transpose(x, order)
+
+
+def region_means(x: Tensor, axis: int, count: int) -> Tensor:
+    """The means of so many regions along an axis. They overlap if `count` does not divide it."""
+    size, before = x.shape[axis] or 0, [slice(None)] * checked_axis(axis, x.ndim)
+    spans = [slice(i * size // count, math.ceil((i + 1) * size / count)) for i in range(count)]
+    return concat([mean(x[*before, span], axis, True) for span in spans], axis)
+
+
 def elu(x: Tensor, alpha: float = 1.0) -> Tensor:
     """x if x > 0, else alpha · (exp(x) − 1)"""
     below = exp(minimum(x, 0)) - 1

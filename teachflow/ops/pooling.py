@@ -6,11 +6,11 @@ of None takes the whole picture. With `ceil_mode`, a last window may hang over t
 
 from typing import Any
 
-from teachflow.core.autodiff import each
+from teachflow.core.autodiff import each, flat
 from teachflow.core.errors import ShapeError
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
-from teachflow.ops.shapes import Shaped, like_last
+from teachflow.ops.shapes import INT64, Shaped, like_last
 from teachflow.ops.windows import check_pictures, checked_slide, pair, to_padding
 from teachflow_kernels import pooling as kernels
 from teachflow_kernels.windows import Pair
@@ -21,6 +21,13 @@ def max_pool2d(
 ) -> Tensor:
     """The largest pixel of each window. Of pixels that tie, the first gets the gradient."""
     return _max_pool2d(x, **_settings(size, stride, padding, ceil_mode))
+
+
+def max_pool2d_positions(
+    x: Any, size: Any, stride: Any = None, padding: Any = 0, ceil_mode: bool = False
+) -> Tensor:
+    """Where the first largest pixel of each window lies, as row · width + column."""
+    return _max_pool2d_positions(x, **_settings(size, stride, padding, ceil_mode))
 
 
 def average_pool2d(
@@ -76,6 +83,13 @@ _max_pool2d_grad: Op = Op(
     kernels.max_pool2d_gradient,
     like_last,
     formula="{0}, sent to the largest pixel in each window of {2}",
+)
+_max_pool2d_positions = Op(
+    "max_pool2d_positions",
+    kernels.max_pool2d_positions,
+    lambda x, **attrs: Spec(_pooled_shape(x, **attrs).shape, INT64),
+    flat,
+    "argmax(each window of {0})",
 )
 _average_pool2d = Op(
     "average_pool2d",

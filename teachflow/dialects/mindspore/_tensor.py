@@ -155,6 +155,11 @@ class Tensor:
         const_arg: bool = False,
     ) -> None:
         if input_data is None and shape is not None and init is not None:
+            if not hasattr(init, "_filled"):
+                raise DTypeError(
+                    f"A Tensor's init is an Initializer, such as One(), not {init!r:.40}.",
+                    "For a name or a number, write initializer('ones', shape).",
+                )
             input_data = init._filled(shape, dtype or _FLOAT32)
         elif input_data is None or shape is not None or init is not None:
             raise UsageError(

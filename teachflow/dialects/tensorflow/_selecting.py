@@ -13,6 +13,7 @@ from teachflow.dialects.tensorflow._tensor import operation, unwrap, unwrap_alik
 from teachflow.dialects.tensorflow.dtypes import core_dtype, int32
 from teachflow.dialects.tensorflow.errors import invalid
 from teachflow.ops import reductions, selecting
+from teachflow.ops.composites import bring_forward
 from teachflow.ops.shapes import differ
 
 
@@ -28,7 +29,7 @@ def gather(
         raise invalid(f"batch_dims is {batch}, so the axis must be {batch} or more.")
     front = moved(x, axis, batch)
     taken = _in_step(front, picks[..., None], batch) if batch else ops.take(front, picks)
-    return _brought_forward(taken, batch, picks.ndim, picks.ndim + axis - batch)
+    return bring_forward(taken, batch, picks.ndim, picks.ndim + axis - batch)
 
 
 @operation
@@ -48,18 +49,12 @@ def _in_step(x: Tensor, coordinates: Tensor, batch: int) -> Tensor:
     return selecting.take_nd(x, ops.concat([*own, coordinates], -1))
 
 
-def _brought_forward(x: Tensor, to: int, start: int, stop: int) -> Tensor:
-    """With the axes from `start` up to `stop` moved back to the position `to`."""
-    order = [*range(to), *range(start, stop), *range(to, start), *range(stop, x.ndim)]
-    return x if order == sorted(order) else ops.transpose(x, order)
-
-
 @operation
 def boolean_mask(tensor: Any, mask: Any, axis: Any = None) -> Tensor:
     """The items at which the mask is true. It covers the axes from `axis` on."""
     x, keep = unwrap(tensor), unwrap(mask)
     axis = 0 if axis is None else axis_in(axis, x.ndim)
-    front = _brought_forward(x, 0, axis, min(axis + keep.ndim, x.ndim))
+    front = bring_forward(x, 0, axis, min(axis + keep.ndim, x.ndim))
     return moved(_operators.masked(front, keep), 0, axis)
 
 

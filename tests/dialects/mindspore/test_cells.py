@@ -145,6 +145,63 @@ def test_a_list_may_hold_one_cell_twice():
     assert len(twice.trainable_params()) == 2
 
 
+class Double(nn.Cell):
+    def construct(self, x):
+        return 2 * x
+
+
+@pytest.mark.parametrize(
+    ("kind", "count"),
+    [(Net, 1), (Double, 1), (nn.CrossEntropyLoss, 2), (nn.BCELoss, 2), (nn.ReLU, 1), (ops.Add, 2)],
+)
+@pytest.mark.parametrize("convert", [Tensor, np.array])
+def test_a_class_is_not_taken_for_its_instance(kind, count, convert):
+    with refused(f"{kind.__name__} is a class", "Make an instance"):
+        kind(*[convert([1.0])] * count)
+
+
+def test_a_cell_may_still_be_set_up_with_a_tensor():
+    class Scaled(nn.Cell):
+        def __init__(self, by):
+            super().__init__()
+            self.by = by
+
+    x = sample(3)
+    assert Scaled(x).by is x
+    assert nn.CrossEntropyLoss(x).weight is x
+
+
+def test_inherited_settings_are_checked_under_the_name_written():
+    with refused("ReLU", "'inplace'", "no arguments"):
+        nn.ReLU(inplace=True)
+    with refused("BatchNorm2d", "'track_running_stats'", "use_batch_statistics"):
+        nn.BatchNorm2d(3, track_running_stats=True)
+    with refused("Add", "no arguments"):
+        ops.Add(1, 2)
+    with refused("MSELoss()"):
+        nn.WithLossCell(Net(), nn.MSELoss)
+
+
+def test_pools_give_positions_and_take_a_divisor(mode):
+    x = Tensor([[[[1, 9, 2], [9, 0, 3], [4, 5, 6]]]], ms.float32)
+    largest, positions = nn.MaxPool2d(2, return_indices=True)(x)
+    assert largest.tolist() == [[[[9, 9], [9, 6]]]]
+    assert positions.tolist() == [[[[1, 1], [3, 8]]]]
+    assert_allclose(nn.AvgPool2d(2, divisor_override=2)(x), [[[[9.5, 7], [9, 7]]]])
+    assert_allclose(nn.AdaptiveAvgPool2d((1, 2))(x), [[[[28 / 6, 25 / 6]]]], rtol=1e-6)
+
+
+def test_a_batch_norm_names_its_statistics_by_their_path_once_it_is_a_part():
+    norm = nn.BatchNorm1d(2)
+    assert list(norm.parameters_dict()) == ["mean", "variance", "gamma", "beta"]
+    assert next(iter(nn.SequentialCell(norm).parameters_dict())) == "0.moving_mean"
+
+
+def test_names_are_found_where_mindspore_keeps_them():
+    assert nn.loss.loss._Loss is nn.loss.LossBase is nn.LossBase
+    assert ms.common.api.ms_function(lambda x: x + 1)(Tensor(1)) == 2
+
+
 def test_beginners_mistakes_are_named():
     class Forgetful(nn.Cell):
         def __init__(self):

@@ -81,3 +81,25 @@ def test_a_refused_assignment_changes_nothing():
     with refused(kind=IndexError):
         p[[0, 5]] = 0
     assert p.tolist() == [1, 2]
+
+
+def test_a_parameters_data_prints_its_values_and_is_no_copy():
+    weight = Parameter(Tensor([1.0, 2.0]), name="w")
+    assert str(weight.data) == "[1. 2.]"
+    weight.data[0] = 5
+    assert weight.tolist() == [5, 2]
+    assert weight.assign_value(Tensor([3.0, 4.0])).data.tolist() == [3, 4]
+    assert ms.grad(lambda: (weight.data**2).sum(), None, weight)().tolist() == [6, 8]
+
+
+def test_softmax_and_round_are_methods():
+    assert Tensor([[0.0, 0.0]]).softmax(1).tolist() == [[0.5, 0.5]]
+    assert round(Tensor(2.5)) == 2
+    assert round(Tensor(0.26), 1).item() == pytest.approx(0.3)
+
+
+def test_a_name_is_no_init_and_a_dtype_no_shape():
+    with refused("Initializer", "initializer('ones', shape)"):
+        Tensor(shape=(2,), init="ones")
+    with refused("astype"):
+        Tensor([1.0]).view(ms.int32)

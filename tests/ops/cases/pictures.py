@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from teachflow import ops
+from teachflow.ops.pooling import max_pool2d_positions
 from tests.support.cases import Case, floats
 
 NONE = ((0, 0), (0, 0))
@@ -59,6 +60,12 @@ def plain_pool2d(combine, x, size, stride, padding=NONE, ceil_mode=False, count_
     return out
 
 
+def plain_positions(x, **settings):
+    """The cases have no ties, so each largest value tells where it was."""
+    largest = plain_pool2d(np.max, x, **settings)
+    return (largest[..., None] == x.reshape(*x.shape[:2], 1, 1, -1)).argmax(-1)
+
+
 PLAIN = {
     "conv2d": plain_conv2d,
     "conv2d_transpose": plain_conv2d_transpose,
@@ -87,6 +94,7 @@ def pooling(name):
 
 ALL_ROUND = {"padding": ((1, 1), (1, 1))}
 SAME = {"padding": ((1, 1), (0, 1))}  # for a window of 3 with stride 2, on 5 × 6 pixels
+OVERHANGING = {"size": (2, 3), "stride": (2, 2), "padding": ((1, 0), (0, 0)), "ceil_mode": True}
 
 CASES = [
     case("conv2d", (2, 2, 5, 4), (3, 2, 3, 2)),
@@ -109,6 +117,10 @@ CASES = [
     ),
     *pooling("max_pool2d"),
     *pooling("average_pool2d"),
+    Case(
+        "max_pool2d_positions", partial(max_pool2d_positions, **OVERHANGING),
+        partial(plain_positions, **OVERHANGING), floats(2, 2, 5, 6), order=0,
+    ),
     case(
         "average_pool2d", (1, 2, 4, 5),
         size=(3, 3), stride=(2, 2), padding=((1, 1), (1, 1)), ceil_mode=True, count_padding=True,

@@ -2,7 +2,7 @@
 
 # isort: skip_file
 
-from teachflow.dialects.mindspore.common import dtype, initializer, parameter, tensor
+from teachflow.dialects.mindspore.common import api, dtype, initializer, parameter, tensor
 from teachflow.dialects.mindspore._compiling import jit
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor

@@ -94,6 +94,15 @@ class Parameter(Tensor):
         self._become(as_type(new, self.dtype))
         return self
 
+    assign_value = set_data
+
+    @property
+    def data(self) -> Any:
+        """The same parameter, but it prints as a tensor does: with its values."""
+        view = object.__new__(_Data)
+        view.__dict__ = vars(self)
+        return view
+
     @property
     def default_input(self) -> Tensor:
         return self.value()
@@ -143,6 +152,10 @@ class Parameter(Tensor):
 
     def _describe_(self) -> Any:
         return self._variable.value
+
+
+class _Data(Parameter):
+    __repr__, __str__ = Tensor.__repr__, Tensor.__str__
 
 
 class ParameterTuple(tuple[Parameter, ...]):

@@ -104,6 +104,12 @@ class WithLossCell(Cell):
 
     def __init__(self, backbone: Cell, loss_fn: Any) -> None:
         super().__init__(auto_prefix=False)
+        for part in (backbone, loss_fn):
+            if isinstance(part, type):
+                raise DTypeError(
+                    f"{part.__name__} is a class, but an instance is needed here.",
+                    f"Add the brackets: {part.__name__}().",
+                )
         self._backbone, self._loss_fn = backbone, loss_fn
 
     def construct(self, data: Any, label: Any) -> Any:

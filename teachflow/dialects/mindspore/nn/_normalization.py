@@ -40,6 +40,7 @@ class _BatchNorm(Layer):
         self.moving_mean, self.moving_variance, self.gamma, self.beta = (
             weights(start, (num_features,), dtype) for start in starts
         )
+        self.moving_mean.name, self.moving_variance.name = "mean", "variance"  # until it is a part
         self.moving_mean.requires_grad = self.moving_variance.requires_grad = False
         self.gamma.requires_grad = self.beta.requires_grad = affine
 

@@ -11,6 +11,8 @@ from teachflow.dialects.mindspore.common.dtype import float32
 from teachflow.dialects.mindspore.nn._layer import Layer, weights
 from teachflow.dialects.mindspore.ops import functional as F
 from teachflow.dialects.mindspore.ops._layers import core_padding, one_of, window_pair
+from teachflow.dialects.surface import refuse_unless_default
+from teachflow.ops.pooling import max_pool2d_positions
 from teachflow.ops.shapes import positive_int
 
 
@@ -166,15 +168,22 @@ class MaxPool2d(_Pool):
         stride: Any = 1,
         pad_mode: str = "valid",
         padding: Any = 0,
-        *,
+        dilation: Any = 1,
+        return_indices: bool = False,
         ceil_mode: bool = False,
         data_format: str = "NCHW",
     ) -> None:
         super().__init__(kernel_size, stride, pad_mode, padding, data_format)
+        gaps = window_pair("dilation", dilation)
+        refuse_unless_default("MaxPool2d", dilation=(gaps, (1, 1)))
+        self.return_indices = return_indices
         self.ceil_mode = ceil_mode
 
     def construct(self, x: Any) -> Any:
-        return self._pooled(ops.max_pool2d, x, ceil_mode=self.ceil_mode)
+        largest = self._pooled(ops.max_pool2d, x, ceil_mode=self.ceil_mode)
+        if not self.return_indices:
+            return largest
+        return largest, self._pooled(max_pool2d_positions, x, ceil_mode=self.ceil_mode)
 
 
 class AvgPool2d(_Pool):
@@ -188,13 +197,20 @@ class AvgPool2d(_Pool):
         padding: Any = 0,
         ceil_mode: bool = False,
         count_include_pad: bool = True,
-        *,
+        divisor_override: int | None = None,
         data_format: str = "NCHW",
     ) -> None:
         super().__init__(kernel_size, stride, pad_mode, padding, data_format)
         self.ceil_mode, self.count_include_pad = ceil_mode, count_include_pad
+        self.divisor_override = divisor_override
+        if divisor_override is not None:
+            positive_int("divisor_override", divisor_override)
+            refuse_unless_default("AvgPool2d with divisor_override", ceil_mode=(ceil_mode, False))
 
     def construct(self, x: Any) -> Any:
+        if self.divisor_override:
+            scale = math.prod(self._settings[0]) / self.divisor_override
+            return self._pooled(ops.average_pool2d, x, count_padding=True) * scale
         counted = self.count_include_pad and self.pad_mode == "PAD"
         return self._pooled(ops.average_pool2d, x, ceil_mode=self.ceil_mode, count_padding=counted)
 

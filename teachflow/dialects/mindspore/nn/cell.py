@@ -14,7 +14,7 @@ from teachflow.core.program import current_block, open_blocks
 from teachflow.core.source import OUR_PACKAGES
 from teachflow.core.tape import tapes
 from teachflow.core.watch import observers
-from teachflow.dialects.mindspore import context
+from teachflow.dialects.mindspore import _instances, context
 from teachflow.dialects.mindspore._compiling import Graphs, listeners, note_mode
 from teachflow.dialects.mindspore._names import missing_attribute
 from teachflow.dialects.mindspore._tensor import Tensor, unwrap, wrap
@@ -37,14 +37,13 @@ class Cell:
     """
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        ours = cls.__module__.partition(".")[0] in OUR_PACKAGES
-        given_tensor = ours and args and isinstance(args[0], Tensor)
-        if given_tensor and list(inspect.signature(cls.__init__).parameters)[1:2] != ["weight"]:
-            name = cls.__name__
-            raise DTypeError(
-                f"{name} is a class, so it takes settings here, and not yet tensors.",
-                f"Make an instance, then call that: nn.{name}(...)(x).",
-            )
+        ours, error = _instances.has_our_init(cls), _instances.misfit(cls, args, kwargs)
+        # Of our Cells, only some losses take a tensor first: the weights of their classes.
+        unexpected = args[1:] if _instances.settings_of(cls)[:1] == ["weight"] else args
+        if (ours or error) and any(map(_instances.is_data, unexpected[:1])):
+            raise _instances.not_an_instance(cls, f"{_spelling(cls)}(...)")
+        if ours and error:
+            raise error
         return super().__new__(cls)
 
     def __init__(self, auto_prefix: bool = True, flags: Any = None) -> None:
@@ -229,6 +228,10 @@ class Cell:
             return f"{name}({settings})"
         lines = "\n".join([settings, *children] if settings else children)
         return f"{name}(\n  " + lines.replace("\n", "\n  ") + "\n)"
+
+
+def _spelling(kind: type) -> str:
+    return ("nn." if kind.__module__.partition(".")[0] in OUR_PACKAGES else "") + kind.__name__
 
 
 def _parameters_in(value: Any) -> list[tuple[str, Parameter]]:

@@ -249,9 +249,7 @@ def gather(input_params: Any, input_indices: Any, axis: int, batch_dims: int = 0
         rows = [unwrap(gather(row, own, axis - 1, batch_dims - 1)) for row, own in zip(x, picks)]
         return composites.stack(rows, 0)
     taken = ops.take(composites.move_axis(x, axis, 0), picks)  # (*picks, *before, *after)
-    for _ in range(axis):
-        taken = composites.move_axis(taken, picks.ndim + axis - 1, 0)
-    return taken
+    return composites.bring_forward(taken, 0, picks.ndim, picks.ndim + axis)
 
 
 @operation

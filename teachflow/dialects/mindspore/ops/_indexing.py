@@ -72,12 +72,9 @@ def _pick_in_graph(x: core.Tensor, parts: list[Any]) -> core.Tensor:
     picks = [ops.where(part < 0, part + size, part) for part, size in zip(picks, x.shape[axis:])]
     blank = sum(map(ops.zeros_like, picks))  # of the shape that they all broadcast to
     coordinates = composites.stack([part + blank for part in picks], -1)
-    for _ in picks:
-        x = composites.move_axis(x, axis + len(picks) - 1, 0)
+    x = composites.bring_forward(x, 0, axis, axis + len(picks))
     taken = selecting.take_nd(x, coordinates)  # (*positions, *sliced axes, *the rest)
-    for _ in range(axis):
-        taken = composites.move_axis(taken, coordinates.ndim - 2 + axis, 0)
-    return taken
+    return composites.bring_forward(taken, 0, coordinates.ndim - 1, coordinates.ndim - 1 + axis)
 
 
 @operation

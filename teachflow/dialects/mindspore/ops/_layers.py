@@ -8,7 +8,7 @@ from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import operation, promoted, unwrap
 from teachflow.dialects.mindspore.common.parameter import Parameter
 from teachflow.dialects.mindspore.ops._maths import matmul
-from teachflow.ops import composites
+from teachflow.ops import composites, pooling
 from teachflow.ops.shapes import differ
 from teachflow.ops.windows import check_pictures, pair
 
@@ -137,10 +137,18 @@ def conv2d(
 
 @operation
 def max_pool2d(
-    x: Any, kernel_size: Any, stride: Any = None, padding: Any = 0, *, ceil_mode: bool = False
-) -> Tensor:
+    x: Any,
+    kernel_size: Any,
+    stride: Any = None,
+    padding: Any = 0,
+    *,
+    return_indices: bool = False,
+    ceil_mode: bool = False,
+) -> Any:
     """The largest pixel of each window. Unlike the layer, it strides by the window by default."""
-    return ops.max_pool2d(unwrap(x), kernel_size, stride, padding, ceil_mode)
+    given = unwrap(x), kernel_size, stride, padding, ceil_mode
+    largest = ops.max_pool2d(*given)
+    return (largest, pooling.max_pool2d_positions(*given)) if return_indices else largest
 
 
 @operation
@@ -150,11 +158,7 @@ def adaptive_avg_pool2d(input: Any, output_size: Any) -> Tensor:
     check_pictures(x[None] if x.ndim == 3 else x)
     wanted = output_size if isinstance(output_size, tuple | list) else [output_size] * 2
     counts = pair("output_size", [own if n is None else n for n, own in zip(wanted, x.shape[-2:])])
-    for axis, count in zip((-2, -1), counts):
-        size, after = x.shape[axis] or 0, [slice(None)] * (-1 - axis)
-        spans = [slice(i * size // count, -(-(i + 1) * size // count)) for i in range(count)]
-        x = ops.concat([ops.mean(x[..., span, *after], axis, True) for span in spans], axis)
-    return x
+    return composites.region_means(composites.region_means(x, -2, counts[0]), -1, counts[1])
 
 
 def normalized(

@@ -8,6 +8,7 @@ from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import as_type, promoted, unwrap
 from teachflow.dialects.mindspore.common.dtype import int32
 from teachflow.dialects.mindspore.ops import _maths as F
+from teachflow.dialects.mindspore.ops import _reductions
 from teachflow.dialects.mindspore.ops.primitive import Primitive, primitive
 
 
@@ -38,28 +39,28 @@ class ReduceSum(Primitive):
     keep_dims: bool = False
 
     def __call__(self, x: Any, axis: Any = ()) -> Any:
-        return F.reduce_sum(x, axis, self.keep_dims)
+        return _reductions.reduce_sum(x, axis, self.keep_dims)
 
 
 class ReduceMean(Primitive):
     keep_dims: bool = False
 
     def __call__(self, x: Any, axis: Any = ()) -> Any:
-        return F.mean(x, axis, self.keep_dims)
+        return _reductions.mean(x, axis, self.keep_dims)
 
 
 class ReduceMax(Primitive):
     keep_dims: bool = False
 
     def __call__(self, x: Any, axis: Any = ()) -> Any:
-        return F.amax(x, axis, self.keep_dims)
+        return _reductions.amax(x, axis, self.keep_dims)
 
 
 class ReduceMin(Primitive):
     keep_dims: bool = False
 
     def __call__(self, x: Any, axis: Any = ()) -> Any:
-        return F.amin(x, axis, self.keep_dims)
+        return _reductions.amin(x, axis, self.keep_dims)
 
 
 class Argmax(Primitive):
@@ -67,7 +68,7 @@ class Argmax(Primitive):
     output_type: Any = int32
 
     def __call__(self, input_x: Any) -> Any:
-        return F.argmax(input_x, self.axis).astype(self.output_type)
+        return _reductions.argmax(input_x, self.axis).astype(self.output_type)
 
 
 class BatchMatMul(Primitive):

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
+from teachflow.core.errors import UsageError
 from teachflow.dialects.mindspore._tensor import Function, Tensor, operation, unwrap
 from teachflow.dialects.mindspore.common import dtype as types
-from teachflow.dialects.mindspore.ops import _arrays, _indexing, _maths
+from teachflow.dialects.mindspore.ops import _arrays, _indexing, _layers, _maths, _reductions
 
 
 def _forward(function: Function) -> Function:
@@ -44,7 +45,7 @@ def _along(function: Function, title: str = "") -> Function:
 def _sum(x: Tensor, axis: Any, dtype: Any = None, keepdims: bool = False) -> Any:
     if isinstance(dtype, bool):  # x.sum(0, True), as PyTorch has it
         dtype, keepdims = None, dtype
-    return _maths.sum(x, axis, keepdims, dtype=dtype)
+    return _reductions.sum(x, axis, keepdims, dtype=dtype)
 
 
 def _extreme(values: Function, with_positions: Function) -> Function:
@@ -62,6 +63,12 @@ def _transpose(x: Tensor, *axes: Any) -> Any:
     if len(axes) == 2:  # as PyTorch has it
         return _arrays.swapaxes(x, *axes)
     return _arrays.transpose(x, _arrays.sizes(axes))
+
+
+def _view(x: Tensor, *shape: Any) -> Any:
+    if any(isinstance(size, types.Type) for size in shape):
+        raise UsageError("teachflow's view takes only a shape.", "To convert, use astype(dtype).")
+    return _arrays.reshape(x, shape)
 
 
 def _flatten(x: Tensor, start_dim: Any = 0, end_dim: int = -1, *, order: str = "C") -> Any:
@@ -83,25 +90,14 @@ _SAME_NAME = {
         gt isnan le less less_equal log logical_and logical_not logical_or lt matmul maximum minimum
         mul ne neg not_equal pow reciprocal round rsqrt sigmoid sign sin sqrt square sub tanh""",
     _arrays: "broadcast_to expand_dims masked_fill split squeeze swapaxes tile topk unsqueeze",
+    _layers: "log_softmax softmax",
 }
-_ALONG_AN_AXIS = (
-    "all",
-    "amax",
-    "amin",
-    "any",
-    "argmax",
-    "argmin",
-    "cumsum",
-    "mean",
-    "prod",
-    "std",
-    "var",
-)
+_ALONG_AN_AXIS = "all amax amin any argmax argmin cumsum mean prod std var"
 _METHODS: dict[str, Any] = {
     **{f"__{name}__": _forward(function) for name, function in _ARITHMETIC.items()},
     **{f"__r{name}__": _swapped(function) for name, function in _ARITHMETIC.items()},
     **{name: getattr(owner, name) for owner, names in _SAME_NAME.items() for name in names.split()},
-    **{name: _along(getattr(_maths, name)) for name in _ALONG_AN_AXIS},
+    **{name: _along(getattr(_reductions, name)) for name in _ALONG_AN_AXIS.split()},
     "__lt__": _maths.less,
     "__le__": _maths.less_equal,
     "__gt__": _maths.greater,
@@ -111,6 +107,7 @@ _METHODS: dict[str, Any] = {
     "__neg__": _maths.neg,
     "__pos__": lambda x: x,
     "__abs__": _maths.abs,
+    "__round__": lambda x, digits=0: _maths.round(x, decimals=digits),
     "__invert__": _of_booleans("logical_not", ops.logical_not),
     "__getitem__": _indexing.getitem,
     "__setitem__": _indexing.setitem,
@@ -124,14 +121,14 @@ _METHODS: dict[str, Any] = {
     "bool": _cast_to(types.bool_),
     "copy": operation(lambda x: ops.identity(x._core), "copy"),
     "reshape": operation(lambda x, *shape: _arrays.reshape(x, shape), "reshape"),
-    "view": operation(lambda x, *shape: _arrays.reshape(x, shape), "view"),
+    "view": operation(_view, "view"),
     "ravel": operation(lambda x: _arrays.reshape(x, -1), "ravel"),
     "flatten": operation(_flatten, "flatten"),
     "transpose": operation(_transpose, "transpose"),
     "permute": operation(lambda x, *axes: _arrays.transpose(x, _arrays.sizes(axes)), "permute"),
     "sum": _along(_sum, "sum"),
-    "max": _extreme(_maths.amax, _maths.max),
-    "min": _extreme(_maths.amin, _maths.min),
+    "max": _extreme(_reductions.amax, _reductions.max),
+    "min": _extreme(_reductions.amin, _reductions.min),
 }
 for name, method in _METHODS.items():
     setattr(Tensor, name, method)

@@ -9,5 +9,6 @@ from teachflow.dialects.mindspore.ops._effects import *
 from teachflow.dialects.mindspore.ops._layers import *
 from teachflow.dialects.mindspore.ops._losses import *
 from teachflow.dialects.mindspore.ops._maths import *
+from teachflow.dialects.mindspore.ops._reductions import *
 
 publish(globals())

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Self, dataclass_transform
 
 from teachflow.core.errors import DTypeError
-from teachflow.dialects.mindspore._tensor import Function, Tensor, operation
+from teachflow.dialects.mindspore import _instances
+from teachflow.dialects.mindspore._tensor import Function, operation
 from teachflow.graphs.nests import leaves
 
 
@@ -18,11 +19,10 @@ class Primitive:
             cls.__call__ = operation(cls.__call__, cls.__name__)  # type: ignore[method-assign]
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        if any(isinstance(leaf, Tensor) for leaf in leaves([args, kwargs])):
-            raise DTypeError(
-                f"{cls.__name__} is a class, so it takes settings here, and not yet tensors.",
-                f"Make an instance, then call that: ops.{cls.__name__}()(x).",
-            )
+        if any(map(_instances.is_data, leaves([args, kwargs]))):
+            raise _instances.not_an_instance(cls, f"ops.{cls.__name__}()")
+        if error := _instances.misfit(cls, args, kwargs):
+            raise error
         return super().__new__(cls)
 
     def __call__(self, *inputs: Any, **keywords: Any) -> Any:

@@ -118,6 +118,7 @@ class BCEWithLogitsLoss(LossBase):
 
 
 MAELoss = L1Loss
+_Loss = LossBase  # its name in MindSpore 1.0
 
 __all__ = [
     "BCELoss", "BCEWithLogitsLoss", "CrossEntropyLoss", "L1Loss", "LossBase", "MAELoss", "MSELoss",

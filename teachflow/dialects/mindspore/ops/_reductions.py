@@ -1,0 +1,167 @@
+"""How do many numbers become few? Sums, means and extremes, along some axes or over all."""
+
+from typing import Any
+
+import numpy as np
+
+from teachflow import ops
+from teachflow.core.errors import UsageError
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.mindspore._tensor import (
+    Function,
+    as_float,
+    as_type,
+    operation,
+    promoted,
+    unwrap,
+)
+from teachflow.dialects.mindspore.ops._maths import logical_not, plain, sqrt
+from teachflow.ops import reductions
+from teachflow.ops.shapes import checked_axis
+
+
+def _axes(axis: Any) -> Any:
+    """No axes means all of them."""
+    axes = plain(axis)
+    return None if axes == () else axes
+
+
+def _counting(x: Tensor, dtype: Any) -> Tensor:
+    return as_type(x, dtype or (x.dtype if x.dtype.kind == "f" else "int64"))
+
+
+@operation
+def sum(input: Any, dim: Any = None, keepdim: bool = False, *, dtype: Any = None) -> Tensor:
+    """The total along `dim`, or of all elements. Integers and booleans add up as int64."""
+    return ops.sum(_counting(unwrap(input), dtype), _axes(dim), keepdim)
+
+
+@operation
+def reduce_sum(x: Any, axis: Any = (), keep_dims: bool = False) -> Tensor:
+    """The total, in the dtype of `x`."""
+    return ops.sum(unwrap(x), _axes(axis), keep_dims)
+
+
+@operation
+def mean(x: Any, axis: Any = None, keep_dims: bool = False) -> Tensor:
+    """The average along `axis`, or of all elements. That of integers loses its fraction."""
+    values = unwrap(x)
+    return as_type(ops.mean(as_float(values), _axes(axis), keep_dims), values.dtype)
+
+
+@operation
+def prod(input: Any, axis: Any = None, keep_dims: bool = False) -> Tensor:
+    return reductions.prod(unwrap(input), _axes(axis), keep_dims)
+
+
+@operation
+def cumsum(x: Any, axis: int) -> Tensor:
+    return reductions.cumsum(unwrap(x), axis)
+
+
+@operation
+def var(input: Any, axis: Any = None, ddof: int = 0, keepdims: bool = False) -> Tensor:
+    """The mean square distance from the mean, with `ddof` fewer in the count."""
+    x, axes = as_float(unwrap(input)), _axes(axis)
+    squares = ops.square(x - ops.mean(x, axes, keepdims=True))
+    count = ops.sum(ops.ones_like(x), axes, keepdims)
+    return ops.sum(squares, axes, keepdims) / (count - int(ddof))
+
+
+@operation
+def std(input: Any, axis: Any = None, ddof: int = 0, keepdims: bool = False) -> Any:
+    return sqrt(var(input, axis, ddof, keepdims))
+
+
+def _considered(input: Any, initial: Any, where: Any, better: Function) -> Tensor:
+    """With `initial` in place of each element that it beats, or that `where` leaves out."""
+    if initial is None:
+        if where is not None and where is not True:
+            raise UsageError("With where, give an initial value too.")
+        return unwrap(input)
+    x, start = promoted(input, initial)
+    kept: Tensor = better(x, start)
+    return kept if where is None else ops.where(unwrap(where), kept, start)
+
+
+@operation
+def amax(
+    input: Any, axis: Any = None, keepdims: bool = False, *, initial: Any = None, where: Any = None
+) -> Tensor:
+    return ops.max(_considered(input, initial, where, ops.maximum), _axes(axis), keepdims)
+
+
+@operation
+def amin(
+    input: Any, axis: Any = None, keepdims: bool = False, *, initial: Any = None, where: Any = None
+) -> Tensor:
+    return ops.min(_considered(input, initial, where, ops.minimum), _axes(axis), keepdims)
+
+
+@operation
+def argmax(input: Any, dim: int | None = None, keepdim: bool = False) -> Tensor:
+    return ops.argmax(unwrap(input), dim, keepdim)
+
+
+@operation
+def argmin(input: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
+    return ops.cast(ops.argmin(unwrap(input), axis, keepdims), "int32")
+
+
+def _with_position(find: Function, x: Tensor, axis: int | None, keep: bool) -> tuple[Tensor, ...]:
+    """Only the first of several that tie is picked, and so only that one gets a gradient."""
+    if axis is None:
+        best = _with_position(find, ops.reshape(x, [-1]), 0, False)[0]
+        return ops.reshape(best, [1] * x.ndim) if keep else best, Tensor(0)
+    axis = checked_axis(axis, x.ndim)
+    places = Tensor(np.arange(x.shape[axis] or 0).reshape(-1, *[1] * (x.ndim - 1 - axis)))
+    picked = ops.where(find(x, axis, True) == places, x, ops.zeros_like(x))
+    return ops.sum(picked, axis, keep), find(x, axis, keep)
+
+
+@operation
+def max(
+    input: Any,
+    axis: int | None = None,
+    keepdims: bool = False,
+    *,
+    initial: Any = None,
+    where: Any = None,
+) -> tuple[Tensor, ...]:
+    """The largest elements along `axis`, and their positions."""
+    return _with_position(
+        ops.argmax, _considered(input, initial, where, ops.maximum), axis, keepdims
+    )
+
+
+@operation
+def min(
+    input: Any,
+    axis: int | None = None,
+    keepdims: bool = False,
+    *,
+    initial: Any = None,
+    where: Any = None,
+) -> tuple[Tensor, ...]:
+    """The smallest elements along `axis`, and their positions."""
+    return _with_position(
+        ops.argmin, _considered(input, initial, where, ops.minimum), axis, keepdims
+    )
+
+
+@operation
+def any(input: Any, axis: Any = None, keep_dims: bool = False) -> Tensor:
+    return ops.sum(ops.cast(as_type(unwrap(input), bool), "int64"), _axes(axis), keep_dims) > 0
+
+
+@operation
+def all(input: Any, axis: Any = None, keep_dims: bool = False) -> Any:
+    return logical_not(any(logical_not(input), axis, keep_dims))
+
+
+reduce_mean, reduce_max = mean, amax
+
+__all__ = [
+    "all", "amax", "amin", "any", "argmax", "argmin", "cumsum", "max", "mean", "min", "prod",
+    "reduce_max", "reduce_mean", "reduce_sum", "std", "sum", "var",
+]  # fmt: skip
