@@ -130,7 +130,7 @@ def test_batches_are_told_their_number_and_epoch():
 
 
 def test_padded_batch_and_flat_map():
-    ragged = ds.GeneratorDataset([([1],), ([2, 3],)], "a", shuffle=False)
+    ragged = ds.NumpySlicesDataset([[1], [2, 3]], "a", shuffle=False)
     assert values(ragged.padded_batch(2, pad_info={})) == [[[1, 0], [2, 3]]]
     assert values(ragged.padded_batch(2, pad_info={"a": ([3], 9)})) == [[[1, 9, 9], [2, 3, 9]]]
     assert values(numbers(3).flat_map(lambda n: numbers(n + 1))) == [0, 0, 1, 0, 1, 2]
@@ -227,6 +227,7 @@ def test_a_missing_or_undecodable_text_file_is_named(tmp_path, encoding):
         (lambda: numbers(3).batch(0), "batch_size"),
         (lambda: numbers(3).bach(2), "batch"),
         (lambda: numbers(3).save("x"), "real framework"),
+        (lambda: ds.NumpySlicesDataset(([1, 2], 3)), "same number"),
         (lambda: numbers(3, sampler=[3]), "row 3"),
         (lambda: numbers(3, num_shards=2), "shard_id"),
         (lambda: rows(numbers(3).map(transforms.OneHot(2))), "at sample 2"),

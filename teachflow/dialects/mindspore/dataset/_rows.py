@@ -31,13 +31,19 @@ def to_array(value: Any) -> Any:
     return array
 
 
-def named(values: Sequence[Any], columns: Sequence[str], maker: str, argument: str) -> Row:
+def named(
+    values: Sequence[Any],
+    columns: Sequence[str],
+    maker: str,
+    argument: str,
+    convert: Callable[[Any], Any] = to_array,
+) -> Row:
     if len(values) != len(columns):
         raise DatasetError(
             f"{maker} gave {len(values)} value(s) for the columns {brief(list(columns))}.",
             f"Give one value for each column, or one name in {argument} for each value.",
         )
-    return {column: to_array(value) for column, value in zip(columns, values)}
+    return {column: convert(value) for column, value in zip(columns, values)}
 
 
 def call(function: Callable[..., Any], values: Sequence[Any]) -> tuple[Any, ...]:

@@ -92,8 +92,8 @@ class NumpySlicesDataset(SourceDataset):
             parts = list(data) if isinstance(data, tuple) else [data]
             default = [f"column_{number}" for number in range(len(parts))]
         columns = _checks.names("column_names", default if column_names is None else column_names)
-        table = _rows.named(parts, columns, "The data", "column_names")
-        lengths = {name: len(part) if np.ndim(part) else 0 for name, part in table.items()}
+        table = _rows.named(parts, columns, "The data", "column_names", _sliceable)
+        lengths = {name: len(part) for name, part in table.items()}
         if len(set(lengths.values())) > 1 or 0 in lengths.values():
             raise DatasetError(
                 f"The columns' numbers of rows are {_checks.brief(lengths)}.",
@@ -101,8 +101,7 @@ class NumpySlicesDataset(SourceDataset):
             )
 
         def read(row: int) -> Row:
-            return {name: _rows.to_array(part[row].tolist()) if part.dtype.kind in "SU"
-                    else part[row, ...] for name, part in table.items()}  # fmt: skip
+            return {name: np.asarray(part[row]) for name, part in table.items()}
 
         sampling = num_samples, shuffle, sampler, num_shards, shard_id
         self._number_rows(columns, lengths[columns[0]], read, *sampling)
@@ -153,6 +152,19 @@ class GeneratorDataset(SourceDataset):
             source = partial(copy.copy, tee(source, 1)[0])
         start = partial(_rows_of, row_of, source, most)
         Dataset.__init__(self, columns, lambda: Source("GeneratorDataset", start, count))
+
+
+def _sliceable(part: Any) -> Any:
+    """One array, or one for each row where their shapes differ or each text has its own width."""
+    try:
+        array = _rows.to_array(part)
+    except DatasetError:
+        if not isinstance(part, list | tuple):
+            raise
+        return [_rows.to_array(item) for item in part]
+    if not np.ndim(array):
+        return []
+    return [np.array(item) for item in array.tolist()] if _rows.is_text(array) else array
 
 
 def _rows_of(row_of: Callable[[Any], Row], source: Any, most: int | None) -> Iterator[Row]:
