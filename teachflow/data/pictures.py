@@ -1,7 +1,8 @@
-"""How does a picture's file become numbers? Pillow decodes it, when its turn comes and no sooner."""
+"""How does a picture's file become numbers? Pillow decodes it, when its turn comes."""
 
 import io
-from pathlib import Path
+import os
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -54,3 +55,16 @@ def _pictures_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
         elif path.is_dir() and not path.is_symlink():  # a link might lead round in a circle
             found += _pictures_in(path, suffixes)
     return found
+
+
+def listed(folder: Path, name: str) -> Path:
+    """The file that a list names. It may have Windows' slashes, and be `a.JPG` for `a.jpg`."""
+    relative = PureWindowsPath(name)
+    if relative.anchor or ".." in relative.parts or not relative.name:
+        raise FileError(
+            f"A list or an annotation names {quoted(name)}, which is not inside {quoted(folder)}.",
+            "Make each name a path that starts from that folder.",
+        )
+    path = folder.joinpath(*relative.parts)
+    endings = (path.suffix, path.suffix.upper(), path.suffix.lower())
+    return next(filter(os.path.isfile, map(path.with_suffix, endings)), path)

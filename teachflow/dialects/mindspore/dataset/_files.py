@@ -1,13 +1,15 @@
 """What do the datasets on disk share? A folder, and errors that say what belongs in it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from teachflow.data.pictures import decode_file
+from teachflow.core.errors import DTypeError
+from teachflow.data.pictures import decode_file, listed
+from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._sources import SourceDataset
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.files.reading import FileError, quoted, read_file, to_path
@@ -32,6 +34,7 @@ class FileBytes(np.ndarray[Any, Any]):
 
 class FolderDataset(SourceDataset):
     _holds: str
+    _decode = False
 
     @property
     def _layout(self) -> str:
@@ -50,10 +53,28 @@ class FolderDataset(SourceDataset):
                 )
             yield folder.absolute()  # pictures are read later, perhaps after a change of folder
 
-    def _picture(self, path: Path, decode: bool) -> Any:
+    def _picture(self, path: Path) -> Any:
         with expecting(self._layout):
-            if decode:
+            if self._decode:
                 return decode_file(path)
             data = np.frombuffer(read_file(path), np.uint8).view(FileBytes)
         data.path, data.layout = path, self._layout
         return data
+
+    def _listed(self, folder: Path, name: str) -> Any:
+        """The picture that a list or an annotation names."""
+        with expecting(self._layout):
+            path = listed(folder, name)
+        return self._picture(path)
+
+
+def class_ids(class_indexing: Any, names: Iterable[str]) -> dict[str, int]:
+    """The user's choice of classes and their numbers, or else all of them in the order of names."""
+    if not class_indexing:
+        return {name: number for number, name in enumerate(sorted(names))}
+    if not isinstance(class_indexing, dict) or not all(isinstance(n, str) for n in class_indexing):
+        raise DTypeError(
+            f"class_indexing is {_checks.brief(class_indexing)}.",
+            "Give a dict from names to numbers: {'cat': 0, 'dog': 1}.",
+        )
+    return {name: _checks.whole("A class's number", n, 0) for name, n in class_indexing.items()}

@@ -137,14 +137,27 @@ class RandomRotation(RandomTransform):
             _checks.number("center", one) for one in _base.several("center", center, [2])
         )
 
-    def _change(self, array: Any) -> Any:
-        angle, way = self._dice.uniform(*self.degrees), PILLOW_FILTERS[self.resample]
-        planes = self._array(array, batches=False).astype(np.float32).transpose(2, 0, 1)
-        turned = [
-            Image.fromarray(plane).rotate(angle, way, self.expand, self.center, fillcolor=fill)
+    def _apply(self, picture: Any) -> Any:
+        angle = self._dice.uniform(*self.degrees)
+        if isinstance(picture, Image.Image):
+            colour = tuple(_for_each(len(picture.getbands()), self.fill_value))
+            return self._turned(picture, angle, self.center, colour)
+        array = self._array(picture, batches=False)
+        center = self.center and tuple(np.add(self.center, 0.5))  # the middle of that pixel
+        planes = np.atleast_3d(array).astype(np.float32).transpose(2, 0, 1)
+        turned = np.dstack([
+            np.asarray(self._turned(Image.fromarray(plane), angle, center, fill))
             for plane, fill in zip(planes, _for_each(len(planes), self.fill_value))
-        ]
-        return _base.as_dtype(np.dstack([np.asarray(plane) for plane in turned]), array.dtype)
+        ])  # fmt: skip
+        if self.expand:  # Pillow rounds the new size up, and MindSpore to the nearest
+            cos, sin = np.abs([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
+            size = np.dot([[cos, sin], [sin, cos]], array.shape[:2]).round().astype(int)
+            turned = CenterCrop(size)(turned)
+        return _base.as_dtype(turned if array.ndim == 3 else turned[..., 0], array.dtype)
+
+    def _turned(self, image: Image.Image, angle: float, center: Any, fill: Any) -> Image.Image:
+        way = PILLOW_FILTERS[self.resample]
+        return image.rotate(angle, way, self.expand, center, fillcolor=fill)
 
 
 def _cropped(array: Any, corner: Any, size: tuple[int, int]) -> Any:
