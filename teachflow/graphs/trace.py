@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.core.errors import UsageError
 from teachflow.core.op import as_tensor
 from teachflow.core.place import current_place
 from teachflow.core.plan import Plan
@@ -31,6 +32,7 @@ class Dialect:
     convert: Callable[[Any], Tensor] = as_tensor  # the way back, and for numbers too
     # What stands in for a built-in function, such as `range`, when it is given a tensor.
     builtins: Mapping[Any, Callable[..., Any]] = field(default_factory=dict)
+    collecting: str = "Carry one tensor from turn to turn instead."  # the fix for list.append
 
 
 CORE = Dialect()
@@ -47,6 +49,15 @@ class Trace(Program):
         self.examples: dict[Tensor, Tensor] = {}  # what they were in the call that caused the trace
         self.result: Any = None
         self.lost: dict[str, tuple[str, str]] = {}  # Python names that lost their value, and why
+
+    def use(self, tensor: Tensor) -> None:
+        if self.parent is None and tensor.array is None and tensor not in self.tensors:
+            raise UsageError(
+                f"{tensor.name!r} was made inside a loop, a branch or another trace, and exists "
+                "only there.",
+                f"A Python list or global cannot bring it out. {self.dialect.collecting}",
+            )
+        super().use(tensor)
 
     @cached_property
     def outputs(self) -> list[Tensor]:

@@ -563,7 +563,7 @@ def appends(x):
         (recurses, "calls itself"),
         (asserts, "has a value only"),
         (filters, "has a value only"),
-        (appends, "inside of a loop"),
+        (appends, "inside a loop"),
     ],
 )
 def test_refusals_name_the_line(function, words):

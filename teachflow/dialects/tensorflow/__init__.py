@@ -13,10 +13,11 @@ from teachflow.dialects.tensorflow._elementwise import (
 from teachflow.dialects.tensorflow._joining import *
 from teachflow.dialects.tensorflow._joining import add_n
 from teachflow.dialects.tensorflow._module import Module
+from teachflow.dialects.tensorflow._ordering import argsort, sort
 from teachflow.dialects.tensorflow._printing import print
 from teachflow.dialects.tensorflow._reductions import (
-    argmax, argmin, argsort, cumsum, reduce_all, reduce_any, reduce_max, reduce_mean, reduce_min,
-    reduce_prod, reduce_sum, sort,
+    argmax, argmin, cumsum, reduce_all, reduce_any, reduce_max, reduce_mean, reduce_min,
+    reduce_prod, reduce_sum,
 )  # fmt: skip
 from teachflow.dialects.tensorflow._selecting import *
 from teachflow.dialects.tensorflow._shaping import *

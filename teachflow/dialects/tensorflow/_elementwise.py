@@ -22,8 +22,8 @@ def _softplus(x: Tensor) -> Tensor:
 add, subtract = binary("add", _operators.add), binary("subtract", ops.subtract)
 multiply, pow = binary("multiply", ops.multiply), binary("pow", ops.power)
 divide, truediv = binary("divide", _operators.divide), binary("truediv", _operators.divide)
-floordiv = binary("floordiv", _operators.floordiv)
-floormod = mod = binary("floormod", _operators.floormod)
+floordiv = binary("floordiv", ops.floor_divide)
+floormod = mod = binary("floormod", ops.remainder)
 maximum, minimum = binary("maximum", ops.maximum), binary("minimum", ops.minimum)
 squared_difference = binary("squared_difference", lambda x, y: ops.square(x - y))
 

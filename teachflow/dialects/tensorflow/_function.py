@@ -14,8 +14,6 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from teachflow.core import tensor as core
 from teachflow.core.errors import DTypeError, TeachflowError, UsageError
 from teachflow.core.program import current_block
@@ -24,16 +22,15 @@ from teachflow.core.tape import tapes
 from teachflow.dialects.tensorflow import _variable
 from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow._shapes import TensorSpec
-from teachflow.dialects.tensorflow._tensor import Tensor, unwrap, wrap
+from teachflow.dialects.tensorflow._signatures import Given, as_tensor_spec, marked
 from teachflow.dialects.tensorflow._tracing import DIALECT
-from teachflow.dialects.tensorflow.errors import as_invalid_argument
+from teachflow.dialects.tensorflow.errors import translated
 from teachflow.graphs.keys import call_key
 from teachflow.graphs.nests import leaves, map_structure
 from teachflow.graphs.trace import Trace
 from teachflow.graphs.tracing import trace
 
 Graph = Trace
-_AS_TENSORS = (Tensor, np.ndarray, np.generic)
 _run_eagerly = False
 
 
@@ -147,11 +144,11 @@ class Function:
         call = self._matched(self._signature.bind, args, kwargs)
         call.apply_defaults()
         for name, value in call.arguments.items():
-            call.arguments[name] = _given(name, value, declared.get(name))
-        given = [x for x in leaves([call.args, call.kwargs]) if isinstance(x, _Given)]
+            call.arguments[name] = marked(name, value, declared.get(name))
+        given = [x for x in leaves([call.args, call.kwargs]) if isinstance(x, Given)]
         for name, value in call.arguments.items():
-            if any(isinstance(x, _Given) for x in leaves(value)):
-                call.arguments[name] = map_structure(_Given.spec_of, value)
+            if any(isinstance(x, Given) for x in leaves(value)):
+                call.arguments[name] = map_structure(Given.spec_of, value)
         return call, [x.tensor for x in given if x.tensor is not None]
 
     def _run(self, call: inspect.BoundArguments, tensors: list[core.Tensor]) -> Any:
@@ -161,7 +158,7 @@ class Function:
         try:
             return traced.call(tensors, for_gradients=bool(tapes))
         except TeachflowError as error:
-            raise (error if current_block() else as_invalid_argument(error)) from None
+            raise translated(error) from None
 
     def _trace_for(self, call: inspect.BoundArguments, tensors: list[core.Tensor]) -> Trace:
         memory, key = self._memory, call_key(list(call.arguments.values()))
@@ -227,7 +224,7 @@ class ConcreteFunction:
         self.graph = owner._memory.latest
         for name, value in call.arguments.items():
             if any(isinstance(leaf, core.Spec) for leaf in leaves(value)):
-                self._specs.setdefault(name, map_structure(_as_tensor_spec, value))
+                self._specs.setdefault(name, map_structure(as_tensor_spec, value))
             else:
                 self._fixed[name] = value
 
@@ -244,56 +241,3 @@ class ConcreteFunction:
 
     def __getattr__(self, name: str) -> Any:
         raise missing_attribute(self, "ConcreteFunction", name)
-
-
-@dataclass
-class _Given:
-    """A tensor among the arguments, and what the trace may know of it."""
-
-    spec: core.Spec
-    tensor: core.Tensor | None  # None if only a TensorSpec was given
-
-    @staticmethod
-    def spec_of(leaf: Any) -> Any:
-        return leaf.spec if isinstance(leaf, _Given) else leaf
-
-
-def _given(name: str, value: Any, declared: Any) -> Any:
-    """An argument with its tensors marked. If it has `declared` specs, it must fit them."""
-    if isinstance(declared, TensorSpec):
-        return _fitted(name, value, declared)
-    if isinstance(declared, dict) and isinstance(value, dict) and value.keys() == declared.keys():
-        return {key: _given(name, value[key], declared[key]) for key in value}
-    sequences = isinstance(declared, list | tuple) and isinstance(value, list | tuple)
-    if sequences and len(value) == len(declared):
-        items = [_given(name, *pair) for pair in zip(value, declared)]
-        return getattr(declared, "_make", type(declared))(items)
-    if isinstance(declared, list | tuple | dict):
-        raise DTypeError(f"{name} does not have the structure that its signature gives.")
-    has_tensors = any(isinstance(leaf, (*_AS_TENSORS, TensorSpec)) for leaf in leaves(value))
-    return map_structure(_marked, value) if has_tensors else value
-
-
-def _marked(leaf: Any) -> Any:
-    if isinstance(leaf, _AS_TENSORS):
-        tensor = unwrap(leaf)
-        return _Given(tensor.spec, tensor)
-    return _Given(leaf._core, None) if isinstance(leaf, TensorSpec) else leaf
-
-
-def _fitted(name: str, value: Any, spec: TensorSpec) -> _Given:
-    tensor = None if isinstance(value, TensorSpec) else unwrap(value, spec.dtype)
-    found = value if tensor is None else wrap(tensor)
-    if not spec.is_compatible_with(found):
-        raise DTypeError(
-            f"{name} is {found.dtype.name} of shape {found.shape}, but the signature asks for "
-            f"{spec.dtype.name} of shape {spec.shape}.",
-            "Pass a tensor that fits, or write None in the TensorSpec for a size that varies.",
-        )
-    if not spec.shape and found.shape:  # a graph knows how many axes it has: trace each number
-        spec = TensorSpec([None] * len(found.shape), spec.dtype)
-    return _Given(spec._core, tensor)
-
-
-def _as_tensor_spec(leaf: Any) -> Any:
-    return TensorSpec(*leaf) if isinstance(leaf, core.Spec) else leaf

@@ -44,10 +44,21 @@ def _parts(values: Any, verb: str) -> list[Tensor]:
     return unwrap_alike(*values)
 
 
+def _refuse_loose_parts(axis: Any, verb: str) -> None:
+    """In `tf.concat(a, b)`, the second tensor lands in `axis`."""
+    number = unwrap(axis)
+    if number.shape or number.dtype.kind not in "iu":
+        raise UsageError(
+            f"{verb} takes one list of tensors, and then an axis.",
+            f"Write tf.{verb}([a, b], axis=0).",
+        )
+
+
 @operation
 def concat(values: Any, axis: Any) -> Tensor:
     """The tensors end to end along an axis that they have."""
     if is_tensor(values):
+        _refuse_loose_parts(axis, "concat")
         return unwrap(values)
     return ops.concat(_parts(values, "concat"), one_int(axis))
 
@@ -55,7 +66,10 @@ def concat(values: Any, axis: Any) -> Tensor:
 @operation
 def stack(values: Any, axis: Any = 0) -> Tensor:
     """Tensors of one shape side by side along a new axis."""
-    if axis == 0 and (not isinstance(values, list | tuple) or not any(map(is_tensor, values))):
+    if is_tensor(values):
+        _refuse_loose_parts(axis, "stack")
+    has_tensors = isinstance(values, list | tuple) and any(map(is_tensor, values))
+    if one_int(axis) == 0 and not has_tensors:
         return unwrap(values)
     return _operators.stack(_parts(list(values), "stack"), one_int(axis))
 

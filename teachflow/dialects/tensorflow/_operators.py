@@ -1,7 +1,6 @@
 """Where do TensorFlow's operators differ from the core's? Here, on core Tensors."""
 
 from collections.abc import Sequence
-from functools import partial
 from operator import add as join
 from typing import Any
 
@@ -22,19 +21,6 @@ def add(x: Tensor, y: Tensor) -> Tensor:
     if x.dtype.kind == "b":
         raise invalid("add: booleans do not add up.", "Convert with tf.cast(x, tf.int32).")
     return ops.add.of_two(x, y)
-
-
-def whole_division(op: Op, x: Tensor, y: Tensor) -> Tensor:
-    """// and %, for which NumPy would answer 0 where an integer is divided by 0."""
-    if y.dtype.kind in "iu" and y.array is not None and not y.array.all():
-        raise invalid("An integer cannot be divided by zero.")
-    return op(x, y)
-
-
-floordiv, floormod = (
-    partial(whole_division, ops.floor_divide),
-    partial(whole_division, ops.remainder),
-)
 
 
 def divide(x: Tensor, y: Tensor) -> Tensor:
@@ -75,15 +61,10 @@ def compare(op: Op, x: Tensor, y: Tensor) -> Tensor:
 
 
 def stack(parts: Sequence[Tensor], axis: int) -> Tensor:
-    for part in parts:
-        if part.ndim != parts[0].ndim or (
-            None not in (*part.shape, *parts[0].shape) and part.shape != parts[0].shape
-        ):
-            raise invalid(
-                f"stack: shapes {parts[0].shape} and {part.shape} must be the same.",
-                "To join tensors end to end, use tf.concat.",
-            )
-    return composites.stack(parts, axis)
+    try:
+        return composites.stack(parts, axis)
+    except ShapeError as error:
+        raise invalid(error.problem, error.fix) from None
 
 
 def masked(x: Tensor, mask: Tensor) -> Tensor:

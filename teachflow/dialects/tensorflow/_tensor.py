@@ -31,8 +31,8 @@ from teachflow.dialects.tensorflow._arrays import leaves, to_array, to_numpy
 from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow._shapes import TensorShape
 from teachflow.dialects.tensorflow.dtypes import DType, as_dtype, core_dtype
-from teachflow.dialects.tensorflow.errors import as_invalid_argument
-from teachflow_kernels.arrays import TEXT, array_module, move
+from teachflow.dialects.tensorflow.errors import AddendError, translated
+from teachflow_kernels.arrays import array_module, move
 
 Function = Callable[..., Any]
 _new = object.__new__
@@ -100,7 +100,8 @@ def operation(function: Function, title: str = "") -> Function:
         except Exception as error:
             refuse_wrong_arguments(error, function, title)
             if isinstance(error, TeachflowError) and error.operands:  # a core op refused
-                raise _translated(error, title) from None
+                error.problem = f"{title}: {error.problem.partition(': ')[2]}"
+                raise translated(error) from None
             raise
         if isinstance(result, core.Tensor):
             return wrap(result)
@@ -111,19 +112,17 @@ def operation(function: Function, title: str = "") -> Function:
     return call
 
 
-def _translated(error: TeachflowError, title: str) -> TeachflowError:
-    error.problem = f"{title}: {error.problem.partition(': ')[2]}".replace(str(TEXT), "string")
-    error.operands = [(name, shape, as_dtype(dtype).name) for name, shape, dtype in error.operands]
-    if isinstance(error, DTypeError) and "Cast" in error.fix:
-        error.fix = "Convert with tf.cast(x, dtype). NumPy makes float64, and TensorFlow float32."
-    return error if current_block() else as_invalid_argument(error)
-
-
 def binary(title: str, function: Callable[[core.Tensor, core.Tensor], core.Tensor]) -> Function:
     """The TensorFlow function for a core function of two tensors of one dtype."""
 
     def of_two(x: Any, y: Any) -> core.Tensor:
-        return function(*unwrap_alike(x, y))
+        try:
+            operands = unwrap_alike(x, y)
+        except DTypeError as error:
+            if title == "add" and not current_block():  # TensorFlow's `+` leaves it to the op
+                raise AddendError(error.problem, error.fix) from None
+            raise
+        return function(*operands)
 
     return operation(of_two, title)
 
@@ -160,8 +159,8 @@ class TensorLike:
     __sub__, __rsub__ = _both_ways("subtract", ops.subtract.of_two)
     __mul__, __rmul__ = _both_ways("multiply", ops.multiply.of_two)
     __truediv__, __rtruediv__ = _both_ways("divide", _operators.divide)
-    __floordiv__, __rfloordiv__ = _both_ways("floordiv", _operators.floordiv)
-    __mod__, __rmod__ = _both_ways("floormod", _operators.floormod)
+    __floordiv__, __rfloordiv__ = _both_ways("floordiv", ops.floor_divide)
+    __mod__, __rmod__ = _both_ways("floormod", ops.remainder)
     __pow__, __rpow__ = _both_ways("pow", ops.power)
     __matmul__, __rmatmul__ = _both_ways("matmul", _operators.matmul)
     __and__, __rand__ = _both_ways("logical_and", ops.logical_and)

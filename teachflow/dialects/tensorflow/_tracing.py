@@ -41,6 +41,7 @@ DIALECT = Dialect(
         max: partial(_extreme, ops.maximum),
         min: partial(_extreme, ops.minimum),
     },
+    collecting="Collect a loop's results in a tf.TensorArray.",
 )
 
 

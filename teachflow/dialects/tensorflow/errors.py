@@ -3,9 +3,10 @@
 While a function is traced it raises ValueError and TypeError instead, as the core does.
 """
 
-from teachflow.core.errors import TeachflowError, UsageError
+from teachflow.core.errors import DTypeError, TeachflowError, UsageError
 from teachflow.core.program import current_block
 from teachflow.dialects.tensorflow._names import publish
+from teachflow_kernels.arrays import TEXT
 
 
 class OpError(TeachflowError):
@@ -18,6 +19,10 @@ class OpError(TeachflowError):
 
 class InvalidArgumentError(OpError):
     """An op was given values that it cannot work with."""
+
+
+class AddendError(InvalidArgumentError, DTypeError):
+    """A value cannot take the dtype of the tensor that it is added to."""
 
 
 class OutOfRangeError(OpError):
@@ -41,13 +46,34 @@ def invalid(problem: str, fix: str = "") -> TeachflowError:
     return (UsageError if current_block() else InvalidArgumentError)(problem, fix)
 
 
+def translated(error: TeachflowError) -> TeachflowError:
+    """A core op's refusal, in TensorFlow's words and of the class that TensorFlow raises now."""
+    if current_block() is None:
+        return as_invalid_argument(error)
+    _reword(error)
+    return error
+
+
 def as_invalid_argument(error: TeachflowError) -> OpError:
     """The same refusal, as the class that TensorFlow raises when a running op fails."""
+    _reword(error)
     if isinstance(error, OpError):
         return error
     twin = InvalidArgumentError(error.problem, error.fix)
     vars(twin).update(vars(error))
     return twin
+
+
+def _reword(error: TeachflowError) -> None:
+    error.problem = error.problem.replace(str(TEXT), "string")
+    error.operands = [
+        (name, shape, str(dtype).replace(str(TEXT), "string"))
+        for name, shape, dtype in error.operands
+    ]
+    if isinstance(error, DTypeError) and "Cast" in error.fix:
+        error.fix = "Convert with tf.cast(x, dtype)."
+        if any(dtype == "float64" for *_, dtype in error.operands):
+            error.fix += " NumPy makes float64, and TensorFlow float32."
 
 
 __all__ = ["DataLossError", "InvalidArgumentError", "NotFoundError", "OpError", "OutOfRangeError"]

@@ -4,10 +4,11 @@ from teachflow.dialects.tensorflow import _elementwise, _reductions
 from teachflow.dialects.tensorflow._elementwise import *
 from teachflow.dialects.tensorflow._joining import add_n
 from teachflow.dialects.tensorflow._names import publish
+from teachflow.dialects.tensorflow._ordering import top_k
 from teachflow.dialects.tensorflow._reductions import *
 from teachflow.dialects.tensorflow.nn import log_softmax, softmax
 
-__all__ = ["add_n", "log_softmax", "softmax"]
+__all__ = ["add_n", "log_softmax", "softmax", "top_k"]
 __all__ += _elementwise.__all__
 __all__ += _reductions.__all__
 publish(globals())

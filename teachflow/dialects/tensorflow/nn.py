@@ -8,8 +8,8 @@ from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow import random
 from teachflow.dialects.tensorflow._elementwise import sigmoid, softplus, tanh
 from teachflow.dialects.tensorflow._names import publish
+from teachflow.dialects.tensorflow._ordering import top_k
 from teachflow.dialects.tensorflow._pictures import avg_pool2d, conv2d, max_pool2d
-from teachflow.dialects.tensorflow._reductions import top_k
 from teachflow.dialects.tensorflow._seeds import seed_pair
 from teachflow.dialects.tensorflow._shaping import axis_in, moved
 from teachflow.dialects.tensorflow._static import all_sizes, one_int, whole

@@ -128,3 +128,31 @@ steps = Dataset.range(1, 4).map(tf.range)
 def test_refusals(mistake, kind, words):
     with refused(words, kind=kind):
         mistake()
+
+
+def test_a_map_that_divides_by_zero_names_the_sample():
+    with refused("at sample 2", "divided by zero", kind=Invalid):
+        listed(Dataset.range(-2, 2).map(lambda n: 6 // n))
+
+
+def test_an_error_in_a_map_calls_a_string_a_string():
+    with refused("at sample 1", "string[]", kind=Invalid):
+        listed(Dataset.from_tensor_slices(["1", "x"]).map(tf.strings.to_number))
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda ds: Dataset.from_tensor_slices([1, 2], [3, 4]),
+        lambda ds: Dataset.from_tensors([1, 2], [3, 4]),
+        lambda ds: ds.concatenate(ds, ds),
+        lambda ds: ds.take(1, 3),
+        lambda ds: ds.skip(1, 3),
+        lambda ds: ds.repeat(1, 3),
+        lambda ds: ds.unbatch(2),
+    ],
+)
+def test_an_argument_too_many_is_not_taken_for_a_name(mistake):
+    with refused("`name`"):
+        mistake(Dataset.range(4).batch(2))
+    assert listed(Dataset.range(4).take(1, "first")) == [0]

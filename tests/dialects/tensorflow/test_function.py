@@ -293,3 +293,30 @@ def test_formatting_a_symbolic_tensor_as_a_number_points_to_tf_print():
     assert texts == ['Tensor("loss:0", shape=(), dtype=float32)']
     with refused("'.2f'", "tf.print", kind=TypeError):
         tf.function(lambda loss: print(f"{loss:.2f}"))(tf.constant(1.0))
+
+
+@pytest.mark.parametrize("divide", [tf.math.floordiv, tf.math.floormod])
+def test_an_integer_divided_by_zero_is_refused_when_the_graph_runs(divide):
+    for function in (lambda a, b: divide(a, b), lambda a, b: divide(a, 0)):
+        graph = tf.function(function).get_concrete_function(tf.constant(1), tf.constant(1))
+        with refused("divided by zero", kind=tf.errors.InvalidArgumentError):
+            graph(tf.constant(1), tf.constant(0))
+    assert divide(tf.zeros([0], tf.int32), 0).shape == (0,)
+    assert not np.isfinite(divide(1.0, 0.0))
+
+
+def test_a_branch_that_is_not_taken_may_divide_by_zero():
+    safely = tf.function(lambda a, b: a // b if b != 0 else 0)
+    assert [int(safely(tf.constant(7), tf.constant(b))) for b in (0, 2)] == [0, 3]
+
+
+def test_a_list_cannot_bring_a_tensor_out_of_a_loop():
+    @tf.function
+    def squares(n):
+        found = []
+        for i in tf.range(n):
+            found.append(i * i)
+        return found
+
+    with refused("inside a loop", "tf.TensorArray"):
+        squares(tf.constant(3))

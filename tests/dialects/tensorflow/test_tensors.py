@@ -145,6 +145,12 @@ MISTAKES = {
     "no 5 equal parts": (INVALID, lambda: tf.split(X, 5)),
     "differ in length": (ValueError, lambda: tf.constant([[1], [2, 3]])),
     "divided by zero": (INVALID, lambda: tf.constant(I) // 0),
+    "Cannot convert 1.5": (INVALID, lambda: tf.range(2) + 1.5),
+    "Cannot convert 2.5": (TypeError, lambda: 2.5 + tf.range(2)),
+    "NumPy makes float64": (INVALID, lambda: tf.ones(2) * tf.constant(np.ones(2))),
+    "tf.concat([a, b]": (ValueError, lambda: tf.concat(tf.ones(2), tf.ones(2))),
+    "tf.stack([a, b]": (ValueError, lambda: tf.stack(tf.ones(2), tf.ones(2))),
+    "[2] and [3] differ": (INVALID, lambda: tf.stack([tf.ones(2), tf.ones(3)])),
     "from 0 to 1": (INVALID, lambda: tf.gather(X, -1)),
     "no float32": (INVALID, lambda: tf.strings.to_number("x")),
     "ragged": (INVALID, lambda: tf.strings.split(["a b", "c"])),
@@ -161,8 +167,9 @@ MISTAKES = {
 @pytest.mark.parametrize("words", MISTAKES)
 def test_a_mistake_raises_tensorflows_class_at_the_students_line(words):
     kind, mistake = MISTAKES[words]
-    with pytest.raises(kind, match=words) as caught:
+    with pytest.raises(kind) as caught:
         mistake()
+    assert words in f"{caught.value.problem} {caught.value.fix}"  # the quoted line has them too
     assert isinstance(caught.value, flow.TeachflowError)
     assert caught.value.source == (__file__, mistake.__code__.co_firstlineno)
     assert len(str(caught.value).splitlines()) <= 8

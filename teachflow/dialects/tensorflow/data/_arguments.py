@@ -1,4 +1,4 @@
-"""How is a count checked? Its type at once, and its value once that is known."""
+"""How is an argument checked? Its type at once, and its value once that is known."""
 
 from typing import Any
 
@@ -24,6 +24,14 @@ def positive(number: Array, name: str) -> int:
     if number < 1:
         raise InvalidArgumentError(f"{name} must be 1 or more, but is {number}.")
     return int(number)
+
+
+def check_name(name: Any, fix: str = "Leave it out.") -> None:
+    """One argument too many lands in `name`, where it would be lost without a word."""
+    if not isinstance(name, str | None):
+        raise DTypeError(
+            f"The last argument is taken as `name`, but is no string: {type(name).__name__}.", fix
+        )
 
 
 def check_hint(value: Any, name: str, least: int = 1) -> None:

@@ -25,7 +25,7 @@ from teachflow.dialects.tensorflow._shapes import TensorShape, TensorSpec
 from teachflow.dialects.tensorflow._tensor import Tensor, wrap
 from teachflow.dialects.tensorflow.data import _batching, _functions, _shuffling, _sources
 from teachflow.dialects.tensorflow.data import _elements as elements
-from teachflow.dialects.tensorflow.data._arguments import check_hint, positive, whole
+from teachflow.dialects.tensorflow.data._arguments import check_hint, check_name, positive, whole
 from teachflow.dialects.tensorflow.data._iterators import NumpyIterator, OwnedIterator
 from teachflow.dialects.tensorflow.data._recipe import Recipe
 from teachflow.dialects.tensorflow.data._reducing import reduced
@@ -50,11 +50,13 @@ class Dataset:
     @staticmethod
     def from_tensor_slices(tensors: Any, name: Name = None) -> Dataset:
         """An element for each row. A tuple or dict of tensors gives tuples or dicts of rows."""
+        check_name(name, "Put the tensors in one tuple: from_tensor_slices((features, labels)).")
         return _made("_TensorSliceDataset", _sources.slices(tensors))
 
     @staticmethod
     def from_tensors(tensors: Any, name: Name = None) -> Dataset:
         """One element, which is all of `tensors`."""
+        check_name(name, "Put the tensors in one tuple: from_tensors((features, labels)).")
         return _made("_TensorDataset", _sources.whole_tensors(tensors))
 
     @staticmethod
@@ -83,7 +85,7 @@ class Dataset:
         if (args and datasets) or not given or not all(isinstance(x, Dataset) for x in given):
             raise DTypeError(
                 "zip needs datasets, in a tuple or a dict. A list is no structure here.",
-                "Write Dataset.zip((features, labels)).",
+                "Write Dataset.zip((a, b)), or for tensors from_tensor_slices((a, b)).",
             )
         spec = elements.each_part(lambda dataset: dataset.element_spec, form)
         build = partial(stages.Zip, join=elements.packer(form))
@@ -108,6 +110,7 @@ class Dataset:
 
     def flat_map(self, map_func: Any, name: Name = None) -> Dataset:
         """The elements of the dataset that `map_func` returns for each element, in turn."""
+        check_name(name)
         traced = self._traced(map_func, "flat_map")
         if not isinstance(traced.spec, elements.DatasetSpec):
             raise DTypeError(
@@ -119,6 +122,7 @@ class Dataset:
 
     def filter(self, predicate: Any, name: Name = None) -> Dataset:
         """The elements for which `predicate` is true."""
+        check_name(name)
         traced = self._traced(predicate, "filter")
         result = traced.spec
         if not (isinstance(result, TensorSpec) and result.is_compatible_with(TensorSpec([], bool))):
@@ -158,6 +162,7 @@ class Dataset:
 
     def unbatch(self, name: Name = None) -> Dataset:
         """The rows of each element."""
+        check_name(name)
         take_apart, size = _batching.unbatching(self.element_spec)
 
         def build(before: Stage) -> Stage:
@@ -210,6 +215,7 @@ class Dataset:
 
     def repeat(self, count: Any = None, name: Name = None) -> Dataset:
         """`count` passes in a row, or passes without end."""
+        check_name(name)
 
         def build(before: Stage, times: Array) -> Stage:
             return _shuffling.Repeat(before, None if times < 0 else int(times))
@@ -219,6 +225,7 @@ class Dataset:
 
     def take(self, count: Any, name: Name = None) -> Dataset:
         """The first `count` elements, or all for -1."""
+        check_name(name, "For a part from the middle, write skip(start).take(count).")
 
         def build(before: Stage, n: Array) -> Stage:
             stage = stages.Prefetch(before) if n < 0 else stages.Slice(before, stop=int(n))
@@ -228,6 +235,7 @@ class Dataset:
 
     def skip(self, count: Any, name: Name = None) -> Dataset:
         """All but the first `count` elements, or none for -1."""
+        check_name(name, "For a part from the middle, write skip(start).take(count).")
 
         def build(before: Stage, n: Array) -> Stage:
             stage = stages.Slice(before, stop=0) if n < 0 else stages.Slice(before, int(n))
@@ -237,6 +245,7 @@ class Dataset:
 
     def concatenate(self, dataset: Dataset, name: Name = None) -> Dataset:
         """These elements, and then those of `dataset`."""
+        check_name(name, "Join one at a time: a.concatenate(b).concatenate(c).")
         if not isinstance(dataset, Dataset):
             raise DTypeError(f"concatenate needs a dataset, not a {type(dataset).__name__}.")
         mine, theirs = self.element_spec, dataset.element_spec
@@ -257,6 +266,7 @@ class Dataset:
 
     def enumerate(self, start: Any = 0, name: Name = None) -> Dataset:
         """Pairs of a number and an element."""
+        check_name(name)
         spec = (TensorSpec([], int64), self.element_spec)
         return self._then("_ZipDataset", spec, _Enumerate, whole(start, "start"))
 

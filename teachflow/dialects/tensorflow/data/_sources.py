@@ -30,7 +30,12 @@ def whole_tensors(tensors: Any) -> Recipe:
 
 
 def slices(tensors: Any) -> Recipe:
-    given, spec = _tensors_in(tensors, "from_tensor_slices")
+    try:
+        given, spec = _tensors_in(tensors, "from_tensor_slices")
+    except TeachflowError as error:
+        if isinstance(tensors, list) and any(getattr(x, "ndim", 0) for x in tensors):
+            error.fix = "A list is one tensor. For features with labels, write a tuple: (x, y)."
+        raise
     if not all(tensor.shape for tensor in given):
         raise ShapeError(
             "from_tensor_slices cuts tensors into rows, but a single value has none.",
