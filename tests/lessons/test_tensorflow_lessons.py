@@ -74,6 +74,9 @@ WRONG = {
     ],
     pipelines.prepared: [
         (lambda pixels, labels: floats(pixels) / 255, "the dataset itself"),
+        (lambda pixels, labels: slices(pixels, labels), "in one tuple"),
+        (lambda pixels, labels: slices([pixels, labels]), "write a tuple"),
+        (lambda pixels, labels: tf.data.Dataset.zip((pixels, labels)), "for tensors"),
         (mapped(lambda x, y: floats(x) / 255), "a pair"),
         (mapped(lambda x, y: (y, floats(x) / 255)), "then its label"),
         (mapped(lambda x, y: (x, y)), "uint8"),
@@ -91,6 +94,7 @@ WRONG = {
     pipelines.for_training: [
         (lambda s, n: s.shuffle(n).repeat(3), "Call `batch`"),
         (lambda s, n: s.shuffle(n).repeat().batch(16), "does not stop"),
+        (lambda s, n: s.shuffle(n).repeat(n).batch(16), "the number of epochs"),
         (lambda s, n: s.shuffle(n).repeat(3).batch(8), "16 samples"),
         (lambda s, n: s.shuffle(n).repeat(3).batch(16, drop_remainder=True), "remainder"),
         (lambda s, n: s.shuffle(n).batch(16), "three times"),

@@ -87,5 +87,7 @@ def _one_pass(dataset: Any) -> list[Any]:
         raise Mistake(f"Return the dataset itself, and not a {type(dataset).__name__}.")
     elements = list(islice(dataset.as_numpy_iterator(), _MOST_ELEMENTS))
     if len(elements) == _MOST_ELEMENTS:
-        raise Mistake("Your dataset does not stop. With no count, `repeat` goes on for ever.")
+        raise Mistake(
+            "Your dataset is far too long, or does not stop. Give `repeat` the number of epochs."
+        )
     return elements
