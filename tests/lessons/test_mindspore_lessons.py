@@ -1,11 +1,11 @@
 """Lessons 15 to 17: wrong answers with their hints."""
 
 import pytest
-from teachflow.dialects.mindspore.dataset.vision import HWC2CHW, Rescale, Resize
 
 import teachflow as flow
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects.mindspore import Parameter, Tensor, nn, ops
+from teachflow.dialects.mindspore.dataset.vision import HWC2CHW, Rescale, Resize
 from teachflow.dialects.mindspore.train import Callback
 from teachflow.notebook.checks import cells, model_and_callbacks, operators
 
@@ -94,11 +94,14 @@ WRONG = {
         (lambda y, guess: scatter(ops.concat((guess, y), 1), (3, 3)), "exchanged"),
         (lambda y, guess: scatter(y, (3,)), "labels alone"),
         (lambda y, guess: ops.concat((y, guess), 1), "Those are the places"),
+        (lambda y, guess: scatter(ops.concat((y, guess)), (3, 3)), "side by side"),
     ],
     operators.top_two: [
         (lambda scores, y: hits(scores, y, k=1).mean(), "one guess"),
         (lambda scores, y: hits(scores, y).mean(), "either column"),
         (lambda scores, y: hits(scores, y).sum(), "how many"),
+        (lambda scores, y: hits(scores, y).sum(axis=1), "which pictures"),
+        (lambda scores, y: ops.ReduceMean()(ops.TopK()(scores, 2)[1] == y), "stays a mask"),
         (lambda scores, y: hits(scores, y, part=0).mean(), "compare the places"),
         (lambda scores, y: ops.TopK()(scores, 2), "tuple of 2"),
     ],

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
-from teachflow.dialects.mindspore import context
 from teachflow.notebook.exercises import Mistake
+
+ms = import_module("teachflow.dialects.mindspore")  # `notebook` imports no dialect itself
 
 
 @contextmanager
-def in_mode(mode: int = context.PYNATIVE_MODE) -> Iterator[None]:
-    before = context.get_context("mode")
-    context.set_context(mode=mode)
+def in_mode(mode: int = ms.PYNATIVE_MODE) -> Iterator[None]:
+    before = ms.get_context("mode")
+    ms.set_context(mode=mode)
     try:
         yield
     finally:
-        context.set_context(mode=before)
+        ms.set_context(mode=before)
 
 
 def instance(kind: Any, base: type, *arguments: Any) -> Any:

@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.dialects import mindspore as ms
-from teachflow.notebook.checks._mindspore import in_mode, instance, numbers
+from teachflow.notebook.checks._mindspore import in_mode, instance, ms, numbers
 from teachflow.notebook.exercises import Mistake, call, exercise, expect
 
 

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.dialects import mindspore as ms
-from teachflow.notebook.checks._mindspore import in_mode, instance
+from teachflow.notebook.checks._mindspore import in_mode, instance, ms
 from teachflow.notebook.exercises import Mistake, call, exercise, expect
 
 

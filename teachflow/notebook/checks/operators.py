@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.dialects import mindspore as ms
-from teachflow.notebook.checks._mindspore import in_mode, numbers
-from teachflow.notebook.exercises import call, exercise, expect
+from teachflow.core.errors import ShapeError
+from teachflow.notebook.checks._mindspore import in_mode, ms, numbers
+from teachflow.notebook.exercises import Mistake, call, exercise, expect
 
 
 @exercise
@@ -37,7 +37,13 @@ def confusion(function: Any) -> str:
     labels, guesses = [[0], [0], [1], [2], [2], [2]], [[0], [1], [1], [0], [2], [2]]
     right = np.array([[1, 1, 0], [0, 1, 0], [1, 0, 2]])
     with in_mode():
-        answer = numbers(call(function, ms.Tensor(labels, ms.int32), ms.Tensor(guesses, ms.int32)))
+        try:
+            answer = numbers(call(function, *(ms.Tensor(x, ms.int32) for x in (labels, guesses))))
+        except ShapeError:
+            raise Mistake(
+                "The shapes do not fit. `ScatterNd` needs places of shape (n, 2), values of shape "
+                "(n,), and the table's shape. `Concat(axis=1)` joins columns side by side."
+            ) from None
     expect(
         answer,
         right,
@@ -55,16 +61,20 @@ def top_two(function: Any) -> str:
     labels = [[0], [2], [0], [3], [0]]
     with in_mode():
         answer = numbers(call(function, ms.Tensor(scores, ms.float32), ms.Tensor(labels, ms.int32)))
+    if np.ndim(answer) == 0 and np.asarray(answer).dtype == bool:
+        raise Mistake("A mask stays a mask. Turn it into numbers with `astype(ms.float32)` first.")
     expect(
         answer,
         0.8,
         (0.2, "That is the share for one guess. Ask `TopK` for two."),
         (
             0.4,
-            "That is the share of the guesses that are right. Count by picture: a hit in either column will do.",
+            "That is the share of the guesses that are right. Count by picture: a hit in either "
+            "column will do.",
         ),
+        ([1, 1, 0, 1, 1], "That says which pictures are right. Now take the mean."),
         (4, "That is how many are right. Divide by the number of pictures."),
         (0, "None match. `TopK` returns the scores and then their places: compare the places."),
         otherwise="Compare the two best places with the labels, sum each row, and take the mean.",
     )
-    return "Try it on ours: `top_two(times(test_rows, weights), Tensor(y_test))`."
+    return "Try ours: `top_two(times(test_rows, averages) - half_squares, Tensor(y_test))`."
