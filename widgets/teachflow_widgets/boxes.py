@@ -60,7 +60,7 @@ class _Words(NamedTuple):
     name: str
     kind: str
     shapes: str
-    count: str
+    size: str
 
 
 def draw_boxes(root: Box) -> Drawing:

@@ -77,7 +77,8 @@ def _table(rows: list[Row], seconds: float) -> Picture:
 
 def _phases(rows: list[Row], total: float) -> Markup:
     """One bar, split among the forward pass, the backward pass and the updates."""
-    parts, x = [], 18.0
+    parts: list[Markup] = []
+    x = 18.0
     for phase in [phase for phase in SIGNS if any(row.phase == phase for row in rows)]:
         share = sum(row.seconds for row in rows if row.phase == phase) / total
         width = share * (WIDTH - 36)

@@ -29,7 +29,8 @@ class TrainOneStepCell(Cell):
             )
         self.network, self.optimizer = network, optimizer
         self.weights, self.return_grad = optimizer.parameters, return_grad
-        self.sens, self._is_scaled = (1.0, False) if sens is None else (sens, True)
+        self._is_scaled = sens is not None
+        self.sens: Any = sens if self._is_scaled else 1.0
         self.grad = GradOperation(get_by_list=True, sens_param=True)  # for a subclass's construct
 
     def grad_reducer(self, gradients: Any) -> Any:

@@ -10,6 +10,8 @@ from typing import Any
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.mindspore import _outputs, nn
 from teachflow.dialects.mindspore._names import missing_attribute, publish
+from teachflow.dialects.mindspore.nn._training import TrainOneStepCell, WithEvalCell
+from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.mindspore.nn.metrics import Loss, Metric, get_metric_fn
 from teachflow.dialects.mindspore.train.callback import Callback, RunContext, _Facts
 from teachflow.dialects.surface import refuse_unless_default
@@ -27,17 +29,17 @@ class Model:
 
     def __init__(
         self,
-        network: nn.Cell,
+        network: Cell,
         loss_fn: Any = None,
         optimizer: Any = None,
         metrics: Any = None,
-        eval_network: nn.Cell | None = None,
+        eval_network: Cell | None = None,
         eval_indexes: Sequence[int] | None = None,
         amp_level: str = "O0",
         boost_level: str = "O0",
     ) -> None:
         refuse_unless_default("Model", amp_level=(amp_level, "O0"), boost_level=(boost_level, "O0"))
-        if not isinstance(network, nn.Cell) or isinstance(loss_fn, type | nn.Optimizer):
+        if not isinstance(network, Cell) or isinstance(loss_fn, type | nn.Optimizer):
             raise DTypeError(
                 "Model takes a Cell, a loss and an optimizer, in that order, and each an instance.",
                 "Write Model(Net(), nn.MSELoss(), optimizer), with the brackets.",
@@ -50,12 +52,12 @@ class Model:
         self.predict_network = network
         self.train_network = network if loss_fn is None else nn.WithLossCell(network, loss_fn)
         if optimizer is not None:
-            self.train_network = nn.TrainOneStepCell(self.train_network, optimizer)
+            self.train_network = TrainOneStepCell(self.train_network, optimizer)
         self.eval_network, self._eval_indexes = eval_network, eval_indexes
         if self._metrics and eval_network is None:
             if loss_fn is None:
                 raise UsageError("To compute metrics, a Model needs a loss_fn or an eval_network.")
-            self.eval_network, self._eval_indexes = nn.WithEvalCell(network, loss_fn), (0, 1, 2)
+            self.eval_network, self._eval_indexes = WithEvalCell(network, loss_fn), (0, 1, 2)
 
     def train(
         self,
@@ -138,7 +140,7 @@ class Model:
         """The score of each metric on this data."""
         self._require_metrics()
         run = RunContext(self._facts("eval", valid_dataset, callbacks))
-        return self._evaluate(valid_dataset, run)
+        return dict(self._evaluate(valid_dataset, run))
 
     def _evaluate(self, dataset: Any, run: RunContext, by_name_only: bool = False) -> Any:
         assert self.eval_network is not None
@@ -191,12 +193,12 @@ class Model:
                 f"A Model reads a dataset, not a {type(dataset).__name__}.",
                 "Write NumpySlicesDataset((x, y)).batch(32).",
             )
-        if self._loss_fn is not None and self._eval_indexes in (None, (0, 1, 2)):
-            if len(columns := dataset.get_col_names()) != 2:
-                raise UsageError(
-                    f"With a loss_fn, the columns are the data and the label, not {columns}.",
-                    "Keep two with dataset.project([...]), or let the network return the loss.",
-                )
+        takes_pairs = self._loss_fn is not None and self._eval_indexes in (None, (0, 1, 2))
+        if takes_pairs and len(columns := dataset.get_col_names()) != 2:
+            raise UsageError(
+                f"With a loss_fn, the columns are the data and the label, not {columns}.",
+                "Keep two with dataset.project([...]), or let the network return the loss.",
+            )
         if not (size := dataset.get_dataset_size()):
             raise UsageError("The dataset is empty.", "Check its filters, and drop_remainder.")
         return int(size)

@@ -149,9 +149,11 @@ class Optimizer(Cell):
     def _step(self, i: int, gradient: core.Tensor, rate: core.Tensor) -> None:
         raise UsageError(f"{type(self).__name__} needs a construct(self, gradients) of its own.")
 
-    def _update(self, op: Op, i: int, *inputs: Any, **settings: Any) -> None:
-        """After the gradient and the rate come the op's memory: Parameters, which it renews."""
-        gradient, rate, *memory = (x._variable if isinstance(x, Parameter) else x for x in inputs)
+    def _update(
+        self, op: Op, i: int, gradient: core.Tensor, rate: core.Tensor, *kept: Any, **settings: Any
+    ) -> None:
+        """`kept` is the op's memory. Whatever in it is a Parameter gets renewed."""
+        memory = [x._variable if isinstance(x, Parameter) else x for x in kept]
         update(op, self.parameters[i]._variable, gradient, rate, memory, **settings)
 
     def _memory(self, prefix: str, start: float = 0.0) -> ParameterTuple:
