@@ -96,10 +96,12 @@ def shades(images: Array) -> tuple[Array, float, float]:
 
 
 def thumbnail(picture: Array, side: float) -> Markup:
-    """One picture in a square. Bytes are shown as they are; other numbers span black to white."""
+    """One picture in a square. Bytes and floats from 0 to 1 keep their true brightness."""
     stride = math.ceil(max(picture.shape[:2]) / 64)
     small = picture[::stride, ::stride]
-    if small.dtype != np.uint8:
+    if small.dtype.kind == "f" and 0 <= small.min() <= small.max() <= 1.001:
+        small = (255 * small).round().astype("uint8")
+    elif small.dtype != np.uint8:
         small = np.nan_to_num(small.astype("float64"), posinf=0, neginf=0)
         small = (255 * (small - small.min()) / (np.ptp(small) or 1)).astype("uint8")
     height, width = (side * size / max(small.shape[:2]) for size in small.shape[:2])

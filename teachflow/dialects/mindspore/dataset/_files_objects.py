@@ -8,6 +8,7 @@ import numpy as np
 from teachflow.data import annotations
 from teachflow.data.annotations import VocObject
 from teachflow.data.pictures import listed
+from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._files import FolderDataset, class_ids
 from teachflow.dialects.mindspore.dataset._rows import Row
@@ -168,3 +169,7 @@ def _coco_column(column: str, notes: list[dict[str, Any]]) -> Any:
     if array.min() < 0 or array.max() >= 2**32:
         raise ValueError(f"a value of {column} is negative or too large")
     return array.astype(np.uint32).reshape(len(notes), 1)
+
+
+__all__ = ["CocoDataset", "VOCDataset"]
+publish(globals())

@@ -7,13 +7,14 @@ import numpy as np
 
 from teachflow.data import cifar, idx
 from teachflow.data.files import find
+from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._files import FolderDataset
 from teachflow.dialects.mindspore.dataset._rows import Row
 from teachflow.files.reading import FileError, quoted
 
 
-class _PackedDataset(FolderDataset):
+class PackedDataset(FolderDataset):
     _files: dict[str, list[str]]  # of each usage, in the order of MindSpore's "all"
 
     def __init__(
@@ -53,7 +54,7 @@ class _PackedDataset(FolderDataset):
         raise NotImplementedError
 
 
-class MnistDataset(_PackedDataset):
+class MnistDataset(PackedDataset):
     """Rows of `image`, uint8 [28, 28, 1], and `label`, uint32."""
 
     _holds = (
@@ -74,7 +75,7 @@ class FashionMnistDataset(MnistDataset):
     """Pictures of clothes, in the files and the columns of MNIST."""
 
 
-class Cifar10Dataset(_PackedDataset):
+class Cifar10Dataset(PackedDataset):
     """Rows of `image`, uint8 [32, 32, 3], and `label`, uint32."""
 
     _holds = "the binary version: data_batch_1.bin to data_batch_5.bin, or test_batch.bin, or both"
@@ -88,7 +89,7 @@ class Cifar10Dataset(_PackedDataset):
         return {"image": images.transpose(0, 2, 3, 1), "label": labels.astype(np.uint32)}
 
 
-class Cifar100Dataset(_PackedDataset):
+class Cifar100Dataset(PackedDataset):
     """Rows of `image`, uint8 [32, 32, 3], and `coarse_label` and `fine_label`, uint32."""
 
     _holds = "the binary version: train.bin, or test.bin, or both"
@@ -111,3 +112,13 @@ def _needed(folder: Path, name: str) -> Path:
     if path := find(folder, name):
         return path
     raise FileError(f"There is no file {quoted(folder / name)}.")
+
+
+__all__ = [
+    "Cifar10Dataset",
+    "Cifar100Dataset",
+    "FashionMnistDataset",
+    "MnistDataset",
+    "PackedDataset",
+]  # fmt: skip
+publish(globals())

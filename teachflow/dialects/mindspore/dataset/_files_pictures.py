@@ -7,6 +7,7 @@ import numpy as np
 
 from teachflow.core.errors import DTypeError
 from teachflow.data import annotations, pictures
+from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._files import FolderDataset, class_ids
 from teachflow.dialects.mindspore.dataset._rows import Row
@@ -116,3 +117,7 @@ def _suffixes(extensions: Any) -> tuple[str, ...]:
     if not isinstance(extensions, list | tuple) or not all(isinstance(e, str) for e in extensions):
         raise DTypeError(f"extensions is {_checks.brief(extensions)}.", "Give a list: ['.jpg'].")
     return tuple(extension.lower() for extension in extensions)
+
+
+__all__ = ["CelebADataset", "ImageFolderDataset"]
+publish(globals())

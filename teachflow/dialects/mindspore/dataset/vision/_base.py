@@ -27,6 +27,9 @@ class PictureTransform:
             )
         return self._apply(*pictures)
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}>"
+
     def __getattr__(self, name: str) -> Any:
         raise missing_attribute(self, name)
 
@@ -98,5 +101,6 @@ def interval(name: str, value: Any, least: float, most: float = 1e38) -> tuple[f
 def as_dtype(values: Any, dtype: Any) -> Any:
     """Back to a picture's own dtype, rounding and saturating if that holds whole numbers."""
     if dtype.kind in "iu":
-        values = np.clip(np.floor(values + 0.5), np.iinfo(dtype).min, np.iinfo(dtype).max)
+        limits = np.iinfo(dtype)
+        values = np.minimum(np.maximum(np.floor(values + 0.5), limits.min), limits.max)
     return values.astype(dtype)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 from teachflow.dialects.mindspore.dataset.vision import _base
@@ -30,7 +31,7 @@ class Pad(PictureTransform):
     ) -> None:
         self.padding = (_base.pixel_counts("padding", padding, (1, 2, 4), least=0) * 4)[:4]
         self.fill_value = _colour(fill_value)
-        self.padding_mode = Border(_checks.one_of("padding_mode", padding_mode, Border))
+        self.padding_mode = Border(_checks.one_of("padding_mode", padding_mode, list(Border)))
 
     def _change(self, array: Any) -> Any:
         return self._padded(array, *self.padding)
@@ -94,7 +95,7 @@ class RandomCrop(RandomTransform):
         return _cropped(array, corner, self.size)
 
 
-class _RandomFlip(RandomTransform):
+class RandomFlip(RandomTransform):
     _axis: int
 
     def __init__(self, prob: float = 0.5) -> None:
@@ -104,13 +105,13 @@ class _RandomFlip(RandomTransform):
         return np.flip(array, self._axis) if self._dice.random() < self.prob else array
 
 
-class RandomHorizontalFlip(_RandomFlip):
+class RandomHorizontalFlip(RandomFlip):
     """Swap left and right, with probability `prob`."""
 
     _axis = -2
 
 
-class RandomVerticalFlip(_RandomFlip):
+class RandomVerticalFlip(RandomFlip):
     """Swap top and bottom, with probability `prob`."""
 
     _axis = -3
@@ -174,3 +175,10 @@ def _colour(fill_value: Any) -> list[int]:
 
 def _for_each(channels: int, colour: list[int]) -> list[int]:
     return (colour * channels)[:channels]
+
+
+__all__ = [
+    "CenterCrop", "Pad", "RandomCrop", "RandomFlip", "RandomHorizontalFlip", "RandomRotation",
+    "RandomVerticalFlip",
+]  # fmt: skip
+publish(globals())

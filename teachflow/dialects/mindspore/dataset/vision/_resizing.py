@@ -6,11 +6,13 @@ OpenCV, which does not, and the weights here are OpenCV's.
 
 import math
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
+from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 from teachflow.dialects.mindspore.dataset.vision import _base
@@ -46,7 +48,7 @@ class Resize(PictureTransform):
 
     def __init__(self, size: Any, interpolation: Inter = Inter.BILINEAR) -> None:
         self.size = _base.pixel_counts("size", size, (1, 2))
-        self.interpolation = Inter(_checks.one_of("interpolation", interpolation, Inter))
+        self.interpolation = Inter(_checks.one_of("interpolation", interpolation, list(Inter)))
 
     def _apply(self, picture: Any) -> Any:
         if isinstance(picture, Image.Image):
@@ -117,6 +119,7 @@ def _resized(array: Any, size: tuple[int, int], way: Inter) -> Any:
     return _base.as_dtype(values, array.dtype)
 
 
+@lru_cache(256)
 def _taps(old: int, new: int, way: Inter) -> tuple[Any, Any]:
     """Which old pixels make each new one, and their weights. Both are [taps, new]."""
     step = old / new
@@ -133,3 +136,7 @@ def _taps(old: int, new: int, way: Inter) -> tuple[Any, Any]:
         return sources, 1 - far
     inner, outer = (1.25 * far - 2.25) * far**2 + 1, -0.75 * (far - 1) * (far - 2) ** 2
     return sources, np.where(far <= 1, inner, outer)
+
+
+__all__ = ["RandomResizedCrop", "Resize"]
+publish(globals())

@@ -7,6 +7,7 @@ from PIL import Image, ImageEnhance
 
 from teachflow.core.errors import UsageError
 from teachflow.data import pictures
+from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 from teachflow.dialects.mindspore.dataset._files import FileBytes, expecting
@@ -182,3 +183,10 @@ def _pillow(transform: PictureTransform, picture: Any) -> Image.Image:
             "Put it before Rescale, Normalize, ToTensor and HWC2CHW.",
         )
     return Image.fromarray(array[..., 0] if array.shape[2] == 1 else array)
+
+
+__all__ = [
+    "HWC2CHW", "Decode", "Grayscale", "Normalize", "RandomColorAdjust", "Rescale", "ToNumpy",
+    "ToPIL", "ToTensor",
+]  # fmt: skip
+publish(globals())
