@@ -11,11 +11,13 @@ from teachflow.core.recording import Event, Scene
 from teachflow.core.tensor import Tensor
 from teachflow.notebook.following import Follower
 from teachflow.notebook.graph import Graph
+from teachflow.notebook.origins import Explainer
 from teachflow_widgets.cells import Tagged
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.graph.model import Op
 from teachflow_widgets.numbers import Array
-from teachflow_widgets.stepper import Listing, Moment, Named, draw_stepper
+from teachflow_widgets.stepper import Listing, Moment, draw_stepper
+from teachflow_widgets.values import Named
 
 MOST_STEPS = 1000  # about a megabyte of notebook
 
@@ -30,6 +32,7 @@ def draw_scenes(scenes: Sequence[Scene], cut: bool = False) -> Drawing:
         if not events[:room]:
             continue
         graph, follower = Graph(scene.nodes, scene.program), Follower()
+        explainer = Explainer(graph.op_ids)
         number = graphs.setdefault(graph.ops, len(graphs))
         which_run = [f"run {run} of {len(scenes)}"] if len(scenes) > 1 else []
         for event in events[:room]:
@@ -50,6 +53,7 @@ def draw_scenes(scenes: Sequence[Scene], cut: bool = False) -> Drawing:
                 outputs=_values(event, event.step.outputs, tags),
                 context=_context(event) + which_run,
                 legend=legend,
+                origins=explainer.origins(event),
             )
             moments.append(_with_short_names(moment) if event.phase == "update" else moment)
     note = f"More ran than there is room for: these are the first {len(moments):,} steps."

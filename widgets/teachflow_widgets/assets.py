@@ -18,6 +18,7 @@ def page_style() -> str:
         "picture.css",
         "view.css",
         "stepper.css",
+        "workings.css",
         "pipeline.css",
         "words.css",
         "boxes.css",

@@ -6,23 +6,20 @@ data, so that `static/stepper.js` can step with no kernel behind it.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from markupsafe import Markup
 
-from teachflow_widgets.cells import Cells, Tagged, cells
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.graph.draw import draw_graph
 from teachflow_widgets.graph.model import Op
 from teachflow_widgets.graph.plan import LANES
 from teachflow_widgets.markup import tag
-from teachflow_widgets.numbers import Array, Table, table
-from teachflow_widgets.previews import Preview, Previews
+from teachflow_widgets.values import Named, Values
+from teachflow_widgets.workings import Origins
 
-Named = tuple[str, Array | Tagged]
-Shown = Table | Cells | Preview
-_SCRIPTS = ("details.js", "cells.js", "stepper.js")
+_SCRIPTS = ("details.js", "cells.js", "workings.js", "stepper.js")
 BUTTONS = {  # what each does, its key, and its icon
     "First": ("Home", "M4 3v10M12 3L7 8l5 5"),
     "Previous": ("←", "M10.5 3l-5 5 5 5"),
@@ -54,6 +51,7 @@ class Moment:
     outputs: Sequence[Named]
     context: Sequence[str] = ()  # such as its layer, and the turn of the loop around it
     legend: str = ""  # what the tags mean, if its values are Tagged
+    origins: Origins | None = None  # where each cell of its outputs came from
 
 
 def draw_stepper(
@@ -104,66 +102,20 @@ def toolbar(count: int, before: str = "", after: str = "") -> Markup:
 
 
 def _data(moments: Sequence[Moment]) -> dict[str, Any]:
-    """Many steps share a table or a listing, so each is sent once and referred to by number."""
-    tables: dict[Shown, int] = {}
+    """Many steps share a listing, so each is sent once and referred to by number."""
     listings: dict[Listing, int] = {}
-    previews = Previews()
-
-    def numbered(found: Shown) -> int:
-        return tables.setdefault(found, len(tables))
-
-    steps = []
-    for moment in moments:
-        inputs, outputs, changes = _tables(moment, previews)
-        steps.append(
-            vars(moment)
-            | {
-                "listing": listings.setdefault(moment.listing, len(listings)),
-                "inputs": [numbered(found) for found in inputs],
-                "outputs": [numbered(found) for found in outputs],
-                "changes": [[numbered(before), numbered(after)] for before, after in changes],
-            }
-        )
+    values = Values()
+    steps = [
+        vars(moment)
+        | {"listing": listings.setdefault(moment.listing, len(listings))}
+        | values.of(moment.inputs, moment.outputs, moment.phase, moment.origins)
+        for moment in moments
+    ]
     return {
         "steps": steps,
-        "tables": [asdict(found) for found in tables],
+        "tables": values.tables,
         "listings": [_excerpt(listing, moments) for listing in listings],
     }
-
-
-def _tables(
-    moment: Moment, previews: Previews
-) -> tuple[list[Shown], list[Shown], list[tuple[Shown, Shown]]]:
-    """What a step reads, what it writes, and what it changes from a before to an after."""
-    before: dict[str, Any] = dict(moment.inputs)
-    after: dict[str, Any] = dict(moment.outputs)
-    changed = [name for name in after if name in before and moment.phase == "update"]
-    corners = [_change(name, before[name], after[name]) for name in changed]
-    # A small change shows in digits and not in colours, so an update keeps its numbers if it can.
-    in_digits = bool(corners) and corners[0][0].rows != corners[0][1].rows
-
-    def shown(name: str, value: Array | Tagged) -> Shown:
-        if isinstance(value, Tagged):
-            return cells(name, value)
-        return (None if in_digits else previews.of(name, value)) or table(name, value)
-
-    def either(corner: Table, array: Array) -> Shown:
-        return (None if in_digits else previews.of(corner.name, array)) or corner
-
-    return (
-        [shown(name, array) for name, array in moment.inputs if name not in changed],
-        [shown(name, array) for name, array in moment.outputs if name not in changed],
-        [(either(a, before[n]), either(b, after[n])) for n, (a, b) in zip(changed, corners)],
-    )
-
-
-def _change(name: str, before: Array, after: Array) -> tuple[Table, Table]:
-    """An update can be tiny, so use as many digits as it takes to see it."""
-    for digits in range(4, 8):
-        old, new = table(name, before, digits), table(name, after, digits)
-        if old.rows != new.rows:
-            break
-    return replace(old, name=f"{name} before"), replace(new, name=f"{name} after")
 
 
 def _excerpt(listing: Listing, moments: Sequence[Moment], around: int = 8) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+// Lights the cells that made a result, and writes out its arithmetic.
