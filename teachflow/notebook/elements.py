@@ -87,7 +87,7 @@ def picture_in(value: Any) -> Any:
             continue
         if part.ndim == 1:
             part = part.reshape(FLAT_PICTURES.get(part.size, -1))
-        if part.ndim == 3 and part.shape[2] not in (1, 3, 4):
+        if part.ndim == 3 and (part.shape[2] not in (1, 3, 4) or len(part) < 4):
             part = part.transpose(1, 2, 0)
         if part.ndim == 3 and part.shape[2] == 1:
             part = part[..., 0]
