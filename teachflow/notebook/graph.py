@@ -70,6 +70,7 @@ class Graph:
             source=str(operator.source),
             mirrors=self._operator_ids.get(operator.forward) if operator.forward else None,
             bodies=tuple(self._body(node, block) for node in step.nodes for block in node.blocks),
+            layer=operator.layer,
         )
 
     def _body(self, node: Node, block: Block) -> Body:

@@ -17,6 +17,7 @@ def page_style() -> str:
         "theme.css",
         "picture.css",
         "view.css",
+        "graph.css",
         "stepper.css",
         "workings.css",
         "pipeline.css",

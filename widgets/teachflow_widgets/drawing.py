@@ -25,7 +25,7 @@ class Picture:
     width: float
     height: float
 
-    def svg(self, label: str, *backdrop: Markup) -> Markup:
+    def svg(self, label: str, *backdrop: Markup, role: str = "img") -> Markup:
         return tag(
             "svg",
             *backdrop,
@@ -37,7 +37,7 @@ class Picture:
             class_="tf-picture",
             # A picture shrinks to fit its pane, but a large one scrolls before it gets illegible.
             style=f"min-width: {0.7 * self.width:.0f}px" if self.width > 860 else None,
-            role="img",
+            role=role,
             aria_label=label,
         )
 

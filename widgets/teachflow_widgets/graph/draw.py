@@ -2,31 +2,55 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 
 from markupsafe import Markup
 
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.graph import shapes
+from teachflow_widgets.graph.controls import SCRIPTS, controls
+from teachflow_widgets.graph.folding import Folding
 from teachflow_widgets.graph.layout import Layout, Room, lay_out
 from teachflow_widgets.graph.model import Op, Value, every_op
+from teachflow_widgets.graph.panels import panels
 from teachflow_widgets.graph.plan import LANES, Bridge, Plan, Tile
 from teachflow_widgets.markup import join, moved, rect, shorten, tag, text
 
 MARGIN = 14
 DOCK_GAP = 24  # between an op and what is docked beside it
 DOCK_PITCH = shapes.HEIGHT + 6
-MOST_OPS = 600  # Graphviz needs many seconds beyond this
+MOST_OPS = 20_000
+MOST_IN_PANELS = 2_000  # ops, with like groups counted once: about 3 MB
 
 
 def draw_graph(ops: Sequence[Op]) -> Drawing:
-    graph, legend = _draw_block(ops[:MOST_OPS]), _draw_legend(ops)
+    folding = Folding(ops[:MOST_OPS])
+    forms, groups = panels(folding)
+    summary, picture = _summary(ops), _with_margin(_draw_block(folding.overview), _draw_legend(ops))
+    totals = accumulate(len(list(every_op(form))) for form in forms)
+    pictures = [_draw_panel(form, total <= MOST_IN_PANELS) for form, total in zip(forms, totals)]
+    html = controls(picture.svg(summary, role="group" if groups else "img"), bool(groups))
+    data = {"pictures": pictures, "groups": groups}
+    return Drawing(summary, picture, html, (*SCRIPTS, "graph.js"), data)
+
+
+def _draw_panel(ops: Sequence[Op], has_room: bool) -> str:
+    if has_room:
+        picture = _with_margin(_draw_block(ops), Picture(Markup(), 0, -MARGIN))
+    else:
+        words = f"Not drawn: the groups before this one fill the room for {MOST_IN_PANELS:,} ops."
+        picture = Drawing.of_words(words).picture
+    return str(picture.svg("The ops of the group", role="group"))
+
+
+def _with_margin(graph: Picture, legend: Picture) -> Picture:
     width = max(graph.width, legend.width) + 2 * MARGIN
     elements = [
         moved((width - graph.width) / 2, MARGIN, graph.elements),
         moved((width - legend.width) / 2, graph.height + 2 * MARGIN, legend.elements),
     ]
     height = graph.height + legend.height + 2.7 * MARGIN
-    return Drawing(_summary(ops), Picture(join(elements), width, height))
+    return Picture(join(elements), width, height)
 
 
 def _summary(ops: Sequence[Op]) -> str:
@@ -161,7 +185,7 @@ def _draw_legend(ops: Sequence[Op]) -> Picture:
         dotted = tag("g", shapes.arrow(shapes.sideways((0, 6.5), (20, 6.5))), class_="tf-bridge")
         entries.append(("reused by backward", "", dotted))
     if len(ops) > MOST_OPS:
-        entries.append((f"only the first {MOST_OPS} of {len(ops)} ops are drawn", "", Markup()))
+        entries.append((f"only the first {MOST_OPS:,} of {len(ops):,} ops are drawn", "", Markup()))
 
     parts, x = [], 0.0
     for words, style, key in entries:

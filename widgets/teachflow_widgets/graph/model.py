@@ -6,7 +6,8 @@ from typing import Literal
 
 from teachflow_widgets.markup import Shape, shape_text
 
-Kind = Literal["input", "parameter", "state", "constant", "computed"]
+# A "gradient" is one that reaches an opened group from outside.
+Kind = Literal["input", "parameter", "state", "constant", "computed", "gradient"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Op:
     source: str = ""  # the line that made it
     mirrors: int | None = None  # the id of the forward op that it differentiates
     bodies: Sequence["Body"] = ()
+    layer: str = ""  # such as "fc_0", or "blocks.3.dense" for one inside others
+    copies: int = 0  # if it is the box of a folded group: how many times that group repeats
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,8 @@ class Plan:
             writer = self._writer.get(value.id)
             if writer and writer.phase == op.phase and writer.id in self._op_tiles:
                 self.wires.append(Wire(self._op_tiles[writer.id], tile, value))
+            elif value.kind == "gradient":
+                self.wires.append(Wire(self._value_tile(op.phase, value), tile, value))
             else:
                 from_outside.append(value)
 

@@ -15,11 +15,12 @@ from teachflow_widgets.markup import join, moved, rect, shorten, tag, text, text
 
 HEIGHT = 30
 SIGNS = {"forward": "↓", "backward": "↑", "update": "↻"}
-CORNERS = {"input": 15, "parameter": 0, "state": 0, "constant": 15, "computed": 15}
+SQUARE = ("parameter", "state")  # other values have round ends
 
 
 def op_width(op: Op) -> float:
-    return _tidy(36 + max(text_width(shorten(op.name), 12), text_width(shorten(op.caption), 10)))
+    words = max(text_width(shorten(op.name), 12), text_width(shorten(op.caption), 10))
+    return _tidy(words + (52 if op.copies else 36))
 
 
 def op_box(op: Op, width: float) -> Picture:
@@ -31,6 +32,11 @@ def op_box(op: Op, width: float) -> Picture:
     ]
     if op.caption:
         parts.append(text(shorten(op.caption), 25, 25, "tf-type"))
+    if op.copies:
+        parts.append(tag("path", d=f"M{width - 18},15h10", class_="tf-line"))
+        parts.append(tag("path", d=f"M{width - 13},10v10", class_="tf-line tf-while-shut"))
+    if op.copies > 1:  # a pile
+        parts[:0] = [rect(d, -d, width, HEIGHT, "tf-pile", radius=6) for d in (6, 3)]
     return Picture(_op_group(op, *parts), width, HEIGHT)
 
 
@@ -64,7 +70,7 @@ def value_box(value: Value, width: float = 0) -> Picture:
 
 
 def value_outline(kind: str, width: float, height: float) -> Markup:
-    radius = min(CORNERS[kind], height / 2)
+    radius = 0 if kind in SQUARE else height / 2
     return join(rect(0, 0, width, height, style, radius) for style in ("tf-paper", "tf-box"))
 
 
@@ -137,12 +143,14 @@ def _tidy(width: float) -> int:
 def _op_group(op: Op, *parts: Markup) -> Markup:
     lines = [op.name, *(f"reads {value.name}: {value.type}" for value in op.inputs)]
     lines += [f"writes {value.name}: {value.type}" for value in op.outputs]
+    button = {"role": "button", "tabindex": 0, "aria_expanded": "false"} if op.copies else {}
     return tag(
         "g",
         tag("title", "\n".join([*lines, op.source]).strip()),
         *parts,
-        class_=f"tf-op tf-{op.phase}",
+        class_=f"tf-op tf-{op.phase}{' tf-folded' * bool(op.copies)}",
         data_op=op.id,
         data_reads=" ".join(str(value.id) for value in op.inputs),
         data_writes=" ".join(str(value.id) for value in op.outputs),
+        **button,
     )
