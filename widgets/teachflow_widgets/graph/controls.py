@@ -16,7 +16,7 @@ def controls(overview: Markup, has_groups: bool) -> Markup:
     hint = tag("span", "Click a box marked + to open it." if has_groups else "", class_="tf-hint")
     parts = [_sheet("Graph", overview, hint)]
     if has_groups:
-        heading = tag("span", tag("nav"), tag("select", aria_label="Copy"), class_="tf-trail")
+        heading = tag("span", tag("nav"), tag("select", aria_label="Copy"), class_="tf-crumbs")
         close = _button("Close", "Esc", "M4 4l8 8M12 4l-8 8")
         parts.append(_sheet("Open group", Markup(), heading, close, " tf-opened tf-hidden"))
     return tag("div", *parts, class_="tf-graph", data_lm_suppress_shortcuts="true")

@@ -40,6 +40,14 @@ def panels(folding: Folding) -> tuple[list[Sequence[Op]], list[dict[str, Any]]]:
     return pictures, groups
 
 
+def outermost(data: Any, op: int) -> int:
+    """Given a graph's data, the id of what stands for this op in the overview."""
+    homes = {id: box for group in data["groups"] for box, held in group["boxes"] for id in held}
+    while op in homes:
+        op = homes[op]
+    return op
+
+
 def _described(group: Group) -> dict[str, Any]:
     def held(box: Op) -> list[int]:
         ops = [op for copy in group.copies for op in copy if op.phase == box.phase]

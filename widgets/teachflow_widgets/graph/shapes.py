@@ -36,7 +36,7 @@ def op_box(op: Op, width: float) -> Picture:
         parts.append(tag("path", d=f"M{width - 18},15h10", class_="tf-line"))
         parts.append(tag("path", d=f"M{width - 13},10v10", class_="tf-line tf-while-shut"))
     if op.copies > 1:  # a pile
-        parts[:0] = [rect(d, -d, width, HEIGHT, "tf-pile", radius=6) for d in (6, 3)]
+        parts[:0] = [rect(d, d / 2, width, HEIGHT - d, "tf-pile", radius=6) for d in (8, 4)]
     return Picture(_op_group(op, *parts), width, HEIGHT)
 
 

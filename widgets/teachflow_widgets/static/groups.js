@@ -24,7 +24,8 @@ function exploreGraph(root, { pictures, groups }) {
     const changed = home?.group !== shown?.group || home?.copy !== shown?.copy;
     shown = home;
     panel.classList.toggle("tf-hidden", !home);
-    if (changed && home) {
+    if (!home) panel.querySelector(".tf-window").replaceChildren();
+    else if (changed) {
       fillPicture(panel.querySelector(".tf-window"), pictures, home.group.copies[home.copy]);
       showTrail(panel, trail(home), open);
     }
@@ -39,7 +40,7 @@ function exploreGraph(root, { pictures, groups }) {
   function place() {
     if (!shown) return;
     const [all, box] = [overview, boxOf(outermost(shown.box))].map((part) => part.getBoundingClientRect());
-    panel.style.marginTop = `${Math.max(40, Math.min(box.bottom - all.top, all.height) + 10)}px`;
+    panel.style.marginTop = `${Math.max(40, Math.min(box.bottom - all.top, all.height) + 6)}px`;
     panel.style.setProperty("--tf-from", `${box.left + box.width / 2 - all.left}px`);
   }
 
@@ -91,7 +92,7 @@ function exploreGraph(root, { pictures, groups }) {
 
 // Copies of a block share one picture, whose blanks and op numbers are filled in here.
 function fillPicture(pane, pictures, { picture, ops, words }) {
-  const zoomed = pane.dataset.picture === String(picture) && pane.firstElementChild.style.cssText;
+  const zoomed = pane.dataset.picture === String(picture) && pane.firstElementChild?.style.cssText;
   pane.innerHTML = pictures[picture]; // written by markup.py, which has escaped all text
   pane.dataset.picture = picture;
   if (zoomed) pane.firstElementChild.style.cssText = zoomed;
@@ -109,7 +110,7 @@ function fillPicture(pane, pictures, { picture, ops, words }) {
 
 // The panel's heading: the groups around this one, to go back to, and a choice of copy.
 function showTrail(panel, homes, open) {
-  const [nav, picker] = panel.querySelector(".tf-trail").children;
+  const [nav, picker] = panel.querySelector(".tf-crumbs").children;
   const home = homes.at(-1);
   const crumbs = homes.map((each) => {
     const crumb = document.createElement(each === home ? "b" : "button");
