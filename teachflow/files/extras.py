@@ -1,0 +1,25 @@
+"""What if a feature needs a package that is not installed? It says which extra brings it."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+
+from teachflow.core.errors import TeachflowError
+
+
+class MissingExtra(TeachflowError, ModuleNotFoundError):
+    """An optional dependency is not installed."""
+
+    def __str__(self) -> str:
+        return f"{self.problem} {self.fix}"
+
+
+def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import a module of an optional extra: `import_extra("onnx", "onnx", "Exporting")`."""
+    package = module.partition(".")[0]
+    if find_spec(package) is None:  # one that is there but broken raises its own error
+        raise MissingExtra(
+            f"{purpose} needs the package {package}.",
+            f'Install it with: pip install "teachflow[{extra}]"',
+        )
+    return import_module(module)

@@ -1,0 +1,21 @@
+import email.message
+import sys
+
+import pytest
+
+from teachflow import TeachflowError
+from teachflow.files.extras import import_extra
+
+
+def test_an_installed_module_is_imported():
+    assert import_extra("email.message", "mail", "Writing home") is email.message
+
+
+def test_a_missing_one_gives_a_hint_of_one_line(monkeypatch):
+    monkeypatch.setitem(sys.modules, "email", None)
+    with pytest.raises(ImportError) as caught:
+        import_extra("email.message", "mail", "Writing home")
+    assert isinstance(caught.value, TeachflowError)
+    assert str(caught.value) == (
+        'Writing home needs the package email. Install it with: pip install "teachflow[mail]"'
+    )
