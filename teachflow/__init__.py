@@ -26,25 +26,28 @@ from teachflow.dialects import enable
 from teachflow.files.programs import load, save
 from teachflow.graphs.branches import cond
 from teachflow.graphs.loops import while_loop
+from teachflow.notebook.numerics import check_numerics
 from teachflow.ops.custom import define_op
 from teachflow.training import optimizers
 from teachflow.training.gradients import check_gradient, grad
 
 if TYPE_CHECKING:
     from teachflow.notebook.live import live
+    from teachflow.notebook.playground import playground
     from teachflow.notebook.show import show
 
 __all__ = [
     "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
-    "check_gradient", "cond", "datasets", "define_op", "enable", "grad", "input", "live", "load",
-    "ops", "optimizers", "profile", "record", "reset", "save", "seed", "show", "text",
+    "check_gradient", "check_numerics",
+    "cond", "datasets", "define_op", "enable", "grad", "input", "live", "load",
+    "ops", "optimizers", "playground", "profile", "record", "reset", "save", "seed", "show", "text",
     "while_loop",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:
     """The views need libraries that are slow to import, so they load on first use."""
-    if name not in ("live", "show"):
+    if name not in ("live", "playground", "show"):
         raise AttributeError(f"module 'teachflow' has no attribute {name!r}")
     return getattr(import_module(f"teachflow.notebook.{name}"), name)
 

@@ -7,6 +7,7 @@ from teachflow.core.errors import DTypeError, UsageError
 from teachflow.core.session import on_reset
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
+from teachflow.data.undo import shared_state
 from teachflow.dialects.paddle.fluid.lod_tensor import LoDTensor
 from teachflow_kernels.arrays import Array
 
@@ -36,6 +37,7 @@ class Scope:
 
 
 _scopes = [Scope()]
+shared_state.append(_scopes)
 on_reset.append(lambda: _scopes.__setitem__(-1, Scope()))
 
 

@@ -1,7 +1,9 @@
 """What does `minimize` append? The backward pass, clipping, weight decay, and the updates."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
+
+import numpy as np
 
 from teachflow.core.errors import DTypeError, ShapeError, UsageError
 from teachflow.core.grouping import within
@@ -149,6 +151,17 @@ class Optimizer:
 
     def current_step_lr(self) -> float:
         return float(self._learning_rate)
+
+    def _rate_dial_(self) -> tuple[float, Callable[[float], None]] | None:
+        """For the playground: the rate and how to change it, if it is a plain number."""
+
+        def turn(rate: float) -> None:
+            self._learning_rate = rate
+            for variable in self._rates.values():
+                variable._cell.store(np.full(1, rate, variable._cell.dtype))
+
+        is_plain = not isinstance(self._learning_rate, Variable | EagerSchedule)
+        return (self._learning_rate, turn) if is_plain and _program.in_dygraph_mode() else None
 
     def _rate_for(self, parameter: Any) -> Tensor:
         variable, program = self._learning_rate, _program.default_main_program()

@@ -75,6 +75,10 @@ class Optimizer:
         for name in ("beta1", "beta2", "rho"):
             checked(name, getattr(self, name, 0), below=1)
 
+    def _rate_dial_(self) -> tuple[float, Callable[[float], None]]:
+        """For the playground: the rate, and how to change it."""
+        return self.learning_rate, lambda rate: setattr(self, "learning_rate", rate)
+
     def _rate_after(self, samples: int) -> float:
         slowing = (1 + self.learning_rate_decay_a * samples) ** self.learning_rate_decay_b
         return float(self.learning_rate / slowing)

@@ -1,0 +1,44 @@
+"""How can you play with a training run? Give the playground one step, and it owns the loop.
+
+    teachflow.playground(step, predict, x, y)
+
+`training.py` takes the steps and takes them back, `rates.py` finds the learning rate, `fit.py`
+asks the model what to draw, and `player.py` connects them to the buttons.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from teachflow.core.errors import UsageError
+from teachflow.notebook.playground.fit import Fit
+from teachflow.notebook.playground.player import Playground
+from teachflow.notebook.playground.training import Training
+
+__all__ = ["Playground", "playground"]
+
+
+def playground(
+    step: Callable[..., object],
+    predict: Callable[[Any], object] | None = None,
+    x: Any = None,
+    y: Any = None,
+    *,
+    learning_rate: float | None = None,
+) -> Playground:
+    """Play, Pause, Step and Reset for `step`, a function that trains once, in any dialect.
+
+    The learning-rate control turns the rate of the step's optimizer or, if the step's first
+    argument is called `learning_rate`, sets that. The keyword here says where the control starts.
+
+    For data `x` and `y` with one or two features, it also draws `predict`, a function from a
+    NumPy array like `x` to predictions like `y`, or to a score for each class.
+    """
+    parts = {"predict": predict, "x": x, "y": y}
+    missing = [name for name, part in parts.items() if part is None]
+    if 0 < len(missing) < len(parts):
+        raise UsageError(
+            f"To draw the model, the playground also needs {' and '.join(missing)}.",
+            "Write playground(step, predict, x, y), or playground(step) for the loss alone.",
+        )
+    fit = None if predict is None else Fit(predict, x, y)
+    return Playground(Training(step, learning_rate), fit)

@@ -1,0 +1,185 @@
+"""How can Pause be heard while the model trains? Play is a task that takes a few steps, draws,
+and sleeps. While it sleeps the kernel is free, for a click or for another cell.
+"""
+
+import asyncio
+import math
+import time
+import traceback
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from teachflow.core.errors import TeachflowError, UsageError
+from teachflow.core.recording import Recording
+from teachflow.core.session import on_reset
+from teachflow.core.source import Source, is_ours
+from teachflow.notebook.playground.fit import Fit
+from teachflow.notebook.playground.training import NO_DIAL, Training
+from teachflow.notebook.show import View, show
+from teachflow.training.optimizers import counted
+from teachflow_widgets.curve import draw_curve
+from teachflow_widgets.drawing import Drawing
+from teachflow_widgets.playground import Panel, draw_still
+
+FRAME = 0.1  # seconds between pictures
+LEAST_SLEEP = 0.03
+
+
+class Playground:
+    """What `teachflow.playground` returns. Its methods do what its buttons do."""
+
+    # One plays at a time: a cell that is run again must not leave its old playground training.
+    _playing: ClassVar[dict["Playground", asyncio.Task[None]]] = {}
+
+    def __init__(self, training: Training, fit: Fit | None) -> None:
+        _pause_all()
+        self._training, self._fit = training, fit
+        self._panel: Panel | None = None
+        self._problem = ""
+        self._drawings()  # so that a `predict` that cannot work fails now, in the student's cell
+
+    @property
+    def losses(self) -> list[float]:
+        """One for each step since the start, or the last reset."""
+        return self._training.losses
+
+    @property
+    def learning_rate(self) -> float | None:
+        return self._training.rate
+
+    @learning_rate.setter
+    def learning_rate(self, rate: float) -> None:
+        self._training.set_rate(rate)
+        self._redraw()
+
+    def step(self, count: int = 1) -> None:
+        """Pause, and train this many times."""
+        count = counted("count", count, least=0)
+        self._stop()
+        try:
+            for _ in range(count):
+                self._training.step()
+        finally:
+            self._redraw()
+
+    def reset(self) -> None:
+        """Pause, and go back to the first weights, optimizer state and random numbers."""
+        self._stop()
+        self._training.reset()
+        self._redraw()
+
+    def play(self) -> None:
+        """Train in the background until it is paused."""
+        try:
+            loop = asyncio.get_running_loop()
+        except RuntimeError:
+            raise UsageError("Playing needs a notebook.", "Here, call step(100).") from None
+        _pause_all()
+        self._problem = ""
+        self._playing[self] = loop.create_task(self._keep_playing())
+        self._redraw()
+
+    def pause(self) -> None:
+        if self in self._playing:
+            self._stop()
+            self._redraw()
+
+    def next_step(self) -> Recording:
+        """The coming step, for the stepper. It is run and then undone, so nothing is trained."""
+        return self._training.next_step()
+
+    def _stop(self, problem: str = "") -> None:
+        self._problem = problem
+        if task := self._playing.pop(self, None):
+            task.cancel()
+
+    async def _keep_playing(self) -> None:
+        while True:
+            end = time.monotonic() + FRAME
+            self._guarded(self._play_a_frame, end)
+            await asyncio.sleep(max(end - time.monotonic(), LEAST_SLEEP))
+
+    def _play_a_frame(self, end: float) -> None:
+        goal = len(self.losses) + FRAME * (self._panel.speed if self._panel else math.inf)
+        while self in self._playing:
+            self._training.step()
+            if not math.isfinite(self.losses[-1]):
+                self._stop("The loss is no longer a number. Lower the learning rate, and Reset.")
+            if len(self.losses) >= goal or time.monotonic() >= end:
+                break
+        self._redraw()
+
+    def _guarded(self, action: Callable[..., object], *arguments: object) -> None:
+        """A click or a task has no cell to fail in, so its error goes on the panel."""
+        try:
+            action(*arguments)
+        except (Exception, KeyboardInterrupt, SystemExit) as error:
+            self._stop(_in_words(error))
+            if self._panel is None:
+                raise
+            self._redraw()
+
+    def _drawings(self) -> list[Drawing]:
+        return [*([self._fit.draw()] if self._fit else []), draw_curve(self.losses)]
+
+    def _redraw(self) -> None:
+        if self._panel is None:
+            return
+        playing = self in self._playing
+        try:
+            self._panel.draw(self._drawings())
+        except Exception as error:
+            playing = False
+            self._stop(self._problem or _in_words(error))
+            self._panel.draw([draw_curve(self.losses)])
+        self._panel.report(playing, len(self.losses), self.learning_rate, self._problem)
+        wanted = self._panel.wants_stepper and not playing
+        self._panel.show_stepper(show(self.next_step()).drawing if wanted else None)
+
+    def _pressed(self, control: str, value: Any) -> None:
+        if control == "rate":
+            self.learning_rate = value
+        elif control == "stepper":
+            if value:
+                self._stop(self._problem)
+            self._redraw()
+        else:
+            getattr(self, control)()
+
+    def _describe_(self) -> View:
+        return View(draw_still(self._drawings()))
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        """The widgets, and a still picture for wherever they do not render."""
+        if self._panel is None:
+            self._panel = Panel(self._listener(), self.learning_rate, NO_DIAL)
+            self._redraw()
+        return self._describe_().drawing.output() | self._panel.output()
+
+    def _listener(self) -> Callable[[str, Any], object]:
+        try:
+            loop = asyncio.get_running_loop()
+        except RuntimeError:
+            return lambda *press: self._guarded(self._pressed, *press)
+        # A click may arrive on another thread. It must wait until no step and no cell is running.
+        return lambda *press: loop.call_soon_threadsafe(self._guarded, self._pressed, *press)
+
+    def __repr__(self) -> str:
+        return f"<Playground at step {len(self.losses):,}>"
+
+
+def _pause_all() -> None:
+    for playground in list(Playground._playing):
+        playground.pause()
+
+
+def _in_words(error: BaseException) -> str:
+    message = f"{type(error).__name__}: {error}"
+    if isinstance(error, TeachflowError):  # it names its own line
+        return message
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [Source(frame.f_code.co_filename, n) for frame, n in frames if not is_ours(frame)]
+    return "\n  At ".join([message, *map(str, lines[:3])])
+
+
+on_reset.append(_pause_all)

@@ -1,0 +1,118 @@
+"""What does the playground look like? Buttons above its pictures, and the stepper below them.
+
+The panel trains nothing. It tells its listener what was pressed, and shows what it is given.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import ipywidgets as widgets
+from markupsafe import Markup
+
+from teachflow_widgets import assets
+from teachflow_widgets.drawing import Drawing, Picture
+from teachflow_widgets.live import LivePicture
+from teachflow_widgets.markup import join, tag
+
+RATES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
+SPEEDS = {"10 steps/s": 10, "100 steps/s": 100, "full": math.inf}
+BUTTONS = {
+    "play": ("play", "Train until you pause"),
+    "pause": ("pause", "Stop training"),
+    "step": ("step-forward", "Train once"),
+    "reset": ("undo", "Go back to the first weights, and keep this learning rate"),
+}
+STILL_WIDTH = 860  # the widest picture that shrinks to fit a narrow page
+
+
+class Panel:
+    def __init__(self, tell: Callable[[str, Any], object], rate: float | None, no_rate: str):
+        self._tell, self._rate_shown = tell, rate
+        buttons = [self._button(name, *look) for name, look in BUTTONS.items()]
+        self._rate = widgets.Dropdown(description="Learning rate", disabled=rate is None)
+        self._rate.observe(self._rate_chosen, "value")
+        self._speed = widgets.Dropdown(description="Speed", options=SPEEDS, value=100)
+        self._inside = widgets.Checkbox(description="Open the next step in the stepper")
+        self._inside.indent = False
+        self._inside.observe(lambda change: tell("stepper", change.new), "value")
+        self._status, self._problem, self._stepper = (
+            widgets.HTML(),
+            widgets.HTML(),
+            widgets.Output(),
+        )
+        self._pictures = _row("tf-pictures")
+        hint = tag("p", f"No one fixed learning rate was found. {no_rate}") if rate is None else ""
+        style = tag("style", Markup(assets.read("playground.css")))
+        controls = _row("tf-controls", _row("tf-buttons", *buttons), self._rate, self._speed)
+        footer = _row("tf-controls", self._status, self._inside)
+        frame = widgets.VBox(
+            [controls, widgets.HTML(str(style + hint)), self._problem, self._pictures, footer]
+        )
+        frame.add_class("tf-view").add_class("tf-playground")
+        self._whole = widgets.VBox([frame, self._stepper])
+
+    @property
+    def speed(self) -> float:
+        """In steps a second."""
+        return float(self._speed.value)
+
+    @property
+    def wants_stepper(self) -> bool:
+        return bool(self._inside.value)
+
+    def output(self) -> dict[str, Any]:
+        forms = self._whole._repr_mimebundle_()
+        return {kind: form for kind, form in forms.items() if kind != "text/plain"}
+
+    def draw(self, drawings: Sequence[Drawing]) -> None:
+        if len(drawings) != len(self._pictures.children):
+            self._pictures.children = [LivePicture(drawing) for drawing in drawings]
+        for picture, drawing in zip(self._pictures.children, drawings):
+            picture.draw(drawing)
+
+    def report(self, playing: bool, steps: int, rate: float | None, problem: str) -> None:
+        state = "Playing" if playing else "Stopped" if problem else "Paused" if steps else "Ready"
+        self._status.value = str(tag("span", tag("b", state), f" at step {steps:,}"))
+        self._problem.value = str(tag("pre", problem, role="alert")) if problem else ""
+        if playing:
+            self._inside.value = False
+        # Only a change from elsewhere is sent, or it could overwrite a choice that is on its way.
+        if rate is not None and (rate != self._rate_shown or not self._rate.options):
+            self._rate_shown = rate
+            self._rate.unobserve(self._rate_chosen, "value")
+            rates = sorted({*RATES, rate, *(value for _, value in self._rate.options)})
+            self._rate.options = [(f"{each:g}", each) for each in rates]
+            self._rate.value = rate
+            self._rate.observe(self._rate_chosen, "value")
+
+    def show_stepper(self, drawing: Drawing | None) -> None:
+        shown = [drawing.output()] if drawing else []
+        self._stepper.outputs = tuple(
+            {"output_type": "display_data", "data": data, "metadata": {}} for data in shown
+        )
+
+    def _button(self, name: str, icon: str, tooltip: str) -> Any:
+        button = widgets.Button(description=name.title(), icon=icon, tooltip=tooltip)
+        button.on_click(lambda _: self._tell(name, None))
+        return button
+
+    def _rate_chosen(self, change: Any) -> None:
+        self._rate_shown = change.new
+        self._tell("rate", change.new)
+
+
+def draw_still(drawings: Sequence[Drawing]) -> Drawing:
+    """The playground without its controls. The last picture shrinks to leave the others room."""
+    parts, left, height = [], 0.0, max(drawing.picture.height for drawing in drawings)
+    for picture in (drawing.picture for drawing in drawings):
+        scale = min(1, (STILL_WIDTH - left) / picture.width)
+        placed = f"translate({left:.0f} {28 * (1 - scale):.1f}) scale({scale:.3f})"
+        parts.append(tag("g", picture.elements, transform=placed))
+        left += scale * picture.width
+    summary = "Playground. " + ". ".join(drawing.summary for drawing in drawings)
+    return Drawing(summary, Picture(join(parts), left, height))
+
+
+def _row(style: str, *children: Any) -> Any:
+    return widgets.HBox(children).add_class(style)
