@@ -38,10 +38,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
-    "check_gradient", "check_numerics",
-    "cond", "datasets", "define_op", "enable", "grad", "input", "live", "load",
-    "ops", "optimizers", "playground", "profile", "record", "reset", "save", "seed", "show", "text",
-    "while_loop",
+    "check_gradient", "check_numerics", "cond", "datasets", "define_op", "enable", "grad", "input",
+    "live", "load", "ops", "optimizers", "playground", "profile", "record", "reset", "save", "seed",
+    "show", "text", "while_loop",
 ]  # fmt: skip
 
 

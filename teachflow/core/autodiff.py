@@ -96,6 +96,8 @@ def _total(tensor: Tensor, shares: list[Tensor]) -> Tensor:
         with operator("sum"):
             total = reduce(OPS["add"], shares)
     _name(total, tensor, "@GRAD")
+    if tensor.variable is not None and tensor.variable.trainable:
+        total.gradient_of = tensor.variable
     return total
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from teachflow.core.program import Node, Program
 
 observers: list[Observer] = []
+loss_observers: list[LossObserver] = []
 
 
 class Observer:
@@ -45,26 +46,47 @@ class Observer:
     def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
         """An op has computed these outputs."""
 
+    def failed(self, node: Node, inputs: Sequence[Array], error: BaseException) -> None:
+        """An op was refused or interrupted. The user's code may yet catch the error."""
+
+
+def tell_ran(node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
+    try:
+        for observer in observers:
+            observer.ran(node, inputs, outputs)
+    except BaseException as error:  # an observer refused the outputs, or was interrupted
+        tell_failed(node, inputs, error)
+        raise
+
+
+def tell_failed(node: Node, inputs: Sequence[Array], error: BaseException) -> None:
+    for observer in observers:
+        observer.failed(node, inputs, error)
+
 
 @contextmanager
 def unobserved() -> Iterator[None]:
     """For what runs only so that it can be drawn."""
-    watching, observers[:] = observers[:], []
+    watching, listening = observers[:], loss_observers[:]
+    observers[:], loss_observers[:] = [], []
     try:
         yield
     finally:
-        observers[:] = watching
+        observers[:], loss_observers[:] = watching, listening
 
 
-class LossObserver(Observer):
-    """Keeps the loss that each backward pass starts from."""
+class LossObserver:
+    """Keeps the loss that each backward pass starts from. It hears of no op, so it slows none."""
 
     def __init__(self) -> None:
         self.losses: list[float] = []
 
-    def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
-        if node.op.name == "seed_gradient":
-            self.saw_loss(float(inputs[0].sum()))
+    def __enter__(self) -> Self:
+        loss_observers.append(self)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        loss_observers.remove(self)
 
     def saw_loss(self, loss: float) -> None:
         self.losses.append(loss)

@@ -111,6 +111,7 @@ def replay(nodes: Sequence[Node], values: dict[Tensor, Any]) -> None:
             raise
         for old, new in zip(node.outputs, outputs):
             values[old], new.stop_gradient = new, old.stop_gradient
+            new.gradient_of = old.gradient_of
 
 
 def check_condition(condition: Shaped) -> None:

@@ -1,88 +1,279 @@
 """How can a loss curve follow a training loop that knows nothing about it?
 
-    with live() as run:
+    with live({"test loss": test_loss}, gradients=True) as run:
         train()
     run.losses
 
-Every backward pass starts from a loss, and an Observer sees it there.
+Every backward pass starts from a loss, and a LossObserver hears of it there. That is also the
+moment to call the user's functions, to measure the layers (`health.py`) and to redraw
+(`screens.py`).
 """
 
-import sys
-import time
-from collections.abc import Sequence
-from functools import partial
-from typing import Any, Self
+from __future__ import annotations
 
-from teachflow.core.watch import LossObserver
+import math
+import re
+import time
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import copy_context
+from typing import TYPE_CHECKING, Any, Self
+
+from teachflow.core.errors import DTypeError, TeachflowError, UsageError
+from teachflow.core.grouping import within
+from teachflow.core.op import tracking
+from teachflow.core.source import Source, is_ours
+from teachflow.core.tape import tapes
+from teachflow.core.watch import LossObserver, loss_observers, unobserved
+from teachflow.data.undo import Undo
+from teachflow.notebook.health import Health, Measures
+from teachflow.notebook.screens import screen_for
+from teachflow.training.optimizers import counted
+from teachflow_widgets.chart import Chart, Line, Panel, Role, Trend, layer_panel, loss_panel
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from teachflow.notebook.show import View
+    from teachflow_widgets.drawing import Drawing
+
+MOST_SERIES, MOST_EARLIER = 8, 4
 
 
 class LiveRun(LossObserver):
-    """Shows the losses as they come: as a curve in a notebook, as one line in a terminal."""
+    """What `live` has seen. `losses` has a number for each step.
+
+    `series`, `gradients`, `updates` and `dead_units` each map a name to (step, value) pairs.
+    """
+
+    def __init__(
+        self,
+        functions: Mapping[str, Callable[[], Any]],
+        every: int | None,
+        name: str,
+        earlier: Sequence[LiveRun],
+        log_scale: bool | None,
+        measured: dict[str, bool],
+    ) -> None:
+        super().__init__()
+        self.name = name
+        self.series: Measures = {}
+        self._functions, self._every, self._measured = dict(functions), every, measured
+        self._earlier, self._log_scale = earlier, log_scale
+        self._trend, self._health = Trend(self.losses), Health(**measured)
+        self.gradients, self.updates = self._health.gradients, self._health.updates
+        self.dead_units = self._health.dead_units
+
+    @property
+    def warnings(self) -> list[str]:
+        """A sentence if the loss diverges, and one if a parameter gets no gradient."""
+        sentences = [self._trend.divergence()]
+        # One step may have a gradient of 0 by chance, so wait for three if there will be three.
+        patience = 3 if self in loss_observers else min(3, max(1, self._health.steps_measured))
+        if (names := self._health.starved(patience)) and self.losses[-1:] != [0]:
+            sentences.append(_no_gradient(names))
+        return [sentence for sentence in sentences if sentence]
+
+    def log(self, name: str, value: Any) -> None:
+        """Add a point to the series of this name, at the present step."""
+        self._add(name, len(self.losses), value)
+
+    def figure(self) -> Figure:
+        """The panels as a matplotlib figure: `run.figure().savefig("run.pdf")`."""
+        from teachflow_widgets.figure import draw_figure
+
+        return draw_figure(self._chart())
 
     def __enter__(self) -> Self:
-        self._screen = _Curve(self.losses) if _in_notebook() else _ProgressLine(self.losses)
-        self._next_redraw = 0.0
+        if self in loss_observers:
+            raise UsageError("This run is being watched already.", "Call live() for another.")
+        self._screen, self._next_redraw = screen_for(self), 0.0
+        self._context = copy_context()  # losses arrive inside a kernel, which has its own
+        self._health.turn(len(self.losses), next_is_due=True)
         return super().__enter__()
 
     def saw_loss(self, loss: float) -> None:
+        done = len(self.losses)  # this step has changed no weight yet
         super().saw_loss(loss)
+        self._health.turn(done + 1, self._layers_are_due(done + 1))
+        if self._functions and self._is_due(done):
+            self._context.run(self._evaluate, done)
         now = time.monotonic()
         if now >= self._next_redraw:
-            self._screen.redraw()
-            # Ten times a second, or less often if drawing would take over 5% of the time.
-            self._next_redraw = now + max(0.1, 20 * (time.monotonic() - now))
+            self._context.run(self._screen.redraw)
+            # Ten times a second, or less often if drawing would take over 2% of the time.
+            self._next_redraw = now + max(0.1, 50 * (time.monotonic() - now))
 
     def __exit__(self, *exception: object) -> None:
         super().__exit__(*exception)
-        self._screen.finish()
+        completed = not any(exception)
+        try:
+            self._health.finish(completed)
+            if completed and self.losses:
+                self._evaluate(len(self.losses))
+        finally:
+            self._screen.finish()
+
+    def _is_due(self, done: int) -> bool:
+        """Unless told: after 0, 1, 3, 6, 10... steps, so that a long run pays ever less."""
+        if self._every:
+            return done % self._every == 0
+        return math.isqrt(8 * done + 1) ** 2 == 8 * done + 1
+
+    def _layers_are_due(self, done: int) -> bool:
+        """If only to see that every parameter gets a gradient: after 0, 1, 2, 4, 8... steps."""
+        return self._is_due(done) if any(self._measured.values()) else done.bit_count() == 1
+
+    def _evaluate(self, step: int) -> None:
+        for name, function in self._functions.items():
+            with _aside(name):
+                value = function()
+            self._add(name, step, value)
+
+    def _add(self, name: str, step: int, value: Any) -> None:
+        _check_series([*self._functions, *self.series, name])
+        number = _one_number(name, value)
+        self.series.setdefault(name, []).append((step, number))
+
+    def _by_layer(self) -> Iterator[tuple[str, Role, Measures]]:
+        if self._measured["gradients"]:
+            yield "gradient size", "gradient", self.gradients
+        if self._measured["updates"]:
+            yield "update ÷ weight", "update", self.updates
+        if self._measured["dead_units"]:
+            yield "dead ReLUs", "dead", self.dead_units
+
+    def _chart(self) -> Chart:
+        runs = [(run.name or f"earlier run {n}", run) for n, run in enumerate(self._earlier, 1)]
+        losses = [self._trend.line(self.name or ("this run" if runs else "loss"), "loss")]
+        others = []
+        for name, points in self.series.items():
+            lines = [Line.through(name, "series", points)]
+            if re.search("loss|cost", name, re.IGNORECASE):
+                losses += lines
+                continue
+            for label, run in runs:
+                if name in run.series:
+                    lines.append(Line.through(label, "earlier", run.series[name]))
+            others.append(Panel(name, lines))
+        losses += [run._trend.line(label, "earlier") for label, run in runs]
+        panels = [loss_panel(losses, self._trend.group, self._log_scale), *others]
+        panels += [layer_panel(*measure) for measure in self._by_layer()]
+        steps = max(len(run.losses) for run in (self, *self._earlier))
+        return Chart(self.losses, panels, self.warnings, steps)
+
+    def _drawing(self) -> Drawing:
+        from teachflow_widgets.curve import draw_chart
+
+        return draw_chart(self._chart())
+
+    def _describe_(self) -> View:
+        from teachflow.notebook.show import View
+
+        return View(self._drawing())
 
     def __repr__(self) -> str:
         return f"<Run of {len(self.losses)} training steps>"
 
 
-def live() -> LiveRun:
-    """Watch the loss of whatever trains inside `with live() as run:`, in any dialect."""
-    return LiveRun()
+def live(
+    series: Mapping[str, Callable[[], Any]] | None = None,
+    *,
+    every: int | None = None,
+    name: str = "",
+    earlier: LiveRun | Sequence[LiveRun] = (),
+    log_scale: bool | None = None,
+    gradients: bool = False,
+    updates: bool = False,
+    dead_units: bool = False,
+) -> LiveRun:
+    """Watch whatever trains inside `with live() as run:`, in any dialect.
+
+    `series` names functions that each return a number to plot, such as the test loss. They are
+    called, and the layers are measured, `every` so many steps. `earlier` runs are drawn too, each
+    under its `name`. `gradients`, `updates` and `dead_units` each add a panel, by layer.
+    """
+    series = {} if series is None else series
+    if not isinstance(series, Mapping) or not all(map(callable, series.values())):
+        raise DTypeError(
+            "live needs a dict from names to functions, which it calls while training goes on.",
+            "Write live({'test loss': test_loss}), with no brackets after the function's name.",
+        )
+    _check_series(list(series))
+    runs: list[Any] = list(earlier) if isinstance(earlier, list | tuple) else [earlier]
+    if len(runs) > MOST_EARLIER or not all(isinstance(run, LiveRun) for run in runs):
+        raise DTypeError(
+            f"earlier takes a run, or a list of up to {MOST_EARLIER}.",
+            "Keep one with `with live(name='slow') as slow:`, and then pass earlier=slow.",
+        )
+    if not isinstance(name, str):
+        raise DTypeError(f"A run's name is a string, not {name!r:.40}.")
+    measured = {"gradients": gradients, "updates": updates, "dead_units": dead_units}
+    for option, value in {**measured, "log_scale": log_scale is not None and log_scale}.items():
+        if not isinstance(value, bool):
+            raise DTypeError(f"{option} is True or False, not {value!r:.40}.")
+    every = None if every is None else counted("every", every)
+    return LiveRun(series, every, name, runs, log_scale, measured)
 
 
-class _Curve:
-    def __init__(self, losses: Sequence[float]) -> None:
-        # A script has no use for these imports, which take a second.
-        from IPython.display import display
-
-        from teachflow_widgets.curve import draw_curve
-        from teachflow_widgets.live import LivePicture
-
-        self._draw = partial(draw_curve, losses)
-        self._widget = LivePicture(self._draw())
-        self._output = display(self._widget, display_id=True)
-
-    def redraw(self) -> None:
-        self._widget.draw(self._draw())
-
-    def finish(self) -> None:
-        """A widget dies with its kernel, so leave a picture that lasts in its place."""
-        self._output.update(self._draw().output(), raw=True)
-        self._widget.close()
+@contextmanager
+def _aside(name: str) -> Iterator[None]:
+    """Step out of the backward pass under way. No tape, view or random stream notices."""
+    open_tapes, tapes[:] = tapes[:], []
+    try:
+        with unobserved(), Undo(), tracking(True), within(phase="forward", layer="", operator=None):
+            yield
+    except Exception as error:
+        raise _blamed_on(name, error) from error
+    finally:
+        tapes[:] = open_tapes
 
 
-class _ProgressLine:
-    def __init__(self, losses: Sequence[float]) -> None:
-        from tqdm import tqdm
-
-        self._losses = losses
-        self._line = tqdm(desc="training", unit=" steps")
-
-    def redraw(self) -> None:
-        if self._losses:
-            self._line.set_postfix_str(f"loss {self._losses[-1]:.4g}", refresh=False)
-        self._line.update(len(self._losses) - self._line.n)
-
-    def finish(self) -> None:
-        self.redraw()
-        self._line.close()
+def _blamed_on(name: str, error: Exception) -> TeachflowError:
+    """Otherwise the op that was running, `seed_gradient`, would take the blame."""
+    if isinstance(error, TeachflowError):
+        refusal = UsageError(f"The series {name!r} failed. {error.problem}", error.fix)
+    else:
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        refusal = UsageError(f"The series {name!r} failed. {cause}", "Try its function alone.")
+    frames = [(f, line) for f, line in traceback.walk_tb(error.__traceback__) if not is_ours(f)]
+    lines = [Source(frame.f_code.co_filename, line) for frame, line in frames]
+    refusal.written_at = lines[0] if lines else refusal.source
+    return refusal
 
 
-def _in_notebook() -> bool:
-    shell: Any = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return hasattr(shell, "kernel")
+def _check_series(names: list[Any]) -> None:
+    if not all(isinstance(name, str) and name for name in names):
+        raise DTypeError("A series has a string for a name.", "Write run.log('accuracy', 0.9).")
+    if len(set(names)) > MOST_SERIES:
+        raise UsageError(
+            f"A run can show {MOST_SERIES} series, and {names[-1]!r:.40} is one too many.",
+            "Use the same name for every point of a series.",
+        )
+
+
+def _one_number(name: str, value: Any) -> float:
+    while isinstance(value, list | tuple) and len(value) == 1:  # as an Executor returns it
+        value = value[0]
+    value = value.numpy() if hasattr(type(value), "numpy") else value
+    value = value.item() if getattr(value, "size", None) == 1 else value
+    if isinstance(value, int | float):
+        return float(value)
+    given = f"shape {list(value.shape)}" if hasattr(value, "shape") else f"{value!r:.40}"
+    refusal = DTypeError(
+        f"The series {name!r} needs one number at a time, but got {given}.",
+        "End its function with `return`, and take the mean if there are several.",
+    )
+    refusal.written_at = refusal.source
+    raise refusal
+
+
+def _no_gradient(names: list[str]) -> str:
+    if len(names) == 1:
+        return f"{names[0]} gets no gradient, so it cannot learn. Is it cut off from the loss?"
+    *some, last = names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} more"]
+    return (
+        f"{', '.join(some)} and {last} get no gradient, so they cannot learn. "
+        "Are they cut off from the loss, or behind zeros or dead units?"
+    )

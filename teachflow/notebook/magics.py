@@ -5,12 +5,17 @@ cell that is run again adds its ops again (`reruns.py`).
 """
 
 import ast
+import inspect
+import re
+from collections import ChainMap
+from types import CodeType
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.magic import no_var_expand
 from IPython.display import display
 
-from teachflow.core.errors import TeachflowError, UsageError
+from teachflow.core.errors import TeachflowError, UsageError, suggestion
 from teachflow.core.recording import record
 from teachflow.notebook.live import live
 from teachflow.notebook.reruns import RerunNotice
@@ -30,22 +35,22 @@ class CellMagics:
         """Run the cell, then step through its ops, forwards and backwards."""
         __tracebackhide__ = True
         _refuse_arguments("step", line)
-        recording = record()
-        try:
-            with recording:
-                result = self._run(cell)
-        except BaseException:
-            if recording.scenes:  # what ran before the failure may explain it
-                display(show(recording))
-            raise
+        with record() as recording:  # which shows itself if the cell fails
+            result = self._run(cell)
         display(show(recording))
         return result
 
+    @no_var_expand  # or IPython would take the braces of a dict for a template
     def live(self, line: str, cell: str) -> Any:
-        """Run the cell under a live loss curve."""
+        """Run the cell under a live loss curve. `%%live gradients=True as run` keeps the run."""
         __tracebackhide__ = True
-        _refuse_arguments("live", line)
-        with live():
+        call, target = _live_call(line)
+        run = eval(
+            call, self._shell.user_global_ns, ChainMap({"<live>": live}, self._shell.user_ns)
+        )
+        if target:
+            self._shell.user_ns[target] = run
+        with run:
             return self._run(cell)
 
     def _run(self, body: str) -> Any:
@@ -76,6 +81,29 @@ def load(ipython: InteractiveShell) -> None:
     ipython.events.register("pre_run_cell", magics.cell_started)
     ipython.events.register("post_run_cell", RerunNotice().cell_finished)
     ipython.set_custom_exc((TeachflowError, KeyboardInterrupt), show_briefly)
+
+
+def _live_call(line: str) -> tuple[CodeType, str | None]:
+    """The call that `%%live OPTIONS as NAME` stands for, and the name."""
+    named = re.search(r"(?:^|\s)as\s+([^\W\d]\w*)\s*(#.*)?$", line)
+    try:
+        call = ast.parse(f"live({line[: named.start()] if named else line}\n)", mode="eval").body
+    except SyntaxError:
+        call = None
+    if not isinstance(call, ast.Call) or not all(
+        isinstance(argument, ast.Dict | ast.Name) for argument in call.args
+    ):
+        raise UsageError(
+            f"%%live takes the options of live() on its own line, but got {line.strip()!r}.",
+            "Put the code on the lines below, as in: %%live log_scale=True, every=10 as run",
+        )
+    options = inspect.signature(live).parameters
+    for keyword in call.keywords:
+        if keyword.arg and keyword.arg not in options:
+            fix = suggestion(keyword.arg, options) or f"It has {', '.join(options)}."
+            raise UsageError(f"%%live has no option {keyword.arg!r}.", fix)
+    call.func = ast.copy_location(ast.Name("<live>", ast.Load()), call)  # no name of the user's
+    return compile(ast.Expression(call), "%%live", "eval"), named[1] if named else None
 
 
 def _refuse_arguments(magic: str, line: str) -> None:

@@ -9,8 +9,10 @@ from teachflow.core.op import Gradients, Op
 from teachflow.core.program import to_shape
 from teachflow.core.session import default_stream
 from teachflow.core.tensor import Spec, Tensor, to_dtype
+from teachflow.core.watch import loss_observers
 from teachflow.ops.shapes import INT64, Shaped, checked_axis, common_dtype, only, same
 from teachflow_kernels import creation as kernels
+from teachflow_kernels.arrays import Array
 from teachflow_kernels.creation import Stream
 
 
@@ -79,4 +81,12 @@ shape_of = Op(
 )
 zeros_like = Op("zeros_like", kernels.zeros_like, same, flat, "0", shapes_from=0)
 ones_like = Op("ones_like", kernels.ones_like, same, flat, "1", shapes_from=0)
-seed_gradient = Op("seed_gradient", kernels.ones_like, only("f", same), flat, "∂{0} / ∂{0} = 1")
+
+
+def _seed(loss: Array) -> Array:
+    for observer in loss_observers:
+        observer.saw_loss(float(loss.sum()))
+    return kernels.ones_like(loss)
+
+
+seed_gradient = Op("seed_gradient", _seed, only("f", same), flat, "∂{0} / ∂{0} = 1")

@@ -51,6 +51,8 @@ def grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..
         with tracking(any(x.tracked for x in outer)), within(phase="backward"):
             found = backward(nodes, [seed_gradient(result)], sources)
             gradients = or_zeros([found.get(source) for source in sources], sources)
+        for result, original in zip(gradients, originals):
+            result.gradient_of = original.variable
         return gradients[0] if isinstance(argnums, int) else tuple(gradients)
 
     return gradient

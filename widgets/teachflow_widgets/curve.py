@@ -1,97 +1,182 @@
 """How is a loss curve drawn fast enough to redraw while training? As a few lines of SVG.
 
-However long the run, the picture has at most `MOST_POINTS` points.
+The panels of a Chart stand one above another, and share the axis of steps.
 """
 
 import math
-from collections.abc import Callable, Sequence
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
+from teachflow_widgets.chart import Chart, Line, Panel, Trend, loss_panel
 from teachflow_widgets.drawing import Drawing, Picture
-from teachflow_widgets.markup import join, tag, text
+from teachflow_widgets.markup import join, shorten, tag, text, text_width
 from teachflow_widgets.numbers import Array, number_text
 
-WIDTH, HEIGHT = 640, 270
-LEFT, RIGHT, TOP, BOTTOM = 62, WIDTH - 24, 56, HEIGHT - 42
-MOST_POINTS = 300
+WIDTH, HEIGHT = 640, 270  # with the loss alone
+LEFT, TOP, BOTTOM = 62, 56, HEIGHT - 42
+PANEL, ABOVE_PANEL = 104, 56  # the height of each further panel, and the room for its title
+LABEL = 13  # from one line's label to the next
 SUMMARY = "Loss curve"  # the same from the first step to the last, as notebook tests require
 
-Scale = Callable[[Array], Array]
+# Colour says what is measured, as in the other views. Dashes and labels tell the lines apart.
+COLOURS = {
+    "loss": "tf-forward",
+    "earlier": "tf-constant",
+    "series": "tf-parameter",
+    "gradient": "tf-backward",
+    "update": "tf-update",
+    "dead": "tf-forward",
+}
+DASHES = [(), (7, 3), (2, 2.5), (10, 3, 2, 3), (4, 5), (14, 3)]
+
+Scale = Callable[[Any], Any]  # of one number, or of an array
 
 
 def draw_curve(losses: Sequence[float]) -> Drawing:
-    values = np.asarray(losses, dtype="float64")
-    finite = np.isfinite(values)
-    parts = [text("loss", 18, 28, "tf-title"), _status(values, finite)]
-    if finite.any():
-        parts.append(_plot(np.flatnonzero(finite) + 1, values[finite], len(values)))
-    return Drawing(SUMMARY, Picture(join(parts), WIDTH, HEIGHT))
+    trend = Trend(losses)
+    panel = loss_panel([trend.line("loss", "loss")], trend.group)
+    warning = trend.divergence()
+    return draw_chart(Chart(losses, [panel], [warning] if warning else [], len(losses)))
 
 
-def _status(values: Array, finite: Array) -> Markup:
-    if len(values) == 0:
-        return text("No backward pass has run yet.", WIDTH / 2, HEIGHT / 2, "tf-note", "middle")
-    progress = f"{number_text(values[0])} → {number_text(values[-1])}"
-    status = text(progress, LEFT, 28, "tf-number")
-    if finite.all():
-        count = f"{len(values):,} step{'s' * (len(values) > 1)}"
-        return status + text(count, RIGHT, 28, "tf-note", "end")
-    first = int(finite.argmin())
-    warning = f"{number_text(values[first])} at step {first + 1:,}: is the learning rate too high?"
-    return status + text(warning, RIGHT, 28, "tf-note tf-tinted tf-alarm", "end")
+def draw_chart(chart: Chart) -> Drawing:
+    labelled = [panel for panel in chart.panels if has_labels(panel)]
+    widths = [text_width(_name(line), 10) for panel in labelled for line in panel.lines]
+    right = WIDTH - round(max(widths) + 102 if widths else 24)
+    marks = range(0, chart.steps + 1, max(1, round(_round_step(max(chart.steps, 1) / 5))))
+
+    def to_x(step: Any) -> Any:
+        return LEFT + step * ((right - LEFT) / max(chart.steps, 1))
+
+    parts, bottom = [_status(chart.losses)], 0
+    for panel in chart.panels:
+        top = bottom + ABOVE_PANEL if bottom else TOP
+        height = max(PANEL if bottom else BOTTOM - TOP, LABEL * len(panel.lines))
+        parts.append(_heading(panel, top - 14) if bottom else text("loss", 18, 28, "tf-title"))
+        bottom = top + height
+        if any(len(line.values) for line in panel.lines):
+            parts += _plot(panel, to_x, top, bottom, right)
+            parts += [text(f"{m:,}", to_x(m), bottom + 16, "tf-type", "middle") for m in marks]
+
+    if chart.steps:
+        parts.append(text("training step", LEFT, bottom + 32, "tf-note"))
+    notes_at = bottom + 32 if len(chart.panels) == 1 else TOP - 12
+    parts.append(text(_notes(chart.panels[0]), WIDTH - 24, notes_at, "tf-note", "end"))
+    bottom += HEIGHT - BOTTOM
+    for warning in chart.warnings:
+        for row in textwrap.wrap(warning, 92):
+            parts.append(text(row, 18, bottom + 10, "tf-note tf-tinted tf-alarm"))
+            bottom += 18
+    return Drawing(SUMMARY, Picture(join(parts), WIDTH, bottom + 6 * bool(chart.warnings)))
 
 
-def _plot(steps: Array, values: Array, count: int) -> Markup:
-    values = values.clip(-1e300, 1e300)  # so that differences and sums stay finite
-    low, high = float(values.min()), float(values.max())
-    # When the loss falls a hundredfold, a plain axis would show little but the first steps.
-    typical_low = np.quantile(values[:: 1 + len(values) // 1000], 0.1)
-    logarithmic = low > 0 and high > 100 * typical_low
-    ticks, to_y = _log_axis(low, high) if logarithmic else _plain_axis(low, high)
-
-    def to_x(step: Array) -> Array:
-        return np.interp(step, [0, count], [LEFT, RIGHT])
-
-    parts = []
-    for tick, y in zip(ticks, to_y(ticks)):
-        parts.append(tag("path", d=f"M{LEFT},{y:.1f}H{RIGHT}", class_="tf-grid"))
-        parts.append(text(f"{tick:.6g}", LEFT - 8, y + 3.5, "tf-type", "end"))
-    marks = np.arange(0, count + 1, max(1, round(_round_step(count / 6))))
-    for mark, x in zip(marks, to_x(marks)):
-        parts.append(text(f"{mark:,}", x, BOTTOM + 16, "tf-type", "middle"))
-
-    group = math.ceil(len(values) / MOST_POINTS)
-    starts = np.arange(0, len(values), group)
-    sizes = np.diff(starts, append=len(values))
-    xs = to_x(np.add.reduceat(steps, starts) / sizes)
-    ys = to_y(np.add.reduceat(values, starts) / sizes)
-    curve = [tag("polyline", points=_points(xs, ys), class_="tf-curve")]
-    curve.append(tag("circle", cx=xs[-1], cy=ys[-1], r=3.2, class_="tf-solid"))
-    notes = ["log scale"] if logarithmic else []
-    if group > 1:
-        highs, lows = (to_y(pick.reduceat(values, starts)) for pick in (np.maximum, np.minimum))
-        outline = f"{_points(xs, highs)} {_points(xs[::-1], lows[::-1])}"
-        curve.append(tag("polygon", points=outline, class_="tf-band"))
-        notes.append(f"mean and range of every {group:,} steps")
-    parts.append(text("training step", LEFT, HEIGHT - 10, "tf-note"))
-    parts.append(text(" · ".join(notes), RIGHT, HEIGHT - 10, "tf-note", "end"))
-    return join([*parts, tag("g", *curve, class_="tf-forward")])
+def has_labels(panel: Panel) -> bool:
+    """One line of its panel's own name needs none."""
+    return [line.name for line in panel.lines] != ["loss"]
 
 
-def _plain_axis(low: float, high: float) -> tuple[Array, Scale]:
+def dashed(panel: Panel) -> Iterator[tuple[Line, tuple[float, ...]]]:
+    """Each line with its dashes. Beside the loss, no other line is solid."""
+    counts: Counter[str] = Counter()
+    if panel.lines and panel.lines[0].role == "loss":
+        counts.update(series=1, earlier=2)
+    for line in panel.lines:
+        yield line, DASHES[counts[line.role] % len(DASHES)]
+        counts[line.role] += 1
+
+
+def _status(losses: Sequence[float]) -> Markup:
+    if len(losses) == 0:
+        return text("No backward pass has run yet.", LEFT, 28, "tf-note")
+    progress = f"{number_text(losses[0])} → {number_text(losses[-1])}"
+    count = f"{len(losses):,} step{'s' * (len(losses) > 1)}"
+    return text(progress, LEFT, 28, "tf-number") + text(count, WIDTH - 24, 28, "tf-note", "end")
+
+
+def _heading(panel: Panel, y: float) -> Markup:
+    notes = text(_notes(panel), WIDTH - 24, y, "tf-note", "end")
+    return text(shorten(panel.title, 60), 18, y, "tf-name") + notes
+
+
+def _notes(panel: Panel) -> str:
+    return " · ".join(filter(None, ["log scale" * panel.log_scale, panel.note]))
+
+
+def _plot(panel: Panel, to_x: Scale, top: int, bottom: int, right: int) -> list[Markup]:
+    ticks, to_share = _axis(panel, most=5 if bottom - top > PANEL else 4)
+
+    def to_y(values: Array) -> Any:
+        return bottom - to_share(values) * (bottom - top)
+
+    levels = to_y(ticks).tolist()
+    parts = [tag("path", d="".join(f"M{LEFT},{y:.1f}H{right}" for y in levels), class_="tf-grid")]
+    for tick, y in zip(ticks.tolist(), levels):
+        words = f"{tick:.0%}" if panel.is_share else f"{tick:.6g}"
+        parts.append(text(words, LEFT - 8, y + 3.5, "tf-type", "end"))
+
+    drawn = [(line, dashes) for line, dashes in dashed(panel) if len(line.values)]
+    heights = [to_y(line.values) for line, _ in drawn]
+    rows = _spread([float(ys[-1]) for ys in heights], top, bottom)
+    for (line, dashes), ys, row in reversed(list(zip(drawn, heights, rows))):  # the first on top
+        xs, pattern = to_x(line.steps), " ".join(map(str, dashes)) or None
+        shapes = [tag("polyline", points=_points(xs, ys), class_="tf-curve")]
+        shapes.append(tag("circle", cx=xs[-1], cy=ys[-1], r=3, class_="tf-solid"))
+        if line.band and line.role == "loss":
+            lows, highs = map(to_y, line.band)
+            outline = f"{_points(xs, highs)} {_points(xs[::-1], lows[::-1])}"
+            shapes.append(tag("polygon", points=outline, class_="tf-band"))
+        if has_labels(panel):
+            value = f"{line.last:.0%}" if panel.is_share else number_text(line.last, 3)
+            shapes.append(tag("path", d=f"M{right + 10},{row:.1f}h22", class_="tf-curve"))
+            shapes.append(text(f"{_name(line)} {value}", right + 37, row + 3.5, "tf-label"))
+        parts.append(tag("g", *shapes, class_=COLOURS[line.role], stroke_dasharray=pattern))
+    return parts
+
+
+def _name(line: Line) -> str:
+    return shorten(line.name, 19)
+
+
+def _spread(wanted: list[float], top: float, bottom: float) -> list[float]:
+    """Labels as near to the ends of their lines as they can be without touching."""
+    order = sorted(range(len(wanted)), key=wanted.__getitem__)
+    rows, above = list(wanted), top - LABEL
+    for rank, i in enumerate(order):
+        lowest = bottom - LABEL * (len(order) - 1 - rank)
+        rows[i] = above = min(max(wanted[i], above + LABEL), lowest)
+    return rows
+
+
+def _axis(panel: Panel, most: int) -> tuple[Array, Scale]:
+    """The ticks, and how far up a value lies: from 0 to 1."""
+    if panel.is_share:
+        return np.array([0, 0.5, 1]), lambda share: share
+    extent = np.concatenate([line.extent for line in panel.lines])
+    low, high = float(extent.min()), float(extent.max())
+    if panel.log_scale:
+        return _log_axis(float(extent[extent > 0].min()), high, most + 1)
     low = min(low, 0)
     high = high if high - low > 1e-300 else low + max(1, -low)
-    step = _round_step((high - low) / 5)
+    step = _round_step((high - low) / most)
     ticks = step * np.arange(math.floor(low / step), math.ceil(high / step) + 1)
-    return ticks, lambda loss: np.interp(loss, ticks[[0, -1]], [BOTTOM, TOP])
+    return ticks, lambda values: np.interp(values, ticks[[0, -1]], [0, 1])
 
 
-def _log_axis(low: float, high: float) -> tuple[Array, Scale]:
-    ends = math.floor(math.log10(low)), math.ceil(math.log10(high))
-    powers = np.arange(ends[1], ends[0] - 1, -math.ceil((ends[1] - ends[0]) / 6))
-    return 10.0**powers, lambda loss: np.interp(np.log10(loss), ends, [BOTTOM, TOP])
+def _log_axis(low: float, high: float, most: int) -> tuple[Array, Scale]:
+    """It has no place for 0, which lies on its floor."""
+    last = math.ceil(math.log10(high))
+    first = min(math.floor(math.log10(low)), last - 1)
+    powers = np.arange(last, first - 1, -math.ceil((last - first) / most))
+
+    def to_share(values: Array) -> Any:
+        return np.interp(np.log10(values.clip(low)), [first, last], [0, 1]) * (values > 0)
+
+    return 10.0**powers, to_share
 
 
 def _round_step(rough: float) -> float:
@@ -101,4 +186,5 @@ def _round_step(rough: float) -> float:
 
 
 def _points(xs: Array, ys: Array) -> str:
-    return " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(xs.tolist(), ys.tolist()))
+    pairs = np.column_stack([xs, ys]).ravel().tolist()
+    return ("%.1f,%.1f " * len(xs) % tuple(pairs)).rstrip()  # twice as fast as f-strings

@@ -1,0 +1,64 @@
+"""Where does a live run appear? As a picture in a notebook, and as one line in a terminal."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from teachflow.notebook.live import LiveRun
+
+
+def screen_for(run: LiveRun) -> Curve | ProgressLine:
+    shell: Any = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return Curve(run) if hasattr(shell, "kernel") else ProgressLine(run)
+
+
+class Curve:
+    def __init__(self, run: LiveRun) -> None:
+        # A script has no use for these imports, which take a second.
+        from IPython.display import display
+
+        from teachflow_widgets.live import LivePicture
+
+        self._draw = run._drawing
+        self._widget = LivePicture(self._draw())
+        self._output = display(self._widget, display_id=True)
+
+    def redraw(self) -> None:
+        self._widget.draw(self._draw())
+
+    def finish(self) -> None:
+        """A widget dies with its kernel, so leave a picture that lasts in its place."""
+        self._output.update(self._draw().output(), raw=True)
+        self._widget.close()
+
+
+class ProgressLine:
+    def __init__(self, run: LiveRun) -> None:
+        from tqdm import tqdm
+
+        self._run = run
+        self._line = tqdm(desc=run.name or "training", unit=" steps")
+        self._said: set[str] = set()
+
+    def redraw(self) -> None:
+        run = self._run
+        if run.losses:
+            latest = [f"{name} {points[-1][1]:.4g}" for name, points in run.series.items()]
+            words = ", ".join([f"loss {run.losses[-1]:.4g}", *latest])
+            self._line.set_postfix_str(words, refresh=False)
+        self._line.update(len(run.losses) - self._line.n)
+        for warning in run.warnings:
+            trouble = warning.partition(":")[0]  # the numbers after it change with every step
+            if trouble not in self._said:
+                self._said.add(trouble)
+                self._line.write(warning, file=sys.stderr)
+
+    def finish(self) -> None:
+        self.redraw()
+        self._line.close()
+        for title, _, layers in self._run._by_layer():
+            if latest := [(points[-1][1], name) for name, points in layers.items()]:
+                ends = [f"{value:.3g} in {name}" for value, name in (min(latest), max(latest))]
+                print(f"{title}: {' to '.join(dict.fromkeys(ends))}", file=sys.stderr)

@@ -1,0 +1,118 @@
+"""Print what `live()` costs in CPU time, beside each budget. It exits with 1 if one is missed.
+
+python tests/benchmarks/live.py
+
+Training runs in an in-process notebook shell, so the time includes every redraw and the final
+picture. Watched and unwatched runs take turns, and the figure is the median of their ratios.
+"""
+
+import contextlib
+import io
+import statistics
+import sys
+import time
+
+import numpy as np
+from IPython.core.interactiveshell import InteractiveShell
+
+import teachflow as flow
+from teachflow.dialects import mindspore as ms
+from teachflow.dialects.paddle import fluid
+
+BLOCKS, WIDTH, BATCH, STEPS, ROUNDS = 50, 32, 64, 300, 5
+EVERYTHING = {"gradients": True, "updates": True, "dead_units": True}
+XS = np.random.default_rng(0).normal(size=(BATCH, WIDTH)).astype("float32")
+
+
+def in_fluid():
+    h = x = fluid.data("x", [None, WIDTH])
+    for _ in range(BLOCKS):
+        h = h + fluid.layers.fc(fluid.layers.batch_norm(h), WIDTH, act="relu")
+    fluid.optimizer.Adam(1e-4).minimize(fluid.layers.mean(fluid.layers.square(h - x)))
+    exe = fluid.Executor(fluid.CPUPlace())
+    exe.run(fluid.default_startup_program())
+    return lambda: exe.run(feed={"x": XS})
+
+
+def in_eager_mindspore():
+    class Block(ms.nn.Cell):
+        def __init__(self):
+            super().__init__()
+            self.norm = ms.nn.BatchNorm1d(WIDTH)
+            self.fc = ms.nn.Dense(WIDTH, WIDTH, activation="relu")
+
+        def construct(self, h):
+            return h + self.fc(self.norm(h))
+
+    ms.context.set_context(mode=ms.PYNATIVE_MODE)
+    net, x = ms.nn.SequentialCell([Block() for _ in range(BLOCKS)]), ms.Tensor(XS)
+    loss = ms.nn.WithLossCell(net, ms.nn.MSELoss())
+    step = ms.nn.TrainOneStepCell(loss, ms.nn.Adam(net.trainable_params(), 1e-4)).set_train()
+    return lambda: step(x, x)
+
+
+def seconds(action):
+    start = time.process_time()
+    action()
+    return time.process_time() - start
+
+
+def train(step, watcher, steps=STEPS):
+    with contextlib.redirect_stdout(io.StringIO()), watcher:
+        for _ in range(steps):
+            step()
+
+
+def percent_added(step, options):
+    def ratio():
+        plain = seconds(lambda: train(step, contextlib.nullcontext()))
+        return seconds(lambda: train(step, flow.live(**options))) / plain
+
+    return 100 * (statistics.median(ratio() for _ in range(ROUNDS)) - 1)
+
+
+def redraw_milliseconds(run):
+    """With ten new losses before each redraw."""
+
+    def redraw():
+        run.losses.extend(run.losses[-10:])
+        run._screen.redraw()
+
+    return 1000 * statistics.median(seconds(redraw) for _ in range(51))
+
+
+def measure():
+    for name, build in (("Fluid Program", in_fluid), ("eager MindSpore", in_eager_mindspore)):
+        step = build()
+        train(step, flow.live(**EVERYTHING), steps=3)  # imports and compiles
+        for label, options in (("live()", {}), ("all panels", EVERYTHING)):
+            yield f"{name}, {label}: % added", percent_added(step, options), 10
+
+    flow.reset()
+    step = in_fluid()
+    for label, options in (("live()", {}), ("all panels", EVERYTHING)):
+        with contextlib.redirect_stdout(io.StringIO()), flow.live(**options) as run:
+            for _ in range(STEPS):
+                step()
+            milliseconds = redraw_milliseconds(run)
+        yield f"{label}: ms a redraw", milliseconds, 5
+
+    noise = np.random.default_rng(0).uniform(1, 2, 1_000_000).tolist()
+    for count in (1000, 1_000_000):
+        with contextlib.redirect_stdout(io.StringIO()), flow.live() as run:
+            for loss in noise[:count]:
+                run.saw_loss(loss)
+            milliseconds = redraw_milliseconds(run)
+        yield f"{count:,} steps: ms a redraw", milliseconds, 5
+        output = flow.show(run).drawing.output()
+        yield f"{count:,} steps: kB of output", sum(map(len, output.values())) / 1000, 150
+
+
+InteractiveShell.instance().kernel = None  # which is how live() tells a notebook from a terminal
+missed = False
+for title, figure, budget in measure():
+    print(
+        f"{title:<42}{figure:7.1f}   budget {budget}{'   MISSED' * (figure > budget)}", flush=True
+    )
+    missed |= figure > budget
+sys.exit(missed)
