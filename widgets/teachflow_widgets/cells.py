@@ -21,6 +21,12 @@ class Tagged:
     array: Array
     tags: Array
 
+    @property
+    def origins(self) -> list[int]:
+        """The position in the array of the number under each tag."""
+        numbered = np.arange(self.array.size).reshape(self.array.shape)
+        return [int(cell) for cell in np.broadcast_to(numbered, self.tags.shape).flat]
+
 
 @dataclass(frozen=True)
 class Cells:
@@ -34,8 +40,7 @@ class Cells:
 
 
 def cells(name: str, tagged: Tagged) -> Cells:
-    array, shape = tagged.array, tagged.tags.shape
-    origins = np.broadcast_to(np.arange(array.size).reshape(array.shape), shape).ravel().tolist()
+    array, shape, origins = tagged.array, tagged.tags.shape, tagged.origins
     return Cells(
         name,
         f"{shape_text(array.shape)} {array.dtype}",

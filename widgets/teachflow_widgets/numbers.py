@@ -43,6 +43,16 @@ def table(name: str, array: Array, digits: int = 4) -> Table:
     return Table(name, kind, tuple(rows), tuple(filter(None, notes)))
 
 
+def positions(shown: Table, array: Array) -> list[int | None]:
+    """Which cell of the array stands at each place of its table. Dots stand for none."""
+    width = array.shape[-1] if array.ndim else 1
+    return [
+        None if text in "…⋮⋱" else i * width + j
+        for i, row in enumerate(shown.rows)
+        for j, text in enumerate(row)
+    ]
+
+
 def _aligned(column: list[str]) -> list[str]:
     """Pad on the right, so that the decimal points stand below each other."""
     tails = [len(number) - (number + ".").index(".") for number in column]

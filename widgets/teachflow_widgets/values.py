@@ -5,9 +5,9 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from teachflow_widgets.cells import Cells, Tagged, cells
-from teachflow_widgets.numbers import Array, Table, table
+from teachflow_widgets.numbers import Array, Table, positions, table
 from teachflow_widgets.previews import Preview, Previews
-from teachflow_widgets.workings import Origins
+from teachflow_widgets.workings import Operand, Origins, Workings
 
 Named = tuple[str, Array | Tagged]
 Shown = Table | Cells | Preview
@@ -19,6 +19,7 @@ class Values:
     def __init__(self) -> None:
         self._numbers: dict[Shown, int] = {}
         self._previews = Previews()
+        self._workings = Workings()
 
     @property
     def tables(self) -> list[dict[str, Any]]:
@@ -34,25 +35,31 @@ class Values:
         corners = [_change(name, before[name], after[name]) for name in changed]
         # A small change shows in digits and not in colours, so an update keeps its numbers.
         in_digits = bool(corners) and corners[0][0].rows != corners[0][1].rows
-
-        def shown(name: str, value: Array | Tagged, corner: Table | None = None) -> int:
-            found: Shown
-            if isinstance(value, Tagged):
-                found = cells(name, value)
-            else:
-                found = corner or table(name, value)
-                found = (None if in_digits else self._previews.of(found.name, value)) or found
-            return self._numbers.setdefault(found, len(self._numbers))
-
+        olds = {name: old for name, (old, _) in zip(changed, corners)}
+        news = {name: new for name, (_, new) in zip(changed, corners)}
+        reads = [self._operand(name, value, olds.get(name), in_digits) for name, value in inputs]
+        writes = [self._operand(name, value, news.get(name), in_digits) for name, value in outputs]
+        old_tables, new_tables = ({x.name: x.table for x in side} for side in (reads, writes))
         return {
-            "inputs": [shown(name, value) for name, value in inputs if name not in changed],
-            "outputs": [shown(name, value) for name, value in outputs if name not in changed],
-            "changes": [
-                [shown(name, before[name], old), shown(name, after[name], new)]
-                for name, (old, new) in zip(changed, corners)
-            ],
-            "origins": None,
+            "inputs": [x.table for x in reads if x.name not in changed],
+            "outputs": [y.table for y in writes if y.name not in changed],
+            "changes": [[old_tables[name], new_tables[name]] for name in changed],
+            "origins": origins and self._workings.of(origins, reads, writes),
         }
+
+    def _operand(
+        self, name: str, value: Array | Tagged, corner: Table | None, in_digits: bool
+    ) -> Operand:
+        found: Shown
+        visible: Sequence[int | None]
+        if isinstance(value, Tagged):
+            found, visible, value = cells(name, value), value.origins, value.array
+        else:
+            found = corner or table(name, value)
+            visible = positions(found, value)
+            if not in_digits and (preview := self._previews.of(found.name, value)):
+                found, visible = preview, []
+        return Operand(name, value, self._numbers.setdefault(found, len(self._numbers)), visible)
 
 
 def _change(name: str, before: Array, after: Array) -> tuple[Table, Table]:

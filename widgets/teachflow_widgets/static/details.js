@@ -1,4 +1,4 @@
-// Draws the two panes that change with every step: the student's code, and the op's numbers.
+// Draws the pane that changes with every step: the op's formula and numbers.
 
 // Text is only ever appended, never parsed, so no name or source line can become markup.
 function element(className, ...children) {
@@ -8,26 +8,10 @@ function element(className, ...children) {
   return made;
 }
 
-function showCode(pane, listing, step) {
-  const rows = listing.lines.map(([number, text], index) => {
-    const source = element("tf-source", text);
-    const hang = Math.min(text.search(/\S|$/), 12) + 2; // a wrapped line keeps its indentation
-    Object.assign(source.style, { paddingLeft: `${hang}ch`, textIndent: `-${hang}ch` });
-    const row = element("tf-code-line", element("tf-gutter", number), source);
-    row.classList.toggle("tf-lit", number === step.line);
-    row.classList.toggle("tf-after-gap", index > 0 && listing.lines[index - 1][0] < number - 1);
-    return row;
-  });
-  const scrolled = pane.querySelector(".tf-rows")?.scrollTop ?? 0;
-  const list = element("tf-rows", ...rows);
-  const place = element("tf-place", `${listing.label}, line ${step.line}`);
-  pane.replaceChildren(place, list);
-  list.scrollTop = scrolled;
-  bringIntoView(list, list.querySelector(".tf-lit"));
-}
-
 function showDetail(pane, tables, step) {
-  const draw = (number) => drawTable(tables[number]);
+  const drawn = new Map(); // by the number of the table
+  const draw = (number) => drawn.set(number, drawTable(tables[number])).get(number);
+  if (pane.contains(document.activeElement)) pane.closest(".tf-stepper").focus();
   const heading = element(
     "tf-heading",
     element("tf-op-name", step.name),
@@ -40,6 +24,7 @@ function showDetail(pane, tables, step) {
   const formula = element("tf-formula", ...step.formula.split("\n").map((l) => element("", l)));
   const legend = step.legend ? [element("tf-legend", step.legend)] : [];
   pane.replaceChildren(heading, formula, ...legend, element("tf-tables", ...groups));
+  showOrigins(pane, step, drawn);
 }
 
 function fromTo(sources, results) {

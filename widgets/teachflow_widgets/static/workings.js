@@ -1,1 +1,139 @@
-// Lights the cells that made a result, and writes out its arithmetic.
+// Lights the cells that made a result, and writes out its arithmetic. workings.py makes the data.
+
+function showOrigins(pane, step, drawn) {
+  pane.style.height = "";
+  if (!step.origins) return;
+  const { forward, results, sources, cut } = step.origins;
+  queueMicrotask(() => lightForwardOp(pane, forward)); // once the graph has opened the op's group
+  if (cut) pane.append(element("tf-hint", "The page has no room for this step's arithmetic."));
+  if (results.length === 0) return;
+  const panel = element("tf-working");
+  const inputs = sources.map(({ table }) => placesIn(drawn.get(table)));
+  const choices = results.flatMap((result) => {
+    if (result.patch) addPatch(drawn.get(result.table), result.patch);
+    const places = placesIn(drawn.get(result.table));
+    return result.cells.flatMap((cell, i) => (cell ? [{ result, cell, place: places[i] }] : []));
+  });
+
+  function choose({ result, cell, place }) {
+    for (const lit of pane.querySelectorAll(".tf-read")) lit.classList.remove("tf-read");
+    cell.lit.forEach((lit, source) => lit.forEach((i) => markRead(inputs[source][i], source)));
+    for (const other of choices) {
+      other.place.classList.toggle("tf-chosen", other.place === place);
+      other.place.tabIndex = other.place === place ? 0 : -1;
+    }
+    panel.replaceChildren(...drawWorking(result, cell, sources));
+  }
+
+  for (const choice of choices) {
+    const { result, cell, place } = choice;
+    place.classList.add("tf-askable");
+    place.setAttribute("role", "button");
+    place.setAttribute("aria-label", `${cellName(result, cell.at)} = ${cell.value}`);
+    for (const type of ["pointerenter", "focus"]) {
+      place.addEventListener(type, () => {
+        pane.style.height ||= `${pane.offsetHeight}px`; // or cells would move under the pointer
+        choose(choice);
+      });
+    }
+    place.addEventListener("keydown", (event) => moveAmong(choices, choice, event));
+  }
+  const hint = "Point at a result, or Tab to it";
+  if (choices.length > 1) pane.querySelector(".tf-heading").append(element("tf-hint", hint));
+  pane.append(panel);
+  choose(choices[0]);
+}
+
+function placesIn(table) {
+  return [...table.querySelectorAll(".tf-numbers > *, .tf-cell")];
+}
+
+// A result that is drawn as a picture gets a few numbers to point at.
+function addPatch(table, patch) {
+  const numbers = [element("tf-remark", patch.label), drawNumbers(patch)];
+  table.querySelector(".tf-preview").append(element("tf-patch", ...numbers));
+}
+
+function markRead(place, source) {
+  place.classList.add("tf-read");
+  place.style.setProperty("--tf-source", `var(--tf-hue-${source % HUES})`);
+  return place;
+}
+
+function lightForwardOp(pane, id) {
+  const stepper = pane.closest(".tf-stepper");
+  for (const op of stepper.querySelectorAll(".tf-mirrored")) op.classList.remove("tf-mirrored");
+  // Each graph numbers its own ops, but only the step's graph is on show.
+  for (const op of stepper.querySelectorAll(`[data-op="${id}"]`)) op.classList.add("tf-mirrored");
+}
+
+// While a cell has the focus the arrows move among cells. Escape hands them back to the stepper.
+function moveAmong(choices, from, event) {
+  const index = choices.indexOf(from);
+  const box = ({ place }) => place.getBoundingClientRect();
+  const inColumn = (other) => Math.abs(box(other).left - box(from).left) < 2;
+  const moves = {
+    ArrowLeft: () => choices[index - 1]?.place,
+    ArrowRight: () => choices[index + 1]?.place,
+    ArrowUp: () => choices.slice(0, index).findLast(inColumn)?.place,
+    ArrowDown: () => choices.slice(index + 1).find(inColumn)?.place,
+    Escape: () => from.place.closest(".tf-stepper"),
+  };
+  if (!(event.key in moves) || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  event.stopPropagation();
+  moves[event.key]()?.focus();
+}
+
+function cellName({ name, shape }, position) {
+  const index = [];
+  for (const size of [...shape].reverse()) {
+    index.unshift(position % size);
+    position = Math.floor(position / size);
+  }
+  return index.length > 0 ? `${name}[${index.join(", ")}]` : name;
+}
+
+function drawWorking(result, cell, sources) {
+  const name = element("tf-working-name", cellName(result, cell.at));
+  const answer = element("tf-answer", cell.value);
+  const terms = drawArithmetic(cell.text, sources);
+  const middle = cell.text === cell.value ? [] : [" = ", ...terms];
+  const windows = (cell.windows ?? []).map((shown) => drawWindow(shown, sources));
+  return [
+    element("tf-arithmetic", name, ...middle, " = ", answer),
+    element("tf-evidence", ...(cell.chain ? [drawChain(cell, sources)] : []), ...windows),
+  ];
+}
+
+// In the text, {1:7:0.5} is the number 0.5, from cell 7 of input 1.
+function drawArithmetic(text, sources) {
+  const pieces = text.split(/\{(.*?)\}/);
+  return pieces.map((piece, index) => {
+    if (index % 2 === 0) return piece;
+    const [source, position, number] = piece.split(":");
+    const name = cellName(sources[source], Number(position));
+    const isCopy = text === `{${piece}}`; // then its place says more than its number
+    return Object.assign(markRead(element("tf-term", isCopy ? name : number), source), { title: name });
+  });
+}
+
+function drawChain({ chain: { paths, rest }, value }, sources) {
+  const row = (className, ...texts) => texts.map((text) => element(className, text));
+  const rows = paths.map(([source, position, upstream, local, share]) => [
+    ...row("tf-path", cellName(sources[source], position)),
+    ...row("", markRead(element("tf-term", upstream), source), "×", local, "=", share),
+  ]);
+  const last = (words, number) => [element("tf-chain-words", words), element("", number)];
+  if (rest) rows.push(last(`${rest[0].toLocaleString("en")} more paths`, rest[1]));
+  if (rows.length > 1) rows.push(last("sum", element("tf-answer", value)));
+  const heads = row("tf-chain-head", "Chain rule", "upstream", "×", "local derivative", "", "");
+  return element("tf-chain", ...heads, ...rows.flat());
+}
+
+function drawWindow({ source, label, rows, note }, sources) {
+  const numbers = drawNumbers({ rows });
+  for (const place of numbers.children) if (place.textContent) markRead(place, source);
+  const name = element("tf-table-name", sources[source].name + label);
+  return element("tf-excerpt", name, numbers, element("tf-remark", note));
+}

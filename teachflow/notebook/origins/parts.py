@@ -1,0 +1,71 @@
+"""What is one cell's arithmetic made of? Cells of other tensors, formulas of them, and series.
+
+A part stands for many numbers at once, so a sum of 30,000 products is three objects.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from teachflow.core.tensor import Tensor
+from teachflow_widgets.numbers import Array
+
+Arrays = dict[Tensor, Any]
+
+
+class Unexplained(Exception):
+    """The cell's arithmetic cannot be written out."""
+
+
+@dataclass(frozen=True)
+class Cells:
+    tensor: Tensor
+    at: Array  # positions in reading order
+
+
+@dataclass(frozen=True)
+class Formula:
+    """An operand that the template does not mention only decides which cells are read."""
+
+    template: str
+    operands: list[Part]
+    compute: Callable[..., Any] | None = None  # for a term of a series, or to pass a gradient on
+
+
+@dataclass(frozen=True)
+class Series:
+    terms: Part
+    joiner: str = " + "
+    combine: Callable[..., Any] = np.sum
+
+
+Part: TypeAlias = Cells | Formula | Series | Array  # an array holds plain numbers
+
+
+def value(part: Part, arrays: Arrays) -> Array:
+    match part:
+        case Cells(tensor, at):
+            return np.asarray(arrays[tensor].flat[at])
+        case Series(terms, _, combine):
+            return np.atleast_1d(combine(value(terms, arrays)))
+        case Formula(_, operands, compute):
+            assert compute
+            return np.asarray(compute(*(value(operand, arrays) for operand in operands)))
+    return part
+
+
+def numbered(array: Array) -> Array:
+    """Each cell's position, in the array's own shape."""
+    return np.arange(array.size).reshape(array.shape)
+
+
+def products(left: Part, right: Part) -> Series:
+    return Series(Formula("{0} · {1}", [left, right], np.multiply))
+
+
+def divided(total: Series, count: int) -> Formula:
+    return Formula(f"{{0}} / {count}", [total], lambda number: number / count)
