@@ -66,10 +66,9 @@ def one_training_step(program):
     return recording
 
 
-def step_milliseconds(path, steps, chromium):
-    """The CPU time of the page's main thread for each step: script, layout and paint."""
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
+def step_milliseconds(browser, path, steps):
+    """The CPU time of a fresh page's main thread for each step: script, layout and paint."""
+    with browser.new_page() as page:
         page.goto(path.as_uri())
         tools = page.context.new_cdp_session(page)
         tools.send("Performance.enable")
@@ -101,6 +100,9 @@ with tempfile.TemporaryDirectory() as folder:
     recording = one_training_step(program)
     report("LeNet's stepper at batch 64, saved", saved_kilobytes(recording, path), 1500, "kB")
     if chromium := shutil.which("chromium") or shutil.which("chromium-browser"):
-        times = step_milliseconds(path, len(recording.events), chromium)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=chromium)
+            rounds = [step_milliseconds(browser, path, len(recording.events)) for _ in range(5)]
+        times = np.median(rounds, axis=0)
         report("A step in the browser, median", np.median(times), 50, "ms")
         report("A step in the browser, slowest", times.max(), 50, "ms")

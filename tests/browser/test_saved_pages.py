@@ -25,7 +25,7 @@ def test_a_report_steps_and_requests_nothing(page, tmp_path):
 def test_the_stepper_follows_its_op_through_a_tall_graph(page, tmp_path):
     with flow.record() as recording:
         x = flow.Tensor([1.0])
-        for _ in range(40):
+        for _ in range(24):  # any more would be folded
             x = x + 1
     recording.save(tmp_path / "steps.html")
     page.goto((tmp_path / "steps.html").as_uri())

@@ -1,3 +1,4 @@
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -82,4 +83,8 @@ def test_a_random_graph_with_second_derivatives_has_every_op_drawn(seed):
 
     with flow.Program() as program:
         flow.optimizers.Adam(0.1).minimize(flow.grad(tangle)(flow.input("x", [])) ** 2)
-    assert flow.show(program).drawing.svg().count("data-op=") == len(steps(program.nodes))
+    drawing = flow.show(program).drawing
+    copies = [copy for group in drawing.data["groups"] for copy in group["copies"]]
+    pictures = [drawing.svg(), *(drawing.data["pictures"][copy["picture"]] for copy in copies)]
+    plain_ops = re.findall(r'class="tf-op tf-\w+"', "".join(pictures))
+    assert len(plain_ops) == len(steps(program.nodes))

@@ -19,7 +19,7 @@ def controls(overview: Markup, has_groups: bool) -> Markup:
         heading = tag("span", tag("nav"), tag("select", aria_label="Copy"), class_="tf-crumbs")
         close = _button("Close", "Esc", "M4 4l8 8M12 4l-8 8")
         parts.append(_sheet("Open group", Markup(), heading, close, " tf-opened tf-hidden"))
-    return tag("div", *parts, class_="tf-graph", data_lm_suppress_shortcuts="true")
+    return tag("div", *parts, class_="tf-graph")
 
 
 def _sheet(label: str, picture: Markup, before: str, after: str = "", style: str = "") -> Markup:

@@ -40,10 +40,14 @@ class Folding:
         loose, boxes = list(ops), []
         for phase in LANES if len(ops) > FEW_OPS else ():
             leaders = [op for op in loose if op.phase == phase]
-            if phase == "forward" or len(leaders) > FEW_OPS:
+            if phase == "update" and len(leaders) < len(ops):
+                named = self._other_updates(leaders)
+            elif phase == "forward" or len(leaders) > FEW_OPS:
                 named = [run for run in runs(leaders) if run.name]
-                members, loose = _with_followers(named, loose)
-                boxes += [box for each in zip(named, members) for box in self._group(*each)]
+            else:
+                continue
+            members, loose = _with_followers(named, loose)
+            boxes += [box for each in zip(named, members) for box in self._group(*each)]
         loose = [self._with_folded_bodies(op) if op.bodies else op for op in loose]
         if not boxes:
             return loose
@@ -51,6 +55,16 @@ class Folding:
         places |= {box.id: (LANES.index(box.phase), last) for box, last in boxes}
         folded = sorted([*loose, *(box for box, _ in boxes)], key=lambda op: places[op.id])
         return self._bundled(folded)
+
+    def _other_updates(self, ops: Sequence[Op]) -> list[Run]:
+        """Updates that cannot stand beside one gradient, such as a clip of all, share a box."""
+
+        def is_simple(op: Op) -> bool:
+            gradients = [value for value in op.inputs if value.id in self.gradients]
+            return len(gradients) == 1 and any(value.kind == "parameter" for value in op.inputs)
+
+        others = [op for op in ops if len(ops) > FEW_OPS or not is_simple(op)]
+        return [Run([others], "updates", [op.name for op in others])] if len(others) > 1 else []
 
     def _with_folded_bodies(self, op: Op) -> Op:
         bodies = tuple(replace(body, ops=tuple(self._fold(body.ops))) for body in op.bodies)
@@ -80,23 +94,21 @@ class Folding:
     def _ends(self, ops: Sequence[Op], members: Sequence[Op]) -> tuple[list[Value], list[Value]]:
         """What one box shows that it reads and writes. The rest is seen once it is opened."""
         phase = ops[0].phase
-        own = {op.id for op in every_op(ops)}
-        inside = {op.id for op in every_op(members)} if phase == "forward" else own
+        inside = {op.id for op in every_op(members if phase == "forward" else ops)}
         written = {value.id for op in ops for value in op.outputs}
         read = {value.id: value for op in ops for value in op.inputs if value.id not in written}
 
         def arrives(value: Value) -> bool:
             if phase == "update":
                 return self._phases.get(value.id, "forward") != "forward"
-            return value.kind not in ("state", "constant") or value.id in self._phases
+            is_detail = value.kind == "state" or (value.kind == "constant" and not value.shape)
+            return not is_detail or value.id in self._phases
 
         def leaves(value: Value, op: Op) -> bool:
-            if phase == "backward" and not self._readers[value.id]:
-                return True
-            is_result = phase == "forward" and all(
-                own.isdisjoint(self._readers[output.id]) for output in op.outputs
-            )
-            return is_result or not self._readers[value.id] <= inside
+            if self._readers[value.id]:
+                return not self._readers[value.id] <= inside
+            is_result = not any(self._readers[output.id] for output in op.outputs)
+            return phase == "backward" or (phase == "forward" and is_result)
 
         inputs = [value for value in read.values() if arrives(value) or value.id in self._carried]
         outputs = [v for op in ops for v in op.outputs if leaves(v, op) or v.id in self._carried]
@@ -152,14 +164,18 @@ def _with_followers(
     }
     users = _readers(op for op in ops if op.phase == "forward")
     writers = {value.id: op.id for op in ops if op.phase != "forward" for value in op.outputs}
-    loose = []
+    mixed: set[int] = set()  # updates that depend on several groups' gradients
+    loose: list[Op] = []
     for op in ops:
         if op.phase != "forward" and op.id not in homes:
             by_weight = [user for v in op.inputs if v.kind == "parameter" for user in users[v.id]]
             by_input = [writers[value.id] for value in op.inputs if value.id in writers]
             leaders = [op.mirrors] if op.mirrors is not None else by_weight or by_input
             found = {homes.get(leader) for leader in leaders}
-            homes[op.id] = found.pop() if len(found) == 1 else None
+            if op.phase == "update" and (len(found) > 1 or mixed.intersection(by_input)):
+                mixed.add(op.id)
+            elif len(found) == 1:
+                homes[op.id] = found.pop()
         home = homes.get(op.id)
         (members[home[0]][home[1]] if home else loose).append(op)
     return members, loose

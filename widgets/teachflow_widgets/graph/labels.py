@@ -34,16 +34,19 @@ def clear_spot(
     at: Point, width: float, own: Array, wires: Array, boxes: Sequence[Box]
 ) -> Point | None:
     """`own` and `wires` are points along its wire and along all of them. `boxes` are in the way."""
-    own, wires = (points[np.abs(points[:, 1] - at[1]) < 45] for points in (own, wires))
+    around = (width + 80, 45)
+    own, wires = (points[(np.abs(points - at) < around).all(axis=1)] for points in (own, wires))
     if _gaps(np.array([label_box(at, width)]), wires)[0] > 2:
         return at
     shifts = np.mgrid[-width - 50 : 60 : 3, -16:17:2].reshape(2, -1).T
     spots = np.array(label_box(at, width)) + np.tile(shifts, 2)
     to_own = _gaps(spots, own)
+    beside = (to_own > 3) & (to_own < REACH)
+    shifts, spots, to_own = shifts[beside], spots[beside], to_own[beside]
     near = np.array([box for box in boxes if box[1] - 40 < at[1] < box[3] + 40]).reshape(-1, 4)
     overlaps = (spots[:, None, :2] < near[:, 2:]) & (spots[:, None, 2:] > near[:, :2])
     # With another wire nearer than its own, it would seem to name that one.
-    clear = (to_own > 3) & (to_own < REACH) & (_gaps(spots, wires) >= to_own)
+    clear = _gaps(spots, wires) >= to_own
     shifts = shifts[clear & ~overlaps.all(axis=2).any(axis=1)]
     if not len(shifts):
         return None
@@ -53,6 +56,7 @@ def clear_spot(
 
 def _gaps(boxes: Array, points: Array) -> Array:
     """How far each box is from the nearest of the points."""
-    outside = np.maximum(boxes[:, None, :2] - points, points - boxes[:, None, 2:])
-    gaps: Array = outside.max(axis=2).min(axis=1, initial=np.inf)
+    (left, top, right, bottom), (x, y) = boxes.T[:, :, None], points.T
+    outside = np.maximum(np.maximum(left - x, x - right), np.maximum(top - y, y - bottom))
+    gaps: Array = outside.min(axis=1, initial=np.inf)
     return gaps

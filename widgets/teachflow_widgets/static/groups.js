@@ -58,7 +58,7 @@ function exploreGraph(root, { pictures, groups }) {
     if (!shown) return false;
     const { box } = trail(shown)[trail(to).length];
     open(to);
-    boxOf(box).focus({ preventScroll: true });
+    boxOf(box)?.focus({ preventScroll: true });
     return true;
   }
 
