@@ -5,14 +5,17 @@ with record() as recording:
 recording.events[0].outputs[0].value
 """
 
-from collections import Counter
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from itertools import groupby
 from os import PathLike
 from typing import Any, NamedTuple
 
+from teachflow.core.errors import TeachflowError
 from teachflow.core.grouping import Phase
+from teachflow.core.naming import Namer
 from teachflow.core.program import Node, Program
 from teachflow.core.source import Source
 from teachflow.core.steps import Step, steps
@@ -68,7 +71,7 @@ class Scene:
         return any(record.node.operator.phase == "backward" for record in self.records)
 
     def starts_over_with(self, node: Node) -> bool:
-        if self.program is not None or node.operator.phase != "forward":
+        if self.program is not None or not self.nodes or node.operator.phase != "forward":
             return False
         first = self.nodes[0]
         return node.op is first.op and node.operator.source == first.operator.source and self.trains
@@ -80,8 +83,18 @@ class Scene:
         return [_event(step, turns, list(records)) for (step, turns), records in runs]
 
 
+class Failure(NamedTuple):
+    """What ended a recording early. If it happened in an op, `event` has that op's inputs."""
+
+    message: str
+    scene: Scene | None = None
+    event: Event | None = None
+
+
 class Recording(Observer):
     """Keeps every op that runs, with its values, until it has `max_ops` or `max_bytes` of them."""
+
+    shows_failure = False  # in a notebook, where the line that would show it is never reached
 
     def __init__(self, max_ops: int = 5000, max_bytes: int = 256_000_000) -> None:
         self.max_ops, self.max_bytes = max_ops, max_bytes
@@ -95,12 +108,15 @@ class Recording(Observer):
         self._ops = self._bytes = 0
         self._scene: Scene | None = None
         self._copies: dict[int, tuple[Array, Any]] = {}
-        self._name_counts: Counter[str] = Counter()
+        self._namer = Namer()
+        self.failure: Failure | None = None
+        self._mishap: tuple[BaseException, Scene, _Record] | None = None
         self._events: list[Event] | None = None
 
     @property
     def events(self) -> list[Event]:
         if self._events is None:
+            self._namer.finish()
             self._events = [event for scene in self.scenes for event in scene.events]
         return self._events
 
@@ -121,32 +137,47 @@ class Recording(Observer):
             self.cut = True
             return
         scene = self._scene_for(node)
-        self._name_the_nameless(node)
+        self._namer.saw(node)
         pairs = zip([*node.inputs, *node.outputs], [*inputs, *outputs])
         values = {tensor: self._copy(array) for tensor, array in pairs}
         unchanged = len(outputs) == 1 and len(inputs) > 0 and outputs[0] is inputs[0]
-        scene.records.append(_Record(node, tuple(self._turns), values, unchanged))
         if scene.program is None:
-            scene.nodes.append(node)
+            scene.nodes.append(node)  # first, so that an interrupt leaves no record without it
+        scene.records.append(_Record(node, tuple(self._turns), values, unchanged))
         self._ops, self._events = self._ops + 1, None
 
     def _scene_for(self, node: Node) -> Scene:
         scene = self._scene
         if scene is None or scene.starts_over_with(node):
-            nodes = list(self._running.nodes) if self._running else []
-            scene = self._scene = Scene(self._running, nodes)
+            scene = self._scene = self._new_scene()
             self.scenes.append(scene)
             self._copies.clear()  # the user may have refilled an array since the last run
-            self._name_counts.clear()
+            self._namer.finish()
+            self._namer = Namer()
         return scene
 
-    def _name_the_nameless(self, node: Node) -> None:
-        maker = node.op if node.operator.phase == "backward" else node.operator
-        for stem, tensors in (("tensor", node.inputs), (maker.name, node.outputs)):
-            for tensor in tensors:
-                if not tensor.name:
-                    tensor.name = f"{stem}_{self._name_counts[stem]}"
-                    self._name_counts[stem] += 1
+    def _new_scene(self) -> Scene:
+        return Scene(self._running, list(self._running.nodes) if self._running else [])
+
+    def failed(self, node: Node, inputs: Sequence[Array], error: BaseException) -> None:
+        if self._mishap and _led_to(self._mishap[0], error):
+            return  # a loop fails because an op in its body has
+        scene = self._scene
+        if scene is None or self.cut or scene.starts_over_with(node):
+            scene = self._new_scene()
+        self._namer.saw(node)
+        arrays = {x: readable(host_copy(array)) for x, array in zip(node.inputs, inputs)}
+        self._mishap = error, scene, _Record(node, tuple(self._turns), arrays, False)
+
+    def _failure(self, error: BaseException) -> Failure:
+        if not (self._mishap and _led_to(self._mishap[0], error)):
+            return Failure(_in_words(error))
+        _, scene, record = self._mishap
+        if scene.program is None and record.node not in scene.nodes[-1:]:
+            scene.nodes.append(record.node)
+        [step] = steps([record.node])
+        event = _event(replace(step, outputs=[]), record.turns, [record])
+        return Failure(_in_words(error), scene, event)
 
     def _copy(self, array: Array) -> Any:
         if id(array) not in self._copies:
@@ -157,6 +188,13 @@ class Recording(Observer):
     def __exit__(self, *exception: object) -> None:
         super().__exit__(*exception)
         self._copies.clear()
+        self._namer.finish()
+        error = exception[1]
+        if isinstance(error, Exception | KeyboardInterrupt):
+            self.failure = self._failure(error)
+        self._mishap = None
+        if self.shows_failure and self.failure and (self.scenes or self.failure.event):
+            _display_in_a_notebook(self)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the stepper as one page that works offline."""
@@ -175,7 +213,27 @@ class Recording(Observer):
 
 def record(max_ops: int = 5000, max_bytes: int = 256_000_000) -> Recording:
     """Record whatever runs inside `with record() as recording:`, in any dialect."""
-    return Recording(max_ops, max_bytes)
+    recording = Recording(max_ops, max_bytes)
+    recording.shows_failure = True
+    return recording
+
+
+def _display_in_a_notebook(recording: Recording) -> None:
+    if "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+        import_module("IPython.display").display(recording)
+
+
+def _led_to(cause: BaseException, error: BaseException | None) -> bool:
+    """On its way out an error may be explained, and then translated by a dialect."""
+    while error is not None and error is not cause:
+        error = error.__context__
+    return error is cause
+
+
+def _in_words(error: BaseException) -> str:
+    if isinstance(error, TeachflowError):
+        return f"{error.problem}\nFix: {error.fix}" if error.fix else error.problem
+    return f"{type(error).__name__}: {str(error)[:300]}".rstrip(": ")
 
 
 def _all_steps(nodes: Sequence[Node]) -> Iterator[Step]:

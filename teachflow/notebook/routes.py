@@ -1,0 +1,137 @@
+"""Which steps make up a layer or a loop, and which of them matter to one weight?"""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from teachflow.core.program import Node
+from teachflow.core.recording import Event
+from teachflow.core.tensor import Tensor
+from teachflow_widgets.numbers import Array, number_text
+from teachflow_widgets.routes import Routes, Span, Stop, Trail, Weight
+
+MOST_CELLS = 8  # of one parameter, that can be followed
+_Scope = tuple[str, Hashable]  # a label, and what tells it from others of that label
+_Seen = tuple[int, Array]  # a step, and a value there
+
+
+def find_routes(runs: Sequence[Sequence[Event]], nodes: Sequence[Node]) -> Routes:
+    """`runs` has the events that are shown, and `nodes` all that they may come from."""
+    events = [event for run in runs for event in run]
+    return Routes(_spans(runs, dict(_owners(nodes))), _weights(events))
+
+
+def _spans(runs: Sequence[Sequence[Event]], owners: dict[Node, list[Node]]) -> list[Span]:
+    """A span lasts for as long as one step after another is inside the same scope."""
+    scopes = [
+        [(f"run {number}", None)] * (len(runs) > 1) + _scopes(event, owners, number)
+        for number, run in enumerate(runs, 1)
+        for event in run
+    ]
+    spans = []
+    began: dict[_Scope, int] = {}
+    for index, inside in enumerate([*scopes, []]):
+        spans += [Span(s[0], first, index - 1) for s, first in began.items() if s not in inside]
+        began = {scope: began.get(scope, index) for scope in inside}
+    return [span for span in spans if span.first < span.last]
+
+
+def _scopes(event: Event, owners: dict[Node, list[Node]], run: int) -> list[_Scope]:
+    layer, turns = event.step.operator.layer, event.turns
+    layers = [layer[: end.start()] for end in re.finditer(r"(?<=.)([./]|$)", layer)]
+    around = [owner for node in event.step.nodes for owner in owners.get(node, [])]
+    return [
+        *((f"layer {name}", (run, event.phase)) for name in layers),
+        *((f"the {owner.operator.name}", (run, owner)) for owner in around),
+        *((f"turn {turn}", (run, turns[:depth])) for depth, turn in enumerate(turns)),
+    ]
+
+
+def _owners(
+    nodes: Sequence[Node], around: Sequence[Node] = ()
+) -> Iterator[tuple[Node, list[Node]]]:
+    """Each node with the loops and branches that it is part of. A loop is part of itself."""
+    for node in nodes:
+        inside = [*around, node] if node.blocks else [*around]
+        yield node, inside
+        for block in node.blocks:
+            yield from _owners(block.nodes, inside)
+
+
+@dataclass
+class _Sighting:
+    """One parameter through one training step."""
+
+    value: _Seen
+    gradient: _Seen | None = None
+    update: _Seen | None = None
+
+
+def _weights(events: Sequence[Event]) -> list[Weight]:
+    """Gradients and updates are known by name. Namesakes, which would be mixed up, are left out."""
+    sightings: defaultdict[str, list[_Sighting]] = defaultdict(list)
+    variables = defaultdict(set)
+    for index, event in enumerate(events):
+        for x, array in _numbers(event, event.step.inputs):
+            if x.role == "parameter":
+                variables[x.name].add(x.variable)
+                earlier = sightings[x.name][-1:]
+                over = earlier and event.phase == "forward" and _is_over(earlier[0], array)
+                if over or not earlier:
+                    sightings[x.name].append(_Sighting((index, array)))
+        for y, array in _numbers(event, event.step.outputs):
+            name = y.name.removesuffix("@GRAD")
+            if name in sightings and array.shape == (seen := sightings[name][-1]).value[1].shape:
+                if name != y.name:
+                    seen.gradient = index, array
+                elif event.phase == "update":
+                    seen.update = index, array
+    return [
+        _weight(name, seen)
+        for name, seen in sightings.items()
+        if len(variables[name] - {None}) < 2 and any(s.gradient or s.update for s in seen)
+    ]
+
+
+def _is_over(sighting: _Sighting, value: Array) -> bool:
+    """Whether a forward op that reads this value begins another training step."""
+    changed = not np.array_equal(sighting.value[1], value, equal_nan=True)
+    return changed or sighting.update is not None
+
+
+def _numbers(event: Event, tensors: Sequence[Tensor]) -> list[tuple[Tensor, Array]]:
+    arrays = [(tensor, event.arrays.get(tensor)) for tensor in tensors]
+    return [
+        (t, a) for t, a in arrays if isinstance(a, np.ndarray) and a.dtype.kind == "f" and a.size
+    ]
+
+
+def _weight(name: str, sightings: list[_Sighting]) -> Weight:
+    shape, size = sightings[0].value[1].shape, sightings[0].value[1].size
+    gradient = next((seen.gradient[1] for seen in sightings if seen.gradient), None)
+    cells, remark = np.arange(min(size, MOST_CELLS)), ""
+    if size > MOST_CELLS and gradient is not None:
+        cells = np.argsort(-np.abs(gradient), axis=None, kind="stable")[:MOST_CELLS]
+        remark = f"the {MOST_CELLS} of {size:,} cells with the largest gradients"
+    elif size > MOST_CELLS:
+        remark = f"the first {MOST_CELLS} of {size:,} cells"
+    places = [[int(i) for i in np.unravel_index(cell, shape)] for cell in cells]
+    labels = [f"{place}" if place else name for place in places]
+    trails = [_trail(seen, cells) for seen in sightings if seen.value[1].shape == shape]
+    return Weight(name, labels, remark, trails)
+
+
+def _trail(seen: _Sighting, cells: Array) -> Trail:
+    def stop(step: int, array: Array) -> Stop:
+        return Stop(step, [number_text(number) for number in array.flat[cells]])
+
+    update = None
+    if seen.update:
+        step, after = seen.update
+        # Four digits may not show a small change, so it is given too.
+        pairs = zip(seen.value[1].flat[cells].tolist(), after.flat[cells].tolist())
+        update = Stop(step, [f"{number_text(new)} ({new - old:+.2g})" for old, new in pairs])
+    return stop(*seen.value), stop(*seen.gradient) if seen.gradient else None, update

@@ -1,0 +1,108 @@
+"""Which ways lead through a recording, other than op by op? Spans, phases, a search and weights."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from teachflow_widgets import assets
+from teachflow_widgets.graph.plan import LANES
+from teachflow_widgets.graph.shapes import SIGNS
+from teachflow_widgets.markup import tag
+
+SCRIPTS = ("moves.js", "player.js", "search.js", "source.js", "weights.js")
+
+
+@dataclass(frozen=True)
+class Span:
+    """The steps of one layer, loop, turn or run, which can be stepped over."""
+
+    label: str
+    first: int
+    last: int
+
+
+@dataclass(frozen=True)
+class Stop:
+    """A step that matters to a weight."""
+
+    step: int
+    numbers: Sequence[str]  # one for each of the weight's cells
+
+
+Trail = tuple[Stop, Stop | None, Stop | None]  # its value, its gradient and its update
+
+
+@dataclass(frozen=True)
+class Weight:
+    name: str
+    cells: Sequence[str]  # those that can be followed, such as `w[2, 0]`
+    remark: str
+    trails: Sequence[Trail]  # one for each training step
+
+
+@dataclass(frozen=True)
+class Routes:
+    spans: Sequence[Span] = ()
+    weights: Sequence[Weight] = ()
+
+
+def play_button() -> Markup:
+    return _button("play", "Play", "Play or pause (Space)")
+
+
+def bars(toolbar: Markup, routes: Routes, phases: Collection[str]) -> Markup:
+    """The toolbar and the rows below it. A control that would lead nowhere is hidden."""
+    over = _button("over", "Over", aria_label="Step over")
+    out = _button("out", "Out", aria_label="Step out")
+    jumps = [
+        _button(phase, f"{SIGNS[phase]} {phase}", f"Go to the {phase} phase ({phase[0].upper()})")
+        for phase in LANES
+        if phase in phases and len(phases) > 1
+    ]
+    row = tag(
+        "div",
+        tag("div", over, out, class_=None if routes.spans else "tf-hidden"),
+        tag("div", *jumps, class_="tf-phases") if jumps else "",
+        _search_box(),
+        _weight_picker(routes.weights),
+        class_="tf-routes",
+    )
+    style = tag("style", Markup(assets.read("routes.css")))
+    return style + tag("div", toolbar, row, _trail(), class_="tf-bars")
+
+
+def _search_box() -> Markup:
+    box = tag(
+        "input",
+        type="search",
+        placeholder="Find a name",
+        aria_label="Find a name",
+        title="An op, a layer, a tensor or “line 12” (/). Enter goes to the next match",
+        spellcheck="false",
+    )
+    return tag("label", box, tag("output"), class_="tf-search")
+
+
+def _weight_picker(weights: Sequence[Weight]) -> Markup:
+    return tag(
+        "select",
+        tag("option", "Follow a weight", value=""),
+        *(tag("option", weight.name, value=number) for number, weight in enumerate(weights)),
+        aria_label="Follow a weight",
+        class_="tf-follow" if weights else "tf-follow tf-hidden",
+    )
+
+
+def _trail() -> Markup:
+    value, gradient, updated = (
+        _button(name, name + tag("b"), "Go to this step ([ and ] go along the trail)")
+        for name in ("value", "gradient", "updated")
+    )
+    cell = tag("select", aria_label="Cell of the weight")
+    remark = tag("span", class_="tf-remark")
+    return tag("div", cell, value, "→", gradient, "→", updated, remark, class_="tf-trail tf-hidden")
+
+
+def _button(name: str, words: str, title: str | None = None, **more: str) -> Markup:
+    return tag("button", words, type="button", name=name, title=title, class_="tf-worded", **more)

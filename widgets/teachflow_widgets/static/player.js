@@ -1,0 +1,21 @@
+// Plays the steps one after another. `advance` takes one, and says whether more are left.
+function player(button, detail, advance) {
+  const PACE = 1000; // milliseconds a step
+  let timer = null;
+
+  function setPlaying(playing) {
+    clearInterval(timer);
+    timer = playing ? setInterval(tick, PACE) : null;
+    button.textContent = playing ? "Pause" : "Play";
+    detail.setAttribute("aria-live", playing ? "off" : "polite"); // too fast to be read aloud
+    if (playing) tick();
+  }
+
+  function tick() {
+    if (!button.isConnected || !advance()) setPlaying(false);
+  }
+
+  const toggle = () => setPlaying(timer === null);
+  button.addEventListener("click", toggle);
+  return { toggle, pause: () => setPlaying(false) };
+}
