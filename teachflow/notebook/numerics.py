@@ -14,6 +14,7 @@ import numpy as np
 from teachflow.core.errors import TeachflowError
 from teachflow.core.program import Node
 from teachflow.core.watch import Observer
+from teachflow_kernels import elementwise
 from teachflow_kernels.arrays import Array, array_module, host_copy
 
 _HUGE = 1e10  # an input this large is the trouble, whatever the op
@@ -62,20 +63,23 @@ def _refusal(node: Node, inputs: list[Any], output: Any) -> NumericsError:
         for position, (tensor, array) in enumerate(zip(node.inputs, inputs), 1)
         if array.dtype.kind in "iuf" and array.size and tensor.role != "literal"
     ]
-    given = [_describe(name, array, output.shape, place, node) for name, array in numbers[:3]]
+    is_elementwise = getattr(node.op.kernel, "__module__", "") == elementwise.__name__
+    given = [_describe(name, x, place if is_elementwise else None) for name, x in numbers[:3]]
     problem = f"{op} made {what} out of finite numbers{where}."
     error = NumericsError("\n  ".join([problem, *given]), _fix(node, [a for _, a in numbers]))
     error.written_at = operator.source
     return error
 
 
-def _describe(name: str, array: Any, shape: Any, place: tuple[int, ...], node: Node) -> str:
+def _describe(name: str, array: Any, place: tuple[int, ...] | None) -> str:
+    """An input's range and, if the op works element by element, the number at fault."""
     if array.size == 1:
-        return f"Given: {name} = {array.item():.4g}"
-    spread = f"{name}, from {array.min():.4g} to {array.max():.4g}"
-    if array.shape == shape and node.op.kernel.__module__.endswith(".elementwise"):
-        return f"Given: {spread}. The first at fault is {array[place]:.4g}, at {list(place)}"
-    return f"Given: {spread}"
+        return f"Given {name} = {array.item():.4g}"
+    spread = f"Given {name}, from {array.min():.4g} to {array.max():.4g}"
+    if place is None:
+        return spread
+    own = [0 if size == 1 else i for i, size in zip(place[-array.ndim :], array.shape)]
+    return f"{spread}: the first at fault is {array[tuple(own)]:.4g}, at {own}"
 
 
 def _fix(node: Node, inputs: list[Any]) -> str:

@@ -3,7 +3,7 @@
 python tests/benchmarks/live.py
 
 Training runs in an in-process notebook shell, so the time includes every redraw and the final
-picture. Watched and unwatched runs take turns, and the figure is the median of their ratios.
+picture. Watched and unwatched steps take turns, so that other load on the machine slows both.
 """
 
 import contextlib
@@ -16,10 +16,11 @@ import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
 
 import teachflow as flow
+from teachflow.core.watch import unobserved
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects.paddle import fluid
 
-BLOCKS, WIDTH, BATCH, STEPS, ROUNDS = 50, 32, 64, 300, 5
+BLOCKS, WIDTH, BATCH, STEPS = 50, 32, 64, 500
 EVERYTHING = {"gradients": True, "updates": True, "dead_units": True}
 XS = np.random.default_rng(0).normal(size=(BATCH, WIDTH)).astype("float32")
 
@@ -57,18 +58,20 @@ def seconds(action):
     return time.process_time() - start
 
 
-def train(step, watcher, steps=STEPS):
-    with contextlib.redirect_stdout(io.StringIO()), watcher:
+@contextlib.contextmanager
+def watched(**options):
+    with contextlib.redirect_stdout(io.StringIO()), flow.live(**options) as run:
+        yield run
+
+
+def percent_added(step, options, steps=STEPS):
+    plain, start = 0.0, time.process_time()
+    with watched(**options):
         for _ in range(steps):
             step()
-
-
-def percent_added(step, options):
-    def ratio():
-        plain = seconds(lambda: train(step, contextlib.nullcontext()))
-        return seconds(lambda: train(step, flow.live(**options))) / plain
-
-    return 100 * (statistics.median(ratio() for _ in range(ROUNDS)) - 1)
+            with unobserved():
+                plain += seconds(step)
+    return 100 * ((time.process_time() - start - plain) / plain - 1)
 
 
 def redraw_milliseconds(run):
@@ -84,14 +87,14 @@ def redraw_milliseconds(run):
 def measure():
     for name, build in (("Fluid Program", in_fluid), ("eager MindSpore", in_eager_mindspore)):
         step = build()
-        train(step, flow.live(**EVERYTHING), steps=3)  # imports and compiles
+        percent_added(step, EVERYTHING, steps=3)  # imports and compiles
         for label, options in (("live()", {}), ("all panels", EVERYTHING)):
             yield f"{name}, {label}: % added", percent_added(step, options), 10
 
     flow.reset()
     step = in_fluid()
     for label, options in (("live()", {}), ("all panels", EVERYTHING)):
-        with contextlib.redirect_stdout(io.StringIO()), flow.live(**options) as run:
+        with watched(**options) as run:
             for _ in range(STEPS):
                 step()
             milliseconds = redraw_milliseconds(run)
@@ -99,7 +102,7 @@ def measure():
 
     noise = np.random.default_rng(0).uniform(1, 2, 1_000_000).tolist()
     for count in (1000, 1_000_000):
-        with contextlib.redirect_stdout(io.StringIO()), flow.live() as run:
+        with watched() as run:
             for loss in noise[:count]:
                 run.saw_loss(loss)
             milliseconds = redraw_milliseconds(run)

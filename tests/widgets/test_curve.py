@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from teachflow_widgets.chart import Trend, layer_panel
 from teachflow_widgets.curve import BOTTOM, TOP, draw_curve
 
 
@@ -37,3 +38,31 @@ def test_divergence_is_named():
 @pytest.mark.parametrize("losses", [[3], [0, 0], [-2, -2], [-5, 5], [1e-320, 1e308], [5e-324]])
 def test_awkward_losses_stay_inside_the_plot(losses):
     assert all(TOP <= y <= BOTTOM for y in heights(losses))
+
+
+def test_a_trend_read_in_pieces_is_the_one_read_at_once():
+    everything = np.random.default_rng(0).normal(size=5000)
+    everything[1234] = np.nan
+    losses = []
+    trend = Trend(losses)
+    for piece in np.array_split(everything, 37):
+        losses += piece.tolist()
+        line = trend.line("loss", "loss")
+    groups = np.split(everything, range(32, 5000, 32))
+    assert line.values == pytest.approx([np.nanmean(group) for group in groups])
+    assert line.band[1].tolist() == [np.nanmax(group) for group in groups]
+    assert "NaN at step 1,235. check_numerics()" in trend.divergence()
+
+
+@pytest.mark.parametrize(
+    "losses", [[1e-3, 4, 2, 5, 3, 6, 4], [1, 1, 1, 1, 1, 500], [1e-9] * 5 + [1e-5] * 5, [-1, -900]]
+)
+def test_noise_and_a_falling_loss_are_no_divergence(losses):
+    assert Trend(losses).divergence() is None
+
+
+def test_of_many_layers_the_extremes_are_drawn_and_the_rest_counted():
+    layers = {f"fc_{n}": [(1, {17: 1e-9, 71: 1e9}.get(n, 1.0))] for n in range(100)}
+    panel = layer_panel("gradient size", "gradient", layers)
+    assert {"fc_0", "fc_17", "fc_71", "fc_99"} < {line.name for line in panel.lines}
+    assert panel.note.startswith("6 of 100 layers")

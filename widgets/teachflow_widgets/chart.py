@@ -138,7 +138,7 @@ def loss_panel(lines: Sequence[Line], group: int, log_scale: bool | None = None)
 def layer_panel(title: str, role: Role, layers: Mapping[str, Points]) -> Panel:
     """A line for each layer. Of many, the ends, the extremes, and some in between."""
     names = list(layers)
-    note = "" if names else "no ReLU seen yet" if role == "dead" else "no parameter seen yet"
+    note = "" if names else "no ReLU has run" if role == "dead" else "nothing measured so far"
     if len(names) > MOST_LAYERS:
         latest = np.array([points[-1][1] for points in layers.values()])
         spaced = [len(names) * quarter // 4 for quarter in (2, 1, 3)]
@@ -147,5 +147,7 @@ def layer_panel(title: str, role: Role, layers: Mapping[str, Points]) -> Panel:
         note = f"{MOST_LAYERS} of {len(names)} layers, with the lowest and the highest"
         names = [names[i] for i in sorted(list(dict.fromkeys(wanted))[:MOST_LAYERS])]
     lines = [Line.through(name, role, layers[name], MOST_LAYER_POINTS) for name in names]
+    if lines and not any(len(line.values) for line in lines):
+        note = "all NaN or infinite"
     log_scale = role != "dead" and any((line.values > 0).any() for line in lines)
     return Panel(title, lines, log_scale, note, is_share=role == "dead")

@@ -47,25 +47,27 @@ def draw_curve(losses: Sequence[float]) -> Drawing:
 def draw_chart(chart: Chart) -> Drawing:
     labelled = [panel for panel in chart.panels if has_labels(panel)]
     widths = [text_width(_name(line), 10) for panel in labelled for line in panel.lines]
-    right = WIDTH - round(max(widths) + 102 if widths else 24)
+    right = WIDTH - round(max(widths) + 108 if widths else 24)
     marks = range(0, chart.steps + 1, max(1, round(_round_step(max(chart.steps, 1) / 5))))
 
     def to_x(step: Any) -> Any:
         return LEFT + step * ((right - LEFT) / max(chart.steps, 1))
 
-    parts, bottom = [_status(chart.losses)], 0
+    parts, bottom, last_axis = [_status(chart.losses)], 0, 0
     for panel in chart.panels:
         top = bottom + ABOVE_PANEL if bottom else TOP
         height = max(PANEL if bottom else BOTTOM - TOP, LABEL * len(panel.lines))
         parts.append(_heading(panel, top - 14) if bottom else text("loss", 18, 28, "tf-title"))
-        bottom = top + height
-        if any(len(line.values) for line in panel.lines):
+        is_empty = not any(len(line.values) for line in panel.lines)
+        bottom = top - 36 if is_empty and bottom else top + height
+        if not is_empty:
             parts += _plot(panel, to_x, top, bottom, right)
             parts += [text(f"{m:,}", to_x(m), bottom + 16, "tf-type", "middle") for m in marks]
+            last_axis = bottom
 
-    if chart.steps:
-        parts.append(text("training step", LEFT, bottom + 32, "tf-note"))
-    notes_at = bottom + 32 if len(chart.panels) == 1 else TOP - 12
+    if last_axis:
+        parts.append(text("training step", LEFT, last_axis + 31, "tf-note"))
+    notes_at = bottom + 31 if len(chart.panels) == 1 else TOP - 12
     parts.append(text(_notes(chart.panels[0]), WIDTH - 24, notes_at, "tf-note", "end"))
     bottom += HEIGHT - BOTTOM
     for warning in chart.warnings:
@@ -76,15 +78,13 @@ def draw_chart(chart: Chart) -> Drawing:
 
 
 def has_labels(panel: Panel) -> bool:
-    """One line of its panel's own name needs none."""
+    """The loss by itself needs none."""
     return [line.name for line in panel.lines] != ["loss"]
 
 
 def dashed(panel: Panel) -> Iterator[tuple[Line, tuple[float, ...]]]:
-    """Each line with its dashes. Beside the loss, no other line is solid."""
-    counts: Counter[str] = Counter()
-    if panel.lines and panel.lines[0].role == "loss":
-        counts.update(series=1, earlier=2)
+    """Each line with its dashes. Only a panel's first line is solid."""
+    counts = Counter(earlier=2, series=int(any(line.role == "loss" for line in panel.lines)))
     for line in panel.lines:
         yield line, DASHES[counts[line.role] % len(DASHES)]
         counts[line.role] += 1
@@ -133,7 +133,7 @@ def _plot(panel: Panel, to_x: Scale, top: int, bottom: int, right: int) -> list[
         if has_labels(panel):
             value = f"{line.last:.0%}" if panel.is_share else number_text(line.last, 3)
             shapes.append(tag("path", d=f"M{right + 10},{row:.1f}h22", class_="tf-curve"))
-            shapes.append(text(f"{_name(line)} {value}", right + 37, row + 3.5, "tf-label"))
+            shapes.append(text(f"{_name(line)}: {value}", right + 37, row + 3.5, "tf-label"))
         parts.append(tag("g", *shapes, class_=COLOURS[line.role], stroke_dasharray=pattern))
     return parts
 
@@ -172,11 +172,7 @@ def _log_axis(low: float, high: float, most: int) -> tuple[Array, Scale]:
     last = math.ceil(math.log10(high))
     first = min(math.floor(math.log10(low)), last - 1)
     powers = np.arange(last, first - 1, -math.ceil((last - first) / most))
-
-    def to_share(values: Array) -> Any:
-        return np.interp(np.log10(values.clip(low)), [first, last], [0, 1]) * (values > 0)
-
-    return 10.0**powers, to_share
+    return 10.0**powers, lambda v: np.interp(np.log10(v.clip(5e-324)), [first, last], [0, 1])
 
 
 def _round_step(rough: float) -> float:

@@ -1,0 +1,54 @@
+"""Lesson 20: wrong answers with their hints."""
+
+import pytest
+
+from teachflow import ops
+from teachflow.notebook.checks import when_training_goes_wrong as check
+
+PATIENTS = {
+    check.patient_a: "rate too high",
+    check.patient_b: "vanishing gradients",
+    check.patient_c: "dead units",
+    check.patient_e: "overfitting",
+}
+
+
+def brightest(x):
+    return ops.max(x, axis=1, keepdims=True)
+
+
+@pytest.mark.parametrize(("patient", "right"), PATIENTS.items())
+def test_each_wrong_diagnosis_gets_a_hint_of_its_own(patient, right):
+    assert patient(f" {right.upper()} ").outcome == "Correct"
+    verdicts = [patient(wrong) for wrong in check.DIAGNOSES if wrong != right]
+    assert {verdict.outcome for verdict in verdicts} == {"Not yet"}
+    assert len({verdict.message for verdict in verdicts}) == 5
+    assert not any(right in verdict.message for verdict in verdicts)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer", "hint"),
+    [
+        (check.patient_a, "too fast", "Give one of these"),
+        (check.patient_a, 3, "Give one of these"),
+        (check.patient_b, "rate too low", "Only the others crawl"),
+        (check.patient_c, "vanishing gradients", "exactly 0"),
+        (check.culprit, 17, "its row in the batch"),
+        (check.culprit, 53 * 50 + 17, "only 52 whole batches"),
+        (check.culprit, 51 * 50 + 17, "the next batch"),
+        (check.culprit, 52 * 50, "also gives the row"),
+        (check.culprit, 5, "the next 50 pictures"),
+        (check.brighten, lambda x: x / brightest(x), "still gives 0 / 0"),
+        (check.brighten, lambda x: x / brightest(x) + 1e-8, "still gives 0 / 0"),
+        (check.brighten, lambda x: x / ops.maximum(brightest(x), 1.0), "nothing gets brighter"),
+        (check.brighten, lambda x: x / ops.max(x), "whole batch"),
+        (check.brighten, lambda x: x / (brightest(x) + 1), "tiny"),
+    ],
+)
+def test_a_wrong_answer_gets_its_hint(exercise, answer, hint):
+    verdict = exercise(answer)
+    assert verdict.outcome == "Not yet" and hint in verdict.message
+
+
+def test_adding_a_little_to_the_divisor_is_accepted_too():
+    assert check.brighten(lambda x: x / (brightest(x) + 1e-5)).outcome == "Correct"
