@@ -28,6 +28,8 @@ def execute(notebook: nbformat.NotebookNode) -> None:
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
         cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+        for output in cell.get("outputs", []):  # a widget would hide the still picture beside it
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
 
 
 def main(paths: list[Path]) -> None:

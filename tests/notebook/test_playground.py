@@ -104,6 +104,18 @@ def test_a_step_in_plain_numpy_returns_its_loss_and_prints_only_when_it_trains(c
     assert w == 3
 
 
+def test_the_curves_of_the_last_three_rates_stay_after_a_reset():
+    play = flow.playground(core_eager(0.1)[0])
+    for rate in (0.1, 0.2, 0.3, 0.4, 0.5):
+        play.reset()
+        play.learning_rate = rate
+        play.step(3)
+    play.learning_rate = 0.05
+    play.step()
+    labels = set(re.findall(r">(rate [^<]+):", flow.show(play).drawing.svg()))
+    assert labels == {"rate 0.2", "rate 0.3", "rate 0.4", "rate 0.5 → 0.05"}
+
+
 def scheduled():
     loss = fluid.layers.mean(fluid.layers.fc(fluid.data("x", [None, 2]), 1))
     fluid.optimizer.SGD(fluid.layers.exponential_decay(0.1, 10, 0.5)).minimize(loss)

@@ -4,6 +4,7 @@ A class has a colour and a shape. Its region is where its score leads all the ot
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
@@ -42,15 +43,15 @@ def draw_line(x: Array, y: Array, line: Array) -> Drawing:
     """`line` holds the predictions at even steps across `span(x)`."""
     parts = [text("fit", 18, 28, "tf-title"), _axes(x, y, "x", "y")]
     parts.append(_marks(_pixels(x, y)[_sample(len(x))], _SHAPES[0], class_="tf-input tf-solid"))
-    heights = np.interp(line, span(y), [BOTTOM, TOP], left=np.nan, right=np.nan)
-    if np.isfinite(line).all():
-        # Far enough beyond the frame that a line leaves it at its true angle.
-        low, high = span(y)
-        steep = (BOTTOM + (line - low) / (high - low) * (TOP - BOTTOM)).clip(-1e4, 1e4)
-        points = np.column_stack([np.linspace(LEFT, RIGHT, len(line)), steep])
+    low, high = span(y)
+    if not np.isfinite(line).all():
+        parts.append(_alarm(_NO_NUMBERS))
+    elif line.min() > high or line.max() < low:
+        parts.append(_alarm("out of sight"))
+    else:
+        heights = (BOTTOM + (line - low) / (high - low) * (TOP - BOTTOM)).clip(-1e4, 1e4)
+        points = np.column_stack([np.linspace(LEFT, RIGHT, len(line)), heights])
         parts.append(_framed(tag("path", d=_path([points]), class_="tf-forward tf-curve")))
-    if np.isnan(heights).all():
-        parts.append(_alarm("out of sight" if np.isfinite(line).all() else _NO_NUMBERS))
     parts.append(_note("Dots are the data. The line is the model.", len(x)))
     return Drawing("Fitted curve", Picture(join(parts), WIDTH, HEIGHT))
 
@@ -82,14 +83,13 @@ def draw_boundary(x: Array, y: Array, predicted: Array, grid: Array) -> Drawing:
             right = f"{np.sum(~wrong):,} of {len(y):,} right"
             parts.append(text(right, RIGHT, 28, "tf-number", "end"))
             parts.append(_marks(pixels[shown & wrong], _RING, class_="tf-ring", opacity="0.55"))
-            key += " · ring: wrong"
+            key += " · circled: wrong"
     else:
         parts.append(_alarm(_NO_NUMBERS))
     for number, name in enumerate(names):
         left = LEFT + 4 + number * min(64, 220 // len(names))
         points = np.vstack([pixels[shown & (labels == number)], [left, BOTTOM + 30]])
-        style = f"fill: var(--tf-hue-{number}); stroke: var(--tf-ink); stroke-width: 0.6"
-        parts.append(_marks(points, _SHAPES[number], style=style))
+        parts.append(_marks(points, _SHAPES[number], class_=f"tf-sample tf-class-{number}"))
         parts.append(text(name, left + 8, BOTTOM + 33.5, "tf-label"))
     parts.append(_note(key, len(x)))
     return Drawing("Decision boundary", Picture(join(parts), WIDTH, HEIGHT))
@@ -101,11 +101,11 @@ def _region(grid: Array, number: int) -> Markup:
     rows, columns = lead.shape
     across, up = np.linspace(LEFT, RIGHT, columns), np.linspace(BOTTOM, TOP, rows)
     contours = contour_generator(across, up, lead, line_type="Separate", fill_type="OuterOffset")
-    style, parts = f"fill: var(--tf-hue-{number})", []
+    style, parts = f"tf-class-{number}", []
     for level in (0, 0.4, 0.8):
         shapes = zip(*contours.filled(level, np.inf))
         rings = [ring for points, ends in shapes for ring in np.split(points, ends[1:-1])]
-        parts.append(tag("path", d=_path(rings), style=style, fill_opacity="0.11"))
+        parts.append(tag("path", d=_path(rings), class_=style, fill_opacity="0.11"))
     edge = _path(contours.lines(0))
     return join([*parts, tag("path", d=edge, class_="tf-ring tf-boundary")])
 
@@ -143,7 +143,7 @@ def _marks(points: Array, shape: str, **attributes: object) -> Markup:
     return tag("path", d=outline, **attributes)
 
 
-def _path(lines: list[Array]) -> str:
+def _path(lines: Any) -> str:
     return "".join("M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in line.tolist()) for line in lines)
 
 

@@ -4,19 +4,21 @@ The panel trains nothing. It tells its listener what was pressed, and shows what
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import ipywidgets as widgets
 from markupsafe import Markup
 
 from teachflow_widgets import assets
+from teachflow_widgets.chart import Chart, Trend, loss_panel
+from teachflow_widgets.curve import draw_chart
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.live import LivePicture
 from teachflow_widgets.markup import join, tag
 
 RATES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
-SPEEDS = {"10 steps/s": 10, "100 steps/s": 100, "full": math.inf}
+SPEEDS = {"10/s": 10, "100/s": 100, "fastest": math.inf}
 BUTTONS = {
     "play": ("play", "Train until you pause"),
     "pause": ("pause", "Stop training"),
@@ -30,9 +32,9 @@ class Panel:
     def __init__(self, tell: Callable[[str, Any], object], rate: float | None, no_rate: str):
         self._tell, self._rate_shown = tell, rate
         buttons = [self._button(name, *look) for name, look in BUTTONS.items()]
-        self._rate = widgets.Dropdown(description="Learning rate", disabled=rate is None)
+        self._rate = widgets.Dropdown(description="Learning rate")
         self._rate.observe(self._rate_chosen, "value")
-        self._speed = widgets.Dropdown(description="Speed", options=SPEEDS, value=100)
+        self._speed = widgets.Dropdown(description="Steps", options=SPEEDS, value=100)
         self._inside = widgets.Checkbox(description="Open the next step in the stepper")
         self._inside.indent = False
         self._inside.observe(lambda change: tell("stepper", change.new), "value")
@@ -42,9 +44,10 @@ class Panel:
             widgets.Output(),
         )
         self._pictures = _row("tf-pictures")
-        hint = tag("p", f"No one fixed learning rate was found. {no_rate}") if rate is None else ""
+        menus = [self._speed] if rate is None else [self._rate, self._speed]
+        hint = tag("p", no_rate) if rate is None else ""
         style = tag("style", Markup(assets.read("playground.css")))
-        controls = _row("tf-controls", _row("tf-buttons", *buttons), self._rate, self._speed)
+        controls = _row("tf-controls", _row("tf-buttons", *buttons), *menus)
         footer = _row("tf-controls", self._status, self._inside)
         frame = widgets.VBox(
             [controls, widgets.HTML(str(style + hint)), self._problem, self._pictures, footer]
@@ -100,6 +103,17 @@ class Panel:
     def _rate_chosen(self, change: Any) -> None:
         self._rate_shown = change.new
         self._tell("rate", change.new)
+
+
+def draw_runs(now: Trend, name: str, earlier: Mapping[str, Trend]) -> Drawing:
+    """The loss curve, over those of earlier runs."""
+    lines = [
+        now.line(name, "loss"),
+        *(run.line(label, "earlier") for label, run in earlier.items()),
+    ]
+    steps = max(len(run.losses) for run in (now, *earlier.values()))
+    warnings = [warning] if (warning := now.divergence()) else []
+    return draw_chart(Chart(now.losses, [loss_panel(lines, now.group)], warnings, steps))
 
 
 def draw_still(drawings: Sequence[Drawing]) -> Drawing:

@@ -49,7 +49,7 @@ class Fit:
             [result] = result
         if result is None:
             raise UsageError("predict gave nothing back.", "End it with `return`.")
-        answers = to_array(result)
+        answers: Array = to_array(result)
         if answers.shape[:1] != (len(points),) or answers.size == 0:
             raise ShapeError(
                 f"predict was given {len(points):,} points, and returned "

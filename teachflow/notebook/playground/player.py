@@ -17,12 +17,13 @@ from teachflow.notebook.playground.fit import Fit
 from teachflow.notebook.playground.training import NO_DIAL, Training
 from teachflow.notebook.show import View, show
 from teachflow.training.optimizers import counted
-from teachflow_widgets.curve import draw_curve
+from teachflow_widgets.chart import Trend
 from teachflow_widgets.drawing import Drawing
-from teachflow_widgets.playground import Panel, draw_still
+from teachflow_widgets.playground import Panel, draw_runs, draw_still
 
 FRAME = 0.1  # seconds between pictures
 LEAST_SLEEP = 0.03
+MOST_EARLIER = 3
 
 
 class Playground:
@@ -36,6 +37,8 @@ class Playground:
         self._training, self._fit = training, fit
         self._panel: Panel | None = None
         self._problem = ""
+        self._trend = Trend(self.losses)
+        self._earlier: dict[str, Trend] = {}  # the runs before a reset, by their rates
         self._drawings()  # so that a `predict` that cannot work fails now, in the student's cell
 
     @property
@@ -65,7 +68,12 @@ class Playground:
     def reset(self) -> None:
         """Pause, and go back to the first weights, optimizer state and random numbers."""
         self._stop()
+        if self.losses and self.learning_rate is not None:
+            self._earlier.pop(self._training.name, None)
+            runs = [*self._earlier.items(), (self._training.name, self._trend)]
+            self._earlier = dict(runs[-MOST_EARLIER:])
         self._training.reset()
+        self._trend = Trend(self.losses)
         self._redraw()
 
     def play(self) -> None:
@@ -120,7 +128,12 @@ class Playground:
             self._redraw()
 
     def _drawings(self) -> list[Drawing]:
-        return [*([self._fit.draw()] if self._fit else []), draw_curve(self.losses)]
+        return [*([self._fit.draw()] if self._fit else []), self._curve()]
+
+    def _curve(self) -> Drawing:
+        name = self._training.name
+        others = {label: run for label, run in self._earlier.items() if label != name}
+        return draw_runs(self._trend, name if others else "loss", others)
 
     def _redraw(self) -> None:
         if self._panel is None:
@@ -131,7 +144,7 @@ class Playground:
         except Exception as error:
             playing = False
             self._stop(self._problem or _in_words(error))
-            self._panel.draw([draw_curve(self.losses)])
+            self._panel.draw([self._curve()])
         self._panel.report(playing, len(self.losses), self.learning_rate, self._problem)
         wanted = self._panel.wants_stepper and not playing
         self._panel.show_stepper(show(self.next_step()).drawing if wanted else None)

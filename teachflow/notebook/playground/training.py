@@ -12,7 +12,7 @@ from teachflow.notebook.playground.rates import Dial, find_dial
 from teachflow.notebook.playground.rehearsing import Snapshot, rehearsing
 from teachflow.training.optimizers import checked
 
-NO_DIAL = "Give the step an argument, def step(learning_rate), and use that in its update."
+NO_DIAL = "To control the rate, write def step(learning_rate), and use that in the update."
 RATE_NAMES = ("learning_rate", "rate", "lr")
 USUAL_RATE = 0.1
 
@@ -25,6 +25,7 @@ class Training:
         self._start = Snapshot(step)
         self._dial: Dial | None = None
         self.losses: list[float] = []
+        self._rates_used: list[float] = []  # the first and, if it was changed, the latest
         self.rate: float | None = None
         if self._argument:
             default = self._argument.default
@@ -46,11 +47,19 @@ class Training:
 
     def step(self) -> None:
         self.losses.append(self._loss_of_a_step())
+        if self.rate is not None and [self.rate] != self._rates_used[-1:]:
+            self._rates_used[1:] = [self.rate]
+
+    @property
+    def name(self) -> str:
+        """What tells this run from the others, as a label to stand before its loss."""
+        rates = " → ".join(f"{rate:g}" for rate in self._rates_used)
+        return f"rate {rates}:" if rates else "loss"
 
     def reset(self) -> None:
         """Go back to the start, but keep the rate: that is how two rates are compared."""
         self._start.restore()
-        self.losses = []
+        self.losses, self._rates_used = [], []
         if self.rate is not None:
             self.set_rate(self.rate)
 

@@ -1,0 +1,107 @@
+"""The playground in a real JupyterLab."""
+
+import re
+
+from playwright.sync_api import expect
+
+MODEL = """\
+%load_ext teachflow
+import numpy as np
+import teachflow as flow
+from teachflow import ops
+
+flow.seed(0)
+x = np.random.uniform(-1, 1, (200, 2)).astype("float32")
+y = ((x**2).sum(axis=1, keepdims=True) < 0.5).astype("float32")
+W, b = flow.Parameter(ops.normal([2, 6]).numpy(), "W"), flow.Parameter([0.0] * 6, "b")
+V, c = flow.Parameter(ops.normal([6, 1]).numpy(), "V"), flow.Parameter([0.0], "c")
+optimizer, taken, fail_at = flow.optimizers.Adam(0.03), [], None
+
+def predict(x):
+    return ops.sigmoid(ops.tanh(x @ W + b) @ V + c)
+
+def step():
+    rows = np.random.permutation(200)[:32]
+    loss = ops.mean((predict(x[rows]) - y[rows]) ** 2)
+    if len(taken) == fail_at:
+        raise ValueError("<b>out of data</b>")
+    optimizer.minimize(loss)
+    taken.append(optimizer.learning_rate)
+"""
+PLAY = "play = flow.playground(step, predict, x, y)\nplay"
+COMPARE = """\
+played, count = W.numpy().tobytes(), len(play.losses)
+play.reset()
+for _ in range(count):
+    step()
+print("identical:", played == W.numpy().tobytes())
+"""
+
+
+def press(view, name):
+    view.get_by_role("button", name=name).click()
+
+
+def steps_when(view, state):
+    status = view.get_by_text(re.compile(f"^{state} at step"))
+    expect(status).to_be_visible()
+    return int(status.inner_text().split()[-1].replace(",", ""))
+
+
+def test_play_pause_step_reset_and_the_stepper(lab):
+    lab.create(MODEL, PLAY, "print(6 * 7)", "print(len(taken), set(taken))", COMPARE)
+    lab.run(0)
+    lab.run(1)
+    view = lab.output(1)
+    boundary = view.locator(".tf-boundary").first
+    assert steps_when(view, "Ready") == 0
+    first = boundary.get_attribute("d")
+
+    press(view, "Play")
+    expect(boundary).not_to_have_attribute("d", first)
+    lab.run(2)
+    expect(lab.output(2)).to_contain_text("42")
+    expect(view).to_contain_text("Playing at step")
+    press(view, "Pause")
+    paused = steps_when(view, "Paused")
+    lab.run(3)
+    expect(lab.output(3)).to_contain_text(f"{paused} {{0.03}}")
+
+    press(view, "Reset")
+    assert steps_when(view, "Ready") == 0
+    expect(boundary).to_have_attribute("d", first)
+    view.get_by_label("Learning rate").select_option("0.1")
+    view.get_by_role("button", name="Step").press("Enter")
+    assert steps_when(view, "Paused") == 1
+    lab.run(3)
+    expect(lab.output(3)).to_contain_text("1 {0.1}")
+
+    view.get_by_label("Open the next step in the stepper").check()
+    position = view.locator(".tf-stepper .tf-position")
+    expect(position).to_contain_text(re.compile(r"\b1\D+\d+"))
+    view.locator(".tf-stepper input[type=range]").press("ArrowRight")
+    expect(position).to_contain_text(re.compile(r"\b2\D+\d+"))
+    press(view.locator(".tf-buttons"), "Play")
+    expect(position).to_have_count(0)
+    press(view, "Pause")
+    assert steps_when(view, "Paused") > 1
+    lab.run(4)
+    expect(lab.output(4)).to_contain_text("identical: True")
+
+
+def test_an_error_stops_it_and_nothing_is_clipped_in_a_narrow_window(lab):
+    lab.page.set_viewport_size({"width": 800, "height": 900})
+    lab.create(MODEL + "fail_at = 25", PLAY)
+    lab.run_all()
+    view = lab.output(1)
+    press(view, "Play")
+    assert steps_when(view, "Stopped") == 25
+    expect(view.get_by_role("alert")).to_contain_text("ValueError: <b>out of data</b>")
+    expect(view.get_by_role("alert")).to_contain_text("line 20")
+    overhang = """frame => Math.max(
+        ...[...frame.querySelectorAll("button, select, label, pre, .tf-picture")]
+            .map(part => part.getBoundingClientRect().right)
+    ) - frame.getBoundingClientRect().right"""
+    assert view.locator(".tf-playground").evaluate(overhang) <= 0
+    press(view, "Reset")
+    expect(view.get_by_role("alert")).to_have_count(0)
