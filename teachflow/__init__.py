@@ -23,6 +23,7 @@ from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter
 from teachflow.data import datasets
 from teachflow.dialects import enable
+from teachflow.exporting.model import export_onnx
 from teachflow.files.programs import load, save
 from teachflow.graphs.branches import cond
 from teachflow.graphs.loops import while_loop
@@ -38,9 +39,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
-    "check_gradient", "check_numerics", "cond", "datasets", "define_op", "enable", "grad", "input",
-    "live", "load", "ops", "optimizers", "playground", "profile", "record", "reset", "save", "seed",
-    "show", "text", "while_loop",
+    "check_gradient", "check_numerics", "cond", "datasets", "define_op", "enable", "export_onnx",
+    "grad", "input", "live", "load", "ops", "optimizers", "playground", "profile", "record",
+    "reset", "save", "seed", "show", "text", "while_loop",
 ]  # fmt: skip
 
 

@@ -67,6 +67,7 @@ from teachflow.ops.matrices import matmul, matrix_transpose
 from teachflow.ops.normalization import batch_norm
 from teachflow.ops.pooling import average_pool2d, max_pool2d
 from teachflow.ops.probabilities import log_softmax, softmax
+from teachflow.ops.quantization import fake_quantize
 from teachflow.ops.rearranging import concat, expand_dims, reshape, split, squeeze, transpose
 from teachflow.ops.recurrent import gru, lstm
 from teachflow.ops.reductions import argmax, argmin, max, mean, min, sum
@@ -76,8 +77,8 @@ from teachflow.ops.taps import tap
 __all__ = [
     "abs", "accuracy", "add", "argmax", "argmin", "average_pool2d", "batch_norm", "cast", "ceil",
     "clip", "concat", "conv2d", "conv2d_transpose", "copy", "cos", "cosine_similarity",
-    "cross_entropy", "divide", "dropout", "equal", "exp", "expand_dims", "fill", "floor",
-    "floor_divide", "greater", "greater_equal", "gru", "identity", "leaky_relu", "less",
+    "cross_entropy", "divide", "dropout", "equal", "exp", "expand_dims", "fake_quantize", "fill",
+    "floor", "floor_divide", "greater", "greater_equal", "gru", "identity", "leaky_relu", "less",
     "less_equal", "log", "log_softmax", "logical_and", "logical_not", "logical_or", "lstm",
     "matmul", "matrix_transpose", "max", "max_pool2d", "maximum", "mean", "min", "minimum",
     "multiply", "negative", "norm", "normal", "not_equal", "one_hot", "ones_like", "power", "relu",

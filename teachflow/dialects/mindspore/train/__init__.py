@@ -2,7 +2,7 @@
 
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.nn.metrics import *
-from teachflow.dialects.mindspore.train import callback, metrics, model, serialization
+from teachflow.dialects.mindspore.train import callback, metrics, model, quant, serialization
 from teachflow.dialects.mindspore.train.callback import *
 from teachflow.dialects.mindspore.train.model import Model
 from teachflow.dialects.mindspore.train.serialization import *

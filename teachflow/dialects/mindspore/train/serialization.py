@@ -18,6 +18,7 @@ from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.mindspore.common.parameter import Parameter
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.mindspore.train import _ckpt
+from teachflow.dialects.mindspore.train._onnx import export
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.files.reading import AnyPath, FileError, quoted, to_path
 
@@ -165,5 +166,5 @@ def _require_fit(parameter: Parameter, value: Any, strict: bool) -> None:
         )
 
 
-__all__ = ["load_checkpoint", "load_param_into_net", "save_checkpoint"]
+__all__ = ["export", "load_checkpoint", "load_param_into_net", "save_checkpoint"]
 publish(globals())

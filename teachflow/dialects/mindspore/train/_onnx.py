@@ -1,0 +1,96 @@
+"""How does a Cell become an ONNX file? It is traced, as in GRAPH_MODE, with an open batch size."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.plan import Plan
+from teachflow.core.program import needed_for
+from teachflow.core.source import user_source
+from teachflow.core.tensor import Spec
+from teachflow.dialects.mindspore._compiling import Graphs
+from teachflow.dialects.mindspore._tensor import Tensor
+from teachflow.dialects.mindspore.nn.cell import Cell
+from teachflow.exporting.model import write_onnx
+from teachflow.files.reading import AnyPath, to_path
+from teachflow.graphs.trace import Trace
+from teachflow_kernels.arrays import host_copy
+
+
+def export(net: Cell, *inputs: Any, file_name: AnyPath, file_format: str) -> None:
+    """Write `net`, as it acts outside training, for inputs like these in batches of any size."""
+    if file_format != "ONNX":
+        raise UsageError(
+            f"teachflow does not export to {file_format!r:.40}.", "Write file_format='ONNX'."
+        )
+    if not isinstance(net, Cell) or not inputs or not all(isinstance(x, Tensor) for x in inputs):
+        raise DTypeError(
+            "export needs a Cell, and then a Tensor as an example of each of its inputs.",
+            "Write export(net, Tensor(pictures), file_name='net', file_format='ONNX').",
+        )
+    path, arrays = _with_suffix(to_path(file_name)), [x.asnumpy() for x in inputs]
+    with _testing(net):
+        fixed = _traced(net, [Spec(x.shape, x.dtype) for x in arrays])
+        traced = _with_open_batch(net, arrays, fixed) or fixed
+    if not traced.outputs:
+        raise UsageError(f"{type(net).__name__}.construct returns no tensor to export.")
+    taken = {x.name for x in traced.parameters}
+    stem = "result" if any(name.startswith("output") for name in taken) else "output"
+    names = [f"{stem}_{i}" for i in range(len(traced.outputs))] if traced.outputs[1:] else [stem]
+    write_onnx(traced, traced.parameters, dict(zip(names, traced.outputs)), path)
+    if traced is fixed:
+        message = (
+            f"{path.name} takes only inputs shaped like the example, since the network depends on "
+            "its batch size. To keep that open, reshape with -1 instead of computing with x.shape."
+        )
+        warnings.warn_explicit(message, UserWarning, *user_source())
+
+
+def _with_suffix(path: Path) -> Path:
+    return path if path.suffix == ".onnx" else Path(f"{path}.onnx")
+
+
+@contextmanager
+def _testing(net: Cell) -> Iterator[None]:
+    modes = [(cell, cell.training) for _, cell in net.cells_and_names()]
+    net.set_train(False)
+    try:
+        yield
+    finally:
+        for cell, training in modes:
+            cell.training = training
+
+
+def _traced(net: Cell, specs: Sequence[Spec]) -> Trace:
+    return Graphs().find(net._as_layer, specs, {}, net.construct).trace
+
+
+def _with_open_batch(net: Cell, arrays: Sequence[Any], fixed: Trace) -> Trace | None:
+    """`construct` now finds None in `x.shape`. It may fail on that, or take another way."""
+    batch = next((x.shape[:1] for x in arrays if x.ndim), None)
+    shapes = [(None, *x.shape[1:]) if x.shape[:1] == batch else x.shape for x in arrays]
+    try:
+        traced = _traced(net, [Spec(shape, x.dtype) for shape, x in zip(shapes, arrays)])
+    except Exception:
+        return None
+    # An example of zeros would hide a difference, so floats are drawn afresh.
+    draw = np.random.default_rng(0).random
+    trial = [draw(x.shape).astype(x.dtype) if x.dtype.kind == "f" else x for x in arrays]
+    try:
+        pairs = list(zip(_answers(traced, trial), _answers(fixed, trial), strict=True))
+    except Exception:
+        return None
+    return traced if all(np.array_equal(*pair, equal_nan=True) for pair in pairs) else None
+
+
+@np.errstate(all="ignore")
+def _answers(traced: Trace, arrays: Sequence[Any]) -> list[Any]:
+    """Unlike a call, this prints nothing and assigns to no Parameter."""
+    nodes = needed_for(traced.outputs, traced.nodes)
+    plan = Plan(nodes, [*traced.parameters, *traced.reads.values()], traced.outputs, np)
+    return plan.run([*arrays, *(host_copy(variable.load()) for variable in traced.reads)])
