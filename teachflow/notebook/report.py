@@ -81,16 +81,22 @@ def _sections(
     everything: Recording, training: FirstTrainingStep, losses: Sequence[float]
 ) -> list[Section]:
     how = "Go op by op with the buttons, the slider or the arrow keys, or click an op."
+    failure = everything.failure
     if training.found:
         scenes = [training.found]
-        stepper = Section("First training step", how, draw_scenes(scenes, training.cut))
+        steppers = [Section("First training step", how, draw_scenes(scenes, training.cut))]
+        if failure and failure.scene:
+            drawing = draw_scenes([failure.scene], failure=failure)
+            steppers.append(
+                Section("Where it stopped", "The op that failed, and its inputs.", drawing)
+            )
     else:
         scenes = everything.scenes
-        stepper = Section("What ran", how, draw_scenes(scenes, everything.cut))
+        steppers = [Section("What ran", how, draw_scenes(scenes, everything.cut, failure))]
     nodes = max((scene.nodes for scene in scenes), key=len, default=[])
     graph = draw_graph(Graph(nodes).ops)
     return [
         Section("Graph", "Each op, and the shape and dtype of what flows between them.", graph),
-        stepper,
+        *steppers,
         Section("Loss curve", "The loss that each backward pass started from.", draw_curve(losses)),
     ]

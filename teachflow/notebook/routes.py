@@ -133,5 +133,5 @@ def _trail(seen: _Sighting, cells: Array) -> Trail:
         step, after = seen.update
         # Four digits may not show a small change, so it is given too.
         pairs = zip(seen.value[1].flat[cells].tolist(), after.flat[cells].tolist())
-        update = Stop(step, [f"{number_text(new)} ({new - old:+.2g})" for old, new in pairs])
+        update = Stop(step, [f"{number_text(new)} ({new - old:+.3g})" for old, new in pairs])
     return stop(*seen.value), stop(*seen.gradient) if seen.gradient else None, update

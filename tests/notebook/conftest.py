@@ -16,4 +16,9 @@ def fit():
 @pytest.fixture
 def stepper_data():
     """Reads what the stepper's script is given out of a page or an output."""
-    return lambda html: json.loads(re.search(r"^mount\((.*), start\);$", html, re.M)[1])["data"]
+
+    def read(html, which=0):
+        found = re.findall(r"^mount\((.*), start\);$", html, re.M)
+        return [data for text in found if "steps" in (data := json.loads(text)["data"])][which]
+
+    return read

@@ -68,7 +68,8 @@ def test_live_leaves_a_lasting_picture_and_the_prints(run):
 @pytest.mark.parametrize("above", ["# plain\n", "%%step\n"])
 def test_a_shape_error_is_short_and_drawn(run, above):
     source = "def f(a):\n    return a @ a\nf(flow.Tensor([[1.0, 2.0]], name='a'))"
-    error, picture = run(above + source).outputs
+    *steppers, error, picture = run(above + source).outputs
+    assert len(steppers) == above.count("%%step")
     lines = traceback(error).splitlines()
     assert error.ename == "ShapeError" and len(lines) <= 8
     assert "line 4:  f(flow" in lines[0] and "line 3:  return a @ a" in traceback(error)

@@ -21,10 +21,10 @@ function start(view, { steps }) {
     for (const part of all("[data-from]")) {
       const { from, until = Infinity } = part.dataset;
       part.setAttribute("display", from <= current && current < until ? "inline" : "none");
-      part.classList.toggle("tf-new", from == current);
+      part.classList.toggle("tf-new", Number(from) === current);
     }
-    all(".tf-stage").forEach((stage, index) => stage.classList.toggle("tf-new", index === step.stage));
-    all(".tf-held").forEach((count, index) => (count.textContent = step.held[index]));
+    for (const [index, stage] of all(".tf-stage").entries()) stage.classList.toggle("tf-new", index === step.stage);
+    for (const [index, count] of all(".tf-held").entries()) count.textContent = step.held[index];
     slider.value = current;
     slider.setAttribute("aria-valuetext", `${current} of ${last}: ${step.title} ${step.sentence}`);
     view.querySelector(".tf-position").textContent = `Step ${current} of ${last}`;
@@ -68,7 +68,11 @@ function start(view, { steps }) {
     return Object.assign(document.createElement(kind), { textContent: words });
   }
 
-  const move = (number) => (setPlaying(false), goTo(number));
+  function move(number) {
+    setPlaying(false);
+    goTo(number);
+  }
+
   const sampleAt = (event) => event.target.closest("[data-samples]")?.dataset.samples.split(" ")[0];
   for (const button of all("button")) {
     button.addEventListener("click", () => (button === play ? setPlaying(!timer) : move(moves[button.name]())));

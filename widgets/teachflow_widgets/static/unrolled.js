@@ -7,14 +7,14 @@ function start(view, { title, words, guesses, unit, grid, numbers, starts, formu
   const factor = (number) => (number < 0 ? `(${written(number)})` : written(number));
 
   // "{h′}" is h at the word before.
-  function valueOf(name, step) {
+  function numberOf(name, step) {
     const [symbol, at] = name.endsWith("′") ? [name.slice(0, -1), step - 1] : [name, step];
     return (at < 0 ? starts[symbol] : numbers[symbol][at])[unit];
   }
 
   // A negative number gets brackets, unless it has them already, as in tanh(−0.24).
   function filledIn(formula, step) {
-    const filled = formula.replace(/\{(.+?)\}/g, (_, name) => factor(valueOf(name, step)));
+    const filled = formula.replace(/\{(.+?)\}/g, (_, name) => factor(numberOf(name, step)));
     return filled.replace(/\((\([^()]*\))\)/g, "$1");
   }
 
@@ -26,7 +26,7 @@ function start(view, { title, words, guesses, unit, grid, numbers, starts, formu
     const sums = Object.entries(formulas).flatMap(([symbol, formula]) => [
       element("", `${symbol} = ${formula.replace(/[{}]/g, "")}`),
       element("", `= ${filledIn(formula, step)}`),
-      element("tf-sum", `= ${written(valueOf(symbol, step))}`),
+      element("tf-sum", `= ${written(numberOf(symbol, step))}`),
     ]);
     const remark = `${picker ? `For unit ${unit}. ` : ""}A prime, as in h′, means the value at the word before.`;
     view.querySelector(".tf-sums").replaceChildren(...sums, element("tf-aside", remark));
@@ -39,7 +39,7 @@ function start(view, { title, words, guesses, unit, grid, numbers, starts, formu
     unit = Math.max(0, Math.min(grid.units - 1, Math.floor(wanted)));
     copies.forEach((copy, step) => {
       for (const block of copy.querySelectorAll("[data-symbol]")) {
-        block.querySelector("text").textContent = written(valueOf(block.dataset.symbol, step));
+        block.querySelector("text").textContent = written(numberOf(block.dataset.symbol, step));
         const ring = block.querySelector(".tf-ring");
         ring?.setAttribute("x", (unit % grid.across) * grid.side - 0.5);
         ring?.setAttribute("y", Math.floor(unit / grid.across) * grid.side - 0.5);
