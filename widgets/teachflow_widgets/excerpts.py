@@ -1,5 +1,6 @@
 """Which few numbers of a large array are worth showing? Those to point at, and those they read."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,16 @@ def window(array: Array, reads: Array, anchor: int) -> dict[str, Any]:
     ]
     note = f"{read.sum()} of the {reads.size:,} cells read" if read.sum() < reads.size else ""
     return {"label": _label(indices), "rows": rows, "note": note}
+
+
+def frame(layout: tuple[int, ...], cells: Array) -> list[float]:
+    """Top, left, height and width, in hundredths, of those cells that are in the first picture."""
+    inside = cells[cells < math.prod(layout)]
+    if inside.size == 0:
+        return []
+    places = np.array(np.unravel_index(inside, layout)[1:3])
+    box = np.array([places.min(axis=1), np.ptp(places, axis=1) + 1]) / layout[1:3]
+    return [round(100 * float(share), 1) for share in box.flat]
 
 
 def _plane(sizes: list[int]) -> list[int]:

@@ -26,6 +26,7 @@ class Preview:
     images: tuple[str, ...]  # data URIs
     size: tuple[int, int]  # the height and width of each
     notes: tuple[str, ...]
+    layout: tuple[int, int, int, int]  # the first image as channels, rows, columns, channels
 
 
 class Previews:
@@ -57,6 +58,9 @@ def _preview(name: str, array: Array) -> Preview:
         stride = math.ceil(max(images.shape[1:3]) / MOST_CELLS)
         tiles = list(pixels.shades(images[:MOST_TILES, ::stride, ::stride].astype("float64"))[0])
         what = f"{len(tiles)} of {len(images):,} pictures"
+        last = array.shape[1] not in (1, 3)
+        rows, columns, channels = images.shape[1:]
+        layout = (1, rows, columns, channels) if last else (channels, rows, columns, 1)
     else:
         slices = array.reshape(1, -1) if array.size in array.shape else array
         if min(slices.shape[-2:]) < 5 < len(slices):  # a row for each example, not tiny slices
@@ -66,13 +70,14 @@ def _preview(name: str, array: Array) -> Preview:
         count = math.prod(slices.shape[:-2])
         what = f"{len(tiles)} of {count:,} slices" if count > 1 else "heat map"
         what += ", averaged" * (tiles[0].shape[:2] != slices.shape[-2:])
+        layout = (1, slices.shape[-2], slices.shape[-1], 1)
     shape = np.array(tiles[0].shape[:2])
     room = np.array(MAP_SIZE if len(tiles) == 1 else (TILE_SIDE, TILE_SIDE))
     height, width = np.maximum(shape * (room / shape).min(), 32).round().astype(int).tolist()
     notes = [what, *range_text(array).split(", "), trouble_text(array)]
     kind = f"{shape_text(array.shape)} {array.dtype}"
     uris = tuple(map(pixels.png_uri, tiles))
-    return Preview(name, kind, uris, (height, width), tuple(filter(None, notes)))
+    return Preview(name, kind, uris, (height, width), tuple(filter(None, notes)), layout)
 
 
 def _heat_maps(matrices: list[Array]) -> list[Array]:

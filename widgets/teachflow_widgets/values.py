@@ -52,14 +52,16 @@ class Values:
     ) -> Operand:
         found: Shown
         visible: Sequence[int | None]
+        layout = None
         if isinstance(value, Tagged):
             found, visible, value = cells(name, value), value.origins, value.array
         else:
             found = corner or table(name, value)
             visible = positions(found, value)
             if not in_digits and (preview := self._previews.of(found.name, value)):
-                found, visible = preview, []
-        return Operand(name, value, self._numbers.setdefault(found, len(self._numbers)), visible)
+                found, visible, layout = preview, [], preview.layout
+        number = self._numbers.setdefault(found, len(self._numbers))
+        return Operand(name, value, number, visible, layout)
 
 
 def _change(name: str, before: Array, after: Array) -> tuple[Table, Table]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teachflow_widgets.excerpts import patch, window
+from teachflow_widgets.excerpts import frame, patch, window
 from teachflow_widgets.numbers import Array, number_text
 
 MOST_BYTES = 400_000  # of workings in one stepper
@@ -48,6 +48,7 @@ class Operand(NamedTuple):
     array: Array
     table: int  # the number of the table that shows it
     visible: Sequence[int | None]  # the cell at each place in that table; a picture has none
+    layout: tuple[int, ...] | None  # of its first picture
 
 
 def marked(operand: int, cell: int, number: str) -> str:
@@ -95,7 +96,10 @@ def _result(
         if working is None:
             return None
         value = number_text(output.array.flat[cell])
-        return {"at": cell, "value": value, "text": working.text} | _evidence(working, inputs)
+        found = {"at": cell, "value": value, "text": working.text} | _evidence(working, inputs)
+        marks = [(output, np.array([cell])), *((inputs[i], at) for i, at in working.reads.items())]
+        frames = [(x.table, box) for x, at in marks if x.layout and (box := frame(x.layout, at))]
+        return found | ({"frames": frames} if frames else {})
 
     return result | {"cells": [None if cell is None else explained(cell) for cell in visible]}
 

@@ -38,7 +38,7 @@ MOVES = {
     "squeeze", "split", "split_like", "spread", "index", "dynamic_index", "section",
 }  # fmt: skip
 LINEAR = {*KEEP, "add", "subtract", "multiply", "divide", "negative", "where"}
-SERIES = {
+SERIES: dict[str, tuple[str, str, Callable[..., Any]]] = {
     "prod": ("{0}", " · ", np.prod),
     "max": ("max({0})", ", ", np.max),
     "min": ("min({0})", ", ", np.min),
@@ -158,6 +158,18 @@ def cross_entropy(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
     return Formula("−log({0})", [chance, Cells(labels, at)])
 
 
+def soft_cross_entropy(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
+    """The probabilities of the fused op are written as numbers: its other output explains them."""
+    if y is not node.outputs[0]:
+        return softmax(node, arrays, y, at)
+    pair = np.broadcast_arrays(*(numbered(arrays[x]) for x in node.inputs))
+    rows = (numbers[np.unravel_index(at[0], numbers.shape[:-1])] for numbers in pair)
+    scores, targets = map(Cells, node.inputs, rows)
+    chances = arrays[node.outputs[1]].flat[scores.at] if node.outputs[1:] else scores
+    term = Formula("{0} · log({1})", [targets, chances], lambda t, p: t * np.log(p + (t == 0)))
+    return Formula("−{0}", [Series(term), scores])
+
+
 def cross_entropy_gradient(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
     g, labels, chances = node.inputs
     row, column = np.divmod(at, arrays[y].shape[-1])
@@ -185,6 +197,7 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(["cross_entropy_grad", "softmax_cross_entropy_grad"], cross_entropy_gradient),
     **dict.fromkeys(["conv2d_input_grad", "conv2d_transpose"], windows.painting),
     **dict.fromkeys(["max_pool2d", "average_pool2d"], windows.pooling),
+    **dict.fromkeys(["soft_cross_entropy", "soft_softmax_cross_entropy"], soft_cross_entropy),
     "concat": concat,
     "matmul": matmul,
     "conv2d": windows.convolution,

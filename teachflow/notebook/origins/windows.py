@@ -104,7 +104,7 @@ def _windows_with(pixel: int, node: Node, pictures: Array) -> tuple[Array, Array
 def _place(pictures: Array, at: Array) -> tuple[int, int, int]:
     """The first two indices of a cell, and its position in that picture."""
     picture, pixel = divmod(int(at[0]), math.prod(pictures.shape[2:]))
-    return *divmod(picture, pictures.shape[1]), pixel
+    return picture // pictures.shape[1], picture % pictures.shape[1], pixel
 
 
 def _cells(

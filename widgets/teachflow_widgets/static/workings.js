@@ -1,11 +1,10 @@
 // Lights the cells that made a result, and writes out its arithmetic. workings.py makes the data.
 
 function showOrigins(pane, step, drawn) {
-  pane.style.height = "";
   if (!step.origins) return;
   const { forward, results, sources, cut } = step.origins;
   queueMicrotask(() => lightForwardOp(pane, forward)); // once the graph has opened the op's group
-  if (cut) pane.append(element("tf-hint", "The page has no room for this step's arithmetic."));
+  if (cut) pane.append(element("tf-invitation", "The page has no room for this step's arithmetic."));
   if (results.length === 0) return;
   const panel = element("tf-working");
   const inputs = sources.map(({ table }) => placesIn(drawn.get(table)));
@@ -18,6 +17,8 @@ function showOrigins(pane, step, drawn) {
   function choose({ result, cell, place }) {
     for (const lit of pane.querySelectorAll(".tf-read")) lit.classList.remove("tf-read");
     cell.lit.forEach((lit, source) => lit.forEach((i) => markRead(inputs[source][i], source)));
+    for (const frame of pane.querySelectorAll(".tf-spot")) frame.remove();
+    for (const [table, box] of cell.frames ?? []) addFrame(drawn.get(table), box);
     for (const other of choices) {
       other.place.classList.toggle("tf-chosen", other.place === place);
       other.place.tabIndex = other.place === place ? 0 : -1;
@@ -30,18 +31,29 @@ function showOrigins(pane, step, drawn) {
     place.classList.add("tf-askable");
     place.setAttribute("role", "button");
     place.setAttribute("aria-label", `${cellName(result, cell.at)} = ${cell.value}`);
-    for (const type of ["pointerenter", "focus"]) {
-      place.addEventListener(type, () => {
-        pane.style.height ||= `${pane.offsetHeight}px`; // or cells would move under the pointer
-        choose(choice);
-      });
-    }
+    for (const type of ["pointerenter", "focus"]) place.addEventListener(type, () => choose(choice));
     place.addEventListener("keydown", (event) => moveAmong(choices, choice, event));
   }
   const hint = "Point at a result, or Tab to it";
-  if (choices.length > 1) pane.querySelector(".tf-heading").append(element("tf-hint", hint));
+  if (choices.length > 1) pane.querySelector(".tf-heading").append(element("tf-invitation", hint));
   pane.append(panel);
+  // The panel keeps the height of its longest working, or cells would move under the pointer.
+  const length = ({ cell }) => 100 * (cell.chain?.paths.length ?? 0) + cell.text.length;
+  choose(choices.reduce((best, choice) => (length(choice) > length(best) ? choice : best)));
+  if (panel.offsetHeight > 0) panel.style.height = `${panel.offsetHeight}px`;
   choose(choices[0]);
+}
+
+// Shows where on a tensor's first picture some cells lie. The box is in hundredths of the picture.
+function addFrame(table, [top, left, height, width]) {
+  const image = table.querySelector("img");
+  const along = (side, share) => `${(share / 100) * parseFloat(image.style[side])}px`;
+  const frame = element("tf-spot");
+  Object.assign(frame.style, {
+    top: along("height", top), height: along("height", height),
+    left: along("width", left), width: along("width", width),
+  });
+  image.before(frame);
 }
 
 function placesIn(table) {
@@ -122,7 +134,9 @@ function drawChain({ chain: { paths, rest }, value }, sources) {
   const row = (className, ...texts) => texts.map((text) => element(className, text));
   const rows = paths.map(([source, position, upstream, local, share]) => [
     ...row("tf-path", cellName(sources[source], position)),
-    ...row("", markRead(element("tf-term", upstream), source), "×", local, "=", share),
+    ...row("", markRead(element("tf-term", upstream), source), "×"),
+    ...row("tf-local", local),
+    ...row("", "=", share),
   ]);
   const last = (words, number) => [element("tf-chain-words", words), element("", number)];
   if (rest) rows.push(last(`${rest[0].toLocaleString("en")} more paths`, rest[1]));

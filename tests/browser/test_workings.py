@@ -1,0 +1,62 @@
+"""Pointing at a result in the stepper, in a real JupyterLab and on a saved page."""
+
+import re
+
+import numpy as np
+from playwright.sync_api import expect
+
+import teachflow as flow
+
+LAYER = """%%step
+x = flow.Tensor([[1.0, 2.0], [3.0, 4.0]])
+w = flow.Parameter([[5.0, 6.0], [7.0, 8.0]], name="w")
+flow.optimizers.SGD(0.1).minimize(flow.ops.sum((x @ w) * 10))"""
+
+
+def test_a_result_tells_where_it_came_from(lab):
+    lab.create("%load_ext teachflow\nimport teachflow as flow", LAYER)
+    lab.run_all()
+    view, keys = lab.output(1), lab.page.keyboard
+    results, lit = view.locator(".tf-askable"), view.locator(".tf-tables .tf-read")
+    arithmetic = view.locator(".tf-arithmetic")
+
+    results.nth(2).hover()
+    expect(lit).to_have_text(["3", "4", "5", "7"])
+    expect(arithmetic).to_have_text("matmul_0[1, 0] = 3 · 5 + 4 · 7 = 43")
+
+    results.nth(2).focus()
+    keys.press("ArrowRight")
+    keys.press("ArrowUp")
+    expect(lit).to_have_text(["1", "2", "6", "8"])
+    expect(view.locator(".tf-position")).to_contain_text("Step 1 of")
+    assert lab.selected_cell() == 1
+
+    keys.press("Escape")
+    keys.press("End")
+    keys.press("ArrowLeft")
+    expect(view.locator(".tf-op-name")).to_have_text("matmul_grad")
+    expect(view.locator(".tf-mirrored > title")).to_have_text(re.compile(r"^matmul\s"))
+    results.nth(2).hover()
+    expect(view.locator(".tf-chain")).to_contain_text("[0, 0]10×2=20")
+    expect(view.locator(".tf-chain")).to_contain_text("[1, 0]10×4=40sum60")
+    keys.press("Home")
+    expect(view.locator(".tf-mirrored")).to_have_count(0)
+
+
+def test_a_large_convolution_shows_its_window_and_names_stay_text(page, tmp_path):
+    images = np.zeros((8, 1, 28, 28), "float32")
+    images[0, 0, 10:13, 20:23] = np.arange(9).reshape(3, 3)
+    with flow.record() as recording:
+        pixels = flow.Parameter(images, name="<b>{0:0:1}</b>")
+        flow.ops.conv2d(pixels, np.ones((2, 1, 3, 3), "float32"))
+    recording.save(tmp_path / "steps.html")
+    page.goto((tmp_path / "steps.html").as_uri())
+    cell, window = page.locator(".tf-askable").nth(1), page.locator(".tf-excerpt").first
+    before = cell.bounding_box()
+    cell.hover()
+    expect(window.locator(".tf-table-name")).to_have_text("<b>{0:0:1}</b>[0, 0, 10:13, 21:24]")
+    expect(window.locator(".tf-read")).to_have_text(list("120450780"))
+    expect(page.locator(".tf-answer")).to_have_text("27")
+    expect(page.locator(".tf-working")).to_be_in_viewport(ratio=0.9)
+    expect(page.locator(".tf-spot")).to_have_count(2)
+    assert cell.bounding_box() == before
