@@ -3,7 +3,7 @@ import os
 import pytest
 
 import teachflow as flow
-from tests.support.places import StrictPlace, gpu_or_skip
+from tests.support.places import StrictPlace, gpu_or_skip, pretend_gpu
 
 
 @pytest.fixture(autouse=True)
@@ -16,6 +16,15 @@ def fresh_teachflow():
 def place(request):
     """Each device in turn. The strict one keeps a GPU's rules, and needs no GPU."""
     return {"cpu": flow.CPUPlace, "strict": StrictPlace, "gpu": gpu_or_skip}[request.param]()
+
+
+@pytest.fixture(params=["stand_in", pytest.param("real", marks=pytest.mark.gpu)])
+def gpu(request, monkeypatch):
+    """CUDAPlace(0), on the stand-in for CuPy and then on a GPU."""
+    place = gpu_or_skip() if request.param == "real" else pretend_gpu(monkeypatch)
+    yield place
+    flow.reset()
+    place.limit_memory(0)  # which means no limit
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,6 +1,7 @@
 """What is an array, and which library does it belong to?"""
 
 import sys
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -40,14 +41,38 @@ def array_module(*arrays: Array) -> ArrayModule:
 
 def move(array: Array, xp: ArrayModule) -> Array:
     """The array on the device of `xp`. It is copied only if it was elsewhere."""
-    if isinstance(array, Opaque) or array_module(array) is xp or array.dtype == TEXT:
+    if type(array) is xp.ndarray:
         return array
-    return array.get() if xp is np else xp.asarray(array)
+    if isinstance(array, Opaque) or array_module(array) is xp or has_text([array]):
+        return array
+    if xp is np:
+        return array.get()
+    if array.size == 1:  # one number needs no copy: it travels as the argument of a kernel
+        return xp.full(array.shape, array.flat[0], array.dtype)
+    return xp.asarray(array)
+
+
+def has_text(values: Iterable[Any]) -> bool:
+    """A GPU holds only numbers, so text stays on the host, and so do the ops that touch it."""
+    return any(value.dtype.kind in "SUV" for value in values)
+
+
+def on_host(kernel: Callable[..., Any], xp: ArrayModule, *arrays: Array) -> Any:
+    """Run a kernel with NumPy, and bring its results to the device of `xp`."""
+    results = kernel(*(move(array, np) for array in arrays))
+    return tuple(move(y, xp) for y in results) if type(results) is tuple else move(results, xp)
 
 
 def host_copy(array: Array) -> Array:
     """A NumPy array that nothing else can see."""
     return array if isinstance(array, Opaque) else np.array(move(array, np), order="C")
+
+
+def filled(xp: ArrayModule, shape: tuple[int, ...], value: float, dtype: Any) -> Array:
+    """`xp.full`, in a third of the time when the array is small."""
+    array = xp.empty(shape, dtype)
+    array.fill(value)
+    return array
 
 
 def check_indices(indices: Array, size: int) -> None:

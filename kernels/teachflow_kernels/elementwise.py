@@ -1,11 +1,12 @@
 """Kernels that treat each element alone. Two operands are broadcast against each other."""
 
 import math
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from teachflow_kernels.arrays import Array, Opaque, array_module, move
+from teachflow_kernels.arrays import Array, Opaque, array_module
 
 
 def add(x: Array, y: Array) -> Array:
@@ -118,8 +119,10 @@ def nearest(x: Array) -> Array:
 
 
 def erf(x: Array) -> Array:
-    """Neither NumPy nor CuPy has it, so Python computes it on the host."""
-    return move(np.vectorize(math.erf, otypes=[x.dtype])(move(x, np)), array_module(x))
+    """NumPy lacks it, so Python computes it. CuPy keeps it in its package `cupyx`."""
+    if (xp := array_module(x)) is np:
+        return np.vectorize(math.erf, otypes=[x.dtype])(x)
+    return import_module(f"{xp.__name__}x.scipy.special").erf(x).astype(x.dtype, copy=False)
 
 
 def sqrt(x: Array) -> Array:

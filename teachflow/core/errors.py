@@ -55,6 +55,10 @@ class DeviceError(TeachflowError, RuntimeError):
     """A Place cannot be used."""
 
 
+class OutOfMemoryError(DeviceError, MemoryError):
+    """An array does not fit in the memory of its Place."""
+
+
 class UnsupportedName(TeachflowError, AttributeError):
     """A dialect lacks this attribute."""
 

@@ -6,18 +6,19 @@ Parameters change only after the last node has run, so a run that fails leaves t
 """
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text, suggestion
-from teachflow.core.place import CPUPlace, Place
+from teachflow.core.errors import DTypeError, Shape, ShapeError, UsageError, shape_text, suggestion
+from teachflow.core.place import CPUPlace, Place, current_place, placed, using
 from teachflow.core.plan import Plan
 from teachflow.core.program import Program
 from teachflow.core.tensor import Tensor, to_array
 from teachflow.core.variable import Variable
 from teachflow.core.watch import observers
-from teachflow_kernels.arrays import Array, ArrayModule, host_copy, move
+from teachflow_kernels.arrays import Array, ArrayModule, host_copy
 
 Target = Tensor | Variable
 
@@ -59,12 +60,14 @@ def execute(
     program: Program, feed: Mapping[str, Array], targets: Sequence[Target], place: Place
 ) -> list[Array]:
     """Run a Program on a feed that the caller has checked. The results stay on the device."""
-    place.activate()
+    if place.xp is not current_place().xp:
+        with using(place):
+            return execute(program, feed, targets, place)
     key = (place.xp, *map(id, targets))
     if key not in program.plans:
         program.plans[key] = _compile(program, targets, place.xp)
     plan, fed, loaded, stored = program.plans[key]
-    arguments = [move(_required(program, feed, tensor), place.xp) for tensor in fed]
+    arguments = [placed(_required(program, feed, tensor), place.xp) for tensor in fed]
     arguments += [_resident(variable, place.xp) for variable in loaded]
     for observer in observers:
         observer.run_started(program)
@@ -74,16 +77,17 @@ def execute(
     finally:
         for observer in observers:
             observer.run_ended()
+    fed_ids = set(map(id, feed.values()))
     for variable, array in zip(stored, results[len(targets) :]):
-        shared = getattr(array, "base", None) is not None or id(array) in map(id, feed.values())
+        shared = getattr(array, "base", None) is not None or id(array) in fed_ids
         variable.store(array.copy() if shared else array)  # the user may refill what they fed
-    return list(results[: len(targets)])
+    return results[: len(targets)]
 
 
 def _resident(variable: Variable, xp: ArrayModule) -> Array:
     """The variable's value on this device, where it then stays even if no run updates it."""
     array = variable.load()
-    moved = move(array, xp)
+    moved = placed(array, xp)
     if moved is not array:
         variable.store(moved)
     return moved
@@ -113,7 +117,7 @@ def _target(program: Program, item: Any) -> Target:
 def as_feed(feed: Any) -> Mapping[str, Any]:
     if feed is None:
         return {}
-    if not isinstance(feed, Mapping) or not all(isinstance(name, str) for name in feed):
+    if not isinstance(feed, (dict, Mapping)) or not all([isinstance(key, str) for key in feed]):
         raise DTypeError(
             "A feed is a dict from the names of inputs to arrays.",
             "Write the names as strings: feed={'x': xs}.",
@@ -154,7 +158,7 @@ def check_feed(declared: Tensor, array: Array) -> None:
             f"The input {name!r} is declared {declared.dtype}, but was fed {array.dtype}.",
             f"Convert the array with .astype('{declared.dtype}').",
         )
-    wrong = [i for i, (a, b) in enumerate(zip(shape, array.shape)) if a is not None and a != b]
+    wrong = _wrong_axes(shape, array.shape)
     if wrong or len(shape) != array.ndim:
         sizes = [-1 if size is None else size for size in shape]
         error = ShapeError(
@@ -167,3 +171,8 @@ def check_feed(declared: Tensor, array: Array) -> None:
         )
         error.operands = [("declared", shape, declared.dtype), ("fed", array.shape, array.dtype)]
         raise error
+
+
+@lru_cache(maxsize=1000)
+def _wrong_axes(declared: Shape, fed: Shape) -> list[int]:
+    return [i for i, (a, b) in enumerate(zip(declared, fed)) if a is not None and a != b]

@@ -1,12 +1,13 @@
 """Where do arrays live? A Place is a choice of array library: NumPy, or CuPy on one GPU."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from traceback import clear_frames
 
 import numpy as np
 
-from teachflow.core.errors import DeviceError
-from teachflow_kernels.arrays import ArrayModule
+from teachflow.core.errors import DeviceError, DTypeError, OutOfMemoryError
+from teachflow_kernels.arrays import Array, ArrayModule, array_module, move
 
 
 class Place:
@@ -37,7 +38,11 @@ class CPUPlace(Place):
 class CUDAPlace(Place):
     """The memory of one NVIDIA GPU, and CuPy."""
 
+    _in_use: int | None = None  # Plans and random streams know a library, but not which GPU
+
     def __init__(self, device: int = 0) -> None:
+        if isinstance(device, bool) or not isinstance(device, int | np.integer):
+            raise DTypeError(f"A GPU goes by its number, such as 0, not {device!r:.40}.")
         try:
             import cupy
         except ImportError:
@@ -45,16 +50,23 @@ class CUDAPlace(Place):
                 "CUDAPlace needs CuPy and an NVIDIA GPU, and CuPy is not installed.",
                 "Use CPUPlace(), or `pip install cupy-cuda13x` (cupy-cuda12x for CUDA 12).",
             ) from None
-        count = cupy.cuda.runtime.getDeviceCount() if cupy.cuda.is_available() else 0
-        if device not in range(count):
+        if device not in range(count := gpu_count()):
             raise DeviceError(
-                f"There is no GPU number {device!r}: CuPy finds {count} on this machine.",
-                "Use CPUPlace(), or install the NVIDIA driver and check it with `nvidia-smi`.",
+                f"There is no GPU number {device}: CuPy finds {count} on this machine.",
+                "Use CPUPlace(), or a lower number: they count from 0."
+                if count
+                else "Use CPUPlace(), or install the NVIDIA driver and check it with `nvidia-smi`.",
             )
-        self.xp, self.device = cupy, device
+        self.xp, self.device = cupy, int(device)
 
     def activate(self) -> None:
+        if CUDAPlace._in_use not in (None, self.device):
+            raise DeviceError(
+                f"A process computes on one GPU, and this one has chosen GPU {CUDAPlace._in_use}.",
+                f"Keep to that one, or restart Python to use GPU {self.device}.",
+            )
         self.xp.cuda.Device(self.device).use()
+        CUDAPlace._in_use = self.device
 
     def limit_memory(self, size: int) -> None:
         with self.xp.cuda.Device(self.device):
@@ -62,6 +74,15 @@ class CUDAPlace(Place):
 
     def __repr__(self) -> str:
         return f"CUDAPlace({self.device})"
+
+
+def gpu_count() -> int:
+    try:
+        import cupy
+
+        return int(cupy.cuda.runtime.getDeviceCount())
+    except (ImportError, RuntimeError):  # no CuPy, no driver or no GPU
+        return 0
 
 
 _places: list[Place] = [CPUPlace()]
@@ -72,6 +93,12 @@ def current_place() -> Place:
     return _places[-1]
 
 
+def module_for(arrays: Sequence[Array]) -> ArrayModule:
+    """Where eager work runs: on the Place that was chosen, or with none, where its data is."""
+    xp = _places[-1].xp
+    return array_module(*arrays) if xp is np and len(_places) == 1 else xp
+
+
 def set_default_place(place: Place) -> None:
     """Choose where they go outside any `using`."""
     place.activate()
@@ -80,9 +107,28 @@ def set_default_place(place: Place) -> None:
 
 @contextmanager
 def using(place: Place) -> Iterator[None]:
+    """Make tensors, and compute with them, on this Place."""
+    if not isinstance(place, Place):
+        raise DTypeError(f"using needs a Place, not {place!r:.60}.", "Write using(CPUPlace()).")
     place.activate()
     _places.append(place)
     try:
         yield
     finally:
         _places.pop()
+
+
+def placed(array: Array, xp: ArrayModule = None) -> Array:
+    """The array on the device of `xp`, or else of the current Place, provided that it fits."""
+    try:
+        return move(array, xp or _places[-1].xp)
+    except MemoryError as error:
+        raise out_of_memory(error) from None
+
+
+def out_of_memory(error: MemoryError) -> OutOfMemoryError:
+    clear_frames(error.__traceback__)  # a notebook keeps its last error, and so all these arrays
+    return OutOfMemoryError(
+        str(error) or "Out of memory.",
+        "Use a smaller batch or network, and `del` large tensors that you no longer need.",
+    )

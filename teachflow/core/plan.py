@@ -1,25 +1,24 @@
 """How do nodes run? In order, each kernel on the arrays that earlier ones made.
 
-A Plan does the looking-up once, so that running it is a short loop. Read `executor.py` next.
+A Plan does the looking-up once. Each tensor gets a slot in a list of values, and each node becomes
+an instruction: gather these slots, call this kernel, fill those. Read `executor.py` next.
 """
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
 
 from teachflow.core.op import explained
+from teachflow.core.place import placed
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
-from teachflow.core.watch import observers
-from teachflow_kernels.arrays import Array, ArrayModule, move
+from teachflow.core.watch import observers, tell_failed, tell_ran
+from teachflow_kernels.arrays import Array, ArrayModule, has_text, on_host
 
 _SIGNATURES_REMEMBERED = 1000
-
-
-class _Instruction(NamedTuple):
-    node: Node
-    kernel: Callable[..., Any]  # with the node's settings filled in
-    last_uses: list[Tensor]  # what can be freed once it has run
 
 
 class Plan:
@@ -30,44 +29,65 @@ class Plan:
         outputs: Sequence[Tensor],
         xp: ArrayModule,
     ) -> None:
-        self.inputs, self.outputs, self.xp = inputs, outputs, xp
-        self._instructions: list[_Instruction] = []
+        made = [y for node in nodes for y in node.outputs]
+        used = dict.fromkeys([*outputs, *(x for node in nodes for x in node.inputs)])
+        constants = [x for x in used if x.array is not None]
+        slots = {tensor: slot for slot, tensor in enumerate([*inputs, *constants, *made])}
+        self._start = [placed(x.array, xp) for x in constants] + [None] * len(made)
+        self._outputs = _gatherer([slots[y] for y in outputs])
+        self._checked: set[tuple[Any, ...]] = set()
+        self._instructions = []
         needed_later = set(outputs)
         for node in reversed(nodes):
             settings = {**node.attrs, "xp": xp} if node.op.needs_xp else node.attrs
             kernel = partial(node.op.kernel, **settings) if settings else node.op.kernel
+            if xp is not np and node.op.is_plain and has_text([*node.inputs, *node.outputs]):
+                kernel = partial(on_host, kernel, xp)
             last_uses = {*node.inputs, *node.outputs} - needed_later
             needed_later |= last_uses
-            self._instructions.append(_Instruction(node, kernel, list(last_uses)))
+            reads, fills, frees = (
+                [slots[x] for x in tensors] for tensors in (node.inputs, node.outputs, last_uses)
+            )
+            self._instructions.append((node, _gatherer(reads), kernel, fills, frees))
         self._instructions.reverse()
-        self._constants = {t: move(t.array, xp) for t in needed_later if t.array is not None}
-        self._checked: set[tuple[Any, ...]] = set()
 
     def run(self, arguments: Sequence[Array]) -> list[Array]:
         """The outputs for these inputs. The shape rules run too, if the shapes are new."""
         signature = tuple([(array.shape, array.dtype) for array in arguments])
         check = signature not in self._checked
-        values = dict(zip(self.inputs, arguments)) | self._constants
-        for node, kernel, last_uses in self._instructions:
-            arrays = [values[tensor] for tensor in node.inputs]
+        values = [*arguments, *self._start]
+        for node, gather, kernel, fills, frees in self._instructions:
+            arrays = gather(values)
             for observer in observers:
                 observer.op_started()
             try:
                 if check:
                     node.op.shape_rule(*arrays, **node.attrs)
                 results = kernel(*arrays)
-            except Exception as error:
+            except BaseException as error:
+                tell_failed(node, arrays, error)
+                if not isinstance(error, Exception):
+                    raise
                 refusal = explained(error, node.operator.name, node.inputs, arrays)
                 refusal.written_at = refusal.written_at or node.operator.source
+                values, arrays, results = [], [], None  # a kept error must not keep a GPU full
                 raise refusal from None
             if type(results) is tuple:
-                values.update(zip(node.outputs, results))
+                for slot, result in zip(fills, results):
+                    values[slot] = result
             else:
-                values[node.outputs[0]] = results
-            for observer in observers:
-                observer.ran(node, arrays, [values[tensor] for tensor in node.outputs])
-            for tensor in last_uses:
-                del values[tensor]
+                values[fills[0]] = results
+            if observers:
+                tell_ran(node, arrays, [values[slot] for slot in fills])
+            for slot in frees:
+                values[slot] = None
         if check and len(self._checked) < _SIGNATURES_REMEMBERED:
             self._checked.add(signature)
-        return [values[tensor] for tensor in self.outputs]
+        return list(self._outputs(values))
+
+
+def _gatherer(slots: list[int]) -> Callable[[list[Array]], Sequence[Array]]:
+    """A fast `lambda values: [values[slot] for slot in slots]`."""
+    if len(slots) > 1:
+        return itemgetter(*slots)
+    return itemgetter(slice(slots[0], slots[0] + 1) if slots else slice(0))

@@ -13,7 +13,7 @@ import numpy as np
 
 from teachflow.core.errors import UsageError
 from teachflow.core.op import as_tensor
-from teachflow.core.place import current_place
+from teachflow.core.place import Place, module_for, placed
 from teachflow.core.plan import Plan
 from teachflow.core.program import Program, current_block
 from teachflow.core.tensor import Operand, Tensor
@@ -21,7 +21,7 @@ from teachflow.core.variable import Variable
 from teachflow.core.watch import observers
 from teachflow.graphs.body import replay
 from teachflow.graphs.nests import leaves, refill
-from teachflow_kernels.arrays import Array, move
+from teachflow_kernels.arrays import Array
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Trace(Program):
         self.parameters: list[Tensor] = []
         self.examples: dict[Tensor, Tensor] = {}  # what they were in the call that caused the trace
         self.result: Any = None
+        self.place: Place | None = None  # a GPU that was asked for inside the function
         self.lost: dict[str, tuple[str, str]] = {}  # Python names that lost their value, and why
 
     def use(self, tensor: Tensor) -> None:
@@ -69,17 +70,21 @@ class Trace(Program):
 
     def run(self, arrays: Sequence[Array]) -> list[Array]:
         """An array for each of `outputs`, from one for each of `parameters`."""
-        xp = current_place().xp
+        loaded = [variable.load() for variable in self.reads]
+        xp = self.place.xp if self.place else module_for([*arrays, *loaded])
         if xp not in self.plans:
             inputs = [*self.parameters, *self.reads.values()]
             outputs = self.outputs + [self.latest[variable] for variable in self.stored]
             self.plans[xp] = Plan(self.nodes, inputs, outputs, xp)
-        loaded = [move(variable.load(), xp) for variable in self.reads]
+        arguments = [placed(array, xp) for array in [*arrays, *loaded]]
+        for variable, old, new in zip(self.reads, loaded, arguments[len(arrays) :]):
+            if new is not old and xp is not np:
+                variable.store(new)  # it stays on the GPU, even if no call updates it
         for observer in observers:
             observer.run_started(self)
         try:
             with np.errstate(all="ignore"):
-                results: list[Array] = self.plans[xp].run([*arrays, *loaded])
+                results: list[Array] = self.plans[xp].run(arguments)
         finally:
             for observer in observers:
                 observer.run_ended()

@@ -59,6 +59,8 @@ def define_op(
 
 
 def _read_only(array: Array) -> Array:
+    if array_module(array) is not np:
+        return array.copy()  # CuPy has no read-only arrays
     if isinstance(array, np.ndarray):
         array = array.view()
         array.flags.writeable = False

@@ -4,12 +4,14 @@ import ast
 import inspect
 import re
 from functools import reduce
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import teachflow_kernels
+from teachflow.core.place import out_of_memory
 
 KERNEL_FILES = sorted(Path(teachflow_kernels.__file__).parent.rglob("*.py"))
 # CuPy has these methods on every ufunc, but they raise on all except the ones listed.
@@ -79,6 +81,27 @@ def problems(source, cupy):
 @pytest.mark.parametrize("path", KERNEL_FILES, ids=lambda path: path.name)
 def test_kernels_use_only_what_cupy_has(path, cupy):
     assert problems(path.read_text(encoding="utf-8"), cupy) == []
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["cuda.Device.use", "cuda.Device.synchronize", "cuda.Device.__enter__", "cuda.Device.id",
+     "cuda.runtime.getDeviceCount", "get_default_memory_pool", "cuda.MemoryPool.set_limit",
+     "cuda.MemoryPool.used_bytes", "ndarray.device", "ndarray.get"],
+)  # fmt: skip
+def test_cupy_has_what_the_stand_in_pretends(path, cupy):
+    assert reduce(getattr, path.split("."), cupy)
+
+
+def test_cupyx_has_erf(cupy):
+    assert "f->f" in import_module("cupyx.scipy.special").erf.types
+
+
+def test_cupys_errors_are_of_the_kinds_that_are_caught(cupy):
+    assert issubclass(cupy.cuda.runtime.CUDARuntimeError, RuntimeError)
+    refusal = out_of_memory(cupy.cuda.memory.OutOfMemoryError(4096, 0))
+    assert "Out of memory allocating 4,096 bytes" in refusal.problem
+    assert issubclass(cupy.cuda.memory.OutOfMemoryError, MemoryError)
 
 
 @pytest.mark.parametrize(

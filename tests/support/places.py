@@ -1,5 +1,7 @@
 """The Places that tests run on, besides the CPU."""
 
+import sys
+
 import pytest
 
 import teachflow as flow
@@ -12,6 +14,13 @@ class StrictPlace(Place):
 
     def __repr__(self):
         return "StrictPlace"
+
+
+def pretend_gpu(monkeypatch):
+    """Serve `import cupy` with the stand-in, so that CUDAPlace and all that asks for it work."""
+    monkeypatch.setitem(sys.modules, "cupy", strict_arrays.xp)
+    monkeypatch.setattr(flow.CUDAPlace, "_in_use", None)
+    return flow.CUDAPlace(0)
 
 
 def gpu_or_skip():

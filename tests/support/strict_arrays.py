@@ -2,17 +2,21 @@
 
 Its arrays are no ndarrays, never turn into one unasked, and do not mix with one.
 `with counting() as transfers:` counts what crosses between the host and the "device".
+There is one such device, and its memory runs out at `pool.set_limit(size)`.
 """
 
+import math
 import sys
+import weakref
 from collections import Counter
-from contextlib import contextmanager
-from types import ModuleType
+from contextlib import contextmanager, nullcontext
+from types import ModuleType, SimpleNamespace
 
 import numpy as np
 
 _NAME = "strict_device"
 _transfers = Counter()
+_SIZED_BY_VALUES = {"argwhere", "bincount", "flatnonzero", "nonzero", "unique"}
 
 
 @contextmanager
@@ -23,13 +27,53 @@ def counting():
     counted.update(_transfers - before)
 
 
+class _Pool:
+    """Like CuPy's, except that it weighs only the arrays that are made while it has a limit."""
+
+    def __init__(self):
+        self._limit, self._sizes = 0, {}
+
+    def set_limit(self, size):
+        self._limit = size
+
+    def used_bytes(self):
+        return sum(self._sizes.values())
+
+    def hold(self, data):
+        if not self._limit or data.base is not None or id(data) in self._sizes:
+            return
+        if self.used_bytes() + data.nbytes > self._limit:
+            raise MemoryError(f"Out of memory allocating {data.nbytes:,} bytes.")
+        self._sizes[id(data)] = data.nbytes
+        weakref.finalize(data, self._sizes.pop, id(data))
+
+
+class _Device(nullcontext):
+    def __init__(self, number=0):
+        super().__init__()
+        self.id = number
+
+    def use(self):
+        """There is only one to use."""
+
+    def synchronize(self):
+        _transfers["waits"] += 1
+
+
+pool = _Pool()
+
+
 class StrictArray:
     __module__ = _NAME  # kernels find their array module by this
     __array_ufunc__ = None
     __hash__ = None
+    device = _Device()
 
     def __init__(self, data):
         self._data = np.asarray(data)
+        if self._data.dtype.kind not in "biuf":
+            raise TypeError(f"a device holds only numbers, not {self._data.dtype}")
+        pool.hold(self._data)
 
     def __array__(self, dtype=None, copy=None):
         raise TypeError("a device array was converted to NumPy implicitly")
@@ -120,6 +164,8 @@ class _Proxy:
         return _adapted(getattr(self._original, name))
 
     def __call__(self, *arguments, **keywords):
+        if getattr(self._original, "__name__", "") in _SIZED_BY_VALUES:
+            _transfers["waits"] += 1
         keywords = {name: _unwrapped(value) for name, value in keywords.items()}
         return _adapted(self._original(*_unwrapped(arguments), **keywords))
 
@@ -134,4 +180,8 @@ def _asarray(value, dtype=None):
 xp = sys.modules[_NAME] = ModuleType(_NAME)
 xp.ndarray, xp.asarray = StrictArray, _asarray
 xp.array = lambda value, dtype=None: _asarray(value, dtype).copy()
+xp.cuda = SimpleNamespace(Device=_Device, runtime=SimpleNamespace(getDeviceCount=lambda: 1))
+xp.get_default_memory_pool = lambda: pool
+special = sys.modules[f"{_NAME}x.scipy.special"] = ModuleType("special")
+special.erf = _adapted(np.vectorize(math.erf, otypes=[float]))
 xp.__getattr__ = lambda name: _adapted(getattr(np, name))

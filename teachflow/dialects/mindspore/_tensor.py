@@ -24,7 +24,7 @@ from teachflow.core import tensor as core
 from teachflow.core.errors import DTypeError, ShapeError, TeachflowError, UsageError
 from teachflow.core.grouping import Operator, operator
 from teachflow.core.op import Op, literal
-from teachflow.core.place import current_place
+from teachflow.core.place import placed
 from teachflow.core.program import current_block, open_blocks
 from teachflow.core.watch import observers
 from teachflow.dialects.mindspore._names import missing_attribute
@@ -33,7 +33,6 @@ from teachflow.dialects.mindspore.common.dtype import Type, pytype_to_dtype
 from teachflow.dialects.surface import refuse_wrong_arguments
 from teachflow.graphs.nests import leaves, map_structure
 from teachflow.ops import composites
-from teachflow_kernels.arrays import move
 
 Function = Callable[..., Any]
 _FLOAT32, _INT64 = np.dtype("float32"), np.dtype("int64")
@@ -309,7 +308,7 @@ def _converted(value: Any, dtype: np.dtype[Any] | None) -> core.Tensor:
         return composites.stack(rows, 0)
     if isinstance(leaf := _first(value), str | bytes) or _is_text(leaf):
         return core.Tensor.holding(np.array(value))  # a data set's text, which no operator takes
-    tensor = core.Tensor.holding(move(core.to_array(value, dtype), current_place().xp))
+    tensor = core.Tensor.holding(placed(core.to_array(value, dtype)))
     tensor.role = "constant"
     return tensor
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from teachflow.core.errors import DeviceError, UsageError
 from teachflow.core.grouping import within
-from teachflow.core.place import CPUPlace, CUDAPlace, Place, current_place, using
+from teachflow.core.place import CPUPlace, CUDAPlace, Place, using
 from teachflow.dialects.surface import note_quirk
+from teachflow.graphs.trace import current_trace
 
 _prefixes = [""]
 
@@ -31,13 +32,15 @@ def name_scope(name: str) -> Iterator[str]:
 
 @contextmanager
 def device(device_name: str | None) -> Iterator[None]:
-    """Put the tensors made inside on "/CPU:0" or "/GPU:0"."""
+    """Make tensors, and compute with them, on "/CPU:0" or "/GPU:0"."""
     found = re.search(r"(?:^|[/:])(CPU|GPU)(?::(\d+))?$", str(device_name), re.IGNORECASE)
     if found:
         place = CPUPlace() if found[1].upper() == "CPU" else _gpu(int(found[2] or 0))
     elif device_name:
         raise UsageError(f"There is no device {device_name!r}.", 'Use "/CPU:0" or "/GPU:0".')
-    with using(place if found else current_place()):
+    with using(place) if found else nullcontext():
+        if found and isinstance(place, CUDAPlace) and (trace := current_trace()):
+            trace.place = place  # a graph runs on one device
         yield
 
 

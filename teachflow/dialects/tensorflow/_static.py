@@ -9,12 +9,13 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core.errors import DTypeError, Shape, UsageError
-from teachflow.core.place import current_place
+from teachflow.core.place import CPUPlace, current_place, using
 from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._arrays import leaves
 from teachflow.dialects.tensorflow._tensor import unwrap
 from teachflow.dialects.tensorflow.errors import invalid
+from teachflow.graphs.trace import is_tensor
 from teachflow.ops import creation, dynamic
 from teachflow_kernels.arrays import Array
 
@@ -56,6 +57,9 @@ def whole(value: Any, what: str) -> Tensor:
             f"{what} has a None in it.",
             "For a size that is unknown while tracing, use tf.shape(x)[i], not x.shape[i].",
         )
+    if current_place().xp is not np and not any(map(is_tensor, leaves(value))):
+        with using(CPUPlace()):  # a size is read at once, which would be a trip to the GPU and back
+            return whole(value, what)
     tensor = unwrap(value)
     if tensor.dtype.kind in "iu":
         return tensor

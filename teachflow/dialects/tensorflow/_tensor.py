@@ -22,7 +22,7 @@ from teachflow.core import tensor as core
 from teachflow.core.errors import DTypeError, TeachflowError, UnsupportedName, UsageError
 from teachflow.core.grouping import operator
 from teachflow.core.op import Op, literal
-from teachflow.core.place import current_place
+from teachflow.core.place import placed
 from teachflow.core.program import current_block, open_blocks
 from teachflow.core.watch import observers
 from teachflow.dialects.surface import refuse_wrong_arguments
@@ -32,7 +32,7 @@ from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow._shapes import TensorShape
 from teachflow.dialects.tensorflow.dtypes import DType, as_dtype, core_dtype
 from teachflow.dialects.tensorflow.errors import AddendError, translated
-from teachflow_kernels.arrays import array_module, move
+from teachflow_kernels.arrays import array_module
 
 Function = Callable[..., Any]
 _new = object.__new__
@@ -57,7 +57,7 @@ def unwrap(value: Any, dtype: Any = None) -> core.Tensor:
             rows = [unwrap(row, first.dtype if dtype is None else dtype) for row in value]
             return _operators.stack(rows, 0)
     array = to_array(value, None if dtype is None else core_dtype(dtype))
-    tensor = core.Tensor.holding(move(array, current_place().xp))
+    tensor = core.Tensor.holding(placed(array))
     tensor.role = "constant"
     return tensor
 

@@ -13,7 +13,7 @@ from teachflow.core import tensor as core
 from teachflow.core import variable
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.grouping import within
-from teachflow.core.place import current_place
+from teachflow.core.place import current_place, placed
 from teachflow.core.plan import Plan
 from teachflow.core.program import Block, current_block, needed_for, open_blocks
 from teachflow.core.session import unique_name
@@ -219,4 +219,5 @@ def _computed_now(tensor: core.Tensor, block: Block | None) -> Array:
             )
         return _computed_now(given, block.parent)
 
-    return Plan(nodes, read, [tensor], current_place().xp).run(list(map(value_of, read)))[0]
+    arrays = [placed(value_of(x)) for x in read]
+    return Plan(nodes, read, [tensor], current_place().xp).run(arrays)[0]

@@ -3,7 +3,7 @@
 While a function is traced it raises ValueError and TypeError instead, as the core does.
 """
 
-from teachflow.core.errors import DTypeError, TeachflowError, UsageError
+from teachflow.core.errors import DTypeError, OutOfMemoryError, TeachflowError, UsageError
 from teachflow.core.program import current_block
 from teachflow.dialects.tensorflow._names import publish
 from teachflow_kernels.arrays import TEXT
@@ -37,6 +37,10 @@ class DataLossError(OpError):
     """Data is damaged, or would have to be cut."""
 
 
+class ResourceExhaustedError(OpError, OutOfMemoryError):
+    """A tensor does not fit in the memory of its device."""
+
+
 class StateError(TeachflowError, RuntimeError):
     """Something was used in a way, or at a time, that TensorFlow forbids."""
 
@@ -59,7 +63,8 @@ def as_invalid_argument(error: TeachflowError) -> OpError:
     _reword(error)
     if isinstance(error, OpError):
         return error
-    twin = InvalidArgumentError(error.problem, error.fix)
+    kind = ResourceExhaustedError if isinstance(error, MemoryError) else InvalidArgumentError
+    twin = kind(error.problem, error.fix)
     vars(twin).update(vars(error))
     return twin
 
@@ -76,5 +81,8 @@ def _reword(error: TeachflowError) -> None:
             error.fix += " NumPy makes float64, and TensorFlow float32."
 
 
-__all__ = ["DataLossError", "InvalidArgumentError", "NotFoundError", "OpError", "OutOfRangeError"]
+__all__ = [
+    "DataLossError", "InvalidArgumentError", "NotFoundError", "OpError", "OutOfRangeError",
+    "ResourceExhaustedError",
+]  # fmt: skip
 publish(globals())

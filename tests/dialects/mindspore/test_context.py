@@ -5,7 +5,7 @@ from teachflow.core.place import current_place
 from teachflow.core.watch import observers
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects.mindspore import Tensor, context, nn
-from tests.support.places import StrictPlace, gpu_or_skip
+from tests.support.places import StrictPlace
 from tests.support.refusals import refused
 
 
@@ -51,14 +51,12 @@ def test_the_device_target_picks_the_place(monkeypatch):
     assert current_place() == flow.CPUPlace()
 
 
-@pytest.mark.gpu
-def test_max_device_memory_limits_the_pool():
-    gpu_or_skip()
-    ms.set_context(device_target="GPU", max_device_memory="0.25GB")
-    with refused("OutOfMemory"):
-        ms.ops.zeros((2**27,), ms.float32)
+def test_max_device_memory_limits_the_pool(gpu):
+    ms.set_context(device_target="GPU", max_device_memory="0.01GB")
+    with refused("Out of memory", kind=MemoryError):
+        ms.ops.zeros((2**22,), ms.float32)
     ms.set_context(max_device_memory="1024GB")
-    ms.ops.zeros((2**27,), ms.float32)
+    assert ms.ops.zeros((2**22,), ms.float32).sum() == 0
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,12 @@ from teachflow.dialects.paddle.fluid import (
     unique_name,
 )
 from teachflow.dialects.paddle.fluid.backward import gradients
-from teachflow.dialects.paddle.fluid.compiler import CompiledProgram, cpu_places, memory_optimize
+from teachflow.dialects.paddle.fluid.compiler import (
+    CompiledProgram,
+    cpu_places,
+    cuda_places,
+    memory_optimize,
+)
 from teachflow.dialects.paddle.fluid.core import (
     CPUPlace,
     CUDAPlace,
@@ -65,7 +70,8 @@ from teachflow.dialects.paddle.fluid.param_attr import ParamAttr
 __all__ = [
     "BatchNorm", "CPUPlace", "CUDAPlace", "CompiledProgram", "Conv2D", "DataFeeder", "Embedding",
     "Executor", "Layer", "Linear", "LoDTensor", "ParamAttr", "Pool2D", "Program", "Scope",
-    "Variable", "backward", "clip", "compiler", "core", "cpu_places", "create_lod_tensor", "data",
+    "Variable", "backward", "clip", "compiler", "core", "cpu_places", "create_lod_tensor",
+    "cuda_places", "data",
     "default_main_program", "default_startup_program", "disable_dygraph", "dygraph", "embedding",
     "enable_dygraph", "executor", "framework", "global_scope", "gradients", "in_dygraph_mode",
     "initializer", "install_check", "io", "is_compiled_with_cuda", "layers", "load_dygraph",

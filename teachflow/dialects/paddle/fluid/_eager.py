@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from teachflow.core.autodiff import backward, nodes_before, seed_gradient
 from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text, suggestion
 from teachflow.core.op import tracking
@@ -14,6 +12,7 @@ from teachflow.dialects.paddle.fluid._scope import Cell
 from teachflow.dialects.paddle.fluid._variable import Parameter, Variable
 from teachflow.dialects.paddle.fluid.lod_tensor import holding
 from teachflow.dialects.surface import note_quirk
+from teachflow.ops import fill
 from teachflow.training.parameters import gradients_of
 
 
@@ -68,7 +67,7 @@ class EagerVariable(Variable):
         nodes = nodes_before(loss)
         values = [loss, *(x for node in nodes for x in node.inputs)]
         owners = {x: x.variable for x in values if x.tracked and isinstance(x.variable, Cell)}
-        if any(x.node is None and cell.is_spent for x, cell in owners.items()):
+        if any(x.history is None and cell.is_spent for x, cell in owners.items()):
             raise UsageError(
                 "backward() has already gone through part of this loss, and freed it.",
                 "Compute that part again, or cut it off with .detach().",
@@ -81,10 +80,10 @@ class EagerVariable(Variable):
                 note_quirk("In Fluid a second backward() replaces the gradients, and does not add.")
             cell.gradient, cell.gradient_is_fresh = gradient, True
         for tensor, owner in owners.items():
-            owner.is_spent = tensor.node is not None
-        for node in nodes:  # let go of the activations now, not at the next garbage collection
+            owner.is_spent = tensor.history is not None
+        for node in nodes:  # let go of the activations now, though the user may keep the loss
             for output in node.outputs:
-                output.node = None
+                output.history = None
 
     def gradient(self) -> Any:
         """What the last backward() left here, as a NumPy array; None before the first."""
@@ -93,7 +92,7 @@ class EagerVariable(Variable):
     def clear_gradient(self) -> None:
         self._cell.gradient_is_fresh = False
         if self._cell.gradient is not None:
-            self._cell.gradient = Tensor(np.zeros(self.shape, self._cell.dtype))
+            self._cell.gradient = fill(self.shape, 0, self._cell.dtype)
 
     def __bool__(self) -> bool:
         return bool(self._cell.value)

@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 from teachflow.core.errors import UsageError
-from teachflow.core.place import CPUPlace, Place
+from teachflow.core.place import CPUPlace, CUDAPlace, Place
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.fluid._program import Program
 
@@ -28,6 +28,12 @@ def check_one_place(places: Any) -> None:
 
 def cpu_places(device_count: int | None = None) -> list[Place]:
     return [CPUPlace()] * (device_count or 1)
+
+
+def cuda_places(device_ids: Any = None) -> list[Place]:
+    """A Program runs on one Place, so by default there is only the first GPU."""
+    ids = [0] if device_ids is None else device_ids
+    return [CUDAPlace(device) for device in (ids if isinstance(ids, list | tuple) else [ids])]
 
 
 def memory_optimize(

@@ -1,7 +1,7 @@
 """The names that real Fluid gets from its C++ half."""
 
-from teachflow.core.errors import DeviceError, TeachflowError
-from teachflow.core.place import CPUPlace, CUDAPlace
+from teachflow.core.errors import TeachflowError
+from teachflow.core.place import CPUPlace, CUDAPlace, gpu_count
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.fluid import _dtypes
 from teachflow.dialects.paddle.fluid._scope import Scope
@@ -21,11 +21,7 @@ class VarDesc:
 
 def is_compiled_with_cuda() -> bool:
     """Whether `CUDAPlace(0)` would work."""
-    try:
-        CUDAPlace(0)
-    except DeviceError:
-        return False
-    return True
+    return gpu_count() > 0
 
 
 publish(globals())

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teachflow.core.errors import UsageError, suggestion
+from teachflow.core.errors import DeviceError, UsageError, suggestion
 from teachflow.core.place import CPUPlace, CUDAPlace, Place
 from teachflow.core.session import last_seed, on_reset, on_seed
 from teachflow_kernels.creation import Stream
@@ -38,6 +38,10 @@ def init(*, use_gpu: bool = False, gpu_id: int = 0, seed: int | None = None, **h
             )
     if seed is not None and (not isinstance(seed, int) or seed < 0):
         raise UsageError(f"A seed is a whole number, 0 or more, not {seed!r:.40}.")
-    flags.place = CUDAPlace(gpu_id) if use_gpu else CPUPlace()
+    try:
+        flags.place = CUDAPlace(gpu_id) if use_gpu else CPUPlace()
+    except DeviceError as error:
+        error.fix = error.fix.replace("CPUPlace()", "use_gpu=False")
+        raise
     if seed is not None:
         flags.stream.restart(seed or None)

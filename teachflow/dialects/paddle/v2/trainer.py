@@ -123,9 +123,9 @@ class SGD:
         cost, *results = execute(program, feed, targets, self._place)
         self._parameters._gradients |= dict(zip(gradients, results[len(self._metrics) :]))
         tally = _Tally()
-        tally.totals[None], tally.counts[None] = float(cost) * samples, samples
+        tally.totals[None], tally.counts[None] = float(host_copy(cost)) * samples, samples
         for name, rows in zip(self._metrics, results):
-            tally.totals[name], tally.counts[name] = float(rows.sum()), len(rows)
+            tally.totals[name], tally.counts[name] = float(host_copy(rows).sum()), len(rows)
         return tally
 
     def _describe_(self) -> Program:

@@ -9,7 +9,7 @@ import numpy as np
 
 from teachflow.core import tensor as core
 from teachflow.core.errors import DTypeError, TeachflowError
-from teachflow.core.place import current_place
+from teachflow.core.place import CPUPlace, current_place, using
 from teachflow.data import stages
 from teachflow.data.pipeline import Stage, function_name
 from teachflow.data.undo import Undo
@@ -55,9 +55,8 @@ class Traced:
     def runner(self, captured: Sequence[Array]) -> Runner:
         """The function for one pass, on arrays."""
         unpack, pack = elements.unpacker(self.given), elements.packer(self.spec)
-        xp = current_place().xp
-        is_plain = xp is np and _only_tensors((self.given, self.spec))
-        run = repeatable(self.graph) if is_plain else partial(self._run_on_anything, xp)
+        is_plain = current_place().xp is np and _only_tensors((self.given, self.spec))
+        run = repeatable(self.graph) if is_plain else self._run_on_anything
         if seeded := [stream for stream in self.streams if is_seeded(stream.seeds)]:
             run = partial(_resuming, dict.fromkeys(seeded, 0), run)
 
@@ -69,9 +68,10 @@ class Traced:
 
         return runner
 
-    def _run_on_anything(self, xp: Any, parts: Sequence[Any]) -> list[Any]:
-        arrays = [Held(x) if isinstance(x, Stage | None) else move(x, xp) for x in parts]
-        values = dict(zip(self.graph.outputs, self.graph.run(arrays)))
+    def _run_on_anything(self, parts: Sequence[Any]) -> list[Any]:
+        arrays = [Held(x) if isinstance(x, Stage | None) else x for x in parts]
+        with using(CPUPlace()):  # a pipeline runs on the host, and only its batches are copied
+            values = dict(zip(self.graph.outputs, self.graph.run(arrays)))
         return [_value_of(part, values) for part in elements.parts(self._result)]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from teachflow.core import tensor as core
 from teachflow.core.errors import DTypeError, UsageError
-from teachflow.core.place import current_place
+from teachflow.core.place import current_place, placed
 from teachflow.core.program import current_block
 from teachflow.data.pipeline import Stage
 from teachflow.dialects.tensorflow._arrays import to_numpy
@@ -79,7 +79,7 @@ class OwnedIterator:
     def _computed(self, spec: Any, part: Any) -> Any:
         if isinstance(spec, elements.DatasetSpec):
             return self._dataset(Recipe(spec.element_spec, lambda: part))
-        return None if part is None else wrap(core.Tensor.holding(move(part, current_place().xp)))
+        return None if part is None else wrap(core.Tensor.holding(placed(part)))
 
     def _traced_next(self) -> Any:
         self._traced_reads += 1
@@ -101,7 +101,7 @@ class OwnedIterator:
         """For a traced `for`: the test that there is another element, and the way to get it."""
 
         def ask(held: Held) -> list[Array]:
-            return [current_place().xp.asarray(held.thing.has_more())]
+            return [current_place().xp.full((), held.thing.has_more(), bool)]
 
         answer = core.Spec((), np.dtype(bool))
         return lambda: wrap(*call_python(ask, [self._held], [answer], "has_next")), self.get_next

@@ -25,6 +25,7 @@ from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.surface import note_quirk
 from teachflow.training import restraints
 from teachflow.training.optimizers import checked, update
+from teachflow_kernels.arrays import array_module
 
 _GROUP_KEYS = ("params", "lr", "weight_decay", "grad_centralization")
 
@@ -170,7 +171,10 @@ def remembered(value: Any, name: str) -> Parameter:
 
 def as_setting(parameter: Parameter) -> float:
     """Its value now, which a checkpoint may have changed. As text, a float32 0.9 stays 0.9."""
-    return float(str(parameter._variable.numpy()))
+    variable = parameter._variable
+    if array_module(variable.load()) is not np:
+        variable.store(variable.numpy())  # on the host, where no later step waits for it
+    return float(str(variable.numpy()))
 
 
 def _listed(parameters: Any) -> list[Any]:
