@@ -39,6 +39,22 @@ def _erf(graph: Graph, x: Tensor) -> Value:
     return graph.cast(graph.add("Erf", graph.cast(x, "float32")), x.dtype)
 
 
+def _fast_tanh(graph: Graph, x: Tensor) -> Value:
+    """The kernel's fraction, spelt out: ONNX's Tanh would differ from it in the fourth decimal."""
+    clipped = graph.add("Clip", x, number(-5, x), number(5, x))
+    square = graph.add("Mul", clipped, clipped)
+
+    def polynomial(*coefficients: float) -> Value:
+        total: Value = number(coefficients[0], x)
+        for coefficient in coefficients[1:]:
+            total = graph.add("Add", graph.add("Mul", total, square), number(coefficient, x))
+        return total
+
+    above = graph.add("Mul", polynomial(1, 378, 17325, 135135), clipped)
+    fraction = graph.add("Div", above, polynomial(28, 3150, 62370, 135135))
+    return graph.add("Clip", fraction, number(-1, x), number(1, x))
+
+
 def _where(graph: Graph, condition: Tensor, x: Tensor, y: Tensor) -> Value:
     if x.dtype.kind != "b":
         return graph.add("Where", condition, x, y)
@@ -102,6 +118,7 @@ RULES: dict[str, Rule] = {
     "not_equal": lambda graph, x, y: graph.add("Not", graph.add("Equal", x, y)),
     "relu": _relu,
     "erf": _erf,
+    "fast_tanh": _fast_tanh,
     "where": _where,
     "remainder": _remainder,
     "floor_divide": _floor_divide,

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 import teachflow as flow
 from teachflow.core.program import needed_for
 from teachflow.exporting.model import RULES
+from teachflow.ops.functions import fast_tanh
 from teachflow.ops.reductions import broadcast_like
 from tests.exporting.running import run
 from tests.ops.test_table import CASES, inputs_as, listed
@@ -25,6 +26,7 @@ KEYS = [
 EXTRA = [
     *(Case(f"index-{key}", lambda x, key=key: x[key], None, floats(3, 4, 3)) for key in KEYS),
     Case("whole-relu", flow.ops.relu, None, integers(9, 5) - 4),
+    Case("fast_tanh-far", fast_tanh, None, np.linspace(-7, 7, 99)),
     Case("any", lambda x: flow.ops.max(x > 1, 1), None, floats(4, 3)),
     Case("no-axes", lambda x: flow.ops.sum(x, ()), None, floats(4, 3)),
     Case("where-bool", lambda x: flow.ops.where(x > 0, x > 1, x < -1), None, floats(4, 3)),
