@@ -5,7 +5,7 @@ probabilities.
 """
 
 from teachflow_kernels.arrays import Array, array_module, check_indices
-from teachflow_kernels.softmax import softmax_in_parts
+from teachflow_kernels.softmax import shifted, to_probabilities
 
 LARGEST_LOSS = 1e20  # stands in for the infinite loss of probability 0
 
@@ -35,10 +35,12 @@ def soft_cross_entropy(probabilities: Array, targets: Array) -> Array:
 def softmax_cross_entropy(
     logits: Array, labels: Array, ignore_index: int | None, max_gap: float | None
 ) -> tuple[Array, Array]:
-    answers, counted = _answers(logits, labels, ignore_index)
-    probabilities, shifted, log_total = softmax_in_parts(logits, max_gap)
-    losses = array_module(logits).where(counted, log_total.ravel() - _rows(shifted)[answers], 0)
-    return losses.reshape(labels.shape), probabilities
+    xp, (answers, counted) = array_module(logits), _answers(logits, labels, ignore_index)
+    scores = shifted(logits, -1, max_gap)
+    right = _rows(scores)[answers]
+    totals = to_probabilities(scores, -1)
+    losses = xp.where(counted, xp.log(totals).ravel() - right, 0)
+    return losses.reshape(labels.shape), scores
 
 
 def softmax_cross_entropy_gradient(
@@ -55,8 +57,10 @@ def softmax_cross_entropy_gradient(
 def soft_softmax_cross_entropy(
     logits: Array, targets: Array, max_gap: float | None
 ) -> tuple[Array, Array]:
-    probabilities, shifted, log_total = softmax_in_parts(logits, max_gap)
-    terms = array_module(logits).where(targets == 0, 0, targets * (log_total - shifted))
+    xp, scores = array_module(logits), shifted(logits, -1, max_gap)
+    probabilities = scores.copy()
+    totals = to_probabilities(probabilities, -1)
+    terms = xp.where(targets == 0, 0, targets * (xp.log(totals) - scores))
     return terms.sum(axis=-1), probabilities
 
 

@@ -1,5 +1,6 @@
 """Kernels that move elements about and compute nothing."""
 
+import math
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
@@ -9,7 +10,9 @@ from teachflow_kernels.arrays import Array, array_module, check_indices
 
 def reshape(x: Array, shape: Sequence[int | None]) -> Array:
     """In `shape`, None keeps the size of that axis and -1 stands for whatever is left."""
-    result = x.reshape([x.shape[axis] if n is None else n for axis, n in enumerate(shape)])
+    if None in shape:
+        shape = [x.shape[axis] if n is None else n for axis, n in enumerate(shape)]
+    result = x.reshape(shape)
     return x if result.shape == x.shape else result  # which lets the stepper leave it out
 
 
@@ -60,7 +63,9 @@ def take(table: Array, indices: Array) -> Array:
 
 def untake(rows: Array, indices: Array, like: Array) -> Array:
     """Add each row to the place that it was taken from, which may be the same for several."""
-    xp = array_module(like)
-    table = xp.zeros_like(like)
-    xp.add.at(table, indices, rows)
+    xp, width = array_module(like), math.prod(like.shape[1:])
+    table = xp.zeros(like.shape, like.dtype)
+    # `add.at` is five times as fast on single elements as on whole rows.
+    elements = indices.astype("int64").reshape(-1, 1) * width + xp.arange(width)
+    xp.add.at(table.ravel(), elements.ravel(), rows.ravel())
     return table

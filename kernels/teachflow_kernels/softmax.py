@@ -8,27 +8,25 @@ from teachflow_kernels.arrays import Array, array_module
 
 
 def softmax(x: Array, axis: int, max_gap: float | None) -> Array:
-    powers = array_module(x).exp(_shifted(x, axis, max_gap))
-    powers /= powers.sum(axis=axis, keepdims=True)
-    return powers
+    scores = shifted(x, axis, max_gap)
+    to_probabilities(scores, axis)
+    return scores
 
 
 def log_softmax(x: Array, axis: int) -> Array:
-    xp, shifted = array_module(x), _shifted(x, axis, None)
-    return shifted - xp.log(xp.exp(shifted).sum(axis=axis, keepdims=True))
+    xp, scores = array_module(x), shifted(x, axis, None)
+    return scores - xp.log(xp.exp(scores).sum(axis=axis, keepdims=True))
 
 
-def softmax_in_parts(x: Array, max_gap: float | None) -> tuple[Array, Array, Array]:
-    """Along the last axis: the probabilities, and two arrays whose difference is their log."""
-    xp, shifted = array_module(x), _shifted(x, -1, max_gap)
-    powers = xp.exp(shifted)
-    total = powers.sum(axis=-1, keepdims=True)
-    powers /= total
-    return powers, shifted, xp.log(total)
+def shifted(x: Array, axis: int, max_gap: float | None) -> Array:
+    """A new array, in which the largest score is 0 and none is more than `max_gap` below it."""
+    scores = x - x.max(axis=axis, keepdims=True)
+    return scores if max_gap is None else scores.clip(-max_gap, 0, out=scores)
 
 
-def _shifted(x: Array, axis: int, max_gap: float | None) -> Array:
-    shifted = x - x.max(axis=axis, keepdims=True)
-    if max_gap is not None:
-        array_module(x).maximum(shifted, -max_gap, out=shifted)
-    return shifted
+def to_probabilities(scores: Array, axis: int) -> Array:
+    """Overwrite shifted scores with their softmax. It returns the totals that it divided by."""
+    array_module(scores).exp(scores, out=scores)
+    totals = scores.sum(axis=axis, keepdims=True)
+    scores /= totals
+    return totals

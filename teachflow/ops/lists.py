@@ -25,6 +25,11 @@ def _read(items: Shaped, position: Shaped, item: Spec) -> Spec:
     return item
 
 
+def _stacked(items: Shaped, count: Shaped, item: Spec) -> Spec:
+    _written(items, count)
+    return Spec((None, *item.shape), item.dtype)
+
+
 empty_list = Op("empty_list", kernels.empty, lambda: _LIST, flat, "[]")
 list_length = Op(
     "list_length", kernels.length, lambda items: Spec((), INT64), flat, "len({0})", needs_xp=True
@@ -47,6 +52,14 @@ list_read = Op(
     each(lambda g, out, items, position, item: list_write(empty_list(), position, g)),
     "{0}[{1}]",
 )
+list_stack = Op(
+    "list_stack",
+    kernels.stack,
+    _stacked,
+    each(lambda g, out, items, count, item: _list_unstack(g)),
+    "the first {1} items of {0}",
+)
+_list_unstack: Op = Op("list_unstack", kernels.unstack, lambda rows: _LIST, None, "the rows of {0}")
 _list_clear: Op = Op("list_clear", kernels.write, _written, None, "{0} without [{1}]")
 _list_read_or_zeros: Op = Op(
     "list_read_or_zeros",

@@ -15,7 +15,6 @@ from teachflow.dialects.tensorflow._shapes import TensorShape
 from teachflow.dialects.tensorflow._tensor import Tensor, operation, unwrap, wrap
 from teachflow.dialects.tensorflow.dtypes import DType, as_dtype
 from teachflow.dialects.tensorflow.errors import OutOfRangeError, invalid
-from teachflow.graphs.loops import while_loop
 from teachflow.ops import lists
 
 
@@ -78,25 +77,13 @@ class TensorArray(tuple[Tensor, Tensor]):
         spec = core.Spec(tuple(self._shape[0]), self.dtype._core)
         return lists.list_read(unwrap(self[0]), _position(index), item=spec)
 
-    def stack(self, name: str | None = None) -> Tensor:
+    @operation
+    def stack(self) -> core.Tensor:
         """All the items in one tensor, along a new first axis."""
-        shape, size = self._shape[0], unwrap(self[1])
-
-        def row(i: Any) -> core.Tensor:
-            return ops.expand_dims(unwrap(self.read(i)), 0)
-
-        def grow(i: core.Tensor, rows: core.Tensor) -> list[core.Tensor]:
-            return [i + 1, ops.concat([rows, row(i)])]
-
-        if shape and not shape.is_fully_defined():  # only an item can say how wide the rows are
-            start = row(0)[:0]
-        else:
-            start = unwrap(np.zeros((0, *(shape or ())), self.dtype._core))
-        if shape:
-            start = ops.identity(start)
-            start.shape = start.shape if start.array is not None else (None, *shape)
-            _, start = while_loop(lambda i, rows: i < size, grow, [unwrap(0), start])
-        return wrap(start)
+        if not self._shape[0]:
+            return unwrap(np.zeros(0, self.dtype._core))
+        spec = core.Spec(tuple(self._shape[0]), self.dtype._core)
+        return lists.list_stack(unwrap(self[0]), unwrap(self[1]), item=spec)
 
     def __getattr__(self, name: str) -> Any:
         raise missing_attribute(self, "TensorArray", name)

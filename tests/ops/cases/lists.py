@@ -18,7 +18,24 @@ def never_read(first, last, x, y):
     return ops.exp(lists.list_read(items, first, item=x.spec))
 
 
+def stacked(first, last, count, x, y):
+    items = lists.list_write(lists.list_write(lists.empty_list(), last, y), first, x * y)
+    return lists.list_stack(items, count, item=x.spec) * lists.list_read(items, last, item=y.spec)
+
+
 CASES = [
+    Case(
+        "list-stacked",
+        stacked,
+        lambda i, j, n, x, y: np.stack([x * y, y]) * y,
+        0,
+        1,
+        2,
+        floats(3),
+        floats(3),
+        order=1,
+        sized_by_values=True,
+    ),
     Case(
         "list-overwritten",
         overwritten,
