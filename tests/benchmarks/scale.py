@@ -1,0 +1,229 @@
+"""Print how CPU time grows with ten times the work, and how memory grows over 10,000 steps.
+
+python -m tests.benchmarks.scale [time | memory]
+"""
+
+import gc
+import sys
+import time
+import tracemalloc
+from functools import partial
+
+import numpy as np
+
+import teachflow as flow
+from teachflow import ops
+from teachflow.dialects import mindspore as ms
+from teachflow.dialects import tensorflow as tf
+from teachflow.dialects.paddle import fluid
+from teachflow.dialects.paddle.fluid import layers
+from tests.support.training_loops import LOOPS
+
+X = np.full((4, 4), 0.1, "float32")
+rng = np.random.default_rng(0)
+
+# A workload yields the name of each phase as it finishes it. What ends in None is not timed.
+
+
+def chain(x, weights, tanh):
+    """Two ops for each weight."""
+    for w in weights:
+        x = tanh(x @ w)
+    return x
+
+
+def core_program(count):
+    with flow.Program() as program:
+        weights = [flow.Parameter(X) for _ in range(count // 2)]
+        loss = ops.mean(chain(flow.input("x", [None, 4]), weights, ops.tanh))
+        yield "build"
+        flow.optimizers.SGD().minimize(loss)
+        yield "differentiate"
+    for phase in ("first run", "run"):
+        flow.Executor().run(program, {"x": X}, [loss])
+        yield phase
+
+
+def core_eager(count):
+    loss = ops.mean(chain(X, [flow.Parameter(X) for _ in range(count // 2)], ops.tanh))
+    yield "run"
+    flow.optimizers.SGD().minimize(loss)
+    yield "differentiate"
+
+
+def trained_in_fluid(loss, feed):
+    yield "build"
+    fluid.optimizer.SGD(0.01).minimize(loss)
+    yield "differentiate"
+    exe = fluid.Executor(fluid.CPUPlace())
+    exe.run(fluid.default_startup_program())
+    for phase in ("first run", "run"):
+        exe.run(feed=feed, fetch_list=[loss])
+        yield phase
+
+
+def only_running(phases):
+    return (phase if phase == "run" else None for phase in phases)
+
+
+def fluid_program(count):
+    x = fluid.data("x", [None, 4])
+    for _ in range(count // 2):
+        x = layers.fc(x, 4, act="tanh", bias_attr=False)
+    yield from trained_in_fluid(layers.mean(x), {"x": X})
+
+
+def fluid_dygraph(count):
+    with fluid.dygraph.guard():
+        x = fluid.dygraph.to_variable(X)
+        dense = [fluid.dygraph.Linear(4, 4, bias_attr=False, act="tanh") for _ in range(count // 2)]
+        yield "build"
+        for layer in dense:
+            x = layer(x)
+        yield "run"
+        layers.mean(x).backward()
+        yield "differentiate"
+
+
+def tensorflow(count, compiled):
+    weights = [tf.Variable(X) for _ in range(count // 2)]
+
+    @(tf.function if compiled else lambda function: function)
+    def gradients(x):
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_mean(chain(x, weights, tf.tanh))
+        return tape.gradient(loss, weights)
+
+    for phase in ("first run", None, "run"):
+        gradients(tf.constant(X))
+        yield phase
+
+
+def mindspore(count, mode):
+    ms.set_context(mode=mode)
+    net = ms.nn.SequentialCell(
+        [ms.nn.Dense(4, 4, has_bias=False, activation="tanh") for _ in range(count // 2)]
+    )
+    optimizer = ms.nn.SGD(net.trainable_params())
+    step = ms.nn.TrainOneStepCell(ms.nn.WithLossCell(net, ms.nn.MSELoss()), optimizer)
+    yield "build"
+    for phase in ("first run", None, "run"):
+        step(ms.Tensor(X), ms.Tensor(X))
+        yield phase
+
+
+def mlp(batch):
+    x = layers.fc(layers.fc(fluid.data("x", [None, 784]), 200, act="relu"), 10)
+    feed = {"x": rng.random((batch, 784), "float32")}
+    yield from only_running(trained_in_fluid(layers.mean(x), feed))
+
+
+def lenet(batch):
+    x = fluid.data("x", [None, 1, 28, 28])
+    for filters in (20, 50):
+        x = layers.pool2d(layers.conv2d(x, filters, 5, act="relu"), 2, "max", 2)
+    feed = {"x": rng.random((batch, 1, 28, 28), "float32")}
+    yield from only_running(trained_in_fluid(layers.mean(layers.fc(x, 10)), feed))
+
+
+def recurrent(length, blocks):
+    x = layers.fc(fluid.data("x", [None, 64], lod_level=1), blocks * 64)
+    hidden = layers.dynamic_gru(x, 64) if blocks == 3 else layers.dynamic_lstm(x, 4 * 64)[0]
+    words = rng.random((32 * length, 64), "float32")
+    feed = {"x": fluid.create_lod_tensor(words, [[length] * 32], fluid.CPUPlace())}
+    yield from only_running(trained_in_fluid(layers.mean(hidden), feed))
+
+
+def fluid_tensor_array(turns):
+    i, limit = (layers.fill_constant([1], "int64", n) for n in (0, turns))
+    states = layers.array_write(layers.fc(fluid.data("x", [None, 4]), 4), i)
+    going = layers.less_than(i, limit)
+    with layers.While(going).block():
+        state = layers.tanh(layers.array_read(states, i))
+        layers.array_write(state, layers.increment(i), states)
+        layers.less_than(i, limit, cond=going)
+    loss = layers.mean(layers.array_read(states, limit))
+    yield from only_running(trained_in_fluid(loss, {"x": X}))
+
+
+def tensorflow_tensor_array(turns):
+    w = tf.Variable(np.eye(64, dtype="float32"))
+
+    @tf.function
+    def gradient(state, count):
+        with tf.GradientTape() as tape:
+            states = tf.TensorArray(tf.float32, size=count)
+            for i in tf.range(count):
+                state = tf.tanh(state @ w)
+                states = states.write(i, state)
+            loss = tf.reduce_mean(states.stack())
+        return tape.gradient(loss, w)
+
+    for phase in (None, "run"):
+        gradient(tf.ones((8, 64)), tf.constant(turns))
+        yield phase
+
+
+WORKLOADS = [
+    ("core, Program", core_program, 1000, "ops"),
+    ("core, eager", core_eager, 1000, "ops"),
+    ("Fluid, Program", fluid_program, 1000, "ops"),
+    ("Fluid, dygraph", fluid_dygraph, 1000, "ops"),
+    ("MindSpore, graph mode", partial(mindspore, mode=ms.GRAPH_MODE), 1000, "ops"),
+    ("MindSpore, PyNative", partial(mindspore, mode=ms.PYNATIVE_MODE), 1000, "ops"),
+    ("TensorFlow, function", partial(tensorflow, compiled=True), 1000, "ops"),
+    ("TensorFlow, eager", partial(tensorflow, compiled=False), 1000, "ops"),
+    ("MLP", mlp, 128, "samples"),
+    ("LeNet", lenet, 64, "samples"),
+    ("GRU", partial(recurrent, blocks=3), 20, "words"),
+    ("LSTM", partial(recurrent, blocks=4), 20, "words"),
+    ("Fluid, While with a tensor array", fluid_tensor_array, 1000, "turns"),
+    ("TensorFlow, loop with a TensorArray", tensorflow_tensor_array, 1000, "turns"),
+]
+
+
+def seconds(workload, size):
+    flow.reset()
+    gc.collect()
+    gc.disable()  # as timeit does: a full collection would land in one phase, by chance
+    phases, start = {}, time.process_time()
+    for phase in workload(size):
+        phases[phase], start = time.process_time() - start, time.process_time()
+    gc.enable()
+    phases.pop(None, None)
+    return phases
+
+
+def print_times():
+    print("| workload | from | growth with ten times as many |\n| --- | --- | --- |")
+    for name, workload, size, unit in WORKLOADS:
+        turns = [(seconds(workload, size), seconds(workload, 10 * size)) for _ in range(3)]
+        small, large = ({p: min(t[p] for t in side) for p in side[0]} for side in zip(*turns))
+        growth = ", ".join(f"{phase} {large[phase] / small[phase]:.1f}×" for phase in small)
+        print(f"| {name} | {size:,} {unit} | {growth} |", flush=True)
+
+
+def bytes_gained(train):
+    """Over 10,000 steps, with no help from the garbage collector."""
+    gc.disable()
+    tracemalloc.start()
+    train(1000)  # Python's free lists fill up
+    before, _ = tracemalloc.get_traced_memory()
+    train(10_000)
+    after, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    gc.enable()
+    return after - before
+
+
+def print_memory():
+    print("| training loop | kB gained over 10,000 steps |\n| --- | --- |")
+    for name, loop in LOOPS.items():
+        flow.reset()
+        print(f"| {name} | {bytes_gained(loop()) / 1000:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["time", "memory"]:
+        {"time": print_times, "memory": print_memory}[part]()
+        print()

@@ -1,0 +1,39 @@
+"""Work grows in step with size, and memory does not grow with time. Nothing here is timed."""
+
+import cProfile
+import gc
+import pstats
+
+import pytest
+
+import teachflow as flow
+from tests.benchmarks.scale import WORKLOADS
+from tests.support.training_loops import LOOPS
+
+COUNTED_IN_CALLS = {name: work for name, work, _, unit in WORKLOADS if unit in ("ops", "turns")}
+
+
+@pytest.mark.parametrize("name", LOOPS)
+def test_training_keeps_nothing_from_its_steps(name):
+    train = LOOPS[name]()
+    train(3)
+    gc.collect()
+    gc.disable()
+    try:
+        before = len(gc.get_objects())
+        train(100)
+        assert len(gc.get_objects()) - before < 50
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize("name", COUNTED_IN_CALLS)
+def test_four_times_the_size_takes_four_times_the_calls(name):
+    def calls(size):
+        flow.reset()
+        with cProfile.Profile() as profile:
+            list(COUNTED_IN_CALLS[name](size))
+        return pstats.Stats(profile).total_calls
+
+    calls(4)  # whatever is imported or cached on first use
+    assert calls(160) < 4.2 * calls(40)
