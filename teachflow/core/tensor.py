@@ -161,6 +161,7 @@ class Tensor(Operand):
     tracked = False
     node: Node | None = None
     variable: Variable | None = None  # the one that it was read from
+    gradient_of: Variable | None = None  # the parameter, if this is the gradient of one
 
     def __init__(self, value: Any, dtype: Any = None, name: str = "") -> None:
         self.array = move(to_array(value, dtype), current_place().xp)
