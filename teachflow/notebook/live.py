@@ -102,8 +102,8 @@ class LiveRun(LossObserver):
         now = time.monotonic()
         if now >= self._next_redraw:
             self._context.run(self._screen.redraw)
-            # Ten times a second, or less often if drawing would take over 2% of the time.
-            self._next_redraw = now + max(0.1, 50 * (time.monotonic() - now))
+            # Ten times a second, or less often if drawing would take over 1% of the time.
+            self._next_redraw = now + max(0.1, 100 * (time.monotonic() - now))
 
     def __exit__(self, *exception: object) -> None:
         super().__exit__(*exception)

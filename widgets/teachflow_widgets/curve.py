@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from teachflow_widgets.chart import Chart, Line, Panel, Trend, loss_panel
 from teachflow_widgets.drawing import Drawing, Picture
-from teachflow_widgets.markup import join, shorten, tag, text, text_width
+from teachflow_widgets.markup import join, moved, shorten, tag, text, text_width
 from teachflow_widgets.numbers import Array, number_text
 
 WIDTH, HEIGHT = 640, 270  # with the loss alone
@@ -53,6 +53,7 @@ def draw_chart(chart: Chart) -> Drawing:
     def to_x(step: Any) -> Any:
         return LEFT + step * ((right - LEFT) / max(chart.steps, 1))
 
+    axis = join(text(f"{mark:,}", to_x(mark), 16, "tf-type", "middle") for mark in marks)
     parts, bottom, last_axis = [_status(chart.losses)], 0, 0
     for panel in chart.panels:
         top = bottom + ABOVE_PANEL if bottom else TOP
@@ -62,7 +63,7 @@ def draw_chart(chart: Chart) -> Drawing:
         bottom = top - 36 if is_empty and bottom else top + height
         if not is_empty:
             parts += _plot(panel, to_x, top, bottom, right)
-            parts += [text(f"{m:,}", to_x(m), bottom + 16, "tf-type", "middle") for m in marks]
+            parts.append(moved(0, bottom, axis))
             last_axis = bottom
 
     if last_axis:
