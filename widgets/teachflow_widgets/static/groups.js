@@ -8,7 +8,9 @@ function exploreGraph(root, { pictures, groups }) {
   const opensTo = new Map(); // a box's id -> its group
   const homes = new Map(); // an id -> the group, copy and box that it is folded into
   for (const group of groups) {
-    group.copies.forEach(({ ops }, copy) => ops.forEach((id) => homes.set(id, { group, copy })));
+    for (const [copy, { ops }] of group.copies.entries()) {
+      for (const id of ops) homes.set(id, { group, copy });
+    }
     for (const [box, held] of group.boxes) {
       opensTo.set(box, group);
       for (const id of held) homes.get(id).box = box;
