@@ -6,7 +6,7 @@ function sourcePane(pane, { steps, listings }, goToNext) {
 
   function drawLine([number, text], index, lines) {
     const source = element("tf-source", ...withBreaks(text));
-    const hang = Math.min(text.search(/\S|$/), 4) + 2; // a wrapped line keeps some indentation
+    const hang = Math.min(text.search(/\S|$/), 8) + 2; // a wrapped line keeps some indentation
     Object.assign(source.style, { paddingLeft: `${hang}ch`, textIndent: `-${hang}ch` });
     const row = element("tf-code-line", element("tf-gutter", number), source);
     row.dataset.line = number;
@@ -21,6 +21,9 @@ function sourcePane(pane, { steps, listings }, goToNext) {
     return row;
   }
 
+  const showLit = () => bringIntoView(list, list.querySelector(".tf-lit"));
+  new ResizeObserver(showLit).observe(list);
+
   return (step) => {
     const { label, lines } = listings[step.listing];
     if (shown !== step.listing) {
@@ -30,7 +33,7 @@ function sourcePane(pane, { steps, listings }, goToNext) {
     }
     place.textContent = `${label}, line ${step.line}`;
     for (const row of list.children) row.classList.toggle("tf-lit", Number(row.dataset.line) === step.line);
-    bringIntoView(list, list.querySelector(".tf-lit"));
+    showLit();
   };
 }
 
