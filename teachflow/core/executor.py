@@ -73,7 +73,7 @@ def execute(
         observer.run_started(program)
     try:
         with np.errstate(all="ignore"):  # an overflow gives inf, as in any framework
-            results = plan.run(arguments)
+            results: list[Array] = plan.run(arguments)
     finally:
         for observer in observers:
             observer.run_ended()
