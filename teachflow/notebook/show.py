@@ -83,7 +83,7 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
     if isinstance(thing, Block):
         return View(draw_graph(Graph(thing.nodes, thing).ops))
     if isinstance(thing, Recording):
-        return View(draw_scenes(thing.scenes, thing.cut))
+        return View(draw_scenes(thing.scenes, thing.cut, thing.failure))
     if isinstance(thing, Search):
         return View(draw_search(thing))
     if isinstance(thing, Unrolled):

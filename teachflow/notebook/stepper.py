@@ -7,11 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from teachflow.core.recording import Event, Scene
+from teachflow.core.recording import Event, Failure, Scene
 from teachflow.core.tensor import Tensor
 from teachflow.notebook.following import Follower
 from teachflow.notebook.graph import Graph
 from teachflow.notebook.origins import Explainer
+from teachflow.notebook.routes import find_routes
 from teachflow_widgets.cells import Tagged
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.graph.model import Op
@@ -22,24 +23,26 @@ from teachflow_widgets.values import Named
 MOST_STEPS = 1000  # about a megabyte of notebook
 
 
-def draw_scenes(scenes: Sequence[Scene], cut: bool = False) -> Drawing:
+def draw_scenes(
+    scenes: Sequence[Scene], cut: bool = False, failure: Failure | None = None
+) -> Drawing:
     graphs: dict[tuple[Op, ...], int] = {}  # runs of the same computation share one picture
     listings: dict[str, Listing] = {}
     moments: list[Moment] = []
-    for run, scene in enumerate(scenes, 1):
-        events, room = scene.events, MOST_STEPS - len(moments)
-        cut = cut or len(events) > room
-        if not events[:room]:
+    runs, left_out = _runs(scenes, failure)
+    for run, (scene, events) in enumerate(runs, 1):
+        if not events:
             continue
         graph, follower = Graph(scene.nodes, scene.program), Follower()
         explainer = Explainer(graph.op_ids)
         number = graphs.setdefault(graph.ops, len(graphs))
-        which_run = [f"run {run} of {len(scenes)}"] if len(scenes) > 1 else []
-        for event in events[:room]:
+        which_run = [f"run {run} of {len(runs)}"] if len(runs) > 1 else []
+        for event in events:
+            error = failure.message if failure and event is failure.event else ""
             if event.filename not in listings:
                 lines = [_as_typed(line) for line in linecache.getlines(event.filename)]
                 listings[event.filename] = Listing(event.source.label, lines)
-            legend, tags = follower.picture(event) or ("", {})
+            legend, tags = (None if error else follower.picture(event)) or ("", {})
             op = graph.op_ids[event.step.nodes[0]]
             moment = Moment(
                 event.op,
@@ -53,11 +56,44 @@ def draw_scenes(scenes: Sequence[Scene], cut: bool = False) -> Drawing:
                 outputs=_values(event, event.step.outputs, tags),
                 context=_context(event) + which_run,
                 legend=legend,
-                origins=explainer.origins(event),
+                origins=None if error else explainer.origins(event),
+                error=error,
             )
             moments.append(_with_short_names(moment) if event.phase == "update" else moment)
-    note = f"More ran than there is room for: these are the first {len(moments):,} steps."
-    return draw_stepper(list(graphs), moments, note if cut else "")
+    nodes = [node for scene, events in runs if events for node in scene.nodes]
+    routes = find_routes([events for _, events in runs], nodes)
+    return draw_stepper(list(graphs), moments, routes, _note(moments, cut or left_out, failure))
+
+
+def _runs(
+    scenes: Sequence[Scene], failure: Failure | None
+) -> tuple[list[tuple[Scene, list[Event]]], bool]:
+    """The events that there is room for and the one that failed, and whether any are left out."""
+    runs: dict[Scene, list[Event]] = {}
+    room = MOST_STEPS
+    for scene in scenes:
+        events = scene.events
+        runs[scene] = events[: max(room, 0)]
+        room -= len(events)
+    if failure and failure.scene and failure.event:
+        events = runs.setdefault(failure.scene, [])
+        if events and events[-1].step.operator is failure.event.step.operator:
+            events.pop()  # the first half of the operator that failed
+        events.append(failure.event)
+    return list(runs.items()), room < 0
+
+
+def _note(moments: Sequence[Moment], cut: bool, failure: Failure | None) -> str:
+    failed = bool(failure and failure.event)
+    sentences = []
+    if cut:
+        steps = f"{len(moments) - failed:,} steps{', and the one that failed' * failed}"
+        sentences.append(f"More ran than there is room for: these are the first {steps}.")
+    if failure and failed:
+        sentences.append(f"The run stopped in {moments[-1].name}, the last step.")
+    elif failure:
+        sentences.append(f"The run stopped between ops. {failure.message}")
+    return " ".join(sentences)
 
 
 def _values(event: Event, tensors: list[Tensor], tags: dict[Tensor, Array]) -> list[Named]:

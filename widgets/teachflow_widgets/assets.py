@@ -7,8 +7,10 @@ from importlib.resources import files
 
 @cache
 def read(*names: str) -> str:
+    """The files, joined. Every output embeds them, so comment lines and indentation stay behind."""
     folder = files("teachflow_widgets") / "static"
-    return "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
+    source = "\n".join((folder / name).read_text(encoding="utf-8") for name in names)
+    return re.sub(r"(?m)^\s*(//.*\n|/\*[\s\S]*?\*/\n?)?", "", source)
 
 
 def page_style() -> str:

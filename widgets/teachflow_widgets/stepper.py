@@ -6,20 +6,23 @@ data, so that `static/stepper.js` can step with no kernel behind it.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from markupsafe import Markup
 
-from teachflow_widgets.drawing import Drawing
+from teachflow_widgets.drawing import Drawing, Picture
+from teachflow_widgets.graph.controls import SCRIPTS as GRAPH_SCRIPTS
 from teachflow_widgets.graph.draw import draw_graph
 from teachflow_widgets.graph.model import Op
+from teachflow_widgets.graph.panels import outermost
 from teachflow_widgets.graph.plan import LANES
 from teachflow_widgets.markup import tag
+from teachflow_widgets.routes import SCRIPTS, Routes, bars, play_button
 from teachflow_widgets.values import Named, Values
 from teachflow_widgets.workings import Origins
 
-_SCRIPTS = ("details.js", "cells.js", "workings.js", "stepper.js")
+_SCRIPTS = ("details.js", "cells.js", "workings.js", *SCRIPTS, *GRAPH_SCRIPTS, "stepper.js")
 BUTTONS = {  # what each does, its key, and its icon
     "First": ("Home", "M4 3v10M12 3L7 8l5 5"),
     "Previous": ("←", "M10.5 3l-5 5 5 5"),
@@ -52,20 +55,21 @@ class Moment:
     context: Sequence[str] = ()  # such as its layer, and the turn of the loop around it
     legend: str = ""  # what the tags mean, if its values are Tagged
     origins: Origins | None = None  # where each cell of its outputs came from
+    error: str = ""  # why it has no outputs, if it failed
 
 
 def draw_stepper(
-    graphs: Sequence[Sequence[Op]], moments: Sequence[Moment], note: str = ""
+    graphs: Sequence[Sequence[Op]], moments: Sequence[Moment], routes: Routes, note: str = ""
 ) -> Drawing:
     if not moments:
         return Drawing.of_words("Nothing ran, so there is nothing to step through.")
     drawings = [draw_graph(ops) for ops in graphs]
     controls = tag(
         "div",
-        toolbar(len(moments)),
+        bars(toolbar(len(moments), play_button()), routes, {moment.phase for moment in moments}),
         tag(
             "div",
-            tag("div", *(d.picture.svg(d.summary) for d in drawings), class_="tf-canvas"),
+            tag("div", *(d.controls or "" for d in drawings), class_="tf-canvas"),
             tag("div", class_="tf-code"),
             tag("div", class_="tf-detail", aria_live="polite"),
             class_="tf-panes",
@@ -81,7 +85,19 @@ def draw_stepper(
     parts = ", ".join(f"{counts[phase]} {phase}" for phase in LANES if counts[phase])
     summary = f"Stepper: {parts}. {note}".strip()
     still = max(drawings, key=lambda drawing: len(drawing.picture.elements)).picture
-    return Drawing(summary, still, controls, _SCRIPTS, _data(moments))
+    if moments[-1].error:
+        failed = drawings[moments[-1].graph]
+        still = _marked(failed.picture, outermost(failed.data, moments[-1].op))
+    data = _data(moments) | asdict(routes) | {"graphs": [drawing.data for drawing in drawings]}
+    return Drawing(summary, still, controls, _SCRIPTS, data)
+
+
+def _marked(picture: Picture, failed: int) -> Picture:
+    """A still picture has no script to mark the op that failed."""
+    rule = (
+        f"g.tf-op[data-op='{failed}'] .tf-box {{ fill: #c81e3a; stroke: #c81e3a; stroke-width: 4 }}"
+    )
+    return replace(picture, elements=picture.elements + tag("style", Markup(rule)))
 
 
 def toolbar(count: int, before: str = "", after: str = "") -> Markup:

@@ -16,7 +16,9 @@ function showOrigins(pane, step, drawn) {
 
   function choose({ result, cell, place }) {
     for (const lit of pane.querySelectorAll(".tf-read")) lit.classList.remove("tf-read");
-    cell.lit.forEach((lit, source) => lit.forEach((i) => markRead(inputs[source][i], source)));
+    for (const [source, lit] of cell.lit.entries()) {
+      for (const i of lit) markRead(inputs[source][i], source);
+    }
     for (const frame of pane.querySelectorAll(".tf-spot")) frame.remove();
     for (const [table, box] of cell.frames ?? []) addFrame(drawn.get(table), box);
     for (const other of choices) {
