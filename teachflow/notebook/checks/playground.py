@@ -10,7 +10,7 @@ from teachflow_widgets.numbers import Array
 
 def _circle(radius: float) -> Array:
     angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-    return (radius * np.column_stack([np.cos(angles), np.sin(angles)])).astype("float32")
+    return np.array(radius * np.column_stack([np.cos(angles), np.sin(angles)]), "float32")
 
 
 @exercise

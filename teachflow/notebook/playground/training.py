@@ -52,9 +52,9 @@ class Training:
 
     @property
     def name(self) -> str:
-        """What tells this run from the others, as a label to stand before its loss."""
+        """What tells this run from the others."""
         rates = " → ".join(f"{rate:g}" for rate in self._rates_used)
-        return f"rate {rates}:" if rates else "loss"
+        return f"rate {rates}" if rates else "loss"
 
     def reset(self) -> None:
         """Go back to the start, but keep the rate: that is how two rates are compared."""
