@@ -80,7 +80,8 @@ def _one_hot(graph: Graph, labels: Tensor, depth: int, dtype: Any, **checks: Any
 def _top_positions(graph: Graph, x: Tensor, k: int | None) -> Value:
     if k is None:
         raise Untranslatable("along an axis of open size", "Declare the size of the last axis.")
-    return graph.add_many(2, "TopK", x, [k])[1]
+    wide = x if x.dtype.kind == "f" else graph.cast(x, "int64")
+    return graph.add_many(2, "TopK", wide, [k])[1]
 
 
 def _fill(graph: Graph, shape: Value, value: float, dtype: Any, **unused: Any) -> Value:

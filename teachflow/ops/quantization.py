@@ -10,7 +10,7 @@ import numpy as np
 
 from teachflow.core.autodiff import each
 from teachflow.core.errors import ShapeError, UsageError, shape_text
-from teachflow.core.op import Op, as_tensors
+from teachflow.core.op import Op, as_tensor, as_tensors
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops import reductions
 from teachflow.ops.arithmetic import logical_and, maximum, minimum, where
@@ -34,7 +34,9 @@ def fake_quantize(
             "ops.fake_quantize takes the core's own tensors.",
             "In MindSpore, use mindspore.train.quant.",
         )
-    x, low, high = as_tensors([x, low, high])
+    if isinstance(low, int | float) and isinstance(high, int | float) and not low < high:
+        raise UsageError(f"There is no range from {low} to {high}.", "Make low less than high.")
+    x, low, high = as_tensors([as_tensor(x), low, high])
     require("f", x)
     first, last = int(narrow_range), 2 ** checked_bits(bits) - 1
     low, high = minimum(stop_gradient(low), 0), maximum(stop_gradient(high), 0)

@@ -15,8 +15,9 @@ from teachflow.dialects.mindspore._compiling import Graphs
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor, promoted, unwrap
 from teachflow.dialects.mindspore.common.parameter import Parameter
-from teachflow.dialects.mindspore.nn import Cell, Conv2d, Dense
+from teachflow.dialects.mindspore.nn import Conv2d, Dense
 from teachflow.dialects.mindspore.nn._layer import Layer
+from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.mindspore.ops import functional as F
 from teachflow.dialects.mindspore.train import _onnx
 from teachflow.dialects.surface import refuse_unless_default
