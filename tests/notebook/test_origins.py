@@ -16,6 +16,7 @@ from teachflow.notebook.origins import Explainer
 from teachflow.ops.reductions import prod
 from teachflow_widgets import workings
 from teachflow_widgets.excerpts import window
+from tests.ops.test_table import CASES, everything
 
 IDS, LABELS = np.array([[2, 0], [2, 3]]), np.array([2, 0, 1])
 TARGETS = np.array([[0.25, 0.75], [0.5, 0.5]], "float32")
@@ -32,6 +33,7 @@ CORE = {
     "sum": (lambda a: ops.sum(a, (0, -1)), (2, 3, 2)),
     "mean": (lambda a: ops.mean(ops.mean(a, 1, keepdims=True)), (2, 3)),
     "extremes": (lambda a: ops.max(a, 0) + ops.min(a) + prod(a, 0), (3, 2)),
+    "argmax": (lambda a: a * ops.cast(ops.argmax(a, 0) + 1, "float32"), (3, 2)),
     "softmax": (lambda a: ops.softmax(a, 0) + ops.log_softmax(a), (3, 4)),
     "cross-entropy": (lambda a: ops.cross_entropy(ops.softmax(a), LABELS, 1), (3, 4)),
     "fused": (lambda a: ops.softmax_with_cross_entropy(a, LABELS)[0], (3, 4)),
@@ -125,6 +127,7 @@ def evaluate(text):
     for sign, python in zip("−·²^≥≤", ["-", "*", "**2", "**", ">=", "<="]):
         text = text.replace(sign, python)
     names = {"maximum": max, "minimum": min, "sign": np.sign, "float32": float}
+    names["argmax"] = lambda *numbers: np.argmax(numbers)
     return eval(text, vars(math) | names)
 
 
@@ -234,6 +237,22 @@ def test_numbers_gone_wrong_are_still_stepped_through(name, odd, origins):
     given = [flow.Parameter(changed(numbers(*shape), 0, odd)) for shape in shapes]
     steps = origins(lambda: flow.optimizers.SGD(0.1).minimize(ops.sum(function(*given))))
     assert steps["sgd"]["origins"]["results"]
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.order], ids=repr)
+def test_every_op_of_the_table_is_explained_or_left_alone(case):
+    with flow.record() as recording:
+        everything(case)(*map(flow.Tensor, case.inputs))
+    scene = recording.scenes[-1]
+    explainer = Explainer(Graph(scene.nodes, scene.program).op_ids)
+    for event in scene.events:
+        for i, y in enumerate(y for y in event.outputs if isinstance(y.value, np.ndarray)):
+            working = y.value.size and explainer.origins(event).explain(i, y.value.size - 1)
+            if working and working.chain:
+                total = working.chain.upstream @ working.chain.local
+                assert total == pytest.approx(y.value.flat[-1], abs=1e-6)
+            elif working and event.step.operator.forward and np.isfinite(y.value).all():
+                assert not any("@GRAD" in event.inputs[x].name for x in working.reads), event.op
 
 
 def test_empty_tensors_have_nothing_to_point_at(origins):

@@ -13,14 +13,13 @@ from teachflow.core.grouping import Operator
 from teachflow.core.program import Node
 from teachflow.core.recording import Event
 from teachflow.core.tensor import Tensor
-from teachflow.notebook.origins.parts import Unexplained
+from teachflow.notebook.origins.parts import MOST_TERMS, Unexplained
 from teachflow.notebook.origins.sources import Sources
 from teachflow.notebook.origins.writing import written
 from teachflow_widgets.numbers import Array
 from teachflow_widgets.workings import MOST_PATHS, Chain, Origins, Working
 
 MOST_NODES = 100  # in a step
-MOST_TERMS = 16  # a 4 × 4 window is written in full
 
 
 class Explainer:

@@ -14,6 +14,7 @@ import numpy as np
 from teachflow.core.tensor import Tensor
 from teachflow_widgets.numbers import Array
 
+MOST_TERMS = 16  # of a series that is written in full
 Arrays = dict[Tensor, Any]
 
 

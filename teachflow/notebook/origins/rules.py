@@ -14,6 +14,7 @@ from teachflow.core.tensor import OPS, Tensor
 from teachflow.notebook.following import BROADCAST, KEEP
 from teachflow.notebook.origins import windows
 from teachflow.notebook.origins.parts import (
+    MOST_TERMS,
     Arrays,
     Cells,
     Formula,
@@ -42,6 +43,8 @@ SERIES: dict[str, tuple[str, str, Callable[..., Any]]] = {
     "prod": ("{0}", " · ", np.prod),
     "max": ("max({0})", ", ", np.max),
     "min": ("min({0})", ", ", np.min),
+    "argmax": ("argmax({0})", ", ", np.max),
+    "argmin": ("argmin({0})", ", ", np.min),
 }
 
 
@@ -107,6 +110,8 @@ def reduce(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
         gone = checked_axes(node.attrs["axis"], len(shape))
         kept = tuple(1 if axis in gone else size for axis, size in enumerate(shape))
     cells = Cells(x, _gathered(arrays[x], kept, at[0]))
+    if name.startswith("arg") and cells.at.size > MOST_TERMS:
+        raise Unexplained  # with terms left out, a position could not be counted
     if name in SERIES:
         template, joiner, combine = SERIES[name]
         return Formula(template, [Series(cells, joiner, combine)])
