@@ -120,11 +120,11 @@ def nodes_before(tensor: Tensor, since: int = 0) -> list[Node]:
         return [node for node in block.nodes if node.serial >= since]
     found, pending = set(), [tensor]
     while pending:
-        node = pending.pop().node
-        if node and node.serial >= since and node not in found:
-            found.add(node)
-            pending += node.inputs
-    return sorted(found, key=lambda node: node.serial)
+        history = pending.pop().history
+        if history and history.serial >= since and history not in found:
+            found.add(history)
+            pending += history.inputs
+    return sorted([history.node() for history in found], key=lambda node: node.serial)
 
 
 def now() -> int:

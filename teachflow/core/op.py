@@ -17,12 +17,13 @@ import numpy as np
 
 from teachflow.core.errors import OutOfRangeError, TeachflowError, UsageError
 from teachflow.core.grouping import current_operator
-from teachflow.core.place import current_place
+from teachflow.core.history import History
+from teachflow.core.place import CPUPlace, current_place, module_for, out_of_memory, using
 from teachflow.core.program import Block, Node, current_block, open_blocks
 from teachflow.core.tape import tapes
 from teachflow.core.tensor import OPS, Operand, Spec, Tensor
-from teachflow.core.watch import observers
-from teachflow_kernels.arrays import Array, ArrayModule, array_module, move
+from teachflow.core.watch import observers, tell_failed, tell_ran
+from teachflow_kernels.arrays import Array, ArrayModule, array_module, has_text, move
 
 Gradients = Sequence[Tensor | None]
 # From a node, the gradients of its outputs and which inputs want one, to those inputs' gradients.
@@ -89,23 +90,30 @@ class Op:
 
     def _compute(self, inputs: list[Tensor], attrs: dict[str, Any]) -> list[Tensor]:
         arrays = [x.numpy() if x.array is None else x.array for x in inputs]  # numpy() refuses
-        xp = array_module(*arrays) if arrays else current_place().xp
-        if xp is not np:
-            arrays = [move(array, xp) for array in arrays]
+        xp = module_for(arrays)
+        if xp is not np or array_module(*arrays) is not np:
+            xp = np if has_text(arrays) else xp
+            arrays = [_brought(x, xp) for x in inputs]
         context = quiet.copy() if self.is_plain else _quiet_copy_of_context()
         for observer in observers:
             observer.op_started()
-        results = context.run(self.run_checked, arrays, attrs, xp)
+        try:
+            results = context.run(self.run_checked, arrays, attrs, xp)
+        except BaseException as error:
+            tell_failed(Node(self, inputs, [], attrs, current_operator(self.name)), arrays, error)
+            raise
         outputs = list(map(Tensor.holding, results))
         tracked = _tracking[-1] and any(x.tracked and not x.stop_gradient for x in inputs)
         if tracked or tapes or observers:
             node = Node(self, inputs, outputs, attrs, current_operator(self.name))
-            for output in outputs if tracked else ():
-                output.tracked, output.node = True, node
+            if tracked:
+                history = History(node)
+                for output in outputs:
+                    output.tracked, output.history = True, history
             for tape in tapes:
                 tape.record(node)
-            for observer in observers:
-                observer.ran(node, arrays, results)
+            if observers:
+                tell_ran(node, arrays, results)
         return outputs
 
     def of_two(self, x: Any, y: Any) -> Tensor:
@@ -114,6 +122,7 @@ class Op:
             type(x) is type(y) is Tensor
             and type(x.array) is type(y.array) is np.ndarray
             and self.is_plain
+            and current_place().xp is np
             and not (open_blocks or observers or x.tracked or y.tracked)
         ):
             return self.apply(x, y)[0]
@@ -135,6 +144,14 @@ class Op:
         self.shape_rule(*arrays, **attrs)
         results = self.kernel(*arrays, **attrs, **({"xp": xp} if self.needs_xp else {}))
         return results if type(results) is tuple else (results,)
+
+
+def _brought(x: Tensor, xp: ArrayModule) -> Array:
+    """A variable that has been needed on a GPU stays there, and is not copied at every step."""
+    array = move(x.array, xp)
+    if x.variable is not None and xp is not np:
+        x.array = array
+    return array
 
 
 def _quiet_copy_of_context() -> Context:
@@ -176,7 +193,7 @@ def _is_plain(value: Any) -> bool:
 def literal(value: Any, dtype: np.dtype[Any] | None) -> Tensor:
     """The tensor for a plain number. Loops use the same few again and again, so they are kept."""
     is_number = type(value) in (int, float) and value != 0  # 0.0 would pass for -0.0
-    if is_number and not open_blocks and current_place().xp is np:
+    if is_number and not open_blocks:
         return _kept(value, dtype)
     return _plain(value, dtype)
 
@@ -187,6 +204,9 @@ def _kept(value: float, dtype: np.dtype[Any] | None) -> Tensor:
 
 
 def _plain(value: Any, dtype: np.dtype[Any] | None) -> Tensor:
+    if current_place().xp is not np:
+        with using(CPUPlace()):  # where a rule can read it without waiting for a GPU
+            return _plain(value, dtype)
     tensor = Tensor(value)
     kind = tensor.dtype.kind
     if dtype is not None and kind != "b" and (dtype.kind == "f" or kind != "f"):
@@ -206,6 +226,8 @@ def explained(
         if error.operands or error.written_at:  # an op inside this one has explained it already
             return error
         refusal = error
+    elif isinstance(error, MemoryError):
+        refusal = out_of_memory(error)
     elif isinstance(error, IndexError):
         refusal = OutOfRangeError(f"{error}.", "Check the indices or labels, which count from 0.")
     else:

@@ -16,12 +16,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 
 from teachflow.core.errors import DTypeError, Shape, UsageError, shape_text
-from teachflow.core.place import current_place
-from teachflow_kernels.arrays import Array, host_copy, move
+from teachflow.core.place import placed
+from teachflow_kernels.arrays import Array, host_copy
 
 if TYPE_CHECKING:
+    from teachflow.core.history import History
     from teachflow.core.op import Op
-    from teachflow.core.program import Node
     from teachflow.core.variable import Variable
 
 # Every op enters itself here, which lets `x + y` find `add` although ops are built on tensors.
@@ -159,12 +159,12 @@ class Tensor(Operand):
     stop_gradient = False
     # Outside a Program, whatever is computed from a tracked tensor remembers the node that made it.
     tracked = False
-    node: Node | None = None
+    history: History | None = None
     variable: Variable | None = None  # the one that it was read from
     gradient_of: Variable | None = None  # the parameter, if this is the gradient of one
 
     def __init__(self, value: Any, dtype: Any = None, name: str = "") -> None:
-        self.array = move(to_array(value, dtype), current_place().xp)
+        self.array = placed(to_array(value, dtype))
         self.shape, self.dtype = self.array.shape, self.array.dtype
         self.name, self.role = name, "constant"
 

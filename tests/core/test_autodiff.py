@@ -82,3 +82,13 @@ def test_what_has_no_gradient_is_refused():
         grad(ops.square)([1.0, 2.0])
     with refused("needs a tensor", "leave no trace"):
         grad(float)(1.0)
+
+
+def test_a_gradient_may_read_an_output_that_the_user_dropped():
+    def loss(logits):
+        return ops.sum(ops.softmax_with_cross_entropy(logits, [[1.0, 0.0]])[0])
+
+    def first_slope(logits):
+        return flow.grad(loss)(logits)[0, 0]
+
+    assert flow.grad(first_slope)([[0.0, 0.0]]).numpy().tolist() == [[0.25, -0.25]]
