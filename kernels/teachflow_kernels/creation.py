@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow_kernels.arrays import Array, ArrayModule, Opaque, array_module
+from teachflow_kernels.arrays import Array, ArrayModule, Opaque, array_module, filled
 
 
 def fill(xp: ArrayModule, shape: tuple[int, ...], value: float, dtype: Any) -> Array:
@@ -40,7 +40,7 @@ def zeros_like(x: Array) -> Array:
 
 
 def ones_like(x: Array) -> Array:
-    return array_module(x).full(x.shape, 1, x.dtype)
+    return filled(array_module(x), x.shape, 1, x.dtype)
 
 
 class Stream:

@@ -1,8 +1,9 @@
 """Kernels that combine the elements along some axes, and the ones that go the other way."""
 
 import math
+from functools import lru_cache
 
-from teachflow_kernels.arrays import Array, Axes, array_module
+from teachflow_kernels.arrays import Array, Axes, array_module, filled
 
 
 def sum(x: Array, axis: Axes, keepdims: bool) -> Array:
@@ -42,7 +43,7 @@ def argmin(x: Array, axis: int | None, keepdims: bool) -> Array:
 
 def count(x: Array, axis: Axes) -> Array:
     """How many elements a reduction along `axis` combines into one."""
-    return array_module(x).full((), _count(x, axis), x.dtype)
+    return filled(array_module(x), (), _count(x, axis), x.dtype)
 
 
 def _count(x: Array, axis: Axes) -> int:
@@ -65,6 +66,10 @@ def unbroadcast(x: Array, like: Array) -> Array:
     """Sum over the axes that broadcasting added to `like`, or stretched from size 1."""
     if x.shape == like.shape:
         return x
-    added = x.ndim - like.ndim
-    stretched = [added + axis for axis, size in enumerate(like.shape) if size == 1]
-    return x.sum(axis=(*range(added), *stretched)).reshape(like.shape)
+    return x.sum(_broadcast_axes(like.shape, x.ndim), keepdims=True).reshape(like.shape)
+
+
+@lru_cache(maxsize=1000)
+def _broadcast_axes(shape: tuple[int, ...], ndim: int) -> tuple[int, ...]:
+    added = ndim - len(shape)
+    return *range(added), *(added + axis for axis, size in enumerate(shape) if size == 1)

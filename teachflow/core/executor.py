@@ -117,7 +117,7 @@ def _target(program: Program, item: Any) -> Target:
 def as_feed(feed: Any) -> Mapping[str, Any]:
     if feed is None:
         return {}
-    if not isinstance(feed, (dict, Mapping)) or not all([isinstance(key, str) for key in feed]):
+    if not isinstance(feed, (dict, Mapping)) or not all(isinstance(name, str) for name in feed):
         raise DTypeError(
             "A feed is a dict from the names of inputs to arrays.",
             "Write the names as strings: feed={'x': xs}.",

@@ -58,8 +58,9 @@ class Plan:
         values = [*arguments, *self._start]
         for node, gather, kernel, fills, frees in self._instructions:
             arrays = gather(values)
-            for observer in observers:
-                observer.op_started()
+            if observers:  # much faster than an empty loop
+                for observer in observers:
+                    observer.op_started()
             try:
                 if check:
                     node.op.shape_rule(*arrays, **node.attrs)

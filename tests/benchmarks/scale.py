@@ -4,10 +4,11 @@ python -m tests.benchmarks.scale [time | memory]
 """
 
 import gc
+import re
 import sys
 import time
-import tracemalloc
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -203,27 +204,26 @@ def print_times():
         print(f"| {name} | {size:,} {unit} | {growth} |", flush=True)
 
 
-def bytes_gained(train):
-    """Over 10,000 steps, with no help from the garbage collector."""
-    gc.disable()
-    tracemalloc.start()
-    train(1000)  # Python's free lists fill up
-    before, _ = tracemalloc.get_traced_memory()
-    train(10_000)
-    after, _ = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    gc.enable()
-    return after - before
+def memory_held():
+    """Resident kilobytes, as Linux reports them, and the blocks that Python has allocated."""
+    status = Path("/proc/self/status").read_text()
+    return np.array([int(re.search(r"VmRSS:\s*(\d+)", status)[1]), sys.getallocatedblocks()])
 
 
 def print_memory():
-    print("| training loop | kB gained over 10,000 steps |\n| --- | --- |")
+    print("| gained over 10,000 steps | kB | Python's blocks |\n| --- | --- | --- |")
     for name, loop in LOOPS.items():
         flow.reset()
-        print(f"| {name} | {bytes_gained(loop()) / 1000:.0f} |", flush=True)
+        train = loop()
+        gc.disable()  # memory must stay flat without its help
+        train(500)
+        before = memory_held()
+        train(10_000)
+        print("| {} | {} | {} |".format(name, *memory_held() - before), flush=True)
+        gc.enable()
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["time", "memory"]:
+    for part in sys.argv[1:] or ["memory", "time"]:
         {"time": print_times, "memory": print_memory}[part]()
         print()
