@@ -1,7 +1,7 @@
 """What does Fluid's Executor add to the core's? It finds things by name, and carries lengths."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,8 @@ class Executor:
                 return self.run(
                     program, feed, fetch_list, return_numpy=return_numpy, use_prune=use_prune
                 )
-        refuse_unless_default("run", return_merged=(return_merged, True))
+        if return_merged is not True:
+            refuse_unless_default("run", return_merged=(return_merged, True))
         program = default_main_program() if program is None else program
         program = program._program if isinstance(program, CompiledProgram) else program
         if not isinstance(program, Program):
@@ -60,10 +61,9 @@ class Executor:
         wanted = [_find(program, item) for item in items if not isinstance(item, Operator)]
         targets: list[core.Target] = [variable._cell for variable in wanted]
         targets += [variable._lod.offsets for variable in wanted if variable._lod]
-        arrays = _arrays(program, feed)
+        arrays, lasting = _arrays(program, feed)
         chosen = program._prune(items) if use_prune and items else program
-        fed = [program._vars[name] for name in arrays if name in program._vars]
-        with _storing({v._cell: arrays[v.name] for v in fed if v.persistable}):
+        with _storing(lasting) if lasting else nullcontext():
             results = core.execute(chosen._core, arrays, targets, self.place)
         offsets = iter(results[len(wanted) :])
         return [
@@ -90,13 +90,13 @@ def _storing(fed: dict[Cell, Array]) -> Iterator[None]:
 
 
 def _flat(fetch_list: Any) -> list[Any]:
-    if isinstance(fetch_list, list | tuple):
+    if isinstance(fetch_list, (list, tuple)):
         return [item for entry in fetch_list for item in _flat(entry)]
     return [] if fetch_list is None else [fetch_list]
 
 
 def _find(program: Program, item: Any) -> Variable:
-    if not isinstance(item, Variable | str):
+    if not isinstance(item, (Variable, str)):
         raise DTypeError(
             f"fetch_list takes Variables or their names, not a {type(item).__name__}.",
             "Has a fetched result overwritten the Variable? Give the result another Python name.",
@@ -110,17 +110,20 @@ def _find(program: Program, item: Any) -> Variable:
     return program._vars[name] if name in program._vars else program.global_block().var(name)
 
 
-def _arrays(program: Program, feed: Any) -> dict[str, Array]:
-    """Check the feed. A name that the program lacks is passed over, as in Fluid."""
+def _arrays(program: Program, feed: Any) -> tuple[dict[str, Array], dict[Cell, Array]]:
+    """The checked feed, and its persistable part. A name that the program lacks is passed over."""
     if isinstance(feed, list) and len(feed) == 1:  # a DataLoader gives a feed for each Place
         feed = feed[0]
     arrays: dict[str, Array] = {}
+    lasting: dict[Cell, Array] = {}
     for name, value in core.as_feed(feed).items():
         variable = program._vars.get(name)
         arrays[name] = array = None if variable is None else _array(name, value)
         if variable is None:
             continue
-        if not variable.is_data and not variable.persistable:
+        if variable.persistable:
+            lasting[variable._cell] = array
+        elif not variable.is_data:
             raise UsageError(
                 f"{name!r} is no input, so it cannot be fed.", "Feed what fluid.data made."
             )
@@ -128,7 +131,7 @@ def _arrays(program: Program, feed: Any) -> dict[str, Array]:
             core.check_feed(program._core.inputs[name], array)
         if variable._lod:
             arrays[variable._lod.offsets.name] = _offsets(variable, value)
-    return arrays
+    return arrays, lasting
 
 
 def _array(name: str, value: Any) -> Array:
