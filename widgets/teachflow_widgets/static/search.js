@@ -8,6 +8,7 @@ function searchBox(label, { steps, tables }, walker) {
     return [step.name, `line ${step.line}`, ...layers, ...tensors].map((name) => name.toLowerCase());
   });
   let found = [];
+  let origin = 0; // where the typing began, so that half a name does not lead past the whole one
 
   function find() {
     const words = box.value.trim().toLowerCase();
@@ -28,9 +29,12 @@ function searchBox(label, { steps, tables }, walker) {
     count.textContent = box.value.trim() ? words : "";
   }
 
+  box.addEventListener("focus", () => {
+    origin = walker.at;
+  });
   box.addEventListener("input", () => {
     find();
-    go(walker.at - 1, 1);
+    go(origin - 1, 1);
   });
   box.addEventListener("keydown", (event) => {
     if (event.key === "Enter") go(walker.at, event.shiftKey ? -1 : 1);
