@@ -28,7 +28,7 @@ def watch(kind: type[Profile] | type[Recording], path: Path | None) -> None:
     """Have an Observer of this kind on, for this file. With None, have it off."""
     if kind in _watching and _watching[kind][1] != path:
         observer, old_path = _watching.pop(kind)
-        observer.__exit__()
+        observer.__exit__(None, None, None)
         _save_page(observer, old_path)
     if path and kind not in _watching:
         _watching[kind] = kind().__enter__(), path
