@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from teachflow_widgets.chart import Trend, layer_panel
-from teachflow_widgets.curve import BOTTOM, TOP, draw_curve
+from teachflow_widgets.chart import Chart, Trend, layer_panel
+from teachflow_widgets.curve import BOTTOM, TOP, draw_chart, draw_curve
 
 
 def heights(losses, shape="polyline"):
@@ -66,3 +66,11 @@ def test_of_many_layers_the_extremes_are_drawn_and_the_rest_counted():
     panel = layer_panel("gradient size", "gradient", layers)
     assert {"fc_0", "fc_17", "fc_71", "fc_99"} < {line.name for line in panel.lines}
     assert panel.note.startswith("6 of 100 layers")
+
+
+def test_on_a_log_scale_zero_lies_on_a_line_that_says_so():
+    panel = layer_panel("gradient size", "gradient", {"dead": [(1, 0.0)], "alive": [(1, 0.1)]})
+    root = ElementTree.fromstring(draw_chart(Chart([1.0], [panel], [], 1)).svg())
+    ticks = {text.text: float(text.get("y")) for text in root.findall("{*}text[@class='tf-type']")}
+    alive, dead = (float(dot.get("cy")) for dot in root.iterfind(".//{*}circle"))
+    assert (ticks["0.1"] - alive, ticks["0"] - dead) == (3.5, 3.5)

@@ -160,7 +160,7 @@ def _axis(panel: Panel, most: int) -> tuple[Array, Scale]:
     extent = np.concatenate([line.extent for line in panel.lines])
     low, high = float(extent.min()), float(extent.max())
     if panel.log_scale:
-        return _log_axis(float(extent[extent > 0].min()), high, most + 1)
+        return _log_axis(float(extent[extent > 0].min()), high, most + 1, has_zero=low <= 0)
     low = min(low, 0)
     high = high if high - low > 1e-300 else low + max(1, -low)
     step = _round_step((high - low) / most)
@@ -168,12 +168,15 @@ def _axis(panel: Panel, most: int) -> tuple[Array, Scale]:
     return ticks, lambda values: np.interp(values, ticks[[0, -1]], [0, 1])
 
 
-def _log_axis(low: float, high: float, most: int) -> tuple[Array, Scale]:
-    """It has no place for 0, which lies on its floor."""
+def _log_axis(low: float, high: float, most: int, has_zero: bool) -> tuple[Array, Scale]:
+    """It has no place for 0, which gets a line of its own below the rest."""
     last = math.ceil(math.log10(high))
     first = min(math.floor(math.log10(low)), last - 1)
-    powers = np.arange(last, first - 1, -math.ceil((last - first) / most))
-    return 10.0**powers, lambda v: np.interp(np.log10(v.clip(5e-324)), [first, last], [0, 1])
+    stride = math.ceil((last - first) / most)
+    ticks = 10.0 ** np.arange(last, first - 1, -stride)
+    if has_zero:
+        first, ticks = first - stride, np.append(ticks, 0)
+    return ticks, lambda values: np.interp(np.log10(values.clip(5e-324)), [first, last], [0, 1])
 
 
 def _round_step(rough: float) -> float:

@@ -94,11 +94,11 @@ def culprit(answer: Any) -> str:
 
 @exercise
 def brighten(function: Any) -> str:
-    pictures = np.float32([[0.1, 0.5, 0.25], [0, 0, 0], [0.02, 0.01, 0]])
+    pictures = np.array([[0.1, 0.5, 0.25], [0, 0, 0], [0.02, 0.01, 0]], "float32")
     result = np.asarray(call(function, Tensor(pictures)))
     if result.shape == pictures.shape and not np.isfinite(result).all():
         raise Mistake("A black picture still gives 0 / 0. Keep the divisor above 0.")
-    right = np.float32([[0.2, 1, 0.5], [0, 0, 0], [1, 0.5, 0]])
+    right = [[0.2, 1, 0.5], [0, 0, 0], [1, 0.5, 0]]
     expect(
         result.round(2),  # what is added to the divisor may show in the third digit
         right,
