@@ -33,11 +33,10 @@ class ArrayList(Opaque):
         return ArrayList(_added(self._tree, other._tree), max(self._length, other._length))
 
     def at(self, position: int) -> Array:
-        *path, last = _digits(position)
-        tree = self._tree
-        for digit in path:
+        tree, digits = self._tree, _digits(position)
+        for digit in digits[:-1]:
             tree = tree.get(digit, {})
-        return tree.get(last)
+        return tree.get(digits[-1])
 
     def with_item(self, position: int, x: Array) -> ArrayList:
         return ArrayList(_put(self._tree, _digits(position), x), max(self._length, position + 1))

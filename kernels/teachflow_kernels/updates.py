@@ -32,27 +32,12 @@ def adam(
     beta2: float,
     epsilon: float,
 ) -> tuple[Array, ...]:
-    """`out=` reuses an array that is in the processor's cache, where a new one would not be."""
     xp = array_module(weight)
-    scratch, step = xp.empty_like(gradient), xp.empty_like(weight)
-
-    # mean = beta1 · mean + (1 − beta1) · gradient
-    mean = beta1 * mean
-    mean += xp.multiply(1 - beta1, gradient, out=scratch)
-
-    # mean_square = beta2 · mean_square + (1 − beta2) · gradient²
-    mean_square = beta2 * mean_square
-    xp.multiply(1 - beta2, gradient, out=scratch)
-    mean_square += xp.multiply(scratch, gradient, out=scratch)
-
+    mean = beta1 * mean + (1 - beta1) * gradient
+    mean_square = beta2 * mean_square + (1 - beta2) * gradient * gradient
     # Both averages start at zero, so the early ones are too small. The powers make up for it.
     corrected_rate = (rate * xp.sqrt(1 - beta2_power) / (1 - beta1_power)).reshape(())
-
-    # weight = weight − corrected_rate · mean / (sqrt(mean_square) + epsilon)
-    xp.multiply(corrected_rate, mean, out=step)
-    xp.sqrt(mean_square, out=scratch)
-    step /= xp.add(scratch, epsilon, out=scratch)
-    weight = xp.subtract(weight, step, out=step)
+    weight = weight - corrected_rate * mean / (xp.sqrt(mean_square) + epsilon)
     return weight, mean, mean_square, beta1_power * beta1, beta2_power * beta2
 
 

@@ -6,21 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from teachflow_kernels import lists, losses, rearranging, softmax, updates
+from teachflow_kernels import lists, losses, rearranging, softmax
 
 rng = np.random.default_rng(0)
 
 
 def floats(*shape):
     return np.asarray(rng.normal(size=shape), "float32")
-
-
-def plain_adam(weight, g, rate, mean, mean_square, power1, power2, beta1, beta2, epsilon):
-    mean = beta1 * mean + (1 - beta1) * g
-    mean_square = beta2 * mean_square + (1 - beta2) * g * g
-    rate = (rate * np.sqrt(1 - power2) / (1 - power1)).reshape(())
-    weight = weight - rate * mean / (np.sqrt(mean_square) + epsilon)
-    return weight, mean, mean_square, power1 * beta1, power2 * beta2
 
 
 def plain_softmax_cross_entropy(logits, labels, max_gap):
@@ -31,19 +23,8 @@ def plain_softmax_cross_entropy(logits, labels, max_gap):
 
 def read_only(*arrays):
     for array in arrays:
-        if isinstance(array, np.ndarray):
-            array.flags.writeable = False
+        array.flags.writeable = False
     return arrays
-
-
-@pytest.mark.parametrize("shape", [(), (0,), (7,), (30, 20)])
-def test_adam(shape):
-    weight, g, mean, mean_square = (floats(*shape) for _ in range(4))
-    rate, power1, power2 = np.float32([[0.01], [0.81], [0.998]])
-    arrays = read_only(weight, g, rate, mean, abs(mean_square), power1, power2)
-    results = updates.adam(*arrays, 0.9, 0.999, 1e-8)
-    for result, expected in zip(results, plain_adam(*arrays, 0.9, 0.999, 1e-8), strict=True):
-        assert_array_equal(result, expected, strict=True)
 
 
 @pytest.mark.parametrize("max_gap", [None, 64.0])
