@@ -59,11 +59,17 @@ def _conv2d_transpose(
     )
 
 
+def _pool(x: Tensor, size: Pair, **sliding: Any) -> dict[str, Any]:
+    pads = _pads(x.shape[2:], size, **sliding)
+    if any(pad >= limit for pad, limit in zip(pads, size * 2)):
+        raise Untranslatable("with padding as wide as its window", "Use less padding.")
+    return {"kernel_shape": size, "strides": sliding["stride"], "pads": pads}
+
+
 def _max_pool2d(graph: Graph, x: Tensor, size: Pair | None, **sliding: Any) -> Value:
     if size is None:
         return graph.add("GlobalMaxPool", x)
-    pads = _pads(x.shape[2:], size, **sliding)
-    return graph.add("MaxPool", x, kernel_shape=size, strides=sliding["stride"], pads=pads)
+    return graph.add("MaxPool", x, **_pool(x, size, **sliding))
 
 
 def _average_pool2d(
@@ -71,8 +77,8 @@ def _average_pool2d(
 ) -> Value:
     if size is None:
         return graph.add("GlobalAveragePool", x)
-    padding = {"pads": _pads(x.shape[2:], size, **sliding), "count_include_pad": int(count_padding)}
-    return graph.add("AveragePool", x, kernel_shape=size, strides=sliding["stride"], **padding)
+    window = _pool(x, size, **sliding)
+    return graph.add("AveragePool", x, count_include_pad=int(count_padding), **window)
 
 
 def _batch_statistics(graph: Graph, x: Tensor, *running: Any, axis: int, training: bool) -> Any:

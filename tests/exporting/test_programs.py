@@ -109,6 +109,7 @@ def namesake(x):
         ([lambda x: x + ops.normal([4])], "normal cannot"),
         ([namesake], "relu cannot"),
         ([lambda x: ops.max_pool2d(x, 2, padding="SAME"), [None, 1, None, None]], "is open"),
+        ([lambda x: ops.average_pool2d(x, 1, 1, 1, count_padding=True)], "as wide as"),
         ([lambda x: x + x, [2], "bool"], "add cannot be exported to ONNX on bool"),
         ([lambda x: ops.conv2d(x, x), [1, 1, 2, 2], "float64"], "conv2d cannot"),
         ([lambda x: ops.fake_quantize(x, 0, 1, bits=9)], "8 bits or fewer"),
