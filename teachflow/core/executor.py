@@ -1,6 +1,10 @@
 """What does `Executor.run` do? It checks the feed, runs every node, and hands back the fetches.
 
-    [doubled] = Executor(CPUPlace()).run(program, feed={"x": xs}, fetch_list=[twice_x])
+>>> from teachflow import Program, input
+>>> with Program() as program:
+...     doubled = input("x", [None]) * 2
+>>> Executor().run(program, feed={"x": [1.0, 2.0]}, fetch_list=[doubled])
+[array([2., 4.], dtype=float32)]
 
 Parameters change only after the last node has run, so a run that fails leaves them as they were.
 """

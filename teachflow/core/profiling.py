@@ -1,8 +1,10 @@
 """Where do the time and the memory go? A Profile times every op, and weighs what each makes.
 
-with profile() as p:
-    train()
-p.costs[0].op   # the slowest
+>>> from teachflow import ops
+>>> with profile() as p:
+...     y = ops.tanh([1.0, 2.0])
+>>> p.costs[0].op  # the slowest
+'tanh'
 """
 
 import time

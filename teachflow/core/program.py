@@ -1,7 +1,7 @@
 """What is a Program? A list of nodes, each saying: apply this op to those tensors.
 
-    with Program() as program:
-        doubled = input("x", [None, 3]) * 2     # appends a node, and computes nothing
+>>> with Program() as program:
+...     doubled = input("x", [None, 3]) * 2  # appends a node, and computes nothing
 
 Every tensor is assigned once. A Variable seems to change because its Block remembers which
 tensor it stands for now. Read `variable.py` next.

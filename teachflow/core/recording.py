@@ -1,8 +1,9 @@
 """How can the stepper go backwards? It replays a Recording, and never runs anything itself.
 
-with record() as recording:
-    executor.run(program, feed=...)
-recording.events[0].outputs[0].value
+>>> with record() as recording:
+...     y = Tensor([1.0, 2.0]) * 3
+>>> recording.events[0].outputs[0].value
+array([3., 6.], dtype=float32)
 """
 
 import sys

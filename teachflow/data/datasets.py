@@ -1,6 +1,8 @@
 """Small real data sets that come with teachflow. Nothing is downloaded.
 
-    x, y = diabetes("train")
+>>> x, y = diabetes("train")
+>>> x.shape, y.shape
+((353, 10), (353, 1))
 
 Each folder in `bundled/` holds the licence and the credit of its data.
 """

@@ -1,6 +1,9 @@
 """What goes into an ONNX file? The nodes that lead to the outputs, and the weights that they read.
 
-    export_onnx(program, "line.onnx", outputs=[prediction])
+>>> import teachflow as flow
+>>> with flow.Program() as program:
+...     prediction = flow.input("x", [None, 1]) @ flow.Parameter([[2.0]])
+>>> export_onnx(program, "line.onnx", outputs=[prediction])
 
 Labels, loss and optimizer are left behind. Nothing is written until onnxruntime has accepted it.
 """

@@ -1,7 +1,8 @@
 """How do we read a protobuf file without generated code? We hand the library a table of fields.
 
-    Point = message_classes({"Point": {1: "int32 x", 2: "repeated string labels"}})["Point"]
-    Point.FromString(Point(x=3).SerializeToString()).x
+>>> Point = message_classes({"Point": {1: "int32 x", 2: "repeated string labels"}})["Point"]
+>>> Point.FromString(Point(x=3).SerializeToString()).x
+3
 
 A field is known in a file by its number alone. Those that a table leaves out are skipped.
 """

@@ -1,7 +1,11 @@
 """How is a Program saved? As a zip file: its nodes in JSON, and each array as a .npy file.
 
-    save(program, "line.flow")
-    program = load("line.flow")
+>>> import teachflow as flow
+>>> with flow.Program() as program:
+...     prediction = flow.input("x", [None, 1]) @ flow.Parameter([[2.0]], name="w")
+>>> save(program, "line.flow")
+>>> load("line.flow").find("w").numpy()
+array([[2.]], dtype=float32)
 
 Nothing in the file is code: a node only names one of teachflow's ops. `encoding.py` turns a Program
 into plain data, and `decoding.py` turns that back.

@@ -1,6 +1,8 @@
 """How does a Program choose? Both branches are built, and one node runs just one of them.
 
-size = cond(x < 0, lambda: -x, lambda: x)
+>>> x = Tensor(-2.0)
+>>> cond(x < 0, lambda: -x, lambda: x).item()
+2.0
 """
 
 from collections.abc import Callable, Sequence

@@ -1,6 +1,7 @@
 """How does a loop fit in a list of nodes? As one node, which owns the Block that it repeats.
 
-    [i] = while_loop(lambda i: i < 10, lambda i: [i + 1], [0])
+>>> while_loop(lambda i: i < 10, lambda i: [i + 3], [0])[0].item()
+12
 
 Variables that the body writes are *carried* from turn to turn, the condition first among them.
 """

@@ -1,5 +1,6 @@
 """How does a function become a graph? It is called once, on tensors that have no values.
 
+    >>> import numpy as np
     >>> halve = trace(lambda n: n // 2 if n % 2 == 0 else n, [Spec((), np.dtype("int64"))])
     >>> halve.run([np.int64(10)])
     [np.int64(5)]

@@ -1,6 +1,6 @@
 """How does a lesson compare two views? It sets their still pictures next to each other.
 
-side_by_side(("Eager", recording), ("Graph", traced_function))
+>>> view = side_by_side(("Before", [1.0, 2.0]), ("After", [0.5, 1.5]))
 """
 
 from typing import Any

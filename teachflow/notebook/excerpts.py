@@ -1,6 +1,6 @@
 """How does a lesson quote teachflow's source? It reads the installed file, so it is never stale.
 
-excerpt("teachflow_kernels/updates.py", "def sgd", "return")
+>>> shown = excerpt("teachflow_kernels/updates.py", "def sgd", "return")
 """
 
 from dataclasses import dataclass

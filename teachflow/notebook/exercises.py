@@ -1,9 +1,9 @@
 """How does an exercise check itself? A small function looks at the answer, and says what it sees.
 
-    @exercise
-    def area(answer):
-        expect(answer, 12, (7, "That is the sum of the sides."), otherwise="Multiply the sides.")
-        return "3 rows of 4 make 12."
+>>> @exercise
+... def area(answer):
+...     expect(answer, 12, (7, "That is the sum of the sides."), otherwise="Multiply the sides.")
+...     return "3 rows of 4 make 12."
 
 A check never raises, so no answer can stop "Run All". Each lesson has its checks in `checks/`.
 """

@@ -1,7 +1,10 @@
 """Where is a NaN born? In the first op that is given finite numbers and returns others.
 
-    with check_numerics():
-        train()
+>>> from teachflow import ops
+>>> with check_numerics():  # doctest: +ELLIPSIS
+...     ops.sqrt([4.0, -1.0])
+Traceback (most recent call last):
+teachflow...sqrt...NaN...
 
 By the time the loss shows it, a NaN has spread to every weight. So look at each op as it runs.
 """

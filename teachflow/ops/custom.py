@@ -1,6 +1,8 @@
 """How do you add an op of your own? Give its kernel and its gradient.
 
-cube = define_op("cube", lambda x: x**3, gradient=lambda g, out, x: g * 3 * x**2)
+>>> cube = define_op("cube", lambda x: x**3, gradient=lambda g, out, x: g * 3 * x**2)
+>>> cube(2.0).item()
+8.0
 """
 
 from collections.abc import Callable, Sequence

@@ -1,8 +1,9 @@
 """How does text get into a model, and out again?
 
-    sentences = read_corpus("poems.txt")                   # corpus.py: lists of words
-    vocabulary = Vocabulary.build(sentences, min_count=3)  # vocabulary.py: words to ids, and back
-    search = beam_search(next_word, vocabulary, "春 眠")    # generating.py, then beam.py
+>>> vocabulary = Vocabulary.build([split_words("To be or not to be")])  # corpus.py, vocabulary.py
+>>> def next_word(ids):
+...     return [1 / len(vocabulary)] * len(vocabulary)
+>>> search = beam_search(next_word, vocabulary, "to be")                # generating.py, beam.py
 
 The model is a plain function, `next_word(ids)`. Given the ids of the words so far, it returns a
 probability for each word of the vocabulary. It may be written in any dialect, or in none.

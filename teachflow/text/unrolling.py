@@ -1,6 +1,6 @@
 """What goes on inside a recurrent layer as it reads? We watch the `gru` or `lstm` op as it runs.
 
-teachflow.show(unroll(next_word, vocabulary, "it is a truth"))
+`unroll` gathers its gates and states after each word, and `teachflow.show` draws them.
 """
 
 from collections.abc import Sequence

@@ -1,7 +1,8 @@
 """How does a word become a number? Its id is its place in a list, with the commonest words first.
 
-    vocabulary = Vocabulary.build([["to", "be", "or", "not", "to", "be"]])
-    vocabulary.encode("to be sure")  # [3, 2, 0]
+>>> vocabulary = Vocabulary.build([["to", "be", "or", "not", "to", "be"]])
+>>> vocabulary.encode("to be sure")
+[3, 2, 0]
 
 Id 0 is `<unk>`, which stands for every word that is not in the list. Id 1 is `<e>`, the end of a
 sentence. Read `generating.py` next.

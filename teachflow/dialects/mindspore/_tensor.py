@@ -2,9 +2,12 @@
 
 Every operator of this dialect does the same three things:
 
-    @operation                          # one step in the views; wraps the result
-    def exp(input):
-        return ops.exp(unwrap(input))   # unwrap gives the core Tensor
+>>> from teachflow import ops
+>>> @operation                          # one step in the views; wraps the result
+... def exp(input):
+...     return ops.exp(unwrap(input))   # unwrap gives the core Tensor
+>>> print(exp(Tensor([0.0])))
+[1.]
 
 So each works in both modes, as the core's ops do. Methods such as `x.sum()` and `x + y` are those
 same operators: `ops/_methods.py` hands them to this class.

@@ -2,9 +2,11 @@
 
 Every function of this dialect does the same three things:
 
-    @operation                          # one step in the views; wraps the result
-    def exp(x):
-        return ops.exp(unwrap(x))       # unwrap converts anything to a core Tensor
+>>> @operation                          # one step in the views; wraps the result
+... def exp(x):
+...     return ops.exp(unwrap(x))       # unwrap converts anything to a core Tensor
+>>> print(exp(0.0))
+tf.Tensor(1.0, shape=(), dtype=float32)
 
 So each works both eagerly and while a function is traced, as the core's ops do.
 """

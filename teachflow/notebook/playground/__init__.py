@@ -1,6 +1,11 @@
 """How can you play with a training run? Give the playground one step, and it owns the loop.
 
-    teachflow.playground(step, predict, x, y)
+>>> import teachflow as flow
+>>> w, optimizer = flow.Parameter(0.0), flow.optimizers.SGD(0.25)
+>>> play = playground(lambda: optimizer.minimize((w - 4) ** 2))
+>>> play.step(3)
+>>> play.losses
+[16.0, 4.0, 1.0]
 
 `training.py` takes the steps and takes them back, `rates.py` finds the learning rate, `fit.py`
 asks the model what to draw, and `player.py` connects them to the buttons.

@@ -1,6 +1,8 @@
 """What is a Dataset? The names of its columns, and the last of the stages that make its rows.
 
-    ds.NumpySlicesDataset([1, 2, 3], ["n"]).map(lambda n: 2 * n).batch(2)
+>>> from teachflow.dialects.mindspore import dataset as ds
+>>> ds.NumpySlicesDataset([1, 2, 3], ["n"]).map(lambda n: 2 * n).batch(2).get_dataset_size()
+2
 
 Each method gives a new Dataset and leaves the old one as it was. Read `_sources.py` next.
 """

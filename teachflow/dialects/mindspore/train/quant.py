@@ -1,7 +1,9 @@
 """How does a network get down to a byte for each weight? It practises with rounded ones first.
 
-    net = quant.convert_quant_network(net)       # then train it a little more
-    quant.export(net, pictures, file_name="net", file_format="ONNX")
+>>> from teachflow.dialects.mindspore import nn, ops
+>>> net = convert_quant_network(nn.SequentialCell(nn.Dense(3, 2)))  # then train it a little more
+>>> net(ops.ones((1, 3))).shape  # `export` writes it with its weights as bytes
+(1, 2)
 
 The rounding itself is in `teachflow/ops/quantization.py`.
 """

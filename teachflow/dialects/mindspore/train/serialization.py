@@ -1,7 +1,9 @@
 """How does a network get to disk and back? Its parameters do, each under its name.
 
-    save_checkpoint(net, "net.ckpt")
-    load_param_into_net(net, load_checkpoint("net.ckpt"))
+>>> from teachflow.dialects.mindspore import nn
+>>> save_checkpoint(nn.Dense(3, 2), "net.ckpt")
+>>> load_param_into_net(nn.Dense(3, 2), load_checkpoint("net.ckpt"))  # not loaded, and not used
+([], [])
 
 `_ckpt.py` has the format.
 """

@@ -1,8 +1,11 @@
 """How is a layer built? It makes its parameters, then appends operators from the table.
 
-layer = Builder("fc", name)
-weight = layer.parameter(param_attr, [3, 2], x.dtype)      # fc_0.w_0
-return layer.activate(layer.op("mul", X=x, Y=weight), act)
+>>> from teachflow.dialects.paddle import fluid
+>>> x, layer = fluid.data("x", [None, 3]), Builder("fc", None)
+>>> weight = layer.parameter(None, [3, 2], x.dtype)
+>>> y = layer.activate(layer.op("mul", X=x, Y=weight), "relu")
+>>> weight.name, y.shape
+('fc_0.w_0', (-1, 2))
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence

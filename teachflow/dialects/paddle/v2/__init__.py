@@ -1,10 +1,13 @@
 """How does a Paddle v2 program go? In four steps: start, describe a network, train it, use it.
 
-    paddle.init(use_gpu=False)
-    cost = paddle.layer.classification_cost(input=output, label=target)
-    parameters = paddle.parameters.create(cost)
-    paddle.trainer.SGD(cost, parameters, paddle.optimizer.Adam()).train(reader)
-    paddle.infer(output, parameters, samples)
+>>> init(use_gpu=False)
+>>> x, y = (layer.data(name, data_type.dense_vector(1)) for name in "xy")
+>>> output = layer.fc(x, size=1, act=activation.Linear())
+>>> cost = layer.square_error_cost(output, y)
+>>> weights = parameters.create(cost)
+>>> trainer.SGD(cost, weights, optimizer.Adam()).train(lambda: [[([1.0], [2.0])]])
+>>> infer(output, weights, [([3.0],)]).shape
+(1, 1)
 
 Read `_graph.py`, `_network.py` and `trainer.py`, in that order.
 """

@@ -1,7 +1,10 @@
 """What is an optimizer in MindSpore? A Cell that is called with gradients, and takes one step.
 
-    optimizer = nn.Momentum(net.trainable_params(), 0.1, 0.9)
-    optimizer(gradients)    # one for each of optimizer.parameters
+>>> from teachflow.dialects.mindspore import Parameter, Tensor, nn
+>>> w = Parameter(Tensor([1.0]), name="w")
+>>> _ = nn.SGD([w], learning_rate=0.25)([Tensor([2.0])])  # a gradient for each parameter
+>>> print(w.asnumpy())
+[0.5]
 
 All that it remembers is in Parameters, so a checkpoint has it. The updates are the core's.
 """

@@ -1,8 +1,9 @@
 """How is a dygraph model saved? As a pickled dict from names to arrays.
 
-fluid.save_dygraph(model.state_dict(), "net")        # net.pdparams
-fluid.save_dygraph(optimizer.state_dict(), "net")    # net.pdopt
-model_state, optimizer_state = fluid.load_dygraph("net")
+>>> from teachflow.dialects.paddle import fluid
+>>> with fluid.dygraph.guard():
+...     fluid.save_dygraph(fluid.Linear(3, 2).state_dict(), "net")  # an optimizer's is net.pdopt
+...     model_state, optimizer_state = fluid.load_dygraph("net")    # reads net.pdparams
 """
 
 import os

@@ -1,7 +1,11 @@
 """What is an inference model? The operators that lead from the inputs to a prediction, and values.
 
-    fluid.io.save_inference_model("model", ["x"], [prediction], exe)
-    program, feed_names, targets = fluid.io.load_inference_model("model", exe)
+>>> from teachflow.dialects.paddle import fluid
+>>> prediction = fluid.layers.fc(fluid.data("x", [None, 3]), size=1)
+>>> exe = fluid.Executor(fluid.CPUPlace())
+>>> _ = exe.run(fluid.default_startup_program())
+>>> _ = fluid.io.save_inference_model("model", ["x"], [prediction], exe)
+>>> program, feed_names, targets = fluid.io.load_inference_model("model", exe)
 
 Unlike a checkpoint, it runs without the code that built it. Labels, loss and optimizer are gone.
 """

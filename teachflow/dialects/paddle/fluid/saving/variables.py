@@ -1,7 +1,11 @@
 """What is a checkpoint? A folder with one file for each variable, named after it.
 
-    fluid.io.save_persistables(exe, "checkpoint")    # parameters, and the optimizer's memory
-    fluid.io.load_persistables(exe, "checkpoint")
+>>> from teachflow.dialects.paddle import fluid
+>>> prediction = fluid.layers.fc(fluid.data("x", [None, 3]), size=1)
+>>> exe = fluid.Executor(fluid.CPUPlace())
+>>> _ = exe.run(fluid.default_startup_program())
+>>> fluid.io.save_persistables(exe, "checkpoint")  # parameters, and the optimizer's memory
+>>> fluid.io.load_persistables(exe, "checkpoint")
 
 With a `filename`, all values go into that one file instead: end to end, in the order of their
 names, but without the names. The Program is not saved, so whoever loads must build it again.
