@@ -36,15 +36,15 @@ def publish(namespace: dict[str, Any], real_names: Callable[[str], Collection[st
     for name in namespace["__all__"]:
         thing = namespace[name]
         if inspect.isfunction(thing) and not hasattr(thing, "_is_strict"):
-            namespace[name] = _strict(thing, name)
+            namespace[name] = strict(thing, name)
         elif inspect.isclass(thing) and thing.__module__ == namespace["__name__"]:
             for key, method in list(vars(thing).items()):
                 checked = not inspect.isfunction(method) or hasattr(method, "_is_strict")
                 if not checked and (key == "__init__" or key[0] != "_"):
-                    setattr(thing, key, _strict(method, f"{name}.{key}".removesuffix(".__init__")))
+                    setattr(thing, key, strict(method, f"{name}.{key}".removesuffix(".__init__")))
 
 
-def _strict(function: Callable[..., Any], name: str) -> Callable[..., Any]:
+def strict(function: Callable[..., Any], name: str) -> Callable[..., Any]:
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         try:

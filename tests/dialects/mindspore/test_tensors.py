@@ -103,3 +103,32 @@ def test_a_name_is_no_init_and_a_dtype_no_shape():
         Tensor(shape=(2,), init="ones")
     with refused("astype"):
         Tensor([1.0]).view(ms.int32)
+
+
+@pytest.mark.parametrize("mode", [ms.GRAPH_MODE, ms.PYNATIVE_MODE])
+@pytest.mark.parametrize(
+    ("choose", "values", "shares"),
+    [(ops.maximum, [1, 1, np.inf], [0, 0.5, 1]), (ops.Minimum(), [0, 1, 1], [1, 0.5, 0])],
+)
+def test_a_tie_shares_its_gradient(mode, choose, values, shares):
+    ms.set_context(mode=mode)
+    x, y = Tensor([0, 1, np.inf]), Tensor(1.0)
+    assert choose(x, y).tolist() == values
+    of_x, of_y = ms.grad(lambda a, b: choose(a, b), (0, 1))(x, y)
+    assert (of_x.tolist(), of_y.item()) == (shares, 1.5)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "words"),
+    [
+        (lambda: ops.ReduceMean()(Tensor([True, False])), "no mean of booleans"),
+        (lambda: Tensor([True, False]).mean(), "no mean of booleans"),
+        (lambda: ms.nn.Dropout(p="a"), "Give it a number"),
+        (lambda: ms.nn.Dropout(None), "Give it a number"),
+        (lambda: Tensor([1.0]).item(0), "no arguments"),
+        (lambda: Tensor([1.0]).asnumpy("float64"), "no arguments"),
+    ],
+)
+def test_what_mindspore_refuses_too(mistake, words):
+    with refused(words):
+        mistake()

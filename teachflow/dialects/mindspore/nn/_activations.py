@@ -1,5 +1,6 @@
 """Which layers have no weights? The activations, Flatten and Dropout."""
 
+from numbers import Real
 from typing import Any
 
 from teachflow.core.errors import DTypeError, UsageError
@@ -101,6 +102,8 @@ class Dropout(Layer):
     def __init__(self, keep_prob: float = 0.5, p: float | None = None, dtype: Any = None) -> None:
         super().__init__()
         self.keep_prob, self.p, self._shown = keep_prob, p, ("keep_prob" if p is None else "p",)
+        if not isinstance(keep_prob if p is None else p, Real):
+            raise DTypeError(f"Dropout cannot have {self.extend_repr()}.", "Give it a number.")
         self._rate = 1 - keep_prob if p is None else p
         if not 0 <= self._rate < 1:
             raise UsageError(

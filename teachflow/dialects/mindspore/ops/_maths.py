@@ -24,6 +24,16 @@ def _binary(title: str, function: Callable[[Tensor, Tensor], Tensor]) -> Functio
     return operation(lambda input, other: function(*promoted(input, other)), title)
 
 
+def _choice(title: str, choose: Callable[[Tensor, Tensor], Tensor]) -> Function:
+    """The core gives a tie to its first operand. Here it is their mean, so each gets half."""
+
+    def fairly(x: Tensor, y: Tensor) -> Tensor:
+        chosen = choose(x, y)
+        return ops.where(x == y, x / 2 + y / 2, chosen) if x.dtype.kind == "f" else chosen
+
+    return _binary(title, fairly)
+
+
 def _unary(title: str, function: Callable[[Tensor], Tensor]) -> Function:
     return operation(lambda input: function(unwrap(input)), title)
 
@@ -76,7 +86,7 @@ def round(input: Any, *, decimals: int = 0) -> Tensor:
 mul, floor_div = _binary("mul", ops.multiply), _binary("floor_div", ops.floor_divide)
 remainder = _binary("remainder", ops.remainder)
 pow = operation(lambda input, exponent: ops.power(*promoted(input, exponent)), "pow")
-maximum, minimum = _binary("maximum", ops.maximum), _binary("minimum", ops.minimum)
+maximum, minimum = _choice("maximum", ops.maximum), _choice("minimum", ops.minimum)
 equal, not_equal = _binary("equal", ops.equal), _binary("not_equal", ops.not_equal)
 less, less_equal = _binary("less", ops.less), _binary("less_equal", ops.less_equal)
 greater, greater_equal = (

@@ -10,6 +10,7 @@ from teachflow.core.errors import UsageError
 from teachflow.dialects.mindspore._tensor import Function, Tensor, operation, unwrap
 from teachflow.dialects.mindspore.common import dtype as types
 from teachflow.dialects.mindspore.ops import _arrays, _indexing, _layers, _maths, _reductions
+from teachflow.dialects.surface import strict
 
 
 def _forward(function: Function) -> Function:
@@ -130,5 +131,8 @@ _METHODS: dict[str, Any] = {
     "max": _extreme(_reductions.amax, _reductions.max),
     "min": _extreme(_reductions.amin, _reductions.min),
 }
+for name, method in list(vars(Tensor).items()):  # its own, such as `item`
+    if inspect.isfunction(method) and not name.startswith("_"):
+        setattr(Tensor, name, strict(method, name))
 for name, method in _METHODS.items():
     setattr(Tensor, name, method)
