@@ -203,3 +203,20 @@ def test_ploter(tmp_path, capsys):
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
     with pytest.raises(flow.TeachflowError, match="Did you mean 'Test'"):
         curves.append("test", 0, 1)
+
+
+def test_an_op_of_ones_own_is_a_layer_that_trains():
+    power = flow.define_op("power", np.power, lambda g, out, x, n: (g * n * x ** (n - 1), None))
+    output = power(layer.fc(vector(1), 1, act.Linear(), "fc", bias_attr=False), 3)
+    cost = layer.square_error_cost(output, layer.data("y", paddle.data_type.dense_vector(1)))
+    parameters = paddle.parameters.create(cost)
+    parameters["_fc.w0"] = np.ones((1, 1), "float32")
+    assert infer(output, parameters, [[2.0]]).item() == 8
+    trainer = paddle.trainer.SGD(cost, parameters, paddle.optimizer.Momentum(learning_rate=0.01))
+    trainer.train(lambda: [[([2.0], [7.0])]])
+    assert parameters["_fc.w0"].item() == pytest.approx(1 - 0.01 * 2 * 24)
+
+
+def test_an_op_that_loses_the_rows_is_no_layer():
+    with pytest.raises(flow.TeachflowError, match=r"total gives float32\[\], which cannot be"):
+        flow.define_op("total", np.sum)(vector())

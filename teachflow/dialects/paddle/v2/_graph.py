@@ -13,8 +13,9 @@ from importlib import import_module
 from itertools import count
 from typing import Any
 
-from teachflow.core.errors import DTypeError, UsageError
-from teachflow.core.program import next_serial
+from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text
+from teachflow.core.op import Op
+from teachflow.core.program import Program, input, next_serial
 from teachflow.core.session import on_reset
 from teachflow.core.source import Source, user_source
 from teachflow.core.tensor import Tensor
@@ -56,6 +57,24 @@ class Layer:
 
     def _describe_(self) -> Any:
         return import_module(f"{__package__}._network").sketch(self)
+
+    def _apply_core_op(self, op: Op, operands: Sequence[Any], attrs: dict[str, Any]) -> list[Layer]:
+        """An op from `teachflow.ops` or `define_op` becomes a layer with no parameters."""
+        parents = [vectors(op.name, x) for x in operands if isinstance(x, Layer)]
+
+        def compute(*values: Value) -> Tensor:
+            rows = {parent: value.rows for parent, value in zip(parents, values)}
+            return op(*(rows[x] if isinstance(x, Layer) else x for x in operands), **attrs)
+
+        with Program():  # only to learn the size
+            out = compute(*(Value(input(x.name, [None, x.size])) for x in parents))
+        match out.shape:
+            case (None, int(size)) if out.dtype == "float32":
+                return [add(Layer(new_name(None, op.name), op.name, parents, size, compute))]
+        raise ShapeError(
+            f"{op.name} gives {out.dtype}{shape_text(out.shape)}, which cannot be a layer.",
+            "A layer gives a row of float32 for each row that it is given.",
+        )
 
     def __repr__(self) -> str:
         rows = "a sequence" if self.sequence else "one row"
