@@ -1,9 +1,11 @@
 """A small deep-learning framework that you can watch run.
 
-    with teachflow.Program() as program:
-        x = teachflow.input("x", [None, 1])
-        loss = teachflow.ops.mean((x @ teachflow.Parameter([[0.0]]) - 2 * x) ** 2)
-        teachflow.optimizers.SGD(0.01).minimize(loss)
+>>> import teachflow as flow
+>>> w = flow.Parameter(0.0)
+>>> for _ in range(50):
+...     flow.optimizers.SGD(0.25).minimize((w - 3) ** 2)
+>>> round(w.item(), 3)
+3.0
 
 To read how it works, start with `core/__init__.py`.
 """
@@ -15,9 +17,7 @@ from teachflow import ops, text
 from teachflow.core.errors import TeachflowError
 from teachflow.core.executor import Executor
 from teachflow.core.place import CPUPlace, CUDAPlace
-from teachflow.core.profiling import profile
 from teachflow.core.program import Program, input
-from teachflow.core.recording import record
 from teachflow.core.session import reset, seed
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter
@@ -29,8 +29,10 @@ from teachflow.graphs.branches import cond
 from teachflow.graphs.loops import while_loop
 from teachflow.notebook.numerics import check_numerics
 from teachflow.ops.custom import define_op
-from teachflow.training import optimizers
+from teachflow.training import optimizers, parallel
 from teachflow.training.gradients import check_gradient, grad
+from teachflow.watching.profiling import profile
+from teachflow.watching.recording import record
 
 if TYPE_CHECKING:
     from teachflow.notebook.live import live
@@ -40,8 +42,8 @@ if TYPE_CHECKING:
 __all__ = [
     "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
     "check_gradient", "check_numerics", "cond", "datasets", "define_op", "enable", "export_onnx",
-    "grad", "input", "live", "load", "ops", "optimizers", "playground", "profile", "record",
-    "reset", "save", "seed", "show", "text", "while_loop",
+    "grad", "input", "live", "load", "ops", "optimizers", "parallel", "playground", "profile",
+    "record", "reset", "save", "seed", "show", "text", "while_loop",
 ]  # fmt: skip
 
 

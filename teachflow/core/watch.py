@@ -5,8 +5,7 @@ So a view shows what really ran, and costs nothing while nobody watches.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
 from teachflow_kernels.arrays import Array
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
     from teachflow.core.program import Node, Program
 
 observers: list[Observer] = []
-loss_observers: list[LossObserver] = []
 
 
 class Observer:
@@ -62,31 +60,3 @@ def tell_ran(node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> N
 def tell_failed(node: Node, inputs: Sequence[Array], error: BaseException) -> None:
     for observer in observers:
         observer.failed(node, inputs, error)
-
-
-@contextmanager
-def unobserved() -> Iterator[None]:
-    """For what runs only so that it can be drawn."""
-    watching, listening = observers[:], loss_observers[:]
-    observers[:], loss_observers[:] = [], []
-    try:
-        yield
-    finally:
-        observers[:], loss_observers[:] = watching, listening
-
-
-class LossObserver:
-    """Keeps the loss that each backward pass starts from. It hears of no op, so it slows none."""
-
-    def __init__(self) -> None:
-        self.losses: list[float] = []
-
-    def __enter__(self) -> Self:
-        loss_observers.append(self)
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        loss_observers.remove(self)
-
-    def saw_loss(self, loss: float) -> None:
-        self.losses.append(loss)

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teachflow.core.program import Node
-from teachflow.core.recording import Event
 from teachflow.core.tensor import Tensor
+from teachflow.watching.recording import Event
 from teachflow_kernels import reductions
 from teachflow_widgets.cells import can_draw, letter
 from teachflow_widgets.numbers import Array

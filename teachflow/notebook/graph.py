@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from teachflow.core.grouping import Operator
 from teachflow.core.program import Block, Node
-from teachflow.core.steps import Step, steps
 from teachflow.core.tensor import Tensor
 from teachflow.graphs import body as bodies
+from teachflow.watching.steps import Step, steps
 from teachflow_kernels.text import dtype_name
 from teachflow_widgets.graph.model import Body, Kind, Op, Value
 from teachflow_widgets.numbers import number_text

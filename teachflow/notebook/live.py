@@ -1,12 +1,16 @@
 """How can a loss curve follow a training loop that knows nothing about it?
 
-    with live({"test loss": test_loss}, gradients=True) as run:
-        train()
-    run.losses
+>>> import teachflow as flow
+>>> w, optimizer = flow.Parameter(0.0), flow.optimizers.SGD(0.25)
+>>> with live() as run:
+...     for _ in range(3):
+...         optimizer.minimize((w - 4) ** 2)
+>>> run.losses
+[16.0, 4.0, 1.0]
 
 Every backward pass starts from a loss, and a LossObserver hears of it there. That is also the
 moment to call the user's functions, to measure the layers (`health.py`) and to redraw
-(`screens.py`).
+(`screens.py`), and to write for TensorBoard.
 """
 
 from __future__ import annotations
@@ -25,11 +29,14 @@ from teachflow.core.grouping import within
 from teachflow.core.op import tracking
 from teachflow.core.source import Source, is_ours
 from teachflow.core.tape import tapes
-from teachflow.core.watch import LossObserver, loss_observers, unobserved
 from teachflow.data.undo import Undo
+from teachflow.files.events import entry
+from teachflow.files.reading import AnyPath
+from teachflow.notebook.board import Board
 from teachflow.notebook.health import Health, Measures
 from teachflow.notebook.screens import screen_for
 from teachflow.training.optimizers import counted
+from teachflow.watching.losses import LossObserver, loss_observers, unobserved
 from teachflow_widgets.chart import Chart, Line, Panel, Role, Trend, layer_panel, loss_panel
 
 if TYPE_CHECKING:
@@ -55,6 +62,7 @@ class LiveRun(LossObserver):
         earlier: Sequence[LiveRun],
         log_scale: bool | None,
         measured: dict[str, bool],
+        tensorboard: AnyPath | None = None,
     ) -> None:
         super().__init__()
         self.name = name
@@ -64,6 +72,7 @@ class LiveRun(LossObserver):
         self._trend, self._health = Trend(self.losses), Health(**measured)
         self.gradients, self.updates = self._health.gradients, self._health.updates
         self.dead_units = self._health.dead_units
+        self._board = None if tensorboard is None else Board(tensorboard, self._health)
 
     @property
     def warnings(self) -> list[str]:
@@ -78,6 +87,12 @@ class LiveRun(LossObserver):
     def log(self, name: str, value: Any) -> None:
         """Add a point to the series of this name, at the present step."""
         self._add(name, len(self.losses), value)
+
+    def log_images(self, name: str, pictures: Any) -> None:
+        """Give TensorBoard these [batch, channels, height, width], at the present step."""
+        if not self._board:
+            raise UsageError("Images go only to TensorBoard.", "Write live(tensorboard='logs').")
+        self._board.write(len(self.losses), [entry("image", name, pictures)])
 
     def figure(self) -> Figure:
         """The panels as a matplotlib figure: `run.figure().savefig("run.pdf")`."""
@@ -96,6 +111,8 @@ class LiveRun(LossObserver):
     def saw_loss(self, loss: float) -> None:
         done = len(self.losses)  # this step has changed no weight yet
         super().saw_loss(loss)
+        if self._board:
+            self._board.scalar(done + 1, "loss", loss)
         self._health.turn(done + 1, self._layers_are_due(done + 1))
         if self._functions and self._is_due(done):
             self._context.run(self._evaluate, done)
@@ -123,7 +140,8 @@ class LiveRun(LossObserver):
 
     def _layers_are_due(self, done: int) -> bool:
         """If only to see that every parameter gets a gradient: after 0, 1, 2, 4, 8... steps."""
-        return self._is_due(done) if any(self._measured.values()) else done.bit_count() == 1
+        asked = self._board or any(self._measured.values())
+        return self._is_due(done) if asked else done.bit_count() == 1
 
     def _evaluate(self, step: int) -> None:
         for name, function in self._functions.items():
@@ -135,6 +153,8 @@ class LiveRun(LossObserver):
         _check_series([*self._functions, *self.series, name])
         number = _one_number(name, value)
         self.series.setdefault(name, []).append((step, number))
+        if self._board:
+            self._board.scalar(step, f"series/{name}", number)
 
     def _by_layer(self) -> Iterator[tuple[str, Role, Measures]]:
         if self._measured["gradients"]:
@@ -187,12 +207,14 @@ def live(
     gradients: bool = False,
     updates: bool = False,
     dead_units: bool = False,
+    tensorboard: AnyPath | None = None,
 ) -> LiveRun:
     """Watch whatever trains inside `with live() as run:`, in any dialect.
 
     `series` names functions that each return a number to plot, such as the test loss. They are
     called, and the layers are measured, `every` so many steps. `earlier` runs are drawn too, each
     under its `name`. `gradients`, `updates` and `dead_units` each add a panel, by layer.
+    `tensorboard` names a folder that gets all of it too, with histograms of the parameters.
     """
     series = {} if series is None else series
     if not isinstance(series, Mapping) or not all(map(callable, series.values())):
@@ -214,7 +236,7 @@ def live(
         if not isinstance(value, bool):
             raise DTypeError(f"{option} is True or False, not {value!r:.40}.")
     every = None if every is None else counted("every", every)
-    return LiveRun(series, every, name, runs, log_scale, measured)
+    return LiveRun(series, every, name, runs, log_scale, measured, tensorboard)
 
 
 @contextmanager

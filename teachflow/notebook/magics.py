@@ -16,11 +16,11 @@ from IPython.core.magic import no_var_expand
 from IPython.display import display
 
 from teachflow.core.errors import TeachflowError, UsageError, suggestion
-from teachflow.core.recording import record
 from teachflow.notebook.live import live
 from teachflow.notebook.reruns import RerunNotice
 from teachflow.notebook.show import show
 from teachflow.notebook.tracebacks import show_briefly
+from teachflow.watching.recording import record
 
 
 class CellMagics:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from teachflow.core.errors import UsageError
 from teachflow.core.program import Node, Program
-from teachflow.core.recording import Recording, Scene
-from teachflow.core.watch import LossObserver
 from teachflow.notebook.graph import Graph
 from teachflow.notebook.show import write
 from teachflow.notebook.stepper import draw_scenes
+from teachflow.watching.losses import LossObserver
+from teachflow.watching.recording import Recording, Scene
 from teachflow_kernels.arrays import Array
 from teachflow_widgets.curve import draw_curve
 from teachflow_widgets.graph.draw import draw_graph

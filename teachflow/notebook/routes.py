@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from teachflow.core.program import Node
-from teachflow.core.recording import Event
 from teachflow.core.tensor import Tensor
+from teachflow.watching.recording import Event
 from teachflow_widgets.numbers import Array, number_text
 from teachflow_widgets.routes import Routes, Span, Stop, Trail, Weight
 

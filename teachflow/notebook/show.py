@@ -1,7 +1,6 @@
 """What does `show(thing)` do? It picks the view that suits the thing.
 
-show(program)               # as the last line of a cell
-show(weights).save("w.png")
+>>> show([[1.0, 2.0], [3.0, 4.0]]).save("card.svg")  # as a cell's last line, it shows itself
 """
 
 from collections.abc import Callable
@@ -13,18 +12,19 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import DTypeError, UsageError
-from teachflow.core.profiling import Profile
 from teachflow.core.program import Block
-from teachflow.core.recording import Recording
 from teachflow.core.tensor import Operand, to_array
 from teachflow.core.variable import Variable
-from teachflow.core.watch import LossObserver
 from teachflow.data.pipeline import Stage
+from teachflow.files.ranks import own_path
 from teachflow.notebook.graph import Graph
 from teachflow.notebook.pipeline import draw_stages, is_reader
 from teachflow.notebook.stepper import draw_scenes
 from teachflow.notebook.words import draw_layer, draw_search
 from teachflow.text import Search, Unrolled
+from teachflow.watching.losses import LossObserver
+from teachflow.watching.profiling import Profile
+from teachflow.watching.recording import Recording
 from teachflow_kernels.arrays import host_copy
 from teachflow_kernels.text import dtype_name, readable
 from teachflow_widgets.boxes import Box, draw_boxes
@@ -109,7 +109,7 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
 
 def write(path: str | PathLike[str], content: str | bytes) -> None:
     try:
-        Path(path).write_bytes(content.encode() if isinstance(content, str) else content)
+        own_path(Path(path)).write_bytes(content.encode() if isinstance(content, str) else content)
     except OSError as error:
         raise UsageError(
             f"Cannot write {str(path)!r}: {error.strerror}.",

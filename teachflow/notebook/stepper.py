@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from teachflow.core.recording import Event, Failure, Scene
 from teachflow.core.tensor import Tensor
 from teachflow.notebook.following import Follower
 from teachflow.notebook.graph import Graph
 from teachflow.notebook.origins import Explainer
 from teachflow.notebook.routes import find_routes
+from teachflow.watching.recording import Event, Failure, Scene
 from teachflow_widgets.cells import Tagged
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.graph.model import Op

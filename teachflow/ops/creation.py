@@ -9,8 +9,8 @@ from teachflow.core.op import Gradients, Op
 from teachflow.core.program import to_shape
 from teachflow.core.session import default_stream
 from teachflow.core.tensor import Spec, Tensor, to_dtype
-from teachflow.core.watch import loss_observers
 from teachflow.ops.shapes import INT64, Shaped, checked_axis, common_dtype, only, same
+from teachflow.watching.losses import loss_observers
 from teachflow_kernels import creation as kernels
 from teachflow_kernels.arrays import Array
 from teachflow_kernels.creation import Stream

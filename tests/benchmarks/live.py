@@ -4,10 +4,14 @@ python tests/benchmarks/live.py
 
 Training runs in an in-process notebook shell, so the time includes every redraw and the final
 picture. Watched and unwatched steps take turns, so that other load on the machine slows both.
+They do so in random order, and what was built beforehand is frozen: a full garbage collection can
+take longer than a step, and at a regular interval it would always fall on the same side.
 """
 
 import contextlib
+import gc
 import io
+import random
 import statistics
 import sys
 import time
@@ -16,11 +20,11 @@ import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
 
 import teachflow as flow
-from teachflow.core.watch import unobserved
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects.paddle import fluid
+from teachflow.watching.losses import unobserved
 
-BLOCKS, WIDTH, BATCH, STEPS = 50, 32, 64, 500
+BLOCKS, WIDTH, BATCH, STEPS = 50, 32, 64, 200
 EVERYTHING = {"gradients": True, "updates": True, "dead_units": True}
 XS = np.random.default_rng(0).normal(size=(BATCH, WIDTH)).astype("float32")
 
@@ -65,12 +69,17 @@ def watched(**options):
 
 
 def percent_added(step, options, steps=STEPS):
-    plain, start = 0.0, time.process_time()
+    gc.collect()
+    gc.freeze()
+    dice, plain, start = random.Random(0), 0.0, time.process_time()
     with watched(**options):
         for _ in range(steps):
-            step()
-            with unobserved():
-                plain += seconds(step)
+            for is_watched in dice.sample([True, False], 2):
+                if is_watched:
+                    step()
+                else:
+                    with unobserved():
+                        plain += seconds(step)
     return 100 * ((time.process_time() - start - plain) / plain - 1)
 
 

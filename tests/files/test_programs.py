@@ -15,8 +15,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import teachflow as flow
 from teachflow import ops
-from teachflow.core.steps import steps
 from teachflow.files.reading import FileError
+from teachflow.watching.steps import steps
 from teachflow_kernels.creation import Stream
 from tests.ops.test_table import CASES, everything
 from tests.support.damage import damaged, seeded

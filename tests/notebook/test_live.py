@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import teachflow as flow
-from teachflow.core.watch import loss_observers, observers
+from teachflow.core.watch import observers
+from teachflow.watching.losses import loss_observers
 
 
 def test_a_terminal_gets_a_progress_line(fit, capsys):

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import teachflow as flow
-from teachflow.core.steps import steps
+from teachflow.watching.steps import steps
 
 
 def words(thing):

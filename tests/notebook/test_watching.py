@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import teachflow as flow
-from teachflow.core.watch import loss_observers, observers
+from teachflow.core.watch import observers
+from teachflow.watching.losses import loss_observers
 from tests.notebook.trainers import B1, RATE, TRAINERS, W1, W2, XS, YS
 
 

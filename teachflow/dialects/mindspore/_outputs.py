@@ -7,16 +7,18 @@ evaluated, when it is switched off, and when Python ends.
 import atexit
 from pathlib import Path
 
-from teachflow.core.profiling import Profile
 from teachflow.core.program import Program
-from teachflow.core.recording import Recording
+from teachflow.files.ranks import own_folder
 from teachflow.files.writing import write_file
+from teachflow.watching.profiling import Profile
+from teachflow.watching.recording import Recording
 
 _watching: dict[type, tuple[Profile | Recording, Path]] = {}
 
 
 def save_graph(folder: Path, name: str, graph: Program) -> None:
     """Write it as text and as a picture, numbered after the graphs that are there."""
+    folder = own_folder(folder)
     taken = [path.name.partition("_")[0] for path in folder.glob("*_*.ir")]
     number = max((int(digits) + 1 for digits in taken if digits.isdecimal()), default=0)
     stem = f"{number:02d}_{name if name.isidentifier() else 'graph'}"

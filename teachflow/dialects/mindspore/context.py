@@ -7,13 +7,19 @@ from typing import Any
 
 from teachflow.core.errors import DeviceError, DTypeError, UsageError, suggestion
 from teachflow.core.place import CPUPlace, CUDAPlace, Place, set_default_place
-from teachflow.core.profiling import Profile
 from teachflow.core.program import Program
-from teachflow.core.recording import Recording
 from teachflow.core.session import on_reset
 from teachflow.dialects.mindspore import _outputs
 from teachflow.dialects.mindspore._compiling import on_compile
 from teachflow.dialects.mindspore._names import publish
+from teachflow.dialects.mindspore._parallel import (
+    ParallelMode,
+    get_auto_parallel_context,
+    reset_auto_parallel_context,
+    set_auto_parallel_context,
+)
+from teachflow.watching.profiling import Profile
+from teachflow.watching.recording import Recording
 
 GRAPH_MODE, PYNATIVE_MODE = 0, 1
 
@@ -139,5 +145,8 @@ def _save_graph(name: str, graph: Program) -> None:
 on_compile.append(_save_graph)
 on_reset.append(lambda: set_context(**_DEFAULTS, **_HINTS))
 
-__all__ = ["GRAPH_MODE", "PYNATIVE_MODE", "get_context", "set_context", "set_device"]
+__all__ = [
+    "GRAPH_MODE", "PYNATIVE_MODE", "ParallelMode", "get_auto_parallel_context", "get_context",
+    "reset_auto_parallel_context", "set_auto_parallel_context", "set_context", "set_device",
+]  # fmt: skip
 publish(globals())

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.profiling import profile
 from teachflow.core.tensor import Tensor
 from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.watching.profiling import profile
 
 
 @exercise

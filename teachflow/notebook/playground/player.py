@@ -10,13 +10,13 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from teachflow.core.errors import TeachflowError, UsageError
-from teachflow.core.recording import Recording
 from teachflow.core.session import on_reset
 from teachflow.core.source import Source, is_ours
 from teachflow.notebook.playground.fit import Fit
 from teachflow.notebook.playground.training import NO_DIAL, Training
 from teachflow.notebook.show import View, show
 from teachflow.training.optimizers import counted
+from teachflow.watching.recording import Recording
 from teachflow_widgets.chart import Trend
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.playground import Panel, draw_runs, draw_still

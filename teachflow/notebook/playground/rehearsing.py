@@ -6,8 +6,8 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 from teachflow.core.errors import UsageError
-from teachflow.core.watch import unobserved
 from teachflow.data.undo import Undo
+from teachflow.watching.losses import unobserved
 
 
 class Snapshot(Undo):

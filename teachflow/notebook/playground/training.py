@@ -5,12 +5,12 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from teachflow.core.errors import DTypeError, UsageError
-from teachflow.core.recording import Recording, record
 from teachflow.core.tensor import to_array
-from teachflow.core.watch import LossObserver
 from teachflow.notebook.playground.rates import Dial, find_dial
 from teachflow.notebook.playground.rehearsing import Snapshot, rehearsing
 from teachflow.training.optimizers import checked
+from teachflow.watching.losses import LossObserver
+from teachflow.watching.recording import Recording, record
 
 NO_DIAL = "To control the rate, write def step(learning_rate), and use that in the update."
 RATE_NAMES = ("learning_rate", "rate", "lr")

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from teachflow.core.watch import unobserved
 from teachflow.data.undo import Undo
 from teachflow.dialects.mindspore._compiling import listeners
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.graphs.nests import leaves
+from teachflow.watching.losses import unobserved
 from teachflow_widgets.boxes import Box, Call, Weight
 
 Calls = Mapping[int, list[Call]]  # by the id of the Cell

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 from teachflow.core import program as core
 from teachflow.core.errors import DTypeError, UsageError, suggestion
 from teachflow.core.session import on_reset
-from teachflow.core.steps import Step, steps
 from teachflow.dialects.paddle._names import missing_attribute, publish
+from teachflow.watching.steps import Step, steps
 
 if TYPE_CHECKING:
     from teachflow.dialects.paddle.fluid._variable import Variable

@@ -8,7 +8,6 @@ import numpy as np
 from teachflow.core.errors import DTypeError, ShapeError, UsageError
 from teachflow.core.grouping import within
 from teachflow.core.op import tracking
-from teachflow.core.steps import steps
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.core.variable import Variable as CoreVariable
 from teachflow.dialects.paddle._names import publish
@@ -29,6 +28,7 @@ from teachflow.dialects.paddle.fluid.regularizer import WeightDecayRegularizer
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.ops import cast
 from teachflow.training import optimizers as core
+from teachflow.watching.steps import steps
 
 __all__ = [
     "SGD", "Adagrad", "AdagradOptimizer", "Adam", "AdamOptimizer", "Momentum", "MomentumOptimizer",

@@ -9,13 +9,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from teachflow.core.errors import UsageError
-from teachflow.core.steps import Step, steps
 from teachflow.dialects.paddle.fluid._dtypes import VarType
 from teachflow.dialects.paddle.fluid._program import Program
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.operators.table import Description
 from teachflow.dialects.paddle.fluid.saving import attributes
 from teachflow.dialects.paddle.fluid.saving.schema import message
+from teachflow.watching.steps import Step, steps
 
 _VERSION = 1_008_005  # 1.8.5
 

@@ -3,7 +3,8 @@ from numpy.testing import assert_array_equal
 
 import teachflow as flow
 from teachflow import ops
-from teachflow.core.watch import LossObserver, observers
+from teachflow.core.watch import observers
+from teachflow.watching.losses import LossObserver
 from tests.support.refusals import refused
 
 

@@ -16,12 +16,12 @@ from typing import Any, NamedTuple
 
 from teachflow.core.errors import TeachflowError
 from teachflow.core.grouping import Phase
-from teachflow.core.naming import Namer
 from teachflow.core.program import Node, Program
 from teachflow.core.source import Source
-from teachflow.core.steps import Step, steps
 from teachflow.core.tensor import Tensor
 from teachflow.core.watch import Observer
+from teachflow.watching.naming import Namer
+from teachflow.watching.steps import Step, steps
 from teachflow_kernels.arrays import Array, Opaque, host_copy
 from teachflow_kernels.text import readable
 
