@@ -6,21 +6,24 @@
 """
 
 from collections.abc import Callable, Sequence
+from inspect import signature
 from typing import Any
 
 import numpy as np
 
 from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text
 from teachflow.core.grouping import operator
-from teachflow.core.op import Gradients, Op, as_tensor
-from teachflow.core.program import Node, to_shape
-from teachflow.core.tensor import OPS, Spec, Tensor
+from teachflow.core.literals import as_tensor
+from teachflow.core.op import Gradients, Op
+from teachflow.core.program import Node
+from teachflow.core.tensor import OPS, Spec, Tensor, to_shape
 from teachflow.ops.creation import or_zeros
 from teachflow.ops.reductions import unbroadcast
 from teachflow.ops.shapes import Shaped, differ, same
 from teachflow_kernels.arrays import Array, array_module
 
 _TRIAL_SIZES = (3, 5)  # stand-ins for a size that is not known yet
+_RULE = "Give define_op gradient=lambda g, out, x: ..., with one argument for each input."
 
 
 def define_op(
@@ -42,22 +45,38 @@ def define_op(
     """
     if not isinstance(name, str) or not callable(kernel):
         raise DTypeError("define_op needs a name and a function.", "define_op('cube', cube).")
+    if gradient is not None and not callable(gradient):
+        raise DTypeError(f"The gradient of {name} must be a function.", _RULE)
 
     def run(*arrays: Array, **attrs: Any) -> Array:
         result = kernel(*map(_read_only, arrays), **attrs)
+        if result is None or isinstance(result, tuple):
+            raise UsageError(f"its kernel returned {result!r:.40}.", "Return one array.")
         return array_module(*arrays).array(result)
 
     def shape_rule(*inputs: Shaped, **attrs: Any) -> Spec:
+        _check_formula(formula, len(inputs), attrs)
         if shape:
             return Spec(to_shape(shape(*(x.shape for x in inputs), **attrs)), inputs[0].dtype)
         if not all(isinstance(x, Tensor) for x in inputs):
             return same(inputs[0])  # on real arrays a rule only checks, and the kernel does that
         return _by_trial(run, inputs, attrs)
 
-    op = Op(name, run, shape_rule, _gradient_rule(name, gradient) if gradient else None, formula)
+    op = Op(name, run, shape_rule, _gradient_rule(name, gradient), formula)
     if OPS[name] is op:
         del OPS[name]  # the table is for teachflow's own ops, which saved Programs may name
     return op
+
+
+def _check_formula(formula: str, inputs: int, attrs: dict[str, Any]) -> None:
+    """Refuse now what would otherwise break a view, far from its cause."""
+    try:
+        formula.format(*["x"] * inputs, **attrs)
+    except (LookupError, ValueError, AttributeError, TypeError):
+        raise UsageError(
+            f"its formula {formula!r:.60} cannot be filled in.",
+            "Write {0} for the first input, {1} for a second, and {{ or }} for a brace.",
+        ) from None
 
 
 def _read_only(array: Array) -> Array:
@@ -83,9 +102,21 @@ def _by_trial(run: Callable[..., Any], inputs: Sequence[Shaped], attrs: dict[str
     )
 
 
-def _gradient_rule(name: str, gradient: Callable[..., Any]) -> Callable[..., Gradients]:
+def _gradient_rule(name: str, gradient: Callable[..., Any] | None) -> Callable[..., Gradients]:
     def rule(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:
-        given = gradient(arriving[0], node.outputs[0], *node.inputs, **node.attrs)
+        if gradient is None:
+            raise UsageError(f"{name} has no gradient, so nothing can train through it.", _RULE)
+        arguments = arriving[0], node.outputs[0], *node.inputs
+        try:
+            signature(gradient).bind(*arguments, **node.attrs)
+        except TypeError as error:
+            raise DTypeError(f"The gradient of {name} cannot be called: {error}.", _RULE) from None
+        given = gradient(*arguments, **node.attrs)
+        if given is None:
+            raise UsageError(
+                f"The gradient of {name} returned nothing.",
+                "End it with `return`. If no gradient should flow back, return [None].",
+            )
         shares = list(given) if isinstance(given, tuple | list) else [given]
         if len(shares) != len(node.inputs):
             raise UsageError(

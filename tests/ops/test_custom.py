@@ -58,6 +58,9 @@ def test_a_kernel_cannot_change_its_input():
     ("gradient", "words"),
     [
         (None, "has no gradient"),
+        (None, "Give define_op gradient="),
+        (lambda g, x: g, "cannot be called"),
+        (lambda g, out, x: None, "returned nothing"),
         (lambda g, out, x: (g, g), "returned 2"),
         (lambda g, out, x: ops.sum(g), "shape of its input"),
     ],
@@ -66,6 +69,34 @@ def test_a_missing_or_misshapen_gradient_is_refused(gradient, words):
     double = define_op("double", lambda x: 2 * x, gradient)
     with refused("double", words):
         grad(lambda x: ops.sum(double(x)))([1.0, 2.0])
+
+
+def test_a_gradient_may_let_nothing_back():
+    assert grad(define_op("wall", np.exp, lambda g, out, x: [None]))(1.0).item() == 0
+
+
+def test_a_gradient_that_is_no_function_is_refused():
+    with refused("double", "must be a function"):
+        define_op("double", lambda x: 2 * x, 2)
+
+
+@pytest.mark.parametrize("kernel", [lambda x: None, lambda x: (x, x)])
+def test_a_kernel_must_return_one_array(kernel):
+    with refused("mine", "Return one array"):
+        define_op("mine", kernel)([1.0])
+
+
+@pytest.mark.parametrize("formula", ["e^{x}", "{1}", "{", "{0.real}", "{0[a]}"])
+def test_a_formula_that_no_view_could_fill_in_is_refused(formula):
+    with refused("mine", "cannot be filled in", "{0} for the first input"):
+        define_op("mine", np.exp, formula=formula)([1.0])
+
+
+def test_a_formula_may_name_a_setting():
+    scale = define_op("scale", lambda x, by: x * by, formula="{by:g} · {0}")
+    with flow.record() as recording:
+        scale(flow.Parameter([1.0], name="w"), by=2.0)
+    assert recording.events[0].formula.endswith("= 2 · w")
 
 
 def test_check_gradient_accepts_a_right_rule(cube):
