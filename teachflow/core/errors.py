@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
+from traceback import clear_frames
 from typing import Any
 
 from teachflow.core.source import Source, user_source
@@ -75,3 +76,30 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or nothing if none is near."""
     nearest = difflib.get_close_matches(name, list(known), n=1)
     return f"Did you mean {nearest[0]!r}?" if nearest else ""
+
+
+def explained(
+    error: Exception, op_name: str, inputs: Sequence[Any], values: Sequence[Any]
+) -> TeachflowError:
+    """Turn whatever a rule or a kernel raised into a refusal that names the op and its operands."""
+    if isinstance(error, TeachflowError):
+        if error.operands or error.written_at:  # an op inside this one has explained it already
+            return error
+        refusal = error
+    elif isinstance(error, MemoryError):
+        refusal = out_of_memory(error)
+    elif isinstance(error, IndexError):
+        refusal = OutOfRangeError(f"{error}.", "Check the indices or labels, which count from 0.")
+    else:
+        refusal = UsageError(f"{type(error).__name__}: {error}".splitlines()[0])
+    refusal.problem = f"{op_name}: {refusal.problem}"
+    refusal.operands = [(x.name, tuple(v.shape), v.dtype) for x, v in zip(inputs, values)]
+    return refusal
+
+
+def out_of_memory(error: MemoryError) -> OutOfMemoryError:
+    clear_frames(error.__traceback__)  # a notebook keeps its last error, and so all these arrays
+    return OutOfMemoryError(
+        str(error) or "Out of memory.",
+        "Use a smaller batch or network, and `del` large tensors that you no longer need.",
+    )

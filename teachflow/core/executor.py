@@ -10,16 +10,16 @@ Parameters change only after the last node has run, so a run that fails leaves t
 """
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, Shape, ShapeError, UsageError, shape_text, suggestion
+from teachflow.core.errors import DTypeError
+from teachflow.core.feeding import as_feed, fed_array, required
 from teachflow.core.place import CPUPlace, Place, current_place, placed, using
 from teachflow.core.plan import Plan
 from teachflow.core.program import Program
-from teachflow.core.tensor import Tensor, to_array
+from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
 from teachflow.core.watch import observers
 from teachflow_kernels.arrays import Array, ArrayModule, host_copy
@@ -56,7 +56,7 @@ class Executor:
             raise DTypeError(f"run needs a Program, but got a {type(program).__name__}.")
         items = [fetch_list] if isinstance(fetch_list, Target | str) else fetch_list or ()
         targets = [_target(program, item) for item in items]
-        arrays = {name: _fed(program, name, value) for name, value in as_feed(feed).items()}
+        arrays = {name: fed_array(program, name, value) for name, value in as_feed(feed).items()}
         return [host_copy(array) for array in execute(program, arrays, targets, self.place)]
 
 
@@ -71,7 +71,7 @@ def execute(
     if key not in program.plans:
         program.plans[key] = _compile(program, targets, place.xp)
     plan, fed, loaded, stored = program.plans[key]
-    arguments = [placed(_required(program, feed, tensor), place.xp) for tensor in fed]
+    arguments = [placed(required(program, feed, tensor), place.xp) for tensor in fed]
     arguments += [_resident(variable, place.xp) for variable in loaded]
     for observer in observers:
         observer.run_started(program)
@@ -116,67 +116,3 @@ def _target(program: Program, item: Any) -> Target:
     if not isinstance(item, str):
         raise DTypeError(f"fetch_list takes tensors or their names, not a {type(item).__name__}.")
     return program.find(item)
-
-
-def as_feed(feed: Any) -> Mapping[str, Any]:
-    if feed is None:
-        return {}
-    if not isinstance(feed, (dict, Mapping)) or not all(isinstance(name, str) for name in feed):
-        raise DTypeError(
-            "A feed is a dict from the names of inputs to arrays.",
-            "Write the names as strings: feed={'x': xs}.",
-        )
-    return feed
-
-
-def _required(program: Program, feed: Mapping[str, Array], tensor: Tensor) -> Array:
-    if tensor.name not in feed:
-        otherwise = "If it is left over from an earlier network, teachflow.reset() and build again."
-        if any(node.operator.phase == "update" for node in program.nodes):
-            otherwise = "To predict without training, run a clone made before the loss was added."
-        raise UsageError(
-            f"The input {tensor.name!r} was not fed. A run computes the whole Program, whatever "
-            f"it fetches. The feed has: {', '.join(map(repr, feed)) or 'nothing'}.",
-            f"Add {tensor.name!r}, {tensor.dtype}{shape_text(tensor.shape)}. {otherwise}",
-        )
-    return feed[tensor.name]
-
-
-def _fed(program: Program, name: str, value: Any) -> Array:
-    if name not in program.inputs:
-        fix = suggestion(name, program.inputs) or f"Its inputs are {list(program.inputs)}."
-        raise UsageError(f"This Program has no input named {name!r}.", fix)
-    declared = program.inputs[name]
-    array = value if type(value) is np.ndarray else to_array(value)
-    if not hasattr(value, "__array__") and np.can_cast(array.dtype, declared.dtype, "same_kind"):
-        array = to_array(value, declared.dtype)  # plain lists have no dtype of their own
-    check_feed(declared, array)
-    return array
-
-
-def check_feed(declared: Tensor, array: Array) -> None:
-    """Refuse an array that is not what its input was declared to be."""
-    name, shape = declared.name, declared.shape
-    if array.dtype != declared.dtype:
-        raise DTypeError(
-            f"The input {name!r} is declared {declared.dtype}, but was fed {array.dtype}.",
-            f"Convert the array with .astype('{declared.dtype}').",
-        )
-    wrong = _wrong_axes(shape, array.shape)
-    if wrong or len(shape) != array.ndim:
-        sizes = [-1 if size is None else size for size in shape]
-        error = ShapeError(
-            f"The input {name!r} has shape {shape_text(shape)}, but was fed "
-            f"{shape_text(array.shape)}.",
-            f"Feed an array with {len(shape)} axes, for example with .reshape({sizes})."
-            if len(shape) != array.ndim
-            else "Feed the declared sizes, or declare a size that varies as None.",
-            [(operand, axis) for axis in wrong for operand in (0, 1)],
-        )
-        error.operands = [("declared", shape, declared.dtype), ("fed", array.shape, array.dtype)]
-        raise error
-
-
-@lru_cache(maxsize=1000)
-def _wrong_axes(declared: Shape, fed: Shape) -> list[int]:
-    return [i for i, (a, b) in enumerate(zip(declared, fed)) if a is not None and a != b]

@@ -4,10 +4,35 @@ A node holds its outputs. If they held the node too, only the garbage collector 
 it seldom comes by. So they hold a History instead, which refers to them weakly.
 """
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from weakref import ref
 
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
+
+_tracking = [True]
+
+
+@contextmanager
+def tracking(enabled: bool) -> Iterator[None]:
+    """Choose whether eager results remember how they were made, as gradients require."""
+    _tracking.append(enabled)
+    try:
+        yield
+    finally:
+        _tracking.pop()
+
+
+def is_tracked(inputs: Sequence[Tensor]) -> bool:
+    """Whether a gradient may have to flow back through an op on these inputs."""
+    return _tracking[-1] and any(x.tracked and not x.stop_gradient for x in inputs)
+
+
+def remember(node: Node) -> None:
+    history = History(node)
+    for output in node.outputs:
+        output.tracked, output.history = True, history
 
 
 class History:

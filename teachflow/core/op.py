@@ -6,22 +6,21 @@ a node. Anywhere else it runs the kernel at once. Read `program.py` next.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from contextvars import Context, copy_context
 from dataclasses import KW_ONLY, dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import OutOfRangeError, TeachflowError, UsageError
+from teachflow.core.errors import explained
 from teachflow.core.grouping import current_operator
-from teachflow.core.history import History
-from teachflow.core.place import CPUPlace, current_place, module_for, out_of_memory, using
+from teachflow.core.history import is_tracked, remember
+from teachflow.core.literals import as_tensors
+from teachflow.core.place import current_place, module_for
 from teachflow.core.program import Block, Node, current_block, open_blocks
 from teachflow.core.tape import tapes
-from teachflow.core.tensor import OPS, Operand, Spec, Tensor
+from teachflow.core.tensor import OPS, Spec, Tensor
 from teachflow.core.watch import observers, tell_failed, tell_ran
 from teachflow_kernels.arrays import Array, ArrayModule, array_module, has_text, move
 
@@ -29,7 +28,6 @@ Gradients = Sequence[Tensor | None]
 # From a node, the gradients of its outputs and which inputs want one, to those inputs' gradients.
 GradientRule = Callable[[Node, Gradients, Sequence[bool]], Gradients]
 
-_tracking = [True]
 _SIGNATURES_REMEMBERED = 1000
 # In this context NumPy does not warn of NaN. Entering it is ten times as fast as `np.errstate`.
 quiet = Context()
@@ -103,13 +101,11 @@ class Op:
             tell_failed(Node(self, inputs, [], attrs, current_operator(self.name)), arrays, error)
             raise
         outputs = list(map(Tensor.holding, results))
-        tracked = _tracking[-1] and any(x.tracked and not x.stop_gradient for x in inputs)
+        tracked = is_tracked(inputs)
         if tracked or tapes or observers:
             node = Node(self, inputs, outputs, attrs, current_operator(self.name))
             if tracked:
-                history = History(node)
-                for output in outputs:
-                    output.tracked, output.history = True, history
+                remember(node)
             for tape in tapes:
                 tape.record(node)
             if observers:
@@ -159,79 +155,3 @@ def _quiet_copy_of_context() -> Context:
     context = copy_context()
     context.run(np.seterr, all="ignore")
     return context
-
-
-@contextmanager
-def tracking(enabled: bool) -> Iterator[None]:
-    """Choose whether eager results remember how they were made, as gradients require."""
-    _tracking.append(enabled)
-    try:
-        yield
-    finally:
-        _tracking.pop()
-
-
-def as_tensor(value: Any) -> Tensor:
-    return value.read() if isinstance(value, Operand) else Tensor(value)
-
-
-def as_tensors(operands: Sequence[Any]) -> list[Tensor]:
-    """Plain numbers and lists take the dtype of the tensors beside them, if nothing is lost."""
-    if set(map(type, operands)) == {Tensor}:
-        return list(operands)
-    tensors = {i: as_tensor(x) for i, x in enumerate(operands) if not _is_plain(x)}
-    if len(tensors) < len(operands):
-        dtype = next((t.dtype for t in tensors.values() if t.dtype.kind in "iuf"), None)
-        tensors |= {i: literal(x, dtype) for i, x in enumerate(operands) if i not in tensors}
-    return [tensors[i] for i in range(len(operands))]
-
-
-def _is_plain(value: Any) -> bool:
-    return isinstance(value, int | float | np.number | list | tuple)
-
-
-def literal(value: Any, dtype: np.dtype[Any] | None) -> Tensor:
-    """The tensor for a plain number. Loops use the same few again and again, so they are kept."""
-    is_number = type(value) in (int, float) and value != 0  # 0.0 would pass for -0.0
-    if is_number and not open_blocks:
-        return _kept(value, dtype)
-    return _plain(value, dtype)
-
-
-@lru_cache(maxsize=256, typed=True)
-def _kept(value: float, dtype: np.dtype[Any] | None) -> Tensor:
-    return _plain(value, dtype)
-
-
-def _plain(value: Any, dtype: np.dtype[Any] | None) -> Tensor:
-    if current_place().xp is not np:
-        with using(CPUPlace()):  # where a rule can read it without waiting for a GPU
-            return _plain(value, dtype)
-    tensor = Tensor(value)
-    kind = tensor.dtype.kind
-    if dtype is not None and kind != "b" and (dtype.kind == "f" or kind != "f"):
-        exact, tensor = tensor, Tensor(value, dtype)
-        if dtype.kind != "f" and not np.array_equal(exact.numpy(), tensor.numpy()):
-            raise UsageError(f"{value!r:.40} does not fit in {dtype}.", "Cast to int64 first.")
-    if not tensor.shape:
-        tensor.name, tensor.role = f"{value:g}", "literal"
-    return tensor
-
-
-def explained(
-    error: Exception, op_name: str, inputs: Sequence[Tensor], values: Sequence[Any]
-) -> TeachflowError:
-    """Turn whatever a rule or a kernel raised into a refusal that names the op and its operands."""
-    if isinstance(error, TeachflowError):
-        if error.operands or error.written_at:  # an op inside this one has explained it already
-            return error
-        refusal = error
-    elif isinstance(error, MemoryError):
-        refusal = out_of_memory(error)
-    elif isinstance(error, IndexError):
-        refusal = OutOfRangeError(f"{error}.", "Check the indices or labels, which count from 0.")
-    else:
-        refusal = UsageError(f"{type(error).__name__}: {error}".splitlines()[0])
-    refusal.problem = f"{op_name}: {refusal.problem}"
-    refusal.operands = [(x.name, tuple(v.shape), v.dtype) for x, v in zip(inputs, values)]
-    return refusal

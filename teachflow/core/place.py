@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from traceback import clear_frames
 
 import numpy as np
 
-from teachflow.core.errors import DeviceError, DTypeError, OutOfMemoryError
+from teachflow.core.errors import DeviceError, DTypeError, out_of_memory
 from teachflow_kernels.arrays import Array, ArrayModule, array_module, move
 
 
@@ -124,11 +123,3 @@ def placed(array: Array, xp: ArrayModule = None) -> Array:
         return move(array, xp or _places[-1].xp)
     except MemoryError as error:
         raise out_of_memory(error) from None
-
-
-def out_of_memory(error: MemoryError) -> OutOfMemoryError:
-    clear_frames(error.__traceback__)  # a notebook keeps its last error, and so all these arrays
-    return OutOfMemoryError(
-        str(error) or "Out of memory.",
-        "Use a smaller batch or network, and `del` large tensors that you no longer need.",
-    )

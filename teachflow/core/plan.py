@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.op import explained
+from teachflow.core.errors import explained
 from teachflow.core.place import placed
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor

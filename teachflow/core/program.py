@@ -9,28 +9,25 @@ tensor it stands for now. Read `variable.py` next.
 
 from __future__ import annotations
 
-import copy
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 from weakref import WeakSet
-
-import numpy as np
 
 from teachflow.core.errors import UsageError, shape_text, suggestion
 from teachflow.core.grouping import Operator
-from teachflow.core.tensor import Spec, Tensor, to_dtype
+from teachflow.core.pruning import for_testing, keeping
+from teachflow.core.tensor import Spec, Tensor, to_dtype, to_shape
 
 if TYPE_CHECKING:
     from teachflow.core.op import Op
     from teachflow.core.variable import Variable
 
-AnyBlock = TypeVar("AnyBlock", bound="Block")
 next_serial = itertools.count().__next__
-open_blocks: list[Block | None] = []
+open_blocks: list[Block | None] = []  # innermost last; None means that ops compute at once
 
 
 @dataclass(eq=False, slots=True)
@@ -136,26 +133,11 @@ class Block:
         self.latest[variable] = tensor
         self.plans.clear()
 
-    def keeping(self, nodes: Iterable[Node]) -> Self:
-        """A copy that has only these nodes. The tensors are shared, since they never change."""
-        twin = copy.copy(self)
-        vars(twin).update({key: copy.copy(value) for key, value in self._collections()})
-        twin.root = self.root if self.parent else twin
-        twin.nodes, twin.plans = list(nodes), {}
-        twin.tensors.difference_update(t for node in self.nodes for t in node.outputs)
-        twin.tensors.update(t for node in twin.nodes for t in node.outputs)
-        twin.writes = [(v, t) for v, t in self.writes if t in twin.tensors or t.array is not None]
-        twin.latest = {**self.reads, **dict(twin.writes)}
-        return twin
-
-    def _collections(self) -> list[tuple[str, Any]]:
-        return [item for item in vars(self).items() if isinstance(item[1], list | set | dict)]
-
 
 class Program(Block):
     """A computation that is written down first and run later, by an Executor."""
 
-    alive: ClassVar[WeakSet[Program]] = WeakSet()
+    alive: ClassVar[WeakSet[Program]] = WeakSet()  # so that a notebook can see a cell run twice
 
     def __init__(self) -> None:
         super().__init__()
@@ -183,7 +165,7 @@ class Program(Block):
 
     def clone(self, for_test: bool = False) -> Self:
         """A copy that shares the parameters. The one for testing predicts, and never trains."""
-        twin = _for_testing(self) if for_test else self.keeping(self.nodes)
+        twin = for_testing(self) if for_test else keeping(self, self.nodes)
         Program.alive.add(twin)
         return twin
 
@@ -194,34 +176,6 @@ class Program(Block):
         from teachflow.notebook.show import show
 
         return show(self)._repr_mimebundle_(**options)
-
-
-def _for_testing(block: AnyBlock) -> AnyBlock:
-    """The forward nodes that need no gradient. They see each parameter before its update."""
-    gone = {y for node in block.nodes if node.operator.phase != "forward" for y in node.outputs}
-    if gone and block.parent:
-        raise UsageError("This Program trains inside a loop or a branch, so it has no test clone.")
-    untrained, before = {}, dict(block.reads)
-    for variable, tensor in block.writes:
-        if tensor not in gone:
-            before[variable] = tensor
-        elif variable.persistent and variable in before:
-            untrained[tensor] = before[variable]
-    kept = []
-    for node in block.nodes:
-        inputs = [untrained.get(x, x) for x in node.inputs]
-        if node.operator.phase == "forward" and gone.isdisjoint(inputs):
-            attrs = {key: _test_setting(key, value) for key, value in node.attrs.items()}
-            kept.append(replace(node, inputs=inputs, attrs=attrs))
-        else:
-            gone.update(node.outputs)
-    return block.keeping(kept)
-
-
-def _test_setting(key: str, value: Any) -> Any:
-    return (
-        False if key == "training" else _for_testing(value) if isinstance(value, Block) else value
-    )
 
 
 def _listing(block: Block, indent: str) -> list[str]:
@@ -248,25 +202,6 @@ def outside_blocks() -> Iterator[None]:
         yield
     finally:
         open_blocks.pop()
-
-
-def needed_for(targets: Iterable[Tensor], nodes: Sequence[Node]) -> list[Node]:
-    """The nodes without which the targets cannot be computed."""
-    wanted, kept = set(targets), []
-    for node in reversed(nodes):
-        if not wanted.isdisjoint(node.outputs):
-            wanted.update(node.inputs)
-            kept.append(node)
-    return kept[::-1]
-
-
-def to_shape(shape: Any) -> tuple[int | None, ...]:
-    """A shape from the user's list, in which None or -1 is a size that may vary."""
-    if not isinstance(shape, list | tuple) or not all(
-        size is None or (isinstance(size, int | np.integer) and size >= -1) for size in shape
-    ):
-        raise UsageError(f"{shape!r} is no shape.", "Give a list of sizes, such as [None, 3].")
-    return tuple(None if size in (None, -1) else int(size) for size in shape)
 
 
 def input(name: str, shape: Sequence[int | None], dtype: Any = "float32") -> Tensor:

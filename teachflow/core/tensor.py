@@ -17,6 +17,7 @@ import numpy as np
 
 from teachflow.core.errors import DTypeError, Shape, UsageError, shape_text
 from teachflow.core.place import placed
+from teachflow.notation import Notation
 from teachflow_kernels.arrays import Array, host_copy
 
 if TYPE_CHECKING:
@@ -50,15 +51,13 @@ class Spec(NamedTuple):
     dtype: np.dtype[Any]
 
 
-class Operand:
-    """Whatever an op can be applied to. Each Python operator stands for one op."""
+class Operand(Notation["Tensor"]):
+    """Whatever an op can be applied to: a Tensor, or a Variable that stands for one."""
 
     name: str
     shape: Shape
     dtype: np.dtype[Any]
-
-    __array_priority__ = 100  # makes `array + tensor` call our __radd__
-    __hash__ = object.__hash__
+    _ops = OPS
 
     def read(self) -> Tensor:
         """The value at this point of the program."""
@@ -75,41 +74,6 @@ class Operand:
     @property
     def T(self) -> Tensor:
         return OPS["transpose"](self, axes=tuple(reversed(range(self.ndim))))
-
-    # fmt: off
-    def __add__(self, other: Any) -> Tensor: return OPS["add"](self, other)
-    def __radd__(self, other: Any) -> Tensor: return OPS["add"](other, self)
-    def __sub__(self, other: Any) -> Tensor: return OPS["subtract"](self, other)
-    def __rsub__(self, other: Any) -> Tensor: return OPS["subtract"](other, self)
-    def __mul__(self, other: Any) -> Tensor: return OPS["multiply"](self, other)
-    def __rmul__(self, other: Any) -> Tensor: return OPS["multiply"](other, self)
-    def __truediv__(self, other: Any) -> Tensor: return OPS["divide"](self, other)
-    def __rtruediv__(self, other: Any) -> Tensor: return OPS["divide"](other, self)
-    def __floordiv__(self, other: Any) -> Tensor: return OPS["floor_divide"](self, other)
-    def __rfloordiv__(self, other: Any) -> Tensor: return OPS["floor_divide"](other, self)
-    def __mod__(self, other: Any) -> Tensor: return OPS["remainder"](self, other)
-    def __rmod__(self, other: Any) -> Tensor: return OPS["remainder"](other, self)
-    def __pow__(self, other: Any) -> Tensor: return OPS["power"](self, other)
-    def __rpow__(self, other: Any) -> Tensor: return OPS["power"](other, self)
-    def __matmul__(self, other: Any) -> Tensor: return OPS["matmul"](self, other)
-    def __rmatmul__(self, other: Any) -> Tensor: return OPS["matmul"](other, self)
-    def __neg__(self) -> Tensor: return OPS["negative"](self)
-    def __abs__(self) -> Tensor: return OPS["abs"](self)
-    def __lt__(self, other: Any) -> Tensor: return OPS["less"](self, other)
-    def __le__(self, other: Any) -> Tensor: return OPS["less_equal"](self, other)
-    def __gt__(self, other: Any) -> Tensor: return OPS["greater"](self, other)
-    def __ge__(self, other: Any) -> Tensor: return OPS["greater_equal"](self, other)
-    def __and__(self, other: Any) -> Tensor: return OPS["logical_and"](self, other)
-    def __or__(self, other: Any) -> Tensor: return OPS["logical_or"](self, other)
-    def __invert__(self) -> Tensor: return OPS["logical_not"](self)
-    def __getitem__(self, key: Any) -> Tensor: return OPS["index"](self, key=key)
-    # fmt: on
-
-    def __eq__(self, other: Any) -> Any:
-        return NotImplemented if other is None else OPS["equal"](self, other)
-
-    def __ne__(self, other: Any) -> Any:
-        return NotImplemented if other is None else OPS["not_equal"](self, other)
 
     def __len__(self) -> int:
         if not self.shape or self.shape[0] is None:
@@ -207,6 +171,15 @@ class Tensor(Operand):
 def describe_value(kind: str, array: Any, extra: str = "") -> str:
     numbers = np.array2string(np.asarray(array), separator=", ", prefix=kind + "(")
     return f"{kind}({numbers}, dtype={array.dtype}{extra})"
+
+
+def to_shape(shape: Any) -> Shape:
+    """A shape from the user's list, in which None or -1 is a size that may vary."""
+    if not isinstance(shape, list | tuple) or not all(
+        size is None or (isinstance(size, int | np.integer) and size >= -1) for size in shape
+    ):
+        raise UsageError(f"{shape!r} is no shape.", "Give a list of sizes, such as [None, 3].")
+    return tuple(None if size in (None, -1) else int(size) for size in shape)
 
 
 def to_dtype(dtype: Any) -> np.dtype[Any]:

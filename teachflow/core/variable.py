@@ -101,20 +101,3 @@ class Parameter(Variable):
 
     def __repr__(self) -> str:
         return describe_value("Parameter", self.numpy(), f", name={self.name!r}")
-
-
-class Taped(Variable):
-    """A value that lasts, for dialects in which only a tape records what is computed from it."""
-
-    persistent = True
-
-    def bind(self, tensor: Tensor) -> None:
-        spec = self.spec  # a trace may know less of the new value's shape
-        if tensor.array is None and tensor.variable is None:
-            tensor.variable = self
-        super().bind(tensor)
-        self.shape, self.dtype = spec
-
-    def store(self, array: Array) -> None:
-        value = self.value = Tensor.holding(array)
-        value.name, value.role, value.variable = self.name, self.role, self

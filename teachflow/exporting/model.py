@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import DTypeError, TeachflowError, UsageError
-from teachflow.core.program import Node, Program, needed_for
+from teachflow.core.program import Node, Program
+from teachflow.core.pruning import needed_for
 from teachflow.core.tensor import OPS, Tensor
 from teachflow.core.variable import Variable
 from teachflow.exporting import arithmetic, layers, shapes

@@ -12,10 +12,10 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core.grouping import Operator
-from teachflow.core.program import Block, Node, Program, to_shape
+from teachflow.core.program import Block, Node, Program
 from teachflow.core.session import default_stream
 from teachflow.core.source import user_source
-from teachflow.core.tensor import OPS, Spec, Tensor, to_dtype
+from teachflow.core.tensor import OPS, Spec, Tensor, to_dtype, to_shape
 from teachflow.core.variable import Parameter, Variable
 from teachflow.files.encoding import Record
 from teachflow.graphs.body import Body

@@ -9,7 +9,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from teachflow.core.errors import UsageError
-from teachflow.core.op import Gradients, Op, as_tensor
+from teachflow.core.literals import as_tensor
+from teachflow.core.op import Gradients, Op
 from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.graphs.body import TAPE, Body, Tape, check_condition, either

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from teachflow.core.op import explained
+from teachflow.core.errors import explained
 from teachflow.core.tensor import Tensor
 from teachflow.core.watch import observers
 from teachflow.graphs.trace import Trace

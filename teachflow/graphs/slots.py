@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import DTypeError, UsageError, shape_text
-from teachflow.core.op import as_tensors
+from teachflow.core.literals import as_tensors
 from teachflow.core.tensor import Tensor
 from teachflow.graphs.jumps import PREFIX, RESULT
 from teachflow.graphs.nests import map_structure

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import UsageError
-from teachflow.core.op import as_tensor
+from teachflow.core.literals import as_tensor
 from teachflow.core.place import Place, module_for, placed
 from teachflow.core.plan import Plan
 from teachflow.core.program import Program, current_block

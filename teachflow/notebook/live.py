@@ -9,8 +9,8 @@
 [16.0, 4.0, 1.0]
 
 Every backward pass starts from a loss, and a LossObserver hears of it there. That is also the
-moment to call the user's functions, to measure the layers (`health.py`) and to redraw
-(`screens.py`), and to write for TensorBoard.
+moment to call the user's functions, to measure the layers (`health.py`), to redraw
+(`screens.py`) and to write for TensorBoard (`board.py`).
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from teachflow.core.errors import DTypeError, TeachflowError, UsageError
 from teachflow.core.grouping import within
-from teachflow.core.op import tracking
+from teachflow.core.history import tracking
 from teachflow.core.source import Source, is_ours
 from teachflow.core.tape import tapes
 from teachflow.data.undo import Undo

@@ -4,7 +4,8 @@ from typing import Any
 
 from teachflow.core.autodiff import each, flat
 from teachflow.core.errors import ShapeError, UsageError, shape_text
-from teachflow.core.op import Op, as_tensor
+from teachflow.core.literals import as_tensor
+from teachflow.core.op import Op
 from teachflow.core.tensor import Operand, Spec, Tensor, to_dtype
 from teachflow.ops.functions import cast
 from teachflow.ops.reductions import mean

@@ -6,9 +6,8 @@ from typing import Any
 from teachflow.core.autodiff import flat
 from teachflow.core.errors import Shape, ShapeError, shape_text
 from teachflow.core.op import Gradients, Op
-from teachflow.core.program import to_shape
 from teachflow.core.session import default_stream
-from teachflow.core.tensor import Spec, Tensor, to_dtype
+from teachflow.core.tensor import Spec, Tensor, to_dtype, to_shape
 from teachflow.ops.shapes import INT64, Shaped, checked_axis, common_dtype, only, same
 from teachflow.watching.losses import loss_observers
 from teachflow_kernels import creation as kernels

@@ -6,7 +6,8 @@ import numpy as np
 
 from teachflow.core.autodiff import each
 from teachflow.core.errors import DTypeError, ShapeError
-from teachflow.core.op import Op, as_tensor
+from teachflow.core.literals import as_tensor
+from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.shapes import Shaped, like_last, require
 from teachflow_kernels import rearranging as kernels

@@ -9,7 +9,8 @@ from typing import Any
 
 from teachflow.core.autodiff import flat
 from teachflow.core.errors import ShapeError, UsageError, shape_text
-from teachflow.core.op import Op, as_tensor
+from teachflow.core.literals import as_tensor
+from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.shapes import Shaped, require
 from teachflow_kernels.arrays import Array, Offsets, host_copy

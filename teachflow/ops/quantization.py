@@ -10,7 +10,8 @@ import numpy as np
 
 from teachflow.core.autodiff import each
 from teachflow.core.errors import ShapeError, UsageError, shape_text
-from teachflow.core.op import Op, as_tensor, as_tensors
+from teachflow.core.literals import as_tensor, as_tensors
+from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops import reductions
 from teachflow.ops.arithmetic import logical_and, maximum, minimum, where

@@ -14,7 +14,8 @@ from teachflow import ops
 from teachflow.core.autodiff import backward, nodes_before, now, seed_gradient
 from teachflow.core.errors import DTypeError, ShapeError, TeachflowError, UsageError, shape_text
 from teachflow.core.grouping import within
-from teachflow.core.op import as_tensor, tracking
+from teachflow.core.history import tracking
+from teachflow.core.literals import as_tensor
 from teachflow.core.program import current_block
 from teachflow.core.tensor import Operand, Tensor, refusing_numpy, to_array
 from teachflow.ops.creation import or_zeros

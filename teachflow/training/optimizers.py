@@ -1,8 +1,12 @@
 """How do gradients become better weights? An optimizer applies one update op to each.
 
-    SGD(learning_rate=0.01).minimize(loss)
+>>> from teachflow import Parameter
+>>> w = Parameter(1.0)
+>>> SGD(learning_rate=0.25).minimize(w**2)
+>>> w.item()
+0.5
 
-In a Program that line appends the backward pass and the updates, so each run takes one step.
+In a Program `minimize` appends the backward pass and the updates, so each run takes one step.
 Anywhere else it takes one step now.
 """
 
@@ -14,11 +18,12 @@ import numpy as np
 from teachflow.core.autodiff import backward, nodes_before, seed_gradient
 from teachflow.core.errors import Shape, UsageError
 from teachflow.core.grouping import within
-from teachflow.core.op import Op, tracking
+from teachflow.core.history import tracking
+from teachflow.core.op import Op
 from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Operand, Spec, Tensor
 from teachflow.core.variable import Parameter, Variable
-from teachflow.ops import updates
+from teachflow.ops import all_reduce, updates
 from teachflow.training.gradients import one_number
 from teachflow.training.parameters import gradients_of, values_in
 
@@ -61,8 +66,13 @@ class Optimizer:
             )
         self._rate = rate if isinstance(rate, Operand) else checked("learning_rate", rate)
 
-    def minimize(self, loss: Tensor, parameters: Iterable[Variable] | None = None) -> None:
-        """Move the parameters that the loss depends on, or just those given, to make it smaller."""
+    def minimize(
+        self, loss: Tensor, parameters: Iterable[Variable] | None = None, all_ranks: bool = False
+    ) -> None:
+        """Move the parameters that the loss depends on, or just those given, to make it smaller.
+
+        With `all_ranks`, each gradient is first averaged over the processes of the job.
+        """
         loss = one_number(loss, "minimize")
         nodes = nodes_before(loss)
         values = _trainable_values(loss, nodes, parameters)
@@ -74,6 +84,10 @@ class Optimizer:
                     "The loss depends on no parameter, so there is nothing to train.",
                     "Compute it from a teachflow.Parameter, with teachflow's ops all the way.",
                 )
+            if all_ranks:
+                with within(phase="backward"):
+                    in_order = sorted(gradients, key=lambda p: p.name)  # the same on every rank
+                    gradients = {p: all_reduce(gradients[p], "mean") for p in in_order}
             for parameter, gradient in gradients.items():
                 self._step(parameter, gradient, self._rate)
         self._in_a_program |= current_block() is not None

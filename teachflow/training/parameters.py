@@ -10,7 +10,8 @@ from functools import reduce
 from teachflow import ops
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import operator, within
-from teachflow.core.program import Block, needed_for
+from teachflow.core.program import Block
+from teachflow.core.pruning import needed_for
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
 

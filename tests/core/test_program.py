@@ -3,7 +3,8 @@ from numpy.testing import assert_array_equal
 
 import teachflow as flow
 from teachflow import ops
-from teachflow.core.program import current_block, needed_for
+from teachflow.core.program import current_block
+from teachflow.core.pruning import needed_for
 from tests.support.refusals import refused
 
 

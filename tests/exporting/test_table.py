@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import teachflow as flow
-from teachflow.core.program import needed_for
+from teachflow.core.pruning import needed_for
 from teachflow.exporting.model import RULES
 from teachflow.ops.functions import fast_tanh
 from teachflow.ops.reductions import broadcast_like

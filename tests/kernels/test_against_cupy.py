@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import teachflow_kernels
-from teachflow.core.place import out_of_memory
+from teachflow.core.errors import out_of_memory
 
 KERNEL_FILES = sorted(Path(teachflow_kernels.__file__).parent.rglob("*.py"))
 # CuPy has these methods on every ufunc, but they raise on all except the ones listed.

@@ -23,7 +23,8 @@ from teachflow import ops
 from teachflow.core import tensor as core
 from teachflow.core.errors import DTypeError, TeachflowError, UnsupportedName, UsageError
 from teachflow.core.grouping import operator
-from teachflow.core.op import Op, literal
+from teachflow.core.literals import literal
+from teachflow.core.op import Op
 from teachflow.core.place import placed
 from teachflow.core.program import current_block, open_blocks
 from teachflow.core.watch import observers

@@ -10,14 +10,15 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core import tensor as core
-from teachflow.core import variable
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.grouping import within
 from teachflow.core.place import current_place, placed
 from teachflow.core.plan import Plan
-from teachflow.core.program import Block, current_block, needed_for, open_blocks
+from teachflow.core.program import Block, current_block, open_blocks
+from teachflow.core.pruning import needed_for
 from teachflow.core.session import unique_name
 from teachflow.core.watch import observers
+from teachflow.dialects.taped import Taped
 from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow._scopes import scoped
 from teachflow.dialects.tensorflow._shapes import TensorShape
@@ -42,7 +43,7 @@ from teachflow_kernels.arrays import Array
 on_creation: list[Callable[[Variable], object]] = []  # how tf.function learns of new variables
 
 
-class Cell(variable.Taped):
+class Cell(Taped):
     """The core Variable inside."""
 
     owner: Variable

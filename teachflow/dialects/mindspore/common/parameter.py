@@ -10,11 +10,11 @@ from teachflow.core.errors import DTypeError, ShapeError, UsageError
 from teachflow.core.grouping import within
 from teachflow.core.program import current_block, outside_blocks
 from teachflow.core.session import unique_name
-from teachflow.core.variable import Taped
 from teachflow.dialects.mindspore._names import missing_attribute, publish
 from teachflow.dialects.mindspore._tensor import Tensor, as_type, unwrap, wrap
 from teachflow.dialects.mindspore.common.dtype import Type, pytype_to_dtype
 from teachflow.dialects.mindspore.common.initializer import initializer
+from teachflow.dialects.taped import Taped
 
 UNNAMED = "Parameter#"  # how the name starts of one that was given none, until a Cell takes it
 

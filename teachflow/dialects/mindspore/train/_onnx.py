@@ -10,7 +10,7 @@ import numpy as np
 
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.core.plan import Plan
-from teachflow.core.program import needed_for
+from teachflow.core.pruning import needed_for
 from teachflow.core.source import user_source
 from teachflow.core.tensor import Spec
 from teachflow.dialects.mindspore._compiling import Graphs

@@ -14,11 +14,17 @@ from functools import partial
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError, ShapeError, TeachflowError, UsageError, suggestion
+from teachflow.core.errors import (
+    DTypeError,
+    ShapeError,
+    TeachflowError,
+    UsageError,
+    explained,
+    suggestion,
+)
 from teachflow.core.grouping import Operator, operator, within
-from teachflow.core.op import explained, tracking
-from teachflow.core.program import to_shape
-from teachflow.core.tensor import Spec, Tensor
+from teachflow.core.history import tracking
+from teachflow.core.tensor import Spec, Tensor, to_shape
 from teachflow.dialects.paddle.fluid import _program, unique_name
 from teachflow.dialects.paddle.fluid._dtypes import numpy_dtype
 from teachflow.dialects.paddle.fluid._eager import EagerParameter, EagerVariable

@@ -5,7 +5,7 @@ from typing import Any
 
 from teachflow.core.autodiff import backward, nodes_before, seed_gradient
 from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text, suggestion
-from teachflow.core.op import tracking
+from teachflow.core.history import tracking
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._results import Result
 from teachflow.dialects.paddle.fluid._scope import Cell

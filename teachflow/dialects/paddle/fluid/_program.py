@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from teachflow.core import program as core
 from teachflow.core.errors import DTypeError, UsageError, suggestion
+from teachflow.core.pruning import keeping, needed_for
 from teachflow.core.session import on_reset
 from teachflow.dialects.paddle._names import missing_attribute, publish
 from teachflow.watching.steps import Step, steps
@@ -118,7 +119,7 @@ class Program:
                 )
                 wanted.append(self._core.read(variable._cell))
                 wanted += [variable._lod.offsets] if variable._lod else []
-        return self._around(self._core.keeping(core.needed_for(wanted, self._core.nodes)))
+        return self._around(keeping(self._core, needed_for(wanted, self._core.nodes)))
 
     def _around(self, program: core.Program) -> Program:
         """A copy with these nodes, and without the variables that only the others used."""

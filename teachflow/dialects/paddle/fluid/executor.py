@@ -8,6 +8,7 @@ import numpy as np
 
 from teachflow.core import executor as core
 from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.feeding import as_feed, check_feed
 from teachflow.core.place import Place
 from teachflow.core.tensor import to_array
 from teachflow.dialects.paddle._names import publish
@@ -116,7 +117,7 @@ def _arrays(program: Program, feed: Any) -> tuple[dict[str, Array], dict[Cell, A
         feed = feed[0]
     arrays: dict[str, Array] = {}
     lasting: dict[Cell, Array] = {}
-    for name, value in core.as_feed(feed).items():
+    for name, value in as_feed(feed).items():
         variable = program._vars.get(name)
         arrays[name] = array = None if variable is None else _array(name, value)
         if variable is None:
@@ -128,7 +129,7 @@ def _arrays(program: Program, feed: Any) -> tuple[dict[str, Array], dict[Cell, A
                 f"{name!r} is no input, so it cannot be fed.", "Feed what fluid.data made."
             )
         if variable._checks_feed:
-            core.check_feed(program._core.inputs[name], array)
+            check_feed(program._core.inputs[name], array)
         if variable._lod:
             arrays[variable._lod.offsets.name] = _offsets(variable, value)
     return arrays, lasting

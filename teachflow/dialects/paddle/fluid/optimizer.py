@@ -7,7 +7,7 @@ import numpy as np
 
 from teachflow.core.errors import DTypeError, ShapeError, UsageError
 from teachflow.core.grouping import within
-from teachflow.core.op import tracking
+from teachflow.core.history import tracking
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.core.variable import Variable as CoreVariable
 from teachflow.dialects.paddle._names import publish

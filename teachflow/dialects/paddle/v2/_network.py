@@ -12,7 +12,8 @@ import numpy as np
 from teachflow import ops
 from teachflow.core.errors import ShapeError
 from teachflow.core.grouping import Operator, within
-from teachflow.core.program import Program, input, needed_for
+from teachflow.core.program import Program, input
+from teachflow.core.pruning import keeping, needed_for
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter
 from teachflow.dialects.paddle.v2._flags import flags
@@ -55,7 +56,7 @@ class Network:
                         layer, [values[p] for p in layer.parents], weights, training
                     )
         outputs = {layer: values[layer].rows for layer in self.outputs}
-        return program.keeping(needed_for(outputs.values(), program.nodes)), outputs
+        return keeping(program, needed_for(outputs.values(), program.nodes)), outputs
 
 
 def _apply(layer: Layer, parents: list[Value], weights: list[Tensor], training: bool) -> Value:

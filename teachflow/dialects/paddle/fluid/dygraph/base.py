@@ -8,7 +8,7 @@ import numpy as np
 
 from teachflow.core.errors import UsageError
 from teachflow.core.executor import Executor
-from teachflow.core.op import tracking
+from teachflow.core.history import tracking
 from teachflow.core.place import Place, using
 from teachflow.core.session import on_reset
 from teachflow.core.tensor import Tensor, to_array

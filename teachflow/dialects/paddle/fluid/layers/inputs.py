@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import DTypeError, UsageError
-from teachflow.core.program import to_shape
-from teachflow.core.tensor import Spec, to_array
+from teachflow.core.tensor import Spec, to_array, to_shape
 from teachflow.dialects.paddle.fluid import _program, unique_name
 from teachflow.dialects.paddle.fluid._builder import Builder, initialize, new_variable
 from teachflow.dialects.paddle.fluid._dtypes import numpy_dtype, var_type

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from teachflow.core.errors import TeachflowError
 from teachflow.core.grouping import within
-from teachflow.core.program import to_shape
-from teachflow.core.tensor import Spec
+from teachflow.core.tensor import Spec, to_shape
 from teachflow.dialects.paddle.fluid import _program
 from teachflow.dialects.paddle.fluid._builder import append_operator
 from teachflow.dialects.paddle.fluid._dtypes import VarType, numpy_dtype

@@ -1,0 +1,79 @@
+"""What may be fed to a Program? For each input, an array of the dtype and shape that it declared.
+
+Nearly all of this file explains what is wrong with a feed that is not. Read `pruning.py` next.
+"""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.errors import DTypeError, Shape, ShapeError, UsageError, shape_text, suggestion
+from teachflow.core.program import Program
+from teachflow.core.tensor import Tensor, to_array
+from teachflow_kernels.arrays import Array
+
+
+def as_feed(feed: Any) -> Mapping[str, Any]:
+    if feed is None:
+        return {}
+    if not isinstance(feed, (dict, Mapping)) or not all(isinstance(name, str) for name in feed):
+        raise DTypeError(
+            "A feed is a dict from the names of inputs to arrays.",
+            "Write the names as strings: feed={'x': xs}.",
+        )
+    return feed
+
+
+def required(program: Program, feed: Mapping[str, Array], tensor: Tensor) -> Array:
+    if tensor.name not in feed:
+        otherwise = "If it is left over from an earlier network, teachflow.reset() and build again."
+        if any(node.operator.phase == "update" for node in program.nodes):
+            otherwise = "To predict without training, run a clone made before the loss was added."
+        raise UsageError(
+            f"The input {tensor.name!r} was not fed. A run computes the whole Program, whatever "
+            f"it fetches. The feed has: {', '.join(map(repr, feed)) or 'nothing'}.",
+            f"Add {tensor.name!r}, {tensor.dtype}{shape_text(tensor.shape)}. {otherwise}",
+        )
+    return feed[tensor.name]
+
+
+def fed_array(program: Program, name: str, value: Any) -> Array:
+    if name not in program.inputs:
+        fix = suggestion(name, program.inputs) or f"Its inputs are {list(program.inputs)}."
+        raise UsageError(f"This Program has no input named {name!r}.", fix)
+    declared = program.inputs[name]
+    array = value if type(value) is np.ndarray else to_array(value)
+    if not hasattr(value, "__array__") and np.can_cast(array.dtype, declared.dtype, "same_kind"):
+        array = to_array(value, declared.dtype)  # plain lists have no dtype of their own
+    check_feed(declared, array)
+    return array
+
+
+def check_feed(declared: Tensor, array: Array) -> None:
+    """Refuse an array that is not what its input was declared to be."""
+    name, shape = declared.name, declared.shape
+    if array.dtype != declared.dtype:
+        raise DTypeError(
+            f"The input {name!r} is declared {declared.dtype}, but was fed {array.dtype}.",
+            f"Convert the array with .astype('{declared.dtype}').",
+        )
+    wrong = _wrong_axes(shape, array.shape)
+    if wrong or len(shape) != array.ndim:
+        sizes = [-1 if size is None else size for size in shape]
+        error = ShapeError(
+            f"The input {name!r} has shape {shape_text(shape)}, but was fed "
+            f"{shape_text(array.shape)}.",
+            f"Feed an array with {len(shape)} axes, for example with .reshape({sizes})."
+            if len(shape) != array.ndim
+            else "Feed the declared sizes, or declare a size that varies as None.",
+            [(operand, axis) for axis in wrong for operand in (0, 1)],
+        )
+        error.operands = [("declared", shape, declared.dtype), ("fed", array.shape, array.dtype)]
+        raise error
+
+
+@lru_cache(maxsize=1000)
+def _wrong_axes(declared: Shape, fed: Shape) -> list[int]:
+    return [i for i, (a, b) in enumerate(zip(declared, fed)) if a is not None and a != b]

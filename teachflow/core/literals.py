@@ -1,0 +1,66 @@
+"""What is the 2 in `x * 2`? A literal: a tensor that takes the dtype of the tensors beside it.
+
+>>> x, two = as_tensors([Tensor([0.5]), 2])
+>>> two.dtype
+dtype('float32')
+
+Read `place.py` next.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.errors import UsageError
+from teachflow.core.place import CPUPlace, current_place, using
+from teachflow.core.program import open_blocks
+from teachflow.core.tensor import Operand, Tensor
+
+
+def as_tensor(value: Any) -> Tensor:
+    return value.read() if isinstance(value, Operand) else Tensor(value)
+
+
+def as_tensors(operands: Sequence[Any]) -> list[Tensor]:
+    """Plain numbers and lists take the dtype of the tensors beside them, if nothing is lost."""
+    if set(map(type, operands)) == {Tensor}:
+        return list(operands)
+    tensors = {i: as_tensor(x) for i, x in enumerate(operands) if not _is_plain(x)}
+    if len(tensors) < len(operands):
+        dtype = next((t.dtype for t in tensors.values() if t.dtype.kind in "iuf"), None)
+        tensors |= {i: literal(x, dtype) for i, x in enumerate(operands) if i not in tensors}
+    return [tensors[i] for i in range(len(operands))]
+
+
+def _is_plain(value: Any) -> bool:
+    return isinstance(value, int | float | np.number | list | tuple)
+
+
+def literal(value: Any, dtype: np.dtype[Any] | None) -> Tensor:
+    """The tensor for a plain number. Loops use the same few again and again, so they are kept."""
+    is_number = type(value) in (int, float) and value != 0  # 0.0 would pass for -0.0
+    if is_number and not open_blocks:
+        return _kept(value, dtype)
+    return _plain(value, dtype)
+
+
+@lru_cache(maxsize=256, typed=True)
+def _kept(value: float, dtype: np.dtype[Any] | None) -> Tensor:
+    return _plain(value, dtype)
+
+
+def _plain(value: Any, dtype: np.dtype[Any] | None) -> Tensor:
+    if current_place().xp is not np:
+        with using(CPUPlace()):  # where a rule can read it without waiting for a GPU
+            return _plain(value, dtype)
+    tensor = Tensor(value)
+    kind = tensor.dtype.kind
+    if dtype is not None and kind != "b" and (dtype.kind == "f" or kind != "f"):
+        exact, tensor = tensor, Tensor(value, dtype)
+        if dtype.kind != "f" and not np.array_equal(exact.numpy(), tensor.numpy()):
+            raise UsageError(f"{value!r:.40} does not fit in {dtype}.", "Cast to int64 first.")
+    if not tensor.shape:
+        tensor.name, tensor.role = f"{value:g}", "literal"
+    return tensor
