@@ -20,7 +20,7 @@ def steps_by_keyboard(view, keyboard):
         keyboard.press("ArrowRight")
     expect_waiting(view, "0123")
     keyboard.press("ArrowRight")
-    expect(view.locator(".tf-caption")).to_contain_text("shuffle(4) draws sample 2 from its buffer")
+    expect(view.locator(".tf-story")).to_contain_text("shuffle(4) draws sample 2 from its buffer")
     expect_waiting(view, "0132")
     expect(view.locator(".tf-held")).to_have_text(["3 of 4", "1 of 3"])
     keyboard.press("End")

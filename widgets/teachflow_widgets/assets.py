@@ -4,6 +4,8 @@ import re
 from functools import cache
 from importlib.resources import files
 
+_CLASS = re.compile(r"tf-[\w-]+")
+
 
 @cache
 def read(*names: str) -> str:
@@ -13,23 +15,29 @@ def read(*names: str) -> str:
     return re.sub(r"(?m)^\s*(//.*\n|/\*[\s\S]*?\*/\n?)?", "", source)
 
 
-def page_style() -> str:
-    """The style for views inside a page, where colours follow the page's theme."""
-    return read(
-        "theme.css",
-        "picture.css",
-        "view.css",
-        "graph.css",
-        "stepper.css",
-        "workings.css",
-        "pipeline.css",
-        "words.css",
-        "boxes.css",
-    )
+def style(*names: str) -> str:
+    """The style that every view has, and then the stylesheets among these files."""
+    return read(*_only(".css", "theme.css", "picture.css", "view.css", *names))
+
+
+def script(*names: str) -> str:
+    return read(*_only(".js", *names))
+
+
+def picture_style(svg: str) -> str:
+    """The rules that this picture uses, in the light theme, spelt out for any SVG reader."""
+    used = {"tf-picture", "tf-paper", *_CLASS.findall(svg)}
+    return "".join(rule for needs, rule in _picture_rules() if any(map(used.issuperset, needs)))
 
 
 @cache
-def picture_style() -> str:
-    """The style for a picture on its own: the light theme, spelt out for any SVG reader."""
+def _picture_rules() -> list[tuple[list[list[str]], str]]:
+    """Each rule, after the classes that each of its selectors needs."""
     light = dict(re.findall(r"(--tf-[\w-]+): (?:light-dark\()?(#\w+|[^;]+)", read("theme.css")))
-    return re.sub(r"var\((--tf-[\w-]+)\)", lambda use: light[use[1]], read("picture.css"))
+    css = re.sub(r"var\((--tf-[\w-]+)\)", lambda use: light[use[1]], read("picture.css"))
+    rules = re.finditer(r"(\.[^{]+)\{[^}]*\}", css)
+    return [([_CLASS.findall(one) for one in rule[1].split(",")], rule[0]) for rule in rules]
+
+
+def _only(suffix: str, *names: str) -> list[str]:
+    return [name for name in dict.fromkeys(names) if name.endswith(suffix)]

@@ -1,7 +1,7 @@
 """What is a network made of? Boxes within boxes, each with its shapes and its parameters.
 
-    dense = Box("fc", "Dense", [Call([(8, 3)], [(8, 2)])], [Weight("weight", (2, 3))])
-    draw_boxes(Box("", "Net", children=[dense]))
+>>> dense = Box("fc", "Dense", [Call([(8, 3)], [(8, 2)])], [Weight("weight", (2, 3))])
+>>> drawing = draw_boxes(Box("", "Net", children=[dense]))
 
 The page uses <details>, which the browser opens. The still picture has every box open.
 """
@@ -84,7 +84,8 @@ def draw_boxes(root: Box) -> Drawing:
     width = max(_width(root, shown), 5.6 * len(note), 520)
     elements, bottom = _svg(root, shown, 14, 14, width)
     elements += text(note + ".", 16, bottom + 20, "tf-note")
-    return Drawing(summary, Picture(elements, width + 28, bottom + 32), controls, ("boxes.js",))
+    files = ("controls.css", "boxes.css", "boxes.js")
+    return Drawing(summary, Picture(elements, width + 28, bottom + 32), controls, files)
 
 
 def _words(thing: Box | Weight) -> _Words:

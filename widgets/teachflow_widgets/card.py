@@ -57,7 +57,7 @@ def draw_card(facts: Facts, array: Array | None) -> Drawing:
     controls = tag(
         "div", card.svg(summary), picker, class_="tf-card", data_lm_suppress_shortcuts="true"
     )
-    return Drawing(summary, card, controls, ("card.js",))
+    return Drawing(summary, card, controls, ("controls.css", "card.js"))
 
 
 def _slices(array: Array) -> dict[str, Picture]:

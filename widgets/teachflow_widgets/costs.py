@@ -42,7 +42,7 @@ def draw_costs(rows: Sequence[Row], seconds: float) -> Drawing:
     ]
     toolbar = tag("div", tag("span", "Sort by"), *buttons, class_="tf-toolbar tf-choices")
     controls = tag("div", *panes, toolbar, class_="tf-card", data_lm_suppress_shortcuts="true")
-    return Drawing(summary, tables["Time"], controls, ("costs.js",))
+    return Drawing(summary, tables["Time"], controls, ("controls.css", "costs.js"))
 
 
 def _table(rows: list[Row], seconds: float) -> Picture:

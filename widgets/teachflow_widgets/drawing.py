@@ -8,6 +8,7 @@ Neither needs a kernel or a network.
 import base64
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import resvg_py
@@ -49,7 +50,7 @@ class Drawing:
     summary: str
     picture: Picture
     controls: Markup | None = None
-    scripts: tuple[str, ...] = ()  # files in static/, which together define start(view, data)
+    files: tuple[str, ...] = ()  # in static/: its styles, and scripts that define start(view, data)
     data: object = None
 
     @classmethod
@@ -58,22 +59,23 @@ class Drawing:
         return cls(words, Picture(text(words, 16, 24, "tf-note"), 32 + 6 * len(words), 40))
 
     def svg(self) -> str:
-        style = tag("style", assets.picture_style())
+        style = tag("style", assets.picture_style(self.picture.elements))
         return self._on_paper(style + fonts.embedded(self.picture.elements))
 
     def png(self, zoom: float = 2, most_pixels: int = 40_000_000) -> bytes:
         zoom = min(zoom, math.sqrt(most_pixels / (self.picture.width * self.picture.height)))
         # resvg would set the English in our Chinese font too. Unnamed, that is only a fallback.
-        svg = self._on_paper(tag("style", assets.picture_style().replace(f'"{fonts.FAMILY}",', "")))
+        style = assets.picture_style(self.picture.elements).replace(f'"{fonts.FAMILY}",', "")
+        svg = self._on_paper(tag("style", style))
         return bytes(resvg_py.svg_to_bytes(svg, zoom=zoom, font_dirs=fonts.folders()))
 
     def inline(self) -> Markup:
         """The view as part of a page of our own."""
         view = tag("div", self._body(), class_="tf-view")
-        return self._font() + view + (self._script(body=None) if self.scripts else "")
+        return self._font() + view + (self._script(body=None) if self.files else "")
 
     def page(self) -> str:
-        return page(self.summary, self.inline())
+        return page(self.summary, self.files, self.inline())
 
     def output(self) -> dict[str, str]:
         """The view as a notebook output, in each form that a notebook reader might choose."""
@@ -82,7 +84,7 @@ class Drawing:
         hint = hint if self.controls else Markup()
         # Without these two classes Jupyter would typeset whatever stands between dollar signs.
         view = tag("div", image, hint, class_="tf-view tex2jax_ignore mathjax_ignore")
-        style = tag("style", Markup(assets.page_style())) + self._font()
+        style = tag("style", Markup(assets.style(*self.files))) + self._font()
         return {
             "text/html": str(style + view + self._script(self._body())),
             "image/png": base64.b64encode(self.png(zoom=1, most_pixels=1_500_000)).decode(),
@@ -103,18 +105,18 @@ class Drawing:
         # With no "<" left in it, the data cannot close the script that it sits in.
         payload = json.dumps({"body": body, "data": self.data}, separators=(",", ":"))
         payload = payload.replace("<", "\\u003c")
-        start = "start" if self.scripts else "null"
-        code = f"{assets.read('mount.js', *self.scripts)}\nmount({payload}, {start});"
+        start = "start" if self.files else "null"
+        code = f"{assets.script('mount.js', *self.files)}\nmount({payload}, {start});"
         return tag("script", Markup(f"(() => {{\n{code}\n}})();"))
 
 
-def page(title: str, *content: Markup) -> str:
-    """One web page that needs no other file."""
+def page(title: str, files: Sequence[str], *content: Markup) -> str:
+    """One web page that stands alone, with the styles among `files`."""
     head = tag(
         "head",
         Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width">'),
         tag("title", title),
-        tag("style", Markup(assets.page_style() + assets.read("page.css"))),
+        tag("style", Markup(assets.style(*files, "page.css"))),
     )
     return (
         f"<!DOCTYPE html>\n{tag('html', head, tag('body', *content, class_='tf-page'), lang='en')}"

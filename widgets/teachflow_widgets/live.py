@@ -12,7 +12,7 @@ from teachflow_widgets.drawing import Drawing
 
 class LivePicture(anywidget.AnyWidget):
     _esm = assets.read("live.js")
-    _css = assets.page_style()
+    _css = assets.style()
     svg = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, drawing: Drawing) -> None:

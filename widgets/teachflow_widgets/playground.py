@@ -46,7 +46,7 @@ class Panel:
         self._pictures = _row("tf-pictures")
         menus = [self._speed] if rate is None else [self._rate, self._speed]
         hint = tag("p", no_rate) if rate is None else ""
-        style = tag("style", Markup(assets.read("playground.css")))
+        style = tag("style", Markup(assets.style("controls.css", "playground.css")))
         controls = _row("tf-controls", _row("tf-buttons", *buttons), *menus)
         footer = _row("tf-controls", self._status, self._inside)
         frame = widgets.VBox(

@@ -22,4 +22,5 @@ def report_page(title: str, sections: Sequence[Section], failure: str = "") -> s
     for section in sections:
         content += [tag("h2", section.heading), tag("p", section.explanation)]
         content.append(section.drawing.inline())
-    return page(f"{title}: teachflow report", *content)
+    files = [name for section in sections for name in section.drawing.files]
+    return page(f"{title}: teachflow report", files, *content)

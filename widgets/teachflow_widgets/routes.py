@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from teachflow_widgets import assets
 from teachflow_widgets.graph.plan import LANES
 from teachflow_widgets.graph.shapes import SIGNS
 from teachflow_widgets.markup import tag
 
-SCRIPTS = ("moves.js", "player.js", "search.js", "source.js", "weights.js")
+FILES = ("routes.css", "moves.js", "search.js", "weights.js")
 
 
 @dataclass(frozen=True)
@@ -47,10 +46,6 @@ class Routes:
     weights: Sequence[Weight] = ()
 
 
-def play_button() -> Markup:
-    return _button("play", "Play", "Play or pause (Space)")
-
-
 def bars(toolbar: Markup, routes: Routes, phases: Collection[str]) -> Markup:
     """The toolbar and the rows below it. A control that would lead nowhere is hidden."""
     over = _button("over", "Over", aria_label="Step over")
@@ -68,8 +63,7 @@ def bars(toolbar: Markup, routes: Routes, phases: Collection[str]) -> Markup:
         _weight_picker(routes.weights),
         class_="tf-routes",
     )
-    style = tag("style", Markup(assets.read("routes.css")))
-    return style + tag("div", toolbar, row, _trail(), class_="tf-bars")
+    return tag("div", toolbar, row, _trail(), class_="tf-bars")
 
 
 def _search_box() -> Markup:

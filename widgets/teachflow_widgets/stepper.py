@@ -11,24 +11,27 @@ from typing import Any
 
 from markupsafe import Markup
 
+from teachflow_widgets import walk
 from teachflow_widgets.drawing import Drawing, Picture
-from teachflow_widgets.graph.controls import SCRIPTS as GRAPH_SCRIPTS
+from teachflow_widgets.graph.controls import FILES as GRAPH_FILES
 from teachflow_widgets.graph.draw import draw_graph
 from teachflow_widgets.graph.model import Op
 from teachflow_widgets.graph.panels import outermost
 from teachflow_widgets.graph.plan import LANES
 from teachflow_widgets.markup import tag
-from teachflow_widgets.routes import SCRIPTS, Routes, bars, play_button
+from teachflow_widgets.routes import FILES as ROUTE_FILES
+from teachflow_widgets.routes import Routes, bars
 from teachflow_widgets.values import Named, Values
 from teachflow_widgets.workings import Origins
 
-_SCRIPTS = ("details.js", "cells.js", "workings.js", *SCRIPTS, *GRAPH_SCRIPTS, "stepper.js")
-BUTTONS = {  # what each does, its key, and its icon
-    "First": ("Home", "M4 3v10M12 3L7 8l5 5"),
-    "Previous": ("←", "M10.5 3l-5 5 5 5"),
-    "Next": ("→", "M5.5 3l5 5-5 5"),
-    "Last": ("End", "M12 3v10M4 3l5 5-5 5"),
-}
+_FILES = (
+    *walk.FILES,
+    *GRAPH_FILES,
+    *ROUTE_FILES,
+    *("stepper.css", "lighting.js", "source.js", "cues.js", "stepper.js"),
+    *("details.css", "details.js", "cells.css", "cells.js"),
+    *("workings.css", "workings.js", "arithmetic.js"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +67,10 @@ def draw_stepper(
     if not moments:
         return Drawing.of_words("Nothing ran, so there is nothing to step through.")
     drawings = [draw_graph(ops) for ops in graphs]
-    controls = tag(
-        "div",
-        bars(toolbar(len(moments), play_button()), routes, {moment.phase for moment in moments}),
+    controls = walk.frame(
+        "Stepper",
+        "tf-stepper",
+        bars(walk.toolbar(len(moments)), routes, {moment.phase for moment in moments}),
         tag(
             "div",
             tag("div", *(d.controls or "" for d in drawings), class_="tf-canvas"),
@@ -74,12 +78,7 @@ def draw_stepper(
             tag("div", class_="tf-detail", aria_live="polite"),
             class_="tf-panes",
         ),
-        tag("div", note, class_="tf-footnote") if note else "",
-        class_="tf-stepper",
-        tabindex=0,
-        role="group",
-        aria_label="Stepper",
-        data_lm_suppress_shortcuts="true",  # or JupyterLab would take the arrow keys
+        note=note,
     )
     counts = Counter(moment.phase for moment in moments)
     parts = ", ".join(f"{counts[phase]} {phase}" for phase in LANES if counts[phase])
@@ -89,7 +88,7 @@ def draw_stepper(
         failed = drawings[moments[-1].graph]
         still = _marked(failed.picture, outermost(failed.data, moments[-1].op))
     data = _data(moments) | asdict(routes) | {"graphs": [drawing.data for drawing in drawings]}
-    return Drawing(summary, still, controls, _SCRIPTS, data)
+    return Drawing(summary, still, controls, _FILES, data)
 
 
 def _marked(picture: Picture, failed: int) -> Picture:
@@ -98,23 +97,6 @@ def _marked(picture: Picture, failed: int) -> Picture:
         f"g.tf-op[data-op='{failed}'] .tf-box {{ fill: #c81e3a; stroke: #c81e3a; stroke-width: 4 }}"
     )
     return replace(picture, elements=picture.elements + tag("style", Markup(rule)))
-
-
-def toolbar(count: int, before: str = "", after: str = "") -> Markup:
-    buttons = [
-        tag(
-            "button",
-            tag("svg", tag("path", d=icon), viewBox="0 0 16 16"),
-            type="button",
-            name=action.lower(),
-            aria_label=f"{action} step",
-            title=f"{action} step ({key})",
-        )
-        for action, (key, icon) in BUTTONS.items()
-    ]
-    slider = tag("input", type="range", min=1, max=count, value=1, aria_label="Step")
-    label = tag("label", tag("span", class_="tf-position"), slider)
-    return tag("div", before, *buttons, label, after, class_="tf-toolbar")
 
 
 def _data(moments: Sequence[Moment]) -> dict[str, Any]:

@@ -4,7 +4,8 @@ from markupsafe import Markup
 
 from teachflow_widgets.markup import tag
 
-SCRIPTS = ("zoom.js", "saving.js", "groups.js")  # they define exploreGraph(root, data)
+# The scripts define exploreGraph(root, data).
+FILES = ("controls.css", "graph.css", "scrolling.js", "zoom.js", "saving.js", "groups.js")
 ZOOMS = {  # what each button does, its key, and its icon
     "Zoom out": ("−", "M3.5 8h9"),
     "Zoom in": ("+", "M3.5 8h9M8 3.5v9"),
@@ -39,6 +40,6 @@ def _sheet(label: str, picture: Markup, before: str, after: str = "", style: str
 
 
 def _button(action: str, key: str, icon: str) -> Markup:
-    picture = tag("svg", tag("path", d=icon), viewBox="0 0 16 16")
+    picture = tag("svg", tag("path", d=icon), viewBox="0 0 16 16", aria_hidden="true")
     title = f"{action} ({key})"
     return tag("button", picture, type="button", data_does=action, aria_label=action, title=title)

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.graph import shapes
-from teachflow_widgets.graph.controls import SCRIPTS, controls
+from teachflow_widgets.graph.controls import FILES, controls
 from teachflow_widgets.graph.folding import Folding
 from teachflow_widgets.graph.layout import Layout, Room, lay_out
 from teachflow_widgets.graph.model import Op, Value, every_op
@@ -31,7 +31,7 @@ def draw_graph(ops: Sequence[Op]) -> Drawing:
     pictures = [_draw_panel(form, total <= MOST_IN_PANELS) for form, total in zip(forms, totals)]
     html = controls(picture.svg(summary, role="group" if groups else "img"), bool(groups))
     data = {"pictures": pictures, "groups": groups}
-    return Drawing(summary, picture, html, (*SCRIPTS, "graph.js"), data)
+    return Drawing(summary, picture, html, (*FILES, "graph.js"), data)
 
 
 def _draw_panel(ops: Sequence[Op], has_room: bool) -> str:

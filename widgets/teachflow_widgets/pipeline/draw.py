@@ -6,16 +6,16 @@ from typing import Any
 
 from markupsafe import Markup
 
+from teachflow_widgets import walk
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import join, moved, rect, shorten, tag, text
 from teachflow_widgets.pipeline import chips, words
 from teachflow_widgets.pipeline.lanes import Lanes, Tray
 from teachflow_widgets.pipeline.model import Stage
-from teachflow_widgets.stepper import toolbar
 
 MARGIN, BOX_WIDTH, BOX_HEIGHT, RAIL = 16, 222, 40, 10
 KEY = "Each chip is one sample, numbered by its place in the source."
-PLAY, PAUSE = "M5 3l8 5-8 5z", "M5.5 3v10M10.5 3v10"
+FILES = (*walk.FILES, "pipeline.css", "pipeline.js")
 
 
 def draw_pipeline(stages: Sequence[Stage], note: str = "") -> Drawing:
@@ -28,22 +28,15 @@ def draw_pipeline(stages: Sequence[Stage], note: str = "") -> Drawing:
     if not steps:
         return Drawing(summary, _with_note(picture, note or "It yields nothing."))
 
-    icons = [tag("path", d=PLAY, class_="tf-play"), tag("path", d=PAUSE, class_="tf-pause")]
-    icon = tag("svg", *icons, viewBox="0 0 16 16")
-    play = tag("button", icon, tag("span", "Play"), type="button", name="play", title="Space")
-    controls = tag(
-        "div",
-        toolbar(len(steps), before=play, after=_sample_picker(stages)),
-        tag("div", class_="tf-caption", aria_live="polite"),
+    controls = walk.frame(
+        "Pipeline",
+        "tf-pipeline",
+        walk.toolbar(len(steps), _sample_picker(stages)),
+        walk.STORY,
         tag("div", picture.svg(summary), class_="tf-canvas"),
-        tag("div", note, class_="tf-footnote") if note else "",
-        class_="tf-stepper tf-pipeline tf-in-forward",
-        tabindex=0,
-        role="group",
-        aria_label="Pipeline",
-        data_lm_suppress_shortcuts="true",  # or JupyterLab would take the arrow keys
+        note=note,
     )
-    return Drawing(summary, _with_note(picture, note), controls, ("pipeline.js",), {"steps": steps})
+    return Drawing(summary, _with_note(picture, note), controls, FILES, {"steps": steps})
 
 
 def _steps(stages: Sequence[Stage]) -> list[dict[str, Any]]:

@@ -4,7 +4,7 @@ function start(view, { prefix, frames }) {
   const columns = [...view.querySelectorAll("[data-column]")];
   const bestEnd = columns.findLast((column) => column.querySelector(".tf-best"));
 
-  const goTo = walkThrough(view, frames.length, (index) => {
+  const walker = walkThrough(view.firstElementChild, frames.length, (index) => {
     const { column, story, lit, paths, unlisted } = frames[index];
     const over = index === frames.length - 1;
     canvas.classList.toggle("tf-searching", !over); // until then, the best path is a secret
@@ -24,12 +24,12 @@ function start(view, { prefix, frames }) {
     if (unlisted) rows.push(element("tf-aside", `and ${unlisted} more`));
     view.querySelector(".tf-paths").replaceChildren(...rows);
     reveal(canvas, over ? bestEnd : columns[column - 1]);
-    return story;
+    return narrate(view, ...story);
   });
 
   canvas.addEventListener("click", (event) => {
     const column = event.target.closest("[data-column]");
-    if (column) goTo(2 * column.dataset.column - 1);
+    if (column) walker.goTo(2 * column.dataset.column - 1);
   });
-  goTo(0);
+  walker.goTo(0);
 }

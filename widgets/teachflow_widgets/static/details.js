@@ -1,13 +1,4 @@
 // Draws the pane that changes with every step: the op's formula and numbers.
-
-// Text is only ever appended, never parsed, so no name or source line can become markup.
-function element(className, ...children) {
-  const made = document.createElement("div");
-  made.className = className;
-  made.append(...children);
-  return made;
-}
-
 function showDetail(pane, tables, step) {
   const drawn = new Map(); // by the number of the table
   const draw = (number) => drawn.set(number, drawTable(tables[number])).get(number);
@@ -25,6 +16,7 @@ function showDetail(pane, tables, step) {
   const legend = step.legend ? [element("tf-legend", step.legend)] : [];
   pane.replaceChildren(heading, formula, ...legend, element("tf-tables", ...groups));
   showOrigins(pane, step, drawn);
+  if (step.error) showError(pane, step.error);
 }
 
 function fromTo(sources, results) {
@@ -60,33 +52,7 @@ function cellStyle(text) {
   return /[…⋮⋱]/.test(text) ? "tf-omitted" : "";
 }
 
-// Many systems hide scroll bars, so this lays a cue over a pane whenever there is more to see.
-function cueScrolling(pane) {
-  const cue = element("tf-more");
-  pane.after(cue);
-  function update() {
-    const hidden = {
-      "↑": pane.scrollTop,
-      "↓": pane.scrollHeight - pane.clientHeight - pane.scrollTop,
-      "←": pane.scrollLeft,
-      "→": pane.scrollWidth - pane.clientWidth - pane.scrollLeft,
-    };
-    cue.dataset.ways = Object.keys(hidden).filter((way) => hidden[way] > 12).join("");
-  }
-  pane.addEventListener("scroll", update);
-  new ResizeObserver(update).observe(pane);
-  return update;
-}
-
-// Scrolls one pane, and only if needed. scrollIntoView would move the whole notebook too.
-function bringIntoView(pane, target) {
-  if (!target) return;
-  const outer = pane.getBoundingClientRect();
-  const inner = target.getBoundingClientRect();
-  if (inner.top < outer.top + 12 || inner.bottom > outer.bottom - 12) {
-    pane.scrollTop += (inner.top + inner.bottom - outer.top - outer.bottom) / 2;
-  }
-  if (inner.left < outer.left || inner.right > outer.right) {
-    pane.scrollLeft += (inner.left + inner.right - outer.left - outer.right) / 2;
-  }
+function showError(detail, error) {
+  detail.querySelector(".tf-phase").textContent = "✕ stopped here";
+  detail.querySelector(".tf-formula").replaceChildren(...error.split("\n").map((line) => element("", line)));
 }

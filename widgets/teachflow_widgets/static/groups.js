@@ -87,7 +87,7 @@ function exploreGraph(root, { pictures, groups }) {
     open(homes.get(id));
     const found = [[pictureOf(overview), outermost(id)]];
     if (homes.has(id)) found.push([pictureOf(panel), id]);
-    for (const [picture, op] of found) centreIfHidden(picture.parentNode, boxOf(op));
+    for (const [picture, op] of found) bringIntoView(picture.parentNode, boxOf(op));
     return found;
   };
 }
@@ -131,14 +131,4 @@ function showTrail(panel, homes, open) {
   picker.classList.toggle("tf-hidden", copies.length < 2);
   picker.onchange = () => open({ ...home, copy: picker.selectedIndex });
   picker.onkeydown = (event) => event.key === "Escape" || event.stopPropagation();
-}
-
-function centreIfHidden(pane, target) {
-  if (!target) return;
-  const [outer, inner] = [pane, target].map((part) => part.getBoundingClientRect());
-  const off = (low, high) =>
-    inner[low] < outer[low] || inner[high] > outer[high]
-      ? (inner[low] + inner[high] - outer[low] - outer[high]) / 2
-      : 0;
-  pane.scrollBy(off("left", "right"), off("top", "bottom"));
 }

@@ -1,4 +1,4 @@
-// Where does each move lead from step `at`? To a step's index, or to undefined if nowhere.
+// Where does each of the stepper's own moves lead from step `at`? To a step's index, or to undefined if nowhere.
 // A span is a layer, a loop, a turn or a run: the steps from its `first` to its `last`.
 function movesThrough(steps, spans) {
   const longestFirst = [...spans].sort((a, b) => b.last - b.first - (a.last - a.first));
@@ -8,10 +8,6 @@ function movesThrough(steps, spans) {
   const startOf = (phase) => (at) =>
     nextMatch(steps, at, (step, index) => step.phase === phase && steps[index - 1]?.phase !== phase);
   const moves = {
-    first: () => 0,
-    previous: (at) => at - 1,
-    next: (at) => at + 1,
-    last: () => steps.length - 1,
     // Both stop on a span's last step, since that shows what came out of it.
     over: (at) => ahead(at)?.last ?? at + 1,
     out: (at) => around(at)?.last,

@@ -1,35 +1,21 @@
 // Shows the pipeline as it stood after any step, and lets one sample be followed through it.
 function start(view, { steps }) {
-  const [root, slider, picker, play, caption, canvas] = [
-    ".tf-pipeline", "input", "select", "[name=play]", ".tf-caption", ".tf-canvas",
-  ].map((selector) => view.querySelector(selector));
+  const [root, picker, canvas] = [".tf-pipeline", "select", ".tf-canvas"].map((part) => view.querySelector(part));
   const all = (selector) => [...view.querySelectorAll(selector)];
   const calm = matchMedia("(prefers-reduced-motion: reduce)");
-  const last = steps.length;
-  let current = last, timer = null;
+  const walker = walkThrough(root, steps.length, draw, { pace: 750 });
 
-  const moves = { first: () => 1, previous: () => current - 1, next: () => current + 1, last: () => last };
-  const keys = {
-    Home: "first", End: "last",
-    ArrowLeft: "previous", ArrowDown: "previous", ArrowRight: "next", ArrowUp: "next",
-  };
-
-  function goTo(number) {
-    const forwards = number === current + 1 && number <= last;
-    current = Math.max(1, Math.min(last, number));
-    const step = steps[current - 1];
+  function draw(at, before) {
+    const [step, number] = [steps[at], at + 1];
     for (const part of all("[data-from]")) {
       const { from, until = Infinity } = part.dataset;
-      part.setAttribute("display", from <= current && current < until ? "inline" : "none");
-      part.classList.toggle("tf-new", Number(from) === current);
+      part.setAttribute("display", from <= number && number < until ? "inline" : "none");
+      part.classList.toggle("tf-new", Number(from) === number);
     }
     for (const [index, stage] of all(".tf-stage").entries()) stage.classList.toggle("tf-new", index === step.stage);
     for (const [index, count] of all(".tf-held").entries()) count.textContent = step.held[index];
-    slider.value = current;
-    slider.setAttribute("aria-valuetext", `${current} of ${last}: ${step.title} ${step.sentence}`);
-    view.querySelector(".tf-position").textContent = `Step ${current} of ${last}`;
-    caption.replaceChildren(written("b", step.title), ` ${step.sentence}`, written("span", step.value));
-    if (forwards && !calm.matches) fly();
+    if (at === before + 1 && !calm.matches) fly();
+    return narrate(root, step.title, step.sentence, element("tf-carried", step.value));
   }
 
   // The new element comes from where it was. If the next stage keeps it, a copy goes on to there.
@@ -42,20 +28,6 @@ function start(view, { steps }) {
     }
   }
 
-  function setPlaying(playing) {
-    clearInterval(timer);
-    timer = playing ? setInterval(advance, 750) : null;
-    root.classList.toggle("tf-playing", playing);
-    play.lastChild.textContent = playing ? "Pause" : "Play";
-    caption.setAttribute("aria-live", playing ? "off" : "polite");
-    if (playing) goTo(current === last ? 1 : current + 1);
-  }
-
-  function advance() {
-    goTo(current + 1);
-    if (current === last || !view.isConnected) setPlaying(false);
-  }
-
   function follow(label) {
     for (const part of all("[data-samples]")) {
       const followed = part.dataset.samples.split(" ").includes(label);
@@ -64,20 +36,7 @@ function start(view, { steps }) {
     }
   }
 
-  function written(kind, words) {
-    return Object.assign(document.createElement(kind), { textContent: words });
-  }
-
-  function move(number) {
-    setPlaying(false);
-    goTo(number);
-  }
-
   const sampleAt = (event) => event.target.closest("[data-samples]")?.dataset.samples.split(" ")[0];
-  for (const button of all("button")) {
-    button.addEventListener("click", () => (button === play ? setPlaying(!timer) : move(moves[button.name]())));
-  }
-  slider.addEventListener("input", () => move(Number(slider.value)));
   picker.addEventListener("change", () => follow(picker.value));
   canvas.addEventListener("pointerover", (event) => follow(picker.value || sampleAt(event)));
   canvas.addEventListener("pointerleave", () => follow(picker.value));
@@ -85,17 +44,8 @@ function start(view, { steps }) {
     picker.value = sampleAt(event) === picker.value ? "" : (sampleAt(event) ?? "");
     follow(picker.value);
   });
-  root.addEventListener("keydown", (event) => {
-    const space = event.key === " ";
-    if (!(space || event.key in keys) || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.stopPropagation();
-    if (event.target === picker || (space && event.target.matches("button"))) return; // theirs
-    event.preventDefault();
-    if (space) setPlaying(!timer);
-    else move(moves[keys[event.key]]());
-  });
 
-  goTo(last); // the finished picture tells the whole story at first sight
-  caption.replaceChildren("Press Play to watch the samples move, or point at one to follow its thread.");
+  walker.goTo(steps.length - 1); // the finished picture tells the whole story at first sight
+  view.querySelector(".tf-story").textContent = "Press Play to watch the samples move, or point at one to follow its thread.";
   for (const part of all(".tf-new")) part.classList.remove("tf-new");
 }

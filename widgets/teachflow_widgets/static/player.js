@@ -1,13 +1,14 @@
 // Plays the steps one after another. `advance` takes one, and says whether more are left.
-function player(button, detail, advance) {
-  const PACE = 1000; // milliseconds a step
+function player(root, milliseconds, advance) {
+  const button = root.querySelector("[name=play]");
+  const story = root.querySelector("[aria-live]");
   let timer = null;
 
   function setPlaying(playing) {
     clearInterval(timer);
-    timer = playing ? setInterval(tick, PACE) : null;
+    timer = playing ? setInterval(tick, milliseconds) : null;
     button.textContent = playing ? "Pause" : "Play";
-    detail.setAttribute("aria-live", playing ? "off" : "polite"); // too fast to be read aloud
+    story.setAttribute("aria-live", playing ? "off" : "polite"); // too fast to be read aloud
     if (playing) tick();
   }
 

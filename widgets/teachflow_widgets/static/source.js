@@ -16,7 +16,11 @@ function sourcePane(pane, { steps, listings }, goToNext) {
       row.setAttribute("role", "button");
       Object.assign(row, { tabIndex: 0, title: "Go to this line's next op" });
       row.addEventListener("click", () => getSelection().isCollapsed && goToNext(ranHere));
-      row.addEventListener("keydown", (event) => event.key === "Enter" && goToNext(ranHere));
+      row.addEventListener("keydown", (event) => {
+        if (!["Enter", " "].includes(event.key)) return;
+        event.preventDefault();
+        goToNext(ranHere);
+      });
     }
     return row;
   }

@@ -1,5 +1,5 @@
 // Reads a sentence word by word, and works out the new state of one unit.
-function start(view, { title, words, guesses, unit, grid, numbers, starts, formulas }) {
+function start(view, { title, words, stories, unit, grid, numbers, starts, formulas }) {
   const canvas = view.querySelector(".tf-canvas");
   const picker = view.querySelector("[name=unit]");
   const copies = words.map((_, step) => view.querySelector(`[data-step="${step}"]`));
@@ -18,7 +18,7 @@ function start(view, { title, words, guesses, unit, grid, numbers, starts, formu
     return filled.replace(/\((\([^()]*\))\)/g, "$1");
   }
 
-  const goTo = walkThrough(view, words.length, (step) => {
+  const walker = walkThrough(view.firstElementChild, words.length, (step) => {
     copies.forEach((copy, at) => {
       copy.classList.toggle("tf-lit", at === step);
       copy.classList.toggle("tf-unread", at > step);
@@ -31,8 +31,7 @@ function start(view, { title, words, guesses, unit, grid, numbers, starts, formu
     const remark = `${picker ? `For unit ${unit}. ` : ""}A prime, as in h′, means the value at the word before.`;
     view.querySelector(".tf-sums").replaceChildren(...sums, element("tf-aside", remark));
     reveal(canvas, copies[step]);
-    const [word, chance] = guesses[step];
-    return [title, `After “${words[step]}”, the likeliest next word is “${word}”, at ${chance}.`];
+    return narrate(view, title, stories[step]);
   });
 
   function pick(wanted) {
@@ -45,7 +44,7 @@ function start(view, { title, words, guesses, unit, grid, numbers, starts, formu
         ring?.setAttribute("y", Math.floor(unit / grid.across) * grid.side - 0.5);
       }
     });
-    goTo();
+    walker.goTo(walker.at);
   }
 
   picker?.addEventListener("input", () => picker.value && pick(picker.value));
@@ -58,7 +57,7 @@ function start(view, { title, words, guesses, unit, grid, numbers, starts, formu
       picker.value = unit;
     }
     const copy = event.target.closest("[data-step]");
-    if (copy) goTo(Number(copy.dataset.step));
+    if (copy) walker.goTo(Number(copy.dataset.step));
   });
   pick(unit);
 }

@@ -1,42 +1,60 @@
-// Works the toolbar and the keys of a view of words. `draw(index)` shows a step, and returns the
-// heading and the sentence that tell it. The result goes to a step, or draws the current one again.
-function walkThrough(view, count, draw) {
-  const slider = view.querySelector("[type=range]");
-  let current = 0;
-  const moves = { first: () => 0, previous: () => current - 1, next: () => current + 1, last: () => count - 1 };
+// Works the toolbar and the keys of any view with steps. walk.py makes the toolbar.
+//
+// `draw(index, before)` shows a step and returns its name. A view may add `moves`, each from the
+// current index to another, and run by the button of its name; and `keys`, for moves or functions.
+function walkThrough(root, count, draw, { moves: ownMoves, keys: ownKeys, pace = 1000 } = {}) {
+  const slider = root.querySelector("[type=range]");
+  const moves = { first: () => 0, previous: (at) => at - 1, next: (at) => at + 1, last: () => count - 1, ...ownMoves };
+  const playing = player(root, pace, () => {
+    show((walker.at + 1) % count);
+    return walker.at < count - 1;
+  });
   const keys = {
-    Home: "first", End: "last",
+    Home: "first", End: "last", " ": playing.toggle,
     ArrowLeft: "previous", ArrowDown: "previous", ArrowRight: "next", ArrowUp: "next",
+    ...ownKeys,
   };
 
-  function goTo(index = current) {
-    current = Math.max(0, Math.min(count - 1, index));
-    const [heading, sentence] = draw(current);
-    slider.value = current + 1;
-    slider.setAttribute("aria-valuetext", `${current + 1} of ${count}: ${heading}`);
-    view.querySelector(".tf-position").textContent = `Step ${current + 1} of ${count}`;
-    view.querySelector(".tf-story").replaceChildren(element("tf-phase", heading), element("", sentence));
+  // Every move of the student's own goes through here, and stops the player.
+  const walker = {
+    at: 0,
+    goTo(index) {
+      playing.pause();
+      if (index !== undefined) show(index);
+    },
+  };
+  const move = (name) => walker.goTo(moves[name](walker.at));
+
+  function show(index) {
+    const before = walker.at;
+    walker.at = Math.max(0, Math.min(count - 1, index));
+    const position = `${walker.at + 1} of ${count}`;
+    slider.value = walker.at + 1;
+    root.querySelector(".tf-position").textContent = `Step ${position}`;
+    slider.setAttribute("aria-valuetext", `${position}: ${draw(walker.at, before)}`);
   }
 
-  for (const button of view.querySelectorAll("button")) {
-    button.addEventListener("click", () => goTo(moves[button.name]()));
+  for (const button of root.querySelectorAll("button")) {
+    if (button.name in moves) button.addEventListener("click", () => move(button.name));
   }
-  slider.addEventListener("input", () => goTo(slider.value - 1));
-  view.querySelector(".tf-walk").addEventListener("keydown", (event) => {
-    if (!(event.key in keys) || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.stopPropagation();
-    if (event.target.type === "number") return; // its arrows are its own
+  slider.addEventListener("input", () => walker.goTo(slider.value - 1));
+  root.addEventListener("keydown", (event) => {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    const owners = key === " " ? "button, [role=button], " : "";
+    if (event.target.matches(`${owners}select, input:not([type=range])`)) return event.stopPropagation();
+    const action = (event.shiftKey && keys[`Shift+${key}`]) || keys[key];
+    if (!action) return;
     event.preventDefault();
-    goTo(moves[keys[event.key]]());
+    event.stopPropagation();
+    if (action in moves) move(action);
+    else action();
   });
-  return goTo;
+  return walker;
 }
 
-// Scrolls no further than it must, so that the columns before this one stay in sight.
-function reveal(canvas, column) {
-  const [outer, inner] = [canvas, column].map((part) => part.getBoundingClientRect());
-  if (inner.right > outer.right - 16) canvas.scrollLeft += inner.right - outer.right + 16;
-  else if (inner.left < outer.left + outer.width / 3) {
-    canvas.scrollLeft += Math.max(inner.right - outer.right + 16, inner.left - outer.left - outer.width / 3);
-  }
+// Writes the line under the toolbar, and returns its words.
+function narrate(root, heading, sentence, ...more) {
+  root.querySelector(".tf-story").replaceChildren(element("tf-phase", heading), ` ${sentence}`, ...more);
+  return `${heading} ${sentence}`;
 }

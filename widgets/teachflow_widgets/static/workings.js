@@ -1,9 +1,9 @@
-// Lights the cells that made a result, and writes out its arithmetic. workings.py makes the data.
+// Lights the cells that made a result, as it is pointed at. workings.py makes the data.
 
 function showOrigins(pane, step, drawn) {
+  pane.classList.toggle("tf-worked", step.origins?.results.length > 0);
   if (!step.origins) return;
-  const { forward, results, sources, cut } = step.origins;
-  queueMicrotask(() => lightForwardOp(pane, forward)); // once the graph has opened the op's group
+  const { results, sources, cut } = step.origins;
   if (cut) pane.append(element("tf-invitation", "The page has no room for this step's arithmetic."));
   if (results.length === 0) return;
   const panel = element("tf-working");
@@ -74,13 +74,6 @@ function markRead(place, source) {
   return place;
 }
 
-function lightForwardOp(pane, id) {
-  const stepper = pane.closest(".tf-stepper");
-  for (const op of stepper.querySelectorAll(".tf-mirrored")) op.classList.remove("tf-mirrored");
-  // Each graph numbers its own ops, but only the step's graph is on show.
-  for (const op of stepper.querySelectorAll(`[data-op="${id}"]`)) op.classList.add("tf-mirrored");
-}
-
 // While a cell has the focus the arrows move among cells. Escape hands them back to the stepper.
 function moveAmong(choices, from, event) {
   const index = choices.indexOf(from);
@@ -97,59 +90,4 @@ function moveAmong(choices, from, event) {
   event.preventDefault();
   event.stopPropagation();
   moves[event.key]()?.focus();
-}
-
-function cellName({ name, shape }, position) {
-  const index = [];
-  for (const size of [...shape].reverse()) {
-    index.unshift(position % size);
-    position = Math.floor(position / size);
-  }
-  return index.length > 0 ? `${name}[${index.join(", ")}]` : name;
-}
-
-function drawWorking(result, cell, sources) {
-  const name = element("tf-working-name", cellName(result, cell.at));
-  const answer = element("tf-answer", cell.value);
-  const terms = drawArithmetic(cell.text, sources);
-  const middle = cell.text === cell.value ? [] : [" = ", ...terms];
-  const windows = (cell.windows ?? []).map((shown) => drawWindow(shown, sources));
-  return [
-    element("tf-arithmetic", name, ...middle, " = ", answer),
-    element("tf-evidence", ...(cell.chain ? [drawChain(cell, sources)] : []), ...windows),
-  ];
-}
-
-// In the text, {1:7:0.5} is the number 0.5, from cell 7 of input 1.
-function drawArithmetic(text, sources) {
-  const pieces = text.split(/\{(.*?)\}/);
-  return pieces.map((piece, index) => {
-    if (index % 2 === 0) return piece;
-    const [source, position, number] = piece.split(":");
-    const name = cellName(sources[source], Number(position));
-    const isCopy = text === `{${piece}}`; // then its place says more than its number
-    return Object.assign(markRead(element("tf-term", isCopy ? name : number), source), { title: name });
-  });
-}
-
-function drawChain({ chain: { paths, rest }, value }, sources) {
-  const row = (className, ...texts) => texts.map((text) => element(className, text));
-  const rows = paths.map(([source, position, upstream, local, share]) => [
-    ...row("tf-path", cellName(sources[source], position)),
-    ...row("", markRead(element("tf-term", upstream), source), "×"),
-    ...row("tf-local", local),
-    ...row("", "=", share),
-  ]);
-  const last = (words, number) => [element("tf-chain-words", words), element("", number)];
-  if (rest) rows.push(last(`${rest[0].toLocaleString("en")} more paths`, rest[1]));
-  if (rows.length > 1) rows.push(last("sum", element("tf-answer", value)));
-  const heads = row("tf-chain-head", "Chain rule", "upstream", "×", "local derivative", "", "");
-  return element("tf-chain", ...heads, ...rows.flat());
-}
-
-function drawWindow({ source, label, rows, note }, sources) {
-  const numbers = drawNumbers({ rows });
-  for (const place of numbers.children) if (place.textContent) markRead(place, source);
-  const name = element("tf-table-name", sources[source].name + label);
-  return element("tf-excerpt", name, numbers, element("tf-remark", note));
 }

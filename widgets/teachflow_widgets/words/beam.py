@@ -11,10 +11,12 @@ from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
+from teachflow_widgets import walk
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import join, moved, rect, tag, text, text_width
-from teachflow_widgets.words.walk import WORD_SIZE, brief, counted, line, percent, walk, word_width
+from teachflow_widgets.words.wording import WORD_SIZE, brief, counted, line, percent, word_width
 
+FILES = (*walk.FILES, "words.css", "columns.js", "beam.js")
 Words = tuple[str, ...]
 Fate = Literal["kept", "finished", "dropped"]
 
@@ -63,9 +65,11 @@ def draw_beam(
     )
     note = f"The tree shows the first {MOST_WORDS} words." if len(steps) > MOST_WORDS else ""
     key = _key()
-    controls = walk(
+    controls = walk.frame(
         "Beam search",
-        2 * len(columns) + 1,
+        "tf-words",
+        walk.toolbar(2 * len(columns) + 1),
+        walk.STORY,
         tag("div", tree.svg(summary), class_="tf-canvas"),
         tag("div", key.svg("Key"), tag("div", class_="tf-paths"), class_="tf-below"),
         note=note,
@@ -82,7 +86,7 @@ def draw_beam(
     ]
     data = {"prefix": given, "frames": frames}
     still = _still(tree, key, given, results, note)
-    return Drawing(summary, still, controls, ("details.js", "walk.js", "beam.js"), data)
+    return Drawing(summary, still, controls, FILES, data)
 
 
 def _frames(

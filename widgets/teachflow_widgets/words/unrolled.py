@@ -11,12 +11,14 @@ from dataclasses import dataclass
 import numpy as np
 from markupsafe import Markup
 
+from teachflow_widgets import walk
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import join, moved, rect, tag, text
 from teachflow_widgets.numbers import Array
 from teachflow_widgets.pixels import image, tint
-from teachflow_widgets.words.walk import brief, counted, line, percent, walk, word_width
+from teachflow_widgets.words.wording import brief, counted, line, percent, word_width
 
+FILES = (*walk.FILES, "words.css", "columns.js", "unrolled.js")
 MOST_WORDS, MOST_UNITS = 40, 512
 OPEN = (0, 170, 125)  # a gate's colour
 BLOCK_WIDTH, PAD, GAP, LABELS, TOP, GUESS = 64, 8, 18, 128, 54, 21
@@ -68,9 +70,11 @@ def draw_unrolled(
 
     key = _key(rows)
     picker = tag("input", type="number", min=0, max=grid.units - 1, value=unit, name="unit")
-    controls = walk(
+    controls = walk.frame(
         "Unrolled layer",
-        len(order),
+        "tf-words",
+        walk.toolbar(len(order), tag("label", "Unit", picker, class_="tf-unit") * (size > 1)),
+        walk.STORY,
         tag(
             "div",
             labels.svg(", ".join(row.name for row in rows)),
@@ -78,13 +82,12 @@ def draw_unrolled(
             class_="tf-beside",
         ),
         tag("div", key.svg("Key"), tag("div", class_="tf-sums"), class_="tf-below"),
-        picker=tag("label", "Unit", picker, class_="tf-unit") if size > 1 else "",
         note=note,
     )
     data = {
         "title": title,
         "words": [brief(words[at]) for at in order],
-        "guesses": [[brief(guesses[at][0][0]), percent(guesses[at][0][1])] for at in order],
+        "stories": [_story(words[at], guesses[at]) for at in order],
         "unit": unit,
         "grid": {"units": grid.units, "across": grid.across, "side": grid.side},
         "numbers": {row.symbol: _listed(row.values[order, : grid.units]) for row in rows},
@@ -100,8 +103,16 @@ def draw_unrolled(
         text(caption, 14, height + 38, "tf-note"),
     ]
     width = max(LABELS + x, 28 + key.width, 28 + 5.8 * len(caption))
-    scripts = ("details.js", "walk.js", "unrolled.js")
-    return Drawing(summary, Picture(join(still), width, height + 52), controls, scripts, data)
+    return Drawing(summary, Picture(join(still), width, height + 52), controls, FILES, data)
+
+
+def _story(word: str, guesses: Guesses) -> str:
+    """Words whose chances are written the same are level, as far as a reader can tell."""
+    chance = percent(guesses[0][1])
+    *others, last = (f"“{brief(guess)}”" for guess, p in guesses if percent(p) == chance)
+    if others:
+        return f"After “{brief(word)}”, {', '.join(others)} and {last} are level, at {chance} each."
+    return f"After “{brief(word)}”, the likeliest next word is {last}, at {chance}."
 
 
 class _Grid:
