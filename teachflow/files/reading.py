@@ -1,8 +1,9 @@
 """How do you read a file from a stranger? Believe no name and no size in it without a check.
 
-    with parsing(path, "a weights file"):
-        cursor = Cursor(read_file(path))
-        weights = cursor.array("float32", [cursor.number("uint32")])
+>>> with parsing(Path("weights.bin"), "a weights file"):
+...     cursor = Cursor(bytes([2, 7, 9]))  # a count, and then that many numbers
+...     cursor.array("uint8", [cursor.number("uint8")])
+array([7, 9], dtype=uint8)
 
 Read `writing.py` next.
 """
@@ -17,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import DTypeError, TeachflowError
+from teachflow.files.ranks import as_written
 
 AnyPath = str | os.PathLike[str]
 
@@ -67,6 +69,7 @@ def refuse_links_out_of(folder: Path, path: Path) -> None:
 
 def locate(folder: Path, name: str) -> Path:
     """Where a model's file is. After a killed save, that is where the save put it aside."""
+    folder = as_written(folder)
     path, earlier = inside(folder, name), inside(folder / EARLIER, name)
     found = earlier if os.path.lexists(earlier) else path
     refuse_links_out_of(folder, found)
@@ -74,6 +77,7 @@ def locate(folder: Path, name: str) -> Path:
 
 
 def read_file(path: Path) -> bytes:
+    path = as_written(path)
     try:
         if path.is_file():  # a pipe or a device might never end
             return path.read_bytes()

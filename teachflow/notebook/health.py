@@ -10,7 +10,7 @@ gradients and, when the next forward pass reads them, the weights that it left.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +23,7 @@ from teachflow.core.watch import Observer, observers
 from teachflow_kernels.arrays import Array, move
 
 Measures = dict[str, list[tuple[int, float]]]  # by name: (step, value), in order
+ByParameter = dict[Variable, Array]
 
 
 @dataclass
@@ -40,6 +41,7 @@ class Health(Observer):
         self.updates: Measures = {}
         self.dead_units: Measures = {}
         self.steps_measured = 0
+        self.on_measured: Callable[[int, ByParameter, ByParameter], None] | None = None
         self._wants_gradients, self._wants_updates = gradients, updates
         self._wants_dead_units = dead_units
         self._layers: dict[Variable, str] = {}
@@ -138,6 +140,8 @@ class Health(Observer):
             units[layer].append(move(fired, np))
         shares = {layer: 1 - float(np.concatenate(parts).mean()) for layer, parts in units.items()}
         _append(self.dead_units, step, shares)
+        if self.on_measured:
+            self.on_measured(step, first.weights, gradients)
 
     def _find_the_fed(self, gradients: dict[Variable, Array], now: dict[Variable, Array]) -> None:
         for parameter, start in list(self._starving.items()):

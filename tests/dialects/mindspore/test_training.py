@@ -164,8 +164,8 @@ def test_tanh_is_approximated_in_float32_alone():
         (lambda: new_model().train(1, X), "NumpySlicesDataset"),
         (lambda: new_model().train(1, line(), train.LossMonitor), "with the brackets"),
         (lambda: new_model(1e30).train(3, line(), train.LossMonitor(0)), "Lower the learning"),
-        (lambda: train.SummaryCollector, "teachflow does not have it"),
-        (lambda: train.callback.SummaryCollector, "teachflow does not have it"),
+        (lambda: train.SummaryLandscape, "teachflow does not have it"),
+        (lambda: train.callback.SummaryLandscape, "teachflow does not have it"),
     ],
 )
 def test_refusals(mistake, words):

@@ -1,0 +1,44 @@
+"""What does `live(tensorboard=...)` write? Its numbers, and histograms of each measured step."""
+
+from collections import Counter
+
+import numpy as np
+
+from teachflow.core.variable import Variable
+from teachflow.files.events import Entry, EventFile
+from teachflow.files.reading import AnyPath
+from teachflow.notebook.health import ByParameter, Health
+
+
+class Board(EventFile):
+    def __init__(self, folder: AnyPath, health: Health) -> None:
+        super().__init__(folder)
+        self._measures = {
+            "gradient_size": health.gradients,
+            "update_over_weight": health.updates,
+            "dead_units": health.dead_units,
+        }
+        self._names: dict[Variable, str] = {}
+        self._name_counts: Counter[str] = Counter()
+        health.on_measured = self._measured
+
+    def scalar(self, step: int, name: str, value: float) -> None:
+        self.write(step, [("scalar", name, np.array(value))])
+
+    def _measured(self, step: int, weights: ByParameter, gradients: ByParameter) -> None:
+        entries: list[Entry] = []
+        for group, arrays in {"weights": weights, "gradients": gradients}.items():
+            entries += [("histogram", f"{group}/{self._name(p)}", a) for p, a in arrays.items()]
+        for group, layers in self._measures.items():
+            for layer, points in layers.items():
+                if points[-1][0] == step:
+                    entries.append(("scalar", f"{group}/{layer}", np.array(points[-1][1])))
+        self.write(step, entries)
+
+    def _name(self, parameter: Variable) -> str:
+        """Parameters may share a name, but their histograms must not."""
+        if parameter not in self._names:
+            self._name_counts[parameter.name] += 1
+            count = self._name_counts[parameter.name]
+            self._names[parameter] = parameter.name + (f" ({count})" if count > 1 else "")
+        return self._names[parameter]
