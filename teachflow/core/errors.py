@@ -36,6 +36,10 @@ class UsageError(TeachflowError, ValueError):
     """An argument has a value that cannot work, or a step came too early."""
 
 
+class NoValueError(UsageError):
+    """A tensor of a Program was asked for its numbers."""
+
+
 class DTypeError(TeachflowError, TypeError):
     """A value is of the wrong type, or holds the wrong kind of number."""
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, Shape, UsageError, shape_text
+from teachflow.core.errors import DTypeError, NoValueError, Shape, UsageError, shape_text
 from teachflow.core.place import placed
 from teachflow.notation import Notation
 from teachflow_kernels.arrays import Array, host_copy
@@ -155,7 +155,7 @@ class Tensor(Operand):
 
     def numpy(self) -> Any:
         if self.array is None:
-            raise UsageError(
+            raise NoValueError(
                 f"{self.name!r} is part of a Program, so it has a value only while that runs.",
                 "Put it in the fetch_list of Executor.run. To branch or loop on it inside the "
                 "Program, use cond or while_loop.",

@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text
+from teachflow.core.errors import DTypeError, NoValueError, ShapeError, UsageError, shape_text
 from teachflow.core.grouping import operator
 from teachflow.core.literals import as_tensor
 from teachflow.core.op import Gradients, Op
-from teachflow.core.program import Node
+from teachflow.core.program import Node, outside_blocks
 from teachflow.core.tensor import OPS, Spec, Tensor, to_shape
 from teachflow.ops.creation import or_zeros
 from teachflow.ops.reductions import unbroadcast
@@ -93,7 +93,7 @@ def _by_trial(run: Callable[..., Any], inputs: Sequence[Shaped], attrs: dict[str
 
     def attempt(stand_in: int) -> Any:
         shapes = [[stand_in if size is None else size for size in x.shape] for x in inputs]
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), outside_blocks():
             return run(*(np.ones(s, x.dtype) for s, x in zip(shapes, inputs)), **attrs)
 
     first, second = map(attempt, _TRIAL_SIZES)
@@ -109,9 +109,14 @@ def _gradient_rule(name: str, gradient: Callable[..., Any] | None) -> Callable[.
         arguments = arriving[0], node.outputs[0], *node.inputs
         try:
             signature(gradient).bind(*arguments, **node.attrs)
-        except TypeError as error:
+        except (TypeError, ValueError) as error:
             raise DTypeError(f"The gradient of {name} cannot be called: {error}.", _RULE) from None
-        given = gradient(*arguments, **node.attrs)
+        try:
+            given = gradient(*arguments, **node.attrs)
+        except NoValueError as error:
+            error.problem = f"The gradient of {name} asks for numbers, and a Program has none yet."
+            error.fix = "Write it with teachflow.ops, not NumPy, and with ops.where, not `if`."
+            raise
         if given is None:
             raise UsageError(
                 f"The gradient of {name} returned nothing.",

@@ -44,10 +44,12 @@ def only(kinds: str, rule: Callable[..., Spec]) -> Callable[..., Spec]:
 def common_dtype(first: Shaped, *others: Shaped) -> np.dtype[Any]:
     for other in others:
         if other.dtype != first.dtype:
+            why = "NumPy makes float64 unless told: use .astype('float32')."
+            if "b" in (first.dtype.kind, other.dtype.kind):
+                why = "To keep x only where a condition holds, write where(condition, x, 0)."
             raise DTypeError(
                 f"it cannot mix {first.dtype} with {other.dtype}.",
-                "Cast one to the other's dtype. NumPy makes float64 unless told: "
-                "use .astype('float32').",
+                f"Cast one to the other's dtype. {why}",
             )
     return first.dtype
 

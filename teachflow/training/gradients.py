@@ -118,8 +118,9 @@ def _compare(
         error = np.abs(claimed - measured) / np.maximum(np.abs(measured), 1)
         if not (error <= tolerance).all():
             worst = tuple(map(int, np.unravel_index(error.argmax(), error.shape)))
+            element = f"element {list(worst)}, which is " if worst else ""
             raise GradientMismatch(
-                f"The gradient of input {position} is wrong at element {list(worst)}, which is "
+                f"The gradient of input {position} is wrong at {element}"
                 f"{arrays[position][worst]:.6g}: the rule "
                 f"gives {claimed[worst]:.6g}, but nudging the input gives {measured[worst]:.6g}.",
                 "Check the derivative, and that it is multiplied by the incoming gradient.",

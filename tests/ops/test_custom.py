@@ -99,6 +99,31 @@ def test_a_formula_may_name_a_setting():
     assert recording.events[0].formula.endswith("= 2 · w")
 
 
+def test_a_kernel_may_use_ops_and_leaves_none_in_the_program():
+    with flow.Program() as program:
+        y = define_op("mine", lambda x: ops.exp(x) * 2)(flow.input("x", [None]))
+    assert [node.op.name for node in program.nodes] == ["mine"]
+    assert_allclose(flow.Executor().run(program, {"x": [0.0]}, y), [[2]])
+
+
+@pytest.mark.parametrize(
+    "gradient", [lambda g, out, x: g * np.exp(x), lambda g, out, x: g if x > 0 else -g]
+)
+def test_a_gradient_that_needs_numbers_in_a_program_is_told_to_use_ops(gradient):
+    with flow.Program(), refused("gradient of mine asks for numbers", "not NumPy"):
+        grad(define_op("mine", np.exp, gradient))(flow.input("x", []))
+
+
+def test_a_gradient_that_multiplies_by_a_condition_is_told_of_where():
+    with refused("cannot mix float32 with bool", "where(condition, x, 0)"):
+        grad(define_op("ramp", lambda x: x.clip(0), lambda g, out, x: g * (x > 0)))(1.0)
+
+
+def test_check_gradient_names_no_element_of_a_single_number():
+    with refused("input 0 is wrong at 2: the rule gives 1", kind=AssertionError):
+        check_gradient(define_op("mine", np.exp, lambda g, out, x: g), 2.0)
+
+
 def test_check_gradient_accepts_a_right_rule(cube):
     assert check_gradient(cube, [1, -2])
     assert check_gradient(ops.take, np.float32([[1, 2], [3, 4]]), np.array([1, 1]))
