@@ -18,7 +18,7 @@ from teachflow.core.errors import UsageError, suggestion
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel has the lessons inside the package, and a checkout has them beside it.
 LESSONS = _PACKAGE / "lessons" if (_PACKAGE / "lessons").is_dir() else _PACKAGE.parent / "lessons"
-START_PAGE = "start.ipynb"
+START_PAGE, GLOSSARY = "start.ipynb", "glossary.md"
 
 _DEFAULT_FLAGS = {
     "--LabApp.default_url": f"/lab/tree/{START_PAGE}",
@@ -27,8 +27,12 @@ _DEFAULT_FLAGS = {
     "--LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager": "readonly",
 }
-# Otherwise a question about Jupyter's news covers a corner of the first page.
-_DEFAULT_SETTINGS = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
+_DEFAULT_SETTINGS = {
+    # Otherwise a question about Jupyter's news covers a corner of the first page.
+    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"},
+    # Otherwise a link to the glossary opens its source in the editor.
+    "@jupyterlab/docmanager-extension:plugin": {"defaultViewers": {"markdown": "Markdown Preview"}},
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -56,7 +60,7 @@ def main(options: Namespace, jupyter_args: Sequence[str]) -> int:
         for lesson in _notebooks():
             if not os.path.lexists(folder / lesson):
                 _write_new(folder / lesson, _without_outputs(lesson))
-        for file in _project_files():
+        for file in [Path(GLOSSARY), *_project_files()]:
             if not os.path.lexists(folder / file):
                 _write_new(folder / file, (LESSONS / file).read_bytes())
     print(f"Your lessons are in {folder}. Press Ctrl-C here to stop JupyterLab.", flush=True)

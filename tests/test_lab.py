@@ -40,11 +40,11 @@ def files(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
-def test_the_copy_has_every_notebook_and_project_and_nothing_else(folder):
+def test_the_copy_has_the_notebooks_the_project_and_the_glossary(folder):
     found = [p for p in files(lab.LESSONS) if ".ipynb_checkpoints" not in p.parts]
     notebooks = {path for path in found if path.suffix == ".ipynb"}
     project = {p for p in found if p.parent.name == "text_generation" and p.suffix != ".txt"}
-    assert set(files(folder)) == notebooks | project
+    assert set(files(folder)) == notebooks | project | {Path("glossary.md")}
     assert Path("text_generation/train.py") in project
     assert {Path("start.ipynb"), Path(f"solutions/{LINE}.ipynb")} <= notebooks
 
