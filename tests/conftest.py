@@ -5,6 +5,15 @@ import pytest
 import teachflow as flow
 from tests.support.places import StrictPlace, gpu_or_skip, pretend_gpu
 
+# The folders whose tests start no kernel, browser or server.
+QUICK = "conformance core data dialects graphs kernels ops text training widgets"
+
+
+def pytest_itemcollected(item):
+    folder = item.nodeid.removeprefix("tests/").partition("/")[0]
+    if folder in QUICK.split():
+        item.add_marker("quick")
+
 
 @pytest.fixture(autouse=True)
 def fresh_teachflow():

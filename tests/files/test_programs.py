@@ -96,8 +96,10 @@ def test_every_op_and_its_gradient(tmp_path, case):
     with flow.Program() as program:
         inputs = [flow.input(f"x{i}", x.shape, x.dtype) for i, x in enumerate(case.inputs)]
         outputs = [ops.identity(y) for y in everything(case)(*inputs)]
-    # One holds a function, and the other a stream that only the TensorFlow dialect makes.
-    for name in {"tap", "philox_uniform"} & {node.op.name for node in program.nodes}:
+    # Two hold a function, and the third a stream that only the TensorFlow dialect makes.
+    for name in {"tap", "with_gradient", "philox_uniform"} & {
+        node.op.name for node in program.nodes
+    }:
         with refused(name, "Python code"):
             reloaded(program, tmp_path)
         return

@@ -6,7 +6,7 @@ import pytest
 from teachflow.notebook.checks import backpropagation as check
 
 WRONG = {
-    lambda pair: check.by_hand(*pair): [
+    check.by_hand: [
         ((16, 4), "sign of `for_b`"),
         ((-8, -2), "twice the error"),
         ((4, 1), "local derivative of the addition"),
@@ -53,6 +53,6 @@ WRONG = {
     [pytest.param(judge, *case, id=case[1]) for judge, cases in WRONG.items() for case in cases],
 )
 def test_a_mistake_gets_its_own_hint(judge, answer, hint):
-    verdict = judge(answer)
+    verdict = judge(*answer) if isinstance(answer, tuple) else judge(answer)
     assert verdict.outcome == "Not yet"
     assert hint in verdict.message

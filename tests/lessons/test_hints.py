@@ -1,6 +1,7 @@
 """Wrong answers, worked out as a student would get them wrong, and the hint that each earns."""
 
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,8 +11,6 @@ from teachflow import ops
 from teachflow.dialects.paddle import fluid
 from teachflow.notebook.checks import first_program, fitting_a_line, loop_in_a_graph, real_data
 from tests.lessons.test_notebooks import NUMBERED, exercises, read
-from tests.lessons.test_tensorflow_lessons import WRONG as WRONG_IN_TENSORFLOW
-from tests.lessons.test_training_lessons import WRONG as WRONG_IN_TRAINING
 
 layers = fluid.layers
 MORNING, EVENING = np.array([[4, 9], [6, 7]]), np.array([[2, 0], [5, 1]])
@@ -198,9 +197,12 @@ def test_a_mistake_gets_its_own_hint(check, answer, hint):
 
 
 @pytest.mark.parametrize("name", NUMBERED)
-def test_every_exercise_has_wrong_answers_here(name):
+def test_every_exercise_has_wrong_answers(name):
+    """Each file here has a table WRONG, keyed by check or with the check first in each row."""
     checks = import_module(f"teachflow.notebook.checks.{name[3:].removesuffix('.ipynb')}")
-    covered = WRONG | WRONG_IN_TRAINING | WRONG_IN_TENSORFLOW
+    files = [import_module(f"tests.lessons.{p.stem}") for p in Path(__file__).parent.glob("test_*")]
+    rows = [row for file in files for row in getattr(file, "WRONG", [])]
+    covered = {row if callable(row) else row[0] for row in rows}
     assert [e for e in exercises(read(name)) if getattr(checks, e) not in covered] == []
 
 
