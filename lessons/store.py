@@ -2,17 +2,24 @@
 
 uv run python lessons/store.py                        # the start page, lessons and solutions
 uv run python lessons/store.py lessons/03_*.ipynb     # only these
+
+A notebook that fails is left as it was, and the others go on.
 """
 
+import asyncio
 import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from pathlib import Path
 
 import nbformat
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
+from teachflow.cli import positive
+from teachflow.files.writing import write_file
+from teachflow.teaching.running import Stopped, run, several_at_once
+
 HERE = Path(__file__).parent
+TIME_LIMIT = 900  # seconds, which only a notebook that hangs should reach
 # Nothing about the machine that ran them, and no widget state.
 METADATA = {
     "kernelspec": {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"},
@@ -21,10 +28,13 @@ METADATA = {
 
 
 def execute(notebook: nbformat.NotebookNode) -> None:
-    # With no folders to search, the only kernel is this Python's own.
-    manager = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    client = NotebookClient(notebook, manager, record_timing=False, coalesce_streams=True)
-    client.execute(cwd=HERE, cleanup_kc=True)
+    """Give the notebook fresh outputs, in the form in which it is stored."""
+    asyncio.run(_refresh(notebook))
+
+
+async def _refresh(notebook: nbformat.NotebookNode) -> None:
+    client = NotebookClient(notebook, record_timing=False, coalesce_streams=True)
+    await run(client, HERE, TIME_LIMIT)
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
         cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
@@ -32,13 +42,38 @@ def execute(notebook: nbformat.NotebookNode) -> None:
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
 
 
-def main(paths: list[Path]) -> None:
-    for path in paths or [*sorted(HERE.glob("*.ipynb")), *sorted(HERE.glob("solutions/*.ipynb"))]:
-        notebook = nbformat.read(path, as_version=4)
-        execute(notebook)
-        nbformat.write(notebook, path)
-        print(f"{path.stat().st_size / 1000:5.0f} kB  {path}")
+async def _store(path: Path) -> str | None:
+    """Store one notebook, or return why not."""
+    try:
+        before = path.read_bytes()
+        notebook = nbformat.reads(before.decode(), as_version=4)
+        await _refresh(notebook)
+        if path.read_bytes() != before:
+            return f"{path} was edited while it ran."
+        write_file(path, f"{nbformat.writes(notebook)}\n".encode())
+    except Stopped as stop:
+        if stop.index is None:
+            return f"{path}: {stop}"
+        first_line = notebook.cells[stop.index].source.partition("\n")[0]
+        return f"{path}, cell {stop.index + 1} ({first_line}): {stop}"
+    except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
+        return f"{path}: {error}"
+    print(f"{path.stat().st_size / 1000:5.0f} kB  {path}", flush=True)
+    return None
+
+
+def main(arguments: list[str]) -> int:
+    parser = ArgumentParser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
+    parser.add_argument("notebooks", nargs="*", type=Path)
+    parser.add_argument("--jobs", type=positive, default=2, help="how many at once (default: 2)")
+    options = parser.parse_args(arguments)
+    everything = [*sorted(HERE.glob("*.ipynb")), *sorted(HERE.glob("solutions/*.ipynb"))]
+    paths = dict.fromkeys(options.notebooks or everything)
+    failures = [failure for failure in several_at_once(_store, paths, options.jobs) if failure]
+    for failure in failures:
+        print(f"Not stored: {failure}", file=sys.stderr)
+    return 1 if failures else 0
 
 
 if __name__ == "__main__":
-    main([Path(argument) for argument in sys.argv[1:]])
+    sys.exit(main(sys.argv[1:]))

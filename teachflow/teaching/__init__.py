@@ -1,0 +1,1 @@
+"""What does a teacher get? `teachflow check`, in `marking.py`, and `export`, in `website.py`."""

@@ -1,0 +1,94 @@
+"""What is in a notebook file, and which lesson is it? Its cells say, so its name may be anything.
+
+Only the cells' text is read. Outputs, metadata and the choice of kernel count for nothing, so it
+does not matter which program saved them.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from teachflow.core.errors import UsageError, suggestion
+from teachflow.lab import LESSONS
+
+CALL = re.compile(r"(?<![\w.])check *\. *(\w+)(?= *\()")
+_IMPORT = re.compile(r"from teachflow\.notebook\.checks import (\w+)")
+_COMMENT = re.compile(r"(?m)^\s*#.*")
+
+
+@dataclass(frozen=True)
+class Notebook:
+    name: str  # the file's, without .ipynb
+    title: str
+    code: list[str]  # one text for each code cell
+
+    @property
+    def checks(self) -> list[str]:
+        """The modules of checks that it imports. A lesson has one."""
+        return _IMPORT.findall(_COMMENT.sub("", "\n".join(self.code)))
+
+    @property
+    def exercises(self) -> list[str]:
+        return list(dict.fromkeys(calls("\n".join(self.code))))
+
+
+def calls(code: str) -> list[str]:
+    """The names of the checks that this code calls."""
+    return CALL.findall(_COMMENT.sub("", code))
+
+
+def read(path: Path) -> Notebook:
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+        texts = [(cell["cell_type"], "".join(cell.get("source", ""))) for cell in cells]
+    except OSError as error:
+        raise UsageError(f"Cannot read it: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise UsageError("It is not UTF-8 text.", "Ask for the file that Jupyter saved.") from None
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        where = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
+        raise UsageError(
+            f"It is not a notebook, or is damaged{where}.", "Ask for the file that Jupyter saved."
+        ) from None
+    title = re.search(r"(?m)^# (.+)", "\n".join(text for kind, text in texts if kind == "markdown"))
+    code = [text for kind, text in texts if kind == "code"]
+    return Notebook(path.stem, title[1].strip() if title else "", code)
+
+
+@cache
+def lessons() -> list[Notebook]:
+    """The packaged lessons that have exercises."""
+    found = map(read, sorted(LESSONS.glob("[0-9][0-9]_*.ipynb")))
+    return [lesson for lesson in found if lesson.checks and lesson.exercises]
+
+
+def lesson_called(name: str) -> Notebook:
+    """`3`, `03`, `03_fitting_a_line` and that file's name all mean the same lesson."""
+    wanted = Path(name).name.removesuffix(".ipynb")
+    for lesson in lessons():
+        if lesson.name == wanted or lesson.name.startswith(f"{wanted:0>2}_"):
+            return lesson
+    raise UsageError(
+        f"There is no lesson {name!r}.",
+        suggestion(wanted, [lesson.name for lesson in lessons()]) or "Give a lesson's number.",
+    )
+
+
+def lesson_of(notebook: Notebook) -> Notebook:
+    """The lesson that a student's notebook began as. The surest clue comes first."""
+    checks, exercises = set(notebook.checks), set(notebook.exercises)
+    clues: list[Callable[[Notebook], bool]] = [
+        lambda lesson: lesson.checks[0] in checks,
+        lambda lesson: lesson.title == notebook.title,
+        lambda lesson: lesson.name in notebook.name,
+        lambda lesson: bool(exercises) and exercises <= set(lesson.exercises),
+    ]
+    candidates = lessons()
+    for clue in clues:
+        candidates = list(filter(clue, candidates)) or candidates
+    if len(candidates) != 1:
+        raise UsageError("Cannot tell which lesson it is.", "Say which, with --lesson.")
+    return candidates[0]

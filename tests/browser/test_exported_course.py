@@ -1,0 +1,49 @@
+"""The pages of `teachflow export`, opened from disk with no network."""
+
+import pytest
+from playwright.sync_api import expect
+
+from teachflow.cli import main
+
+
+@pytest.fixture(scope="module")
+def site(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site") / "my course 课程"
+    assert main(["export", str(folder)]) == 0
+    return folder
+
+
+def test_a_reader_follows_links_reads_a_formula_and_steps(page, site):
+    page.goto((site / "index.html").as_uri())
+    page.locator("main").get_by_role("link", name="3. Fitting a line").click()
+    expect(page.locator("h1")).to_have_text("3. Fitting a line")
+
+    fraction = page.locator("math[display=block] mfrac").first
+    above, below = (part.bounding_box() for part in fraction.locator("> *").all())
+    assert above["y"] + above["height"] <= below["y"]
+
+    stepper = page.locator(".tf-stepper").first
+    detail, slider = stepper.locator(".tf-detail"), stepper.locator("input[type=range]")
+    expect(detail).to_contain_text("mul")
+    slider.press("End")
+    expect(detail).to_contain_text("sgd")
+
+    page.locator("main a[href^='solutions/']").click()
+    expect(page.locator("h1")).to_contain_text("Solutions to lesson 3")
+    page.get_by_role("navigation").get_by_role("link", name="Start here").click()
+    expect(page.locator("h1")).to_have_text("Start here")
+
+
+def test_every_page_starts_its_views_and_asks_for_nothing(page, site):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    addresses = [path.as_uri() for path in sorted(site.rglob("*.html"))]
+    for address in addresses:
+        page.goto(address)
+        found = page.evaluate("""() => ({
+            stills: document.querySelectorAll('.tf-view > img').length,
+            broken: [...document.images].filter(image => !image.naturalWidth).length,
+            overflow: document.documentElement.scrollWidth > innerWidth,
+        })""")
+        assert found == {"stills": 0, "broken": 0, "overflow": False}, address
+    assert [url for url in requests if not url.startswith("data:")] == addresses
