@@ -1,4 +1,4 @@
-"""How does a framework work? Read these files in order.
+"""How does a framework work? These seven files are the whole idea.
 
 tensor.py    a value, known now or only when a Program runs
 op.py        one kind of computation, and the one place where every op is applied
@@ -8,5 +8,19 @@ autodiff.py  walking a list of nodes backwards to get gradients
 plan.py      running a list of nodes
 executor.py  feeds in, fetches out
 
-The other files serve these: errors, Places, and the means to watch a run.
+The others serve them, and can wait until you wonder:
+
+feeding.py   what may be fed, and what to say when it is wrong
+literals.py  the 2 in `x * 2`
+place.py     NumPy on the CPU, or CuPy on a GPU
+history.py   how a result outside any Program remembers its node
+tape.py      the same, but only inside a `with`
+grouping.py  which nodes make up one operator, layer or phase
+pruning.py   a copy of a Program with fewer nodes
+watch.py     how the views are told of each op
+source.py    the user's file and line
+errors.py    refusals that teach
+session.py   seeds and names, and starting afresh
+
+Read `tensor.py` next.
 """

@@ -1,4 +1,7 @@
-"""What does a refusal say? What went wrong, with which values, on which line, and the fix."""
+"""What does a refusal say? What went wrong, with which values, on which line, and the fix.
+
+Read `session.py` next.
+"""
 
 import difflib
 from collections.abc import Iterable, Sequence

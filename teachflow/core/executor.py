@@ -7,6 +7,7 @@
 [array([2., 4.], dtype=float32)]
 
 Parameters change only after the last node has run, so a run that fails leaves them as they were.
+Read `feeding.py` next.
 """
 
 from collections.abc import Mapping, Sequence

@@ -1,6 +1,6 @@
 """What may be fed to a Program? For each input, an array of the dtype and shape that it declared.
 
-Nearly all of this file explains what is wrong with a feed that is not. Read `pruning.py` next.
+Nearly all of this file explains what is wrong with a feed that is not. Read `literals.py` next.
 """
 
 from collections.abc import Mapping

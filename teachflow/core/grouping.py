@@ -1,6 +1,7 @@
 """Which nodes belong together? A dialect's one operator, such as `mul`, may take several ops.
 
 Printouts and views show operators. Each belongs to a phase of training, and perhaps to a layer.
+Read `pruning.py` next.
 """
 
 from __future__ import annotations

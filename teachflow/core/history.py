@@ -2,6 +2,7 @@
 
 A node holds its outputs. If they held the node too, only the garbage collector could free them, and
 it seldom comes by. So they hold a History instead, which refers to them weakly.
+Read `tape.py` next.
 """
 
 from collections.abc import Iterator, Sequence

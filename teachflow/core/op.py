@@ -28,7 +28,7 @@ Gradients = Sequence[Tensor | None]
 # From a node, the gradients of its outputs and which inputs want one, to those inputs' gradients.
 GradientRule = Callable[[Node, Gradients, Sequence[bool]], Gradients]
 
-_SIGNATURES_REMEMBERED = 1000
+SIGNATURES_REMEMBERED = 1000  # a signature is the shapes and dtypes that passed a shape rule
 # In this context NumPy does not warn of NaN. Entering it is ten times as fast as `np.errstate`.
 quiet = Context()
 quiet.run(np.seterr, all="ignore")
@@ -50,12 +50,20 @@ class Op:
 
     def __post_init__(self) -> None:
         OPS.setdefault(self.name, self)
-        self._checked: set[tuple[Any, ...]] = set()  # shapes and dtypes that passed the rule
+        self._checked: set[tuple[Any, ...]] = set()
         ours = str(getattr(self.kernel, "__module__", "")).startswith("teachflow_kernels")
         self.is_plain = ours and not self.needs_xp  # its kernel runs none of the user's code
+        # `op??` would show this class. Told of a wrapped call with no source, it asks `getdoc`.
+        self.__wrapped__ = self.__call__.__call__  # type: ignore[operator]
 
     def __repr__(self) -> str:
         return f"<op {self.name}>"
+
+    def getdoc(self) -> str:
+        """What `op?` and `op??` show in a notebook: the formula, the kernel and the gradient."""
+        from teachflow.notebook.definitions import definition
+
+        return definition(self)
 
     def __call__(self, *operands: Any, **attrs: Any) -> Tensor:
         """Apply the op, and return its first output."""
@@ -75,6 +83,7 @@ class Op:
             raise explained(error, current_operator(self.name).name, inputs, inputs) from None
 
     def _append(self, block: Block, inputs: list[Tensor], attrs: dict[str, Any]) -> list[Tensor]:
+        """Only the shape rule runs. The outputs get their arrays when the Program runs."""
         specs = self.shape_rule(*inputs, **attrs)
         outputs = [
             Tensor.symbolic(spec, block.new_name(self.name))
@@ -87,6 +96,7 @@ class Op:
         return outputs
 
     def _compute(self, inputs: list[Tensor], attrs: dict[str, Any]) -> list[Tensor]:
+        """The kernel runs now. A node is made only if a gradient or a view may want it."""
         arrays = [x.numpy() if x.array is None else x.array for x in inputs]  # numpy() refuses
         xp = module_for(arrays)
         if xp is not np or array_module(*arrays) is not np:
@@ -125,7 +135,7 @@ class Op:
         try:
             if (signature := (x.shape, x.dtype, y.shape, y.dtype)) not in self._checked:
                 self.shape_rule(x, y)
-                if len(self._checked) < _SIGNATURES_REMEMBERED:
+                if len(self._checked) < SIGNATURES_REMEMBERED:
                     self._checked.add(signature)
             output = Tensor.holding(quiet.copy().run(self.kernel, x.array, y.array))
         except Exception:

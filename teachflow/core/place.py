@@ -1,4 +1,7 @@
-"""Where do arrays live? A Place is a choice of array library: NumPy, or CuPy on one GPU."""
+"""Where do arrays live? A Place is a choice of array library: NumPy, or CuPy on one GPU.
+
+Read `history.py` next.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

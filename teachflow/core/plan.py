@@ -12,16 +12,17 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import explained
+from teachflow.core.op import SIGNATURES_REMEMBERED
 from teachflow.core.place import placed
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
 from teachflow.core.watch import observers, tell_failed, tell_ran
 from teachflow_kernels.arrays import Array, ArrayModule, has_text, on_host
 
-_SIGNATURES_REMEMBERED = 1000
-
 
 class Plan:
+    """Nodes made ready to run many times, from arrays for `inputs` to arrays for `outputs`."""
+
     def __init__(
         self,
         nodes: Sequence[Node],
@@ -38,7 +39,7 @@ class Plan:
         self._checked: set[tuple[Any, ...]] = set()
         self._instructions = []
         needed_later = set(outputs)
-        for node in reversed(nodes):
+        for node in reversed(nodes):  # backwards, to meet each value's last use first
             settings = {**node.attrs, "xp": xp} if node.op.needs_xp else node.attrs
             kernel = partial(node.op.kernel, **settings) if settings else node.op.kernel
             if xp is not np and node.op.is_plain and has_text([*node.inputs, *node.outputs]):
@@ -82,7 +83,7 @@ class Plan:
                 tell_ran(node, arrays, [values[slot] for slot in fills])
             for slot in frees:
                 values[slot] = None
-        if check and len(self._checked) < _SIGNATURES_REMEMBERED:
+        if check and len(self._checked) < SIGNATURES_REMEMBERED:
             self._checked.add(signature)
         return list(self._outputs(values))
 

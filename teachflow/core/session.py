@@ -1,4 +1,7 @@
-"""What does teachflow remember between cells? Names, random streams, and dialects' defaults."""
+"""What does teachflow remember between cells? Names, random streams, and dialects' defaults.
+
+Read `../ops/arithmetic.py` next.
+"""
 
 import random
 from collections import Counter

@@ -1,4 +1,7 @@
-"""Which line of the user's code is running? Nodes and errors both remember it."""
+"""Which line of the user's code is running? Nodes and errors both remember it.
+
+Read `errors.py` next.
+"""
 
 import linecache
 import os

@@ -1,6 +1,7 @@
 """What is a tape? A list of the nodes that came from watched values while it was open.
 
 It is the list that `autodiff.backward` walks, for dialects in which recording has a scope.
+Read `grouping.py` next.
 """
 
 from __future__ import annotations

@@ -68,6 +68,10 @@ class Operand(Notation["Tensor"]):
         raise NotImplementedError
 
     @property
+    def spec(self) -> Spec:
+        return Spec(self.shape, self.dtype)
+
+    @property
     def ndim(self) -> int:
         return len(self.shape)
 
@@ -145,10 +149,6 @@ class Tensor(Operand):
         tensor.shape, tensor.dtype = spec
         tensor.name, tensor.role = name, role
         return tensor
-
-    @property
-    def spec(self) -> Spec:
-        return Spec(self.shape, self.dtype)
 
     def read(self) -> Tensor:
         return self

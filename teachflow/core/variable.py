@@ -30,10 +30,6 @@ class Variable(Operand):
         self.shape, self.dtype = spec
 
     @property
-    def spec(self) -> Spec:
-        return Spec(self.shape, self.dtype)
-
-    @property
     def role(self) -> Role:
         return "parameter" if self.trainable else "state"
 

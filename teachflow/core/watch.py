@@ -1,6 +1,6 @@
 """How do the views see a run? They are Observers, told of every op by the code that runs it.
 
-So a view shows what really ran, and costs nothing while nobody watches.
+So a view shows what really ran, and costs nothing while nobody watches. Read `source.py` next.
 """
 
 from __future__ import annotations

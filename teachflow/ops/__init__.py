@@ -1,7 +1,8 @@
 """What can be computed? Every op, by name: `ops.mean(x)`, `ops.tanh(x)`.
 
 One file holds each family. An op there is a shape rule and a gradient, and names its kernel.
-Start with `arithmetic.py`.
+In a notebook, `ops.tanh??` shows an op's maths. There `out` is the output, and `g` its gradient.
+Read `arithmetic.py` next.
 """
 
 from typing import TYPE_CHECKING
@@ -31,6 +32,7 @@ from teachflow.ops.arithmetic import (
     where,
 )
 from teachflow.ops.classes import accuracy, one_hot, top_k
+from teachflow.ops.collectives import all_reduce, broadcast
 from teachflow.ops.convolution import conv2d, conv2d_transpose
 from teachflow.ops.creation import fill, normal, ones_like, uniform, zeros_like
 from teachflow.ops.functions import (
@@ -75,8 +77,9 @@ from teachflow.ops.sequences import sequence_conv, sequence_pool, sequence_softm
 from teachflow.ops.taps import tap
 
 __all__ = [
-    "abs", "accuracy", "add", "argmax", "argmin", "average_pool2d", "batch_norm", "cast", "ceil",
-    "clip", "concat", "conv2d", "conv2d_transpose", "copy", "cos", "cosine_similarity",
+    "abs", "accuracy", "add", "all_reduce", "argmax", "argmin", "average_pool2d", "batch_norm",
+    "broadcast", "cast", "ceil", "clip", "concat", "conv2d", "conv2d_transpose", "copy", "cos",
+    "cosine_similarity",
     "cross_entropy", "divide", "dropout", "equal", "exp", "expand_dims", "fake_quantize", "fill",
     "floor", "floor_divide", "greater", "greater_equal", "gru", "identity", "leaky_relu", "less",
     "less_equal", "log", "log_softmax", "logical_and", "logical_not", "logical_or", "lstm",

@@ -1,4 +1,4 @@
-"""Arithmetic on two tensors, element by element, with broadcasting.
+"""What are `+`, `*` and `<`? Ops on two tensors, element by element, with broadcasting.
 
 Each op lists its name, kernel, shape rule, gradient and formula. In a gradient, `g` is the gradient
 of the output and `out` is the output.
@@ -128,10 +128,18 @@ where: Op = Op(
 
 
 def clip(x: Any, low: float, high: float) -> Tensor:
-    """Each element kept between two bounds. One at or past a bound gets no gradient."""
+    """Each element kept between two bounds. One at or past a bound gets no gradient.
+
+    out = min(high, max(low, x))
+    gradient of x = g where low < x < high, else 0
+    """
     return minimum(high, maximum(low, x))
 
 
 def leaky_relu(x: Any, slope: float = 0.01) -> Tensor:
-    """Like relu, but negative elements are only shrunk, so that they keep a gradient."""
+    """Like relu, but negative elements are only shrunk, so that they keep a gradient.
+
+    out = x if x > 0, else slope · x
+    gradient of x = g if x > 0, else slope · g
+    """
     return where(greater(x, 0), x, multiply(x, slope))

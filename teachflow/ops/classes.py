@@ -25,13 +25,20 @@ from teachflow_kernels import classes as kernels
 def one_hot(
     labels: Any, depth: int, dtype: Any = "float32", allow_out_of_range: bool = False
 ) -> Tensor:
-    """For each label, `depth` zeros with a 1 at the label. One out of range may give all zeros."""
+    """For each label, `depth` zeros with a 1 at the label. One out of range may give all zeros.
+
+    out[i, j] = 1 if j = labels[i], else 0. It has no gradient.
+    """
     depth, dtype = positive_int("depth", depth), to_dtype(dtype)
     return _one_hot(labels, depth=depth, dtype=dtype, allow_out_of_range=allow_out_of_range)
 
 
 def top_k(x: Any, k: int | Operand = 1) -> tuple[Tensor, Tensor]:
-    """The k largest elements of each row, largest first, and their positions."""
+    """The k largest elements of each row, largest first, and their positions.
+
+    out[i, j] = x[i, positions[i, j]]
+    gradient of x = g at those positions, and 0 elsewhere
+    """
     if isinstance(k, Operand):
         positions = _top_positions_by_tensor(x, k)
     else:
@@ -45,7 +52,10 @@ def ranking(x: Tensor) -> Tensor:
 
 
 def accuracy(scores: Any, labels: Any, k: int = 1) -> Tensor:
-    """The share of samples whose label is among their k highest scores."""
+    """The share of samples whose label is among their k highest scores.
+
+    out = hits / samples. It has no gradient. That is why training needs a loss.
+    """
     guesses = _top_positions(scores, k=positive_int("k", k))
     return mean(cast(hits(guesses, as_labels(labels)), "float32"))
 

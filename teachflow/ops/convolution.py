@@ -19,7 +19,14 @@ from teachflow_kernels.windows import Pair
 def conv2d(
     x: Any, filters: Any, stride: Any = 1, padding: Any = 0, dilation: Any = 1, groups: int = 1
 ) -> Tensor:
-    """(batch, channels, h, w) and filters (n, channels / groups, h, w) give (batch, n, h, w)."""
+    """(batch, channels, h, w) and filters (n, channels / groups, h, w) give (batch, n, h, w).
+
+    out[b, n, i, j] = Σ filters[n, c, u, v] · x[b, c, i + u, j + v], over c, u and v
+    gradient of x = Σ filters · (each pixel of g), laid over its window
+    gradient of filters = Σ g · (each window of x)
+
+    A stride multiplies i and j in x's position, and a dilation multiplies u and v.
+    """
     return _conv2d(x, filters, **_settings(stride, padding, dilation, groups))
 
 
@@ -36,6 +43,10 @@ def conv2d_transpose(
 
     With a stride, pictures of several sizes give the same result. `extra` rows and columns choose
     a larger one than the smallest. "SAME" padding multiplies the sizes by the stride.
+
+    out = Σ filters · (each pixel of x), laid over its window
+    gradient of x = conv2d(g, filters)
+    gradient of filters = Σ x · (each window of g)
     """
     settings = _settings(stride, padding, dilation, groups)
     limits = (1, 1) if settings["padding"] == "SAME" else settings["stride"]

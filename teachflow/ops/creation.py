@@ -1,4 +1,4 @@
-"""Ops that make a tensor out of nothing but a shape."""
+"""Where does a tensor come from, if not from data? These ops make one from only a shape."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,7 +16,10 @@ from teachflow_kernels.creation import Stream
 
 
 def fill(shape: Sequence[int], value: float, dtype: Any = "float32") -> Tensor:
-    """A tensor with the same value everywhere."""
+    """A tensor with the same value everywhere.
+
+    out[i] = value. It has no gradient.
+    """
     return _fill(shape=to_shape(shape), value=value, dtype=to_dtype(dtype))
 
 
@@ -27,7 +30,10 @@ def uniform(
     dtype: Any = "float32",
     stream: Stream = default_stream,
 ) -> Tensor:
-    """Random numbers spread evenly from `low` up to `high`. A Program draws anew on each run."""
+    """Random numbers spread evenly from `low` up to `high`. A Program draws anew on each run.
+
+    out = low + (high − low) · u, for u drawn evenly from 0 up to 1. It has no gradient.
+    """
     return _uniform(shape=to_shape(shape), low=low, high=high, dtype=to_dtype(dtype), stream=stream)
 
 
@@ -38,7 +44,10 @@ def normal(
     dtype: Any = "float32",
     stream: Stream = default_stream,
 ) -> Tensor:
-    """Random numbers from a bell curve. A Program draws anew on each run."""
+    """Random numbers from a bell curve. A Program draws anew on each run.
+
+    out = mean + std · z, for z drawn with mean 0 and variance 1. It has no gradient.
+    """
     return _normal(shape=to_shape(shape), mean=mean, std=std, dtype=to_dtype(dtype), stream=stream)
 
 

@@ -1,4 +1,4 @@
-"""Functions of one tensor, element by element.
+"""What are `tanh`, `exp` and `relu`? Functions of one tensor, element by element.
 
 In a gradient, `g` is the gradient of the output and `out` is the output.
 """
@@ -50,5 +50,9 @@ _cast = Op(
 
 
 def cast(x: Any, dtype: Any) -> Tensor:
-    """The same numbers as another dtype. A float becomes an integer by losing its fraction."""
+    """The same numbers as another dtype. A float becomes an integer by losing its fraction.
+
+    out = dtype(x)
+    gradient of x = g, cast back, if both dtypes are floats
+    """
     return _cast(x, dtype=to_dtype(dtype))

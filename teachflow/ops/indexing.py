@@ -1,4 +1,4 @@
-"""Ops that pick some elements. Their gradients put those back among zeros."""
+"""What does `x[1:3]` do? It picks some elements. Its gradient puts those back among zeros."""
 
 from typing import Any
 
@@ -14,7 +14,11 @@ from teachflow_kernels import rearranging as kernels
 
 
 def take(table: Any, indices: Any) -> Tensor:
-    """The rows of `table` at `indices`, as an embedding looks up its words."""
+    """The rows of `table` at `indices`, as an embedding looks up its words.
+
+    out[i] = table[indices[i]]
+    gradient of table[row] = Σ g[i], over each i that took the row
+    """
     return _take(table, as_tensor(indices) if isinstance(indices, int | list) else indices)
 
 

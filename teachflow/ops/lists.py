@@ -1,4 +1,4 @@
-"""Ops on a list of tensors, which is how a loop keeps what each of its turns made.
+"""How does a loop keep what each of its turns made? In a list of tensors, with these ops.
 
 The gradient of a list is a list too, holding the gradient of each item.
 """

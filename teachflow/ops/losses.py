@@ -24,7 +24,11 @@ from teachflow_kernels import losses as kernels
 
 
 def cross_entropy(probabilities: Any, labels: Any, ignore_index: int | None = None) -> Tensor:
-    """−log of the probability given to each label. A label equal to `ignore_index` costs 0."""
+    """−log of the probability given to each label. A label equal to `ignore_index` costs 0.
+
+    out = −log(p[label])
+    gradient of p = −g · one_hot(label) / p
+    """
     labels = as_labels(labels)
     if _are_probabilities(labels, ignore_index):
         return _soft_cross_entropy(probabilities, labels)
@@ -34,7 +38,11 @@ def cross_entropy(probabilities: Any, labels: Any, ignore_index: int | None = No
 def softmax_with_cross_entropy(
     logits: Any, labels: Any, ignore_index: int | None = None, max_gap: float | None = None
 ) -> tuple[Tensor, Tensor]:
-    """The cross-entropy of softmax(logits), and that softmax. As one op it is faster and exact."""
+    """The cross-entropy of softmax(logits), and that softmax. As one op it is faster and exact.
+
+    out = −log(softmax(logits)[label])
+    gradient of logits = g · (softmax(logits) − one_hot(label))
+    """
     labels = as_labels(labels)
     if _are_probabilities(labels, ignore_index):
         losses, probabilities = _soft_fused.apply(logits, labels, max_gap=max_gap)
@@ -45,18 +53,30 @@ def softmax_with_cross_entropy(
 
 
 def sigmoid_cross_entropy(logits: Any, targets: Any) -> Tensor:
-    """The cross-entropy of each element as a yes-or-no question, with sigmoid(logits) for yes."""
+    """The cross-entropy of each element as a yes-or-no question, with sigmoid(logits) for yes.
+
+    out = log(1 + exp(logits)) − logits · targets
+    gradient of logits = g · (sigmoid(logits) − targets)
+    """
     return _sigmoid_cross_entropy(logits, targets)
 
 
 def cosine_similarity(x: Any, y: Any, axis: int = -1, keepdims: bool = False) -> Tensor:
-    """The cosine of the angle between vectors along `axis`: 1 if they point the same way."""
+    """The cosine of the angle between vectors along `axis`: 1 if they point the same way.
+
+    out = Σ x · y / (|x| · |y|)
+    gradient of x = g · (y / (|x| · |y|) − out · x / |x|²), and likewise for y
+    """
     dot = reductions.sum(multiply(x, y), axis, keepdims)
     return dot / (norm(x, axis, keepdims) * norm(y, axis, keepdims))
 
 
 def norm(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
-    """The length of the vectors along `axis`, or of all elements as one vector."""
+    """The length of the vectors along `axis`, or of all elements as one vector.
+
+    out = sqrt(Σ x²)
+    gradient of x = g · x / out
+    """
     return sqrt(reductions.sum(square(x), axis, keepdims))
 
 

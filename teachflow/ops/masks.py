@@ -26,6 +26,9 @@ def dropout(
 
     The average must be the same in both: with `upscale`, training divides what it keeps by
     1 − rate. Without it, testing multiplies by 1 − rate.
+
+    out = x · mask
+    gradient of x = g · mask
     """
     return multiply(x, dropout_mask(x, rate, training, upscale, stream))
 

@@ -1,4 +1,4 @@
-"""The matrix product, which does most of a network's work."""
+"""What does most of a network's work? The matrix product."""
 
 from collections.abc import Sequence
 

@@ -36,10 +36,15 @@ def batch_norm(
     axis: int = 1,
     unbiased: bool = False,
 ) -> Normalized:
-    """scale · (x − mean) / sqrt(variance + epsilon) + offset, for each channel along `axis`.
+    """Each channel along `axis` brought to mean 0 and variance 1, then scaled and offset.
 
     A running average keeps the share `momentum` of its old value. With `unbiased`, it takes in a
     variance that was divided by n − 1 instead of n. Only `out` carries a gradient.
+
+    out = scale · z + offset, where z = (x − mean) / s and s = sqrt(variance + epsilon)
+    gradient of x = scale / s · (g − mean(g) − z · mean(g · z)), or in testing scale / s · g
+    gradient of scale = Σ g · z
+    gradient of offset = Σ g
     """
     running, mode = (running_mean, running_variance), {"axis": axis, "training": training}
     used = _statistics.apply(x, *running, **mode)

@@ -1,4 +1,4 @@
-"""Random ops that draw from a Philox stream. `like` lends the result its shape."""
+"""Where do TensorFlow's random numbers come from? Philox. `like` lends the result its shape."""
 
 from typing import Any
 

@@ -19,7 +19,11 @@ from teachflow_kernels.windows import Pair
 def max_pool2d(
     x: Any, size: Any, stride: Any = None, padding: Any = 0, ceil_mode: bool = False
 ) -> Tensor:
-    """The largest pixel of each window. Of pixels that tie, the first gets the gradient."""
+    """The largest pixel of each window. Of pixels that tie, the first gets the gradient.
+
+    out = max(window)
+    gradient of x = g for each window's largest pixel, and 0 for the others
+    """
     return _max_pool2d(x, **_settings(size, stride, padding, ceil_mode))
 
 
@@ -38,7 +42,11 @@ def average_pool2d(
     ceil_mode: bool = False,
     count_padding: bool = False,
 ) -> Tensor:
-    """The mean of each window. With `count_padding`, what lies outside counts as zeros."""
+    """The mean of each window. With `count_padding`, what lies outside counts as zeros.
+
+    out = Σ window / n, for a window of n pixels
+    gradient of x = Σ g / n, over the windows that hold the pixel
+    """
     settings = _settings(size, stride, padding, ceil_mode)
     return _average_pool2d(x, count_padding=count_padding, **settings)
 

@@ -12,15 +12,22 @@ from teachflow_kernels import softmax as kernels
 
 
 def softmax(x: Any, axis: int = -1, max_gap: float | None = None) -> Tensor:
-    """exp(x) / sum(exp(x)) along `axis`.
+    """Scores as probabilities that add up to 1 along `axis`.
 
     A score more than `max_gap` below the best is raised to there, so that no probability is 0.
+
+    out = exp(x) / Σ exp(x)
+    gradient of x = out · (g − Σ g · out)
     """
     return _softmax(x, axis=axis, max_gap=max_gap)
 
 
 def log_softmax(x: Any, axis: int = -1) -> Tensor:
-    """log(softmax(x)), which stays exact where the probability itself would round to 0."""
+    """log(softmax(x)), which stays exact where the probability itself would round to 0.
+
+    out = x − log(Σ exp(x))
+    gradient of x = g − exp(out) · Σ g
+    """
     return _log_softmax(x, axis=axis)
 
 

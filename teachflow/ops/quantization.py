@@ -29,6 +29,9 @@ def fake_quantize(
     The range is widened to hold 0, and shifted by up to half a step so that 0 is a level. With
     `symmetric`, 0 is the middle level. `narrow_range` leaves the lowest level out. `low` and `high`
     are numbers, or tensors that broadcast to `x`, and get no gradient.
+
+    out = (clip(round(x / step) + zero, first, last) − zero) · step
+    gradient of x = g, or 0 where x was clipped
     """
     if hasattr(x, "_apply_core_op"):
         raise UsageError(

@@ -1,4 +1,4 @@
-"""Ops that give the same elements another shape. Their gradients move them back."""
+"""How do the same elements get another shape? By these ops, whose gradients move them back."""
 
 import math
 from collections.abc import Sequence
@@ -17,32 +17,56 @@ from teachflow_kernels import rearranging as kernels
 
 
 def reshape(x: Any, shape: Sequence[int | None]) -> Tensor:
-    """The elements, in order, in a new shape. None keeps a size; one -1 takes what is left."""
+    """The elements, in order, in a new shape. None keeps a size; one -1 takes what is left.
+
+    out.flat[i] = x.flat[i]
+    gradient of x = g, in the shape of x
+    """
     return _reshape(x, shape=tuple(shape))
 
 
 def expand_dims(x: Any, axis: int | tuple[int, ...]) -> Tensor:
-    """A new axis of size 1."""
+    """A new axis of size 1.
+
+    out[i, 0, j] = x[i, j], for axis 1
+    gradient of x = g, in the shape of x
+    """
     return _expand_dims(x, axis=axis)
 
 
 def squeeze(x: Any, axis: int | tuple[int, ...]) -> Tensor:
-    """Without this axis, whose size must be 1."""
+    """Without this axis, whose size must be 1.
+
+    out[i, j] = x[i, 0, j], for axis 1
+    gradient of x = g, in the shape of x
+    """
     return _squeeze(x, axis=axis)
 
 
 def transpose(x: Any, axes: Sequence[int] | None = None) -> Tensor:
-    """The axes in a new order; reversed, unless one is given."""
+    """The axes in a new order; reversed, unless one is given.
+
+    out[j, i] = x[i, j], for a matrix
+    gradient of x = g, with the axes put back
+    """
     return _transpose(x, axes=tuple(reversed(range(np.ndim(x))) if axes is None else axes))
 
 
 def concat(parts: Sequence[Any], axis: int = 0) -> Tensor:
-    """The parts end to end along an axis."""
+    """The parts end to end along an axis.
+
+    out = [*parts[0], *parts[1], ...], for axis 0
+    gradient of each part = its own stretch of g
+    """
     return _concat(*parts, axis=axis)
 
 
 def split(x: Any, sizes: int | Sequence[int], axis: int = 0) -> list[Tensor]:
-    """Parts of these sizes along an axis, or this many equal ones."""
+    """Parts of these sizes along an axis, or this many equal ones.
+
+    out = x[:a], x[a : a + b], ..., for sizes [a, b, ...]
+    gradient of x = concat(the g of each part)
+    """
     return _split.apply(x, sizes=sizes if isinstance(sizes, int) else tuple(sizes), axis=axis)
 
 

@@ -50,6 +50,9 @@ def gru(
         h = (1 − u) · h + u · a
 
     With `update_keeps`, u and 1 − u change places. `h0` is (sequences, size), or zeros.
+
+    out = h after each token
+    gradient = the chain rule through those lines, from the last step back to the first
     """
     offsets, states = _start(lengths, x, gate_weight, h0)
     settings = {"reverse": bool(reverse), "activations": _known(gate, candidate)}
@@ -77,6 +80,9 @@ def lstm(
 
     The `peepholes` p, (3, size), let the gates see the cell. `h0` and `c0` are (sequences, size).
     All three are zeros unless given.
+
+    out = h and c after each token
+    gradient = the chain rule through those lines, from the last step back to the first
     """
     offsets, states = _start(lengths, x, weight, h0, c0)
     settings = {"reverse": bool(reverse), "activations": _known(gate, candidate, cell)}

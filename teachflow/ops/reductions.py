@@ -1,4 +1,4 @@
-"""Ops that combine elements along axes. Their gradients spread a result back out."""
+"""How do many numbers become one? These ops combine them, and their gradients spread back out."""
 
 from typing import Any
 
@@ -12,12 +12,20 @@ from teachflow_kernels.arrays import Axes
 
 
 def sum(x: Any, axis: Axes | list[int] = None, keepdims: bool = False) -> Tensor:
-    """The total along `axis`, or of all elements."""
+    """The total along `axis`, or of all elements.
+
+    out = Σ x
+    gradient of x = g, for every element
+    """
     return _sum(x, axis=_axes(axis), keepdims=keepdims)
 
 
 def mean(x: Any, axis: Axes | list[int] = None, keepdims: bool = False) -> Tensor:
-    """The average along `axis`, or of all elements."""
+    """The average along `axis`, or of all elements.
+
+    out = Σ x / n
+    gradient of x = g / n, for every element
+    """
     return _mean(x, axis=_axes(axis), keepdims=keepdims)
 
 
@@ -39,24 +47,38 @@ def broadcast_like(x: Tensor, like: Tensor) -> Tensor:
 def max(
     x: Any, axis: Axes | list[int] = None, keepdims: bool = False, share_ties: bool = True
 ) -> Tensor:
-    """The largest element along `axis`, or of all. Ties share the gradient, or each get it."""
+    """The largest element along `axis`, or of all. Ties share the gradient, or each get it.
+
+    out = max(x)
+    gradient of x = g where x = out, else 0
+    """
     return (_max if share_ties else _max_to_each)(x, axis=_axes(axis), keepdims=keepdims)
 
 
 def min(
     x: Any, axis: Axes | list[int] = None, keepdims: bool = False, share_ties: bool = True
 ) -> Tensor:
-    """The smallest element along `axis`, or of all. Ties share the gradient, or each get it."""
+    """The smallest element along `axis`, or of all. Ties share the gradient, or each get it.
+
+    out = min(x)
+    gradient of x = g where x = out, else 0
+    """
     return (_min if share_ties else _min_to_each)(x, axis=_axes(axis), keepdims=keepdims)
 
 
 def argmax(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
-    """The position of the largest element along `axis`."""
+    """The position of the largest element along `axis`.
+
+    out = the first i at which x[i] = max(x). It has no gradient.
+    """
     return _argmax(x, axis=axis, keepdims=keepdims)
 
 
 def argmin(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
-    """The position of the smallest element along `axis`."""
+    """The position of the smallest element along `axis`.
+
+    out = the first i at which x[i] = min(x). It has no gradient.
+    """
     return _argmin(x, axis=axis, keepdims=keepdims)
 
 

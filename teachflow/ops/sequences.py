@@ -23,6 +23,9 @@ def sequence_pool(x: Any, lengths: Any, kind: str, empty: float = 0.0) -> Tensor
     """One row for each sequence: its "sum", "average", "max", "first" or "last".
 
     "sqrt" is the sum over the root of the length. A sequence with no rows gets `empty`.
+
+    out[s] = kind(the rows of sequence s)
+    gradient of x = g[s], handed to the rows that made out[s], each by its share
     """
     if kind not in kernels.POOLS:
         raise UsageError(
@@ -37,7 +40,11 @@ def sequence_pool(x: Any, lengths: Any, kind: str, empty: float = 0.0) -> Tensor
 
 
 def sequence_softmax(x: Any, lengths: Any) -> Tensor:
-    """A softmax down the rows of each sequence, so that its tokens' scores add up to 1."""
+    """A softmax down the rows of each sequence, so that its tokens' scores add up to 1.
+
+    out = exp(x) / Σ exp(x), with Σ over the sequence
+    gradient of x = out · (g − Σ g · out)
+    """
     return _softmax(x, checked_offsets(lengths, x))
 
 
@@ -46,6 +53,10 @@ def sequence_conv(x: Any, lengths: Any, filters: Any, size: int, start: int) -> 
 
     The window begins `start` rows along, so -1 centres a window of 3. Past a sequence's ends it
     sees zeros, never the next sequence.
+
+    out[t] = window[t] @ filters, where window[t] = concat(x[t + start], x[t + start + 1], ...)
+    gradient of filters = windowᵀ @ g
+    gradient of x = g @ filtersᵀ, with each piece added to the row that it came from
     """
     return matmul(sequence_context(x, lengths, size, start), filters)
 

@@ -15,7 +15,11 @@ Action = Callable[[Any], object] | None
 
 
 def tap(x: Any, action: Action = print, on_gradient: Action = None) -> Tensor:
-    """`x` itself. Whenever it is computed, `action` is called with it as a NumPy array."""
+    """`x` itself. Whenever it is computed, `action` is called with it as a NumPy array.
+
+    out = x
+    gradient of x = g, which `on_gradient` is called with
+    """
     return _tap(x, action=action, on_gradient=on_gradient)
 
 

@@ -1,4 +1,4 @@
-"""Ops on text. They run on the host, and no gradient flows through them."""
+"""What can be done to a tensor of strings? These ops run on the host, and have no gradient."""
 
 from functools import reduce
 from typing import Any

@@ -1,4 +1,4 @@
-"""Ops that give a weight its next value. Optimizers apply them; the kernels hold the maths."""
+"""What is a weight's next value? Optimizers apply these ops, whose kernels hold the maths."""
 
 from typing import Any
 

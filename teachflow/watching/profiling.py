@@ -10,14 +10,14 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from teachflow.core.grouping import Phase
 from teachflow.core.program import Node
 from teachflow.core.watch import Observer, observers
+from teachflow.watching.drawn import Drawn
 from teachflow_kernels.arrays import Array, array_module
 
 
@@ -32,7 +32,7 @@ class Cost:
     bytes: int = 0  # of the new arrays that it returned, whether or not they were soon freed
 
 
-class Profile(Observer):
+class Profile(Observer, Drawn):
     """Adds up time and memory by operator. `seconds` is all the time that the block took."""
 
     def __init__(self) -> None:
@@ -75,17 +75,6 @@ class Profile(Observer):
         if self._call is None or self._call is node or self._call.operator is not operator:
             self._call, cost.calls = node, cost.calls + 1
         self._last = time.perf_counter()
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the view as .html, .svg or .png."""
-        from teachflow.notebook.show import show
-
-        show(self).save(path)
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        from teachflow.notebook.show import show
-
-        return show(self)._repr_mimebundle_(**options)
 
     def __repr__(self) -> str:
         return f"<Profile of {sum(cost.calls for cost in self.costs):,} calls>"

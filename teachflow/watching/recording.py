@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from itertools import groupby
-from os import PathLike
 from typing import Any, NamedTuple
 
 from teachflow.core.errors import TeachflowError
@@ -20,6 +19,7 @@ from teachflow.core.program import Node, Program
 from teachflow.core.source import Source
 from teachflow.core.tensor import Tensor
 from teachflow.core.watch import Observer
+from teachflow.watching.drawn import Drawn
 from teachflow.watching.naming import Namer
 from teachflow.watching.steps import Step, steps
 from teachflow_kernels.arrays import Array, Opaque, host_copy
@@ -92,7 +92,7 @@ class Failure(NamedTuple):
     event: Event | None = None
 
 
-class Recording(Observer):
+class Recording(Observer, Drawn):
     """Keeps every op that runs, with its values, until it has `max_ops` or `max_bytes` of them."""
 
     shows_failure = False  # in a notebook, where the line that would show it is never reached
@@ -196,17 +196,6 @@ class Recording(Observer):
         self._mishap = None
         if self.shows_failure and self.failure and (self.scenes or self.failure.event):
             _display_in_a_notebook(self)
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the stepper as one page that works offline."""
-        from teachflow.notebook.show import show
-
-        show(self).save(path)
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        from teachflow.notebook.show import show
-
-        return show(self)._repr_mimebundle_(**options)
 
     def __repr__(self) -> str:
         return f"<Recording of {len(self.events)} steps{', cut short' if self.cut else ''}>"

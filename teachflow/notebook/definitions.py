@@ -1,0 +1,74 @@
+"""What does `ops.tanh??` show? Its formula, and the source of its kernel and of its gradient."""
+
+import ast
+import inspect
+from collections.abc import Callable
+from textwrap import dedent, indent
+from typing import Any
+
+from teachflow.core.autodiff import flat
+from teachflow.core.op import Op
+
+Function = Callable[..., Any]
+
+
+def definition(op: Op) -> str:
+    kernels = _inside(op.kernel) or [op.kernel]
+    sections = {
+        "The maths:": _formula(op, kernels[0]),
+        "The kernel, on arrays:": "\n".join(map(_source, kernels)),
+        "The gradient of each input, where g is that of out:": _gradient(op),
+    }
+    return "\n\n".join(f"{title}\n{indent(text, '    ')}" for title, text in sections.items())
+
+
+def _formula(op: Op, kernel: Function) -> str:
+    """The stepper's formula, with the kernel's own names for the inputs."""
+    names = list(inspect.signature(kernel).parameters) if inspect.isfunction(kernel) else ["x"]
+    text = op.formula or f"{op.name}({', '.join(names)})"
+    for position, name in enumerate(names):
+        text = text.replace(f"{{{position}}}", name)
+    lines = text.replace("{", "").replace("}", "").splitlines()  # a setting shows as its name
+    if len(lines) == 1:
+        return f"out = {lines[0]}"
+    return "\n".join(f"out[{number}] = {line}" for number, line in enumerate(lines))
+
+
+def _gradient(op: Op) -> str:
+    if op.gradient is flat:
+        return "Nothing flows back through it."
+    rules = map(_source, _inside(op.gradient) if op.gradient else [])
+    return "\n".join(rules) or "There is no rule, so nothing can be differentiated through it."
+
+
+def _inside(function: Function) -> list[Function]:
+    """The functions that `each` or `define_op` was given, or else this one."""
+    is_ours = str(getattr(function, "__module__", "")).startswith("teachflow.")
+    if not (is_ours and inspect.isfunction(function) and function.__closure__):
+        return [function]
+    held = [cell.cell_contents for cell in function.__closure__]
+    items = [item for value in held for item in (value if type(value) is tuple else [value])]
+    return [found for item in items if callable(item) for found in _inside(item)]
+
+
+def _source(function: Function) -> str:
+    try:
+        if function.__name__ == "<lambda>":
+            return _lambda_source(function)
+        return dedent(inspect.getsource(function)).rstrip()
+    except (AttributeError, OSError, SyntaxError, TypeError, ValueError):  # it is not in a file
+        return repr(function)
+
+
+def _lambda_source(function: Function) -> str:
+    """Several lambdas may share a line. This is the last one to start before its code does."""
+    text, code = "".join(inspect.findsource(function)[0]), function.__code__
+    start = min((line, column) for line, _, column, end in code.co_positions() if end)
+    candidates = [
+        node
+        for node in ast.walk(ast.parse(text))
+        if isinstance(node, ast.Lambda)
+        and node.lineno == code.co_firstlineno
+        and (node.body.lineno, node.body.col_offset) <= start
+    ]
+    return ast.unparse(max(candidates, key=lambda node: node.col_offset))
