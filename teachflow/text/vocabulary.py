@@ -61,6 +61,7 @@ class Vocabulary(Mapping[str, int]):
         return [self._ids.get(word, self.UNKNOWN) for word in words_of(sentence)]
 
     def decode(self, ids: Iterable[int]) -> list[str]:
+        """The word of each id."""
         ids = list(ids)
         for number in ids:
             if not isinstance(number, Integral) or not 0 <= number < len(self):
@@ -77,6 +78,7 @@ class Vocabulary(Mapping[str, int]):
 
     @classmethod
     def load(cls, path: AnyPath) -> "Vocabulary":
+        """The dictionary that `save` wrote."""
         counts: dict[str, int] = {}
         fix = "Check that it is the dictionary, or build it again from the training text."
         for line in read_lines(path):
