@@ -1,17 +1,17 @@
-"""How is a picture resized? Each new pixel is a weighted sum of old ones: down, and then across.
+"""Which transforms change a picture's size? Resize, and a random crop that ends with one.
 
 MindSpore resizes a Pillow image with Pillow, which blurs as it shrinks. It resizes an array with
-OpenCV, which does not, and the weights here are OpenCV's.
+OpenCV, which does not, and `teachflow/data/resampling.py` has the same weights.
 """
 
 import math
 from enum import IntEnum
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
+from teachflow.data.resampling import Method, resample
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
@@ -40,6 +40,12 @@ PILLOW_FILTERS = {
     Inter.BICUBIC: Image.Resampling.BICUBIC,
     Inter.AREA: Image.Resampling.BOX,
     Inter.PILCUBIC: Image.Resampling.BICUBIC,
+}
+_METHODS: dict[Inter, Method] = {
+    Inter.NEAREST: "nearest",
+    Inter.BILINEAR: "linear",
+    Inter.BICUBIC: "cubic",
+    Inter.AREA: "area",
 }
 
 
@@ -108,34 +114,8 @@ def _resized(array: Any, size: tuple[int, int], way: Inter) -> Any:
         if array.dtype != np.uint8 or array.shape[2:] != (3,):
             raise DatasetError(f"{way} needs uint8 [height, width, 3].", "Use Inter.BICUBIC.")
         return np.asarray(Image.fromarray(array).resize(size[::-1], PILLOW_FILTERS[way]))
-    if way == Inter.NEAREST:
-        rows, columns = (np.arange(new) * old // new for old, new in zip(array.shape[-3:-1], size))
-        return array.take(rows, -3).take(columns, -2)
-    values, exact = array, np.result_type(array.dtype, np.float32)
-    for axis, new in zip((-3, -2), size):
-        sources, weights = _taps(values.shape[axis], new, way)
-        weights = weights.astype(exact).reshape(*weights.shape, *[1] * (-1 - axis))
-        values = sum(values.take(s, axis, mode="clip") * w for s, w in zip(sources, weights))
-    return _base.as_dtype(values, array.dtype)
-
-
-@lru_cache(256)
-def _taps(old: int, new: int, way: Inter) -> tuple[Any, Any]:
-    """Which old pixels make each new one, and their weights. Both are [taps, new]."""
-    step = old / new
-    start = np.arange(new) * step
-    if way == Inter.AREA:
-        sources = start.astype(int) + np.arange(math.ceil(step) + 1)[:, None]
-        overlap = np.minimum(sources + 1, start + step) - np.maximum(sources, start)
-        return sources, overlap.clip(0) / step
-    middle = start + step / 2 - 0.5
-    nearby = [[0], [1]] if way == Inter.BILINEAR else [[-1], [0], [1], [2]]
-    sources = np.floor(middle).astype(int) + nearby
-    far = abs(sources - middle)
-    if way == Inter.BILINEAR:
-        return sources, 1 - far
-    inner, outer = (1.25 * far - 2.25) * far**2 + 1, -0.75 * (far - 1) * (far - 2) ** 2
-    return sources, np.where(far <= 1, inner, outer)
+    resized = resample(array, size, _METHODS[way])
+    return resized if resized.dtype == array.dtype else _base.as_dtype(resized, array.dtype)
 
 
 __all__ = ["RandomResizedCrop", "Resize"]
