@@ -171,3 +171,20 @@ def test_tanh_is_approximated_in_float32_alone():
 def test_refusals(mistake, words):
     with refused(words):
         mistake()
+
+
+@pytest.mark.parametrize(
+    ("surprise", "words"),
+    [
+        (
+            lambda: train.CheckpointConfig(save_checkpoint_seconds=30),
+            "unless save_checkpoint_steps",
+        ),
+        (lambda: train.CheckpointConfig(keep_checkpoint_per_n_minutes=5), "has no effect"),
+        (lambda: new_model().train(2, line(), train.EarlyStopping("loss")), "patience=0"),
+        (lambda: ds.GeneratorDataset(lambda: iter(X), ["x"], shuffle=True), "cannot reorder"),
+    ],
+)
+def test_a_setting_that_does_not_do_what_it_says_is_pointed_out(surprise, words):
+    with pytest.warns(UserWarning, match=words):
+        surprise()

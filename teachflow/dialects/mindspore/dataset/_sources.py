@@ -25,7 +25,7 @@ from teachflow.dialects.mindspore.dataset._sampling import (
     order_of,
 )
 from teachflow.dialects.mindspore.dataset.config import _Dice
-from teachflow.dialects.surface import refuse_unless_default
+from teachflow.dialects.surface import note_quirk, refuse_unless_default
 
 
 class SourceDataset(Dataset):
@@ -146,6 +146,8 @@ class GeneratorDataset(SourceDataset):
                 "A sampler or a shard picks rows by number, which this source cannot give.",
                 "Give it __getitem__ and __len__, or use skip and take.",
             )
+        if shuffle:
+            note_quirk("shuffle=True cannot reorder a generator's rows. Call .shuffle(size) on it.")
         most = limit(num_samples)
         count = min(len(source), most or len(source)) if hasattr(kind, "__len__") else None
         if isinstance(source, GeneratorType):  # it runs only once, so keep its rows
