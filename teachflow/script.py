@@ -11,6 +11,7 @@ from typing import Any
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.source import is_ours
 from teachflow.dialects import enable
+from teachflow.training import parallel
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +25,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> int:
+    """Under `mpiexec`, a rank that fails takes the others with it."""
+    parallel.join()  # now, or a rank that failed before joining would leave the others waiting
+    status = 1
+    try:
+        status = _run(options)
+    except SystemExit as leaving:
+        status = leaving.code if isinstance(leaving.code, int) else int(leaving.code is not None)
+        raise
+    finally:
+        if status:
+            parallel.stop_job(status)
+    return status
+
+
+def _run(options: argparse.Namespace) -> int:
     script = Path(options.script)
     if not script.is_file():
         raise UsageError(f"There is no script {options.script!r}.")
@@ -36,7 +52,8 @@ def main(options: argparse.Namespace) -> int:
         try:
             exec(compile(script.read_bytes(), path, "exec"), vars(module))
         except (Exception, KeyboardInterrupt) as error:
-            print(_explanation(error), end="", file=sys.stderr)
+            who = f"Rank {parallel.rank()} failed.\n" if parallel.size() > 1 else ""
+            print(who + _explanation(error), end="", file=sys.stderr)
             return 130 if isinstance(error, KeyboardInterrupt) else 1
     return 0
 

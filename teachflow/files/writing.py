@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from teachflow.core.errors import TeachflowError
+from teachflow.files.ranks import own_folder, own_path
 from teachflow.files.reading import EARLIER, WORKSPACE, inside, quoted, refuse_links_out_of
 
 
@@ -20,8 +21,9 @@ class SaveError(TeachflowError, OSError):
 
 
 def write_file(path: Path, content: bytes) -> None:
+    path = own_path(path)
     draft = path.parent / f"{WORKSPACE}-{os.urandom(6).hex()}"
-    with _saving(path):
+    with saving(path):
         try:
             _write(draft, content)
             os.replace(draft, path)
@@ -31,9 +33,10 @@ def write_file(path: Path, content: bytes) -> None:
 
 def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
     """Replace all of these files in the folder, or none. Its other files are left alone."""
+    folder = own_folder(folder)
     workspace = folder / WORKSPACE
     new, earlier = workspace / "new", folder / EARLIER
-    with _saving(folder):
+    with saving(folder):
         for path in [earlier, *(inside(folder, name).parent for name in contents)]:
             refuse_links_out_of(folder, path)
         _tidy(folder)  # after an earlier save that was killed
@@ -88,7 +91,7 @@ def _move(source: Path, target: Path) -> None:
 
 
 @contextmanager
-def _saving(path: Path) -> Iterator[None]:
+def saving(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -1,7 +1,7 @@
 """What does `%load_ext teachflow` add to a notebook?
 
-The cell magics `%%step` and `%%live`, short tracebacks (`tracebacks.py`), and a notice when a
-cell that is run again adds its ops again (`reruns.py`).
+The cell magics `%%step`, `%%live` and `%%mpiexec` (`jobs.py`), short tracebacks (`tracebacks.py`),
+and a notice when a cell that is run again adds its ops again (`reruns.py`).
 """
 
 import ast
@@ -16,6 +16,7 @@ from IPython.core.magic import no_var_expand
 from IPython.display import display
 
 from teachflow.core.errors import TeachflowError, UsageError, suggestion
+from teachflow.notebook.jobs import mpiexec
 from teachflow.notebook.live import live
 from teachflow.notebook.reruns import RerunNotice
 from teachflow.notebook.show import show
@@ -78,6 +79,7 @@ def load(ipython: InteractiveShell) -> None:
     magics = CellMagics(ipython)
     ipython.register_magic_function(magics.step, "cell", "step")
     ipython.register_magic_function(magics.live, "cell", "live")
+    ipython.register_magic_function(no_var_expand(mpiexec), "cell", "mpiexec")
     ipython.events.register("pre_run_cell", magics.cell_started)
     ipython.events.register("post_run_cell", RerunNotice().cell_finished)
     ipython.set_custom_exc((TeachflowError, KeyboardInterrupt), show_briefly)

@@ -9,6 +9,7 @@ import traceback
 from types import TracebackType
 from typing import Any
 
+from IPython.core import interactiveshell
 from IPython.display import display
 
 from teachflow.core.errors import TeachflowError
@@ -29,6 +30,8 @@ def show_briefly(
     callers = _students_lines(trace)
     if isinstance(error, TeachflowError):
         callers, message = [s for s in callers if s != error.source], str(error)
+        if error.source.filename == interactiveshell.__file__:  # a magic itself has refused
+            callers, message = [], message.replace(f"\n  At {error.source}", "")
     else:
         message = "You stopped this cell." + (f"\n  At {callers.pop()}" if callers else "")
     lines = [wrapped(f"Called from {source}") for source in callers[-MOST_CALLERS:]]

@@ -57,16 +57,11 @@ from teachflow.ops.functions import (
     tanh,
 )
 from teachflow.ops.indexing import take
-from teachflow.ops.losses import (
-    cosine_similarity,
-    cross_entropy,
-    norm,
-    sigmoid_cross_entropy,
-    softmax_with_cross_entropy,
-)
+from teachflow.ops.losses import cross_entropy, sigmoid_cross_entropy, softmax_with_cross_entropy
 from teachflow.ops.masks import dropout
 from teachflow.ops.matrices import matmul, matrix_transpose
 from teachflow.ops.normalization import batch_norm
+from teachflow.ops.norms import cosine_similarity, norm
 from teachflow.ops.pooling import average_pool2d, max_pool2d
 from teachflow.ops.probabilities import log_softmax, softmax
 from teachflow.ops.quantization import fake_quantize

@@ -2,7 +2,7 @@
 
 # isort: skip_file
 
-from teachflow.dialects.mindspore import common, context, ops, nn, train, dataset
+from teachflow.dialects.mindspore import common, communication, context, ops, nn, train, dataset
 from teachflow.dialects.mindspore._compiling import jit
 from teachflow.dialects.mindspore._gradients import get_grad, grad, value_and_grad
 from teachflow.dialects.mindspore._names import publish
@@ -12,9 +12,10 @@ from teachflow.dialects.mindspore.common.parameter import Parameter, ParameterTu
 from teachflow.dialects.mindspore.common.seed import get_seed, set_seed
 from teachflow.dialects.mindspore.common.dtype import *
 from teachflow.dialects.mindspore.context import *
-from teachflow.dialects.mindspore.train import Model
+from teachflow.dialects.mindspore.train.model import Model
 from teachflow.dialects.mindspore.train.callback import *
 from teachflow.dialects.mindspore.train.serialization import *
+from teachflow.dialects.mindspore.train.summary import SummaryRecord
 
 __version__ = "2.10.0"
 ms_function = jit

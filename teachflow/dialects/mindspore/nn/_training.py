@@ -4,8 +4,10 @@ from typing import Any
 
 from teachflow.core.errors import DTypeError
 from teachflow.dialects.mindspore._gradients import _Recorded
+from teachflow.dialects.mindspore._parallel import get_auto_parallel_context, is_data_parallel
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.mindspore.common.dtype import float32
+from teachflow.dialects.mindspore.nn._distributed import reduced, start_alike
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.mindspore.nn.optim import Optimizer
 from teachflow.dialects.mindspore.ops.composite import GradOperation
@@ -34,14 +36,21 @@ class TrainOneStepCell(Cell):
         self.grad = GradOperation(get_by_list=True, sens_param=True)  # for a subclass's construct
 
     def grad_reducer(self, gradients: Any) -> Any:
-        """The mean of the gradients over all devices, of which there is one."""
-        return gradients
+        """In DATA_PARALLEL mode, the sum or the mean of all ranks' gradients."""
+        if not is_data_parallel():
+            return gradients
+        return reduced(self.weights, gradients, get_auto_parallel_context("gradients_mean"))
+
+    def __call__(self, /, *inputs: Any, **keywords: Any) -> Any:
+        start_alike(self)
+        return super().__call__(*inputs, **keywords)
 
     def construct(self, *inputs: Any) -> Any:
         call = _Recorded(self.network, inputs, {}, (), self.weights)
         loss = call.result
         sens = map_structure(lambda _: self.sens, loss) if self._is_scaled else None
         _, gradients = call.gradients(loss, sens)
+        gradients = self.grad_reducer(gradients)
         self.optimizer(gradients)
         if self.return_grad:
             return loss, {w.name: gradient for w, gradient in zip(self.weights, gradients)}

@@ -1,8 +1,9 @@
 """What does `Model.train` do? It calls a TrainOneStepCell on each batch, and tells the callbacks.
 
-Read `callback.py` next.
+Read `callback/_base.py` next.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -10,12 +11,15 @@ from typing import Any
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.mindspore import _outputs, nn
 from teachflow.dialects.mindspore._names import missing_attribute, publish
+from teachflow.dialects.mindspore._parallel import is_data_parallel
+from teachflow.dialects.mindspore.nn._distributed import start_alike
 from teachflow.dialects.mindspore.nn._training import TrainOneStepCell, WithEvalCell
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.mindspore.nn.metrics import Loss, Metric, get_metric_fn
-from teachflow.dialects.mindspore.train.callback import Callback, RunContext, _Facts
-from teachflow.dialects.surface import refuse_unless_default
+from teachflow.dialects.mindspore.train.callback._base import Callback, Facts, RunContext
+from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.training.optimizers import counted
+from teachflow.training.parallel import least
 
 _Tell = Callable[[str], None]
 
@@ -100,10 +104,12 @@ class Model:
             self._size(valid_dataset)
         facts = self._facts("train", train_dataset, callbacks)
         facts.update(epoch_num=epoch, train_dataset=train_dataset, valid_dataset=valid_dataset)
+        facts.batch_num = _batches_for_all(facts.batch_num)
         run = RunContext(facts)
         batches = train_dataset.create_tuple_iterator(num_epochs=epoch - initial_epoch)
         with _telling(run) as tell:
             tell("on_train_begin")
+            start_alike(self.train_network)
             for facts.cur_epoch_num in range(initial_epoch + 1, epoch + 1):
                 tell("on_train_epoch_begin")
                 self._train_epoch(batches, run, tell)
@@ -112,22 +118,22 @@ class Model:
                 tell("on_train_epoch_end")
                 facts.pop("metrics", None)
                 facts.pop("eval_results", None)
-                if run.get_stop_requested():
+                if _stops(run):
                     break
             tell("on_train_end")
 
     def _train_epoch(self, batches: Iterable[Any], run: RunContext, tell: _Tell) -> None:
         facts = run.original_args()
-        for batch in batches:
+        for batch in _in_step(batches) if is_data_parallel() else batches:
             facts.cur_step_num += 1
             facts.train_dataset_element = batch
             tell("on_train_step_begin")
             facts.net_outputs = self.train_network.set_train()(*batch)  # a callback may evaluate
             tell("on_train_step_end")
-            if run.get_stop_requested():
+            if _stops(run):
                 break
 
-    def _validate(self, dataset: Any, training: _Facts) -> None:
+    def _validate(self, dataset: Any, training: Facts) -> None:
         """Only callbacks that ask for evaluation by name hear of it, not those with `step_end`."""
         facts = self._facts("eval", dataset, training.list_callback)
         facts.cur_epoch_num = training.cur_epoch_num
@@ -203,7 +209,7 @@ class Model:
             raise UsageError("The dataset is empty.", "Check its filters, and drop_remainder.")
         return int(size)
 
-    def _facts(self, mode: str, dataset: Any, callbacks: Any) -> _Facts:
+    def _facts(self, mode: str, dataset: Any, callbacks: Any) -> Facts:
         given = list(callbacks) if isinstance(callbacks, list | tuple) else [callbacks]
         listening = [callback for callback in given if callback is not None]
         if not all(isinstance(callback, Callback) for callback in listening):
@@ -211,7 +217,7 @@ class Model:
                 "Each callback must be an instance of Callback.",
                 "Write callbacks=[LossMonitor()], with the brackets.",
             )
-        facts = _Facts(mode=mode, batch_num=self._size(dataset), list_callback=listening)
+        facts = Facts(mode=mode, batch_num=self._size(dataset), list_callback=listening)
         facts.update(cur_epoch_num=0, cur_step_num=0, dataset_sink_mode=False)
         facts.update(network=self.predict_network, loss_fn=self._loss_fn, optimizer=self._optimizer)
         facts.update(train_network=self.train_network, eval_network=self.eval_network)
@@ -219,6 +225,30 @@ class Model:
 
     def __getattr__(self, name: str) -> Any:
         raise missing_attribute(self, name, "Model")
+
+
+def _batches_for_all(mine: int) -> int:
+    """Each step needs every rank, so an epoch is as long as the shortest shard."""
+    if is_data_parallel() and (fewest := least(mine)) < mine:
+        note_quirk(f"Another rank has only {fewest} batches, so this one skips {mine - fewest}.")
+        return fewest
+    return mine
+
+
+def _in_step(batches: Iterable[Any]) -> Iterator[Any]:
+    """Batches while every rank has one. A generator's length may change from epoch to epoch."""
+    mine = iter(batches)
+    while least((batch := next(mine, None)) is not None):
+        yield batch
+    if batch is not None:
+        deque(mine, maxlen=0)  # or the next epoch would begin with the rest of this one
+
+
+def _stops(run: RunContext) -> bool:
+    """If a callback on one rank asks to stop, all do."""
+    if is_data_parallel() and not least(not run.get_stop_requested()):
+        run.request_stop()
+    return run.get_stop_requested()
 
 
 def _by_name(metrics: Any) -> dict[str, Metric]:

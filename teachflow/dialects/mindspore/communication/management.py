@@ -1,0 +1,24 @@
+"""Which of the job's processes is this one, and how many are there?"""
+
+from teachflow.core.errors import UsageError
+from teachflow.dialects.mindspore._names import publish
+from teachflow.training import parallel
+
+
+def init(backend_name: str | None = None) -> None:
+    """Join the job that `mpiexec` started. Whichever backend is named, MPI does the work."""
+    if backend_name not in (None, "mccl", "nccl", "hccl"):
+        raise UsageError(f"There is no backend {backend_name!r:.40}.", "Write init().")
+    parallel.join()
+
+
+def get_rank() -> int:
+    return parallel.rank()
+
+
+def get_group_size() -> int:
+    return parallel.size()
+
+
+__all__ = ["get_group_size", "get_rank", "init"]
+publish(globals())

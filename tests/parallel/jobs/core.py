@@ -1,0 +1,87 @@
+"""The core's ops between three ranks."""
+
+import numpy as np
+
+import teachflow as flow
+from teachflow import ops
+from teachflow.core.place import using
+from tests.parallel.jobs.running import refusal, run_all
+from tests.support.places import StrictPlace
+
+rank, size = flow.parallel.rank(), flow.parallel.size()
+MINE = np.float32([rank, 10 - 2 * rank])
+X = np.random.default_rng(0).normal(size=(12, 3)).astype("float32")
+Y = X @ np.float32([[1], [-2], [3]]) + 1
+
+
+def reduced():
+    return {op: ops.all_reduce(MINE, op).numpy() for op in ("sum", "mean", "max", "min")}
+
+
+def awkward():
+    grid = flow.Tensor(np.arange(6).reshape(2, 3) * (rank + 1))
+    with using(StrictPlace()):
+        on_a_device = ops.broadcast(ops.all_reduce(MINE)).numpy()
+    return {
+        "half": ops.all_reduce(MINE.astype("float16"), "mean").numpy(),
+        "scalar": ops.all_reduce(float(rank)).numpy(),
+        "empty": ops.broadcast(ops.all_reduce(np.zeros((0, 2), "float32"))).numpy(),
+        "transposed": ops.all_reduce(ops.transpose(grid, [1, 0])).numpy(),
+        "sent transposed": ops.broadcast(ops.transpose(grid, [1, 0]), 1).numpy(),
+        "bool": ops.broadcast(rank == 2, root=2).numpy(),
+        "on a device": on_a_device,
+        "untouched": grid.numpy() // (rank + 1),
+    }
+
+
+def gradients():
+    def of(function):
+        return flow.grad(lambda x: ops.sum(function(x)) * (rank + 1))(MINE).numpy()
+
+    found = {op: of(lambda x, op=op: ops.all_reduce(x, op)) for op in ("sum", "mean", "max")}
+    return {**found, "broadcast": of(lambda x: ops.broadcast(x, 1))}
+
+
+def fit(in_a_program):
+    xs, ys = X[rank::size], Y[rank::size]
+    w, b = flow.Parameter(np.zeros((3, 1), "float32")), flow.Parameter([0.0])
+    adam = flow.optimizers.Adam(0.1)
+    if in_a_program:
+        with flow.Program() as program:
+            x, y = flow.input("x", [None, 3]), flow.input("y", [None, 1])
+            adam.minimize(ops.mean((x @ w + b - y) ** 2), all_ranks=True)
+    for _ in range(10):
+        if in_a_program:
+            flow.Executor().run(program, {"x": xs, "y": ys})
+        else:
+            adam.minimize(ops.mean((xs @ w + b - ys) ** 2), all_ranks=True)
+    return np.append(w.numpy(), b.numpy())
+
+
+def recorded():
+    w = flow.Parameter(0.0, name="w")
+    with flow.record() as recording:
+        flow.optimizers.SGD(0.1).minimize(w * float(rank), all_ranks=True)
+    return [(e.op, e.phase, e.inputs[0].value, e.outputs[0].value) for e in recording.events[-2:]]
+
+
+def refused():
+    return {
+        "shape": refusal(lambda: ops.all_reduce(np.ones(2 + (rank == 2), "float32"))),
+        "op": refusal(lambda: (ops.broadcast if rank else ops.all_reduce)(MINE)),
+        "root": refusal(lambda: ops.broadcast(MINE, rank)),
+        "afterwards": ops.all_reduce(1).item(),
+    }
+
+
+if __name__ == "__main__":
+    run_all(
+        who=lambda: (rank, size),
+        reduced=reduced,
+        awkward=awkward,
+        gradients=gradients,
+        eager=lambda: fit(False),
+        program=lambda: fit(True),
+        recorded=recorded,
+        refused=refused,
+    )
