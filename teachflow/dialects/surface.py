@@ -4,6 +4,7 @@ import functools
 import inspect
 import warnings
 from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
 from typing import Any
 
 from teachflow.core.errors import DTypeError, UnsupportedName, UsageError, suggestion
@@ -12,6 +13,12 @@ from teachflow.core.source import user_source
 
 _noted: set[str] = set()
 on_reset.append(_noted.clear)
+
+
+def real_names_beside(module_file: str, owner: str) -> list[str]:
+    """What a module or class has in the real framework, by the table that lies in its dialect."""
+    lines = Path(module_file).with_name("real_names.txt").read_text(encoding="utf-8").splitlines()
+    return next((line.split()[1:] for line in lines if line.startswith(f"{owner}:")), [])
 
 
 def missing(owner: str, name: str, ours: Iterable[str], real: Collection[str]) -> UnsupportedName:

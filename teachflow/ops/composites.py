@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from teachflow.core.errors import ShapeError, shape_text
 from teachflow.core.tensor import Tensor
 from teachflow.ops.arithmetic import minimum, where
+from teachflow.ops.creation import zeros_like
 from teachflow.ops.functions import cast, erf, exp, sqrt, square, tanh
+from teachflow.ops.losses import sigmoid_cross_entropy
 from teachflow.ops.rearranging import concat, expand_dims, transpose
-from teachflow.ops.reductions import mean
+from teachflow.ops.reductions import cumsum, mean
 from teachflow.ops.shapes import checked_axis, differ
+from teachflow_kernels.arrays import Axes
 
 
 def stack(parts: Sequence[Tensor], axis: int) -> Tensor:
@@ -58,6 +61,16 @@ def gelu(x: Tensor, approximate: bool) -> Tensor:
     return x * cast(0.5 * (1 + erf(wide / math.sqrt(2))), x.dtype)
 
 
+def variance(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
+    """The mean of (x − mean(x))² along `axis`."""
+    return mean(square(x - mean(x, axis, keepdims=True)), axis, keepdims)
+
+
+def softplus(x: Tensor) -> Tensor:
+    """log(1 + exp(x)) is the cross-entropy of a "no", whose kernel cannot overflow."""
+    return sigmoid_cross_entropy(x, zeros_like(x))
+
+
 def standardize(x: Tensor, axes: tuple[int, ...], epsilon: float) -> Tensor:
     """Shifted and scaled to mean 0 and variance 1 along these axes, as layer norm does."""
     centred = x - mean(x, axes, keepdims=True)
@@ -74,5 +87,24 @@ def tile(x: Tensor, axis: int, count: int) -> Tensor:
     if count < 0:
         raise ShapeError(f"tile cannot make {count} copies.")
     if count == 0:
-        return x[(*[slice(None)] * axis, slice(0))]
+        return _along(x, axis, slice(0))
     return x if count == 1 else concat([x] * count, axis)
+
+
+def mirror_pad(x: Tensor, axis: int, before: int, after: int, repeat_edge: bool) -> Tensor:
+    """Longer by mirror images: `abc` becomes `b abc b`, or with `repeat_edge`, `a abc c`."""
+    skip, backwards = int(not repeat_edge), slice(None, None, -1)
+    head = _along(_along(x, axis, slice(skip, skip + before)), axis, backwards)
+    tail = _along(_along(x, axis, backwards), axis, slice(skip, skip + after))
+    return concat([head, x, tail], axis)
+
+
+def exclusive_cumsum(x: Tensor, axis: int, reverse: bool) -> Tensor:
+    """For each element, the total of those before it or, with `reverse`, of those after it."""
+    totals, zero = cumsum(x, axis, reverse), zeros_like(_along(x, axis, slice(1)))
+    shifted = _along(totals, axis, slice(1, None) if reverse else slice(-1))
+    return concat([shifted, zero] if reverse else [zero, shifted], axis)
+
+
+def _along(x: Tensor, axis: int, part: slice) -> Tensor:
+    return x[(*[slice(None)] * axis, part)]

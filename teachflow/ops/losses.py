@@ -13,10 +13,9 @@ from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.op import Gradients, Op
 from teachflow.core.program import Node
 from teachflow.core.tensor import Spec, Tensor
-from teachflow.ops import reductions
-from teachflow.ops.arithmetic import add, multiply, where
+from teachflow.ops.arithmetic import add, where
 from teachflow.ops.classes import as_labels, check_labels
-from teachflow.ops.functions import log, sigmoid, sqrt, square
+from teachflow.ops.functions import log, sigmoid
 from teachflow.ops.probabilities import log_softmax, softmax_gradient
 from teachflow.ops.rearranging import expand_dims
 from teachflow.ops.shapes import Shaped, checked_axis, identical, like_last, only, require, same
@@ -59,25 +58,6 @@ def sigmoid_cross_entropy(logits: Any, targets: Any) -> Tensor:
     gradient of logits = g · (sigmoid(logits) − targets)
     """
     return _sigmoid_cross_entropy(logits, targets)
-
-
-def cosine_similarity(x: Any, y: Any, axis: int = -1, keepdims: bool = False) -> Tensor:
-    """The cosine of the angle between vectors along `axis`: 1 if they point the same way.
-
-    out = Σ x · y / (|x| · |y|)
-    gradient of x = g · (y / (|x| · |y|) − out · x / |x|²), and likewise for y
-    """
-    dot = reductions.sum(multiply(x, y), axis, keepdims)
-    return dot / (norm(x, axis, keepdims) * norm(y, axis, keepdims))
-
-
-def norm(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
-    """The length of the vectors along `axis`, or of all elements as one vector.
-
-    out = sqrt(Σ x²)
-    gradient of x = g · x / out
-    """
-    return sqrt(reductions.sum(square(x), axis, keepdims))
 
 
 def _are_probabilities(labels: Any, ignore_index: int | None) -> bool:

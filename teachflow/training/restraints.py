@@ -1,16 +1,15 @@
 """What happens to a gradient on its way to the optimizer? It may be clipped, and given a decay."""
 
 from collections.abc import Sequence
-from functools import reduce
 
 from teachflow import ops
 from teachflow.core.tensor import Tensor
+from teachflow.ops.norms import global_norm
 
 
 def clip_by_norm(gradients: Sequence[Tensor], limit: float) -> list[Tensor]:
     """Shrink the gradients until, taken as one long vector, they are no longer than `limit`."""
-    length = ops.sqrt(reduce(ops.add, [ops.sum(ops.square(g)) for g in gradients]))
-    factor = limit / ops.maximum(length, limit)
+    factor = limit / ops.maximum(global_norm(gradients), limit)
     return [gradient * factor for gradient in gradients]
 
 

@@ -1,6 +1,5 @@
 """Which names does the real MindSpore have? Asked only when a program wants one that we lack."""
 
-from pathlib import Path
 from typing import Any
 
 from teachflow.dialects import surface
@@ -9,9 +8,7 @@ _SAME_AS = {"mindspore.ops.functional": "mindspore.ops"}
 
 
 def real_names(owner: str) -> list[str]:
-    lines = Path(__file__).with_name("real_names.txt").read_text(encoding="utf-8").splitlines()
-    start = f"{_SAME_AS.get(owner, owner)}:"
-    return next((line.split()[1:] for line in lines if line.startswith(start)), [])
+    return surface.real_names_beside(__file__, _SAME_AS.get(owner, owner))
 
 
 def publish(namespace: dict[str, Any]) -> None:

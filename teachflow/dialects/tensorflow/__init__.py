@@ -13,22 +13,17 @@ from teachflow.dialects.tensorflow._elementwise import (
 from teachflow.dialects.tensorflow._joining import *
 from teachflow.dialects.tensorflow._joining import add_n
 from teachflow.dialects.tensorflow._module import Module
+from teachflow.dialects.tensorflow._norms import clip_by_global_norm, clip_by_norm, norm
 from teachflow.dialects.tensorflow._ordering import argsort, sort
 from teachflow.dialects.tensorflow._printing import print
 from teachflow.dialects.tensorflow._reductions import (
     argmax, argmin, cumsum, reduce_all, reduce_any, reduce_max, reduce_mean, reduce_min,
     reduce_prod, reduce_sum,
 )  # fmt: skip
+from teachflow.dialects.tensorflow._repeating import *
 from teachflow.dialects.tensorflow._selecting import *
 from teachflow.dialects.tensorflow._shaping import *
-from teachflow.dialects.tensorflow.linalg import (
-    clip_by_global_norm,
-    clip_by_norm,
-    einsum,
-    matmul,
-    norm,
-    tensordot,
-)
+from teachflow.dialects.tensorflow.linalg import einsum, matmul, tensordot
 from teachflow.dialects.tensorflow._function import Graph, function
 from teachflow.dialects.tensorflow._tensor_array import TensorArray
 from teachflow.dialects.tensorflow._names import publish

@@ -6,17 +6,12 @@ from teachflow import ops
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow import _operators
 from teachflow.dialects.tensorflow._tensor import binary, operand, operation, unary, unwrap
-from teachflow.ops import functions
+from teachflow.ops import composites, functions
 
 
 def _sign(x: Tensor) -> Tensor:
     """Its gradient is zeros, where that of floor or round is None."""
     return ops.where(False, x, ops.sign(x))
-
-
-def _softplus(x: Tensor) -> Tensor:
-    """log(1 + exp(x)) is the cross-entropy of a "no", whose kernel cannot overflow."""
-    return ops.sigmoid_cross_entropy(x, ops.zeros_like(x))
 
 
 add, subtract = binary("add", _operators.add), binary("subtract", ops.subtract)
@@ -41,7 +36,7 @@ negative, square = unary("negative", ops.negative), unary("square", ops.square)
 sqrt, rsqrt = unary("sqrt", ops.sqrt), unary("rsqrt", lambda x: 1 / ops.sqrt(x))
 exp, log, erf = unary("exp", ops.exp), unary("log", ops.log), unary("erf", functions.erf)
 sin, cos, tanh = unary("sin", ops.sin), unary("cos", ops.cos), unary("tanh", ops.tanh)
-sigmoid, softplus = unary("sigmoid", ops.sigmoid), unary("softplus", _softplus)
+sigmoid, softplus = unary("sigmoid", ops.sigmoid), unary("softplus", composites.softplus)
 floor, ceil = unary("floor", ops.floor), unary("ceil", ops.ceil)
 round = unary("round", _operators.rounded)
 

@@ -1,6 +1,5 @@
 """Which names does the real TensorFlow have? Asked only when a program wants one that we lack."""
 
-from pathlib import Path
 from typing import Any
 
 from teachflow.core.errors import UnsupportedName
@@ -10,8 +9,7 @@ _KERAS = ("keras", "initializers", "losses", "metrics", "optimizers")
 
 
 def real_names(owner: str) -> list[str]:
-    lines = Path(__file__).with_name("real_names.txt").read_text(encoding="utf-8").splitlines()
-    return next((line.split()[1:] for line in lines if line.startswith(f"{owner}:")), [])
+    return surface.real_names_beside(__file__, owner)
 
 
 def publish(namespace: dict[str, Any]) -> None:

@@ -14,7 +14,7 @@ from teachflow.dialects.tensorflow._static import axes_of, one_int
 from teachflow.dialects.tensorflow._tensor import Function, operand, operation, unwrap
 from teachflow.dialects.tensorflow.dtypes import core_dtype, int64
 from teachflow.dialects.tensorflow.errors import invalid
-from teachflow.ops import reductions
+from teachflow.ops import composites, reductions
 from teachflow_kernels.arrays import Axes
 
 Reducer = Callable[[Tensor, Axes, bool], Tensor]
@@ -53,7 +53,7 @@ def _extreme(reducer: Reducer, sign: int) -> Reducer:
 def _variance(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
     if x.dtype.kind != "f":
         raise DTypeError(f"A variance needs floats, not {x.dtype}.", "Convert with tf.cast.")
-    return ops.mean(ops.square(x - ops.mean(x, axis, keepdims=True)), axis, keepdims)
+    return composites.variance(x, axis, keepdims)
 
 
 def _any(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
@@ -89,14 +89,8 @@ argmax, argmin = _position("argmax", ops.argmax), _position("argmin", ops.argmin
 def cumsum(x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False) -> Tensor:
     """The running total. With `exclusive`, an element's own value is not yet in it."""
     x = unwrap(x)
-    axis = axis_in(axis, x.ndim)
-    totals = reductions.cumsum(x, axis, bool(reverse))
-    if not exclusive:
-        return totals
-    before = (slice(None),) * axis
-    zero = ops.zeros_like(x[(*before, slice(1))])
-    shifted = totals[(*before, slice(1, None) if reverse else slice(-1))]
-    return ops.concat([shifted, zero] if reverse else [zero, shifted], axis)
+    running = composites.exclusive_cumsum if exclusive else reductions.cumsum
+    return running(x, axis_in(axis, x.ndim), bool(reverse))
 
 
 __all__ = [

@@ -21,6 +21,7 @@ from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow._tensor import Tensor, TensorLike, unwrap, wrap
 from teachflow.dialects.tensorflow._variable import Cell, Variable
 from teachflow.dialects.tensorflow.errors import StateError, invalid
+from teachflow.graphs.nests import refill
 from teachflow.training.tape_plans import by_plan
 
 Found = dict[core.Tensor, core.Tensor]
@@ -123,7 +124,7 @@ class GradientTape:
         else:
             totals = [_total(tape, source, found, zeros) for source in wanted]
             results = [None if total is None else wrap(total) for total in totals]
-        return nest._refilled(sources, iter(results))
+        return refill(sources, results, exact=True)
 
     def jacobian(
         self,

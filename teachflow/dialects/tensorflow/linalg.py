@@ -1,6 +1,5 @@
-"""`tf.linalg`: products of tensors, and the lengths of vectors."""
+"""`tf.linalg`: products of tensors. Its norms are in `_norms.py`."""
 
-import math
 import re
 from collections import Counter
 from string import ascii_letters
@@ -9,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow import _operators
 from teachflow.dialects.tensorflow._creating import eye
 from teachflow.dialects.tensorflow._names import publish
+from teachflow.dialects.tensorflow._norms import global_norm, norm
 from teachflow.dialects.tensorflow._shaping import axis_in
-from teachflow.dialects.tensorflow._static import axes_of, settled, size_along
-from teachflow.dialects.tensorflow._tensor import operand, operation, unwrap, unwrap_alike, wrap
+from teachflow.dialects.tensorflow._static import settled, size_along
+from teachflow.dialects.tensorflow._tensor import operation, unwrap, unwrap_alike
 from teachflow.dialects.tensorflow.errors import invalid
 from teachflow.ops import matrices
 from teachflow.ops.shapes import differ
@@ -96,57 +96,6 @@ def _spelt_out(equation: str, operands: list[Tensor], spare: list[str]) -> tuple
     if len(set(output)) < len(output) or not set(output) <= set("".join(terms)):
         raise invalid("einsum: each letter after -> must be there once, and also before it.")
     return terms, output
-
-
-@operation
-def norm(tensor: Any, ord: Any = "euclidean", axis: Any = None, keepdims: Any = None) -> Tensor:
-    """The length of the vectors along `axis`, or of all elements. Two axes mean matrices."""
-    x, axes, keep = unwrap(tensor), axes_of(axis), bool(keepdims)
-    of_matrices = isinstance(axes, tuple) and len(axes) == 2
-    if ord == "euclidean" or ord == ("fro" if of_matrices else 2):
-        return _length(x, axes, keep)
-    if of_matrices and ord in (1, math.inf):  # the largest total of a column, or of a row
-        return ops.max(ops.sum(abs(x), axes[ord != 1], keepdims=True), axes, keep)
-    if of_matrices or isinstance(ord, str) or ord <= 0:
-        raise UsageError(
-            f"teachflow has no {'matrix' if of_matrices else 'vector'} norm of order {ord!r}.",
-            "Use 'euclidean', 1 or np.inf, or for vectors any number above 0.",
-        )
-    if ord in (1, math.inf):
-        return (ops.sum if ord == 1 else ops.max)(abs(x), axes, keep)
-    return ops.power(ops.sum(abs(x) ** ord, axes, keep), 1 / ord)
-
-
-@operation
-def global_norm(t_list: Any) -> Tensor:
-    """The length of all the tensors' elements as one vector. A None is left out."""
-    squares = [ops.sum(ops.square(unwrap(t))) for t in t_list if t is not None]
-    return ops.sqrt(sum(squares[1:], squares[0]) if squares else unwrap(0.0))
-
-
-@operation
-def clip_by_norm(t: Any, clip_norm: Any, axes: Any = None) -> Tensor:
-    """Shrunk, if need be, until its length is at most `clip_norm`."""
-    x = unwrap(t)
-    limit = operand(clip_norm, x.dtype)
-    return x * limit / ops.maximum(_length(x, axes_of(axes), keepdims=True), limit)
-
-
-def _length(x: Tensor, axes: Any, keepdims: bool) -> Tensor:
-    squares = ops.sum(ops.square(x), axes, keepdims)
-    zero = squares == 0  # whose root has no gradient
-    return ops.where(zero, 0, ops.sqrt(ops.where(zero, 1, squares)))
-
-
-@operation
-def clip_by_global_norm(t_list: Any, clip_norm: Any, use_norm: Any = None) -> tuple[list[Any], Any]:
-    """All shrunk alike until their `global_norm` is at most `clip_norm`, and what that was."""
-    if not isinstance(t_list, list | tuple):
-        raise DTypeError("clip_by_global_norm needs a list of tensors.")
-    length = unwrap(global_norm(t_list) if use_norm is None else use_norm)
-    limit = operand(clip_norm, length.dtype)
-    scale = limit * ops.minimum(1 / length, 1 / limit) + (length - length)  # NaN if not finite
-    return [None if t is None else wrap(unwrap(t) * scale) for t in t_list], wrap(length)
 
 
 __all__ = ["einsum", "eye", "global_norm", "matmul", "norm", "tensordot"]

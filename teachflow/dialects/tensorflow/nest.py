@@ -1,31 +1,28 @@
 """What is a structure? Tuples, lists and dicts inside one another, with tensors as leaves."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import repeat
 from typing import Any
 
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.tensorflow._names import publish
-
-_NESTS = (list, tuple, dict)
+from teachflow.graphs.nests import leaves, refill, sorted_keys
 
 
 def is_nested(seq: Any) -> bool:
-    return isinstance(seq, _NESTS)
+    return isinstance(seq, list | tuple | dict)
 
 
 def flatten(structure: Any) -> list[Any]:
     """The leaves, in order. Those of a dict are in the order of their sorted keys."""
-    if not isinstance(structure, _NESTS):
-        return [structure]
-    return [leaf for item in _items(structure) for leaf in flatten(item)]
+    return leaves(structure, exact=True)
 
 
 def pack_sequence_as(structure: Any, flat_sequence: Sequence[Any]) -> Any:
     """The opposite of `flatten`: these leaves, in the form of `structure`."""
     if len(flat_sequence) != (count := len(flatten(structure))):
         raise UsageError(f"The structure has {count} leaves, but {len(flat_sequence)} were given.")
-    return _refilled(structure, iter(flat_sequence))
+    return refill(structure, flat_sequence, exact=True)
 
 
 def map_structure(func: Callable[..., Any], *structure: Any, check_types: bool = True) -> Any:
@@ -33,7 +30,7 @@ def map_structure(func: Callable[..., Any], *structure: Any, check_types: bool =
     first, *others = structure
     for other in others:
         assert_same_structure(first, other, check_types)
-    return _refilled(first, map(func, *map(flatten, structure)))
+    return refill(first, map(func, *map(flatten, structure)), exact=True)
 
 
 def assert_same_structure(nest1: Any, nest2: Any, check_types: bool = True) -> None:
@@ -51,29 +48,15 @@ def assert_same_structure(nest1: Any, nest2: Any, check_types: bool = True) -> N
 
 
 def _outline(structure: Any) -> str:
-    return str(_refilled(structure, repeat("x")))
+    return str(refill(structure, repeat("x"), exact=True))
 
 
 def _kind(structure: Any) -> str:
     return "dict" if isinstance(structure, dict) else type(structure).__name__
 
 
-def _items(structure: Any) -> Any:
-    return (
-        [structure[key] for key in sorted(structure)] if isinstance(structure, dict) else structure
-    )
-
-
-def _refilled(structure: Any, leaves: Iterator[Any]) -> Any:
-    if isinstance(structure, dict):
-        filled = {key: _refilled(structure[key], leaves) for key in sorted(structure)}
-        twin = structure.copy()  # keeps its class and the order of its keys
-        twin.update(filled)
-        return twin
-    if not isinstance(structure, _NESTS):
-        return next(leaves)
-    items = [_refilled(item, leaves) for item in structure]
-    return getattr(structure, "_make", type(structure))(items)
+def _items(nest: Any) -> Any:
+    return [nest[key] for key in sorted_keys(nest)] if isinstance(nest, dict) else nest
 
 
 __all__ = ["assert_same_structure", "flatten", "is_nested", "map_structure", "pack_sequence_as"]

@@ -1,25 +1,21 @@
 """What does Fluid's Executor add to the core's? It finds things by name, and carries lengths."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from typing import Any
-
-import numpy as np
 
 from teachflow.core import executor as core
 from teachflow.core.errors import DTypeError, UsageError
-from teachflow.core.feeding import as_feed, check_feed
 from teachflow.core.place import Place
-from teachflow.core.tensor import to_array
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle._results import Result
 from teachflow.dialects.paddle.fluid import lod_tensor
+from teachflow.dialects.paddle.fluid._feeding import fed_arrays, storing
 from teachflow.dialects.paddle.fluid._program import Operator, Program, default_main_program
-from teachflow.dialects.paddle.fluid._scope import Cell, Scope, global_scope, scope_guard
+from teachflow.dialects.paddle.fluid._scope import Scope, global_scope, scope_guard
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.compiler import CompiledProgram
 from teachflow.dialects.surface import refuse_unless_default
-from teachflow_kernels.arrays import Array, Offsets, host_copy
+from teachflow_kernels.arrays import Array, host_copy
 
 __all__ = ["Executor", "global_scope", "scope_guard"]
 
@@ -62,9 +58,9 @@ class Executor:
         wanted = [_find(program, item) for item in items if not isinstance(item, Operator)]
         targets: list[core.Target] = [variable._cell for variable in wanted]
         targets += [variable._lod.offsets for variable in wanted if variable._lod]
-        arrays, lasting = _arrays(program, feed)
+        arrays, lasting = fed_arrays(program, feed)
         chosen = program._prune(items) if use_prune and items else program
-        with _storing(lasting) if lasting else nullcontext():
+        with storing(lasting) if lasting else nullcontext():
             results = core.execute(chosen._core, arrays, targets, self.place)
         offsets = iter(results[len(wanted) :])
         return [
@@ -74,20 +70,6 @@ class Executor:
 
     def close(self) -> None:
         """There is nothing to release: real Paddle says goodbye to its parameter servers here."""
-
-
-@contextmanager
-def _storing(fed: dict[Cell, Array]) -> Iterator[None]:
-    """Feeding a persistable variable, such as a learning rate, sets it, unless the run fails."""
-    before = {cell: global_scope().var(cell.name).get_tensor()._array for cell in fed}
-    for cell, array in fed.items():
-        cell.store(array.copy())
-    try:
-        yield
-    except BaseException:
-        for cell, array in before.items():
-            cell.store(array)
-        raise
 
 
 def _flat(fetch_list: Any) -> list[Any]:
@@ -109,50 +91,6 @@ def _find(program: Program, item: Any) -> Variable:
             "Run the code that builds it again, or run the Program that it belongs to.",
         )
     return program._vars[name] if name in program._vars else program.global_block().var(name)
-
-
-def _arrays(program: Program, feed: Any) -> tuple[dict[str, Array], dict[Cell, Array]]:
-    """The checked feed, and its persistable part. A name that the program lacks is passed over."""
-    if isinstance(feed, list) and len(feed) == 1:  # a DataLoader gives a feed for each Place
-        feed = feed[0]
-    arrays: dict[str, Array] = {}
-    lasting: dict[Cell, Array] = {}
-    for name, value in as_feed(feed).items():
-        variable = program._vars.get(name)
-        arrays[name] = array = None if variable is None else _array(name, value)
-        if variable is None:
-            continue
-        if variable.persistable:
-            lasting[variable._cell] = array
-        elif not variable.is_data:
-            raise UsageError(
-                f"{name!r} is no input, so it cannot be fed.", "Feed what fluid.data made."
-            )
-        if variable._checks_feed:
-            check_feed(program._core.inputs[name], array)
-        if variable._lod:
-            arrays[variable._lod.offsets.name] = _offsets(variable, value)
-    return arrays, lasting
-
-
-def _array(name: str, value: Any) -> Array:
-    if type(value) is np.ndarray:
-        return value
-    if isinstance(value, lod_tensor.LoDTensor) and value._array is not None:
-        return value._array
-    if isinstance(value, list | tuple):
-        raise DTypeError(
-            f"The input {name!r} was fed a {type(value).__name__}.",
-            "Make it an array, with np.array(..., dtype=...), or use a DataFeeder.",
-        )
-    return np.atleast_1d(to_array(value))
-
-
-def _offsets(variable: Variable, value: Any) -> Offsets:
-    if not isinstance(value, lod_tensor.LoDTensor) or not value.lod():
-        return Offsets()  # only an operator on sequences will object
-    lod_tensor.check_lengths(value)
-    return Offsets(map(tuple, value.lod()))
 
 
 def _fetched(variable: Variable, array: Array, offsets: Any, as_numpy: bool) -> Any:

@@ -3,6 +3,7 @@
 from teachflow.dialects.paddle.fluid.operators import (  # noqa: F401
     arithmetic,
     classification,
+    creation,
     pictures,
     sequences,
     tensors,

@@ -1,136 +1,18 @@
-"""Fluid's operators that make tensors, convert them and move their elements about."""
+"""Fluid's operators that convert tensors and move their elements about."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
 
 from teachflow import ops
 from teachflow.core.errors import UsageError
-from teachflow.core.op import Op
 from teachflow.core.tensor import Tensor
-from teachflow.dialects.paddle.fluid._dtypes import VarType, numpy_dtype
+from teachflow.dialects.paddle.fluid._dtypes import numpy_dtype
 from teachflow.dialects.paddle.fluid.operators.arithmetic import as_matrix
-from teachflow.dialects.paddle.fluid.operators.table import stream_for, translates
+from teachflow.dialects.paddle.fluid.operators.creation import computed_sizes, known_sizes
+from teachflow.dialects.paddle.fluid.operators.table import translates
 from teachflow.ops import dynamic
-from teachflow.ops.creation import fill_along, shape_of
+from teachflow.ops.creation import shape_of
 from teachflow.ops.shapes import checked_axis
-from teachflow_kernels.dropout import RepeatingStream
-
-
-def _computed(whole: Tensor | None, items: Sequence[Tensor]) -> Tensor | None:
-    """Sizes that come from the Program itself: as one tensor, or as a list of single numbers."""
-    return ops.concat([ops.cast(item, "int64") for item in items]) if items else whole
-
-
-def _known(shape: Sequence[int], sizes: Tensor) -> tuple[int | None, ...]:
-    return tuple(size if size > 0 else None for size in shape) or (None,) * len(sizes)
-
-
-def _in_full(value: float, str_value: str) -> float:
-    """`value` is a float32 in a file, so `str_value` repeats it in full."""
-    if not str_value:
-        return value
-    return int(str_value) if str_value.lstrip("-").isdecimal() else float(str_value)
-
-
-@translates("fill_constant", lists=["ShapeTensorList"])
-def _fill_constant(
-    shape: Sequence[int] = (),
-    value: float = 0.0,
-    dtype: int = VarType.FP32,
-    str_value: str = "",
-    ShapeTensor: Tensor | None = None,
-    ShapeTensorList: Sequence[Tensor] = (),
-) -> Tensor:
-    kind, sizes = numpy_dtype(dtype), _computed(ShapeTensor, ShapeTensorList)
-    value = kind.type(_in_full(value, str_value)).item()
-    if sizes is None:
-        return ops.fill(shape, value, kind)
-    return dynamic.fill(sizes, known=_known(shape, sizes), value=value, dtype=kind)
-
-
-@translates("fill_constant_batch_size_like")
-def _fill_constant_batch_size_like(
-    Input: Tensor,
-    shape: Sequence[int],
-    value: float = 0.0,
-    dtype: int = VarType.FP32,
-    input_dim_idx: int = 0,
-    output_dim_idx: int = 0,
-    str_value: str = "",
-) -> Tensor:
-    value = _in_full(value, str_value)
-    sizes = tuple(None if axis == output_dim_idx else size for axis, size in enumerate(shape))
-    return fill_along(Input, shape=sizes, axis=input_dim_idx, value=value, dtype=numpy_dtype(dtype))
-
-
-@translates("fill_zeros_like", row_wise=True)
-def _fill_zeros_like(X: Tensor) -> Tensor:
-    return ops.zeros_like(X)
-
-
-@translates("fill_any_like", row_wise=True)
-def _fill_any_like(X: Tensor, value: float = 0.0) -> Tensor:
-    return ops.ones_like(X) if value == 1 else ops.ones_like(X) * X.dtype.type(value)
-
-
-@translates("assign_value")
-def _assign_value(
-    shape: Sequence[int],
-    dtype: int,
-    fp32_values: Any = (),
-    int32_values: Any = (),
-    int64_values: Any = (),
-    bool_values: Any = (),
-) -> Tensor:
-    values = max(fp32_values, int32_values, int64_values, bool_values, key=len)
-    return Tensor(np.reshape(values, shape), numpy_dtype(dtype))
-
-
-def _random(
-    plain: Callable[..., Tensor],
-    computed: Op,
-    shape: Sequence[int],
-    sizes: Tensor | None,
-    dtype: int,
-    seed: int,
-    **numbers: float,
-) -> Tensor:
-    attrs = {**numbers, "dtype": numpy_dtype(dtype), "stream": stream_for(seed, RepeatingStream)}
-    return (
-        plain(shape, **attrs)
-        if sizes is None
-        else computed(sizes, known=_known(shape, sizes), **attrs)
-    )
-
-
-@translates("uniform_random", lists=["ShapeTensorList"])
-def _uniform_random(
-    shape: Sequence[int] = (),
-    min: float = -1.0,
-    max: float = 1.0,
-    seed: int = 0,
-    dtype: int = VarType.FP32,
-    ShapeTensor: Tensor | None = None,
-    ShapeTensorList: Sequence[Tensor] = (),
-) -> Tensor:
-    sizes = _computed(ShapeTensor, ShapeTensorList)
-    return _random(ops.uniform, dynamic.uniform, shape, sizes, dtype, seed, low=min, high=max)
-
-
-@translates("gaussian_random", lists=["ShapeTensorList"])
-def _gaussian_random(
-    shape: Sequence[int] = (),
-    mean: float = 0.0,
-    std: float = 1.0,
-    seed: int = 0,
-    dtype: int = VarType.FP32,
-    ShapeTensor: Tensor | None = None,
-    ShapeTensorList: Sequence[Tensor] = (),
-) -> Tensor:
-    sizes = _computed(ShapeTensor, ShapeTensorList)
-    return _random(ops.normal, dynamic.normal, shape, sizes, dtype, seed, mean=mean, std=std)
 
 
 @translates("assign", row_wise=True)
@@ -156,12 +38,12 @@ def _reshape(
     Shape: Tensor | None = None,
     ShapeTensor: Sequence[Tensor] = (),
 ) -> dict[str, Any]:
-    sizes = _computed(Shape, ShapeTensor)
+    sizes = computed_sizes(Shape, ShapeTensor)
     if sizes is None:
         return {"Out": ops.reshape(X, [size or None for size in shape]), "XShape": None}
     own = ops.concat([shape_of(X), ops.fill([len(sizes)], 0, "int64")])[: len(sizes)]
     sizes = ops.where(sizes == 0, own, ops.cast(sizes, "int64"))
-    return {"Out": dynamic.reshape(X, sizes, known=_known(shape, sizes)), "XShape": None}
+    return {"Out": dynamic.reshape(X, sizes, known=known_sizes(shape, sizes)), "XShape": None}
 
 
 @translates("flatten2")
@@ -242,7 +124,10 @@ def _slice(
     StartsTensorList: Sequence[Tensor] = (),
     EndsTensorList: Sequence[Tensor] = (),
 ) -> Tensor:
-    computed = _computed(StartsTensor, StartsTensorList), _computed(EndsTensor, EndsTensorList)
+    computed = (
+        computed_sizes(StartsTensor, StartsTensorList),
+        computed_sizes(EndsTensor, EndsTensorList),
+    )
     if all(bounds is None for bounds in computed):
         return _strided_slice(Input, axes, starts, ends, [1] * len(axes), decrease_axis)
     first, last = (

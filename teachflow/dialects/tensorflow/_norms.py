@@ -1,0 +1,54 @@
+"""How long is a tensor, and how is one that is too long shrunk?"""
+
+import math
+from typing import Any
+
+from teachflow import ops
+from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.tensor import Tensor
+from teachflow.dialects.tensorflow._static import axes_of
+from teachflow.dialects.tensorflow._tensor import operand, operation, unwrap, wrap
+from teachflow.ops import norms
+
+
+@operation
+def norm(tensor: Any, ord: Any = "euclidean", axis: Any = None, keepdims: Any = None) -> Tensor:
+    """The length of the vectors along `axis`, or of all elements. Two axes mean matrices."""
+    x, axes, keep = unwrap(tensor), axes_of(axis), bool(keepdims)
+    of_matrices = isinstance(axes, tuple) and len(axes) == 2
+    if ord == "euclidean" or ord == ("fro" if of_matrices else 2):
+        return norms.safe_norm(x, axes, keep)
+    if of_matrices and ord in (1, math.inf):  # the largest total of a column, or of a row
+        return ops.max(ops.sum(abs(x), axes[ord != 1], keepdims=True), axes, keep)
+    if of_matrices or isinstance(ord, str) or ord <= 0:
+        raise UsageError(
+            f"teachflow has no {'matrix' if of_matrices else 'vector'} norm of order {ord!r}.",
+            "Use 'euclidean', 1 or np.inf, or for vectors any number above 0.",
+        )
+    return norms.p_norm(x, ord, axes, keep)
+
+
+@operation
+def global_norm(t_list: Any) -> Tensor:
+    """The length of all the tensors' elements as one vector. A None is left out."""
+    tensors = [unwrap(t) for t in t_list if t is not None]
+    return norms.global_norm(tensors) if tensors else unwrap(0.0)
+
+
+@operation
+def clip_by_norm(t: Any, clip_norm: Any, axes: Any = None) -> Tensor:
+    """Shrunk, if need be, until its length is at most `clip_norm`."""
+    x = unwrap(t)
+    limit = operand(clip_norm, x.dtype)
+    return x * limit / ops.maximum(norms.safe_norm(x, axes_of(axes), keepdims=True), limit)
+
+
+@operation
+def clip_by_global_norm(t_list: Any, clip_norm: Any, use_norm: Any = None) -> tuple[list[Any], Any]:
+    """All shrunk alike until their `global_norm` is at most `clip_norm`, and what that was."""
+    if not isinstance(t_list, list | tuple):
+        raise DTypeError("clip_by_global_norm needs a list of tensors.")
+    length = unwrap(global_norm(t_list) if use_norm is None else use_norm)
+    limit = operand(clip_norm, length.dtype)
+    scale = limit * ops.minimum(1 / length, 1 / limit) + (length - length)  # NaN if not finite
+    return [None if t is None else wrap(unwrap(t) * scale) for t in t_list], wrap(length)

@@ -1,0 +1,52 @@
+"""How long is a vector, and how alike are two? Each answer is a few other ops in a row."""
+
+import math
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+from teachflow.core.tensor import Tensor
+from teachflow.ops import reductions
+from teachflow.ops.arithmetic import add, multiply, power, where
+from teachflow.ops.functions import sqrt, square
+from teachflow_kernels.arrays import Axes
+
+
+def cosine_similarity(x: Any, y: Any, axis: int = -1, keepdims: bool = False) -> Tensor:
+    """The cosine of the angle between vectors along `axis`: 1 if they point the same way.
+
+    out = Σ x · y / (|x| · |y|)
+    gradient of x = g · (y / (|x| · |y|) − out · x / |x|²), and likewise for y
+    """
+    dot = reductions.sum(multiply(x, y), axis, keepdims)
+    return dot / (norm(x, axis, keepdims) * norm(y, axis, keepdims))
+
+
+def norm(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
+    """The length of the vectors along `axis`, or of all elements as one vector.
+
+    out = sqrt(Σ x²)
+    gradient of x = g · x / out
+    """
+    return sqrt(reductions.sum(square(x), axis, keepdims))
+
+
+def safe_norm(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
+    """Like `norm`, but a vector of zeros gets the gradient 0, and not 0 / 0."""
+    squares = reductions.sum(square(x), axis, keepdims)
+    zero = squares == 0
+    return where(zero, 0, sqrt(where(zero, 1, squares)))
+
+
+def p_norm(x: Tensor, p: float, axis: Axes, keepdims: bool) -> Tensor:
+    """(Σ |x|^p)^(1 / p). As p grows to infinity, that becomes the largest |x|."""
+    if p == math.inf:
+        return reductions.max(abs(x), axis, keepdims)
+    if p == 1:
+        return reductions.sum(abs(x), axis, keepdims)
+    return power(reductions.sum(abs(x) ** p, axis, keepdims), 1 / p)
+
+
+def global_norm(tensors: Sequence[Tensor]) -> Tensor:
+    """The length of all the tensors' elements, taken as one long vector."""
+    return sqrt(reduce(add, [reductions.sum(square(x)) for x in tensors]))
