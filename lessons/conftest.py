@@ -1,5 +1,15 @@
 """Tells nbval which parts of a lesson's outputs may differ from run to run."""
 
+import pytest
+
+from tests.support.launching import mpiexec_or_skip
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if item.path.name == "22_several_processes.ipynb" and item.path.parent.name == "lessons":
+        mpiexec_or_skip()
+
 
 def pytest_collectstart(collector):
     if collector.path.suffix == ".ipynb" and hasattr(collector, "skip_compare"):

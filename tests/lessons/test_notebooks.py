@@ -9,6 +9,7 @@ import pytest
 from lessons.store import execute
 from teachflow.lab import LESSONS
 from teachflow.notebook.reruns import NOTICE
+from tests.support.launching import mpiexec_or_skip
 
 NUMBERED = sorted(path.name for path in LESSONS.glob("[0-9][0-9]_*.ipynb"))
 PAGES = ["start.ipynb", *NUMBERED]
@@ -94,6 +95,8 @@ def test_each_solution_passes_when_pasted_into_the_lesson(name):
     assert list(solutions) == list(exercises(lesson))
     for check, cell in exercises(lesson).items():
         cell.source = solutions[check].source
+    if any(cell.source.startswith("%%mpiexec") for cell in lesson.cells):
+        mpiexec_or_skip()
     execute(lesson)
     assert [verdict for verdict in verdicts(lesson) if not verdict.startswith("Correct")] == []
 
