@@ -53,7 +53,8 @@ class Op:
         self._checked: set[tuple[Any, ...]] = set()
         ours = str(getattr(self.kernel, "__module__", "")).startswith("teachflow_kernels")
         self.is_plain = ours and not self.needs_xp  # its kernel runs none of the user's code
-        # `op??` would show this class. Told of a wrapped call with no source, it asks `getdoc`.
+        # IPython's `op??` shows the source of this class, unless the op says that it wraps
+        # something built in, which has none. Then it shows `getdoc()`.
         self.__wrapped__ = self.__call__.__call__  # type: ignore[operator]
 
     def __repr__(self) -> str:

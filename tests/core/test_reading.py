@@ -41,6 +41,12 @@ def test_read_next_leads_through_the_whole_core_in_the_order_of_its_contents():
     assert {"__init__.py", *visited[:-1]} == {path.name for path in CORE.glob("*.py")}
 
 
+@pytest.mark.parametrize("folder", ["graphs", "watching"])
+def test_a_package_lists_its_files(folder):
+    listed = re.findall(r"^(\w+\.py) ", opening(PACKAGE / folder / "__init__.py"), re.MULTILINE)
+    assert {"__init__.py", *listed} == {path.name for path in (PACKAGE / folder).glob("*.py")}
+
+
 def files_named_in(text):
     return set(re.findall(r"`((?!tests/)[\w/]+\.py)`", text))
 
