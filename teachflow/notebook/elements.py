@@ -12,7 +12,7 @@ from teachflow.data.pipeline import Declared
 from teachflow_kernels.arrays import TEXT
 from teachflow_kernels.text import unpack
 from teachflow_widgets.markup import shape_text
-from teachflow_widgets.numbers import number_text
+from teachflow_widgets.numbers import dtype_text, number_text
 
 MOST_LINES, MOST_NUMBERS = 4, 6
 MOST_ON_A_CHIP = 13  # characters
@@ -38,7 +38,8 @@ def _shape_lines(value: Any) -> list[str]:
             return [f"list of {len(value)} × {first[0]}"]
         return [f"list of {len(value)}, each:", *first]
     if isinstance(value, np.ndarray | np.generic):
-        return [f"{shape_text(value.shape)} {value.dtype}"]
+        dtype = "string" if value.dtype == TEXT else dtype_text(value.dtype)
+        return [f"{shape_text(value.shape)} {dtype}"]
     return [value.words if isinstance(value, Declared) else type(value).__name__]
 
 

@@ -30,7 +30,7 @@ BROADCAST = {
 
 MOVED = "Each cell keeps its tag and its colour."
 REDUCED = "The cells that share a tag make the result with that tag."
-STRETCHED = "A tagged cell is used again for each result that has its tag."
+STRETCHED = "Broadcasting: a tagged cell is used again for each result that has its tag."
 
 
 class Picture(NamedTuple):

@@ -207,3 +207,8 @@ def test_what_is_no_reader_is_refused():
         flow.show(lambda: count(3))
     with refused("cannot draw a function"):
         flow.show(count)
+
+
+@pytest.mark.parametrize("words", [np.array(["my dear", "it is"]), np.array([b"my dear", b"it"])])
+def test_text_is_called_a_string_whatever_its_length(words):
+    assert "[2] string" in flow.show(lambda: iter([words])).drawing.svg()

@@ -15,6 +15,7 @@ import teachflow as flow
 from teachflow_widgets import fonts
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.report import report_page
+from teachflow_widgets.words import unrolled
 from tests.support.language import Model, search
 
 
@@ -100,3 +101,8 @@ def test_a_png_needs_no_system_font(monkeypatch):
     monkeypatch.setattr(resvg_py, "svg_to_bytes", bare)
     # Missing characters would all be drawn alike.
     assert len({Drawing.of_words(words).png() for words in ["a 白", "a 日", "b 日"]}) == 3
+
+
+def test_a_tie_names_no_winner():
+    story = unrolled._story("it", [("is", 0.501), ("rains", 0.499), ("a", 0.0)])
+    assert story == "After “it”, “is” and “rains” are level, at 50% each."

@@ -34,6 +34,7 @@ def drawings():
         for _ in range(30):
             step()
     net = ms.nn.SequentialCell([ms.nn.Dense(2, 3), ms.nn.ReLU(), ms.nn.Dense(3, 1)])
+    sentences = tf.data.Dataset.from_tensor_slices(["my dear", "it is", "a truth"])
     views = {
         "stepper": flow.show(recording),
         "profile": flow.show(profile),
@@ -41,10 +42,13 @@ def drawings():
         "boxes": flow.show(net, ms.Tensor(x.numpy())),
         "card": flow.show(np.arange(24.0).reshape(2, 3, 4)),
         "pipeline": flow.show(tf.data.Dataset.range(7).shuffle(3).batch(3)),
+        "text pipeline": flow.show(sentences.map(lambda s: s).batch(2)),
+        "heat map": flow.show(np.random.default_rng(0).normal(size=(40, 60))),
         "beam": flow.show(search()),
         "unrolled": flow.show(Model("gru", "it is a truth universally acknowledged that").unroll()),
         "graph": flow.show(network(1)),
         "folded graph": flow.show(network(5)),
+        "startup graph": flow.show(fluid.default_startup_program()),
     }
     operands = [Operand("x", (4, 3), "float32", {1}), Operand("w", (2, 5), "float32", {0})]
     return {name: view.drawing for name, view in views.items()} | {"clash": draw_clash(operands)}

@@ -161,3 +161,15 @@ def test_a_label_with_no_clear_spot_is_drawn_over_every_wire():
     picture = draw_graph(tangle(6)).svg()
     on_paper = re.search(r'<g class="tf-wire" [^>]*><rect[^>]*tf-paper', picture)
     assert on_paper.start() > picture.rindex('class="tf-wire tf-forward"')
+
+
+def test_ops_that_no_wire_joins_are_set_in_rows():
+    picture = draw_graph([op(f"fill_{number}", []) for number in range(20)]).picture
+    assert picture.width < 750
+    assert picture.elements.count("tf-op ") == 20
+
+
+def test_the_key_explains_the_square_only_where_there_is_one():
+    for caption in ("□ × 2", "fc_0"):
+        picture = draw_graph([op("scale", [value("x", "input")], caption=caption)]).picture
+        assert ("what comes in" in picture.elements) == ("□" in caption)

@@ -67,22 +67,26 @@ def draw_boxes(root: Box) -> Drawing:
     root = replace(root, name=root.kind, kind="")
     boxes = list(root.walk())
     summary = f"{root.name}: {root.count():,} trainable numbers"
-    note = f"{root.count():,} trainable numbers, counted in purple"
+    note = f"{root.count():,} trainable numbers in all"
     if frozen := root.count(trainable=False):
         note += f"; {frozen:,} more, in dashed boxes, are not trained"
     if len(boxes) > MOST_BOXES:
         note += f". The first {MOST_BOXES} of {len(boxes):,} boxes are shown"
     shown = {id(box) for box in boxes[:MOST_BOXES]}
     buttons = [tag("button", "Open all", data_open=""), tag("button", "Close all")]
+    shapes, count = "shapes: in → out" * bool(root.calls), "trainable"
+    heads = tag("div", *(tag("span", words) for words in ("", "", shapes, count)), class_="tf-row")
     controls = tag(
         "div",
-        tag("div", _html(root, shown, is_open=True), tag("p", note + "."), class_="tf-nest"),
+        tag("div", heads, _html(root, shown, is_open=True), tag("p", f"{note}."), class_="tf-nest"),
         tag("div", *buttons, class_="tf-toolbar tf-choices") if root.children else "",
         class_="tf-card",
         data_lm_suppress_shortcuts="true",
     )
     width = max(_width(root, shown), 5.6 * len(note), 520)
-    elements, bottom = _svg(root, shown, 14, 14, width)
+    elements, bottom = _svg(root, shown, 14, 28, width)
+    elements += text(shapes, width + 14 - COUNT, 21, "tf-note", "end")
+    elements += text(count, width + 4, 21, "tf-note", "end")
     elements += text(note + ".", 16, bottom + 20, "tf-note")
     files = ("controls.css", "boxes.css", "boxes.js")
     return Drawing(summary, Picture(elements, width + 28, bottom + 32), controls, files)

@@ -6,6 +6,7 @@ Neither needs a kernel or a network.
 """
 
 import base64
+import io
 import json
 import math
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 
 import resvg_py
 from markupsafe import Markup
+from PIL import Image
 
 from teachflow_widgets import assets, fonts
 from teachflow_widgets.markup import rect, tag, text
@@ -87,9 +89,20 @@ class Drawing:
         style = tag("style", Markup(assets.style(*self.files))) + self._font()
         return {
             "text/html": str(style + view + self._script(self._body())),
-            "image/png": base64.b64encode(self.png(zoom=1, most_pixels=1_500_000)).decode(),
+            "image/png": base64.b64encode(self._small_png()).decode(),
             "text/plain": self.summary,
         }
+
+    def _small_png(self) -> bytes:
+        """256 colours halve the room in a notebook, but would falsify a heat map or a photo."""
+        png = self.png(zoom=1, most_pixels=1_500_000)
+        if "<image" in self.picture.elements:
+            return png
+        picture, smaller = Image.open(io.BytesIO(png)), io.BytesIO()
+        paper = Image.new("RGB", picture.size, "white")
+        paper.paste(picture, mask=picture)
+        paper.quantize().save(smaller, "png")
+        return smaller.getvalue()
 
     def _on_paper(self, style: Markup) -> str:
         paper = rect(0, 0, self.picture.width, self.picture.height, "tf-paper", radius=8)

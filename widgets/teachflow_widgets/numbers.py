@@ -22,7 +22,7 @@ class Table:
 
 def table(name: str, array: Array, digits: int = 4) -> Table:
     """All the numbers if they are few; otherwise the first corner, and a summary of the whole."""
-    kind = f"{shape_text(array.shape)} {'string' if array.dtype.kind == 'U' else array.dtype}"
+    kind = f"{shape_text(array.shape)} {dtype_text(array.dtype)}"
     if array.size == 0:
         return Table(name, kind, (), ("no numbers",))
     matrix = np.atleast_2d(array[(0,) * max(array.ndim - 2, 0)])
@@ -85,3 +85,8 @@ def trouble_text(array: Array) -> str:
         return ""
     counts = {"NaN": np.isnan(array).sum(), "infinite": np.isinf(array).sum()}
     return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+
+
+def dtype_text(dtype: np.dtype[Any]) -> str:
+    """NumPy calls text `<U7` or `|S7`, by its length."""
+    return "string" if dtype.kind in "US" else str(dtype)

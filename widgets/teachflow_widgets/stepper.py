@@ -28,7 +28,7 @@ _FILES = (
     *walk.FILES,
     *GRAPH_FILES,
     *ROUTE_FILES,
-    *("stepper.css", "lighting.js", "source.js", "cues.js", "stepper.js"),
+    *("stepper.css", "lighting.js", "source.js", "cues.css", "cues.js", "stepper.js"),
     *("details.css", "details.js", "cells.css", "cells.js"),
     *("workings.css", "workings.js", "arithmetic.js"),
 )

@@ -10,7 +10,7 @@ from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.graph import shapes
 from teachflow_widgets.graph.controls import FILES, controls
 from teachflow_widgets.graph.folding import Folding
-from teachflow_widgets.graph.layout import Layout, Room, lay_out
+from teachflow_widgets.graph.layout import PAGE, Layout, Room, lay_out
 from teachflow_widgets.graph.model import Op, Value, every_op
 from teachflow_widgets.graph.panels import panels
 from teachflow_widgets.graph.plan import LANES, Bridge, Plan, Tile
@@ -184,11 +184,16 @@ def _draw_legend(ops: Sequence[Op]) -> Picture:
     if any(op.mirrors is not None for op in everything):
         dotted = tag("g", shapes.arrow(shapes.sideways((0, 6.5), (20, 6.5))), class_="tf-bridge")
         entries.append(("reused by backward", "", dotted))
+    if any("□" in op.caption for op in everything):
+        entries.append(("what comes in", "", text("□", 20, 10.5, "tf-type", "end")))
     if len(ops) > MOST_OPS:
         entries.append((f"only the first {MOST_OPS:,} of {len(ops):,} ops are drawn", "", Markup()))
 
-    parts, x = [], 0.0
+    parts, x, y, width = [], 0.0, 0, 0.0
     for words, style, key in entries:
-        parts.append(moved(x, 0, key, text(words, 26, 10.5, "tf-note"), class_=style))
-        x += 41 + 6.1 * len(words)
-    return Picture(join(parts), max(x - 16, 0), 14)
+        needs = 25 + 6.1 * len(words)
+        if x + needs > PAGE:
+            x, y = 0, y + 20
+        parts.append(moved(x, y, key, text(words, 26, 10.5, "tf-note"), class_=style))
+        x, width = x + needs + 16, max(width, x + needs)
+    return Picture(join(parts), width, y + 14)

@@ -16,7 +16,8 @@ from teachflow_widgets.graph.labels import Box, Point, clear_spot, label_box, po
 from teachflow_widgets.graph.plan import LANES, Plan, Tile, Wire
 
 LABEL_HEIGHT = 16  # Graphviz adds 8 pixels above and below
-LANE_GAP = 14
+LANE_GAP, PIECE_GAP = 14, 20
+PAGE = 720  # what a picture may take in a narrow window
 SLACKS = (0, 0.12, 0.3)  # inches of extra room, tried in turn until every label is clear
 FEW_TILES = 60  # a larger graph is laid out only once
 
@@ -87,6 +88,11 @@ def _dot(
         node_attr={"shape": "plain"},
         edge_attr={"dir": "none"},
     )
+    if {tile.lane for tile in plan.tiles} == {"forward"} and not plan.top_row:
+        # Pieces that no wire joins, as in a startup Program, would otherwise make one long row.
+        widest = max(room.left + room.width + room.right for room in rooms.values())
+        across = max(1, int(PAGE // (widest + PIECE_GAP)))
+        dot.attr(pack=str(PIECE_GAP), packmode=f"array_it{across}")
     names = {tile: f"t{number}" for number, tile in enumerate(plan.tiles)}
     for tile, name in names.items():
         dot.node(name, _tile_table(rooms[tile]))

@@ -31,5 +31,6 @@ function start(view, { prefix, frames }) {
     const column = event.target.closest("[data-column]");
     if (column) walker.goTo(2 * column.dataset.column - 1);
   });
+  fitColumns(canvas);
   walker.goTo(0);
 }

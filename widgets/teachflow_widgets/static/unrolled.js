@@ -51,13 +51,14 @@ function start(view, { title, words, stories, unit, grid, numbers, starts, formu
   picker?.addEventListener("change", () => (picker.value = unit));
   canvas.addEventListener("click", (event) => {
     if (picker && event.target.matches("image")) {
-      const { left, top } = event.target.getBoundingClientRect();
-      const [x, y] = [event.clientX - left, event.clientY - top].map((at) => Math.floor(at / grid.side));
+      const { left, top, width } = event.target.getBoundingClientRect();
+      const [x, y] = [event.clientX - left, event.clientY - top].map((at) => Math.floor((at * grid.across) / width));
       pick(y * grid.across + Math.min(x, grid.across - 1));
       picker.value = unit;
     }
     const copy = event.target.closest("[data-step]");
     if (copy) walker.goTo(Number(copy.dataset.step));
   });
+  fitColumns(canvas);
   pick(unit);
 }

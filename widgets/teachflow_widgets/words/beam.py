@@ -16,7 +16,7 @@ from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import join, moved, rect, tag, text, text_width
 from teachflow_widgets.words.wording import WORD_SIZE, brief, counted, line, percent, word_width
 
-FILES = (*walk.FILES, "words.css", "columns.js", "beam.js")
+FILES = (*walk.FILES, "words.css", "cues.css", "cues.js", "columns.js", "beam.js")
 Words = tuple[str, ...]
 Fate = Literal["kept", "finished", "dropped"]
 
@@ -70,7 +70,7 @@ def draw_beam(
         "tf-words",
         walk.toolbar(2 * len(columns) + 1),
         walk.STORY,
-        tag("div", tree.svg(summary), class_="tf-canvas"),
+        tag("div", tag("div", tree.svg(summary), class_="tf-canvas"), class_="tf-beside"),
         tag("div", key.svg("Key"), tag("div", class_="tf-paths"), class_="tf-below"),
         note=note,
     )

@@ -18,10 +18,10 @@ from teachflow_widgets.numbers import Array
 from teachflow_widgets.pixels import image, tint
 from teachflow_widgets.words.wording import brief, counted, line, percent, word_width
 
-FILES = (*walk.FILES, "words.css", "columns.js", "unrolled.js")
+FILES = (*walk.FILES, "words.css", "cues.css", "cues.js", "columns.js", "unrolled.js")
 MOST_WORDS, MOST_UNITS = 40, 512
 OPEN = (0, 170, 125)  # a gate's colour
-BLOCK_WIDTH, PAD, GAP, LABELS, TOP, GUESS = 64, 8, 18, 128, 54, 21
+BLOCK_WIDTH, PAD, GAP, LABELS, TOP, GUESS = 64, 8, 14, 122, 54, 21
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def draw_unrolled(
     note = f"Only the first {MOST_WORDS} words read are drawn. " * (len(words) > MOST_WORDS)
     note += f"Only the first {MOST_UNITS} units are drawn." * (size > MOST_UNITS)
 
-    bottom = TOP + len(rows) * grid.pitch + PAD
+    bottom = TOP + len(rows) * grid.pitch
     height = bottom + 26 + GUESS * max(map(len, guesses)) + 6
     columns, x = [], 4.0
     for at in sorted(order):
@@ -125,7 +125,7 @@ class _Grid:
         self.down = math.ceil(units / self.across)
         self.side = min(BLOCK_WIDTH // self.across, 22)
         self.width, self.height = self.across * self.side, self.down * self.side
-        self.pitch = max(self.height, 20) + 20  # from one row to the next
+        self.pitch = max(self.height, 20) + 26  # so that a number is nearer its own block
 
     def top(self, row: int) -> float:
         return TOP + PAD + row * self.pitch
@@ -145,12 +145,12 @@ def _copy(word: str, rows: Sequence[Row], at: int, unit: int, grid: _Grid, width
         moved(0, 12, rect(0, 0, width, 24, "tf-box", 12), class_="tf-input"),
         text(brief(word), width / 2, 28.5, "tf-word tf-strong", "middle"),
         _arrow(width / 2, 36, width / 2, TOP),
-        rect(0, TOP, width, len(rows) * grid.pitch + PAD, "tf-layer", 7),
+        rect(0, TOP, width, len(rows) * grid.pitch, "tf-layer", 7),
     ]
     for number, row in enumerate(rows):
         block = grid.block(_colours(row.values[at], row.is_gate, _limit(row)), unit)
         value = f"{row.values[at, unit]:.2f}".replace("-0.00", "0.00").replace("-", "−")
-        label = text(value, grid.width / 2, grid.height + 13, "tf-label", "middle")
+        label = text(value, grid.width / 2, grid.height + 12, "tf-label", "middle")
         left = round((width - grid.width) / 2)
         parts.append(moved(left, grid.top(number), block, label, data_symbol=row.symbol))
     return join(parts)
@@ -203,8 +203,8 @@ def _key(rows: Sequence[Row]) -> Picture:
     ]
     x = 253 + 6 * len(high)
     parts.append(moved(x, 2, rect(0, 0, 20, 12, "tf-line", 2), class_="tf-forward"))
-    parts.append(text("the word that came", x + 26, 12, "tf-note"))
-    return Picture(join(parts), x + 140, 16)
+    parts.append(text("the word that really came next", x + 26, 12, "tf-note"))
+    return Picture(join(parts), x + 205, 16)
 
 
 def _limit(row: Row) -> float:
