@@ -6,6 +6,8 @@ Training runs in an in-process notebook shell, so the time includes every redraw
 picture. Watched and unwatched steps take turns, so that other load on the machine slows both.
 They do so in random order, and what was built beforehand is frozen: a full garbage collection can
 take longer than a step, and at a regular interval it would always fall on the same side.
+
+Each figure is the median of several whole runs. The median step would hide the few that measure.
 """
 
 import contextlib
@@ -24,7 +26,7 @@ from teachflow.dialects import mindspore as ms
 from teachflow.dialects.paddle import fluid
 from teachflow.watching.losses import unobserved
 
-BLOCKS, WIDTH, BATCH, STEPS = 50, 32, 64, 200
+BLOCKS, WIDTH, BATCH, RUNS = 50, 32, 64, 3
 EVERYTHING = {"gradients": True, "updates": True, "dead_units": True}
 XS = np.random.default_rng(0).normal(size=(BATCH, WIDTH)).astype("float32")
 
@@ -68,10 +70,10 @@ def watched(**options):
         yield run
 
 
-def percent_added(step, options, steps=STEPS):
+def percent_added(step, options, steps, seed=0):
     gc.collect()
     gc.freeze()
-    dice, plain, start = random.Random(0), 0.0, time.process_time()
+    dice, plain, start = random.Random(seed), 0.0, time.process_time()
     with watched(**options):
         for _ in range(steps):
             for is_watched in dice.sample([True, False], 2):
@@ -94,17 +96,19 @@ def redraw_milliseconds(run):
 
 
 def measure():
-    for name, build in (("Fluid Program", in_fluid), ("eager MindSpore", in_eager_mindspore)):
+    # Some seconds of training each. A shorter run pays a larger share for its final picture.
+    for name, build, steps in (("Fluid", in_fluid, 500), ("MindSpore", in_eager_mindspore, 200)):
         step = build()
         percent_added(step, EVERYTHING, steps=3)  # imports and compiles
         for label, options in (("live()", {}), ("all panels", EVERYTHING)):
-            yield f"{name}, {label}: % added", percent_added(step, options), 10
+            runs = [percent_added(step, options, steps, seed) for seed in range(RUNS)]
+            yield f"{name}, {steps} steps, {label}: % added", statistics.median(runs), 10
 
     flow.reset()
     step = in_fluid()
     for label, options in (("live()", {}), ("all panels", EVERYTHING)):
         with watched(**options) as run:
-            for _ in range(STEPS):
+            for _ in range(200):
                 step()
             milliseconds = redraw_milliseconds(run)
         yield f"{label}: ms a redraw", milliseconds, 5
@@ -124,7 +128,7 @@ InteractiveShell.instance().kernel = None  # which is how live() tells a noteboo
 missed = False
 for title, figure, budget in measure():
     print(
-        f"{title:<42}{figure:7.1f}   budget {budget}{'   MISSED' * (figure > budget)}", flush=True
+        f"{title:<46}{figure:7.1f}   budget {budget}{'   MISSED' * (figure > budget)}", flush=True
     )
     missed |= figure > budget
 sys.exit(missed)
