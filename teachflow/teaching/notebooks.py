@@ -44,6 +44,8 @@ def read(path: Path) -> Notebook:
     try:
         cells = json.loads(path.read_bytes())["cells"]
         texts = [(cell["cell_type"], "".join(cell.get("source", ""))) for cell in cells]
+        if any(kind not in ("code", "markdown", "raw") for kind, _ in texts):
+            raise ValueError  # skipping the cell would cost the student its exercise
     except OSError as error:
         raise UsageError(f"Cannot read it: {error.strerror}.") from None
     except UnicodeDecodeError:
@@ -53,9 +55,11 @@ def read(path: Path) -> Notebook:
         raise UsageError(
             f"It is not a notebook, or is damaged{where}.", "Ask for the file that Jupyter saved."
         ) from None
-    title = re.search(r"(?m)^# (.+)", "\n".join(text for kind, text in texts if kind == "markdown"))
+    title = re.search(
+        r"(?m)^#\s(.+)", "\n".join(text for kind, text in texts if kind == "markdown")
+    )
     code = [text for kind, text in texts if kind == "code"]
-    return Notebook(path.stem, title[1].strip() if title else "", code)
+    return Notebook(path.stem, " ".join(title[1].split()) if title else "", code)
 
 
 @cache

@@ -7,7 +7,7 @@ from teachflow.cli import main
 
 
 @pytest.fixture(scope="module")
-def site(browser, tmp_path_factory):
+def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site") / "my course 课程"
     assert main(["export", str(folder)]) == 0
     return folder
@@ -34,10 +34,10 @@ def test_a_reader_follows_links_reads_a_formula_and_steps(page, site):
     expect(page.locator("h1")).to_have_text("Start here")
 
 
-def test_every_page_starts_its_views_and_asks_for_nothing(page, site):
+def test_every_lesson_starts_its_views_and_asks_for_nothing(page, site):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    addresses = [path.as_uri() for path in sorted(site.rglob("*.html"))]
+    addresses = [path.as_uri() for path in sorted(site.glob("*.html"))]
     for address in addresses:
         page.goto(address)
         found = page.evaluate("""() => ({

@@ -51,7 +51,8 @@ def test_another_program_may_have_saved_it(encoding, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"[]", b"<html>", b"\xff\xd8\xff", b'{"cells": [1]}', b'{"cells": null}']
+    "content",
+    [b"", b"[]", b"<html>", b"\xff\xd8\xff", b'{"cells": [1]}', b'{"cells": [{"cell_type": "?"}]}'],
 )
 def test_anything_else_is_refused(content, tmp_path):
     (tmp_path / "a.ipynb").write_bytes(content)
