@@ -1,5 +1,6 @@
 """A real JupyterLab on this machine, and a Chromium that can reach nothing else."""
 
+import asyncio
 import json
 import os
 import secrets
@@ -15,14 +16,25 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser.lab import PATIENCE, Lab
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
+@pytest.fixture(scope="session")
+def chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
         pytest.skip("Chromium is not installed")
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        loop = asyncio.get_running_loop()
+        yield playwright.chromium.launch(executable_path=program), loop
+        asyncio._set_running_loop(loop)
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    """Playwright leaves its loop marked as running, which would stop any other `asyncio.run`."""
+    browser, loop = chromium
+    asyncio._set_running_loop(loop)
+    yield browser
+    asyncio._set_running_loop(None)
 
 
 @contextmanager
@@ -56,10 +68,13 @@ def jupyterlab(home):
         server.wait()
 
 
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
+@pytest.fixture(scope="session")
+def shared_lab(chromium, tmp_path_factory):
+    """Loading JupyterLab takes longer than most tests, so they all use one window."""
     with jupyterlab(tmp_path_factory.mktemp("jupyter")) as address:
-        yield address
+        browser, loop = chromium
+        asyncio._set_running_loop(loop)
+        yield Lab(browser, *address)
 
 
 @pytest.fixture
@@ -74,8 +89,8 @@ def page(browser):
 
 
 @pytest.fixture
-def lab(browser, server):
-    lab = Lab(browser, *server)
-    yield lab
-    lab.close()
-    assert lab.outside_requests == []
+def lab(browser, shared_lab):
+    shared_lab.outside_requests.clear()
+    yield shared_lab
+    shared_lab.tidy()
+    assert shared_lab.outside_requests == []

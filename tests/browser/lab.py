@@ -1,5 +1,6 @@
 """What a student does in JupyterLab: open a notebook, run it, save it, open it again."""
 
+import re
 import uuid
 
 import nbformat
@@ -7,16 +8,20 @@ from playwright.sync_api import expect
 
 PATIENCE = 60  # seconds; only a failing test waits this long
 NOTEBOOK = "window.jupyterapp.shell.currentWidget"
+WINDOW = {"width": 1280, "height": 900}
 
 
 class Lab:
     def __init__(self, browser, url, token, folder, **options):
-        self.url, self.token, self.folder = url, token, folder
+        self.folder = folder
         self.outside_requests = []
-        self.context = browser.new_context(viewport={"width": 1280, "height": 900}, **options)
-        self.context.route(lambda address: not address.startswith(url), self._refuse)
+        self.context = browser.new_context(viewport=WINDOW, **options)
+        self.context.route(re.compile(f"^(?!{re.escape(url)})"), self._refuse)
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE * 1000)
+        self.page.goto(f"{url}lab/workspaces/{uuid.uuid4().hex}?token={token}")
+        self.page.wait_for_function("window.jupyterapp?.restored.then(() => true)")
+        expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
 
     def _refuse(self, route):
         self.outside_requests.append(route.request.url)
@@ -29,11 +34,11 @@ class Lab:
 
     def open(self, notebook):
         """Open a copy under a new name, and so with a kernel that has run nothing."""
-        name = uuid.uuid4().hex[:8]
-        self.path = self.folder / f"{name}.ipynb"
+        self._close_notebooks()
+        self.path = self.folder / f"{uuid.uuid4().hex[:8]}.ipynb"
         nbformat.write(notebook, self.path)
-        self.page.goto(f"{self.url}lab/workspaces/{name}/tree/{name}.ipynb?token={self.token}")
-        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+        self.command("docmanager:open", path=self.path.name)
+        kernel = f"{NOTEBOOK}?.sessionContext?.session?.kernel"
         self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
         expect(self.page.locator(".jp-CodeCell").first).to_be_visible()
         self.page.evaluate(f"{NOTEBOOK}.content.notebookConfig = {{windowingMode: 'none'}}")
@@ -64,6 +69,21 @@ class Lab:
         self.page.evaluate(f"{NOTEBOOK}.context.save()")
         return nbformat.read(self.path, as_version=4)
 
-    def close(self):
-        self.page.evaluate("window.jupyterapp?.serviceManager.sessions.shutdownAll()")
-        self.context.close()
+    def use_theme(self, name):
+        if self.page.locator("body").get_attribute("data-jp-theme-name") != name:
+            self.command("apputils:change-theme", theme=name)
+            expect(self.page.locator("body")).to_have_attribute("data-jp-theme-name", name)
+            expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
+
+    def tidy(self):
+        """Leave the window as it was found."""
+        self._close_notebooks()
+        self.use_theme("JupyterLab Light")
+        self.page.set_viewport_size(WINDOW)
+        self.page.mouse.move(0, 0)
+
+    def _close_notebooks(self):
+        self.page.evaluate("""async () => {
+            for (const tab of [...jupyterapp.shell.widgets("main")]) if (tab.context) tab.dispose();
+            await jupyterapp.serviceManager.sessions.shutdownAll();
+        }""")

@@ -61,3 +61,12 @@ def test_the_same_keys_work_every_view_with_steps(drawings, page, name):
     expect(view.locator("[name=play]")).to_have_text("Pause")
     view.press("Home")
     expect(view.locator("[name=play]")).to_have_text("Play")
+
+
+def test_words_that_cannot_fit_say_which_way_to_scroll(drawings, page):
+    page.set_viewport_size({"width": 500, "height": 900})
+    page.set_content(drawings["unrolled"].page())
+    expect(page.locator(".tf-more")).to_have_attribute("data-ways", "→")
+    page.locator(".tf-walk").press("End")
+    expect(page.locator(".tf-more")).to_have_attribute("data-ways", "←")
+    expect(page.locator(".tf-copy-of.tf-lit")).to_be_in_viewport(ratio=0.99)

@@ -75,7 +75,7 @@ def test_views_follow_the_theme_and_fit_a_narrow_window(lab):
     stepper.get_by_role("slider").fill("9")
     too_wide = "panes => panes.filter(pane => pane.scrollWidth > pane.clientWidth).length"
     assert stepper.locator(".tf-toolbar, .tf-panes, .tf-panes > *").evaluate_all(too_wide) == 0
-    lab.command("apputils:change-theme", theme="JupyterLab Dark")
+    lab.use_theme("JupyterLab Dark")
     expect(stepper).to_have_css("background-color", "rgb(22, 24, 29)")
 
 

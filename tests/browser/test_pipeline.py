@@ -46,9 +46,8 @@ def test_samples_move_by_keyboard_and_can_be_followed(lab):
     expect(view.locator(".tf-position")).to_have_text("Step 10 of 10")
     expect(view.get_by_role("button", name="Play")).to_be_visible()
 
-    lab.command("apputils:change-theme", theme="JupyterLab Dark")
+    lab.use_theme("JupyterLab Dark")
     expect(view.locator(".tf-pipeline")).to_have_css("background-color", "rgb(22, 24, 29)")
-    lab.command("apputils:change-theme", theme="JupyterLab Light")
 
 
 def test_it_needs_no_kernel_once_saved(lab, page, tmp_path):
