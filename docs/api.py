@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import teachflow
+from teachflow.core.autodiff import flat
 from teachflow.core.op import Op
 
 PAGE = Path(__file__).with_name("api.md")
@@ -108,7 +109,7 @@ def paragraphs(name: str) -> list[str]:
     if isinstance(thing, Op):
         arguments = [parameter.name for parameter in parameters(thing)]
         formula = thing.formula.format(*arguments) or f"{thing.name}({', '.join(arguments)})"
-        return [f"out = {formula}"]
+        return [f"out = {formula}", *(["It has no gradient."] if thing.gradient is flat else [])]
     if not callable(thing):
         return [", ".join(thing)]
     return (inspect.getdoc(thing) or "").split("\n\n")
