@@ -1,14 +1,13 @@
-"""Which Cells only hold others? Lists of them, and wrappers that add a loss or a gradient."""
+"""Which Cells only hold others? A list of them, and a chain that calls each in turn."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import Any
 
 from teachflow.core.errors import DTypeError, OutOfRangeError
-from teachflow.dialects.mindspore._gradients import GradOperation
 from teachflow.dialects.mindspore._names import publish
-from teachflow.dialects.mindspore.common.parameter import ParameterTuple
 from teachflow.dialects.mindspore.nn.cell import Cell
 
 
@@ -16,17 +15,19 @@ class _Row(Cell):
     """Its Cells are attributes named "0", "1"..., unless they came with names."""
 
     def _fill(self, cells: Iterable[Any], names: Iterable[str] = ()) -> None:
-        cells = list(cells)
-        for cell in cells:
-            if not isinstance(cell, Cell):
-                raise DTypeError(
-                    f"A {type(self).__name__} holds Cells, not {cell!r:.60}.",
-                    "Give instances of layers, such as nn.ReLU().",
-                )
+        cells = list(map(self._checked_cell, cells))
         for name in self._names():
             delattr(self, name)
         for name, cell in zip(list(names) or map(str, range(len(cells))), cells):
             setattr(self, name, cell)
+
+    def _checked_cell(self, cell: Any) -> Cell:
+        if not isinstance(cell, Cell):
+            raise DTypeError(
+                f"A {type(self).__name__} holds Cells, not {cell!r:.60}.",
+                "Give instances of layers, such as nn.ReLU().",
+            )
+        return cell
 
     def _names(self) -> list[str]:
         return list(self.name_cells())
@@ -65,7 +66,9 @@ class _Row(Cell):
         self._fill(cells, names)
 
     def append(self, cell: Cell) -> None:
-        self._fill([*self, cell], [*self._names(), str(len(self))])
+        names = self._names()  # those of a slice do not start at "0"
+        free = next(name for name in map(str, count(len(names))) if name not in names)
+        setattr(self, free, self._checked_cell(cell))
 
 
 class CellList(_Row):
@@ -99,42 +102,5 @@ class SequentialCell(_Row):
         return input_data
 
 
-class WithLossCell(Cell):
-    """`loss_fn(backbone(data), label)`"""
-
-    def __init__(self, backbone: Cell, loss_fn: Any) -> None:
-        super().__init__(auto_prefix=False)
-        for part in (backbone, loss_fn):
-            if isinstance(part, type):
-                raise DTypeError(
-                    f"{part.__name__} is a class, but an instance is needed here.",
-                    f"Add the brackets: {part.__name__}().",
-                )
-        self._backbone, self._loss_fn = backbone, loss_fn
-
-    def construct(self, data: Any, label: Any) -> Any:
-        return self._loss_fn(self._backbone(data), label)
-
-    @property
-    def backbone_network(self) -> Cell:
-        return self._backbone
-
-
-class WithGradCell(Cell):
-    """The gradients of a network's trainable parameters, through its loss if one is given."""
-
-    def __init__(self, network: Cell, loss_fn: Any = None, sens: Any = None) -> None:
-        super().__init__(auto_prefix=False)
-        self.network, self.loss_fn, self.sens = network, loss_fn, sens
-        self.network_with_loss = network if loss_fn is None else WithLossCell(network, loss_fn)
-        self.weights = ParameterTuple(network.trainable_params())
-        self.network_with_loss.set_train()
-
-    def construct(self, *inputs: Any) -> Any:
-        sens = [] if self.sens is None else [self.sens]
-        gradient = GradOperation(get_by_list=True, sens_param=bool(sens))
-        return gradient(self.network_with_loss, self.weights)(*inputs, *sens)
-
-
-__all__ = ["CellList", "SequentialCell", "WithGradCell", "WithLossCell"]
+__all__ = ["CellList", "SequentialCell"]
 publish(globals())

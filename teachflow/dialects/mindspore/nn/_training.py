@@ -7,11 +7,49 @@ from teachflow.dialects.mindspore._gradients import _Recorded
 from teachflow.dialects.mindspore._parallel import get_auto_parallel_context, is_data_parallel
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.mindspore.common.dtype import float32
+from teachflow.dialects.mindspore.common.parameter import ParameterTuple
 from teachflow.dialects.mindspore.nn._distributed import reduced, start_alike
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.mindspore.nn.optim import Optimizer
 from teachflow.dialects.mindspore.ops.composite import GradOperation
 from teachflow.graphs.nests import map_structure
+
+
+class WithLossCell(Cell):
+    """`loss_fn(backbone(data), label)`"""
+
+    def __init__(self, backbone: Cell, loss_fn: Any) -> None:
+        super().__init__(auto_prefix=False)
+        for part in (backbone, loss_fn):
+            if isinstance(part, type):
+                raise DTypeError(
+                    f"{part.__name__} is a class, but an instance is needed here.",
+                    f"Add the brackets: {part.__name__}().",
+                )
+        self._backbone, self._loss_fn = backbone, loss_fn
+
+    def construct(self, data: Any, label: Any) -> Any:
+        return self._loss_fn(self._backbone(data), label)
+
+    @property
+    def backbone_network(self) -> Cell:
+        return self._backbone
+
+
+class WithGradCell(Cell):
+    """The gradients of a network's trainable parameters, through its loss if one is given."""
+
+    def __init__(self, network: Cell, loss_fn: Any = None, sens: Any = None) -> None:
+        super().__init__(auto_prefix=False)
+        self.network, self.loss_fn, self.sens = network, loss_fn, sens
+        self.network_with_loss = network if loss_fn is None else WithLossCell(network, loss_fn)
+        self.weights = ParameterTuple(network.trainable_params())
+        self.network_with_loss.set_train()
+
+    def construct(self, *inputs: Any) -> Any:
+        sens = [] if self.sens is None else [self.sens]
+        gradient = GradOperation(get_by_list=True, sens_param=bool(sens))
+        return gradient(self.network_with_loss, self.weights)(*inputs, *sens)
 
 
 class TrainOneStepCell(Cell):
