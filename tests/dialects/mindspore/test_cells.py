@@ -123,6 +123,23 @@ def test_layers_agree_in_both_modes_on_every_device(make, place):
             assert_allclose(compiled.asnumpy(), eager.asnumpy(), rtol=1e-4, atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("kind", "from_mindspore"),
+    [
+        (nn.RNN, [0.35703, -0.623872, 0.997289, 0.873889]),
+        (nn.GRU, [0.725436, 0.5743, -0.728462, 0.180821]),
+        (nn.LSTM, [0.350724, 0.099708, -0.656362, 0.055998]),
+    ],
+)
+def test_a_recurrent_layer_gives_the_real_frameworks_numbers(kind, from_mindspore):
+    layer = kind(2, 2, 2, bidirectional=True)
+    for p in layer.get_parameters():
+        values = np.sin(np.arange(p.size) + sum(p.name.encode()))
+        p.set_data(Tensor(values.reshape(p.shape), ms.float32))
+    output, _ = layer(Tensor(np.cos(np.arange(6)).reshape(3, 1, 2), ms.float32))
+    assert_allclose(output[1, 0], from_mindspore, atol=1e-5)
+
+
 def test_a_short_sequence_ends_as_it_would_alone():
     lstm, x = nn.LSTM(2, 3, bidirectional=True), sample(4, 2, 2)
     output, (hidden, _) = lstm(x, None, Tensor([4, 2]))
@@ -130,6 +147,25 @@ def test_a_short_sequence_ends_as_it_would_alone():
     assert_allclose(output[:2, 1:], alone, atol=1e-6)
     assert_allclose(hidden[:, 1:], its_hidden, atol=1e-6)
     assert_array_equal(output[2:, 1], 0)
+
+
+@pytest.mark.parametrize("kind", [nn.RNN, nn.GRU, nn.LSTM])
+def test_a_recurrent_layer_refuses_what_it_would_misread(kind):
+    with refused("seq_length", "2 sequences"):
+        kind(2, 3)(sample(4, 2, 2), None, Tensor([1]))
+    with refused("has_bias", "by name"):
+        kind(2, 3, 1, "relu")
+
+
+@pytest.mark.parametrize("kind", [nn.SequentialCell, nn.CellList])
+def test_appending_to_a_slice_loses_no_cell_and_renames_none(kind):
+    net, last = Net(), nn.ReLU()
+    net.row = kind([nn.Dense(2, 2) for _ in range(3)])
+    names = list(net.parameters_dict())
+    tail = net.row[1:]
+    tail.append(last)
+    assert list(tail) == [net.row[1], net.row[2], last]
+    assert list(net.parameters_dict()) == names
 
 
 def test_with_grad_cell_gives_the_gradients_of_the_loss(mode):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.errors import ShapeError, UsageError
+from teachflow.core.errors import DTypeError, ShapeError, UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import as_type, unwrap
@@ -13,7 +13,8 @@ from teachflow.dialects.mindspore.nn._layer import Layer, weights
 from teachflow.dialects.mindspore.ops._layers import dense, one_of
 from teachflow.dialects.mindspore.ops._maths import core_tanh
 from teachflow.ops.composites import move_axis, stack
-from teachflow.ops.shapes import positive_int
+from teachflow.ops.gates import gru_step, lstm_step
+from teachflow.ops.shapes import differ, positive_int
 
 State = list[Tensor]  # the hidden state and, in an LSTM, the memory
 
@@ -35,6 +36,11 @@ class _Recurrent(Layer):
         super().__init__()
         if not 0 <= dropout < 1:
             raise UsageError(f"dropout is a share from 0 up to 1, not {dropout}.")
+        if not all(isinstance(flag, bool) for flag in (has_bias, batch_first, bidirectional)):
+            raise DTypeError(
+                "has_bias, batch_first and bidirectional are True or False.",
+                "Give the settings after num_layers by name, as in batch_first=True.",
+            )
         self.input_size = positive_int("input_size", input_size)
         self.hidden_size = positive_int("hidden_size", hidden_size)
         self.num_layers = positive_int("num_layers", num_layers)
@@ -66,7 +72,7 @@ class _Recurrent(Layer):
             axes = "batch, steps" if self.batch_first else "steps, batch"
             raise ShapeError(f"The input must be ({axes}, {self.input_size}), not {steps.shape}.")
         steps = move_axis(steps, int(self.batch_first), 0)
-        starts = self._starts(hx, steps)
+        starts, lengths = self._starts(hx, steps), _lengths(seq_length, steps)
         ends: list[State] = []
         for layer in range(self.num_layers):
             if layer and self.dropout and self.training:
@@ -74,7 +80,7 @@ class _Recurrent(Layer):
             outputs = []
             for way in self._ways:
                 state = [start[len(ends)] for start in starts]
-                output, state = self._read(len(ends), steps, state, bool(way), seq_length)
+                output, state = self._read(len(ends), steps, state, bool(way), lengths)
                 outputs.append(output)
                 ends.append(state)
             steps = ops.concat(outputs, -1)
@@ -94,7 +100,7 @@ class _Recurrent(Layer):
         return starts
 
     def _read(
-        self, number: int, steps: Tensor, state: State, backwards: bool, lengths: Any
+        self, number: int, steps: Tensor, state: State, backwards: bool, lengths: Tensor | None
     ) -> tuple[Tensor, State]:
         projected = unwrap(dense(steps, self.w_ih_list[number], self.b_ih_list[number]))
         outputs, order = [], -1 if backwards else 1
@@ -103,11 +109,23 @@ class _Recurrent(Layer):
             new = self._step(projected[time], from_hidden, state)
             outputs.append(new[0])
             if lengths is not None:  # past its end, a sequence keeps its state and gives zeros
-                inside = (unwrap(lengths) > time)[:, None]
+                inside = (lengths > time)[:, None]
                 outputs[-1] = ops.where(inside, new[0], 0)
                 new = [ops.where(inside, now, before) for now, before in zip(new, state)]
             state = new
         return stack(outputs[::order], 0), state
+
+
+def _lengths(seq_length: Any, steps: Tensor) -> Tensor | None:
+    if seq_length is None:
+        return None
+    lengths = unwrap(seq_length)
+    if lengths.ndim != 1 or differ(lengths.shape[0], steps.shape[1]):
+        raise ShapeError(
+            f"seq_length has shape {lengths.shape}, but the batch has {steps.shape[1]} sequences.",
+            "Give one length for each. If the batch is the first axis, set batch_first=True.",
+        )
+    return lengths
 
 
 class RNN(_Recurrent):
@@ -127,9 +145,7 @@ class GRU(_Recurrent):
     _gates = 3
 
     def _step(self, from_input: Tensor, from_hidden: Tensor, state: State) -> State:
-        x, h = ops.split(from_input, 3, -1), ops.split(from_hidden, 3, -1)
-        reset, update = ops.sigmoid(x[0] + h[0]), ops.sigmoid(x[1] + h[1])
-        return [update * state[0] + (1 - update) * core_tanh(x[2] + reset * h[2])]
+        return [gru_step(from_input, from_hidden, state[0], core_tanh)]
 
 
 class LSTM(_Recurrent):
@@ -138,9 +154,7 @@ class LSTM(_Recurrent):
     _gates, _states = 4, 2
 
     def _step(self, from_input: Tensor, from_hidden: Tensor, state: State) -> State:
-        enter, forget, candidate, show = ops.split(from_input + from_hidden, 4, -1)
-        memory = ops.sigmoid(forget) * state[1] + ops.sigmoid(enter) * ops.tanh(candidate)
-        return [ops.sigmoid(show) * ops.tanh(memory), memory]
+        return list(lstm_step(from_input, from_hidden, state[1]))
 
 
 __all__ = ["GRU", "LSTM", "RNN"]
