@@ -117,6 +117,11 @@ def test_a_function_that_writes_to_its_argument_leaves_the_source_alone():
     assert values(spoilt) == values(spoilt) == [[2, 3]]
 
 
+def test_slice_refuses_an_array_of_positions():
+    with refused("Slice got", "int, list or slice"):
+        transforms.Slice(np.array([0, 1]))
+
+
 def test_batches_are_told_their_number_and_epoch():
     assert values(numbers(6).batch(lambda info: info.get_batch_num() + 1)) == [
         [0], [1, 2], [3, 4, 5],

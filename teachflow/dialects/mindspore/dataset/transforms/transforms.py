@@ -141,7 +141,7 @@ class Slice(Transform):
 
     def __init__(self, *slices: Any) -> None:
         for key in slices:
-            if not (key in (None, ...) or isinstance(key, int | list | slice)):
+            if not (key is ... or isinstance(key, int | list | slice | None)):
                 raise DTypeError(f"Slice got {_checks.brief(key)}.", "Give an int, list or slice.")
         self.slices = slices
 
