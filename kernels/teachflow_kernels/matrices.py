@@ -12,7 +12,5 @@ def matrix_transpose(x: Array) -> Array:
 
 
 def einsum(*operands: Array, inputs: tuple[str, ...], output: str) -> Array:
-    xp = array_module(*operands)
-    return xp.einsum(f"{','.join(inputs)}->{output}", *operands, optimize=True).astype(
-        operands[0].dtype
-    )
+    xp, equation = array_module(*operands), f"{','.join(inputs)}->{output}"
+    return xp.einsum(equation, *operands, optimize=True).astype(operands[0].dtype)

@@ -63,9 +63,8 @@ def adagrad(
     weight: Array, gradient: Array, rate: Array, total: Array, epsilon: float
 ) -> tuple[Array, Array]:
     total = total + gradient * gradient
-    return weight - rate.reshape(()) * gradient / (
-        array_module(weight).sqrt(total) + epsilon
-    ), total
+    spread = array_module(weight).sqrt(total) + epsilon
+    return weight - rate.reshape(()) * gradient / spread, total
 
 
 def rmsprop(
