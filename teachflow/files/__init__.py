@@ -5,6 +5,8 @@ writing.py    saves that happen completely or not at all
 pickles.py    pickles that hold arrays, and cannot run code
 messages.py   protobuf messages, from a table of their fields
 programs.py   `teachflow.save` and `teachflow.load`
+encoding.py   a Program as plain data, for `save`
+decoding.py   and back again, for `load`
 events.py     scalars, histograms and images for TensorBoard
 ranks.py      which process of an `mpiexec` job may write a path
 extras.py     optional packages, and the hint when one is missing

@@ -35,7 +35,7 @@ from teachflow.files.reading import AnyPath
 from teachflow.notebook.board import Board
 from teachflow.notebook.health import Health, Measures
 from teachflow.notebook.screens import screen_for
-from teachflow.training.optimizers import counted
+from teachflow.training.settings import counted
 from teachflow.watching.losses import LossObserver, loss_observers, unobserved
 from teachflow_widgets.chart import Chart, Line, Panel, Role, Trend, layer_panel, loss_panel
 

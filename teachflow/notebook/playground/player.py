@@ -15,7 +15,7 @@ from teachflow.core.source import Source, is_ours
 from teachflow.notebook.playground.fit import Fit
 from teachflow.notebook.playground.training import NO_DIAL, Training
 from teachflow.notebook.show import View, show
-from teachflow.training.optimizers import counted
+from teachflow.training.settings import counted
 from teachflow.watching.recording import Recording
 from teachflow_widgets.chart import Trend
 from teachflow_widgets.drawing import Drawing

@@ -8,7 +8,7 @@ from teachflow.core.errors import DTypeError, UsageError
 from teachflow.core.tensor import to_array
 from teachflow.notebook.playground.rates import Dial, find_dial
 from teachflow.notebook.playground.rehearsing import Snapshot, rehearsing
-from teachflow.training.optimizers import checked
+from teachflow.training.settings import non_negative
 from teachflow.watching.losses import LossObserver
 from teachflow.watching.recording import Recording, record
 
@@ -41,7 +41,7 @@ class Training:
     def set_rate(self, rate: float) -> None:
         if self.rate is None:
             raise UsageError("This step has no optimizer with one fixed rate to change.", NO_DIAL)
-        self.rate = checked("learning_rate", rate)
+        self.rate = non_negative("learning_rate", rate)
         if self._dial:
             self._dial.turn(self.rate)
 

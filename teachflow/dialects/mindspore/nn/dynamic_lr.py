@@ -12,7 +12,7 @@ from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor, as_float, unwrap, wrap
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.training import schedules
-from teachflow.training.optimizers import checked, counted
+from teachflow.training.settings import counted, non_negative
 
 
 def piecewise_constant_lr(milestone: Sequence[int], learning_rates: Sequence[float]) -> list[float]:
@@ -21,7 +21,7 @@ def piecewise_constant_lr(milestone: Sequence[int], learning_rates: Sequence[flo
     if len(ends) != len(learning_rates) or ends != sorted(set(ends)):
         raise UsageError("There must be one milestone for each rate, in rising order.")
     spans = zip(learning_rates, [0, *ends], ends)
-    return [checked("A rate", rate) for rate, start, end in spans for _ in range(start, end)]
+    return [non_negative("A rate", rate) for rate, start, end in spans for _ in range(start, end)]
 
 
 def exponential_decay_lr(
@@ -35,15 +35,15 @@ def exponential_decay_lr(
     """A rate that is multiplied by `decay_rate` over each `decay_epoch` epochs."""
     periods = _periods(total_step, step_per_epoch, decay_epoch)
     progress = core.Tensor(np.floor(periods) if is_stair else periods)
-    factors = schedules.exponential(progress, checked("decay_rate", decay_rate))
-    return [checked("learning_rate", learning_rate) * f for f in factors.numpy().tolist()]
+    factors = schedules.exponential(progress, non_negative("decay_rate", decay_rate))
+    return [non_negative("learning_rate", learning_rate) * f for f in factors.numpy().tolist()]
 
 
 def cosine_decay_lr(
     min_lr: float, max_lr: float, total_step: int, step_per_epoch: int, decay_epoch: int
 ) -> list[float]:
     """A rate that falls from `max_lr` to `min_lr` along half a cosine, in `decay_epoch` epochs."""
-    if checked("min_lr", min_lr) >= checked("max_lr", max_lr):
+    if non_negative("min_lr", min_lr) >= non_negative("max_lr", max_lr):
         raise UsageError(f"min_lr comes first and must be below max_lr, but is {min_lr}.")
     progress = core.Tensor(_periods(total_step, step_per_epoch, decay_epoch).clip(max=1))
     return [min_lr + (max_lr - min_lr) * f for f in schedules.cosine(progress).numpy().tolist()]
@@ -61,8 +61,8 @@ class ExponentialDecayLR(Cell):
         self, learning_rate: float, decay_rate: float, decay_steps: int, is_stair: bool = False
     ) -> None:
         super().__init__()
-        self.learning_rate = checked("learning_rate", learning_rate)
-        self.decay_rate = checked("decay_rate", decay_rate)
+        self.learning_rate = non_negative("learning_rate", learning_rate)
+        self.decay_rate = non_negative("decay_rate", decay_rate)
         self.decay_steps, self.is_stair = counted("decay_steps", decay_steps), is_stair
 
     def construct(self, global_step: Tensor) -> Tensor:

@@ -13,7 +13,7 @@ from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.training import metrics
-from teachflow.training.optimizers import checked, counted
+from teachflow.training.settings import counted, non_negative
 
 
 class _NothingSeen(UsageError, RuntimeError):
@@ -183,7 +183,7 @@ class Fbeta(_ByClass):
 
     def __init__(self, beta: float) -> None:
         super().__init__()
-        self.beta = checked("beta", beta)
+        self.beta = non_negative("beta", beta)
 
     def _score(self, counts: Any) -> Any:
         return metrics.f_score(counts, self.beta)

@@ -28,6 +28,7 @@ from teachflow.dialects.paddle.fluid.regularizer import WeightDecayRegularizer
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.ops import cast
 from teachflow.training import optimizers as core
+from teachflow.training.settings import non_negative
 from teachflow.watching.steps import steps
 
 __all__ = [
@@ -52,7 +53,7 @@ class Optimizer:
     ) -> None:
         self._schedule = learning_rate if isinstance(learning_rate, EagerSchedule) else None
         if not isinstance(learning_rate, Variable | EagerSchedule):
-            core.checked("learning_rate", learning_rate)
+            non_negative("learning_rate", learning_rate)
         if not isinstance(regularization, WeightDecayRegularizer | None):
             raise DTypeError("regularization needs, for example, fluid.regularizer.L2Decay(0.01).")
         if not isinstance(grad_clip, GradientClipBase | None):

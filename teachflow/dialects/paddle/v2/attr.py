@@ -7,7 +7,7 @@ from typing import Any
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.surface import refuse_unless_default
-from teachflow.training.optimizers import checked
+from teachflow.training.settings import non_negative
 
 __all__ = ["Extra", "ExtraAttr", "Param", "ParamAttr"]
 
@@ -41,7 +41,7 @@ class Param:
             raise DTypeError(f"A parameter's name is a string, not {self.name!r:.40}.")
         rates = ["l2_rate", "learning_rate", "momentum", "gradient_clipping_threshold"]
         for key in ["initial_std", *rates]:
-            checked(key, getattr(self, key) or 0)
+            non_negative(key, getattr(self, key) or 0)
         if self.initializer is not None and not callable(self.initializer):
             raise DTypeError(
                 "initializer takes a function, from the parameter's name to an array.",
@@ -75,7 +75,7 @@ class Extra:
             error_clipping_threshold=(self.error_clipping_threshold, None),
             device=(self.device, None),
         )
-        checked("drop_rate", self.drop_rate or 0, below=1)
+        non_negative("drop_rate", self.drop_rate or 0, below=1)
 
 
 ParamAttr, ExtraAttr = Param, Extra

@@ -13,8 +13,8 @@ from teachflow.dialects.paddle.v2._weights import given
 from teachflow.dialects.paddle.v2.attr import Param
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.ops import updates
-from teachflow.training.optimizers import checked
 from teachflow.training.restraints import l2_decay
+from teachflow.training.settings import non_negative
 
 __all__ = ["AdaGrad", "Adam", "L2Regularization", "ModelAverage", "Momentum", "RMSProp"]
 
@@ -26,7 +26,7 @@ class L2Regularization:
     rate: float
 
     def __post_init__(self) -> None:
-        checked("rate", self.rate)
+        non_negative("rate", self.rate)
 
 
 @dataclass
@@ -38,8 +38,8 @@ class ModelAverage:
     do_average_in_cpu: bool = False  # a hint
 
     def __post_init__(self) -> None:
-        checked("average_window", self.average_window)
-        checked("max_average_window", self.max_average_window or 0)
+        non_negative("average_window", self.average_window)
+        non_negative("max_average_window", self.max_average_window or 0)
 
 
 @dataclass
@@ -69,11 +69,11 @@ class Optimizer:
         given("regularization", self.regularization, L2Regularization, L2Regularization(0))
         given("model_average", self.model_average, ModelAverage, ModelAverage(0))
         for name in ("learning_rate", "learning_rate_decay_a", "learning_rate_decay_b"):
-            checked(name, getattr(self, name))
+            non_negative(name, getattr(self, name))
         for name in ("gradient_clipping_threshold", "momentum", "epsilon"):
-            checked(name, getattr(self, name, None) or 0)
+            non_negative(name, getattr(self, name, None) or 0)
         for name in ("beta1", "beta2", "rho"):
-            checked(name, getattr(self, name, 0), below=1)
+            non_negative(name, getattr(self, name, 0), below=1)
 
     def _rate_dial_(self) -> tuple[float, Callable[[float], None]]:
         """For the playground: the rate, and how to change it."""

@@ -7,7 +7,7 @@ from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.nn.optim.optimizer import Optimizer
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.ops import updates
-from teachflow.training.optimizers import checked
+from teachflow.training.settings import non_negative
 
 
 class Adagrad(Optimizer):
@@ -24,7 +24,7 @@ class Adagrad(Optimizer):
     ) -> None:
         refuse_unless_default("Adagrad", update_slots=(update_slots, True))
         super().__init__(learning_rate, params, weight_decay, loss_scale)
-        self.accum = self._memory("accum", checked("accum", accum))
+        self.accum = self._memory("accum", non_negative("accum", accum))
 
     def _step(self, i: int, gradient: core.Tensor, rate: core.Tensor) -> None:
         self._update(updates.adagrad, i, gradient, rate, self.accum[i], epsilon=1e-8)

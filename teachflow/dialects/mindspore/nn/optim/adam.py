@@ -11,12 +11,15 @@ from teachflow.dialects.mindspore._tensor import as_type
 from teachflow.dialects.mindspore.nn.optim.optimizer import Optimizer, remembered
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.ops import updates
-from teachflow.training.optimizers import checked
+from teachflow.training.settings import non_negative
 
 
 def _adam_settings(beta1: float, beta2: float, eps: float) -> dict[str, float]:
-    betas = {"beta1": checked("beta1", beta1, below=1), "beta2": checked("beta2", beta2, below=1)}
-    return betas | {"epsilon": checked("eps", eps)}
+    betas = {
+        "beta1": non_negative("beta1", beta1, below=1),
+        "beta2": non_negative("beta2", beta2, below=1),
+    }
+    return betas | {"epsilon": non_negative("eps", eps)}
 
 
 class Adam(Optimizer):

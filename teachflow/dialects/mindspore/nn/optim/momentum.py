@@ -8,7 +8,7 @@ from teachflow.core import tensor as core
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.nn.optim.optimizer import Optimizer, as_setting, remembered
 from teachflow.ops import updates
-from teachflow.training.optimizers import checked
+from teachflow.training.settings import non_negative
 
 
 class Momentum(Optimizer):
@@ -25,7 +25,7 @@ class Momentum(Optimizer):
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
         self.use_nesterov = use_nesterov
-        self.momentum = remembered(np.float32(checked("momentum", momentum)), "momentum")
+        self.momentum = remembered(np.float32(non_negative("momentum", momentum)), "momentum")
         self.moments = self._memory("moments")
 
     def _start_step(self) -> None:

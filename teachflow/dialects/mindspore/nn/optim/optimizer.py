@@ -27,7 +27,8 @@ from teachflow.dialects.mindspore.common.parameter import Parameter, ParameterTu
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.surface import note_quirk
 from teachflow.training import restraints
-from teachflow.training.optimizers import checked, update
+from teachflow.training.optimizers import update
+from teachflow.training.settings import non_negative
 from teachflow_kernels.arrays import array_module
 
 _GROUP_KEYS = ("params", "lr", "weight_decay", "grad_centralization")
@@ -55,8 +56,8 @@ class Optimizer(Cell):
     ) -> None:
         super().__init__(auto_prefix=False)
         items = _listed(parameters)
-        self.weight_decay = checked("weight_decay", weight_decay)
-        self.loss_scale = checked("loss_scale", loss_scale)
+        self.weight_decay = non_negative("weight_decay", weight_decay)
+        self.loss_scale = non_negative("loss_scale", loss_scale)
         if not loss_scale:
             raise UsageError("Gradients are divided by loss_scale, so it cannot be 0.")
         self.global_step = remembered(np.zeros(1, "int32"), "global_step")
@@ -212,7 +213,7 @@ def _grouped(groups: list[Any], usual: _Treatment) -> list[tuple[Parameter, _Tre
             continue
         treatment = _Treatment(
             _rate(group["lr"], f"learning_rate_group_{number}") if "lr" in group else usual.rate,
-            checked("weight_decay", group.get("weight_decay", usual.decay)),
+            non_negative("weight_decay", group.get("weight_decay", usual.decay)),
             group.get("grad_centralization", False),
         )
         pairs += [(p, treatment) for p in ParameterTuple(_listed(group["params"]))]
@@ -237,8 +238,8 @@ def _rate(given: Any, name: str) -> Any:
         return given
     values = given.asnumpy().tolist() if isinstance(given, Tensor) else given
     if isinstance(values, Iterable) and not isinstance(values, str):
-        return remembered(np.array([checked(name, rate) for rate in values], "float32"), name)
-    return remembered(np.array(checked(name, values), "float32"), name)
+        return remembered(np.array([non_negative(name, rate) for rate in values], "float32"), name)
+    return remembered(np.array(non_negative(name, values), "float32"), name)
 
 
 def _rate_at(rate: Any, global_step: Parameter) -> core.Tensor:

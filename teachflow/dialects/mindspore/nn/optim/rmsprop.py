@@ -6,7 +6,7 @@ from teachflow.core import tensor as core
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.nn.optim.optimizer import Optimizer
 from teachflow.ops import updates
-from teachflow.training.optimizers import checked
+from teachflow.training.settings import non_negative
 
 
 class RMSProp(Optimizer):
@@ -25,8 +25,14 @@ class RMSProp(Optimizer):
         weight_decay: float = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
-        numbers = {"rho": checked("decay", decay), "momentum": checked("momentum", momentum)}
-        self._settings = numbers | {"epsilon": checked("epsilon", epsilon), "centered": centered}
+        numbers = {
+            "rho": non_negative("decay", decay),
+            "momentum": non_negative("momentum", momentum),
+        }
+        self._settings = numbers | {
+            "epsilon": non_negative("epsilon", epsilon),
+            "centered": centered,
+        }
         self.mg = self._memory("mean_grad") if centered else None
         self.ms, self.moment = self._memory("mean_square", 1), self._memory("moment")
 

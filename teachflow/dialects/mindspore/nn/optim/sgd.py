@@ -12,7 +12,7 @@ from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.nn.optim.optimizer import Optimizer, as_setting, remembered
 from teachflow.ops import updates
 from teachflow.training import restraints
-from teachflow.training.optimizers import checked
+from teachflow.training.settings import non_negative
 
 
 class SGD(Optimizer):
@@ -29,10 +29,10 @@ class SGD(Optimizer):
         loss_scale: float = 1.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
-        self.nesterov, self.dampening = nesterov, checked("dampening", dampening)
+        self.nesterov, self.dampening = nesterov, non_negative("dampening", dampening)
         if nesterov and (dampening or not momentum):
             raise UsageError("With nesterov=True, momentum must be above 0 and dampening be 0.")
-        self.momentum = remembered(np.float32(checked("momentum", momentum)), "momentum")
+        self.momentum = remembered(np.float32(non_negative("momentum", momentum)), "momentum")
         self.accum, self.stat = self._memory("accum"), self._memory("stat", 1)
 
     def _start_step(self) -> None:

@@ -18,7 +18,7 @@ from teachflow.dialects.mindspore.train.serialization import save_checkpoint
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.files.ranks import own_folder, own_path
 from teachflow.files.reading import AnyPath, to_path
-from teachflow.training.optimizers import checked, counted
+from teachflow.training.settings import counted, non_negative
 
 
 class CheckpointConfig:
@@ -41,7 +41,7 @@ class CheckpointConfig:
     ) -> None:
         refuse_unless_default("CheckpointConfig", enc_key=(enc_key, None), format=(format, "ckpt"))
         steps = counted("save_checkpoint_steps", save_checkpoint_steps or 0, least=0)
-        seconds = checked("save_checkpoint_seconds", save_checkpoint_seconds or 0)
+        seconds = non_negative("save_checkpoint_seconds", save_checkpoint_seconds or 0)
         if not steps and not seconds:
             raise UsageError("Give save_checkpoint_steps or save_checkpoint_seconds above 0.")
         if steps and seconds:

@@ -11,7 +11,7 @@ from teachflow.dialects.mindspore.train.callback._base import Callback, RunConte
 from teachflow.dialects.mindspore.train.summary import SummaryRecord
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.files.reading import AnyPath
-from teachflow.training.optimizers import counted
+from teachflow.training.settings import counted
 
 _USUAL_SUMMARIES: dict[str, Any] = {
     "collect_metric": True,

@@ -17,7 +17,7 @@ from teachflow.dialects.mindspore.train.callback._base import (
 )
 from teachflow.dialects.mindspore.train.serialization import load_param_into_net
 from teachflow.dialects.surface import note_quirk
-from teachflow.training.optimizers import counted
+from teachflow.training.settings import counted
 
 
 class LossMonitor(Callback):
