@@ -40,6 +40,7 @@ def publish(namespace: dict[str, Any], real_names: Callable[[str], Collection[st
         raise missing(owner, name, namespace["__all__"], real_names(owner))
 
     namespace["__getattr__"] = __getattr__
+    namespace["__dir__"] = lambda: namespace["__all__"]  # Tab must not offer the module's imports
     for name in namespace["__all__"]:
         thing = namespace[name]
         if inspect.isfunction(thing) and not hasattr(thing, "_is_strict"):
@@ -85,5 +86,10 @@ def note_quirk(message: str) -> None:
     """Point out, once, a surprise of the real framework that its dialect copies."""
     if message not in _noted:
         _noted.add(message)
-        source = user_source()
-        warnings.warn_explicit(message, UserWarning, source.filename, source.line)
+        warn(message)
+
+
+def warn(message: str) -> None:
+    """Warn at the user's own line."""
+    source = user_source()
+    warnings.warn_explicit(message, UserWarning, source.filename, source.line)

@@ -38,7 +38,7 @@ def to_path(path: Any) -> Path:
         )
     if "\0" in str(path):
         raise FileError(f"{quoted(path)} cannot be a path.")
-    return Path(path)
+    return Path(os.path.expanduser(path))  # or a save would make a folder named "~"
 
 
 def quoted(name: object) -> str:

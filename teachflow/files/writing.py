@@ -15,6 +15,13 @@ from teachflow.core.errors import TeachflowError
 from teachflow.files.ranks import own_folder, own_path
 from teachflow.files.reading import EARLIER, WORKSPACE, inside, quoted, refuse_links_out_of
 
+_FILE_IN_THE_WAY = "A file stands where this needs a folder. Choose another name, or move the file."
+_FIXES: dict[type, str] = {
+    IsADirectoryError: "A folder stands where this needs a file. Choose another name.",
+    NotADirectoryError: _FILE_IN_THE_WAY,
+    FileExistsError: _FILE_IN_THE_WAY,
+}
+
 
 class SaveError(TeachflowError, OSError):
     """The system would not let a save finish."""
@@ -95,9 +102,7 @@ def saving(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        refusal = SaveError(
-            f"Cannot save to {quoted(path)}: {error.strerror or error}.",
-            "Choose a place that you may write to, on a disk with room.",
-        )
+        fix = _FIXES.get(type(error), "Choose a place that you may write to, on a disk with room.")
+        refusal = SaveError(f"Cannot save to {quoted(path)}: {error.strerror or error}.", fix)
         refusal.errno = error.errno
         raise refusal from None

@@ -11,7 +11,10 @@ Read `ops/collectives.py` next.
 
 import atexit
 import io
+import signal
 import sys
+import zlib
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -53,6 +56,12 @@ def least(number: int) -> int:
     return int(all_reduce(collectives.gathered_for("a training loop's count", mine), mine, "min"))
 
 
+def alike(arrays: Iterable[Any]) -> bool:
+    """Do all ranks hold these same NumPy arrays? Only a checksum crosses."""
+    checksum = zlib.crc32(b"".join(array.tobytes() for array in arrays))
+    return least(checksum) == -least(-checksum)
+
+
 def stop_job(status: int) -> None:
     """Have every rank stopped when this one exits, which may still write its files first."""
     if join():
@@ -67,6 +76,14 @@ def _leave(mpi: Any, world: Any) -> None:
     elif not mpi.Is_finalized():
         while set(announce(world, collectives.ENDED)) != {collectives.ENDED}:
             pass
+
+
+@atexit.register
+def _fail_before_joining() -> None:
+    """The others would wait to be joined. mpiexec stops them only if a signal ends this rank."""
+    if hasattr(sys, "last_value") and not join.cache_info().currsize and launched_as()[1] > 1:
+        sys.stdout.flush()
+        signal.raise_signal(signal.SIGTERM)
 
 
 collectives.find_world = join

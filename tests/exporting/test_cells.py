@@ -48,6 +48,7 @@ LAYERS = {
     "gelu": lambda: nn.SequentialCell(nn.GELU(), nn.GELU(approximate=False)),
     "activations": lambda: nn.SequentialCell(nn.ELU(), nn.LeakyReLU(), nn.ReLU6(), nn.Softmax()),
     "pools": lambda: nn.SequentialCell(nn.MaxPool2d(2), nn.AvgPool2d(2), nn.AdaptiveAvgPool2d(3)),
+    "columns": lambda: Function(lambda x: x[:, [1, 0, 1]]),
     "view": lambda: Function(lambda x: x.view(x.shape[0], -1)),
     "primitive": lambda: Function(ops.Flatten()),
     "small_net": small_net,
@@ -100,6 +101,31 @@ def test_a_network_that_needs_its_batch_size_keeps_it_and_warns(function, tmp_pa
     assert_array_equal(file(pictures(3)), function(Tensor(pictures(3))).asnumpy())
 
 
+@pytest.mark.parametrize("kind", [nn.RNN, nn.GRU, nn.LSTM])
+def test_a_recurrent_layer_is_unrolled_for_the_shape_of_the_example(kind, tmp_path):
+    net, x = kind(6, 4, batch_first=True), pictures(3)[:, 0]
+    with pytest.warns(UserWarning, match="Recurrent layers do"):
+        file = exported(net, np.zeros_like(x), tmp_path)
+    assert_allclose(file(x), net(Tensor(x))[0].asnumpy(), atol=1e-5)
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    ms.export(small_net(), Tensor(pictures(1)), file_name="~/我的 net.ONNX", file_format="ONNX")
+    assert sorted(tmp_path.rglob("*")) == [tmp_path / "home", tmp_path / "home/我的 net.ONNX"]
+
+
+def test_a_file_or_a_folder_in_the_way_is_named_as_the_cause(tmp_path):
+    (tmp_path / "net.onnx").mkdir()
+    (tmp_path / "notes").touch()
+    with refused("A folder stands where"):
+        exported(small_net(), pictures(1), tmp_path)
+    with refused("A file stands where"):
+        exported(small_net(), pictures(1), tmp_path / "notes")
+
+
 def calibrated(**settings):
     net = quant.convert_quant_network(small_net(), **settings).set_train()
     net(Tensor(pictures(20)))
@@ -147,6 +173,22 @@ def test_conversion_keeps_the_parameters_and_training_moves_them_and_the_ranges(
         assert net.parameters_dict()["0.fake_quant_input.maxq"].item() == pictures(8).max()
 
 
+def test_a_model_that_was_compiled_before_the_conversion_trains_with_rounding():
+    ms.set_context(mode=ms.GRAPH_MODE)
+    net, data = small_net(), ms.dataset.NumpySlicesDataset((pictures(8), [0] * 8)).batch(8)
+    model = ms.Model(net, nn.CrossEntropyLoss(), nn.SGD(net.trainable_params(), 0.1))
+    model.train(1, data)
+    quant.convert_quant_network(net)
+    model.train(1, data)
+    assert net[0].fake_quant_input.maxq.item() == pictures(8).max()
+
+
+def test_exporting_ranges_that_were_never_observed_warns(tmp_path):
+    net = quant.convert_quant_network(small_net())
+    with pytest.warns(UserWarning, match="clips each layer's input to ±6"):
+        quant.export(net, Tensor(pictures(1)), file_name=tmp_path / "net", file_format="ONNX")
+
+
 def test_quant_delay_counts_training_steps():
     plain, x = nn.Dense(6, 2), Tensor(pictures(2))
     net = quant.convert_quant_network(copy.deepcopy(plain), quant_delay=2).set_train()
@@ -183,6 +225,9 @@ X, ONNX = Tensor(pictures(1)), {"file_name": "net", "file_format": "ONNX"}
             "randn (the op normal)",
         ),
         (lambda: ms.export(Function(lambda x: None), X, **ONNX), "no tensor"),
+        (lambda: ms.export(Function(lambda x: x.asnumpy()), X, **ONNX), "not with NumPy"),
+        (lambda: ms.export(small_net(), X, file_name="models/", file_format="ONNX"), "no file"),
+        (lambda: quant.convert_quant_network(nn.ReLU()), "no Dense or Conv2d to quantize"),
         (lambda: quant.export(small_net(), X, **ONNX), "is not quantized"),
         (lambda: quant.export(calibrated(), X, file_name="net"), "file_format='ONNX'"),
         (lambda: quant.export(calibrated(), X, mean=0, **ONNX), "mean"),

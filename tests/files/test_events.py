@@ -239,3 +239,8 @@ def test_refusals(tmp_path, monkeypatch, mistake, words):
     with refused(words):
         mistake(ms.SummaryRecord("first"))
     assert [path.name for path in tmp_path.iterdir()] == ["first"]
+
+
+def test_a_value_that_is_added_and_never_recorded_warns(tmp_path):
+    with pytest.warns(UserWarning, match="'loss' was added"), ms.SummaryRecord(tmp_path) as record:
+        record.add_value("scalar", "loss", 1.0)

@@ -64,3 +64,14 @@ def test_without_the_extra_a_job_gets_a_one_line_hint(monkeypatch):
 def test_a_process_that_is_alone_never_loads_mpi():
     code = "import sys, teachflow; teachflow.ops.all_reduce(1); sys.exit('mpi4py' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_under_plain_python_a_rank_that_fails_before_it_joins_stops_the_others(tmp_path):
+    (tmp_path / "early.py").write_text(
+        "import os, teachflow\n"
+        "assert os.environ['PMI_RANK'] == '0', 'no data here'\n"
+        "teachflow.ops.all_reduce(1.0)\n"
+    )
+    status, printed = launch(tmp_path, "early.py", runner=[sys.executable])
+    assert status != 0
+    assert "no data here" in printed

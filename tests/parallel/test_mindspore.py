@@ -42,6 +42,16 @@ def test_nothing_is_shared_unless_the_context_asks(job, way):
     assert not np.allclose(*job[way], atol=0.01)
 
 
+@pytest.mark.parametrize(
+    ("mistake", "fix"),
+    [("no_mode", "DATA_PARALLEL"), ("no_seed", "parameter_broadcast"), ("no_shards", "num_shards")],
+)
+def test_a_job_that_would_go_wrong_silently_warns_once(job, mistake, fix):
+    [warning], from_rank_1 = job[mistake]
+    assert fix in warning
+    assert [from_rank_1, *job["no_mistake"]] == [[], [], []]
+
+
 def test_a_layerwise_parallel_parameter_is_neither_broadcast_nor_reduced(job):
     """They start at 0 and 10, with gradients 1 and 3."""
     crossing = ["Broadcast", "AllReduce"]

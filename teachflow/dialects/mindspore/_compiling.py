@@ -28,7 +28,7 @@ from teachflow.ops import creation
 on_compile: list[Callable[[str, Trace], object]] = []  # each is told of every new graph, by name
 # While there is one, nothing is compiled, and it is told of each Cell's inputs and result.
 listeners: list[Callable[[Any, Any, Any], object]] = []
-_modes_met: list[dict[Any, bool]] = []
+_modes_met: list[dict[Any, Hashable]] = []
 
 
 def _range(*bounds: Any) -> Tensor:
@@ -74,13 +74,17 @@ def print_on_each_run(*values: Any, style: Function = str, **options: Any) -> No
 def note_mode(cell: Any) -> None:
     """A graph is good only while the Cells in it stay in training, or out of it."""
     if _modes_met:
-        _modes_met[-1].setdefault(cell, cell.training)
+        _modes_met[-1].setdefault(cell, _mode_of(cell))
+
+
+def _mode_of(cell: Any) -> Hashable:
+    return cell.training, type(cell)  # quantizing gives a layer another class
 
 
 class _Graph(NamedTuple):
     trace: Trace
     result: Any  # as the function returned it: only the tensors in it change from run to run
-    modes: dict[Any, bool]
+    modes: dict[Any, Hashable]
 
 
 class Graphs:
@@ -108,7 +112,7 @@ class Graphs:
         specs = map_structure(lambda x: x._core.spec if _is_fed(x) else x, [args, kwargs])
         candidates = self._graphs.setdefault(call_key(specs), [])
         for graph in candidates:
-            if all(cell.training == training for cell, training in graph.modes.items()):
+            if all(_mode_of(cell) == mode for cell, mode in graph.modes.items()):
                 break
         else:
             candidates.append(graph := _compile(function, like or function, *specs))

@@ -24,7 +24,7 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core import tensor as core
-from teachflow.core.errors import DTypeError, ShapeError, TeachflowError, UsageError
+from teachflow.core.errors import DTypeError, NoValueError, ShapeError, TeachflowError, UsageError
 from teachflow.core.grouping import Operator, operator
 from teachflow.core.literals import literal
 from teachflow.core.op import Op
@@ -233,7 +233,7 @@ class Tensor:
     def asnumpy(self) -> Any:
         """A copy of the value, as a NumPy array."""
         if self._core.array is None:
-            raise UsageError(
+            raise NoValueError(
                 "This tensor has no value yet: it belongs to a graph that is being compiled.",
                 "Return it from construct, show it with ops.Print(), or use PYNATIVE_MODE.",
             )

@@ -1,5 +1,6 @@
 """MindSpore's data parallel mode, on two ranks. Alone, each trial takes whole batches."""
 
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -133,6 +134,13 @@ def watched(length, stop_at=None):
     return watch.labels, weights(net)
 
 
+def warned(trial):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        trial()
+    return [str(warning.message) for warning in caught]
+
+
 def saving():
     together()
     net = TwoWeights()
@@ -170,4 +178,8 @@ if __name__ == "__main__":
         unequal=lambda: watched(2 + 3 * rank),
         stopped=lambda: watched(3, stop_at=2 if rank else None),
         saving=saving,
+        no_mistake=lambda: warned(with_model),
+        no_mode=lambda: warned(stand_alone),
+        no_seed=lambda: warned(partial(plain, seed=rank)),
+        no_shards=lambda: warned(partial(watched, 2)),
     )

@@ -13,7 +13,9 @@ from teachflow.dialects.mindspore._parallel import get_auto_parallel_context, is
 from teachflow.dialects.mindspore._tensor import Tensor, unwrap, wrap
 from teachflow.dialects.mindspore.common.parameter import Parameter, ParameterTuple
 from teachflow.dialects.mindspore.nn.cell import Cell
-from teachflow.training.optimizers import counted
+from teachflow.dialects.surface import note_quirk
+from teachflow.training import parallel
+from teachflow.training.settings import counted
 
 
 class DistributedGradReducer(Cell):
@@ -58,12 +60,47 @@ def reduced(
 
 
 def start_alike(cell: Cell) -> None:
-    """If the context asks for it, give this Cell the parameters of rank 0, the first time only."""
-    wanted = is_data_parallel() and get_auto_parallel_context("parameter_broadcast")
-    if wanted and not listeners and not vars(cell).get("_is_broadcast"):
-        with outside_blocks(), tracking(False):  # a graph would repeat it at every step
-            for parameter in cell.get_parameters():
-                if not parameter.layerwise_parallel:
-                    with operator("Broadcast"):
-                        parameter._become(ops.broadcast(unwrap(parameter)))
-        vars(cell)["_is_broadcast"] = True
+    """Before a Cell's first step, give it the parameters of rank 0, if the context asks for that.
+
+    Ranks that are set to drift apart would do so without any error, so they get a warning.
+    """
+    if listeners or vars(cell).get("_is_started"):
+        return
+    if not is_data_parallel():
+        if parallel.size() > 1 and not _has_reducer(cell):
+            _note(
+                "The ranks share no gradients, so each trains a model of its own. To train one, "
+                "call set_auto_parallel_context(parallel_mode=ParallelMode.DATA_PARALLEL)."
+            )
+        return
+    shared = [parameter for parameter in cell.get_parameters() if not parameter.layerwise_parallel]
+    with outside_blocks(), tracking(False):  # a graph would repeat it at every step
+        if get_auto_parallel_context("parameter_broadcast"):
+            for parameter in shared:
+                with operator("Broadcast"):
+                    parameter._become(ops.broadcast(unwrap(parameter)))
+        elif parallel.size() > 1 and not parallel.alike(
+            parameter.asnumpy() for parameter in shared if parameter.requires_grad
+        ):
+            _note(
+                "The ranks start from different weights, so they will never agree. "
+                "Set parameter_broadcast=True, or call set_seed with one seed on all of them."
+            )
+    vars(cell)["_is_started"] = True
+
+
+def check_shares(batch: Sequence[Tensor]) -> None:
+    if is_data_parallel() and parallel.size() > 1 and parallel.alike(x.asnumpy() for x in batch):
+        _note(
+            "All ranks have the same first batch, so they only repeat each other's work. "
+            "Give the dataset num_shards=get_group_size(), shard_id=get_rank()."
+        )
+
+
+def _has_reducer(cell: Cell) -> bool:
+    return any(isinstance(part, DistributedGradReducer) for _, part in cell.cells_and_names())
+
+
+def _note(message: str) -> None:
+    if parallel.rank() == 0:
+        note_quirk(message)

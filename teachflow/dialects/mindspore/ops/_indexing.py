@@ -38,7 +38,7 @@ def _is_array(part: Any) -> bool:
 def _pick(x: core.Tensor, parts: list[Any]) -> core.Tensor:
     if not any(map(_is_array, parts)):
         return selecting.index(x, parts)
-    if any(isinstance(part, core.Tensor) and part.array is None for part in parts):
+    if None in x.shape or any(isinstance(p, core.Tensor) and p.array is None for p in parts):
         return _pick_in_graph(x, parts)
     key = tuple(part.numpy() if isinstance(part, core.Tensor) else part for part in parts)
     try:

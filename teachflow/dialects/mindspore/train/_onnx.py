@@ -1,6 +1,6 @@
 """How does a Cell become an ONNX file? It is traced, as in GRAPH_MODE, with an open batch size."""
 
-import warnings
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import DTypeError, NoValueError, UsageError
 from teachflow.core.plan import Plan
 from teachflow.core.pruning import needed_for
-from teachflow.core.source import user_source
 from teachflow.core.tensor import Spec
 from teachflow.dialects.mindspore._compiling import Graphs
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.mindspore.nn.cell import Cell
+from teachflow.dialects.surface import warn
 from teachflow.exporting.model import write_onnx
-from teachflow.files.reading import AnyPath, to_path
+from teachflow.files.reading import AnyPath, quoted, to_path
 from teachflow.graphs.trace import Trace
 from teachflow_kernels.arrays import host_copy
 
@@ -33,7 +33,7 @@ def export(net: Cell, *inputs: Any, file_name: AnyPath, file_format: str) -> Non
             "export needs a Cell, and then a Tensor as an example of each of its inputs.",
             "Write export(net, Tensor(pictures), file_name='net', file_format='ONNX').",
         )
-    path, arrays = _with_suffix(to_path(file_name)), [x.asnumpy() for x in inputs]
+    path, arrays = _onnx_path(file_name), [x.asnumpy() for x in inputs]
     with _testing(net):
         fixed = _traced(net, [Spec(x.shape, x.dtype) for x in arrays])
         traced = _with_open_batch(net, arrays, fixed) or fixed
@@ -44,15 +44,21 @@ def export(net: Cell, *inputs: Any, file_name: AnyPath, file_format: str) -> Non
     names = [f"{stem}_{i}" for i in range(len(traced.outputs))] if traced.outputs[1:] else [stem]
     write_onnx(traced, traced.parameters, dict(zip(names, traced.outputs)), path)
     if traced is fixed:
-        message = (
+        warn(
             f"{path.name} takes only inputs shaped like the example, since the network depends on "
-            "its batch size. To keep that open, reshape with -1 instead of computing with x.shape."
+            "its batch size. Recurrent layers do, and so do len(x) and computing with x.shape[0]. "
+            "To keep it open in a reshape, write -1."
         )
-        warnings.warn_explicit(message, UserWarning, *user_source())
 
 
-def _with_suffix(path: Path) -> Path:
-    return path if path.suffix == ".onnx" else Path(f"{path}.onnx")
+def _onnx_path(file_name: AnyPath) -> Path:
+    path = to_path(file_name)
+    if os.path.basename(file_name) in ("", ".", ".."):
+        raise UsageError(
+            f"file_name is {quoted(file_name)}, which names no file.",
+            "End it with the model's name, such as 'models/net'.",
+        )
+    return path if path.suffix.lower() == ".onnx" else Path(f"{path}.onnx")
 
 
 @contextmanager
@@ -67,7 +73,11 @@ def _testing(net: Cell) -> Iterator[None]:
 
 
 def _traced(net: Cell, specs: Sequence[Spec]) -> Trace:
-    return Graphs().find(net._as_layer, specs, {}, net.construct).trace
+    try:
+        return Graphs().find(net._as_layer, specs, {}, net.construct).trace
+    except NoValueError as error:
+        error.fix = "A file holds only ops, in either mode. Compute with those, not with NumPy."
+        raise
 
 
 def _with_open_batch(net: Cell, arrays: Sequence[Any], fixed: Trace) -> Trace | None:

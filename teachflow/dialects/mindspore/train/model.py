@@ -12,14 +12,14 @@ from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.mindspore import _outputs, nn
 from teachflow.dialects.mindspore._names import missing_attribute, publish
 from teachflow.dialects.mindspore._parallel import is_data_parallel
-from teachflow.dialects.mindspore.nn._distributed import start_alike
+from teachflow.dialects.mindspore.nn._distributed import check_shares, start_alike
 from teachflow.dialects.mindspore.nn._training import TrainOneStepCell, WithEvalCell
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.mindspore.nn.metrics import Loss, Metric, get_metric_fn
 from teachflow.dialects.mindspore.train.callback._base import Callback, Facts, RunContext
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
-from teachflow.training.optimizers import counted
 from teachflow.training.parallel import least
+from teachflow.training.settings import counted
 
 _Tell = Callable[[str], None]
 
@@ -127,6 +127,8 @@ class Model:
         for batch in _in_step(batches) if is_data_parallel() else batches:
             facts.cur_step_num += 1
             facts.train_dataset_element = batch
+            if facts.cur_step_num == 1:
+                check_shares(batch)
             tell("on_train_step_begin")
             facts.net_outputs = self.train_network.set_train()(*batch)  # a callback may evaluate
             tell("on_train_step_end")

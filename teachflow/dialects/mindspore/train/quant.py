@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 from teachflow import ops
 from teachflow.core import tensor as core
 from teachflow.core.errors import DTypeError, UsageError
-from teachflow.dialects.mindspore._compiling import Graphs
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor, promoted, unwrap
 from teachflow.dialects.mindspore.common.parameter import Parameter
@@ -22,7 +21,7 @@ from teachflow.dialects.mindspore.nn._layer import Layer
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.mindspore.ops import functional as F
 from teachflow.dialects.mindspore.train import _onnx
-from teachflow.dialects.surface import refuse_unless_default
+from teachflow.dialects.surface import refuse_unless_default, warn
 from teachflow.files.reading import AnyPath
 from teachflow.ops import quantization
 
@@ -121,6 +120,11 @@ def convert_quant_network(
     for_weights, for_inputs = _settings(quant_delay, num_bits, per_channel, symmetric, narrow_range)
     cells = _cells_of(network)
     layers = [cell for cell in cells if type(cell) in _QUANTIZED]
+    if not layers and not any(isinstance(cell, _Rounder) for cell in cells):
+        raise UsageError(
+            f"{type(network).__name__} has no Dense or Conv2d to quantize.",
+            "Use nn.Dense or nn.Conv2d themselves. Other layers and subclasses stay float.",
+        )
     if not layers:
         raise UsageError(
             f"{type(network).__name__} has no Dense or Conv2d that is not quantized already.",
@@ -131,8 +135,6 @@ def convert_quant_network(
         layer.fake_quant_weight = FakeQuantWeight(for_weights)
         layer.fake_quant_input = FakeQuantInput(for_inputs, layer.weight.dtype)
         layer.set_train(layer.training)
-    for cell in cells:
-        cell._graphs = Graphs()  # those compiled so far do not round
     return network
 
 
@@ -146,12 +148,18 @@ def export(
 ) -> None:
     """Write a converted network with a byte for each weight. The file takes and gives floats."""
     refuse_unless_default("quant.export", mean=(mean, 127.5), std_dev=(std_dev, 127.5))
-    if not any(isinstance(cell, _Rounder) for cell in _cells_of(network)):
+    rounders = [cell for cell in _cells_of(network) if isinstance(cell, FakeQuantInput)]
+    if not rounders:
         raise UsageError(
             f"{type(network).__name__} is not quantized.",
             "Call quant.convert_quant_network on it first, or use mindspore.export.",
         )
     _onnx.export(network, *inputs, file_name=file_name, file_format=file_format)
+    if not any(cell.minq.asnumpy() or cell.maxq.asnumpy() for cell in rounders):
+        warn(
+            "This network has not trained since it was converted, so the file clips each layer's "
+            f"input to ±{_FIRST_GUESS:g}. First train it, or call set_train() and pass it a batch."
+        )
 
 
 def _cells_of(network: Any) -> list[Cell]:

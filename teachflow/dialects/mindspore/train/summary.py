@@ -7,10 +7,10 @@ from typing import Any, Self
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.ops._summaries import waiting
-from teachflow.dialects.surface import refuse_unless_default
+from teachflow.dialects.surface import refuse_unless_default, warn
 from teachflow.files.events import Entry, EventFile, Kind, entry
 from teachflow.files.reading import AnyPath
-from teachflow.training.optimizers import counted
+from teachflow.training.settings import counted
 
 
 class SummaryRecord:
@@ -88,13 +88,18 @@ class SummaryRecord:
         """Each record is in the file already."""
 
     def close(self) -> None:
-        self._closed = True
+        unrecorded, self._added, self._closed = self._added, [], True
+        if unrecorded:
+            _, name, _ = unrecorded[0]
+            warn(f"{name!r:.40} was added but never written. Call record(step) after add_value.")
 
     def __enter__(self) -> Self:
         self._require_open()
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, *exception: object) -> None:
+        if kind is not None:  # that error is the news
+            self._added.clear()
         self.close()
 
     def _require_open(self) -> None:

@@ -20,7 +20,7 @@ _VARIABLE = "TEACHFLOW_DATA_HOME"
 
 def supplied(module: str, names: Sequence[str], instead: str) -> list[Path]:
     """The paths of these files, all in one folder. `instead` describes the bundled alternative."""
-    homes = [to_path(home).expanduser() for home in (os.environ.get(_VARIABLE), DATA_HOME) if home]
+    homes = [to_path(home) for home in (os.environ.get(_VARIABLE), DATA_HOME) if home]
     for folder in (folder for home in homes for folder in (home / module, home)):
         paths = [path for name in names if (path := find(folder, name))]
         if len(paths) == len(names):
