@@ -8,12 +8,7 @@ from teachflow.dialects.mindspore.nn._distributed import DistributedGradReducer
 from teachflow.dialects.mindspore.nn._normalization import *
 from teachflow.dialects.mindspore.nn._pictures import *
 from teachflow.dialects.mindspore.nn._recurrent import *
-from teachflow.dialects.mindspore.nn._training import (
-    TrainOneStepCell,
-    WithEvalCell,
-    WithGradCell,
-    WithLossCell,
-)
+from teachflow.dialects.mindspore.nn._training import *
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.mindspore.nn.dynamic_lr import *
 from teachflow.dialects.mindspore.nn.loss import *

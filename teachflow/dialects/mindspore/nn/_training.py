@@ -107,3 +107,6 @@ class WithEvalCell(Cell):
         if self.add_cast_fp32:
             outputs = outputs.astype(float32)
         return self._loss_fn(outputs, label), outputs, label
+
+
+__all__ = ["TrainOneStepCell", "WithEvalCell", "WithGradCell", "WithLossCell"]
