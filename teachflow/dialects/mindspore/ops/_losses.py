@@ -7,9 +7,7 @@ from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import as_float, as_type, operation, promoted, unwrap
 from teachflow.dialects.mindspore.ops._layers import one_of
-from teachflow.ops import composites
-
-_TINY = 1e-12  # keeps the logarithm of a probability of 0 finite
+from teachflow.ops import composites, weighted_losses
 
 
 def reduced(losses: Tensor, reduction: str, weight: Any = None) -> Tensor:
@@ -52,7 +50,7 @@ def binary_cross_entropy(
 ) -> Tensor:
     """Despite their name, the `logits` are probabilities."""
     p, y = matched(logits, labels)
-    return reduced(-(y * ops.log(p + _TINY) + (1 - y) * ops.log(1 - p + _TINY)), reduction, weight)
+    return reduced(weighted_losses.binary_cross_entropy(p, y), reduction, weight)
 
 
 @operation
@@ -60,10 +58,11 @@ def binary_cross_entropy_with_logits(
     input: Any, target: Any, weight: Any = None, pos_weight: Any = None, reduction: str = "mean"
 ) -> Tensor:
     x, y = matched(input, target)
-    losses = ops.sigmoid_cross_entropy(x, y)
-    if pos_weight is not None:  # the cost of missing a "yes" counts so many times
-        extra = as_type(unwrap(pos_weight), x.dtype) - 1
-        losses = losses + extra * y * ops.sigmoid_cross_entropy(x, ops.ones_like(x))
+    if pos_weight is None:
+        losses = ops.sigmoid_cross_entropy(x, y)
+    else:
+        yes_weight = as_type(unwrap(pos_weight), x.dtype)
+        losses = weighted_losses.weighted_sigmoid_cross_entropy(x, y, yes_weight)
     return reduced(losses, reduction, weight)
 
 
@@ -126,10 +125,10 @@ def _weighted(logs: Tensor, targets: Tensor, weight: Any, smoothing: float) -> T
     if not 0 <= smoothing <= 1:
         raise UsageError(f"label_smoothing is a share from 0 to 1, not {smoothing}.")
     if smoothing:
-        targets = targets * (1 - smoothing) + smoothing / (logs.shape[-1] or 1)
+        targets = weighted_losses.smoothed(targets, smoothing)
     if weight is not None:
         targets = targets * as_type(unwrap(weight), logs.dtype)
-    return -ops.sum(ops.where(targets == 0, 0, logs) * targets, -1)  # a log may be −infinity
+    return weighted_losses.log_cross_entropy(logs, targets)
 
 
 __all__ = [
