@@ -28,7 +28,7 @@ from teachflow.ops import creation
 on_compile: list[Callable[[str, Trace], object]] = []  # each is told of every new graph, by name
 # While there is one, nothing is compiled, and it is told of each Cell's inputs and result.
 listeners: list[Callable[[Any, Any, Any], object]] = []
-_modes_met: list[dict[Any, Hashable]] = []
+_modes_met: list[dict[Any, tuple[bool, type]]] = []
 
 
 def _range(*bounds: Any) -> Tensor:
@@ -77,14 +77,14 @@ def note_mode(cell: Any) -> None:
         _modes_met[-1].setdefault(cell, _mode_of(cell))
 
 
-def _mode_of(cell: Any) -> Hashable:
+def _mode_of(cell: Any) -> tuple[bool, type]:
     return cell.training, type(cell)  # quantizing gives a layer another class
 
 
 class _Graph(NamedTuple):
     trace: Trace
     result: Any  # as the function returned it: only the tensors in it change from run to run
-    modes: dict[Any, Hashable]
+    modes: dict[Any, tuple[bool, type]]
 
 
 class Graphs:
