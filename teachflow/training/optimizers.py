@@ -26,6 +26,7 @@ from teachflow.core.variable import Parameter, Variable
 from teachflow.ops import all_reduce, updates
 from teachflow.training.gradients import one_number
 from teachflow.training.parameters import gradients_of, values_in
+from teachflow.training.settings import non_negative
 
 __all__ = ["SGD", "Adagrad", "Adam", "Momentum", "RMSProp"]
 
@@ -64,7 +65,7 @@ class Optimizer:
                 "The learning rate is already written into a Program, where it would not change.",
                 "Give the optimizer a Parameter(rate, trainable=False), and assign to that.",
             )
-        self._rate = rate if isinstance(rate, Operand) else checked("learning_rate", rate)
+        self._rate = rate if isinstance(rate, Operand) else non_negative("learning_rate", rate)
 
     def minimize(
         self, loss: Tensor, parameters: Iterable[Variable] | None = None, all_ranks: bool = False
@@ -149,19 +150,6 @@ def _frozen_parameter(name: str, spec: Spec, start: float) -> Variable:
     return Parameter(np.full(sizes, start, spec.dtype), name, trainable=False)
 
 
-def checked(name: str, value: Any, below: float = np.inf) -> float:
-    if not isinstance(value, int | float | np.number) or not 0 <= value < below:
-        limit = "0 or more" if below == np.inf else f"from 0 up to, but not including, {below}"
-        raise UsageError(f"{name} must be a number, {limit}, but is {value!r:.40}.")
-    return float(value)
-
-
-def counted(name: str, value: Any, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
-        raise UsageError(f"{name} must be a whole number, {least} or more, but is {value!r:.40}.")
-    return int(value)
-
-
 class SGD(Optimizer):
     """Step straight downhill: weight − learning_rate · gradient."""
 
@@ -175,7 +163,7 @@ class Momentum(Optimizer):
     def __init__(
         self, learning_rate: Rate = 0.01, momentum: float = 0.9, nesterov: bool = False
     ) -> None:
-        settings = {"momentum": checked("momentum", momentum), "nesterov": nesterov}
+        settings = {"momentum": non_negative("momentum", momentum), "nesterov": nesterov}
         super().__init__(learning_rate, updates.momentum, [_Memory("velocity")], **settings)
 
 
@@ -185,9 +173,9 @@ class Adagrad(Optimizer):
     def __init__(
         self, learning_rate: Rate = 0.01, epsilon: float = 1e-6, initial_total: float = 0.0
     ) -> None:
-        total = _Memory("moment", checked("initial_total", initial_total))
+        total = _Memory("moment", non_negative("initial_total", initial_total))
         super().__init__(
-            learning_rate, updates.adagrad, [total], epsilon=checked("epsilon", epsilon)
+            learning_rate, updates.adagrad, [total], epsilon=non_negative("epsilon", epsilon)
         )
 
 
@@ -206,9 +194,9 @@ class RMSProp(Optimizer):
             learning_rate,
             updates.rmsprop,
             [_Memory("momentum"), _Memory("mean_square"), _Memory("mean_grad")],
-            rho=checked("rho", rho, below=1),
-            epsilon=checked("epsilon", epsilon),
-            momentum=checked("momentum", momentum),
+            rho=non_negative("rho", rho, below=1),
+            epsilon=non_negative("epsilon", epsilon),
+            momentum=non_negative("momentum", momentum),
             centered=centered,
         )
 
@@ -228,7 +216,7 @@ class Adam(Optimizer):
             learning_rate,
             updates.adam,
             [_Memory("moment1"), _Memory("moment2"), *powers],
-            beta1=checked("beta1", beta1, below=1),
-            beta2=checked("beta2", beta2, below=1),
-            epsilon=checked("epsilon", epsilon),
+            beta1=non_negative("beta1", beta1, below=1),
+            beta2=non_negative("beta2", beta2, below=1),
+            epsilon=non_negative("epsilon", epsilon),
         )
