@@ -107,7 +107,7 @@ def printed(cell):
     return [re.sub(r"\d{10}|In\[\d+\]|_\d+", "", text) for text in texts]
 
 
-@pytest.mark.parametrize("name", NUMBERED[:4] + NUMBERED[8:12] + NUMBERED[13:16])
+@pytest.mark.parametrize("name", NUMBERED[:4] + NUMBERED[8:12] + NUMBERED[13:16] + NUMBERED[23:])
 def test_going_back_to_an_earlier_cell_gives_the_same_answer(name):
     """Run it all, then each cell again from the bottom up. A change must come with the notice."""
     lesson = read(name)
