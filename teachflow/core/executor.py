@@ -33,6 +33,7 @@ class _Compiled(NamedTuple):
     fed: list[Tensor]
     loaded: list[Variable]
     stored: list[Variable]
+    fetched: list[Tensor]  # held, so that no new tensor can take the id of one
 
 
 class Executor:
@@ -71,7 +72,7 @@ def execute(
     key = (place.xp, *map(id, targets))
     if key not in program.plans:
         program.plans[key] = _compile(program, targets, place.xp)
-    plan, fed, loaded, stored = program.plans[key]
+    plan, fed, loaded, stored, _ = program.plans[key]
     arguments = [placed(required(program, feed, tensor), place.xp) for tensor in fed]
     arguments += [_resident(variable, place.xp) for variable in loaded]
     for observer in observers:
@@ -108,7 +109,7 @@ def _compile(program: Program, targets: Sequence[Target], xp: ArrayModule) -> _C
     fed = [tensor for tensor in program.inputs.values() if tensor in used]
     loaded = [variable for variable, tensor in program.reads.items() if tensor in used]
     inputs = fed + [program.reads[variable] for variable in loaded]
-    return _Compiled(Plan(program.nodes, inputs, outputs, xp), fed, loaded, stored)
+    return _Compiled(Plan(program.nodes, inputs, outputs, xp), fed, loaded, stored, fetched)
 
 
 def _target(program: Program, item: Any) -> Target:

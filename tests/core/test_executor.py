@@ -126,3 +126,8 @@ def test_cuda_place_without_that_gpu_says_so():
     pytest.importorskip("cupy", reason="needs CuPy: uv sync --extra cuda13")
     with refused("no GPU number 99", "CPUPlace()", kind=RuntimeError):
         flow.CUDAPlace(99)
+
+
+def test_a_new_constant_is_not_taken_for_one_that_was_fetched_and_dropped():
+    program, executor = flow.Program(), flow.Executor()
+    assert [executor.run(program, {}, flow.Tensor(n))[0] for n in range(6)] == [*range(6)]
