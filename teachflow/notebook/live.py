@@ -24,6 +24,7 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from typing import TYPE_CHECKING, Any, Self
 
+from teachflow.arguments import whole_number
 from teachflow.core.errors import DTypeError, TeachflowError, UsageError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
@@ -35,7 +36,6 @@ from teachflow.files.reading import AnyPath
 from teachflow.notebook.board import Board
 from teachflow.notebook.health import Health, Measures
 from teachflow.notebook.screens import screen_for
-from teachflow.training.settings import counted
 from teachflow.watching.losses import LossObserver, loss_observers, unobserved
 from teachflow_widgets.chart import Chart, Line, Panel, Role, Trend, layer_panel, loss_panel
 
@@ -235,7 +235,7 @@ def live(
     for option, value in {**measured, "log_scale": log_scale is not None and log_scale}.items():
         if not isinstance(value, bool):
             raise DTypeError(f"{option} is True or False, not {value!r:.40}.")
-    every = None if every is None else counted("every", every)
+    every = None if every is None else whole_number("every", every)
     return LiveRun(series, every, name, runs, log_scale, measured, tensorboard)
 
 

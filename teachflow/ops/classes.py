@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from teachflow.arguments import whole_number
 from teachflow.core.autodiff import each, flat
 from teachflow.core.errors import ShapeError, UsageError, shape_text
 from teachflow.core.literals import as_tensor
@@ -9,16 +10,7 @@ from teachflow.core.op import Op
 from teachflow.core.tensor import Operand, Spec, Tensor, to_dtype
 from teachflow.ops.functions import cast
 from teachflow.ops.reductions import mean
-from teachflow.ops.shapes import (
-    BOOL,
-    INT64,
-    Shaped,
-    checked_axis,
-    differ,
-    like_last,
-    positive_int,
-    require,
-)
+from teachflow.ops.shapes import BOOL, INT64, Shaped, checked_axis, differ, like_last, require
 from teachflow_kernels import classes as kernels
 
 
@@ -29,7 +21,7 @@ def one_hot(
 
     out[i, j] = 1 if j = labels[i], else 0. It has no gradient.
     """
-    depth, dtype = positive_int("depth", depth), to_dtype(dtype)
+    depth, dtype = whole_number("depth", depth), to_dtype(dtype)
     return _one_hot(labels, depth=depth, dtype=dtype, allow_out_of_range=allow_out_of_range)
 
 
@@ -42,7 +34,7 @@ def top_k(x: Any, k: int | Operand = 1) -> tuple[Tensor, Tensor]:
     if isinstance(k, Operand):
         positions = _top_positions_by_tensor(x, k)
     else:
-        positions = _top_positions(x, k=positive_int("k", k))
+        positions = _top_positions(x, k=whole_number("k", k))
     return pick(x, positions), positions
 
 
@@ -56,7 +48,7 @@ def accuracy(scores: Any, labels: Any, k: int = 1) -> Tensor:
 
     out = hits / samples. It has no gradient. That is why training needs a loss.
     """
-    guesses = _top_positions(scores, k=positive_int("k", k))
+    guesses = _top_positions(scores, k=whole_number("k", k))
     return mean(cast(hits(guesses, as_labels(labels)), "float32"))
 
 

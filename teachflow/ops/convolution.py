@@ -6,11 +6,12 @@ Each element of the result is the sum of one filter times the pixels under it. S
 
 from typing import Any
 
+from teachflow.arguments import whole_number
 from teachflow.core.autodiff import each
 from teachflow.core.errors import ShapeError, UsageError, shape_text
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
-from teachflow.ops.shapes import Shaped, common_dtype, differ, like_last, positive_int
+from teachflow.ops.shapes import Shaped, common_dtype, differ, like_last
 from teachflow.ops.windows import check_pictures, checked_slide, pair, to_padding
 from teachflow_kernels import convolution as kernels
 from teachflow_kernels.windows import Pair
@@ -63,7 +64,7 @@ def _settings(stride: Any, padding: Any, dilation: Any, groups: int) -> dict[str
         "stride": pair("stride", stride),
         "padding": to_padding(padding),
         "dilation": pair("dilation", dilation),
-        "groups": positive_int("groups", groups),
+        "groups": whole_number("groups", groups),
     }
 
 

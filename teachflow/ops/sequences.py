@@ -8,6 +8,7 @@
 
 from typing import Any
 
+from teachflow.arguments import whole_number
 from teachflow.core.autodiff import each
 from teachflow.core.errors import ShapeError, UsageError, shape_text
 from teachflow.core.op import Op
@@ -15,7 +16,7 @@ from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.matrices import matmul
 from teachflow.ops.offsets import checked_offsets
 from teachflow.ops.rearranging import reshape
-from teachflow.ops.shapes import Shaped, like_last, positive_int, require, same
+from teachflow.ops.shapes import Shaped, like_last, require, same
 from teachflow_kernels import sequences as kernels
 
 
@@ -63,7 +64,7 @@ def sequence_conv(x: Any, lengths: Any, filters: Any, size: int, start: int) -> 
 
 def sequence_context(x: Any, lengths: Any, size: int, start: int) -> Tensor:
     """The windows of `sequence_conv`: (tokens, size · width)."""
-    window = {"size": positive_int("The window's size", size), "start": start}
+    window = {"size": whole_number("The window's size", size), "start": start}
     return _context(x, checked_offsets(lengths, x), **window)
 
 

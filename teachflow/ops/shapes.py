@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, Shape, ShapeError, UsageError, shape_text
+from teachflow.core.errors import DTypeError, Shape, ShapeError, shape_text
 from teachflow.core.tensor import Spec
 from teachflow_kernels.arrays import Axes
 
@@ -52,12 +52,6 @@ def common_dtype(first: Shaped, *others: Shaped) -> np.dtype[Any]:
                 f"Cast one to the other's dtype. {why}",
             )
     return first.dtype
-
-
-def positive_int(name: str, value: Any) -> int:
-    if not isinstance(value, int | np.integer) or value < 1:
-        raise UsageError(f"{name} is {value!r:.40}.", "Give a whole number, 1 or more.")
-    return int(value)
 
 
 def differ(a: int | None, b: int | None) -> bool:

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import whole_number
 from teachflow.core.errors import ShapeError, UsageError, shape_text
-from teachflow.ops.shapes import Shaped, positive_int, require
+from teachflow.ops.shapes import Shaped, require
 from teachflow_kernels.windows import Padding, Pair, Slide, slide
 
 
@@ -16,7 +17,7 @@ def pair(name: str, value: Any) -> Pair:
     values = value if isinstance(value, list | tuple) else [value, value]
     if len(values) != 2:
         raise UsageError(f"{name} is {value!r:.40}.", "Give one number, or two: [down, across].")
-    return positive_int(name, values[0]), positive_int(name, values[1])
+    return whole_number(name, values[0]), whole_number(name, values[1])
 
 
 def to_padding(padding: Any) -> Padding:

@@ -9,6 +9,5 @@ initializers.py  how large a weight should start
 metrics.py       accuracy, precision and recall
 parts.py         how a network finds its layers
 parallel.py      joining a job of several processes
-settings.py      checks of the rates and counts that a user gives
 tape_plans.py    a shortcut for a backward pass that repeats
 """

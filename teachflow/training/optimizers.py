@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from teachflow.arguments import non_negative
 from teachflow.core.autodiff import backward, nodes_before, seed_gradient
 from teachflow.core.errors import Shape, UsageError
 from teachflow.core.grouping import within
@@ -26,7 +27,6 @@ from teachflow.core.variable import Parameter, Variable
 from teachflow.ops import all_reduce, updates
 from teachflow.training.gradients import one_number
 from teachflow.training.parameters import gradients_of, values_in
-from teachflow.training.settings import non_negative
 
 __all__ = ["SGD", "Adagrad", "Adam", "Momentum", "RMSProp"]
 

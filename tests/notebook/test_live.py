@@ -90,7 +90,7 @@ def test_a_series_that_fails_is_named_and_stops_the_step(fit, function, message)
         ({"series": len}, "dict from names to functions"),
         ({"series": {3: list}}, "string for a name"),
         ({"series": dict.fromkeys("abcdefghi", list)}, "8 series"),
-        ({"every": 0}, "every must be a whole number"),
+        ({"every": 0}, "every is 0"),
         ({"earlier": [0.5, 0.2]}, "earlier takes a run"),
         ({"gradients": "yes"}, "gradients is True or False"),
         ({"log_scale": "y"}, "log_scale is True or False"),

@@ -9,13 +9,13 @@ import traceback
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from teachflow.arguments import whole_number
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.session import on_reset
 from teachflow.core.source import Source, is_ours
 from teachflow.notebook.playground.fit import Fit
 from teachflow.notebook.playground.training import NO_DIAL, Training
 from teachflow.notebook.show import View, show
-from teachflow.training.settings import counted
 from teachflow.watching.recording import Recording
 from teachflow_widgets.chart import Trend
 from teachflow_widgets.drawing import Drawing
@@ -57,7 +57,7 @@ class Playground:
 
     def step(self, count: int = 1) -> None:
         """Pause, and train this many times."""
-        count = counted("count", count, least=0)
+        count = whole_number("count", count, least=0)
         self._stop()
         try:
             for _ in range(count):

@@ -4,11 +4,11 @@ import inspect
 from collections.abc import Callable
 from contextlib import suppress
 
+from teachflow.arguments import non_negative
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.core.tensor import to_array
 from teachflow.notebook.playground.rates import Dial, find_dial
 from teachflow.notebook.playground.rehearsing import Snapshot, rehearsing
-from teachflow.training.settings import non_negative
 from teachflow.watching.losses import LossObserver
 from teachflow.watching.recording import Recording, record
 

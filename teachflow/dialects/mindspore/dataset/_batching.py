@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import brief, whole_number
 from teachflow.core.errors import DTypeError
 from teachflow.data.pipeline import Pass, Stage, function_name
 from teachflow.data.stages import Batch
@@ -45,7 +46,7 @@ class InformedBatch(Batch):
         rows, epoch = this.read(), self._passes
         self._passes += 1
         for info in (BatchInfo(epoch, number) for number in count()):
-            size = _checks.whole(
+            size = whole_number(
                 "batch_size", self._size(info) if callable(self._size) else self.size
             )
             group = list(islice(rows, size))
@@ -71,7 +72,7 @@ def padding(pad_info: Any, columns: list[str]) -> dict[str, tuple[Any, Any]]:
         how is None or (isinstance(how, tuple) and len(how) == 2) for how in pad_info.values()
     ):
         raise DTypeError(
-            f"pad_info is {_checks.brief(pad_info)}.", "Give a dict such as {'text': ([20], 0)}."
+            f"pad_info is {brief(pad_info)}.", "Give a dict such as {'text': ([20], 0)}."
         )
     pads = {}
     for name in _checks.names("pad_info", list(pad_info) or columns, columns):

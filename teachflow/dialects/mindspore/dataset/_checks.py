@@ -1,22 +1,15 @@
 """Is this argument usable? If not, say so now, and not in the middle of a pass."""
 
-from collections.abc import Collection, Sequence
-from numbers import Integral, Real
+from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
+from teachflow.arguments import brief, whole_number
 from teachflow.core.errors import DTypeError, UsageError, suggestion
 
 
 class DatasetError(UsageError, RuntimeError):
     """Rows do not fit a stage. MindSpore raises RuntimeError for whatever fails inside a pass."""
-
-
-def whole(name: str, value: Any, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral):
-        raise DTypeError(f"{name} is {brief(value)}.", "Make it a whole number.")
-    if int(value) < least:
-        raise UsageError(f"{name} is {value}.", f"Make it {least} or more.")
-    return int(value)
 
 
 def number(name: str, value: Any, least: float = -1e38, most: float = 1e38) -> float:
@@ -42,14 +35,7 @@ def text(name: str, value: Any) -> str:
 def sizes(name: str, value: Any) -> list[int | None]:
     if not isinstance(value, list | tuple):
         raise DTypeError(f"{name} is {brief(value)}.", "Give a list with a size for each axis.")
-    return [None if size is None else whole(f"A size in {name}", size) for size in value]
-
-
-def one_of(name: str, value: Any, choices: Collection[Any]) -> Any:
-    if value not in list(choices):
-        listed = ", ".join(repr(c) if type(c) is str else str(c) for c in choices)
-        raise UsageError(f"{name} is {brief(value)}.", f"In teachflow it is one of {listed}.")
-    return value
+    return [None if size is None else whole_number(f"A size in {name}", size) for size in value]
 
 
 def function(name: str, value: Any) -> Any:
@@ -77,8 +63,3 @@ def names(name: str, value: Any, known: Sequence[str] | None = None) -> list[str
                 suggestion(column, known) or f"Set {name} to some of those.",
             )
     return list(listed)
-
-
-def brief(value: Any) -> str:
-    text = " ".join(repr(value).split())
-    return text if len(text) <= 100 else f"{text[:97]}..."

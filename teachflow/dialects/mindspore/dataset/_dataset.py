@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import brief, whole_number
 from teachflow.core.errors import DTypeError
 from teachflow.data import stages
 from teachflow.data.pipeline import Stage, function_name
@@ -77,7 +78,7 @@ class Dataset:
         def keeps(row: Row) -> bool:
             answer = _rows.call(predicate, [row[name] for name in inputs])[0]
             if np.size(answer) != 1 or np.asarray(answer).dtype != bool:
-                raise DatasetError(f"It gave {_checks.brief(answer)}.", "Return True or False.")
+                raise DatasetError(f"It gave {brief(answer)}.", "Return True or False.")
             return bool(answer)
 
         return self._then(lambda before: stages.Filter(before, keeps).titled(title))
@@ -131,7 +132,7 @@ class Dataset:
         )
 
     def shuffle(self, buffer_size: int) -> Dataset:
-        size, dice = _checks.whole("buffer_size", buffer_size, least=2), _Dice()
+        size, dice = whole_number("buffer_size", buffer_size, least=2), _Dice()
         seed = _Dice().new_seed()
         return self._then(
             lambda before: shuffled(before, size, dice.new_seed),
@@ -140,7 +141,7 @@ class Dataset:
 
     def repeat(self, count: int | None = None) -> Dataset:
         """With None or -1, for ever."""
-        times = None if count in (None, -1) else _checks.whole("count", count)
+        times = None if count in (None, -1) else whole_number("count", count)
         repeated = self._then(
             lambda before: stages.Repeat(before, times),
             once=lambda before: stages.Repeat(before, times or 1),
@@ -151,10 +152,10 @@ class Dataset:
     def take(self, count: int = -1) -> Dataset:
         if count == -1:
             return self
-        return self._then(partial(stages.Slice, stop=_checks.whole("count", count)))
+        return self._then(partial(stages.Slice, stop=whole_number("count", count)))
 
     def skip(self, count: int) -> Dataset:
-        return self._then(partial(stages.Slice, start=_checks.whole("count", count, least=0)))
+        return self._then(partial(stages.Slice, start=whole_number("count", count, least=0)))
 
     def project(self, columns: Any) -> Dataset:
         """Only these columns, in this order."""
@@ -272,7 +273,7 @@ class Dataset:
         return Dataset(self._columns, build, self, *others, **other_builds)
 
     def _batched(self, batch_size: Any, drop_remainder: bool, join: _batching.Join) -> Dataset:
-        size = batch_size if callable(batch_size) else _checks.whole("batch_size", batch_size)
+        size = batch_size if callable(batch_size) else whole_number("batch_size", batch_size)
         drop = _checks.flag("drop_remainder", drop_remainder)
         batched = self._then(lambda before: _batching.InformedBatch(before, size, drop, join))
         batched._batch_size = -1 if callable(size) else size
@@ -328,7 +329,7 @@ def zip_datasets(datasets: tuple[Dataset, ...]) -> Dataset:
 def _datasets(name: str, given: Any) -> list[Dataset]:
     listed = list(given) if isinstance(given, list | tuple) else [given]
     if not listed or not all(isinstance(dataset, Dataset) for dataset in listed):
-        raise DTypeError(f"{name} needs datasets, but got {_checks.brief(given)}.")
+        raise DTypeError(f"{name} needs datasets, but got {brief(given)}.")
     return listed
 
 

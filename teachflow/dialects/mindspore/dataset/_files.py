@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import brief, whole_number
 from teachflow.core.errors import DTypeError
 from teachflow.data.pictures import decode_file, listed
-from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._sources import SourceDataset
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.files.reading import FileError, quoted, read_file, to_path
@@ -74,7 +74,7 @@ def class_ids(class_indexing: Any, names: Iterable[str]) -> dict[str, int]:
         return {name: number for number, name in enumerate(sorted(names))}
     if not isinstance(class_indexing, dict) or not all(isinstance(n, str) for n in class_indexing):
         raise DTypeError(
-            f"class_indexing is {_checks.brief(class_indexing)}.",
+            f"class_indexing is {brief(class_indexing)}.",
             "Give a dict from names to numbers: {'cat': 0, 'dog': 1}.",
         )
-    return {name: _checks.whole("A class's number", n, 0) for name, n in class_indexing.items()}
+    return {name: whole_number("A class's number", n, 0) for name, n in class_indexing.items()}

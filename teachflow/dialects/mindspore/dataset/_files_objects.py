@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import one_of
 from teachflow.data import annotations
 from teachflow.data.annotations import VocObject
 from teachflow.data.pictures import listed
@@ -53,7 +54,7 @@ class VOCDataset(FolderDataset):
         decrypt: None = None,
     ) -> None:
         self._decode = _checks.flag("decode", decode)
-        lists = _VOC_LISTS[_checks.one_of("task", task, _VOC_LISTS)]
+        lists = _VOC_LISTS[one_of("task", task, _VOC_LISTS)]
         refused = {"cache": cache, "extra_metadata": extra_metadata, "decrypt": decrypt}
         if task == "Segmentation":
             refused["class_indexing"] = bool(class_indexing)
@@ -122,7 +123,7 @@ class CocoDataset(FolderDataset):
         decrypt: None = None,
     ) -> None:
         self._decode = _checks.flag("decode", decode)
-        columns = _COCO_COLUMNS[_checks.one_of("task", task, _COCO_COLUMNS)]
+        columns = _COCO_COLUMNS[one_of("task", task, _COCO_COLUMNS)]
         refused = {"cache": cache, "extra_metadata": extra_metadata, "decrypt": decrypt}
         with (
             self._opening(dataset_dir, **refused) as folder,

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import one_of
 from teachflow.data import cifar, idx
 from teachflow.data.files import find
 from teachflow.dialects.mindspore._names import publish
-from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._files import FolderDataset
 from teachflow.dialects.mindspore.dataset._rows import Row
 from teachflow.files.reading import FileError, quoted
@@ -29,7 +29,7 @@ class PackedDataset(FolderDataset):
         shard_id: int | None = None,
         cache: None = None,
     ) -> None:
-        usage = _checks.one_of("usage", usage or "all", ["train", "test", "all"])
+        usage = one_of("usage", usage or "all", ["train", "test", "all"])
         with self._opening(dataset_dir, cache=cache) as folder:
             parts = [self._unpacked(folder, name) for name in self._names(folder, usage)]
         table = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}

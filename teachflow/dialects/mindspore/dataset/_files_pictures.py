@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import brief, one_of
 from teachflow.core.errors import DTypeError
 from teachflow.data import annotations, pictures
 from teachflow.dialects.mindspore._names import publish
@@ -85,7 +86,7 @@ class CelebADataset(FolderDataset):
         decrypt: None = None,
     ) -> None:
         self._decode, suffixes = _checks.flag("decode", decode), _suffixes(extensions)
-        _checks.one_of("usage", usage, [*_CELEBA_SPLITS, "all"])
+        one_of("usage", usage, [*_CELEBA_SPLITS, "all"])
         with self._opening(dataset_dir, cache=cache, decrypt=decrypt) as folder:
             names, marks = annotations.read_celeba_attributes(folder / "list_attr_celeba.txt")
             kept = [
@@ -115,7 +116,7 @@ def _suffixes(extensions: Any) -> tuple[str, ...]:
     if not extensions:
         return pictures.SUFFIXES
     if not isinstance(extensions, list | tuple) or not all(isinstance(e, str) for e in extensions):
-        raise DTypeError(f"extensions is {_checks.brief(extensions)}.", "Give a list: ['.jpg'].")
+        raise DTypeError(f"extensions is {brief(extensions)}.", "Give a list: ['.jpg'].")
     return tuple(extension.lower() for extension in extensions)
 
 

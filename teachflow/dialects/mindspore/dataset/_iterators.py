@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from teachflow.arguments import whole_number
 from teachflow.data.pipeline import Stage
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.mindspore.dataset import _checks
@@ -15,7 +16,7 @@ from teachflow.dialects.mindspore.dataset._rows import Row
 class DictIterator:
     def __init__(self, stage: Stage, num_epochs: int, output_numpy: bool) -> None:
         self._stage, self._as_numpy = stage, _checks.flag("output_numpy", output_numpy)
-        self._epochs, self._begun = _checks.whole("num_epochs", num_epochs, least=-1), 0
+        self._epochs, self._begun = whole_number("num_epochs", num_epochs, least=-1), 0
         self._pass: Iterator[Row] | None = None
 
     def __iter__(self) -> Self:

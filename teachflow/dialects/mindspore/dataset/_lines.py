@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import one_of, whole_number
 from teachflow.dialects.mindspore._names import publish
-from teachflow.dialects.mindspore.dataset import _checks, config
+from teachflow.dialects.mindspore.dataset import config
 from teachflow.dialects.mindspore.dataset._rows import Row
 from teachflow.dialects.mindspore.dataset._sampling import Sampler, Shuffle, shard
 from teachflow.dialects.mindspore.dataset._sources import SourceDataset
@@ -31,7 +32,7 @@ class TextFileDataset(SourceDataset):
         cache: None = None,
     ) -> None:
         refuse_unless_default("TextFileDataset", cache=(cache, None))
-        _checks.one_of("shuffle", shuffle, (*Shuffle, True, False))
+        one_of("shuffle", shuffle, (*Shuffle, True, False))
         workers = num_parallel_workers or config.get_num_parallel_workers()
         files = enumerate(map(lines_of, _paths(dataset_files)))
         lines = [(number, line) for number, file in files for line in file if line]
@@ -56,7 +57,7 @@ class _InTurns(Sampler):
     def __init__(self, files: list[list[int]], workers: int, shuffled: bool, most: Any) -> None:
         super().__init__(most)
         self._files, self._shuffled = files, shuffled
-        self._workers = min(_checks.whole("num_parallel_workers", workers), len(files))
+        self._workers = min(whole_number("num_parallel_workers", workers), len(files))
 
     def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
         files = self._files

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.dialects.mindspore.dataset._checks import DatasetError, brief
+from teachflow.arguments import brief
+from teachflow.dialects.mindspore.dataset._checks import DatasetError
 
 Row = dict[str, Any]
 

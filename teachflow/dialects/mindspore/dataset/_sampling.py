@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import brief, whole_number
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks
@@ -50,7 +51,7 @@ class SequentialSampler(Sampler):
 
     def __init__(self, start_index: int | None = None, num_samples: int | None = None) -> None:
         super().__init__(num_samples)
-        self.start_index = _checks.whole("start_index", start_index or 0, least=0)
+        self.start_index = whole_number("start_index", start_index or 0, least=0)
 
     def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
         if self.start_index >= size > 0:
@@ -128,7 +129,7 @@ class DistributedSampler(Sampler):
 
 
 def _row_numbers(rows: Iterable[Any], size: float = math.inf) -> tuple[int, ...]:
-    numbers = tuple(_checks.whole("A sampler's row", row, least=0) for row in rows)
+    numbers = tuple(whole_number("A sampler's row", row, least=0) for row in rows)
     if max(numbers, default=-1) >= size:
         raise DatasetError(f"The sampler asks for row {max(numbers)}, but there are {size}.")
     return numbers
@@ -136,7 +137,7 @@ def _row_numbers(rows: Iterable[Any], size: float = math.inf) -> tuple[int, ...]
 
 def limit(num_samples: Any) -> int | None:
     """To MindSpore, 0 samples means all of them."""
-    return None if num_samples is None else _checks.whole("num_samples", num_samples, 0) or None
+    return None if num_samples is None else whole_number("num_samples", num_samples, 0) or None
 
 
 def shard(num_shards: Any, shard_id: Any) -> tuple[int, int]:
@@ -144,7 +145,7 @@ def shard(num_shards: Any, shard_id: Any) -> tuple[int, int]:
         return 1, 0
     if num_shards is None or shard_id is None:
         raise DatasetError("num_shards and shard_id go together.", "Give both, or neither.")
-    if _checks.whole("shard_id", shard_id, least=0) >= _checks.whole("num_shards", num_shards):
+    if whole_number("shard_id", shard_id, least=0) >= whole_number("num_shards", num_shards):
         raise UsageError(f"shard_id is {shard_id}.", f"Make it less than {num_shards}.")
     return num_shards, shard_id
 
@@ -167,7 +168,7 @@ def _sampled(sampler: Any) -> Order:
         return sampler._order
     if not isinstance(sampler, Iterable):
         raise DTypeError(
-            f"sampler is {_checks.brief(sampler)}.",
+            f"sampler is {brief(sampler)}.",
             "Give ds.SequentialSampler(), ds.RandomSampler() or a list of row numbers.",
         )
     rows = tuple(sampler) if isinstance(sampler, Iterator) else sampler  # which runs only once
@@ -177,7 +178,7 @@ def _sampled(sampler: Any) -> Order:
 def split_sizes(sizes: Any, total: int) -> list[int]:
     """The number of rows in each part, from whole numbers or from shares of 1."""
     if not isinstance(sizes, list) or not sizes:
-        raise DTypeError(f"sizes is {_checks.brief(sizes)}.", "Give a list, such as [0.8, 0.2].")
+        raise DTypeError(f"sizes is {brief(sizes)}.", "Give a list, such as [0.8, 0.2].")
     counts = sizes
     if all(isinstance(size, float) for size in sizes):
         if not abs(sum(sizes) - 1) < 1e-5:
@@ -185,7 +186,7 @@ def split_sizes(sizes: Any, total: int) -> list[int]:
         counts = [round(share * total) for share in sizes]
         spare = total - sum(counts)  # rounding's leftovers go to the first part that can take them
         counts[next((n for n, count in enumerate(counts) if count + spare > 0), 0)] += spare
-    if min(_checks.whole("A size", count, 0) for count in counts) < 1 or sum(counts) != total:
+    if min(whole_number("A size", count, 0) for count in counts) < 1 or sum(counts) != total:
         raise DatasetError(
             f"{total} rows cannot be split into parts of {counts}.",
             f"Give each part at least one row, and make them add up to {total}.",

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import brief
 from teachflow.core.errors import DTypeError
 from teachflow.data.pipeline import Stage
 from teachflow.data.stages import Source
@@ -96,7 +97,7 @@ class NumpySlicesDataset(SourceDataset):
         lengths = {name: len(part) for name, part in table.items()}
         if len(set(lengths.values())) > 1 or 0 in lengths.values():
             raise DatasetError(
-                f"The columns' numbers of rows are {_checks.brief(lengths)}.",
+                f"The columns' numbers of rows are {brief(lengths)}.",
                 "Give every column the same number, and at least one.",
             )
 
@@ -200,7 +201,7 @@ def _types(column_types: Any, columns: list[str]) -> list[Any]:
         return []
     if not isinstance(column_types, list | tuple) or len(column_types) != len(columns):
         raise DatasetError(
-            f"column_types is {_checks.brief(column_types)}.", "Give one dtype for each column."
+            f"column_types is {brief(column_types)}.", "Give one dtype for each column."
         )
     return [pytype_to_dtype(dtype) for dtype in column_types]
 

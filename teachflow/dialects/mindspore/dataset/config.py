@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from teachflow.arguments import whole_number
 from teachflow.core.session import last_seed, on_reset, on_seed
 from teachflow.data.undo import shared_state
 from teachflow.dialects.mindspore._names import publish
-from teachflow.dialects.mindspore.dataset._checks import whole
 
 __all__ = [
     "get_num_parallel_workers", "get_prefetch_size", "get_seed", "set_num_parallel_workers",
@@ -51,7 +51,7 @@ shared_state.append(_transform_dice)
 
 def set_seed(seed: int) -> None:
     """Make shuffles and random transforms repeat from run to run."""
-    seed = whole("seed", seed, least=0)
+    seed = whole_number("seed", seed, least=0)
     _restart(None if seed == _UNSEEDED else seed)
 
 
@@ -61,7 +61,7 @@ def get_seed() -> int:
 
 def set_num_parallel_workers(num: int) -> None:
     """How many files a TextFileDataset reads in turns. Nothing runs in parallel."""
-    _settings["workers"] = whole("num", num)
+    _settings["workers"] = whole_number("num", num)
 
 
 def get_num_parallel_workers() -> int:
@@ -70,7 +70,7 @@ def get_num_parallel_workers() -> int:
 
 def set_prefetch_size(size: int) -> None:
     """A hint: reading ahead changes no row."""
-    _settings["prefetch"] = whole("size", size)
+    _settings["prefetch"] = whole_number("size", size)
 
 
 def get_prefetch_size() -> int:

@@ -3,11 +3,11 @@
 from numbers import Real
 from typing import Any
 
+from teachflow.arguments import one_of
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.nn._layer import Layer
 from teachflow.dialects.mindspore.ops import functional as F
-from teachflow.dialects.mindspore.ops._layers import one_of
 
 
 class _Plain(Layer):
@@ -124,7 +124,7 @@ _BY_NAME = {
 def get_activation(name: Any) -> Any:
     """A new activation layer, by its name. A Cell, a primitive or None is returned as it is."""
     if isinstance(name, str):
-        return _BY_NAME[one_of("activation", name, *_BY_NAME)]()
+        return _BY_NAME[one_of("activation", name, _BY_NAME)]()
     if isinstance(name, type) or not (name is None or callable(name)):
         raise DTypeError(f"{name!r:.60} is no activation.", "Write 'relu' or nn.ReLU().")
     return name

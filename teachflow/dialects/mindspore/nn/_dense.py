@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from teachflow.arguments import whole_number
 from teachflow.core.errors import UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor
@@ -9,7 +10,6 @@ from teachflow.dialects.mindspore.common.dtype import float32
 from teachflow.dialects.mindspore.nn._activations import get_activation
 from teachflow.dialects.mindspore.nn._layer import Layer, weights
 from teachflow.dialects.mindspore.ops import functional as F
-from teachflow.ops.shapes import positive_int
 
 
 class Dense(Layer):
@@ -26,8 +26,8 @@ class Dense(Layer):
         dtype: Any = float32,
     ) -> None:
         super().__init__()
-        self.in_channels = positive_int("in_channels", in_channels)
-        self.out_channels = positive_int("out_channels", out_channels)
+        self.in_channels = whole_number("in_channels", in_channels)
+        self.out_channels = whole_number("out_channels", out_channels)
         self.weight = weights(weight_init, (out_channels, in_channels), dtype, in_channels)
         self.bias = weights(bias_init, (out_channels,), dtype, in_channels) if has_bias else None
         self.has_bias, self.activation = has_bias, get_activation(activation)
@@ -59,8 +59,8 @@ class Embedding(Layer):
         padding_idx: int | None = None,
     ) -> None:
         super().__init__()
-        self.vocab_size = positive_int("vocab_size", vocab_size)
-        self.embedding_size = positive_int("embedding_size", embedding_size)
+        self.vocab_size = whole_number("vocab_size", vocab_size)
+        self.embedding_size = whole_number("embedding_size", embedding_size)
         self.use_one_hot, self.dtype, self.padding_idx = use_one_hot, dtype, padding_idx
         self.embedding_table = weights(embedding_table, (vocab_size, embedding_size), dtype)
         if padding_idx is not None:

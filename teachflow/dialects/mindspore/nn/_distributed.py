@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from teachflow import ops
+from teachflow.arguments import whole_number
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import operator, within
 from teachflow.core.history import tracking
@@ -15,7 +16,6 @@ from teachflow.dialects.mindspore.common.parameter import Parameter, ParameterTu
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.surface import note_quirk
 from teachflow.training import parallel
-from teachflow.training.settings import counted
 
 
 class DistributedGradReducer(Cell):
@@ -34,7 +34,7 @@ class DistributedGradReducer(Cell):
         super().__init__(auto_prefix=False)
         self._weights = list(ParameterTuple(parameters))  # a list, or they would count as its own
         self.mean = get_auto_parallel_context("gradients_mean") if mean is None else mean
-        self.degree = None if degree is None else counted("degree", degree)
+        self.degree = None if degree is None else whole_number("degree", degree)
 
     def construct(self, grads: Any) -> tuple[Tensor, ...]:
         return reduced(self._weights, grads, self.mean, self.degree)

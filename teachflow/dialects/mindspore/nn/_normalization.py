@@ -2,14 +2,15 @@
 
 from typing import Any
 
+from teachflow.arguments import one_of, whole_number
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import promoted, unwrap
 from teachflow.dialects.mindspore.common.dtype import float32
 from teachflow.dialects.mindspore.nn._layer import Layer, weights
-from teachflow.dialects.mindspore.ops._layers import normalized, one_of
+from teachflow.dialects.mindspore.ops._layers import normalized
 from teachflow.ops import composites
-from teachflow.ops.shapes import checked_axis, positive_int
+from teachflow.ops.shapes import checked_axis
 
 
 class _BatchNorm(Layer):
@@ -31,10 +32,10 @@ class _BatchNorm(Layer):
         dtype: Any = float32,
     ) -> None:
         super().__init__()
-        one_of("data_format", data_format, "NCHW")
+        one_of("data_format", data_format, ["NCHW"])
         if not 0 <= momentum <= 1:
             raise UsageError(f"momentum is the share of the old statistic, so not {momentum}.")
-        self.num_features = positive_int("num_features", num_features)
+        self.num_features = whole_number("num_features", num_features)
         self.eps, self.momentum, self.use_batch_statistics = eps, momentum, use_batch_statistics
         starts = moving_mean_init, moving_var_init, gamma_init, beta_init
         self.moving_mean, self.moving_variance, self.gamma, self.beta = (

@@ -4,16 +4,16 @@ import math
 from typing import Any
 
 from teachflow import ops
+from teachflow.arguments import one_of, whole_number
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Function, Tensor, promoted, unwrap
 from teachflow.dialects.mindspore.common.dtype import float32
 from teachflow.dialects.mindspore.nn._layer import Layer, weights
 from teachflow.dialects.mindspore.ops import functional as F
-from teachflow.dialects.mindspore.ops._layers import core_padding, one_of, window_pair
+from teachflow.dialects.mindspore.ops._layers import core_padding, window_pair
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.ops.pooling import max_pool2d_positions
-from teachflow.ops.shapes import positive_int
 
 
 class Conv2d(Layer):
@@ -38,9 +38,9 @@ class Conv2d(Layer):
         dtype: Any = float32,
     ) -> None:
         super().__init__()
-        self.in_channels = positive_int("in_channels", in_channels)
-        self.out_channels = positive_int("out_channels", out_channels)
-        if in_channels % positive_int("group", group) or out_channels % group:
+        self.in_channels = whole_number("in_channels", in_channels)
+        self.out_channels = whole_number("out_channels", out_channels)
+        if in_channels % whole_number("group", group) or out_channels % group:
             raise UsageError(f"{in_channels} and {out_channels} channels make no {group} groups.")
         core_padding(pad_mode, padding)
         self.kernel_size = window_pair("kernel_size", kernel_size)
@@ -50,7 +50,7 @@ class Conv2d(Layer):
         )
         self.pad_mode, self.padding, self.group, self.has_bias = pad_mode, padding, group, has_bias
         self.weight_init, self.bias_init = weight_init, bias_init
-        self.format = one_of("data_format", data_format, "NCHW")
+        self.format = one_of("data_format", data_format, ["NCHW"])
         shape = self._weight_shape()
         self.weight = weights(weight_init, shape, dtype, fan_in := math.prod(shape[1:]))
         self.bias = weights(bias_init, (out_channels,), dtype, fan_in) if has_bias else None
@@ -148,7 +148,7 @@ class _Pool(Layer):
         self, kernel_size: Any, stride: Any, pad_mode: str, padding: Any, data_format: str
     ) -> None:
         super().__init__()
-        one_of("data_format", data_format, "NCHW")
+        one_of("data_format", data_format, ["NCHW"])
         window = window_pair("kernel_size", kernel_size), window_pair("stride", stride)
         self._settings = *window, core_padding(pad_mode, padding)
         self.kernel_size, self.stride, self.pad_mode = kernel_size, stride, pad_mode.upper()
@@ -204,7 +204,7 @@ class AvgPool2d(_Pool):
         self.ceil_mode, self.count_include_pad = ceil_mode, count_include_pad
         self.divisor_override = divisor_override
         if divisor_override is not None:
-            positive_int("divisor_override", divisor_override)
+            whole_number("divisor_override", divisor_override)
             refuse_unless_default("AvgPool2d with divisor_override", ceil_mode=(ceil_mode, False))
 
     def construct(self, x: Any) -> Any:

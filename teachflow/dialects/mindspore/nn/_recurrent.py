@@ -3,6 +3,7 @@
 from typing import Any
 
 from teachflow import ops
+from teachflow.arguments import one_of, whole_number
 from teachflow.core.errors import DTypeError, ShapeError, UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._names import publish
@@ -10,11 +11,11 @@ from teachflow.dialects.mindspore._tensor import as_type, unwrap
 from teachflow.dialects.mindspore.common.dtype import float32
 from teachflow.dialects.mindspore.common.parameter import ParameterTuple
 from teachflow.dialects.mindspore.nn._layer import Layer, weights
-from teachflow.dialects.mindspore.ops._layers import dense, one_of
+from teachflow.dialects.mindspore.ops._layers import dense
 from teachflow.dialects.mindspore.ops._maths import core_tanh
 from teachflow.ops.composites import move_axis, stack
 from teachflow.ops.gates import gru_step, lstm_step
-from teachflow.ops.shapes import differ, positive_int
+from teachflow.ops.shapes import differ
 
 State = list[Tensor]  # the hidden state and, in an LSTM, the memory
 
@@ -41,9 +42,9 @@ class _Recurrent(Layer):
                 "has_bias, batch_first and bidirectional are True or False.",
                 "Give the settings after num_layers by name, as in batch_first=True.",
             )
-        self.input_size = positive_int("input_size", input_size)
-        self.hidden_size = positive_int("hidden_size", hidden_size)
-        self.num_layers = positive_int("num_layers", num_layers)
+        self.input_size = whole_number("input_size", input_size)
+        self.hidden_size = whole_number("hidden_size", hidden_size)
+        self.num_layers = whole_number("num_layers", num_layers)
         self.has_bias, self.batch_first, self.dropout = has_bias, batch_first, dropout
         self.bidirectional, self._ways = bidirectional, ["", "_reverse"][: 1 + bidirectional]
 
@@ -133,7 +134,7 @@ class RNN(_Recurrent):
 
     def __init__(self, *args: Any, nonlinearity: str = "tanh", **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.nonlinearity = one_of("nonlinearity", nonlinearity, "tanh", "relu")
+        self.nonlinearity = one_of("nonlinearity", nonlinearity, ["tanh", "relu"])
 
     def _step(self, from_input: Tensor, from_hidden: Tensor, state: State) -> State:
         return [(core_tanh if self.nonlinearity == "tanh" else ops.relu)(from_input + from_hidden)]

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
+from teachflow.arguments import non_negative, whole_number
 from teachflow.core import tensor as core
 from teachflow.core.errors import UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor, as_float, unwrap, wrap
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.training import schedules
-from teachflow.training.settings import counted, non_negative
 
 
 def piecewise_constant_lr(milestone: Sequence[int], learning_rates: Sequence[float]) -> list[float]:
     """`learning_rates[i]` for each step up to `milestone[i]`."""
-    ends = [counted("A milestone", end) for end in milestone]
+    ends = [whole_number("A milestone", end) for end in milestone]
     if len(ends) != len(learning_rates) or ends != sorted(set(ends)):
         raise UsageError("There must be one milestone for each rate, in rising order.")
     spans = zip(learning_rates, [0, *ends], ends)
@@ -50,8 +50,12 @@ def cosine_decay_lr(
 
 
 def _periods(total_step: int, step_per_epoch: int, decay_epoch: int) -> Any:
-    steps = np.arange(counted("total_step", total_step))
-    return steps // counted("step_per_epoch", step_per_epoch) / counted("decay_epoch", decay_epoch)
+    steps = np.arange(whole_number("total_step", total_step))
+    return (
+        steps
+        // whole_number("step_per_epoch", step_per_epoch)
+        / whole_number("decay_epoch", decay_epoch)
+    )
 
 
 class ExponentialDecayLR(Cell):
@@ -63,7 +67,7 @@ class ExponentialDecayLR(Cell):
         super().__init__()
         self.learning_rate = non_negative("learning_rate", learning_rate)
         self.decay_rate = non_negative("decay_rate", decay_rate)
-        self.decay_steps, self.is_stair = counted("decay_steps", decay_steps), is_stair
+        self.decay_steps, self.is_stair = whole_number("decay_steps", decay_steps), is_stair
 
     def construct(self, global_step: Tensor) -> Tensor:
         progress = as_float(unwrap(global_step)) / self.decay_steps

@@ -8,12 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from teachflow.arguments import non_negative, whole_number
 from teachflow.core.errors import DTypeError, ShapeError, UsageError, suggestion
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.training import metrics
-from teachflow.training.settings import counted, non_negative
 
 
 class _NothingSeen(UsageError, RuntimeError):
@@ -133,7 +133,7 @@ class TopKCategoricalAccuracy(_Summed):
 
     def __init__(self, k: int) -> None:
         super().__init__()
-        self.k = counted("k", k)
+        self.k = whole_number("k", k)
 
     def _measure(self, scores: Any, labels: Any) -> tuple[Any, int]:
         return metrics.top_k_hits(scores, _labels_for(scores, labels), self.k), len(labels)
@@ -239,7 +239,7 @@ class ConfusionMatrix(_Summed):
         if normalize not in _AXES:
             raise UsageError(f"normalize is one of {list(_AXES)}, not {normalize!r:.40}.")
         super().__init__()
-        self.num_classes = counted("num_classes", num_classes)
+        self.num_classes = whole_number("num_classes", num_classes)
         self.normalize, self.threshold = normalize, threshold
 
     def _measure(self, predicted: Any, labels: Any) -> tuple[Any, int]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from teachflow import ops
+from teachflow.arguments import one_of
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import operation, promoted, unwrap
@@ -41,7 +42,7 @@ def elu(input_x: Any, alpha: float = 1.0) -> Tensor:
 def gelu(input: Any, approximate: str = "none") -> Tensor:
     """x times the chance that a normal number is less than x."""
     return composites.gelu(
-        unwrap(input), one_of("approximate", approximate, "none", "tanh") == "tanh"
+        unwrap(input), one_of("approximate", approximate, ["none", "tanh"]) == "tanh"
     )
 
 
@@ -89,14 +90,6 @@ def bias_add(input_x: Any, bias: Any) -> Tensor:
     return x + (ops.reshape(b, [-1, *[1] * (x.ndim - 2)]) if x.ndim > 2 else b)
 
 
-def one_of(name: str, value: Any, *choices: str) -> str:
-    """A setting that is one of a few words, in either case."""
-    for choice in choices:
-        if isinstance(value, str) and value.lower() == choice.lower():
-            return choice
-    raise UsageError(f"{name} cannot be {value!r:.40}.", f"teachflow has: {', '.join(choices)}.")
-
-
 def window_pair(name: str, value: Any) -> tuple[int, int]:
     """(down, across), from one number, from two, or from (1, 1, down, across)."""
     long = isinstance(value, list | tuple) and len(value) == 4 and tuple(value[:2]) == (1, 1)
@@ -105,7 +98,7 @@ def window_pair(name: str, value: Any) -> tuple[int, int]:
 
 def core_padding(pad_mode: str, padding: Any) -> Any:
     """`padding` is one number, (down, across) or (top, bottom, left, right)."""
-    mode = one_of("pad_mode", pad_mode, "same", "valid", "pad")
+    mode = one_of("pad_mode", pad_mode, ["same", "valid", "pad"], any_case=True)
     amounts = list(padding) if isinstance(padding, list | tuple) else [padding] * 2
     if mode == "pad":
         return [amounts[:2], amounts[2:]] if len(amounts) == 4 else amounts

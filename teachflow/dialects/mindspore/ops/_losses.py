@@ -3,15 +3,15 @@
 from typing import Any
 
 from teachflow import ops
+from teachflow.arguments import one_of
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import as_float, as_type, operation, promoted, unwrap
-from teachflow.dialects.mindspore.ops._layers import one_of
 from teachflow.ops import composites, weighted_losses
 
 
 def reduced(losses: Tensor, reduction: str, weight: Any = None) -> Tensor:
-    how = one_of("reduction", reduction, "mean", "sum", "none")
+    how = one_of("reduction", reduction, ["mean", "sum", "none"], any_case=True)
     if weight is not None:
         losses = losses * as_type(unwrap(weight), losses.dtype)
     return losses if how == "none" else ops.sum(losses) if how == "sum" else ops.mean(losses)
@@ -91,7 +91,7 @@ def nll_loss(
         ops.where(labels == ignore_index, 0, labels), scores.shape[-1] or 0, scores.dtype
     )
     losses = _weighted(scores, hot, weight, label_smoothing) * counted
-    if one_of("reduction", reduction, "mean", "sum", "none") != "mean":
+    if one_of("reduction", reduction, ["mean", "sum", "none"], any_case=True) != "mean":
         return reduced(losses, reduction)
     if weight is not None:
         counted = counted * ops.sum(hot * as_type(unwrap(weight), hot.dtype), -1)

@@ -4,11 +4,12 @@ from functools import partial
 from typing import Any
 
 from teachflow import ops
+from teachflow.arguments import one_of
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import promoted, unwrap
 from teachflow.dialects.mindspore.ops import _effects, _layers, _losses, _maths
-from teachflow.dialects.mindspore.ops._layers import one_of, window_pair
+from teachflow.dialects.mindspore.ops._layers import window_pair
 from teachflow.dialects.mindspore.ops.primitive import Primitive, primitive
 from teachflow.dialects.surface import refuse_unless_default
 
@@ -47,7 +48,7 @@ class LogSoftmax(Primitive):
 
 class _ChannelsFirst(Primitive):
     def __post_init__(self) -> None:
-        one_of("data_format", vars(self)["data_format"], "NCHW")
+        one_of("data_format", vars(self)["data_format"], ["NCHW"], any_case=True)
 
 
 class BiasAdd(_ChannelsFirst):
@@ -98,7 +99,9 @@ class _Pool(_ChannelsFirst):
         size = self.kernel_size if self.ksize is None else self.ksize
         self.kernel_size = window_pair("kernel_size", size)
         self.strides = window_pair("strides", self.strides)
-        self.pad_mode = one_of("pad_mode", self.padding or self.pad_mode, "VALID", "SAME")
+        self.pad_mode = one_of(
+            "pad_mode", self.padding or self.pad_mode, ["VALID", "SAME"], any_case=True
+        )
         del self.ksize, self.padding
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from teachflow.arguments import whole_number
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.mindspore import _outputs, nn
 from teachflow.dialects.mindspore._names import missing_attribute, publish
@@ -19,7 +20,6 @@ from teachflow.dialects.mindspore.nn.metrics import Loss, Metric, get_metric_fn
 from teachflow.dialects.mindspore.train.callback._base import Callback, Facts, RunContext
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.training.parallel import least
-from teachflow.training.settings import counted
 
 _Tell = Callable[[str], None]
 
@@ -90,14 +90,14 @@ class Model:
     ) -> None:
         """Train, and evaluate after each `valid_frequency` epochs, or after those that it lists."""
         refuse_unless_default("Model", sink_size=(sink_size, -1))
-        if counted("epoch", epoch) <= counted("initial_epoch", initial_epoch, least=0):
+        if whole_number("epoch", epoch) <= whole_number("initial_epoch", initial_epoch, least=0):
             raise UsageError(
                 "epoch is the number of the last one, so it must exceed initial_epoch."
             )
         if self._optimizer is None and self._loss_fn is not None:
             raise UsageError("This Model has no optimizer to train with.", "Pass optimizer=....")
         if not isinstance(valid_frequency, Sequence):
-            every = counted("valid_frequency", valid_frequency)
+            every = whole_number("valid_frequency", valid_frequency)
             valid_frequency = range(every, epoch + 1, every)
         if valid_dataset is not None:
             self._require_metrics()

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 from typing import Any, Self
 
+from teachflow.arguments import whole_number
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.ops._summaries import waiting
 from teachflow.dialects.surface import refuse_unless_default, warn
 from teachflow.files.events import Entry, EventFile, Kind, entry
 from teachflow.files.reading import AnyPath
-from teachflow.training.settings import counted
 
 
 class SummaryRecord:
@@ -79,7 +79,7 @@ class SummaryRecord:
         if self._mode == "train":
             entries += [(kind, name, array) for (kind, name), array in waiting.items()]
         wanted = [e for e in entries if plugin_filter is None or plugin_filter(e[0])]
-        self._file.write(counted("step", step, least=0), wanted)
+        self._file.write(whole_number("step", step, least=0), wanted)
         self._added.clear()
         waiting.clear()
         return True

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import non_negative
 from teachflow.core.errors import DTypeError, ShapeError, UsageError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
@@ -28,7 +29,6 @@ from teachflow.dialects.paddle.fluid.regularizer import WeightDecayRegularizer
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.ops import cast
 from teachflow.training import optimizers as core
-from teachflow.training.settings import non_negative
 from teachflow.watching.steps import steps
 
 __all__ = [

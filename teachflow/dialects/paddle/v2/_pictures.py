@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from teachflow import ops
+from teachflow.arguments import whole_number
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.v2._graph import Layer, Value, add, all_or_none, new_name, vectors
@@ -11,7 +12,6 @@ from teachflow.dialects.paddle.v2._weights import bias, given, weight
 from teachflow.dialects.paddle.v2.activation import Activation, Relu
 from teachflow.dialects.paddle.v2.pooling import Avg, Max, Pooling
 from teachflow.dialects.surface import refuse_unless_default
-from teachflow.ops.shapes import positive_int
 
 
 def simple_img_conv_pool(
@@ -38,7 +38,7 @@ def simple_img_conv_pool(
     where, name = "simple_img_conv_pool", new_name(name, "conv_pool")
     refuse_unless_default(where, groups=(groups, 1), shared_bias=(shared_bias, True))
     channels, *sides = _folded(vectors(where, input), num_channel)
-    count, side = positive_int("num_filters", num_filters), positive_int("filter_size", filter_size)
+    count, side = whole_number("num_filters", num_filters), whole_number("filter_size", filter_size)
 
     def convolve(x: Value, w: Tensor, b: Tensor | None = None) -> Tensor:
         pictures = ops.reshape(x.rows, [-1, channels, *sides])
@@ -75,7 +75,7 @@ def _pool(input: Layer, name: str, pool_type: Any, size: int, stride: int, paddi
 
 def _folded(layer: Layer, channels: int | None) -> tuple[int, int, int]:
     """Channels, height and width. A row that says nothing else is taken to be square."""
-    side = math.isqrt(layer.size // positive_int("num_channel", channels or 1))
+    side = math.isqrt(layer.size // whole_number("num_channel", channels or 1))
     height, width = layer.picture or (side, side)
     channels = channels or layer.size // (height * width)
     if channels * height * width != layer.size:
@@ -87,7 +87,7 @@ def _folded(layer: Layer, channels: int | None) -> tuple[int, int, int]:
 
 
 def _stops(length: int, window: int, stride: int, padding: int, rounded: Any) -> int:
-    room = length + 2 * padding - positive_int("A window's size", window)
+    room = length + 2 * padding - whole_number("A window's size", window)
     if room < 0:
         raise ShapeError(f"A window of {window} does not fit in a side of {length} pixels.")
-    return int(rounded(room / positive_int("A stride", stride))) + 1
+    return int(rounded(room / whole_number("A stride", stride))) + 1

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from teachflow.arguments import non_negative
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.surface import refuse_unless_default
-from teachflow.training.settings import non_negative
 
 __all__ = ["Extra", "ExtraAttr", "Param", "ParamAttr"]
 

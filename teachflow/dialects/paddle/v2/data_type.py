@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from teachflow.arguments import whole_number
 from teachflow.dialects.paddle._names import publish
-from teachflow.ops.shapes import positive_int
 
 __all__ = ["dense_vector", "dense_vector_sequence", "integer_value", "integer_value_sequence"]
 
@@ -16,7 +16,7 @@ class InputType(NamedTuple):
 
 def dense_vector(dim: int) -> InputType:
     """`dim` floats."""
-    return InputType(positive_int("dim", dim), is_id=False, is_sequence=False)
+    return InputType(whole_number("dim", dim), is_id=False, is_sequence=False)
 
 
 def dense_vector_sequence(dim: int) -> InputType:
@@ -26,7 +26,7 @@ def dense_vector_sequence(dim: int) -> InputType:
 
 def integer_value(value_range: int) -> InputType:
     """One id, such as a class or a word, from 0 to `value_range` − 1."""
-    return InputType(positive_int("value_range", value_range), is_id=True, is_sequence=False)
+    return InputType(whole_number("value_range", value_range), is_id=True, is_sequence=False)
 
 
 def integer_value_sequence(value_range: int) -> InputType:

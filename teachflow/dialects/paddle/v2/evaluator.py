@@ -4,12 +4,12 @@ A trainer reports every evaluator that watches one of its layers. They do not ch
 """
 
 from teachflow import ops
+from teachflow.arguments import whole_number
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.v2._graph import Layer, Value, add, ids, new_name, vectors
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.ops.classes import hits
-from teachflow.ops.shapes import positive_int
 
 __all__ = ["classification_error", "sum"]
 
@@ -18,7 +18,7 @@ def classification_error(
     input: Layer, label: Layer, name: str | None = None, weight: None = None, top_k: int = 1
 ) -> Layer:
     """The share of rows whose label is not among their `top_k` likeliest classes."""
-    kind, k = "classification_error", positive_int("top_k", top_k)
+    kind, k = "classification_error", whole_number("top_k", top_k)
     refuse_unless_default(kind, weight=(weight, None))
 
     def compute(x: Value, label: Value) -> Tensor:

@@ -5,6 +5,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from teachflow import ops
+from teachflow.arguments import whole_number
 from teachflow.core.errors import DTypeError, ShapeError, UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish
@@ -24,7 +25,6 @@ from teachflow.dialects.paddle.v2.activation import Activation, Linear, Tanh
 from teachflow.dialects.paddle.v2.attr import Extra
 from teachflow.dialects.paddle.v2.data_type import InputType
 from teachflow.dialects.surface import refuse_unless_default
-from teachflow.ops.shapes import positive_int
 
 __all__ = [
     "classification_cost", "concat", "data", "dropout", "embedding", "fc", "first_seq", "last_seq",
@@ -42,7 +42,7 @@ def data(name: str, type: InputType, height: int | None = None, width: int | Non
     layer = Layer(new_name(name, "data"), "data", [], type.dim, None, is_id=type.is_id)
     layer.sequence = layer.name if type.is_sequence else None
     if height or width:
-        layer.picture = positive_int("height", height), positive_int("width", width)
+        layer.picture = whole_number("height", height), whole_number("width", width)
         if type.dim % math.prod(layer.picture):
             raise ShapeError(f"{type.dim} numbers do not make pictures of {height} × {width}.")
     return add(layer)
@@ -53,7 +53,7 @@ def embedding(
 ) -> Layer:
     """For each id, its row of a table that is learnt."""
     name, words = new_name(name, "embedding"), ids("embedding", input)
-    table = weight(f"{name}.w0", (words.size, positive_int("size", size)), param_attr)
+    table = weight(f"{name}.w0", (words.size, whole_number("size", size)), param_attr)
     layer = Layer(name, "embedding", [words], size, lambda x, w: ops.take(w, x.rows), [table])
     return add(layer, layer_attr)
 
@@ -68,7 +68,7 @@ def fc(
     layer_attr: Any = None,
 ) -> Layer:
     """act(input @ weight + bias), where `act` is tanh unless given. Each input has a weight."""
-    name, size = new_name(name, "fc_layer"), positive_int("size", size)
+    name, size = new_name(name, "fc_layer"), whole_number("size", size)
     inputs = [vectors("fc", x) for x in as_list("fc", input)]
     attrs = param_attr if isinstance(param_attr, list | tuple) else [param_attr] * len(inputs)
     if len(attrs) != len(inputs):
@@ -93,7 +93,7 @@ class _Table(NamedTuple):
 
 def table_projection(input: Layer, size: int = 0, param_attr: Any = None) -> _Table:
     """An embedding that is no layer of its own, but a part of a `concat`."""
-    return _Table(ids("table_projection", input), positive_int("size", size), param_attr)
+    return _Table(ids("table_projection", input), whole_number("size", size), param_attr)
 
 
 def concat(

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from teachflow.arguments import whole_number
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.v2._graph import Layer, Value, add, all_or_none, new_name, sequences
@@ -11,7 +12,6 @@ from teachflow.dialects.paddle.v2.activation import Activation, Linear
 from teachflow.dialects.paddle.v2.layer import fc, lstmemory, pooling
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.ops.sequences import sequence_context
-from teachflow.ops.shapes import positive_int
 
 __all__ = ["sequence_conv_pool", "simple_gru", "simple_img_conv_pool", "simple_lstm"]
 
@@ -32,7 +32,7 @@ def simple_lstm(
 ) -> Layer:
     """An LSTM, after a projection of every word to its four blocks. A row for each word."""
     name, words = new_name(name, "lstm"), sequences("simple_lstm", input)
-    width, transform = 4 * positive_int("size", size), f"lstm_transform_{name}"
+    width, transform = 4 * whole_number("size", size), f"lstm_transform_{name}"
     with all_or_none():
         blocks = fc(words, width, Linear(), transform, mat_param_attr, False, mixed_layer_attr)
         attrs = bias_param_attr, inner_param_attr, lstm_cell_attr
@@ -60,7 +60,7 @@ def simple_gru(
     name, words = new_name(name, "simple_gru"), sequences("simple_gru", input)
     attrs = mixed_param_attr, mixed_bias_param_attr or False, mixed_layer_attr
     with all_or_none():
-        blocks = fc(words, 3 * positive_int("size", size), Linear(), f"{name}_transform", *attrs)
+        blocks = fc(words, 3 * whole_number("size", size), Linear(), f"{name}_transform", *attrs)
         return add(gru_group(blocks, name, reverse, gru_bias_attr, gru_param_attr, act, gate_act))
 
 
@@ -78,7 +78,7 @@ def sequence_conv_pool(
 ) -> Layer:
     """An fc over each `context_len` neighbouring words, and then one row for each sentence."""
     name, words = new_name(name, "sequence_conv_pooling"), sequences("sequence_conv_pool", input)
-    width = positive_int("context_len", context_len) * words.size
+    width = whole_number("context_len", context_len) * words.size
     start = -(context_len - 1) // 2 if context_start is None else context_start
 
     def compute(x: Value) -> Tensor:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from teachflow import ops
+from teachflow.arguments import non_negative
 from teachflow.core.errors import UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
@@ -14,7 +15,6 @@ from teachflow.dialects.paddle.v2.attr import Param
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.ops import updates
 from teachflow.training.restraints import l2_decay
-from teachflow.training.settings import non_negative
 
 __all__ = ["AdaGrad", "Adam", "L2Regularization", "ModelAverage", "Momentum", "RMSProp"]
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import whole_number
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.core.executor import execute
 from teachflow.core.program import Program
@@ -23,7 +24,6 @@ from teachflow.dialects.paddle.v2._network import Network
 from teachflow.dialects.paddle.v2.optimizer import Optimizer
 from teachflow.dialects.paddle.v2.parameters import Parameters, variables_for
 from teachflow.dialects.surface import refuse_unless_default
-from teachflow.ops.shapes import positive_int
 from teachflow_kernels.arrays import Array, host_copy
 
 __all__ = ["SGD"]
@@ -79,7 +79,7 @@ class SGD:
         if event_handler is not None and not callable(event_handler):
             raise DTypeError("event_handler takes a function.", "Pass it without calling it.")
         tell, feeder = event_handler or (lambda event: None), Feeder(self._network, feeding)
-        passes, samples = positive_int("num_passes", num_passes), 0
+        passes, samples = whole_number("num_passes", num_passes), 0
         average = self._optimizer.model_average
         self._averages = Averages(average) if average and average.average_window else None
         for pass_id in range(passes):

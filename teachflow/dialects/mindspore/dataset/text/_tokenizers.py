@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import brief, one_of, whole_number
 from teachflow.core.errors import shape_text
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks
@@ -72,7 +73,7 @@ class BasicTokenizer(_Tokenizer):
         super().__init__(with_offsets)
         self._lower = _checks.flag("lower_case", lower_case)
         self._keeps_spaces = _checks.flag("keep_whitespace", keep_whitespace)
-        self._form = _checks.one_of("normalization_form", normalization_form, list(NormalizeForm))
+        self._form = one_of("normalization_form", normalization_form, list(NormalizeForm))
         self._reserves = _checks.flag("preserve_unused_token", preserve_unused_token)
 
     def _spans(self, line: str) -> Iterable[Span]:
@@ -104,7 +105,7 @@ class WordpieceTokenizer(_Tokenizer):
         super().__init__(with_offsets)
         self._known = ids_of(vocab)
         self._suffix = _checks.text("suffix_indicator", suffix_indicator)
-        self._most_bytes = _checks.whole("max_bytes_per_token", max_bytes_per_token, least=0)
+        self._most_bytes = whole_number("max_bytes_per_token", max_bytes_per_token, least=0)
         self._unknown = _checks.text("unknown_token", unknown_token)
 
     def _apply(self, array: Any) -> Any:
@@ -165,7 +166,7 @@ class PythonTokenizer(Transform):
     def _apply(self, array: Any) -> Any:
         tokens = self.tokenizer(_line(self, array))
         if not isinstance(tokens, Iterable):
-            raise DatasetError(f"It gave {_checks.brief(tokens)}.", "Return a list of strings.")
+            raise DatasetError(f"It gave {brief(tokens)}.", "Return a list of strings.")
         return np.array(tokens if isinstance(tokens, str) else list(tokens), str)
 
 

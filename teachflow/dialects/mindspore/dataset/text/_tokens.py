@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from teachflow.arguments import brief, one_of, whole_number
 from teachflow.core.errors import DTypeError, shape_text
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.common.dtype import pytype_to_dtype
@@ -44,7 +45,7 @@ class Ngram(Transform):
     def __init__(
         self, n: Any, left_pad: Any = ("", 0), right_pad: Any = ("", 0), separator: str = " "
     ) -> None:
-        self.n = [_checks.whole("n", size) for size in (n if isinstance(n, list) else [n])]
+        self.n = [whole_number("n", size) for size in (n if isinstance(n, list) else [n])]
         self._left, self._right = _pad("left_pad", left_pad), _pad("right_pad", right_pad)
         self.separator = _checks.text("separator", separator)
 
@@ -59,15 +60,15 @@ class Ngram(Transform):
 
 def _pad(name: str, pad: Any) -> list[str]:
     if not isinstance(pad, tuple) or len(pad) != 2:
-        raise DTypeError(f"{name} is {_checks.brief(pad)}.", "Give a pair, such as ('_', 2).")
-    return [_checks.text(f"{name}'s token", pad[0])] * _checks.whole(f"{name}'s width", pad[1], 0)
+        raise DTypeError(f"{name} is {brief(pad)}.", "Give a pair, such as ('_', 2).")
+    return [_checks.text(f"{name}'s token", pad[0])] * whole_number(f"{name}'s width", pad[1], 0)
 
 
 class SlidingWindow(Transform):
     """Each run of `width` tokens, as a row."""
 
     def __init__(self, width: int, axis: int = 0) -> None:
-        self.width, self.axis = _checks.whole("width", width), _checks.one_of("axis", axis, (0, -1))
+        self.width, self.axis = whole_number("width", width), one_of("axis", axis, (0, -1))
 
     def _apply(self, array: Any) -> Any:
         if len(_with_axes(self, array, 1)) < self.width:
@@ -77,7 +78,7 @@ class SlidingWindow(Transform):
 
 class Truncate(Transform):
     def __init__(self, max_seq_len: int) -> None:
-        self.max_seq_len = _checks.whole("max_seq_len", max_seq_len)
+        self.max_seq_len = whole_number("max_seq_len", max_seq_len)
 
     def _apply(self, array: Any) -> Any:
         return _rows.to_array(_with_axes(self, array, 1, 2)[..., : self.max_seq_len])

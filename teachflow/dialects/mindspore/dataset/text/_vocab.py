@@ -5,11 +5,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from teachflow.arguments import brief, whole_number
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.common.dtype import int32
 from teachflow.dialects.mindspore.dataset import _checks
-from teachflow.dialects.mindspore.dataset._checks import DatasetError, brief
+from teachflow.dialects.mindspore.dataset._checks import DatasetError
 from teachflow.dialects.mindspore.dataset._dataset import Dataset
 from teachflow.dialects.mindspore.dataset._lines import lines_of
 from teachflow.dialects.mindspore.dataset.text._tokens import numeric, to_str
@@ -30,7 +31,7 @@ class Vocab:
             raise DTypeError(f"word_dict is {brief(word_dict)}.", "Give a dict from token to id.")
         vocab = cls()
         for token, number in word_dict.items():
-            vocab._ids[_checks.text("A token", token)] = _checks.whole("An id", number, least=0)
+            vocab._ids[_checks.text("A token", token)] = whole_number("An id", number, least=0)
             vocab._tokens.setdefault(int(number), str(token))
         return vocab
 
@@ -55,7 +56,7 @@ class Vocab:
         special_first: bool = True,
     ) -> Self:
         """A token for each line: all of it, or what comes before the delimiter."""
-        most = None if vocab_size in (None, -1) else _checks.whole("vocab_size", vocab_size)
+        most = None if vocab_size in (None, -1) else whole_number("vocab_size", vocab_size)
         words = lines_of(to_path(file_path))[:most]
         if _checks.text("delimiter", delimiter):
             words = [line.partition(delimiter)[0] for line in words]
@@ -75,7 +76,7 @@ class Vocab:
         if not isinstance(dataset, Dataset):
             raise DTypeError(f"dataset is {brief(dataset)}.", "For a list, use Vocab.from_list.")
         least, most = _frequencies(freq_range)
-        top = None if top_k is None else _checks.whole("top_k", top_k)
+        top = None if top_k is None else whole_number("top_k", top_k)
         special = _words("special_tokens", special_tokens)
         counts: Counter[str] = Counter()
         for row in dataset.create_tuple_iterator(columns, num_epochs=1, output_numpy=True):
@@ -95,7 +96,7 @@ class Vocab:
 
     def ids_to_tokens(self, ids: Any) -> Any:
         """An empty token for an unknown id. One id, even in a list, gives a bare token."""
-        tokens = [self._tokens.get(_checks.whole("An id", n, least=0), "") for n in _listed(ids)]
+        tokens = [self._tokens.get(whole_number("An id", n, least=0), "") for n in _listed(ids)]
         return tokens[0] if len(tokens) == 1 else tokens
 
     def __repr__(self) -> str:
@@ -151,9 +152,9 @@ def _frequencies(freq_range: Any) -> tuple[float, float]:
     if freq_range is not None:
         if not isinstance(freq_range, tuple) or len(freq_range) != 2:
             raise DTypeError(f"freq_range is {brief(freq_range)}.", "Give a pair: (2, None).")
-        least = _checks.whole("The least frequency", freq_range[0] or 0, least=0)
+        least = whole_number("The least frequency", freq_range[0] or 0, least=0)
         if freq_range[1] is not None:
-            most = _checks.whole("The greatest frequency", freq_range[1], least=least)
+            most = whole_number("The greatest frequency", freq_range[1], least=least)
     return least, most
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import brief, one_of, whole_number
 from teachflow.core.errors import DTypeError, shape_text
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.common import dtype
@@ -91,7 +92,7 @@ class OneHot(Transform):
     """A row of zeros for each label, with a 1 at the label. Smoothing shares out part of that 1."""
 
     def __init__(self, num_classes: int, smoothing_rate: float = 0.0) -> None:
-        self.num_classes = _checks.whole("num_classes", num_classes)
+        self.num_classes = whole_number("num_classes", num_classes)
         self.smoothing_rate = _checks.number("smoothing_rate", smoothing_rate, 0, 1)
 
     def _apply(self, array: Any) -> Any:
@@ -142,7 +143,7 @@ class Slice(Transform):
     def __init__(self, *slices: Any) -> None:
         for key in slices:
             if not (key is ... or isinstance(key, int | list | slice | None)):
-                raise DTypeError(f"Slice got {_checks.brief(key)}.", "Give an int, list or slice.")
+                raise DTypeError(f"Slice got {brief(key)}.", "Give an int, list or slice.")
         self.slices = slices
 
     def _apply(self, array: Any) -> Any:
@@ -159,7 +160,7 @@ class Concatenate(Transform):
     """Join the columns' rows of values, between `prepend` and `append`."""
 
     def __init__(self, axis: int = 0, prepend: Any = None, append: Any = None) -> None:
-        self.axis = _checks.one_of("axis", axis, (0, -1))
+        self.axis = one_of("axis", axis, (0, -1))
         self.prepend, self.append = prepend, append
 
     def __call__(self, *arrays: Any) -> Any:
@@ -181,7 +182,7 @@ class Mask(Transform):
     """Where the values compare so with a constant."""
 
     def __init__(self, operator: Relational, constant: Any, dtype: Any = dtype.bool_) -> None:
-        self.operator = _checks.one_of("operator", operator, list(Relational))
+        self.operator = one_of("operator", operator, list(Relational))
         self.constant, self._cast = constant, TypeCast(dtype)
 
     def _apply(self, array: Any) -> Any:

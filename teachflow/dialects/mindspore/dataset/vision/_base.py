@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from teachflow.arguments import brief, whole_number
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.mindspore._names import missing_attribute
 from teachflow.dialects.mindspore.dataset import _checks, _rows
@@ -74,13 +75,13 @@ def several(name: str, value: Any, counts: Sequence[int]) -> list[Any]:
     listed = list(value) if isinstance(value, list | tuple | np.ndarray) else [value]
     if len(listed) not in counts:
         raise DTypeError(
-            f"{name} is {_checks.brief(value)}.", f"Give {' or '.join(map(str, counts))} numbers."
+            f"{name} is {brief(value)}.", f"Give {' or '.join(map(str, counts))} numbers."
         )
     return listed
 
 
 def pixel_counts(name: str, value: Any, counts: Sequence[int], least: int = 1) -> list[int]:
-    listed = [_checks.whole(name, one, least) for one in several(name, value, counts)]
+    listed = [whole_number(name, one, least) for one in several(name, value, counts)]
     if max(listed) > LONGEST_SIDE:
         raise UsageError(f"{name} is {value}.", f"Keep it within {LONGEST_SIDE:,} pixels.")
     return listed

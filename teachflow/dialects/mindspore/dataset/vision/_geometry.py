@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from teachflow.arguments import one_of, whole_number
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
@@ -31,7 +32,7 @@ class Pad(PictureTransform):
     ) -> None:
         self.padding = (_base.pixel_counts("padding", padding, (1, 2, 4), least=0) * 4)[:4]
         self.fill_value = _colour(fill_value)
-        self.padding_mode = Border(_checks.one_of("padding_mode", padding_mode, list(Border)))
+        self.padding_mode = Border(one_of("padding_mode", padding_mode, list(Border)))
 
     def _change(self, array: Any) -> Any:
         return self._padded(array, *self.padding)
@@ -132,7 +133,7 @@ class RandomRotation(RandomTransform):
             ends = [-_checks.number("degrees", ends[0], 0), ends[0]]
         self.degrees = _base.interval("degrees", ends, -1e38)
         ways = [Inter.NEAREST, Inter.BILINEAR, Inter.BICUBIC]
-        self.resample = Inter(_checks.one_of("resample", resample, ways))
+        self.resample = Inter(one_of("resample", resample, ways))
         self.expand, self.fill_value = _checks.flag("expand", expand), _colour(fill_value)
         self.center: Any = center and tuple(
             _checks.number("center", one) for one in _base.several("center", center, [2])
@@ -168,7 +169,7 @@ def _cropped(array: Any, corner: Any, size: tuple[int, int]) -> Any:
 
 def _colour(fill_value: Any) -> list[int]:
     levels = _base.several("fill_value", fill_value, (1, 3))
-    whole = [_checks.whole("fill_value", level, least=0) for level in levels]
+    whole = [whole_number("fill_value", level, least=0) for level in levels]
     _checks.number("fill_value", max(whole), 0, 255)
     return whole
 

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from teachflow.arguments import one_of, whole_number
 from teachflow.data.resampling import Method, resample
 from teachflow.dialects.mindspore._names import publish
-from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 from teachflow.dialects.mindspore.dataset.vision import _base
 from teachflow.dialects.mindspore.dataset.vision._base import PictureTransform, RandomTransform
@@ -54,7 +54,7 @@ class Resize(PictureTransform):
 
     def __init__(self, size: Any, interpolation: Inter = Inter.BILINEAR) -> None:
         self.size = _base.pixel_counts("size", size, (1, 2))
-        self.interpolation = Inter(_checks.one_of("interpolation", interpolation, list(Inter)))
+        self.interpolation = Inter(one_of("interpolation", interpolation, list(Inter)))
 
     def _apply(self, picture: Any) -> Any:
         if isinstance(picture, Image.Image):
@@ -88,7 +88,7 @@ class RandomResizedCrop(RandomTransform):
             _base.interval("scale", scale, 0),
             _base.interval("ratio", ratio, 1e-9),
         )
-        self.max_attempts = _checks.whole("max_attempts", max_attempts)
+        self.max_attempts = whole_number("max_attempts", max_attempts)
 
     def _apply(self, picture: Any) -> Any:
         return self._resize(super()._apply(picture))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageEnhance
 
+from teachflow.arguments import brief, one_of
 from teachflow.core.errors import UsageError
 from teachflow.data import pictures
 from teachflow.dialects.mindspore._names import publish
@@ -69,7 +70,7 @@ class Normalize(PictureTransform):
         self.is_hwc = _checks.flag("is_hwc", is_hwc)
         if len(self.mean) != len(self.std) or not all(self.std):
             raise UsageError(
-                f"mean is {_checks.brief(mean)}, and std is {_checks.brief(std)}.",
+                f"mean is {brief(mean)}, and std is {brief(std)}.",
                 "Give each a number for every channel, and make no std 0.",
             )
 
@@ -100,7 +101,7 @@ class ToTensor(PictureTransform):
 
     def __init__(self, output_type: Any = np.float32) -> None:
         name = getattr(output_type, "__name__", str(output_type)).lower()
-        self.output_type = _checks.one_of("output_type", name, ["float16", "float32", "float64"])
+        self.output_type = one_of("output_type", name, ["float16", "float32", "float64"])
 
     def _apply(self, picture: Any) -> Any:
         array = np.atleast_3d(self._array(picture, batches=False))
@@ -119,9 +120,7 @@ class ToPIL(PictureTransform):
 
 class Grayscale(PictureTransform):
     def __init__(self, num_output_channels: int = 1) -> None:
-        self.num_output_channels = _checks.one_of(
-            "num_output_channels", num_output_channels, (1, 3)
-        )
+        self.num_output_channels = one_of("num_output_channels", num_output_channels, (1, 3))
 
     def _apply(self, picture: Any) -> Any:
         grey = _pillow(self, picture).convert("L")

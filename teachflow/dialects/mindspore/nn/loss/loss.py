@@ -3,12 +3,12 @@
 from typing import Any
 
 from teachflow import ops
+from teachflow.arguments import one_of
 from teachflow.core.errors import ShapeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import operation, unwrap
 from teachflow.dialects.mindspore.nn._layer import Layer
 from teachflow.dialects.mindspore.ops import functional as F
-from teachflow.dialects.mindspore.ops._layers import one_of
 from teachflow.dialects.mindspore.ops._losses import matched, reduced
 
 
@@ -17,7 +17,7 @@ class LossBase(Layer):
 
     def __init__(self, reduction: str | None = "mean") -> None:
         super().__init__()
-        self.reduction = one_of("reduction", reduction or "none", "mean", "sum", "none")
+        self.reduction = one_of("reduction", reduction or "none", ["mean", "sum", "none"])
 
     def get_axis(self, x: Any) -> tuple[int, ...]:
         return tuple(range(F.rank(x)))

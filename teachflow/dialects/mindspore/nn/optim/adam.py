@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import non_negative
 from teachflow.core import tensor as core
 from teachflow.core.grouping import operator
 from teachflow.dialects.mindspore._names import publish
@@ -11,7 +12,6 @@ from teachflow.dialects.mindspore._tensor import as_type
 from teachflow.dialects.mindspore.nn.optim.optimizer import Optimizer, remembered
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.ops import updates
-from teachflow.training.settings import non_negative
 
 
 def _adam_settings(beta1: float, beta2: float, eps: float) -> dict[str, float]:

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teachflow import ops
+from teachflow.arguments import non_negative
 from teachflow.core import tensor as core
 from teachflow.core.errors import DTypeError, OutOfRangeError, ShapeError, UsageError
 from teachflow.core.grouping import operator, within
@@ -28,7 +29,6 @@ from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.surface import note_quirk
 from teachflow.training import restraints
 from teachflow.training.optimizers import update
-from teachflow.training.settings import non_negative
 from teachflow_kernels.arrays import array_module
 
 _GROUP_KEYS = ("params", "lr", "weight_decay", "grad_centralization")

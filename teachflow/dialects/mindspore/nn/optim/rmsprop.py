@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from teachflow.arguments import non_negative
 from teachflow.core import tensor as core
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.nn.optim.optimizer import Optimizer
 from teachflow.ops import updates
-from teachflow.training.settings import non_negative
 
 
 class RMSProp(Optimizer):

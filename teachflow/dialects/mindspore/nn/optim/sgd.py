@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
+from teachflow.arguments import non_negative
 from teachflow.core import tensor as core
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import operator
@@ -12,7 +13,6 @@ from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.nn.optim.optimizer import Optimizer, as_setting, remembered
 from teachflow.ops import updates
 from teachflow.training import restraints
-from teachflow.training.settings import non_negative
 
 
 class SGD(Optimizer):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from teachflow.arguments import non_negative, whole_number
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.train.callback._base import (
@@ -18,7 +19,6 @@ from teachflow.dialects.mindspore.train.serialization import save_checkpoint
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.files.ranks import own_folder, own_path
 from teachflow.files.reading import AnyPath, to_path
-from teachflow.training.settings import counted, non_negative
 
 
 class CheckpointConfig:
@@ -40,7 +40,7 @@ class CheckpointConfig:
         format: str = "ckpt",
     ) -> None:
         refuse_unless_default("CheckpointConfig", enc_key=(enc_key, None), format=(format, "ckpt"))
-        steps = counted("save_checkpoint_steps", save_checkpoint_steps or 0, least=0)
+        steps = whole_number("save_checkpoint_steps", save_checkpoint_steps or 0, least=0)
         seconds = non_negative("save_checkpoint_seconds", save_checkpoint_seconds or 0)
         if not steps and not seconds:
             raise UsageError("Give save_checkpoint_steps or save_checkpoint_seconds above 0.")
@@ -50,7 +50,7 @@ class CheckpointConfig:
             note_quirk("keep_checkpoint_per_n_minutes has no effect: keep_checkpoint_max wins.")
         self.save_checkpoint_steps = steps
         self.save_checkpoint_seconds = None if steps else save_checkpoint_seconds
-        self.keep_checkpoint_max = counted("keep_checkpoint_max", keep_checkpoint_max)
+        self.keep_checkpoint_max = whole_number("keep_checkpoint_max", keep_checkpoint_max)
         self.keep_checkpoint_per_n_minutes = None
         self.integrated_save, self.async_save = integrated_save, async_save
         self.saved_network, self.crc_check = saved_network, crc_check

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import whole_number
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.train.callback._base import Callback, RunContext, loss_of
 from teachflow.dialects.mindspore.train.summary import SummaryRecord
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.files.reading import AnyPath
-from teachflow.training.settings import counted
 
 _USUAL_SUMMARIES: dict[str, Any] = {
     "collect_metric": True,
@@ -50,7 +50,7 @@ class SummaryCollector(Callback):
         )
         if not isinstance(keep_default_action, bool):
             raise DTypeError(f"keep_default_action is {keep_default_action!r:.40}.", _A_FLAG)
-        self._every, self._step = counted("collect_freq", collect_freq), 0
+        self._every, self._step = whole_number("collect_freq", collect_freq), 0
         self._wanted = _USUAL_SUMMARIES if keep_default_action else {}
         if collect_specified_data is not None:
             self._wanted = self._wanted | _checked_summaries(collect_specified_data)

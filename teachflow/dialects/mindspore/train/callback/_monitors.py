@@ -5,6 +5,7 @@ import time
 
 import numpy as np
 
+from teachflow.arguments import whole_number
 from teachflow.core.errors import UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor
@@ -17,14 +18,13 @@ from teachflow.dialects.mindspore.train.callback._base import (
 )
 from teachflow.dialects.mindspore.train.serialization import load_param_into_net
 from teachflow.dialects.surface import note_quirk
-from teachflow.training.settings import counted
 
 
 class LossMonitor(Callback):
     """Prints the loss every `per_print_times` steps, and stops training if it is not finite."""
 
     def __init__(self, per_print_times: int = 1) -> None:
-        self._every = counted("per_print_times", per_print_times, least=0)
+        self._every = whole_number("per_print_times", per_print_times, least=0)
 
     def step_end(self, run_context: RunContext) -> None:
         facts = run_context.original_args()
@@ -82,7 +82,7 @@ class EarlyStopping(Callback):
         falls = monitor.lower() in ("loss", "eval_loss", "mae", "mse")
         self._sign = -1 if mode == "min" or (mode == "auto" and falls) else 1
         self.monitor, self.min_delta, self.baseline = monitor, abs(min_delta), baseline
-        self.patience, self.verbose = counted("patience", patience, least=0), verbose
+        self.patience, self.verbose = whole_number("patience", patience, least=0), verbose
         self.restore_best_weights = restore_best_weights
 
     def on_train_begin(self, run_context: RunContext) -> None:

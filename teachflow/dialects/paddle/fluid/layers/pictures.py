@@ -5,12 +5,12 @@ Padding may also be "SAME", "VALID", [top, bottom, left, right], or a pair for e
 
 from typing import Any
 
+from teachflow.arguments import whole_number
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.initializer import Normal
 from teachflow.dialects.paddle.fluid.operators.pictures import padding_of
-from teachflow.ops.shapes import positive_int
 from teachflow.ops.windows import check_pictures, pair, to_padding
 
 __all__ = ["conv2d", "conv2d_transpose", "pool2d"]
@@ -114,7 +114,7 @@ def conv_attrs(
     return {
         "strides": list(pair("stride", stride)),
         "dilations": list(pair("dilation", dilation)),
-        "groups": 1 if groups is None else positive_int("groups", groups),
+        "groups": 1 if groups is None else whole_number("groups", groups),
         **_padding_attrs(padding, data_format),
     }
 
@@ -158,7 +158,7 @@ def _channels(where: str, input: Variable, data_format: str) -> tuple[int, int]:
 
 
 def _check_groups(channels: int, num_filters: int, groups: int) -> None:
-    if channels % groups or positive_int("num_filters", num_filters) % groups:
+    if channels % groups or whole_number("num_filters", num_filters) % groups:
         raise ShapeError(
             f"{channels} channels and {num_filters} filters do not split into {groups} groups.",
             "Choose a number of groups that divides both.",

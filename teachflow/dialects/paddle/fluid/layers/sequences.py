@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from teachflow.arguments import whole_number
 from teachflow.core.errors import UsageError
 from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.ops.sequences import token_width
-from teachflow.ops.shapes import positive_int
 
 __all__ = [
     "dynamic_gru", "dynamic_lstm", "sequence_conv", "sequence_first_step", "sequence_last_step",
@@ -55,7 +55,7 @@ def sequence_conv(
 ) -> Variable:
     """A fully connected layer over each `filter_size` neighbouring tokens, padded with zeros."""
     refuse_unless_default("sequence_conv", padding=(padding, True))  # Paddle pads regardless
-    layer, size = Builder("sequence_conv", name), positive_int("filter_size", filter_size)
+    layer, size = Builder("sequence_conv", name), whole_number("filter_size", filter_size)
     shape = [size * _width("sequence_conv", input), num_filters]
     out = layer.op(
         X=input,
@@ -83,7 +83,7 @@ def dynamic_lstm(
     name: str | None = None,
 ) -> tuple[Variable, Variable]:
     """The hidden state and the cell after each word. `size` is the input's width, 4 × theirs."""
-    if positive_int("size", size) % 4 or size != _width("dynamic_lstm", input):
+    if whole_number("size", size) % 4 or size != _width("dynamic_lstm", input):
         raise UsageError(
             f"dynamic_lstm has size={size} and an input of width {input.shape[-1]}. Both must be "
             "4 times the size of the hidden state.",
@@ -120,7 +120,7 @@ def dynamic_gru(
     origin_mode: bool = False,
 ) -> Variable:
     """The hidden state after each word. `size` is its width, a third of the input's."""
-    if 3 * positive_int("size", size) != _width("dynamic_gru", input):
+    if 3 * whole_number("size", size) != _width("dynamic_gru", input):
         raise UsageError(
             f"dynamic_gru has size={size}, so it needs an input of width 3 × {size} = {3 * size}, "
             f"not {input.shape[-1]}.",

@@ -1,0 +1,49 @@
+"""Can this argument work? A count, a rate or a choice is checked where the user gives it.
+
+>>> whole_number("size", 3), non_negative("rate", 1), one_of("mode", "sum", ["mean", "sum"])
+(3, 1.0, 'sum')
+"""
+
+import math
+from collections.abc import Collection
+from enum import Enum
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.errors import DTypeError, UsageError
+
+
+class NotWholeError(UsageError, DTypeError):
+    """Some frameworks raise TypeError for a size of 2.5, and others ValueError."""
+
+
+def whole_number(name: str, value: Any, least: int = 1) -> int:
+    is_whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
+    if not is_whole or value < least:
+        refusal = UsageError if is_whole else NotWholeError
+        raise refusal(f"{name} is {brief(value)}.", f"Give a whole number, {least} or more.")
+    return int(value)
+
+
+def non_negative(name: str, value: Any, below: float = math.inf) -> float:
+    if not isinstance(value, int | float | np.number) or not 0 <= value < below:
+        limit = "0 or more" if below == math.inf else f"from 0 up to, but not including, {below}"
+        raise UsageError(f"{name} must be a number, {limit}, but is {value!r:.40}.")
+    return float(value)
+
+
+def one_of(name: str, value: Any, choices: Collection[Any], any_case: bool = False) -> Any:
+    """With `any_case`, the choices are words, and the result is spelt as they are."""
+    if any_case and isinstance(value, str):
+        value = next((word for word in choices if word.lower() == value.lower()), value)
+    if not (np.isscalar(value) or isinstance(value, Enum)) or value not in list(choices):
+        listed = ", ".join(repr(c) if type(c) is str else str(c) for c in choices)
+        raise UsageError(f"{name} is {brief(value)}.", f"In teachflow it is one of {listed}.")
+    return value
+
+
+def brief(value: Any) -> str:
+    """The value as a refusal quotes it, on one line."""
+    text = " ".join(repr(value).split())
+    return text if len(text) <= 100 else f"{text[:97]}..."
