@@ -8,10 +8,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from teachflow import world
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.source import is_ours
 from teachflow.dialects import enable
-from teachflow.training import parallel
+from teachflow.training.parallel import rank, size
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> int:
     """Under `mpiexec`, a rank that fails takes the others with it."""
-    parallel.join()  # now, or a rank that failed before joining would leave the others waiting
+    world.join()  # now, or a rank that failed before joining would leave the others waiting
     status = 1
     try:
         status = _run(options)
@@ -35,7 +36,7 @@ def main(options: argparse.Namespace) -> int:
         raise
     finally:
         if status:
-            parallel.stop_job(status)
+            world.stop_job(status)
     return status
 
 
@@ -52,7 +53,7 @@ def _run(options: argparse.Namespace) -> int:
         try:
             exec(compile(script.read_bytes(), path, "exec"), vars(module))
         except (Exception, KeyboardInterrupt) as error:
-            who = f"Rank {parallel.rank()} failed.\n" if parallel.size() > 1 else ""
+            who = f"Rank {rank()} failed.\n" if size() > 1 else ""
             print(who + _explanation(error), end="", file=sys.stderr)
             return 130 if isinstance(error, KeyboardInterrupt) else 1
     return 0

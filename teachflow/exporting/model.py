@@ -22,7 +22,7 @@ from teachflow.core.tensor import OPS, Tensor
 from teachflow.core.variable import Variable
 from teachflow.exporting import arithmetic, layers, shapes
 from teachflow.exporting.graph import Graph, Untranslatable
-from teachflow.files.extras import import_extra
+from teachflow.extras import import_extra
 from teachflow.files.reading import AnyPath, to_path
 from teachflow.files.writing import write_file
 from teachflow.graphs.trace import Trace

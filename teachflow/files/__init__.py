@@ -9,7 +9,6 @@ encoding.py   a Program as plain data, for `save`
 decoding.py   and back again, for `load`
 events.py     scalars, histograms and images for TensorBoard
 ranks.py      which process of an `mpiexec` job may write a path
-extras.py     optional packages, and the hint when one is missing
 
 The first four know no framework's format: each dialect builds its own on them.
 """

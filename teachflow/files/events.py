@@ -14,7 +14,7 @@ from typing import Any, Literal
 import numpy as np
 
 from teachflow.core.errors import DTypeError, ShapeError
-from teachflow.files.extras import import_extra
+from teachflow.extras import import_extra
 from teachflow.files.ranks import own_folder
 from teachflow.files.reading import AnyPath, to_path
 from teachflow.files.writing import saving

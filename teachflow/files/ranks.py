@@ -8,16 +8,9 @@ import os
 import re
 from pathlib import Path
 
-_LAUNCHERS = [("PMI_RANK", "PMI_SIZE"), ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE")]
+from teachflow.world import launched_as
+
 _diverted: dict[str, Path] = {}  # where this process wrote, by the path that it was given
-
-
-def launched_as() -> tuple[int, int]:
-    """This process's rank, and how many there are, without importing MPI. Alone, it is (0, 1)."""
-    for rank, size in _LAUNCHERS:
-        if rank in os.environ and size in os.environ:
-            return int(os.environ[rank]), int(os.environ[size])
-    return 0, 1
 
 
 def own_path(path: Path) -> Path:

@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from teachflow.core.errors import TeachflowError, UsageError
-from teachflow.files.extras import MissingExtra, import_extra
-from teachflow.files.ranks import launched_as
+from teachflow.extras import MissingExtra, import_extra
 from teachflow.notebook.show import View, show
+from teachflow.world import launched_as
 
 MOST_RANKS = 16  # each is a whole Python, so a slip of the finger could fill a laptop's memory
 _FOLDER = "TEACHFLOW_JOB_FOLDER"

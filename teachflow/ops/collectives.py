@@ -1,7 +1,7 @@
 """Which ops need other processes? Those that every rank of a job must call together.
 
 MPI trusts that they do, and waits for ever if one does not. So each rank first announces what it
-is about to do, and a disagreement becomes an error. `training/parallel.py` joins the job.
+is about to do, and a disagreement becomes an error. `world.py` joins the job.
 """
 
 from typing import Any
@@ -12,14 +12,9 @@ from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.arithmetic import where
 from teachflow.ops.shapes import Shaped, require, same
+from teachflow.world import join
 from teachflow_kernels import collectives as kernels
 from teachflow_kernels.arrays import Array
-
-ENDED = "the end of its program"
-
-
-def find_world() -> Any:
-    """None, for a process that is alone. `training/parallel.py` puts its `join` in this place."""
 
 
 def all_reduce(x: Any, op: str = "sum") -> Tensor:
@@ -42,17 +37,17 @@ def broadcast(x: Any, root: int = 0) -> Tensor:
 
 def rank() -> int:
     """The number of this process in the job, from 0."""
-    return int(world.Get_rank()) if (world := find_world()) else 0
+    return int(world.Get_rank()) if (world := join()) else 0
 
 
 def size() -> int:
     """How many processes the job has. Without `mpiexec`, that is 1."""
-    return int(world.Get_size()) if (world := find_world()) else 1
+    return int(world.Get_size()) if (world := join()) else 1
 
 
 def gathered_for(action: str, x: Array) -> Any:
     """The world, once every rank has come to do the same."""
-    if world := find_world():
+    if world := join():
         mine = f"{action} of {x.dtype}{shape_text(x.shape)}"
         for other, theirs in enumerate(kernels.announce(world, mine)):
             if theirs != mine:

@@ -8,6 +8,6 @@ schedules.py     learning rates that fall
 initializers.py  how large a weight should start
 metrics.py       accuracy, precision and recall
 parts.py         how a network finds its layers
-parallel.py      joining a job of several processes
+parallel.py      training on several processes
 tape_plans.py    a shortcut for a backward pass that repeats
 """

@@ -5,8 +5,7 @@ import sys
 
 import pytest
 
-from teachflow.files import extras
-from teachflow.training import parallel
+from teachflow import extras, world
 from tests.support.launching import TEACHFLOW_RUN, launch
 
 # Rank 0 waits for rank 1, which does something else.
@@ -58,7 +57,7 @@ def test_without_the_extra_a_job_gets_a_one_line_hint(monkeypatch):
     monkeypatch.setenv("PMI_SIZE", "2")
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     with pytest.raises(ModuleNotFoundError, match=r'^[^\n]*pip install "teachflow\[mpi\]"$'):
-        parallel.join.__wrapped__()
+        world.join.__wrapped__()
 
 
 def test_a_process_that_is_alone_never_loads_mpi():

@@ -6,8 +6,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from teachflow import extras
 from teachflow.core.errors import UsageError
-from teachflow.files import extras
 from teachflow.notebook import jobs
 from tests.support.launching import mpiexec_or_skip
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from teachflow.files.extras import MissingExtra
+from teachflow.extras import MissingExtra
 from teachflow.notebook.jobs import find_mpiexec
 
 ROOT = Path(__file__).parents[2]

@@ -3,13 +3,14 @@
 from teachflow.core.errors import UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.training import parallel
+from teachflow.world import join
 
 
 def init(backend_name: str | None = None) -> None:
     """Join the job that `mpiexec` started. Whichever backend is named, MPI does the work."""
     if backend_name not in (None, "mccl", "nccl", "hccl"):
         raise UsageError(f"There is no backend {backend_name!r:.40}.", "Write init().")
-    parallel.join()
+    join()
 
 
 def get_rank() -> int:

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from teachflow import TeachflowError
-from teachflow.files.extras import import_extra
+from teachflow.extras import import_extra
 
 
 def test_an_installed_module_is_imported():
