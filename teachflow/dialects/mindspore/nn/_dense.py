@@ -33,7 +33,10 @@ class Dense(Layer):
         self.has_bias, self.activation = has_bias, get_activation(activation)
 
     def construct(self, x: Any) -> Any:
-        y = F.dense(x, self.weight, self.bias)
+        return self._with_weight(x, self.weight)
+
+    def _with_weight(self, x: Any, weight: Any) -> Any:
+        y = F.dense(x, weight, self.bias)
         return y if self.activation is None else self.activation(y)
 
     def extend_repr(self) -> str:

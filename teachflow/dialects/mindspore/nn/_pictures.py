@@ -59,8 +59,11 @@ class Conv2d(Layer):
         return self.out_channels, self.in_channels // self.group, *self.kernel_size
 
     def construct(self, x: Any) -> Any:
+        return self._with_weight(x, self.weight)
+
+    def _with_weight(self, x: Any, weight: Any) -> Any:
         settings = self.stride, self.pad_mode, self.padding, self.dilation, self.group
-        return F.conv2d(x, self.weight, self.bias, *settings)
+        return F.conv2d(x, weight, self.bias, *settings)
 
     def extend_repr(self) -> str:
         return (

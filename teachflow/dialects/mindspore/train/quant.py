@@ -19,7 +19,6 @@ from teachflow.dialects.mindspore.common.parameter import Parameter
 from teachflow.dialects.mindspore.nn import Conv2d, Dense
 from teachflow.dialects.mindspore.nn._layer import Layer
 from teachflow.dialects.mindspore.nn.cell import Cell
-from teachflow.dialects.mindspore.ops import functional as F
 from teachflow.dialects.mindspore.train import _onnx
 from teachflow.dialects.surface import refuse_unless_default, warn
 from teachflow.files.reading import AnyPath
@@ -82,21 +81,17 @@ class FakeQuantInput(_Rounder):
         return self._rounded(x, low, high)
 
 
-class DenseQuant(Dense):
+class _Quantized(Layer):
+    def construct(self, x: Any) -> Any:
+        return self._with_weight(self.fake_quant_input(x), self.fake_quant_weight(self.weight))
+
+
+class DenseQuant(_Quantized, Dense):
     """What a Dense becomes."""
 
-    def construct(self, x: Any) -> Any:
-        y = F.dense(self.fake_quant_input(x), self.fake_quant_weight(self.weight), self.bias)
-        return y if self.activation is None else self.activation(y)
 
-
-class Conv2dQuant(Conv2d):
+class Conv2dQuant(_Quantized, Conv2d):
     """What a Conv2d becomes."""
-
-    def construct(self, x: Any) -> Any:
-        x, weight = self.fake_quant_input(x), self.fake_quant_weight(self.weight)
-        settings = self.stride, self.pad_mode, self.padding, self.dilation, self.group
-        return F.conv2d(x, weight, self.bias, *settings)
 
 
 _QUANTIZED: dict[type, type] = {Dense: DenseQuant, Conv2d: Conv2dQuant}
