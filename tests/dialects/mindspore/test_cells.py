@@ -268,3 +268,14 @@ def test_beginners_mistakes_are_named():
         nn.Conv2d(1, 1, 3, padding_mode="zeros")
     with refused("'dim'", "axis"):
         ops.Concat(dim=1)
+
+
+def test_flags_are_refused_since_they_may_change_the_precision():
+    nn.Cell(flags={})
+    with refused("does not support flags"):
+        nn.Cell(flags={"fp16": True})
+
+
+def test_the_dtype_of_a_dropout_is_only_a_hint():
+    dropout = nn.Dropout(p=0.5, dtype=ms.float16).set_train()
+    assert dropout(ops.ones(4)).dtype == ms.float32

@@ -19,7 +19,7 @@ from teachflow.dialects.mindspore._compiling import Graphs, listeners, note_mode
 from teachflow.dialects.mindspore._names import missing_attribute
 from teachflow.dialects.mindspore._tensor import Tensor, unwrap, wrap
 from teachflow.dialects.mindspore.common.parameter import UNNAMED, Parameter, ParameterTuple
-from teachflow.dialects.surface import refuse_wrong_arguments
+from teachflow.dialects.surface import refuse_unless_default, refuse_wrong_arguments
 from teachflow.graphs.nests import leaves, refill
 from teachflow.graphs.recompiling import rewritten
 from teachflow.ops.custom import with_gradient
@@ -47,6 +47,7 @@ class Cell:
         return super().__new__(cls)
 
     def __init__(self, auto_prefix: bool = True, flags: Any = None) -> None:
+        refuse_unless_default("Cell", flags=(flags or None, None))  # fp16 would change results
         self._graphs, self._auto_prefix = Graphs(), auto_prefix
         self._path = ""  # from the outermost Cell that has named it, such as "head.1"
         self.training = self.requires_grad = False
