@@ -64,7 +64,7 @@ class Block:
         self.writes: list[tuple[Variable, Tensor]] = []
         self.latest: dict[Variable, Tensor] = {}
         self.plans: dict[Any, Any] = {}  # compiled forms, dropped when the block changes
-        self._name_counts: Counter[str] = Counter()
+        self.name_counts: Counter[str] = Counter()
 
     def __enter__(self) -> Self:
         open_blocks.append(self)
@@ -74,7 +74,7 @@ class Block:
         open_blocks.pop()
 
     def new_name(self, stem: str) -> str:
-        counts = self.root._name_counts
+        counts = self.root.name_counts
         counts[stem] += 1
         return f"{stem}_{counts[stem] - 1}"
 

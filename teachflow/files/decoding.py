@@ -46,7 +46,7 @@ class Decoder:
         self._append(program, document["nodes"])
         for variable, tensor in document["writes"]:
             program.write(self._variables[variable], self._tensors[tensor])
-        program._name_counts.update({stem: int(n) for stem, n in document["name_counts"].items()})
+        program.name_counts.update({stem: int(n) for stem, n in document["name_counts"].items()})
         return program
 
     def _append(self, block: Block, records: list[Record]) -> None:

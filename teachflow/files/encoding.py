@@ -41,7 +41,7 @@ class Encoder:
             "reads": self._tensors(program.reads.values()),
             "nodes": [self._node(node) for node in program.nodes],
             "writes": [[self._variable(v), self._tensor(t)] for v, t in program.writes],
-            "name_counts": dict(program._name_counts),
+            "name_counts": dict(program.name_counts),
             **self._tables,
         }
 

@@ -48,7 +48,7 @@ class Optimizer:
     def __init__(
         self, learning_rate: Rate, op: Op, remembers: list[_Memory], **settings: Any
     ) -> None:
-        self._in_a_program = False
+        self.in_a_program = False  # once it is, its learning rate is fixed
         self.learning_rate = learning_rate
         self._op, self._remembers, self._settings = op, remembers, settings
         self._new_memory = _frozen_parameter  # a dialect may keep it somewhere else
@@ -60,7 +60,7 @@ class Optimizer:
 
     @learning_rate.setter
     def learning_rate(self, rate: Rate) -> None:
-        if self._in_a_program:
+        if self.in_a_program:
             raise UsageError(
                 "The learning rate is already written into a Program, where it would not change.",
                 "Give the optimizer a Parameter(rate, trainable=False), and assign to that.",
@@ -91,7 +91,7 @@ class Optimizer:
                     gradients = {p: all_reduce(gradients[p], "mean") for p in in_order}
             for parameter, gradient in gradients.items():
                 self._step(parameter, gradient, self._rate)
-        self._in_a_program |= current_block() is not None
+        self.in_a_program |= current_block() is not None
 
     def _step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
         update(self._op, parameter, gradient, rate, self._memory_of(parameter), **self._settings)

@@ -91,7 +91,7 @@ def _candidates(seen: _Updates, reached: Sequence[Any]) -> Iterator[list[Dial]]:
         Dial(thing.learning_rate, partial(setattr, thing, "learning_rate"))
         for thing in reached
         if isinstance(thing, Optimizer) and isinstance(thing.learning_rate, float)
-        if not thing._in_a_program
+        if not thing.in_a_program
     ]
 
 
