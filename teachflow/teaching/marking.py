@@ -140,10 +140,12 @@ def _best(name: str, marks: list[Mark]) -> Mark | None:
 
 def _unmarked(name: str, notebook: Notebook, errors: dict[int, str], finished: int) -> Mark:
     """Why this check never gave a verdict."""
-    for index, code in enumerate(notebook.code):
-        if name in notebooks.calls(code):
-            if index in errors:
-                return Mark(name, "error", errors[index])
-            if index >= finished:
-                return Mark(name, "not run", "The notebook stopped before this check answered.")
+    callers = [index for index, code in enumerate(notebook.code) if name in notebooks.calls(code)]
+    for index in callers:
+        if index in errors:
+            return Mark(name, "error", errors[index])
+        if index >= finished:
+            return Mark(name, "not run", "The notebook stopped before this check answered.")
+    if callers:
+        return Mark(name, "missing", f"Code cell {callers[0] + 1} never reaches check.{name}(...).")
     return Mark(name, "missing", f"No cell calls check.{name}(...).")

@@ -40,6 +40,7 @@ CLASS = {
         "class check:\n    gradient_of_b = staticmethod(lambda answer: print('Correct.'))",
         "check.gradient_of_b(1)",
         f"print('Correct.')\n# {STEP}",
+        f"if False:\n    {STEP}",
         f"%reset -f\n{RATE}",
     ],
 }
@@ -95,6 +96,10 @@ def test_a_failing_cell_costs_only_its_own_exercise(marked):
 
 def test_the_packaged_checks_decide(marked):
     assert statuses(marked["cheat"]) == ["wrong", "wrong", "missing", "pass"]
+
+
+def test_a_check_that_is_never_reached_is_pointed_out(marked):
+    assert "cell 7 never reaches check.one_step" in marked["cheat"]["exercises"][2]["message"]
 
 
 def test_a_hanging_notebook_is_killed_and_the_next_one_runs(tmp_path):
