@@ -3,6 +3,7 @@
 Nearly all of this file explains what is wrong with a feed that is not. Read `literals.py` next.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -61,17 +62,23 @@ def check_feed(declared: Tensor, array: Array) -> None:
         )
     wrong = _wrong_axes(shape, array.shape)
     if wrong or len(shape) != array.ndim:
-        sizes = [-1 if size is None else size for size in shape]
         error = ShapeError(
             f"The input {name!r} has shape {shape_text(shape)}, but was fed "
             f"{shape_text(array.shape)}.",
-            f"Feed an array with {len(shape)} axes, for example with .reshape({sizes})."
-            if len(shape) != array.ndim
-            else "Feed the declared sizes, or declare a size that varies as None.",
+            _shape_fix(shape, array.shape),
             [(operand, axis) for axis in wrong for operand in (0, 1)],
         )
         error.operands = [("declared", shape, declared.dtype), ("fed", array.shape, array.dtype)]
         raise error
+
+
+def _shape_fix(declared: Shape, fed: Shape) -> str:
+    sizes = [-1 if size is None else size for size in declared]
+    if len(declared) != len(fed):
+        return f"Feed an array with {len(sizes)} axes, for example with .reshape({sizes})."
+    if Counter(declared[1:]) == Counter(fed[1:]) and declared[1:] != fed[1:]:
+        return "The sizes are right, but in the wrong order. Move the axes with .transpose()."
+    return "Feed the declared sizes, or declare a size that varies as None."
 
 
 @lru_cache(maxsize=1000)

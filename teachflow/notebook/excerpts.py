@@ -3,6 +3,7 @@
 >>> shown = excerpt("teachflow_kernels/updates.py", "def sgd", "return")
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from textwrap import dedent
@@ -22,8 +23,11 @@ class Excerpt:
         return f"```python\n{self!r}\n```"
 
 
-def excerpt(path: str, first: str, last: str = "") -> Excerpt:
-    """The first line that contains `first` and, if given, on to the next that contains `last`."""
+def excerpt(path: str, first: str, last: str = "", fold: Sequence[str] = ()) -> Excerpt:
+    """The first line that contains `first` and, if given, on to the next that contains `last`.
+
+    A line that starts with one of `fold` has the block below it shown as `...`.
+    """
     package, _, inside = path.partition("/")
     try:
         lines = files(package).joinpath(inside).read_text(encoding="utf-8").splitlines()
@@ -34,4 +38,17 @@ def excerpt(path: str, first: str, last: str = "") -> Excerpt:
             f"There are no lines from {first!r} to {last!r} in {path}.",
             "If this lesson is older than your teachflow, use `teachflow lab --restore` on it.",
         ) from None
-    return Excerpt(path, dedent("\n".join(lines[start : end + 1])))
+    return Excerpt(path, dedent("\n".join(_folded(lines[start : end + 1], tuple(fold)))))
+
+
+def _folded(lines: list[str], headings: tuple[str, ...]) -> Iterator[str]:
+    hidden = ""  # the indent of the block that is being left out
+    for line in lines:
+        if hidden and (line.startswith(hidden) or not line):
+            continue
+        if line.lstrip().startswith(headings):
+            hidden = line.removesuffix(line.lstrip()) + "    "
+            yield f"{line.rpartition(':')[0]}: ..."
+        else:
+            hidden = ""
+            yield line

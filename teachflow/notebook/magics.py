@@ -31,6 +31,8 @@ class CellMagics:
 
     def cell_started(self, info: Any) -> None:
         self._whole_cell = info.raw_cell
+        # Or a second run of a lesson's first cell would advise a reload, which nobody needs.
+        self._shell.extension_manager.loaded.discard("teachflow")
 
     def step(self, line: str, cell: str) -> Any:
         """Run the cell, then step through its ops, forwards and backwards."""

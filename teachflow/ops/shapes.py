@@ -61,7 +61,8 @@ def differ(a: int | None, b: int | None) -> bool:
 
 def checked_axis(axis: int, rank: int) -> int:
     if not -rank <= axis < rank:
-        raise ShapeError(f"there is no axis {axis} among {rank}.", "Axes count from 0.")
+        fix = f"Axes count from 0, so the last is axis {rank - 1}." if rank else "It is one number."
+        raise ShapeError(f"there is no axis {axis} among {rank}.", fix)
     return axis % rank
 
 

@@ -82,7 +82,13 @@ def _fill(template: str, arguments: list[str], node: Node) -> str:
     alone = re.fullmatch(r"(\w+\()?\{\d\}(, \S+)*\)?", template)  # `{0}` or `f({0}, {1})`
     if not alone:
         arguments = [f"({text})" if _is_compound(text) else text for text in arguments]
-    return template.format(*arguments, **node.attrs)
+    return template.format(*arguments, **{k: _as_typed(v) for k, v in node.attrs.items()})
+
+
+def _as_typed(setting: object) -> object:
+    """A setting of 0.01 that has been through float32 is 0.009999999776482582."""
+    is_fraction = isinstance(setting, float) and not setting.is_integer()
+    return float(f"{setting:.7g}") if is_fraction else setting
 
 
 def _is_compound(text: str) -> bool:

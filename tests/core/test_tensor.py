@@ -64,3 +64,8 @@ def test_a_parameter_keeps_its_shape_and_dtype():
         w.assign([1, 2, 3])
     with refused("cannot be int64"):
         flow.Parameter(np.arange(2))
+
+
+def test_an_axis_that_is_not_there_is_told_the_last_that_is():
+    with pytest.raises(flow.TeachflowError, match="the last is axis 1"):
+        flow.ops.sum(flow.Tensor([[1.0, 2.0]]), axis=2)

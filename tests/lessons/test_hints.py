@@ -105,6 +105,7 @@ WRONG = {
         (summing(body=lambda i, total: (i + 1, total)), "stays 0"),
         (summing(body=lambda i, total: (i, total + i)), "still going after 1,000 turns"),
         (summing(body=lambda i, total: [i + 1]), "2 values"),
+        (summing(body=lambda i: [i + 1]), "its body takes (i)"),
         (with_a_python_loop, "Python's `while`"),
         (summing(pick=0), "the counter"),
         (summing(pick=slice(None)), "a list"),
@@ -138,7 +139,7 @@ WRONG = {
     ],
     fitting_a_line.learning_rate: [
         (0.01, "Go higher"),
-        (0.043, "Go higher"),
+        (0.045, "still 0.00103. Go higher"),
         (0.119, "zigzag"),
         (0.12, "grows from 7.5 to 1"),
         (1, "e+240"),
@@ -174,6 +175,7 @@ WRONG = {
         (lambda program, loss, feed: run(program.clone(for_test=True), feed), "fetch_list"),
         (lambda program, loss, feed: program.clone(for_test=True), "no value yet"),
         (lambda program, loss, feed: loss, "no value yet"),
+        (lambda program, loss, feed: flow.Executor().run(program, use_prune=True), "Fluid's"),
         (lambda program, loss, feed: run(EARLIER, feed, loss), "`EARLIER` is the diabetes model"),
     ],
 }

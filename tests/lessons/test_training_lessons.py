@@ -39,6 +39,12 @@ def in_turn(*actions):
     return resume
 
 
+def load_another_weight(exe, folder):
+    fluid.global_scope().find_var("fc_0.w_0").get_tensor().set(
+        np.float32([[1.7]]), fluid.CPUPlace()
+    )
+
+
 def predicting(name=None, fetch=True, run=True, scale=1):
     def predict(folder, x):
         exe = fluid.Executor(fluid.CPUPlace())
@@ -102,11 +108,12 @@ WRONG = {
         (in_turn(fluid.io.load_persistables, start), "before you load"),
         (in_turn(start, fluid.io.load_params), "velocity is not"),
         (in_turn(fluid.io.load_params), "velocity is not"),
+        (in_turn(start, load_another_weight), "another model's"),
         (lambda exe, folder: fluid.io.load_persistables(folder, exe), "Mind the order"),
         (None, "function itself"),
     ],
     saving.predict: [
-        (predicting(name="x"), "'hours' was not fed"),
+        (predicting(name="x"), "another name"),
         (predicting(fetch=False), "fetch_list"),
         (predicting(run=False), "no numbers"),
         (predicting(scale=2), "3 and 15"),

@@ -18,6 +18,11 @@ def test_lines_from_inside_a_function_lose_their_indent():
     assert excerpt(UPDATES, "    return ").code.startswith("return ")
 
 
+def test_a_folded_block_is_three_dots_and_the_lines_after_it_stay():
+    loop = "teachflow/graphs/loops.py", "while carried[0]", "return"
+    assert excerpt(*loop, fold=["while"]).code == "while carried[0]: ...\nreturn (*carried, tape)"
+
+
 @pytest.mark.parametrize(
     "arguments",
     [(UPDATES, "gone", "return"), (UPDATES, "def sgd", "gone"), ("teachflow/gone.py", "a", "b")],

@@ -23,6 +23,7 @@ def run():
 
     with client.setup_kernel():
         assert run("%load_ext teachflow").outputs == []
+        assert run("%load_ext teachflow").outputs == []  # a first cell, run again
         run("%reload_ext teachflow")
         assert run(Path(__file__).with_name("line_fit.py").read_text()).outputs == []
         yield run

@@ -1,7 +1,5 @@
 """How does a check try a student's Fluid code? In a Program of its own, which it then drops."""
 
-import inspect
-import re
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
@@ -23,22 +21,8 @@ class _TurnLimit(Observer):
             )
 
 
-def _refuse_python_loop(build: Callable[..., Any]) -> None:
-    """A Variable is always true, so `while` on one would write operators until memory ran out."""
-    try:
-        source = inspect.getsource(build)
-    except (OSError, TypeError):
-        return
-    if re.search(r"^\s*while\b", source, re.MULTILINE):
-        raise Mistake(
-            "Python's `while` runs as the Program is built, when no Variable has a value, so it "
-            "would never stop. Use `layers.while_loop`."
-        )
-
-
 def results(build: Callable[..., Any], **inputs: list[int]) -> list[int]:
     """Call `build` once on an int64 variable for each input, then run it on each set of values."""
-    _refuse_python_loop(build)
     fluid = import_module("paddle.fluid")  # as the lesson does, through the import hook
     with fluid.program_guard(fluid.Program(), fluid.Program()), fluid.unique_name.guard():
         target = call(build, *(fluid.data(name, [1], "int64") for name in inputs))

@@ -66,7 +66,7 @@ def learning_rate(rate: Any) -> str:
     if after >= 0.001:
         overshoots = float(rate) > 0.1
         advice = "The steps zigzag across the valley. Go lower." if overshoots else "Go higher."
-        raise Mistake(f"After 100 steps the loss is still {after:.2g}. {advice}")
+        raise Mistake(f"After 100 steps the loss is still {after:.3g}. {advice}")
     return f"The loss falls to {after:.2g}. Rates from about 0.046 to 0.117 get there."
 
 

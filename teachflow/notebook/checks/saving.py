@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.core.errors import UsageError
 from teachflow.notebook.exercises import Mistake, call, exercise, expect
 
 
@@ -43,6 +44,8 @@ def resume(function: Any) -> str:
             weight, velocity = _weight_and_velocity(fluid)
     if weight is None:
         raise Mistake("The parameters have no values. Load them from `folder`.")
+    if weight not in (saved[0], 3):
+        raise Mistake("Those are another model's weights. Load from the argument `folder`.")
     if weight != saved[0]:
         raise Mistake(
             "The weight is back at its first value. If you run the startup program, do it before "
@@ -60,7 +63,14 @@ def predict(function: Any) -> str:
         exe.run(fluid.default_startup_program())
         fluid.io.save_inference_model(folder, ["hours"], [prediction], exe)
         with fluid.scope_guard(fluid.Scope()), fluid.program_guard(fluid.Program()):
-            answer = call(function, folder, x)
+            try:
+                answer = call(function, folder, x)
+            except UsageError as error:
+                if "'hours' was not fed" in str(error):
+                    raise Mistake(
+                        "This model's input has another name. Loading gives you the names to feed."
+                    ) from None
+                raise
     if isinstance(answer, fluid.Variable) or (
         isinstance(answer, list | tuple) and any(isinstance(v, fluid.Variable) for v in answer)
     ):

@@ -73,3 +73,15 @@ def test_reset_gives_fresh_programs_scope_and_names():
     assert fluid.default_main_program().global_block().ops == []
     assert fluid.global_scope().find_var("fc_0.w_0") is None
     assert layers.fc(fluid.data("x", [None, 5]), 1).name == "fc_0.tmp_1"
+
+
+@pytest.mark.parametrize(("fed", "fix"), [((8, 4, 4, 1), "transpose"), ((8, 1, 4, 5), "as None")])
+def test_a_feed_is_told_when_only_the_order_of_its_axes_is_wrong(fed, fix):
+    fluid.data("picture", [None, 1, 4, 4]) * 2
+    with pytest.raises(flow.TeachflowError, match=fix):
+        fluid.Executor().run(feed={"picture": np.zeros(fed, "float32")})
+
+
+def test_a_python_name_in_the_fetch_list_is_explained():
+    with pytest.raises(flow.TeachflowError, match="without quotes"):
+        fluid.Executor().run(fetch_list=["cups"])

@@ -19,6 +19,13 @@ def test_the_startup_program_draws_parameters_as_parameters(network):
     assert drawn == ["fc_0.w_0", "fc_0.b_0"]
 
 
+def test_the_startup_program_shows_the_learning_rate_as_it_was_typed():
+    fluid.optimizer.SGD(0.01).minimize(
+        fluid.layers.mean(fluid.layers.fc(fluid.data("x", [1, 1]), 1))
+    )
+    assert ">= 0.01<" in flow.show(fluid.default_startup_program()).drawing.svg()
+
+
 def test_the_backward_pass_shows_the_1_that_it_starts_from(network):
     assert ">= 1<" in flow.show(fluid.default_main_program()).drawing.svg()
 

@@ -106,6 +106,12 @@ def test_a_variable_as_a_truth_value_is_pointed_out():
         assert weight() < 0
 
 
+def test_pythons_while_on_a_variable_is_refused():
+    with pytest.raises(TeachflowError, match="never stop"):
+        while weight() < 0:
+            break
+
+
 class TestDygraph:
     @pytest.fixture(autouse=True)
     def layer(self):

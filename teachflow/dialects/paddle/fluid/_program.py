@@ -61,7 +61,9 @@ class Block:
         if name not in self.vars:
             raise UsageError(
                 f"This Program has no variable {name!r}.",
-                suggestion(name, self.vars) or "If it is from before a reset, build it again.",
+                suggestion(name, self.vars)
+                or "Fluid makes up its own names: use the Variable itself, without quotes, or its "
+                ".name. If it is from before a reset, build it again.",
             )
         return self.vars[name]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from teachflow.core.errors import DTypeError, UsageError
 from teachflow.core.op import Op
+from teachflow.core.source import user_source
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.dialects.paddle._names import missing_attribute
 from teachflow.dialects.paddle.fluid import _program
@@ -143,9 +145,14 @@ class Variable:
         )
 
     def __bool__(self) -> bool:
+        if re.match(r"while\b", user_source().text):  # Fluid writes operators until memory ends
+            raise UsageError(
+                "Python's `while` would never stop: it runs as the Program is built, when a "
+                "Variable has no value and always counts as true.",
+                "Use layers.while_loop, which decides as the Program runs.",
+            )
         note_quirk(
-            "A Variable has no value yet, so to Python's `if` and `while` it is always true. "
-            "Use layers.cond or layers.while_loop."
+            "A Variable has no value yet, so to Python's `if` it is always true. Use layers.cond."
         )
         return True
 

@@ -1,5 +1,6 @@
 """Loops and branches inside a Program. They translate to the core's `looping` and `cond`."""
 
+import inspect
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -43,8 +44,13 @@ def while_loop(
 ) -> list[Any]:
     """While `cond(*loop_vars)` holds, write `body(*loop_vars)` into the loop variables."""
     if not callable(cond) or not callable(body) or not isinstance(loop_vars, list | tuple):
-        raise DTypeError("while_loop takes two functions, and a list of the loop's Variables.")
+        raise DTypeError(
+            "while_loop takes two functions, and a list of the loop's Variables.",
+            "Write it as while_loop(lambda i: i < n, lambda i: [i + 1], [i]).",
+        )
     values = list(loop_vars)
+    _check_takes_all("cond", cond, values)
+    _check_takes_all("body", body, values)
     variables = checked_variables("while_loop", leaves(values))
     going = checked_variables("A loop's condition", cond(*values))[0]
     if _program.in_dygraph_mode():
@@ -57,6 +63,17 @@ def while_loop(
         following = as_loop_values(leaves(results), len(variables))
         _assign_at_once([*following, cond(*results)], [*variables, going])
     return values
+
+
+def _check_takes_all(role: str, function: Callable[..., Any], values: list[Any]) -> None:
+    try:
+        inspect.signature(function).bind(*values)
+    except TypeError:
+        raise DTypeError(
+            f"The loop has {len(values)} values, but its {role} takes "
+            f"{inspect.signature(function)}.",
+            "Both functions take all the loop's values, even one that they have no use for.",
+        ) from None
 
 
 def _assign_at_once(sources: list[Variable], targets: list[Variable]) -> None:
