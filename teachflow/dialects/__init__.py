@@ -59,3 +59,5 @@ def enable() -> None:
                 "Restart Python or the kernel, and enable teachflow before that import.",
             )
     sys.meta_path.insert(0, _aliases)
+    # TensorBoard would take our `tensorflow` for the real one. This module tells it to do without.
+    sys.modules["tensorboard.compat.notf"] = ModuleType("tensorboard.compat.notf")
