@@ -112,7 +112,8 @@ class Model:
             start_alike(self.train_network)
             for facts.cur_epoch_num in range(initial_epoch + 1, epoch + 1):
                 tell("on_train_epoch_begin")
-                self._train_epoch(batches, run, tell)
+                mine = _in_step(batches, facts) if is_data_parallel() else batches
+                self._train_epoch(mine, run, tell)
                 if valid_dataset is not None and facts.cur_epoch_num in valid_frequency:
                     self._validate(valid_dataset, facts)
                 tell("on_train_epoch_end")
@@ -124,11 +125,9 @@ class Model:
 
     def _train_epoch(self, batches: Iterable[Any], run: RunContext, tell: _Tell) -> None:
         facts = run.original_args()
-        for batch in _in_step(batches) if is_data_parallel() else batches:
+        for batch in batches:
             facts.cur_step_num += 1
             facts.train_dataset_element = batch
-            if facts.cur_step_num == 1:
-                check_shares(batch)
             tell("on_train_step_begin")
             facts.net_outputs = self.train_network.set_train()(*batch)  # a callback may evaluate
             tell("on_train_step_end")
@@ -237,10 +236,12 @@ def _batches_for_all(mine: int) -> int:
     return mine
 
 
-def _in_step(batches: Iterable[Any]) -> Iterator[Any]:
+def _in_step(batches: Iterable[Any], facts: Facts) -> Iterator[Any]:
     """Batches while every rank has one. A generator's length may change from epoch to epoch."""
     mine = iter(batches)
     while least((batch := next(mine, None)) is not None):
+        if batch is not None and facts.cur_step_num == 0:
+            check_shares(batch)
         yield batch
     if batch is not None:
         deque(mine, maxlen=0)  # or the next epoch would begin with the rest of this one
