@@ -101,12 +101,21 @@ def prefix_ids(vocabulary: Vocabulary, prefix: Sentence) -> list[int]:
             "There is no word to start from.",
             "Give at least one: a vocabulary has no mark for the start of a sentence.",
         )
+    words = [part for word in words for part in _marks_apart(word, vocabulary)]
     if unknown := [word for word in dict.fromkeys(words) if word not in vocabulary]:
         notice = f"Not in the vocabulary, so read as <unk>: {', '.join(map(repr, unknown))}."
         if max(map(len, unknown)) > 1 and all(len(word) == 1 for word in vocabulary.words[2:]):
             notice += " Its words are single characters: put spaces between them."
         print(notice, file=sys.stderr)
     return vocabulary.encode(words)
+
+
+def _marks_apart(word: str, vocabulary: Vocabulary) -> list[str]:
+    """People write "dear," where the corpus has "dear ,", so a known mark at the end is cut off."""
+    rest = word
+    while rest[1:] and rest not in vocabulary and rest[-1] in vocabulary and not rest[-1].isalnum():
+        rest = rest[:-1]
+    return [rest, *word[len(rest) :]]
 
 
 def choices(next_word: NextWord, vocabulary: Vocabulary, ids: list[int]) -> Any:

@@ -93,3 +93,10 @@ def test_refusals():
         greedy(lambda ids: [1, 0, 0, 0, 0], WORDS, "a")
     with refused("Expected a Vocabulary"):
         greedy(garden_path, "a", WORDS)
+
+
+def test_a_prefix_may_be_punctuated_as_people_write(capsys):
+    words = Vocabulary.build(["my dear , mr. ! ?"])
+    search = beam_search(lambda ids: np.ones(8) / 8, words, "My dear, Mr. Robot?!", max_words=1)
+    assert search.prefix == ("my", "dear", ",", "mr.", "<unk>", "?", "!")
+    assert capsys.readouterr().err.endswith("<unk>: 'robot'.\n")
