@@ -79,4 +79,4 @@ def check_indices(indices: Array, size: int) -> None:
     """NumPy would count a negative index from the end, and CuPy wraps a large one too."""
     outside = (indices < 0) | (indices >= size)
     if outside.any():
-        raise IndexError(f"it needs values from 0 to {size - 1}, but got {indices[outside][0]}")
+        raise IndexError(f"it needs indices from 0 to {size - 1}, but got {indices[outside][0]}")

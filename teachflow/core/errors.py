@@ -26,7 +26,8 @@ class TeachflowError(Exception):
     def __str__(self) -> str:
         lines = [self.problem]
         if self.operands:
-            shown = [f"{name} {dtype}{shape_text(shape)}" for name, shape, dtype in self.operands]
+            arrays = [x for x in self.operands if str(x[2]) != "object"]  # not sequences' offsets
+            shown = [f"{name} {dtype}{shape_text(shape)}" for name, shape, dtype in arrays]
             lines.append("  Given: " + ", ".join(text.strip() for text in shown[:6]))
         if self.written_at and self.written_at != self.source:
             lines += [f"  Written at {self.written_at}", f"  Run at {self.source}"]

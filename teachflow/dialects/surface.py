@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 import warnings
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
@@ -69,8 +70,11 @@ def refuse_wrong_arguments(error: Exception, function: Callable[..., Any], name:
     """Explain an error that came from calling the function, and not from further in."""
     if type(error) is TypeError and error.__traceback__ and not error.__traceback__.tb_next:
         accepted = [p for p in inspect.signature(function).parameters if p != "self"]
+        problem = str(error).partition("() ")[2]
+        if re.match(r"takes (\d|from)", problem):  # Python's counts would include `self`
+            problem = "got too many arguments"
         raise DTypeError(
-            f"{name} {str(error).partition('() ')[2]}.",
+            f"{name} {problem}.",
             f"In teachflow it takes: {', '.join(accepted) or 'no arguments'}.",
         ) from None
 

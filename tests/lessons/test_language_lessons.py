@@ -67,10 +67,10 @@ WRONG = {
     language_model.targets: [
         ([7, 40, 12], "the inputs"),
         ([40, 12], "three targets"),
+        ([40, 12, "<e>"], "Targets are ids"),
         ([40, 12, 0], "0 is `<unk>`"),
         ([7, 40, 12, 1], "never a target"),
         ([1, 7, 40], "the id that follows"),
-        ([40, 12, "<e>"], "needs numbers"),
     ],
     language_model.perplexity: [
         (5, "plain mean"),

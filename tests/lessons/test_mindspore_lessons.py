@@ -88,6 +88,7 @@ WRONG = {
         (ops.ReLU(), "plain ReLU"),
         (lambda x: ops.Select()(x > 0, x, 0.1 * ops.OnesLike()(x)), "multiplied"),
         (lambda x: x > 0, "That is the mask"),
+        (lambda x: x if x > 0 else 0.1 * x, "each number needs its own"),
         (lambda x: ops.Select(x > 0, x, 0.1 * x), "Make an instance"),
     ],
     operators.confusion: [
@@ -95,6 +96,8 @@ WRONG = {
         (lambda y, guess: scatter(y, (3,)), "labels alone"),
         (lambda y, guess: ops.concat((y, guess), 1), "Those are the places"),
         (lambda y, guess: scatter(ops.concat((y, guess)), (3, 3)), "side by side"),
+        (lambda y, guess: scatter((y, guess), (3, 3)), "one tensor"),
+        (lambda y, guess: ops.Concat(axis=1)(y, guess), "Concat got too many arguments"),
     ],
     operators.top_two: [
         (lambda scores, y: hits(scores, y, k=1).mean(), "one guess"),
@@ -110,6 +113,7 @@ WRONG = {
         (residual(lambda dense, x: x + dense(x), layers=2), "no other weights"),
         (residual(lambda dense, x: dense(x)), "layer alone"),
         (residual(lambda dense, x: dense(x) + dense(x)), "to itself"),
+        (residual(lambda dense, x: x + dense.layer(x)), "keep it: self.layer = ..."),
         (residual(lambda dense, x: x + dense(x))(3), "class itself"),
         (object, "derive from `Cell`"),
     ],
@@ -125,6 +129,7 @@ WRONG = {
         (adjustable(lambda: Tensor(2.0), lambda old, new: Tensor(new)), "graph kept"),
         (adjustable(knob, lambda old, new: knob(new)), "graph kept"),
         (adjustable(knob, lambda old, new: old), "does not change"),
+        (adjustable(lambda: knob(2), lambda old, new: old.set_data(Tensor(new))), "2.0, and not 2"),
         (adjustable(lambda: knob(1.0), lambda old, new: old.set_data(new)), "starts at 2.0"),
         (adjustable(lambda: knob(2.0, True), lambda old, new: old.set_data(new)), "optimizer"),
     ],

@@ -10,6 +10,8 @@ from teachflow.notebook.exercises import Mistake, call, exercise, expect
 
 @exercise
 def targets(answer: Any) -> str:
+    if isinstance(answer, list | tuple) and any(isinstance(part, str) for part in answer):
+        raise Mistake("Targets are ids, like the inputs. `<e>` has one too.")
     expect(
         answer,
         [40, 12, 1],

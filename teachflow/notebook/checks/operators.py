@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import ShapeError
+from teachflow.core.errors import DTypeError, ShapeError, UsageError
 from teachflow.notebook.checks._mindspore import in_mode, ms, numbers
 from teachflow.notebook.exercises import Mistake, call, exercise, expect
 
@@ -13,7 +13,14 @@ from teachflow.notebook.exercises import Mistake, call, exercise, expect
 def leaky(function: Any) -> str:
     x = np.array([-20, -1, 0, 0.5, 3], "float32")
     with in_mode():
-        answer = numbers(call(function, ms.Tensor(x)))
+        try:
+            answer = numbers(call(function, ms.Tensor(x)))
+        except UsageError as error:
+            if "is not one value" not in error.problem:
+                raise
+            raise Mistake(
+                "An `if` makes one choice, but each number needs its own. Give `Select` the mask."
+            ) from None
     expect(
         answer,
         np.where(x > 0, x, 0.1 * x),
@@ -39,6 +46,12 @@ def confusion(function: Any) -> str:
     with in_mode():
         try:
             answer = numbers(call(function, *(ms.Tensor(x, ms.int32) for x in (labels, guesses))))
+        except DTypeError as error:
+            if "got a tuple" not in error.problem:
+                raise
+            raise Mistake(
+                "The places must be one tensor. `Concat(axis=1)` joins columns side by side."
+            ) from None
         except ShapeError:
             raise Mistake(
                 "The shapes do not fit. `ScatterNd` needs places of shape (n, 2), values of shape "

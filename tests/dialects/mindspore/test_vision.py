@@ -103,7 +103,7 @@ def test_old_spellings(package):
         (lambda: vision.ToPIL()(ROW), "before Rescale"),
         (lambda: vision.Resize(10**6), "within 16,384"),
         (lambda: vision.Resize(4, "linear"), "Inter.BILINEAR"),
-        (lambda: vision.Resize(32, 32), "Inter.BILINEAR"),
+        (lambda: vision.Resize(32, 32), r"as a pair: Resize\(\(32, 32\)\)"),
         (lambda: vision.Resize(shape=4), "it takes: size, interpolation"),
         (lambda: vision.AutoAugment, "exists in the real framework"),
     ],

@@ -115,6 +115,7 @@ steps = Dataset.range(1, 4).map(tf.range)
         (lambda: listed(steps.map(lambda x: tf.reshape(x, [1]))), Invalid, "map(λ), at sample 1"),
         (lambda: listed(Dataset.range(3).map(lambda n: tf.gather([7], n))), Invalid, "sample 1"),
         (lambda: steps.enumerate().map(lambda pair: pair), TypeError, "2 arguments"),
+        (lambda: steps.map(lambda x, y: x), TypeError, "but it takes (x, y)."),
         (lambda: steps.filter(lambda x: x > 0), ValueError, "one bool"),
         (lambda: steps.batch(0), Invalid, "batch_size"),
         (lambda: steps.take(1.5), TypeError, "whole number"),

@@ -90,7 +90,10 @@ class Parameter(Tensor):
             data if isinstance(data, Tensor) else initializer(data, self.shape, self.dtype)
         )
         if new.dtype.kind == "f" and self._variable.dtype.kind != "f":
-            raise DTypeError(f"{self.name!r} is {self.dtype}, so it cannot take floats.")
+            raise DTypeError(
+                f"{self.name!r} is {self.dtype}, so it cannot take floats.",
+                "A Parameter keeps its first dtype. Start it from floats: 2.0, and not 2.",
+            )
         self._become(as_type(new, self.dtype))
         return self
 

@@ -128,7 +128,10 @@ class Cell:
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("__"):
             self._require_setup()
-        raise missing_attribute(self, name, "Cell")
+        error = missing_attribute(self, name, "Cell")
+        if isinstance(error, UnsupportedName) and not error.fix:
+            error.fix = f"Make it in __init__, and keep it: self.{name} = ..."
+        raise error
 
     def _require_setup(self) -> None:
         if "_graphs" not in vars(self):

@@ -172,10 +172,10 @@ def _check_callable(function: Any, spec: Any, where: str) -> None:
         inspect.signature(function, follow_wrapped=False).bind(*range(count))
     except ValueError:  # a built-in function, which does not say what it takes
         pass
-    except TypeError as error:
+    except TypeError:
         raise DTypeError(
-            f"{where} calls {function_name(function)} with {count} argument{'s' * (count != 1)}, "
-            f"{elements.words_for(spec)}, but Python says: {error}.",
+            f"{where} gives your function {count} argument{'s' * (count != 1)}, "
+            f"{elements.words_for(spec)}, but it takes {inspect.signature(function)}.",
             "Take one argument for each part of a tuple: lambda x, y: ... for pairs.",
         ) from None
 

@@ -54,6 +54,11 @@ class Resize(PictureTransform):
 
     def __init__(self, size: Any, interpolation: Inter = Inter.BILINEAR) -> None:
         self.size = _base.pixel_counts("size", size, (1, 2))
+        if type(size) is type(interpolation) is int and interpolation > max(Inter):
+            raise DatasetError(
+                f"Resize takes one size, so {interpolation} would be its interpolation.",
+                f"Give the height and the width as a pair: Resize(({size}, {interpolation})).",
+            )
         self.interpolation = Inter(one_of("interpolation", interpolation, list(Inter)))
 
     def _apply(self, picture: Any) -> Any:
