@@ -4,6 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.lab import NOTEBOOK
+
 MODEL = """\
 %load_ext teachflow
 import numpy as np
@@ -105,3 +107,18 @@ def test_an_error_stops_it_and_nothing_is_clipped_in_a_narrow_window(lab):
     assert view.locator(".tf-playground").evaluate(overhang) <= 0
     press(view, "Reset")
     expect(view.get_by_role("alert")).to_have_count(0)
+
+
+def test_after_a_restart_it_says_why_the_buttons_do_nothing(lab):
+    lab.create(MODEL, PLAY)
+    lab.run_all()
+    steps_when(lab.output(1), "Ready")
+    lab.page.evaluate(f"{NOTEBOOK}.sessionContext.restartKernel()")
+    expect(lab.output(1).locator(".tf-playground")).to_have_class(re.compile("disconnected"))
+    marks = (
+        lab.output(1)
+        .locator(".jupyter-widgets-disconnected")
+        .evaluate_all("parts => parts.map(part => getComputedStyle(part, '::before').content)")
+    )
+    [sentence] = [mark for mark in marks if mark != "none"]
+    assert "The kernel has restarted" in sentence

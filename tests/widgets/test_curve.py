@@ -74,3 +74,10 @@ def test_on_a_log_scale_zero_lies_on_a_line_that_says_so():
     ticks = {text.text: float(text.get("y")) for text in root.findall("{*}text[@class='tf-type']")}
     alive, dead = (float(dot.get("cy")) for dot in root.iterfind(".//{*}circle"))
     assert (ticks["0.1"] - alive, ticks["0"] - dead) == (3.5, 3.5)
+
+
+def test_an_empty_last_panel_keeps_clear_of_the_words_under_the_axis():
+    panels = [layer_panel("size", "gradient", {"fc": [(1, 0.1)]}), layer_panel("idle", "dead", {})]
+    root = ElementTree.fromstring(draw_chart(Chart([1.0], panels, [], 1)).svg())
+    rows = {text.text: float(text.get("y")) for text in root.findall("{*}text")}
+    assert rows["training step"] + 20 < rows["idle"] < float(root.get("height"))

@@ -44,22 +44,25 @@ def draw_curve(losses: Sequence[float]) -> Drawing:
     return draw_chart(Chart(losses, [panel], [warning] if warning else [], len(losses)))
 
 
-def draw_chart(chart: Chart) -> Drawing:
+def draw_chart(chart: Chart, width: int = WIDTH, loss_height: int = BOTTOM - TOP) -> Drawing:
     labelled = [panel for panel in chart.panels if has_labels(panel)]
     widths = [text_width(_name(line), 10) for panel in labelled for line in panel.lines]
-    right = WIDTH - round(max(widths) + 108 if widths else 24)
+    right = width - round(max(widths) + 108 if widths else 24)
     marks = range(0, chart.steps + 1, max(1, round(_round_step(max(chart.steps, 1) / 5))))
 
     def to_x(step: Any) -> Any:
         return LEFT + step * ((right - LEFT) / max(chart.steps, 1))
 
     axis = join(text(f"{mark:,}", to_x(mark), 16, "tf-type", "middle") for mark in marks)
-    parts, bottom, last_axis = [_status(chart.losses)], 0, 0
+    parts, bottom, last_axis = [_status(chart.losses, width)], 0, 0
     for panel in chart.panels:
         top = bottom + ABOVE_PANEL if bottom else TOP
-        height = max(PANEL if bottom else BOTTOM - TOP, LABEL * len(panel.lines))
-        parts.append(_heading(panel, top - 14) if bottom else text("loss", 18, 28, "tf-title"))
+        height = max(PANEL if bottom else loss_height, LABEL * len(panel.lines))
         is_empty = not any(len(line.values) for line in panel.lines)
+        if is_empty and bottom:
+            top += LABEL  # its title must clear the words under the last axis
+        title = _heading(panel, width, top - 14) if bottom else text("loss", 18, 28, "tf-title")
+        parts.append(title)
         bottom = top - 36 if is_empty and bottom else top + height
         if not is_empty:
             parts += _plot(panel, to_x, top, bottom, right)
@@ -69,13 +72,13 @@ def draw_chart(chart: Chart) -> Drawing:
     if last_axis:
         parts.append(text("training step", LEFT, last_axis + 31, "tf-note"))
     notes_at = bottom + 31 if len(chart.panels) == 1 else TOP - 12
-    parts.append(text(_notes(chart.panels[0]), WIDTH - 24, notes_at, "tf-note", "end"))
+    parts.append(text(_notes(chart.panels[0]), width - 24, notes_at, "tf-note", "end"))
     bottom += HEIGHT - BOTTOM
     for warning in chart.warnings:
-        for row in textwrap.wrap(warning, 92):
+        for row in textwrap.wrap(warning, 92 * width // WIDTH):
             parts.append(text(row, 18, bottom + 10, "tf-note tf-tinted tf-alarm"))
             bottom += 18
-    return Drawing(SUMMARY, Picture(join(parts), WIDTH, bottom + 6 * bool(chart.warnings)))
+    return Drawing(SUMMARY, Picture(join(parts), width, bottom + 6 * bool(chart.warnings)))
 
 
 def has_labels(panel: Panel) -> bool:
@@ -91,16 +94,16 @@ def dashed(panel: Panel) -> Iterator[tuple[Line, tuple[float, ...]]]:
         counts[line.role] += 1
 
 
-def _status(losses: Sequence[float]) -> Markup:
+def _status(losses: Sequence[float], width: int) -> Markup:
     if len(losses) == 0:
         return text("No backward pass has run yet.", LEFT, 28, "tf-note")
     progress = f"{number_text(losses[0])} → {number_text(losses[-1])}"
     count = f"{len(losses):,} step{'s' * (len(losses) > 1)}"
-    return text(progress, LEFT, 28, "tf-number") + text(count, WIDTH - 24, 28, "tf-note", "end")
+    return text(progress, LEFT, 28, "tf-number") + text(count, width - 24, 28, "tf-note", "end")
 
 
-def _heading(panel: Panel, y: float) -> Markup:
-    notes = text(_notes(panel), WIDTH - 24, y, "tf-note", "end")
+def _heading(panel: Panel, width: int, y: float) -> Markup:
+    notes = text(_notes(panel), width - 24, y, "tf-note", "end")
     return text(shorten(panel.title, 60), 18, y, "tf-name") + notes
 
 

@@ -25,6 +25,7 @@ BUTTONS = {
     "step": ("step-forward", "Train once"),
     "reset": ("undo", "Go back to the first weights, and keep this learning rate"),
 }
+BESIDE = (520, 260)  # the width of the loss curve, and its plot's height, next to the model
 STILL_WIDTH = 860  # the widest picture that shrinks to fit a narrow page
 
 
@@ -105,7 +106,7 @@ class Panel:
         self._tell("rate", change.new)
 
 
-def draw_runs(now: Trend, name: str, earlier: Mapping[str, Trend]) -> Drawing:
+def draw_runs(now: Trend, name: str, earlier: Mapping[str, Trend], alone: bool) -> Drawing:
     """The loss curve, over those of earlier runs."""
     lines = [
         now.line(name, "loss"),
@@ -113,7 +114,8 @@ def draw_runs(now: Trend, name: str, earlier: Mapping[str, Trend]) -> Drawing:
     ]
     steps = max(len(run.losses) for run in (now, *earlier.values()))
     warnings = [warning] if (warning := now.divergence()) else []
-    return draw_chart(Chart(now.losses, [loss_panel(lines, now.group)], warnings, steps))
+    chart = Chart(now.losses, [loss_panel(lines, now.group)], warnings, steps)
+    return draw_chart(chart) if alone else draw_chart(chart, *BESIDE)
 
 
 def draw_still(drawings: Sequence[Drawing]) -> Drawing:

@@ -133,7 +133,7 @@ class Playground:
     def _curve(self) -> Drawing:
         name = self._training.name
         others = {label: run for label, run in self._earlier.items() if label != name}
-        return draw_runs(self._trend, name if others else "loss", others)
+        return draw_runs(self._trend, name if others else "loss", others, alone=not self._fit)
 
     def _redraw(self) -> None:
         if self._panel is None:
