@@ -11,17 +11,21 @@ from teachflow_widgets.markup import moved, tag, text, text_width
 
 _HEADING = 36  # pixels above each picture
 _GAP = 24
+_WIDEST = 1180  # a wider row would not shrink to fit a notebook, and its end would be out of sight
 
 
 def side_by_side(*columns: tuple[str, Any]) -> View:
-    """Each column is a heading, and anything that `show` can draw."""
-    parts, summaries, left, height = [], [], 0.0, 0.0
+    """Each column is a heading, and anything that `show` can draw. A full row wraps."""
+    parts, summaries, left, top, right, bottom = [], [], 0.0, 0.0, 1.0, 0.0
     for heading, thing in columns:
         drawing = show(thing).drawing
         picture, width = drawing.picture, max(drawing.picture.width, text_width(heading, 14))
-        parts.append(text(heading, left + width / 2, 24, "tf-title", "middle"))
-        parts.append(moved(left + (width - picture.width) / 2, _HEADING, picture.elements))
+        if left and left + width > _WIDEST:
+            left, top = 0, bottom
+        parts.append(text(heading, left + width / 2, top + 24, "tf-title", "middle"))
+        parts.append(moved(left + (width - picture.width) / 2, top + _HEADING, picture.elements))
         summaries.append(f"{heading}. {drawing.summary}")
-        left, height = left + width + _GAP, max(height, picture.height)
-    whole = Picture(tag("g", *parts), max(left - _GAP, 1), height + _HEADING)
+        right, bottom = max(right, left + width), max(bottom, top + _HEADING + picture.height)
+        left += width + _GAP
+    whole = Picture(tag("g", *parts), right, bottom)
     return View(Drawing("\n".join(summaries), whole))

@@ -60,3 +60,12 @@ def test_a_large_convolution_shows_its_window_and_names_stay_text(page, tmp_path
     expect(page.locator(".tf-working")).to_be_in_viewport(ratio=0.9)
     expect(page.locator(".tf-spot")).to_have_count(2)
     assert cell.bounding_box() == before
+
+
+def test_long_numbers_do_not_squeeze_the_picture_of_a_result(lab):
+    setup = "%load_ext teachflow\nimport teachflow as flow\nx = flow.ops.normal([200, 3])"
+    lab.create(setup, "%%step\nx * -1e-9;")
+    lab.run_all()
+    given, result = (lab.output(1).locator(".tf-preview img").nth(n) for n in (0, -1))
+    expect(lab.output(1).locator(".tf-patch")).to_be_visible()
+    assert result.bounding_box()["width"] == given.bounding_box()["width"]

@@ -23,3 +23,8 @@ def test_a_heading_stays_text():
     svg = side_by_side(("<b>one</b>", [1])).drawing.svg()
     assert "&lt;b&gt;one" in svg
     assert "<b>" not in svg
+
+
+def test_a_row_too_wide_for_a_notebook_wraps():
+    one, two = (side_by_side(*[("wide " * 17, [1])] * n).drawing.picture for n in (1, 2))
+    assert (two.width, two.height) == (one.width, 2 * one.height)
