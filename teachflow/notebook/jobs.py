@@ -16,8 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from teachflow.core.errors import TeachflowError, UsageError
-from teachflow.extras import MissingExtra, import_extra
+from teachflow.extras import MissingExtra, how_to_install, import_extra
 from teachflow.notebook.show import View, show
+from teachflow.notebook.tracebacks import WIDTH, wrapped
 from teachflow.world import launched_as
 
 MOST_RANKS = 16  # each is a whole Python, so a slip of the finger could fill a laptop's memory
@@ -35,7 +36,7 @@ def find_mpiexec() -> str:
         return path
     raise MissingExtra(
         "Running on several processes needs the package mpich, which is for Linux and macOS.",
-        'Install it with: pip install "teachflow[mpi]"',
+        how_to_install("mpi"),
     )
 
 
@@ -102,6 +103,11 @@ def _launch(ranks: int, code: str, folder: Path) -> subprocess.CompletedProcess[
 
 def _printed(folder: Path, rank: int) -> list[str]:
     """A rank's output and then its errors, less MPI's own notice that it has stopped the job."""
-    paths = [path for ending in ("out", "err") if (path := folder / f"{rank}.{ending}").exists()]
-    lines = [line for path in paths for line in path.read_text("utf-8", "replace").splitlines()]
-    return [line.replace(f"{folder}/", "") for line in lines if "called MPI_Abort" not in line]
+    output, errors = (_read(folder / f"{rank}.{ending}") for ending in ("out", "err"))
+    errors = re.sub(".*called MPI_Abort.*\n?", "", errors)
+    return [*output.splitlines(), *wrapped(errors, WIDTH - len("rank 0 | ")).splitlines()]
+
+
+def _read(path: Path) -> str:
+    text = path.read_text("utf-8", "replace") if path.exists() else ""
+    return text.replace(f"{path.parent}/", "")

@@ -19,6 +19,7 @@ from teachflow_widgets.clash import Operand, draw_clash
 
 BOLD, PLAIN = "\x1b[1m", "\x1b[0m"
 MOST_CALLERS = 3
+MOST_OPERANDS = 3  # of more, only those that clash are drawn
 WIDTH = 92  # JupyterLab would break a longer line itself, in the middle of a word
 LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
@@ -43,9 +44,9 @@ def show_briefly(
         display(View(draw_clash(_operands(error))))
 
 
-def wrapped(message: str) -> str:
+def wrapped(message: str, width: int = WIDTH) -> str:
     wrapper = textwrap.TextWrapper(
-        WIDTH, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
+        width, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
     )
     return "\n".join(map(wrapper.fill, message.splitlines()))
 
@@ -64,4 +65,6 @@ def _operands(error: Any) -> list[Operand]:
     for number, (name, shape, dtype) in enumerate(error.operands):
         axes = {axis % len(shape) for which, axis in error.clashes if which == number and shape}
         operands.append(Operand(name or f"operand {number + 1}", shape, str(dtype), axes))
-    return operands
+    arrays = [operand for operand in operands if operand.dtype != "object"]
+    guilty = [operands[which] for which in sorted({which for which, _ in error.clashes})]
+    return guilty if guilty and len(arrays) > MOST_OPERANDS else arrays

@@ -56,7 +56,7 @@ def test_without_the_extra_a_job_gets_a_one_line_hint(monkeypatch):
     monkeypatch.setenv("PMI_RANK", "0")
     monkeypatch.setenv("PMI_SIZE", "2")
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
-    with pytest.raises(ModuleNotFoundError, match=r'^[^\n]*pip install "teachflow\[mpi\]"$'):
+    with pytest.raises(ModuleNotFoundError, match=r'\n[^\n]*pip install "teachflow\[mpi\]"$'):
         world.join.__wrapped__()
 
 

@@ -48,7 +48,7 @@ def test_it_takes_only_a_small_number_of_processes(line):
 
 
 def test_without_the_extra_it_gives_a_one_line_hint(monkeypatch):
-    hint = r'^[^\n]*pip install "teachflow\[mpi\]"$'
+    hint = r'\n[^\n]*pip install "teachflow\[mpi\]"$'
     monkeypatch.setattr(jobs.shutil, "which", lambda *name, **where: None)
     with pytest.raises(ModuleNotFoundError, match=hint):
         jobs.mpiexec("-n 2", "pass")
@@ -60,3 +60,9 @@ def test_without_the_extra_it_gives_a_one_line_hint(monkeypatch):
 def test_only_a_cell_of_a_job_can_send_a_view():
     with pytest.raises(UsageError, match=r"teachflow\.show"):
         jobs.send_to_notebook([1.0])
+
+
+def test_long_errors_are_wrapped_between_words_and_output_is_left_alone(tmp_path):
+    (tmp_path / "0.out").write_text("x " * 60)
+    (tmp_path / "0.err").write_text(f"{'word ' * 16}program\napplication called MPI_Abort\n")
+    assert jobs._printed(tmp_path, 0) == ["x " * 60, ("word " * 16).strip(), "    program"]
