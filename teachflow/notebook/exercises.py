@@ -17,7 +17,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from teachflow import ops
 from teachflow.core.errors import TeachflowError
+from teachflow.core.tensor import Tensor
 
 Outcome = Literal["Correct", "Not yet", "Your turn"]
 
@@ -70,9 +72,16 @@ def exercise(check: Callable[..., str]) -> Callable[..., Verdict]:
         except Mistake as mistake:
             return Verdict("Not yet", mistake.hint)
         except Exception as error:
-            return Verdict("Not yet", f"Trying your answer raised {type(error).__name__}: {error}")
+            return Verdict("Not yet", _in_words(error))
 
     return judge
+
+
+def _in_words(error: Exception) -> str:
+    on_a_tensor = isinstance(error, AttributeError) and type(error.obj) is Tensor
+    if on_a_tensor and (name := getattr(error, "name", None)) in ops.__all__:
+        return f"A tensor has no `.{name}()`. Write `ops.{name}(x, ...)`."
+    return f"Trying your answer raised {type(error).__name__}: {error}"
 
 
 def call(function: Callable[..., Any], *arguments: Any) -> Any:

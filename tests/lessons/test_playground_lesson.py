@@ -40,6 +40,8 @@ def test_a_mistake_gets_its_own_hint(check, answer, hint):
     [
         (diamond, [[0, 1, 0, -1], [-1, 0, 1, 0]]),
         (feature, np.hypot),
+        (feature, lambda x1, x2: abs(x1) + abs(x2)),
+        (feature, lambda x1, x2: x1**2 + x2**2 < 1),
         (feature, lambda x1, x2: np.exp(-(x1**2) - x2**2)),
     ],
 )

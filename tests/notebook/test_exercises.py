@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from teachflow import Tensor
 from teachflow.notebook.exercises import Verdict, call, exercise, expect
 
 
@@ -68,3 +69,9 @@ def test_an_interrupt_gets_through():
 def test_html_escapes_the_message_and_marks_code():
     html = Verdict("Not yet", "<script> is not `a < b`")._repr_html_()
     assert "&lt;script&gt; is not <code>a &lt; b</code>" in html
+
+
+def test_a_numpy_method_on_a_tensor_is_pointed_to_its_op():
+    check = exercise(lambda name: getattr(Tensor([1.0]), name))
+    assert check("sum").message == "A tensor has no `.sum()`. Write `ops.sum(x, ...)`."
+    assert "AttributeError" in check("nothing").message

@@ -61,7 +61,8 @@ def diamond(weights: Any) -> str:
 
 @exercise
 def feature(function: Any) -> str:
-    inner, outer = np.vstack([_circle(0.3), _circle(1)]), np.vstack([_circle(1.2), _circle(2)])
+    # As on the lesson's own points, a diamond or a square fits between the rings too.
+    inner, outer = np.vstack([_circle(0.3), _circle(0.9)]), np.vstack([_circle(1.3), _circle(2)])
     x1, x2 = np.vstack([inner, outer]).T
     values = np.asarray(call(function, x1.copy(), x2.copy()), "float64")
     if values.size != len(x1):
