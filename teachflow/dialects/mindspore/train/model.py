@@ -129,7 +129,8 @@ class Model:
             facts.cur_step_num += 1
             facts.train_dataset_element = batch
             tell("on_train_step_begin")
-            facts.net_outputs = self.train_network.set_train()(*batch)  # a callback may evaluate
+            self.train_network.set_train()  # a callback may have turned this off
+            facts.net_outputs = self.train_network(*batch)
             tell("on_train_step_end")
             if _stops(run):
                 break
