@@ -80,8 +80,8 @@ class Health(Observer):
 
     def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
         phase = node.operator.phase
-        if phase == "update":
-            return
+        if phase == "update" or (phase == "backward" and not self._pending):
+            return  # the gradients of a first stretch belong to the step before
         for tensor, array in zip(node.inputs, inputs):
             if tensor.variable is not None and tensor.variable.trainable:
                 if tensor.variable not in self._layers:

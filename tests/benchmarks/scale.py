@@ -1,6 +1,6 @@
 """Print how CPU time grows with ten times the work, and how memory grows over 10,000 steps.
 
-python -m tests.benchmarks.scale [time | memory]
+OPENBLAS_NUM_THREADS=1 python -m tests.benchmarks.scale [time | memory]
 """
 
 import gc
