@@ -170,6 +170,18 @@ def test_layers_are_measured_on_any_device_and_a_channel_is_one_unit(place):
     assert run.gradients["filters"][0] == (1, pytest.approx(3**0.5))
 
 
+def test_the_figure_has_the_colours_of_the_live_picture(fit, tmp_path):
+    with flow.live() as before:
+        fit.train(3)
+    with flow.live({"test loss": lambda: 1.0}, earlier=before, gradients=True) as run:
+        fit.train(3)
+    colours = {line.get_color() for axes in run.figure().axes for line in axes.lines}
+    flow.show(run).save(tmp_path / "run.svg")
+    picture = (tmp_path / "run.svg").read_text(encoding="utf-8")
+    assert len(colours) == 4
+    assert [colour for colour in colours if colour not in picture] == []
+
+
 def test_the_figure_has_each_panel_and_line(fit, tmp_path):
     with flow.live({"_test loss $": lambda: 1.0}, gradients=True, log_scale=True) as run:
         fit.train(7)

@@ -30,10 +30,15 @@ def picture_style(svg: str) -> str:
     return "".join(rule for needs, rule in _picture_rules() if any(map(used.issuperset, needs)))
 
 
+def light_theme() -> dict[str, str]:
+    """The value of each CSS variable, such as `--tf-forward`."""
+    return dict(re.findall(r"(--tf-[\w-]+): (?:light-dark\()?(#\w+|[^;]+)", read("theme.css")))
+
+
 @cache
 def _picture_rules() -> list[tuple[list[list[str]], str]]:
     """Each rule, after the classes that each of its selectors needs."""
-    light = dict(re.findall(r"(--tf-[\w-]+): (?:light-dark\()?(#\w+|[^;]+)", read("theme.css")))
+    light = light_theme()
     css = re.sub(r"var\((--tf-[\w-]+)\)", lambda use: light[use[1]], read("picture.css"))
     rules = re.finditer(r"(\.[^{]+)\{[^}]*\}", css)
     return [([_CLASS.findall(one) for one in rule[1].split(",")], rule[0]) for rule in rules]

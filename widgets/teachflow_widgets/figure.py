@@ -5,8 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from teachflow_widgets.assets import light_theme
 from teachflow_widgets.chart import Chart, Panel
-from teachflow_widgets.curve import dashed, has_labels
+from teachflow_widgets.curve import COLOURS, dashed, has_labels
 
 
 def draw_figure(chart: Chart) -> Figure:
@@ -21,13 +22,16 @@ def draw_figure(chart: Chart) -> Figure:
 
 
 def _plot(axes: Axes, panel: Panel) -> None:
-    curves = []
+    curves, theme = [], light_theme()
     for line, dashes in dashed(panel):
         style = (0, dashes) if dashes else "-"
         marker = "o" if len(line.values) == 1 else ""
-        curves += axes.plot(line.steps, line.values, ls=style, marker=marker, label=line.name)
+        colour = theme["--tf-muted" if line.role == "earlier" else f"--{COLOURS[line.role]}"]
+        curves += axes.plot(
+            line.steps, line.values, color=colour, ls=style, marker=marker, label=line.name
+        )
         if line.band and line.role == "loss":
-            axes.fill_between(line.steps, *line.band, color=curves[-1].get_color(), alpha=0.2, lw=0)
+            axes.fill_between(line.steps, *line.band, color=colour, alpha=0.2, lw=0)
     axes.set_title(panel.title, loc="left", parse_math=False)
     axes.set_title(panel.note, loc="right", fontsize="x-small")
     if panel.log_scale:
