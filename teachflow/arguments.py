@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 
 
-class NotWholeError(UsageError, DTypeError):
+class NotWholeError(UsageError, WrongTypeError):
     """Some frameworks raise TypeError for a size of 2.5, and others ValueError."""
 
 

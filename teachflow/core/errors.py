@@ -44,7 +44,7 @@ class NoValueError(UsageError):
     """A tensor of a Program was asked for its numbers."""
 
 
-class DTypeError(TeachflowError, TypeError):
+class WrongTypeError(TeachflowError, TypeError):
     """A value is of the wrong type, or holds the wrong kind of number."""
 
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.feeding import as_feed, fed_array, required
 from teachflow.core.place import CPUPlace, Place, current_place, placed, using
 from teachflow.core.plan import Plan
@@ -41,7 +41,7 @@ class Executor:
 
     def __init__(self, place: Place | None = None) -> None:
         if not isinstance(place, Place | None):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"An Executor needs a Place, but got {place!r:.60}.",
                 "Write Executor(CPUPlace()), with both pairs of brackets.",
             )
@@ -55,7 +55,7 @@ class Executor:
     ) -> list[Any]:
         """Run the whole Program once, and return a NumPy array for each item of `fetch_list`."""
         if not isinstance(program, Program):
-            raise DTypeError(f"run needs a Program, but got a {type(program).__name__}.")
+            raise WrongTypeError(f"run needs a Program, but got a {type(program).__name__}.")
         items = [fetch_list] if isinstance(fetch_list, Target | str) else fetch_list or ()
         targets = [_target(program, item) for item in items]
         arrays = {name: fed_array(program, name, value) for name, value in as_feed(feed).items()}
@@ -116,5 +116,7 @@ def _target(program: Program, item: Any) -> Target:
     if isinstance(item, Target):
         return item
     if not isinstance(item, str):
-        raise DTypeError(f"fetch_list takes tensors or their names, not a {type(item).__name__}.")
+        raise WrongTypeError(
+            f"fetch_list takes tensors or their names, not a {type(item).__name__}."
+        )
     return program.find(item)

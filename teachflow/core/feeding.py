@@ -10,7 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, Shape, ShapeError, UsageError, shape_text, suggestion
+from teachflow.core.errors import (
+    Shape,
+    ShapeError,
+    UsageError,
+    WrongTypeError,
+    shape_text,
+    suggestion,
+)
 from teachflow.core.program import Program
 from teachflow.core.tensor import Tensor, to_array
 from teachflow_kernels.arrays import Array
@@ -20,7 +27,7 @@ def as_feed(feed: Any) -> Mapping[str, Any]:
     if feed is None:
         return {}
     if not isinstance(feed, (dict, Mapping)) or not all(isinstance(name, str) for name in feed):
-        raise DTypeError(
+        raise WrongTypeError(
             "A feed is a dict from the names of inputs to arrays.",
             "Write the names as strings: feed={'x': xs}.",
         )
@@ -56,7 +63,7 @@ def check_feed(declared: Tensor, array: Array) -> None:
     """Refuse an array that is not what its input was declared to be."""
     name, shape = declared.name, declared.shape
     if array.dtype != declared.dtype:
-        raise DTypeError(
+        raise WrongTypeError(
             f"The input {name!r} is declared {declared.dtype}, but was fed {array.dtype}.",
             f"Convert the array with .astype('{declared.dtype}').",
         )

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from teachflow.core.errors import DeviceError, DTypeError, out_of_memory
+from teachflow.core.errors import DeviceError, WrongTypeError, out_of_memory
 from teachflow_kernels.arrays import Array, ArrayModule, array_module, move
 
 
@@ -44,7 +44,7 @@ class CUDAPlace(Place):
 
     def __init__(self, device: int = 0) -> None:
         if isinstance(device, bool) or not isinstance(device, int | np.integer):
-            raise DTypeError(f"A GPU goes by its number, such as 0, not {device!r:.40}.")
+            raise WrongTypeError(f"A GPU goes by its number, such as 0, not {device!r:.40}.")
         try:
             import cupy
         except ImportError:
@@ -111,7 +111,7 @@ def set_default_place(place: Place) -> None:
 def using(place: Place) -> Iterator[None]:
     """Make tensors, and compute with them, on this Place."""
     if not isinstance(place, Place):
-        raise DTypeError(f"using needs a Place, not {place!r:.60}.", "Write using(CPUPlace()).")
+        raise WrongTypeError(f"using needs a Place, not {place!r:.60}.", "Write using(CPUPlace()).")
     place.activate()
     _places.append(place)
     try:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, NoValueError, Shape, UsageError, shape_text
+from teachflow.core.errors import NoValueError, Shape, UsageError, WrongTypeError, shape_text
 from teachflow.core.place import placed
 from teachflow.notation import Notation
 from teachflow_kernels.arrays import Array, host_copy
@@ -81,7 +81,7 @@ class Operand(Notation["Tensor"]):
 
     def __len__(self) -> int:
         if not self.shape or self.shape[0] is None:
-            raise DTypeError(f"A tensor of shape {shape_text(self.shape)} has no known length.")
+            raise WrongTypeError(f"A tensor of shape {shape_text(self.shape)} has no known length.")
         return self.shape[0]
 
     def __iter__(self) -> Iterator[Tensor]:
@@ -99,7 +99,7 @@ class Operand(Notation["Tensor"]):
         """The value of a tensor with one element, as a Python number."""
         value = self.numpy()
         if value.size != 1:
-            raise DTypeError(
+            raise WrongTypeError(
                 f"A tensor of shape {shape_text(value.shape)} is not one number.",
                 "Reduce it first, with ops.mean or ops.sum, or take the array with .numpy().",
             )
@@ -188,7 +188,9 @@ def to_dtype(dtype: Any) -> np.dtype[Any]:
     except TypeError:
         known = np.dtype(object)
     if known.kind not in "biuf":
-        raise DTypeError(f"{dtype!r} is no dtype of numbers.", "Use 'float32', 'int64' or 'bool'.")
+        raise WrongTypeError(
+            f"{dtype!r} is no dtype of numbers.", "Use 'float32', 'int64' or 'bool'."
+        )
     return known
 
 
@@ -204,7 +206,7 @@ def to_array(value: Any, dtype: Any = None) -> Any:
             "Give every row the same number of elements.",
         ) from None
     if array.dtype.kind not in "biuf":
-        raise DTypeError(f"A tensor holds numbers, but got {value!r:.60}.".replace("\n", " "))
+        raise WrongTypeError(f"A tensor holds numbers, but got {value!r:.60}.".replace("\n", " "))
     if dtype is None and array.dtype == np.float64 and not hasattr(value, "__array__"):
         dtype = "float32"
     return array if dtype is None else array.astype(to_dtype(dtype), copy=False)

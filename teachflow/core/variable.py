@@ -10,7 +10,7 @@ Read `autodiff.py` next.
 
 from typing import Any
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.program import current_block
 from teachflow.core.session import unique_name
@@ -84,7 +84,7 @@ class Parameter(Variable):
             dtype = "float32"
         start = Tensor(to_array(value, dtype))
         if trainable and start.dtype.kind != "f":
-            raise DTypeError(
+            raise WrongTypeError(
                 f"A parameter learns in small steps, so it cannot be {start.dtype}.",
                 "Pass dtype='float32'.",
             )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from teachflow.core.errors import DTypeError, UnsupportedName, UsageError, suggestion
+from teachflow.core.errors import UnsupportedName, UsageError, WrongTypeError, suggestion
 from teachflow.core.session import on_reset
 from teachflow.core.source import user_source
 
@@ -73,7 +73,7 @@ def refuse_wrong_arguments(error: Exception, function: Callable[..., Any], name:
         problem = str(error).partition("() ")[2]
         if re.match(r"takes (\d|from)", problem):  # Python's counts would include `self`
             problem = "got too many arguments"
-        raise DTypeError(
+        raise WrongTypeError(
             f"{name} {problem}.",
             f"In teachflow it takes: {', '.join(accepted) or 'no arguments'}.",
         ) from None

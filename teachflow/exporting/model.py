@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, TeachflowError, UsageError
+from teachflow.core.errors import TeachflowError, UsageError, WrongTypeError
 from teachflow.core.program import Node, Program
 from teachflow.core.pruning import needed_for
 from teachflow.core.tensor import OPS, Tensor
@@ -45,7 +45,7 @@ def export_onnx(program: Any, path: AnyPath, outputs: Any) -> None:
     file = to_path(path)
     whole = program._describe_() if hasattr(type(program), "_describe_") else program
     if not isinstance(whole, Program) or isinstance(whole, Trace):
-        raise DTypeError(
+        raise WrongTypeError(
             f"export_onnx needs a Program first, not a {type(program).__name__}.",
             "Write export_onnx(program, path, outputs). For a Cell, use mindspore.export.",
         )
@@ -87,7 +87,7 @@ def _named(outputs: Any) -> dict[str, Any]:
         pairs = [(getattr(item, "name", item), item) for item in items]
     names = [name for pair in pairs for name in (pair[0], getattr(pair[1], "name", pair[1]))]
     if not names or not all(isinstance(name, str) and name for name in names):
-        raise DTypeError(
+        raise WrongTypeError(
             "outputs must be tensors of the Program, or their names.",
             "Write outputs=[prediction], as you would a fetch_list.",
         )

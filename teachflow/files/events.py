@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, ShapeError
+from teachflow.core.errors import ShapeError, WrongTypeError
 from teachflow.extras import import_extra
 from teachflow.files.ranks import own_folder
 from teachflow.files.reading import AnyPath, to_path
@@ -58,14 +58,14 @@ def entry(kind: Kind, name: str, value: Any) -> Entry:
     except ValueError:  # lists of unequal lengths
         array = np.array(None)
     if array.dtype.kind not in "biuf":
-        raise DTypeError(f"The {kind} {name!r:.40} needs numbers, but got {value!r:.40}.")
+        raise WrongTypeError(f"The {kind} {name!r:.40} needs numbers, but got {value!r:.40}.")
     check_summary(kind, name, array.shape)
     return kind, name, array
 
 
 def check_summary(kind: Kind, name: str, shape: Sequence[Any]) -> None:
     if not isinstance(name, str) or not name:
-        raise DTypeError(f"A summary's name is a string such as 'loss', not {name!r:.40}.")
+        raise WrongTypeError(f"A summary's name is a string such as 'loss', not {name!r:.40}.")
     problem = f"The {kind} {name!r:.40} cannot have shape {list(shape)}."
     if kind == "scalar" and any(size not in (1, None) for size in shape):
         raise ShapeError(problem, "Take its mean, or record a histogram.")

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.files.reading import Cursor
 
 _PLAIN = (type(None), bool, int, float, str, bytes)
@@ -35,7 +35,7 @@ def _storable(value: Any) -> Any:
         return np.asarray(value)
     plain = value.item() if isinstance(value, np.generic) else value
     if type(plain) not in _PLAIN:
-        raise DTypeError(
+        raise WrongTypeError(
             f"This {type(value).__name__} cannot be saved, since loading it would run code.",
             "Save arrays of numbers, plain numbers and strings, in dicts and lists.",
         )

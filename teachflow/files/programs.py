@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.program import Program
 from teachflow.files.decoding import Decoder
 from teachflow.files.encoding import Encoder
@@ -33,7 +33,7 @@ VERSION = 1
 def save(program: Program, path: AnyPath) -> None:
     """Write the Program to one file, with its parameters and what its optimizer remembers."""
     if not isinstance(program, Program):
-        raise DTypeError(
+        raise WrongTypeError(
             f"save needs a teachflow.Program first, not a {type(program).__name__} of this kind.",
             "Write save(program, path). A dialect has its own way, such as "
             "fluid.io.save_inference_model.",

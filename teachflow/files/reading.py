@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, TeachflowError
+from teachflow.core.errors import TeachflowError, WrongTypeError
 from teachflow.files.ranks import as_written
 
 AnyPath = str | os.PathLike[str]
@@ -32,7 +32,7 @@ class FileError(TeachflowError, ValueError, RuntimeError):
 
 def to_path(path: Any) -> Path:
     if not isinstance(path, str | os.PathLike):
-        raise DTypeError(
+        raise WrongTypeError(
             f"Expected a path, but got a {type(path).__name__}.",
             "Give a string or a pathlib.Path, and check the order of the arguments.",
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, UsageError, shape_text
+from teachflow.core.errors import UsageError, WrongTypeError, shape_text
 from teachflow.core.literals import as_tensors
 from teachflow.core.tensor import Tensor
 from teachflow.graphs.jumps import PREFIX, RESULT
@@ -20,7 +20,7 @@ CHOICE = PREFIX + "choice"  # the value of an expression with two branches
 _TITLES = {RESULT: "What the function returns", CHOICE: "The result"}
 
 
-class Disagreement(UsageError, DTypeError):
+class Disagreement(UsageError, WrongTypeError):
     """Two branches, or two turns of a loop, give one name values that a graph cannot unite."""
 
 

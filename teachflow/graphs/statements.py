@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.program import current_block
 from teachflow.core.tensor import Tensor
 from teachflow.graphs.body import check_condition
@@ -92,7 +92,9 @@ def _for_rows(
     rows: Tensor, turn: Callable[[Any], None], slots: Slots, stopped: Code, needed: Collection[str]
 ) -> None:
     if not rows.shape:
-        raise DTypeError("A single number has no rows to loop over.", "Loop over a range of it.")
+        raise WrongTypeError(
+            "A single number has no rows to loop over.", "Loop over a range of it."
+        )
     wrap, position = current_dialect().wrap, holder("position", Tensor(0))
     count = shape_of(rows)[0] if rows.shape[0] is None else rows.shape[0]
 

@@ -25,7 +25,7 @@ from contextvars import copy_context
 from typing import TYPE_CHECKING, Any, Self
 
 from teachflow.arguments import whole_number
-from teachflow.core.errors import DTypeError, TeachflowError, UsageError
+from teachflow.core.errors import TeachflowError, UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
 from teachflow.core.source import Source, is_ours
@@ -218,23 +218,23 @@ def live(
     """
     series = {} if series is None else series
     if not isinstance(series, Mapping) or not all(map(callable, series.values())):
-        raise DTypeError(
+        raise WrongTypeError(
             "live needs a dict from names to functions, which it calls while training goes on.",
             "Write live({'test loss': test_loss}), with no brackets after the function's name.",
         )
     _check_series(list(series))
     runs: list[Any] = list(earlier) if isinstance(earlier, list | tuple) else [earlier]
     if len(runs) > MOST_EARLIER or not all(isinstance(run, LiveRun) for run in runs):
-        raise DTypeError(
+        raise WrongTypeError(
             f"earlier takes a run, or a list of up to {MOST_EARLIER}.",
             "Keep one with `with live(name='slow') as slow:`, and then pass earlier=slow.",
         )
     if not isinstance(name, str):
-        raise DTypeError(f"A run's name is a string, not {name!r:.40}.")
+        raise WrongTypeError(f"A run's name is a string, not {name!r:.40}.")
     measured = {"gradients": gradients, "updates": updates, "dead_units": dead_units}
     for option, value in {**measured, "log_scale": log_scale is not None and log_scale}.items():
         if not isinstance(value, bool):
-            raise DTypeError(f"{option} is True or False, not {value!r:.40}.")
+            raise WrongTypeError(f"{option} is True or False, not {value!r:.40}.")
     every = None if every is None else whole_number("every", every)
     return LiveRun(series, every, name, runs, log_scale, measured, tensorboard)
 
@@ -267,7 +267,7 @@ def _blamed_on(name: str, error: Exception) -> TeachflowError:
 
 def _check_series(names: list[Any]) -> None:
     if not all(isinstance(name, str) and name for name in names):
-        raise DTypeError("A series has a string for a name.", "Write run.log('accuracy', 0.9).")
+        raise WrongTypeError("A series has a string for a name.", "Write run.log('accuracy', 0.9).")
     if len(set(names)) > MOST_SERIES:
         raise UsageError(
             f"A run can show {MOST_SERIES} series, and {names[-1]!r:.40} is one too many.",
@@ -283,7 +283,7 @@ def _one_number(name: str, value: Any) -> float:
     if isinstance(value, int | float):
         return float(value)
     given = f"shape {list(value.shape)}" if hasattr(value, "shape") else f"{value!r:.40}"
-    refusal = DTypeError(
+    refusal = WrongTypeError(
         f"The series {name!r} needs one number at a time, but got {given}.",
         "End its function with `return`, and take the mean if there are several.",
     )

@@ -12,7 +12,7 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from teachflow.core.errors import DTypeError, TeachflowError
+from teachflow.core.errors import TeachflowError, WrongTypeError
 from teachflow.data.pipeline import Stage, function_name
 from teachflow.data.rehearsal import Element, Lane, Rehearsal
 from teachflow.data.stages import Source
@@ -59,7 +59,7 @@ def draw_stages(thing: Any) -> Drawing:
     return draw_pipeline(_stages(rehearsal.lanes, picked, items), " ".join(filter(None, notes)))
 
 
-class _NoReader(DTypeError):
+class _NoReader(WrongTypeError):
     """A function was taken for a reader, but gave no samples."""
 
 

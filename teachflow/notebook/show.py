@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.program import Block
 from teachflow.core.tensor import Operand, to_array
 from teachflow.core.variable import Variable
@@ -69,7 +69,7 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
     """
     if example or named:
         if not hasattr(type(thing), "_describe_call_"):
-            raise DTypeError(
+            raise WrongTypeError(
                 "show draws one thing, and only a Cell or a traced function takes arguments.",
                 "Call show once for each thing, or write show(tf.function(f), x).",
             )
@@ -101,7 +101,7 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
     if hasattr(type(thing), "__array__") or isinstance(thing, list | tuple | int | float):
         array = to_array(thing)
         return View(draw_card(Facts("array", array.shape, str(array.dtype)), array))
-    raise DTypeError(
+    raise WrongTypeError(
         f"show cannot draw a {type(thing).__name__}.",
         "Give it a Program, a tensor, an array, a dataset, a reader or a recording.",
     )

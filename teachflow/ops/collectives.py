@@ -7,7 +7,7 @@ is about to do, and a disagreement becomes an error. `world.py` joins the job.
 from typing import Any
 
 from teachflow.core.autodiff import each
-from teachflow.core.errors import DTypeError, UsageError, shape_text
+from teachflow.core.errors import UsageError, WrongTypeError, shape_text
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.arithmetic import where
@@ -70,7 +70,7 @@ def _broadcast_shape(x: Shaped, root: int) -> Spec:
     if type(root) is not int or not 0 <= root < size():
         raise UsageError(f"root is a rank from 0 to {size() - 1}, not {root!r:.40}.")
     if x.dtype.kind not in "biuf":
-        raise DTypeError("it sends only numbers and bools.")
+        raise WrongTypeError("it sends only numbers and bools.")
     return same(x)
 
 

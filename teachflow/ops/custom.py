@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, NoValueError, ShapeError, UsageError, shape_text
+from teachflow.core.errors import NoValueError, ShapeError, UsageError, WrongTypeError, shape_text
 from teachflow.core.grouping import operator
 from teachflow.core.literals import as_tensor
 from teachflow.core.op import Gradients, Op
@@ -44,9 +44,9 @@ def define_op(
     Keyword arguments given to the op are passed on to all three functions.
     """
     if not isinstance(name, str) or not callable(kernel):
-        raise DTypeError("define_op needs a name and a function.", "define_op('cube', cube).")
+        raise WrongTypeError("define_op needs a name and a function.", "define_op('cube', cube).")
     if gradient is not None and not callable(gradient):
-        raise DTypeError(f"The gradient of {name} must be a function.", _RULE)
+        raise WrongTypeError(f"The gradient of {name} must be a function.", _RULE)
 
     def run(*arrays: Array, **attrs: Any) -> Array:
         result = kernel(*map(_read_only, arrays), **attrs)
@@ -110,7 +110,9 @@ def _gradient_rule(name: str, gradient: Callable[..., Any] | None) -> Callable[.
         try:
             signature(gradient).bind(*arguments, **node.attrs)
         except (TypeError, ValueError) as error:
-            raise DTypeError(f"The gradient of {name} cannot be called: {error}.", _RULE) from None
+            raise WrongTypeError(
+                f"The gradient of {name} cannot be called: {error}.", _RULE
+            ) from None
         try:
             given = gradient(*arguments, **node.attrs)
         except NoValueError as error:

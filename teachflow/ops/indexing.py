@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.autodiff import each
-from teachflow.core.errors import DTypeError, ShapeError
+from teachflow.core.errors import ShapeError, WrongTypeError
 from teachflow.core.literals import as_tensor
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
@@ -27,7 +27,7 @@ def _indexed_shape(x: Shaped, key: Any) -> Spec:
     for item in items:
         parts = [item.start, item.stop, item.step] if isinstance(item, slice) else [item]
         if not all(p is None or p is ... or isinstance(p, int | np.integer) for p in parts):
-            raise DTypeError(
+            raise WrongTypeError(
                 "square brackets take whole numbers and slices.",
                 "To pick rows by a tensor or a list, use ops.take.",
             )

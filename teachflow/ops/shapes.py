@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, Shape, ShapeError, shape_text
+from teachflow.core.errors import Shape, ShapeError, WrongTypeError, shape_text
 from teachflow.core.tensor import Spec
 from teachflow_kernels.arrays import Axes
 
@@ -28,7 +28,9 @@ class Shaped(Protocol):
 def require(kinds: str, x: Shaped) -> None:
     if x.dtype.kind not in kinds:
         example = "bool" if kinds == "b" else "int64" if kinds == "iu" else "float32"
-        raise DTypeError(f"it needs {_KINDS[kinds]}, not {x.dtype}.", f"Cast to {example} first.")
+        raise WrongTypeError(
+            f"it needs {_KINDS[kinds]}, not {x.dtype}.", f"Cast to {example} first."
+        )
 
 
 def only(kinds: str, rule: Callable[..., Spec]) -> Callable[..., Spec]:
@@ -47,7 +49,7 @@ def common_dtype(first: Shaped, *others: Shaped) -> np.dtype[Any]:
             why = "NumPy makes float64 unless told: use .astype('float32')."
             if "b" in (first.dtype.kind, other.dtype.kind):
                 why = "To keep x only where a condition holds, write where(condition, x, 0)."
-            raise DTypeError(
+            raise WrongTypeError(
                 f"it cannot mix {first.dtype} with {other.dtype}.",
                 f"Cast one to the other's dtype. {why}",
             )

@@ -4,7 +4,7 @@ from functools import reduce
 from typing import Any
 
 from teachflow.core.autodiff import flat
-from teachflow.core.errors import DTypeError, ShapeError
+from teachflow.core.errors import ShapeError, WrongTypeError
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec
 from teachflow.ops.shapes import Shaped, broadcast_shapes
@@ -18,7 +18,7 @@ def _each_shape(*texts: Shaped, function: Any, dtype: Any) -> Spec:
 
 def _split_shape(text: Shaped, **attrs: Any) -> Spec:
     if text.dtype != TEXT:
-        raise DTypeError(f"it needs a string, not {text.dtype}.")
+        raise WrongTypeError(f"it needs a string, not {text.dtype}.")
     if text.shape:
         raise ShapeError(
             "several strings would give rows of different lengths, and teachflow has no ragged "

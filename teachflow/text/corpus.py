@@ -7,7 +7,7 @@ import codecs
 import re
 import unicodedata
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.files.reading import AnyPath, FileError, quoted, read_file, to_path
 
 # A byte-order mark, a zero-width space, a soft hyphen, and the end-of-file mark of DOS.
@@ -45,7 +45,7 @@ def split_words(line: str, split: str = "words") -> list[str]:
     if split not in ("words", "characters"):
         raise UsageError(f"There is no split {split!r}.", "Set split to 'words' or 'characters'.")
     if not isinstance(line, str):
-        raise DTypeError(f"Expected a line of text, but got a {type(line).__name__}.")
+        raise WrongTypeError(f"Expected a line of text, but got a {type(line).__name__}.")
     words = unicodedata.normalize("NFC", line.translate(_INVISIBLE).lower()).split()
     return words if split == "words" else list("".join(words))
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
 from teachflow.text.vocabulary import Sentence, Vocabulary, check_count, words_of
 
 NextWord = Callable[[list[int]], Any]  # the ids so far -> a probability for each word
@@ -91,7 +91,7 @@ def _write(
 def prefix_ids(vocabulary: Vocabulary, prefix: Sentence) -> list[int]:
     """The ids of the prefix, with a notice if some of its words had to become `<unk>`."""
     if not isinstance(vocabulary, Vocabulary):
-        raise DTypeError(
+        raise WrongTypeError(
             f"Expected a Vocabulary, but got a {type(vocabulary).__name__}.",
             "The arguments are next_word, vocabulary and the words to start from.",
         )
@@ -130,7 +130,7 @@ def choices(next_word: NextWord, vocabulary: Vocabulary, ids: list[int]) -> Any:
 def probabilities(next_word: NextWord, vocabulary: Vocabulary, ids: list[int]) -> Any:
     """What the model says, once it is known to be a probability for each word."""
     if not callable(next_word):
-        raise DTypeError(
+        raise WrongTypeError(
             f"next_word must be a function, not a {type(next_word).__name__}.",
             "Write one that takes a list of ids, and returns a probability for each word.",
         )

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
 
-from teachflow.core.errors import DTypeError, OutOfRangeError, UsageError
+from teachflow.core.errors import OutOfRangeError, UsageError, WrongTypeError
 from teachflow.files.reading import AnyPath, FileError, quoted, to_path
 from teachflow.files.writing import write_file
 from teachflow.text.corpus import read_lines, split_words
@@ -39,7 +39,7 @@ class Vocabulary(Mapping[str, int]):
     ) -> "Vocabulary":
         """The `max_words` commonest words among those seen at least `min_count` times."""
         if isinstance(sentences, str) or not isinstance(sentences, Iterable):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"A vocabulary is built from sentences, not from a {type(sentences).__name__}.",
                 "Pass a list of them, such as read_corpus(path).",
             )
@@ -110,7 +110,7 @@ def words_of(sentence: Sentence) -> list[str]:
         return split_words(sentence)
     words = list(sentence) if isinstance(sentence, Iterable) else [sentence]
     if not all(isinstance(word, str) for word in words):
-        raise DTypeError(
+        raise WrongTypeError(
             f"Expected words, but got {repr(sentence)[:60]}.",
             "Give a line of text or a list of words. vocabulary.decode turns ids into words.",
         )

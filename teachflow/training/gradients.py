@@ -12,7 +12,7 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core.autodiff import backward, nodes_before, now, seed_gradient
-from teachflow.core.errors import DTypeError, ShapeError, TeachflowError, UsageError, shape_text
+from teachflow.core.errors import ShapeError, TeachflowError, UsageError, WrongTypeError, shape_text
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
 from teachflow.core.literals import as_tensor
@@ -32,7 +32,7 @@ def grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..
     is a tuple of gradients.
     """
     if not callable(f):
-        raise DTypeError("grad takes a function, and returns one.", "Write grad(f)(x).")
+        raise WrongTypeError("grad takes a function, and returns one.", "Write grad(f)(x).")
     positions = [argnums] if isinstance(argnums, int) else list(argnums)
 
     def gradient(*arguments: Any, **keywords: Any) -> Any:
@@ -62,7 +62,7 @@ def grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..
 def _fresh_source(tensor: Tensor) -> Tensor:
     """A stand-in for an argument, so that other uses of the same tensor do not count."""
     if tensor.dtype.kind != "f":
-        raise DTypeError(f"Only floats have gradients, not {tensor.dtype}.", "Write 3.0 for 3.")
+        raise WrongTypeError(f"Only floats have gradients, not {tensor.dtype}.", "Write 3.0 for 3.")
     if current_block() or tensor.tracked:
         source = ops.identity(tensor)
     else:
@@ -73,7 +73,7 @@ def _fresh_source(tensor: Tensor) -> Tensor:
 
 def one_number(loss: Any, asker: str) -> Tensor:
     if not isinstance(loss, Operand):
-        raise DTypeError(
+        raise WrongTypeError(
             f"{asker} needs a tensor, but got a {type(loss).__name__}.",
             "Compute it with teachflow.ops and operators: NumPy and float() leave no trace.",
         )
@@ -95,7 +95,7 @@ def check_gradient(f: Callable[..., Any], *inputs: Any, tolerance: float = 1e-4)
     arrays = [a.astype("float64") if a.dtype.kind == "f" else a for a in arrays]
     positions = [i for i, array in enumerate(arrays) if array.dtype.kind == "f"]
     if not positions:
-        raise DTypeError(
+        raise WrongTypeError(
             "check_gradient needs an input of floats.", "check_gradient(f, [0.5, 2.0])."
         )
 

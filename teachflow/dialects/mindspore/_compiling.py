@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from teachflow import ops
 from teachflow.core import tensor as core
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.program import current_block
 from teachflow.core.tape import tapes
 from teachflow.dialects.mindspore._tensor import Function, Tensor, as_type, promoted, unwrap, wrap
@@ -155,7 +155,7 @@ class Jitted:
 
     def __init__(self, function: Function) -> None:
         if not callable(function):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"jit needs a function, not a {type(function).__name__}.",
                 "Write jit(f)(x), not jit(f(x)).",
             )

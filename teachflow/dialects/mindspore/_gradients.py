@@ -7,7 +7,7 @@ from typing import Any
 from teachflow import ops
 from teachflow.core import tensor as core
 from teachflow.core.autodiff import backward, seed_gradient
-from teachflow.core.errors import DTypeError, ShapeError, UsageError
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.grouping import operator, within
 from teachflow.core.program import current_block
 from teachflow.core.tape import Tape, tapes
@@ -47,7 +47,7 @@ class _Recorded:
         """Those of the inputs and those of the weights. What was not reached gets zeros."""
         ends = [y._core for y in leaves(of) if isinstance(y, Tensor)]
         if not ends:
-            raise DTypeError(
+            raise WrongTypeError(
                 f"To have a gradient, a function must return a Tensor, not {type(of).__name__}.",
                 "Return the loss itself: asnumpy(), item() and float() leave no trace.",
             )
@@ -95,12 +95,12 @@ def _seeds(ends: list[core.Tensor], sens: Any) -> list[tuple[core.Tensor, core.T
 
 def _checked_weights(fn: Any, weights: Any) -> ParameterTuple:
     if not callable(fn):
-        raise DTypeError(
+        raise WrongTypeError(
             f"A gradient is taken of a function or a Cell, not of a {type(fn).__name__}.",
             "Write grad(f)(x), not grad(f(x)).",
         )
     if callable(weights):
-        raise DTypeError("weights is a list of Parameters.", "Pass net.trainable_params().")
+        raise WrongTypeError("weights is a list of Parameters.", "Pass net.trainable_params().")
     listed: Any = [weights] if isinstance(weights, Tensor) else weights
     return ParameterTuple(listed or ())
 
@@ -157,7 +157,7 @@ def _check_positions(positions: Sequence[Any], args: Sequence[Any]) -> None:
         )
     chosen = [unwrap(x) for x in leaves([args[i] for i in positions])]
     if chosen and not any(x.dtype.kind == "f" for x in chosen):
-        raise DTypeError("Only floats have gradients.", "Write Tensor(3.0) for Tensor(3).")
+        raise WrongTypeError("Only floats have gradients.", "Write Tensor(3.0) for Tensor(3).")
 
 
 def _arranged(by_input: Any, by_weight: Any) -> Any:
@@ -205,7 +205,7 @@ class GradOperation:
         self, get_all: bool = False, get_by_list: bool = False, sens_param: bool = False
     ) -> None:
         if not all(isinstance(flag, bool) for flag in (get_all, get_by_list, sens_param)):
-            raise DTypeError(
+            raise WrongTypeError(
                 "GradOperation takes only True or False.",
                 "Make an instance, then give that the network: GradOperation()(net)(x).",
             )

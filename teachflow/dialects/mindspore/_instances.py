@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.source import OUR_PACKAGES
 from teachflow.dialects.mindspore._tensor import Tensor
 
@@ -23,19 +23,19 @@ def settings_of(kind: type[Any]) -> list[str]:
     return list(inspect.signature(kind.__init__).parameters)[1:]
 
 
-def not_an_instance(kind: type, made: str) -> DTypeError:
-    return DTypeError(
+def not_an_instance(kind: type, made: str) -> WrongTypeError:
+    return WrongTypeError(
         f"{kind.__name__} is a class, so it takes settings here, and not yet tensors.",
         f"Make an instance, then call that: {made}(x).",
     )
 
 
-def misfit(kind: type[Any], args: Any, kwargs: Any) -> DTypeError | None:
+def misfit(kind: type[Any], args: Any, kwargs: Any) -> WrongTypeError | None:
     """The error for arguments that its `__init__` cannot take, if these are such."""
     try:
         inspect.signature(kind.__init__).bind_partial(None, *args, **kwargs)
     except TypeError as error:
-        return DTypeError(
+        return WrongTypeError(
             f"{kind.__name__}: {error}.",
             f"In teachflow it takes: {', '.join(settings_of(kind)) or 'no arguments'}.",
         )

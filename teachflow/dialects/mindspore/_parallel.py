@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teachflow.core.errors import DTypeError, UsageError, suggestion
+from teachflow.core.errors import UsageError, WrongTypeError, suggestion
 from teachflow.core.session import on_reset
 from teachflow.training import parallel
 
@@ -39,7 +39,7 @@ def set_auto_parallel_context(**options: Any) -> None:
     for key, value in options.items():
         now = get_auto_parallel_context(key)
         if type(value) is not type(now):
-            raise DTypeError(f"{key} takes a value such as {now!r}, not {value!r:.40}.")
+            raise WrongTypeError(f"{key} takes a value such as {now!r}, not {value!r:.40}.")
         if key in _OF_THE_JOB and value != now:
             raise UsageError(
                 f"{key} is {value}, but in this job it is {now}.",

@@ -24,7 +24,13 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core import tensor as core
-from teachflow.core.errors import DTypeError, NoValueError, ShapeError, TeachflowError, UsageError
+from teachflow.core.errors import (
+    NoValueError,
+    ShapeError,
+    TeachflowError,
+    UsageError,
+    WrongTypeError,
+)
 from teachflow.core.grouping import Operator, operator
 from teachflow.core.literals import literal
 from teachflow.core.op import Op
@@ -58,7 +64,7 @@ def unwrap(value: Any) -> core.Tensor:
     if isinstance(value, int | float | np.number | np.bool_):
         return literal(value, None)
     kind = "NumPy array" if isinstance(value, np.ndarray) else type(value).__name__
-    raise DTypeError(
+    raise WrongTypeError(
         f"An operator needs a Tensor here, but got a {kind}.",
         "Wrap your numbers first: Tensor(values, mindspore.float32).",
     )
@@ -159,7 +165,7 @@ class Tensor:
     ) -> None:
         if input_data is None and shape is not None and init is not None:
             if not hasattr(init, "_filled"):
-                raise DTypeError(
+                raise WrongTypeError(
                     f"A Tensor's init is an Initializer, such as One(), not {init!r:.40}.",
                     "For a name or a number, write initializer('ones', shape).",
                 )
@@ -175,7 +181,7 @@ class Tensor:
     def from_numpy(array: Any) -> Tensor:
         """A tensor with a copy of the array."""
         if not isinstance(array, np.ndarray):
-            raise DTypeError(f"from_numpy needs a NumPy array, not a {type(array).__name__}.")
+            raise WrongTypeError(f"from_numpy needs a NumPy array, not a {type(array).__name__}.")
         return Tensor(array)
 
     @property
@@ -267,7 +273,7 @@ class Tensor:
 
     def __index__(self) -> int:
         if self.size != 1 or self._core.dtype.kind not in "iub":
-            raise DTypeError("Only a tensor that is one integer can be an index or a count.")
+            raise WrongTypeError("Only a tensor that is one integer can be an index or a count.")
         return int(self)
 
     def __len__(self) -> int:

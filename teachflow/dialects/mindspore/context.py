@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from teachflow.core.errors import DeviceError, DTypeError, UsageError, suggestion
+from teachflow.core.errors import DeviceError, UsageError, WrongTypeError, suggestion
 from teachflow.core.place import CPUPlace, CUDAPlace, Place, set_default_place
 from teachflow.core.program import Program
 from teachflow.core.session import on_reset
@@ -101,7 +101,7 @@ def _checked(key: str, value: Any) -> Any:
     value = str(value) if isinstance(value, Path) else value
     if not isinstance(value, kind):
         example = (_DEFAULTS | _HINTS)[key]
-        raise DTypeError(f"{key} takes a value such as {example!r}, not {value!r:.40}.")
+        raise WrongTypeError(f"{key} takes a value such as {example!r}, not {value!r:.40}.")
     return value
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.data import stages
 from teachflow.data.pipeline import Stage, function_name
 from teachflow.data.shuffling import BlockShuffle
@@ -108,7 +108,7 @@ def _stage(reader: Any) -> Stage:
     if isinstance(reader, _Pipeline):
         return reader._stage
     if not callable(reader):
-        raise DTypeError(
+        raise WrongTypeError(
             f"A reader is a function that yields samples, not a {type(reader).__name__}.",
             "Pass the function itself, without calling it, or write lambda: iter(samples).",
         )

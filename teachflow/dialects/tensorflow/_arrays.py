@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.tensorflow.dtypes import as_dtype
 from teachflow_kernels import text
 from teachflow_kernels.arrays import TEXT, Array, host_copy
@@ -33,7 +33,7 @@ def to_array(value: Any, dtype: np.dtype[Any] | None = None) -> Array:
     else:
         fits = from_numpy or not array.size or dtype.kind in _BECOMES.get(array.dtype.kind, "")
     if not fits:
-        raise DTypeError(
+        raise WrongTypeError(
             f"Cannot convert {_brief(value)} to a tensor of dtype {as_dtype(dtype).name}.",
             "TensorFlow never changes a dtype by itself: convert the tensor with tf.cast.",
         )

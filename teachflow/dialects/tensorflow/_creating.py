@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._shapes import TensorShape
 from teachflow.dialects.tensorflow._shaping import arange, filled, moved
@@ -31,7 +31,7 @@ def constant(value: Any, dtype: Any = None, shape: Any = None) -> Tensor:
     """A tensor from numbers, strings, lists or an array. One value fills the whole `shape`."""
     x = unwrap(value, dtype)
     if dtype is not None and x.dtype != core_dtype(dtype):
-        raise DTypeError(
+        raise WrongTypeError(
             f"This tensor is {as_dtype(x.dtype).name}, not {as_dtype(dtype).name}.",
             "Convert it with tf.cast.",
         )
@@ -42,7 +42,7 @@ def constant(value: Any, dtype: Any = None, shape: Any = None) -> Tensor:
         return ops.reshape(x, sizes)
     if count == 1:
         return filled(sizes, ops.reshape(x, ()))
-    raise DTypeError(
+    raise WrongTypeError(
         f"{count} values do not fill the shape {tuple(sizes)}, which has {math.prod(sizes)}.",
         "Give one value, or one for each element.",
     )
@@ -132,7 +132,7 @@ def range(start: Any, limit: Any = None, delta: Any = 1, dtype: Any = None) -> T
         widest = ["int32", "int64", "float16", "float32", "float64"]
         names = [unwrap(x).dtype.name for x in given]
         if not set(names) <= set(widest):
-            raise DTypeError(f"range needs int32, int64 or floats, but got {', '.join(names)}.")
+            raise WrongTypeError(f"range needs int32, int64 or floats, but got {', '.join(names)}.")
         dtype = max(names, key=widest.index)
     dtype = core_dtype(dtype)
     bounds = [cast(x, dtype)._core if is_tensor(x) else operand(x, dtype) for x in given]
@@ -175,7 +175,7 @@ def one_hot(
     """For each index a row of `depth` zeros with a one at the index, if it is in range."""
     given = [convert_to_tensor(x, dtype) for x in (on_value, off_value) if x is not None]
     if len({x.dtype for x in given}) > 1:
-        raise DTypeError("on_value and off_value must have the same dtype.")
+        raise WrongTypeError("on_value and off_value must have the same dtype.")
     dtype = core_dtype(given[0].dtype if given else dtype or float32)
     labels, count = whole(indices, "The indices"), one_int(depth, "depth")
     if count < 1:

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from teachflow.core import tensor as core
-from teachflow.core.errors import DTypeError, TeachflowError, UsageError
+from teachflow.core.errors import TeachflowError, UsageError, WrongTypeError
 from teachflow.core.program import current_block
 from teachflow.core.session import on_reset
 from teachflow.core.tape import tapes
@@ -61,7 +61,7 @@ def function(
         isinstance(input_signature, list | tuple)
         and all(isinstance(leaf, TensorSpec) for leaf in leaves(input_signature))
     ):
-        raise DTypeError("input_signature is a list, with a tf.TensorSpec for each argument.")
+        raise WrongTypeError("input_signature is a list, with a tf.TensorSpec for each argument.")
     decorate = functools.partial(Function, input_signature=input_signature, autograph=autograph)
     return decorate if func is None else decorate(func)
 
@@ -81,7 +81,7 @@ class Function:
 
     def __init__(self, func: Callable[..., Any], input_signature: Any, autograph: bool) -> None:
         if not callable(func):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"tf.function needs a function, not a {type(func).__name__}.",
                 "Write tf.function(f)(x), not tf.function(f(x)).",
             )
@@ -134,7 +134,7 @@ class Function:
             call: inspect.BoundArguments = bind(*args, **kwargs)
         except TypeError as error:
             name = getattr(self, "__name__", "The function")
-            raise DTypeError(f"{name}: {error}.", f"It takes {self._signature}.") from None
+            raise WrongTypeError(f"{name}: {error}.", f"It takes {self._signature}.") from None
         return call
 
     def _bind(
@@ -154,7 +154,7 @@ class Function:
     def _run(self, call: inspect.BoundArguments, tensors: list[core.Tensor]) -> Any:
         traced = self._trace_for(call, tensors)
         if len(tensors) < len(traced.parameters):
-            raise DTypeError("A call needs tensors, and a TensorSpec has no numbers.")
+            raise WrongTypeError("A call needs tensors, and a TensorSpec has no numbers.")
         try:
             return traced.call(tensors, for_gradients=bool(tapes))
         except TeachflowError as error:
@@ -233,7 +233,9 @@ class ConcreteFunction:
         call = owner._matched(owner._signature.bind_partial, args, kwargs)
         for name, value in self._fixed.items():
             if call_key(given := call.arguments.setdefault(name, value)) != call_key(value):
-                raise DTypeError(f"This was traced with {name}={value!r:.40}, not {given!r:.40}.")
+                raise WrongTypeError(
+                    f"This was traced with {name}={value!r:.40}, not {given!r:.40}."
+                )
         return owner._run(*owner._bind(call.args, call.kwargs, self._specs))
 
     def _describe_(self) -> Trace | None:

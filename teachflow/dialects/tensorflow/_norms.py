@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._static import axes_of
 from teachflow.dialects.tensorflow._tensor import operand, operation, unwrap, wrap
@@ -47,7 +47,7 @@ def clip_by_norm(t: Any, clip_norm: Any, axes: Any = None) -> Tensor:
 def clip_by_global_norm(t_list: Any, clip_norm: Any, use_norm: Any = None) -> tuple[list[Any], Any]:
     """All shrunk alike until their `global_norm` is at most `clip_norm`, and what that was."""
     if not isinstance(t_list, list | tuple):
-        raise DTypeError("clip_by_global_norm needs a list of tensors.")
+        raise WrongTypeError("clip_by_global_norm needs a list of tensors.")
     length = unwrap(global_norm(t_list) if use_norm is None else use_norm)
     limit = operand(clip_norm, length.dtype)
     scale = limit * ops.minimum(1 / length, 1 / limit) + (length - length)  # NaN if not finite

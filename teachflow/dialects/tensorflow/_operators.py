@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError, ShapeError
+from teachflow.core.errors import ShapeError, WrongTypeError
 from teachflow.core.op import Op
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow.errors import invalid
@@ -26,7 +26,7 @@ def add(x: Tensor, y: Tensor) -> Tensor:
 def divide(x: Tensor, y: Tensor) -> Tensor:
     """Integers become floats that are wide enough to hold them exactly."""
     if x.dtype != y.dtype:
-        raise DTypeError(
+        raise WrongTypeError(
             f"divide: it cannot mix {x.dtype} with {y.dtype}.", "Convert one with tf.cast."
         )
     if x.dtype.kind in "iu":
@@ -90,7 +90,7 @@ def sliced(x: Tensor, key: Any) -> Tensor:
         for part in (item.start, item.stop, item.step) if isinstance(item, slice) else (item,):
             whole = isinstance(part, Tensor) and part.dtype.kind in "iu" and not part.shape
             if not (whole or part is None or part is ... or isinstance(part, int | np.integer)):
-                raise DTypeError(
+                raise WrongTypeError(
                     "Square brackets take whole numbers, slices, ..., tf.newaxis or one mask.",
                     "To pick rows by a list or a tensor of positions, use tf.gather.",
                 )

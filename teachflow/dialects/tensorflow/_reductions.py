@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._shaping import axis_in
 from teachflow.dialects.tensorflow._static import axes_of, one_int
@@ -52,7 +52,7 @@ def _extreme(reducer: Reducer, sign: int) -> Reducer:
 
 def _variance(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
     if x.dtype.kind != "f":
-        raise DTypeError(f"A variance needs floats, not {x.dtype}.", "Convert with tf.cast.")
+        raise WrongTypeError(f"A variance needs floats, not {x.dtype}.", "Convert with tf.cast.")
     return composites.variance(x, axis, keepdims)
 
 

@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary, WeakSet
 import numpy as np
 
 from teachflow.core import session
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.program import Block, current_block
 from teachflow_kernels.philox import Philox
 
@@ -95,7 +95,7 @@ def _whole(seed: Any) -> int | None:
     try:
         return None if seed is None else operator.index(seed)
     except TypeError:
-        raise DTypeError(f"A seed is a whole number, not {seed!r:.40}.") from None
+        raise WrongTypeError(f"A seed is a whole number, not {seed!r:.40}.") from None
 
 
 session.on_seed.append(set_seed)

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
-from teachflow.core.errors import DTypeError, OutOfRangeError, Shape, UsageError
+from teachflow.core.errors import OutOfRangeError, Shape, UsageError, WrongTypeError
 from teachflow.core.tensor import Spec
 from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow.dtypes import as_dtype, float32
@@ -24,7 +24,7 @@ class TensorShape:
             sizes = dims if hasattr(dims, "__iter__") else [dims]
             self._dims = tuple(None if size is None else operator.index(size) for size in sizes)
         except TypeError:
-            raise DTypeError(
+            raise WrongTypeError(
                 f"{dims!r:.60} is no shape.", "Give whole numbers or None, such as [None, 3]."
             ) from None
         if any(size and size < 0 for size in self._dims):
@@ -92,7 +92,7 @@ class TensorShape:
     def __eq__(self, other: object) -> bool:
         try:
             return self._dims == TensorShape(other)._dims
-        except (DTypeError, UsageError):
+        except (WrongTypeError, UsageError):
             return False
 
     def __hash__(self) -> int:

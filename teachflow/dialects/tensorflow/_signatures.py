@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core import tensor as core
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.dialects.tensorflow._shapes import TensorSpec
 from teachflow.dialects.tensorflow._tensor import Tensor, unwrap, wrap
 from teachflow.graphs.nests import leaves, map_structure
@@ -37,7 +37,7 @@ def marked(name: str, value: Any, declared: Any) -> Any:
         items = [marked(name, *pair) for pair in zip(value, declared)]
         return getattr(declared, "_make", type(declared))(items)
     if isinstance(declared, list | tuple | dict):
-        raise DTypeError(f"{name} does not have the structure that its signature gives.")
+        raise WrongTypeError(f"{name} does not have the structure that its signature gives.")
     has_tensors = any(isinstance(leaf, (*_AS_TENSORS, TensorSpec)) for leaf in leaves(value))
     return map_structure(_marked_leaf, value) if has_tensors else value
 
@@ -53,7 +53,7 @@ def _fitted(name: str, value: Any, spec: TensorSpec) -> Given:
     tensor = None if isinstance(value, TensorSpec) else unwrap(value, spec.dtype)
     found = value if tensor is None else wrap(tensor)
     if not spec.is_compatible_with(found):
-        raise DTypeError(
+        raise WrongTypeError(
             f"{name} is {found.dtype.name} of shape {found.shape}, but the signature asks for "
             f"{spec.dtype.name} of shape {spec.shape}.",
             "Pass a tensor that fits, or write None in the TensorSpec for a size that varies.",

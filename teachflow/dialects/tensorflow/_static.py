@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError, Shape, UsageError
+from teachflow.core.errors import Shape, UsageError, WrongTypeError
 from teachflow.core.place import CPUPlace, current_place, using
 from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Tensor
@@ -74,7 +74,7 @@ def settled(value: Any, what: str) -> Any:
         return value
     found = known(whole(value, what))
     if None in found.ravel().tolist():
-        raise DTypeError(
+        raise WrongTypeError(
             f"teachflow needs to know {what} while tracing, but it is computed from a tensor.",
             "Give Python numbers.",
         )

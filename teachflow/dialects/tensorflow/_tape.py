@@ -12,7 +12,7 @@ import numpy as np
 from teachflow import ops
 from teachflow.core import tensor as core
 from teachflow.core.autodiff import backward, seed_gradient
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.grouping import operator, within
 from teachflow.core.program import Node
 from teachflow.core.tape import Tape, tapes
@@ -170,7 +170,7 @@ def _checked(structure: Any, verb: str) -> list[TensorLike]:
     leaves = nest.flatten(structure)
     for leaf in leaves:
         if not isinstance(leaf, TensorLike):
-            raise (UsageError if verb == "watch" else DTypeError)(
+            raise (UsageError if verb == "watch" else WrongTypeError)(
                 f"A tape cannot {verb} {leaf!r:.40}, which is no tensor.".replace("\n", ""),
                 "Compute with tensors and variables: a tape cannot see into NumPy or Python.",
             )

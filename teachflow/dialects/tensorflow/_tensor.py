@@ -21,7 +21,7 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core import tensor as core
-from teachflow.core.errors import DTypeError, TeachflowError, UnsupportedName, UsageError
+from teachflow.core.errors import TeachflowError, UnsupportedName, UsageError, WrongTypeError
 from teachflow.core.grouping import operator
 from teachflow.core.literals import literal
 from teachflow.core.op import Op
@@ -121,7 +121,7 @@ def binary(title: str, function: Callable[[core.Tensor, core.Tensor], core.Tenso
     def of_two(x: Any, y: Any) -> core.Tensor:
         try:
             operands = unwrap_alike(x, y)
-        except DTypeError as error:
+        except WrongTypeError as error:
             if title == "add" and not current_block():  # TensorFlow's `+` leaves it to the op
                 raise AddendError(error.problem, error.fix) from None
             raise
@@ -182,7 +182,9 @@ class TensorLike:
         return True if other is None else _not_equal(self, other)
 
     def __hash__(self) -> int:
-        raise DTypeError("A tensor cannot be a key, since == compares its elements.", "Use .ref().")
+        raise WrongTypeError(
+            "A tensor cannot be a key, since == compares its elements.", "Use .ref()."
+        )
 
     def ref(self) -> Reference:
         """Something that stands for this very tensor as a key, or in a set."""
@@ -192,7 +194,7 @@ class TensorLike:
         return _slice(self, key)
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        raise DTypeError(
+        raise WrongTypeError(
             "A tensor never changes, so its items cannot be assigned.",
             "Make a new one with tf.tensor_scatter_nd_update, or use variable[i].assign(value).",
         )
@@ -226,13 +228,13 @@ class TensorLike:
 
     def _value(self, wanted_for: str) -> Any:
         if self._core.array is None:
-            raise DTypeError(
+            raise WrongTypeError(
                 f"A symbolic tensor has no value yet, so it cannot be used as {wanted_for}.",
                 "While a function is traced, compute with tf functions alone.",
             )
         return self.numpy()
 
-    def _item(self, wanted_for: str, refusal: type[TeachflowError] = DTypeError) -> Any:
+    def _item(self, wanted_for: str, refusal: type[TeachflowError] = WrongTypeError) -> Any:
         value = np.asarray(self._value(wanted_for))
         if value.size != 1:
             raise refusal(
@@ -256,7 +258,7 @@ class TensorLike:
 
     def __index__(self) -> int:
         if self._core.shape or self._core.dtype.kind not in "iu":
-            raise DTypeError("Only a tensor that is one integer can be an index or a count.")
+            raise WrongTypeError("Only a tensor that is one integer can be an index or a count.")
         return int(self)
 
     def __iter__(self) -> Iterator[Any]:
@@ -265,9 +267,9 @@ class TensorLike:
     def _length(self) -> int:
         shape = self._core.shape
         if not shape:
-            raise DTypeError("A scalar tensor has no length, and no rows to loop over.")
+            raise WrongTypeError("A scalar tensor has no length, and no rows to loop over.")
         if shape[0] is None:
-            raise DTypeError("This tensor's length is not known yet.", "Use tf.shape(x)[0].")
+            raise WrongTypeError("This tensor's length is not known yet.", "Use tf.shape(x)[0].")
         return shape[0]
 
     def _apply_core_op(self, op: Op, operands: Sequence[Any], attrs: dict[str, Any]) -> Any:
@@ -281,7 +283,9 @@ class Tensor(TensorLike):
     """An array that never changes. Make one with tf.constant."""
 
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
-        raise DTypeError("tf.Tensor is not called directly.", "Make one with tf.constant(value).")
+        raise WrongTypeError(
+            "tf.Tensor is not called directly.", "Make one with tf.constant(value)."
+        )
 
     @property
     def ndim(self) -> int:
@@ -332,7 +336,7 @@ class SymbolicTensor(Tensor):
 
     def __format__(self, style: str) -> str:
         if style:
-            raise DTypeError(
+            raise WrongTypeError(
                 f"A symbolic tensor has no value yet, so it cannot be formatted as {style!r}.",
                 "To see its value in every run, pass the tensor itself to tf.print.",
             )
@@ -395,7 +399,7 @@ def convert_to_tensor(value: Any, dtype: Any = None, dtype_hint: Any = None) -> 
     """A tensor from numbers, strings, lists or an array. One that is given keeps its dtype."""
     try:
         tensor = unwrap(value, dtype_hint if dtype is None else dtype)
-    except DTypeError:
+    except WrongTypeError:
         tensor = unwrap(value, dtype)
     if dtype is not None and tensor.dtype != core_dtype(dtype):
         raise UsageError(

@@ -6,7 +6,7 @@ from functools import partial, reduce
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.program import current_block, outside_blocks
 from teachflow.dialects.tensorflow import _creating
 from teachflow.dialects.tensorflow._shapes import TensorShape, TensorSpec
@@ -129,7 +129,7 @@ def _loosened(values: Any, shapes: Any) -> Any:
 def _require_functions(where: str, **given: Any) -> None:
     for name, function in given.items():
         if not callable(function):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"{where} needs a function as {name}, not a {type(function).__name__}.",
                 "Put `lambda:` before the expression, so that it is not computed yet.",
             )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.dialects.tensorflow._names import publish
 from teachflow_kernels.arrays import TEXT
 
@@ -33,7 +33,7 @@ class DType:
 
     def _limits(self) -> Any:
         if not self.is_numeric:
-            raise DTypeError(f"{self!r} has no smallest or largest value.")
+            raise WrongTypeError(f"{self!r} has no smallest or largest value.")
         return np.finfo(self._core) if self.is_floating else np.iinfo(self._core)
 
     def is_compatible_with(self, other: Any) -> builtins.bool:
@@ -42,7 +42,7 @@ class DType:
     def __eq__(self, other: object) -> builtins.bool:
         try:
             return self is as_dtype(other)
-        except DTypeError:
+        except WrongTypeError:
             return False
 
     def __hash__(self) -> int:
@@ -82,7 +82,7 @@ def as_dtype(type_value: Any) -> DType:
             return string if found.kind in "OSU" else _KNOWN[found]
     except (TypeError, KeyError):
         pass
-    raise DTypeError(
+    raise WrongTypeError(
         f"{type_value!r:.60} is no dtype that teachflow has.",
         "Use tf.float32, tf.int32, tf.bool or tf.string, or another size of float or int.",
     )

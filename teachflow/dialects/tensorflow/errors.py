@@ -3,7 +3,7 @@
 While a function is traced it raises ValueError and TypeError instead, as the core does.
 """
 
-from teachflow.core.errors import DTypeError, OutOfMemoryError, TeachflowError, UsageError
+from teachflow.core.errors import OutOfMemoryError, TeachflowError, UsageError, WrongTypeError
 from teachflow.core.program import current_block
 from teachflow.dialects.tensorflow._names import publish
 from teachflow_kernels.arrays import TEXT
@@ -21,7 +21,7 @@ class InvalidArgumentError(OpError):
     """An op was given values that it cannot work with."""
 
 
-class AddendError(InvalidArgumentError, DTypeError):
+class AddendError(InvalidArgumentError, WrongTypeError):
     """A value cannot take the dtype of the tensor that it is added to."""
 
 
@@ -75,7 +75,7 @@ def _reword(error: TeachflowError) -> None:
         (name, shape, str(dtype).replace(str(TEXT), "string"))
         for name, shape, dtype in error.operands
     ]
-    if isinstance(error, DTypeError) and "Cast" in error.fix:
+    if isinstance(error, WrongTypeError) and "Cast" in error.fix:
         error.fix = "Convert with tf.cast(x, dtype)."
         if any(dtype == "float64" for *_, dtype in error.operands):
             error.fix += " NumPy makes float64, and TensorFlow float32."

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import repeat
 from typing import Any
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.tensorflow._names import publish
 from teachflow.graphs.nests import leaves, refill, sorted_keys
 
@@ -40,7 +40,7 @@ def assert_same_structure(nest1: Any, nest2: Any, check_types: bool = True) -> N
     if not (is_nested(nest1) and is_nested(nest2) and len(nest1) == len(nest2)):
         raise UsageError(problem)
     if check_types and _kind(nest1) != _kind(nest2):
-        raise DTypeError(problem, "Use lists, or tuples, in both.")
+        raise WrongTypeError(problem, "Use lists, or tuples, in both.")
     if isinstance(nest1, dict) and isinstance(nest2, dict) and nest1.keys() != nest2.keys():
         raise UsageError(problem, "Give both the same keys.")
     for pair in zip(_items(nest1), _items(nest2)):

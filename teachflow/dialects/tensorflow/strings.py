@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._names import publish
 from teachflow.dialects.tensorflow._tensor import operation, unwrap, wrap
@@ -24,7 +24,7 @@ def to_number(input: Any, out_type: Any = float32) -> Tensor:
     """The number that each string spells."""
     dtype = core_dtype(out_type)
     if dtype.kind not in "iuf":
-        raise DTypeError(f"to_number makes floats or integers, not {out_type!r}.")
+        raise WrongTypeError(f"to_number makes floats or integers, not {out_type!r}.")
 
     def read(word: bytes) -> Any:
         try:
@@ -64,7 +64,7 @@ def _each(function: Callable[..., Any], dtype: Any, *inputs: Any) -> Tensor:
     texts = [unwrap(x, string) for x in inputs]
     for x in texts:
         if x.dtype != string._core:
-            raise DTypeError(f"tf.strings needs strings, not {x.dtype}.")
+            raise WrongTypeError(f"tf.strings needs strings, not {x.dtype}.")
     return text.each_string(*texts, function=function, dtype=core_dtype(dtype))
 
 

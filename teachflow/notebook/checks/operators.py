@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, ShapeError, UsageError
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.notebook.checks._mindspore import in_mode, ms, numbers
 from teachflow.notebook.exercises import Mistake, call, exercise, expect
 
@@ -46,7 +46,7 @@ def confusion(function: Any) -> str:
     with in_mode():
         try:
             answer = numbers(call(function, *(ms.Tensor(x, ms.int32) for x in (labels, guesses))))
-        except DTypeError as error:
+        except WrongTypeError as error:
             if "got a tuple" not in error.problem:
                 raise
             raise Mistake(

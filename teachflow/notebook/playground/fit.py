@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
 from teachflow.core.tensor import to_array
 from teachflow.notebook.playground.rehearsing import rehearsing
 from teachflow_widgets.drawing import Drawing
@@ -20,7 +20,7 @@ class Fit:
 
     def __init__(self, predict: Callable[[Any], object], x: Any, y: Any) -> None:
         if not callable(predict):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"predict must be a function, not a {type(predict).__name__}.",
                 "Write playground(step, predict, x, y), with no brackets after predict.",
             )

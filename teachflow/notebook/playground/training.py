@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from teachflow.arguments import non_negative
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import to_array
 from teachflow.notebook.playground.rates import Dial, find_dial
 from teachflow.notebook.playground.rehearsing import Snapshot, rehearsing
@@ -92,7 +92,7 @@ class Training:
 def _rate_argument(step: Callable[..., object]) -> inspect.Parameter | None:
     """The step's first argument, if its name says that it takes the rate."""
     if not callable(step):
-        raise DTypeError(
+        raise WrongTypeError(
             f"The playground needs a function that trains once, not a {type(step).__name__}.",
             "Write playground(step), with no brackets after step.",
         )
@@ -104,7 +104,7 @@ def _rate_argument(step: Callable[..., object]) -> inspect.Parameter | None:
     rate = named[0] if named and named[0].name in RATE_NAMES else None
     needed = [a.name for a in named if a.default is a.empty and a is not rate]
     if needed:
-        raise DTypeError(
+        raise WrongTypeError(
             f"The step needs {', '.join(needed)}, but the playground can give it only a first "
             "argument called learning_rate.",
             "Hand it the data yourself: playground(lambda: step(x, y)).",

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 
 _known: dict[np.dtype[Any], "Type"] = {}
@@ -47,7 +47,7 @@ def pytype_to_dtype(obj: Any) -> Type:
             return string if found.kind in "US" else _known[found]
         except (TypeError, KeyError):
             pass
-    raise DTypeError(f"{obj!r:.40} is no dtype.", "Use one such as mindspore.float32.")
+    raise WrongTypeError(f"{obj!r:.40} is no dtype.", "Use one such as mindspore.float32.")
 
 
 def dtype_to_nptype(type_: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, ShapeError, UsageError, suggestion
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, suggestion
 from teachflow.core.session import default_stream
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor
@@ -169,7 +169,7 @@ def initializer(init: Any, shape: Any = None, dtype: Any = float32) -> Tensor:
     elif isinstance(init, int | float | np.number):
         init = Constant(init)
     if not isinstance(init, Initializer):
-        raise DTypeError(
+        raise WrongTypeError(
             f"A {type(init).__name__} is no initializer.",
             "Give a Tensor, a number, a name such as 'normal', or an object such as Normal(0.02).",
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from teachflow.core import tensor as core
-from teachflow.core.errors import DTypeError, ShapeError, UsageError
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.program import current_block, outside_blocks
 from teachflow.core.session import unique_name
@@ -75,14 +75,14 @@ class Parameter(Tensor):
     @requires_grad.setter
     def requires_grad(self, wanted: bool) -> None:
         if not isinstance(wanted, bool):
-            raise DTypeError(f"requires_grad is True or False, not {wanted!r:.40}.")
+            raise WrongTypeError(f"requires_grad is True or False, not {wanted!r:.40}.")
         self._variable.trainable = wanted
         self._variable.store(self._variable.load())
 
     def set_data(self, data: Any) -> Parameter:
         """Take these values, in the dtype that it has now. One number fills it."""
         if not isinstance(data, Tensor | int | float):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"set_data needs a Tensor, not a {type(data).__name__}.",
                 "Write set_data(Tensor(values)).",
             )
@@ -90,7 +90,7 @@ class Parameter(Tensor):
             data if isinstance(data, Tensor) else initializer(data, self.shape, self.dtype)
         )
         if new.dtype.kind == "f" and self._variable.dtype.kind != "f":
-            raise DTypeError(
+            raise WrongTypeError(
                 f"{self.name!r} is {self.dtype}, so it cannot take floats.",
                 "A Parameter keeps its first dtype. Start it from floats: 2.0, and not 2.",
             )
@@ -168,7 +168,7 @@ class ParameterTuple(tuple[Parameter, ...]):
         parameters = tuple(iterable)
         for item in parameters:
             if not isinstance(item, Parameter):
-                raise DTypeError(
+                raise WrongTypeError(
                     f"Parameters are needed here, but one item is a {type(item).__name__}.",
                     "Pass net.trainable_params().",
                 )

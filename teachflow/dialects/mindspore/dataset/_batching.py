@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.arguments import brief, whole_number
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.data.pipeline import Pass, Stage, function_name
 from teachflow.data.stages import Batch
 from teachflow.dialects.mindspore.dataset import _checks, _rows
@@ -71,7 +71,7 @@ def padding(pad_info: Any, columns: list[str]) -> dict[str, tuple[Any, Any]]:
     if not isinstance(pad_info, dict) or not all(
         how is None or (isinstance(how, tuple) and len(how) == 2) for how in pad_info.values()
     ):
-        raise DTypeError(
+        raise WrongTypeError(
             f"pad_info is {brief(pad_info)}.", "Give a dict such as {'text': ([20], 0)}."
         )
     pads = {}

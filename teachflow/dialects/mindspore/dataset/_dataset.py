@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.arguments import brief, whole_number
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.data import stages
 from teachflow.data.pipeline import Stage, function_name
 from teachflow.data.shuffling import Shuffle
@@ -329,7 +329,7 @@ def zip_datasets(datasets: tuple[Dataset, ...]) -> Dataset:
 def _datasets(name: str, given: Any) -> list[Dataset]:
     listed = list(given) if isinstance(given, list | tuple) else [given]
     if not listed or not all(isinstance(dataset, Dataset) for dataset in listed):
-        raise DTypeError(f"{name} needs datasets, but got {brief(given)}.")
+        raise WrongTypeError(f"{name} needs datasets, but got {brief(given)}.")
     return listed
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.arguments import brief, whole_number
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.data.pictures import decode_file, listed
 from teachflow.dialects.mindspore.dataset._sources import SourceDataset
 from teachflow.dialects.surface import refuse_unless_default
@@ -73,7 +73,7 @@ def class_ids(class_indexing: Any, names: Iterable[str]) -> dict[str, int]:
     if not class_indexing:
         return {name: number for number, name in enumerate(sorted(names))}
     if not isinstance(class_indexing, dict) or not all(isinstance(n, str) for n in class_indexing):
-        raise DTypeError(
+        raise WrongTypeError(
             f"class_indexing is {brief(class_indexing)}.",
             "Give a dict from names to numbers: {'cat': 0, 'dog': 1}.",
         )

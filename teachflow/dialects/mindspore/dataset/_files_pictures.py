@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.arguments import brief, one_of
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.data import annotations, pictures
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks
@@ -116,7 +116,7 @@ def _suffixes(extensions: Any) -> tuple[str, ...]:
     if not extensions:
         return pictures.SUFFIXES
     if not isinstance(extensions, list | tuple) or not all(isinstance(e, str) for e in extensions):
-        raise DTypeError(f"extensions is {brief(extensions)}.", "Give a list: ['.jpg'].")
+        raise WrongTypeError(f"extensions is {brief(extensions)}.", "Give a list: ['.jpg'].")
     return tuple(extension.lower() for extension in extensions)
 
 

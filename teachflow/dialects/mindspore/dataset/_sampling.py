@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.arguments import brief, whole_number
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
@@ -41,7 +41,9 @@ class Sampler:
 
     def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
         if not isinstance(self, Iterable):
-            raise DTypeError(f"{type(self).__name__} has no __iter__.", "Yield row numbers in one.")
+            raise WrongTypeError(
+                f"{type(self).__name__} has no __iter__.", "Yield row numbers in one."
+            )
         self.dataset_size = size
         return _row_numbers(islice(self, self.num_samples), size)
 
@@ -167,7 +169,7 @@ def _sampled(sampler: Any) -> Order:
     if isinstance(sampler, Sampler):
         return sampler._order
     if not isinstance(sampler, Iterable):
-        raise DTypeError(
+        raise WrongTypeError(
             f"sampler is {brief(sampler)}.",
             "Give ds.SequentialSampler(), ds.RandomSampler() or a list of row numbers.",
         )
@@ -178,7 +180,7 @@ def _sampled(sampler: Any) -> Order:
 def split_sizes(sizes: Any, total: int) -> list[int]:
     """The number of rows in each part, from whole numbers or from shares of 1."""
     if not isinstance(sizes, list) or not sizes:
-        raise DTypeError(f"sizes is {brief(sizes)}.", "Give a list, such as [0.8, 0.2].")
+        raise WrongTypeError(f"sizes is {brief(sizes)}.", "Give a list, such as [0.8, 0.2].")
     counts = sizes
     if all(isinstance(size, float) for size in sizes):
         if not abs(sum(sizes) - 1) < 1e-5:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.arguments import brief
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.data.pipeline import Stage
 from teachflow.data.stages import Source
 from teachflow.dialects.mindspore._names import publish
@@ -83,7 +83,7 @@ class NumpySlicesDataset(SourceDataset):
         shard_id: int | None = None,
     ) -> None:
         if not isinstance(data, list | tuple | dict | np.ndarray):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"NumpySlicesDataset cannot slice a {type(data).__name__}.",
                 "Give a NumPy array or a list, or a tuple or a dict of those.",
             )
@@ -138,7 +138,7 @@ class GeneratorDataset(SourceDataset):
             self._number_rows(columns, len(source), partial(_row_at, row_of, source), *sampling)
             return
         if not callable(source) and not isinstance(source, Iterable):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"GeneratorDataset cannot read a {kind.__name__}.",
                 "Give a generator function, an iterable, or an object like a list.",
             )

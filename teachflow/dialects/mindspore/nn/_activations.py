@@ -4,7 +4,7 @@ from numbers import Real
 from typing import Any
 
 from teachflow.arguments import one_of
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.nn._layer import Layer
 from teachflow.dialects.mindspore.ops import functional as F
@@ -103,7 +103,7 @@ class Dropout(Layer):
         super().__init__()
         self.keep_prob, self.p, self._shown = keep_prob, p, ("keep_prob" if p is None else "p",)
         if not isinstance(keep_prob if p is None else p, Real):
-            raise DTypeError(f"Dropout cannot have {self.extend_repr()}.", "Give it a number.")
+            raise WrongTypeError(f"Dropout cannot have {self.extend_repr()}.", "Give it a number.")
         self._rate = 1 - keep_prob if p is None else p
         if not 0 <= self._rate < 1:
             raise UsageError(
@@ -126,7 +126,7 @@ def get_activation(name: Any) -> Any:
     if isinstance(name, str):
         return _BY_NAME[one_of("activation", name, _BY_NAME)]()
     if isinstance(name, type) or not (name is None or callable(name)):
-        raise DTypeError(f"{name!r:.60} is no activation.", "Write 'relu' or nn.ReLU().")
+        raise WrongTypeError(f"{name!r:.60} is no activation.", "Write 'relu' or nn.ReLU().")
     return name
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any
 
-from teachflow.core.errors import DTypeError, OutOfRangeError
+from teachflow.core.errors import OutOfRangeError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.nn.cell import Cell
 
@@ -23,7 +23,7 @@ class _Row(Cell):
 
     def _checked_cell(self, cell: Any) -> Cell:
         if not isinstance(cell, Cell):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"A {type(self).__name__} holds Cells, not {cell!r:.60}.",
                 "Give instances of layers, such as nn.ReLU().",
             )

@@ -4,7 +4,7 @@ from typing import Any
 
 from teachflow import ops
 from teachflow.arguments import one_of, whole_number
-from teachflow.core.errors import DTypeError, ShapeError, UsageError
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import as_type, unwrap
@@ -38,7 +38,7 @@ class _Recurrent(Layer):
         if not 0 <= dropout < 1:
             raise UsageError(f"dropout is a share from 0 up to 1, not {dropout}.")
         if not all(isinstance(flag, bool) for flag in (has_bias, batch_first, bidirectional)):
-            raise DTypeError(
+            raise WrongTypeError(
                 "has_bias, batch_first and bidirectional are True or False.",
                 "Give the settings after num_layers by name, as in batch_first=True.",
             )

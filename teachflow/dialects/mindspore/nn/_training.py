@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.dialects.mindspore._gradients import _Recorded
 from teachflow.dialects.mindspore._parallel import get_auto_parallel_context, is_data_parallel
 from teachflow.dialects.mindspore._tensor import Tensor
@@ -22,7 +22,7 @@ class WithLossCell(Cell):
         super().__init__(auto_prefix=False)
         for part in (backbone, loss_fn):
             if isinstance(part, type):
-                raise DTypeError(
+                raise WrongTypeError(
                     f"{part.__name__} is a class, but an instance is needed here.",
                     f"Add the brackets: {part.__name__}().",
                 )
@@ -63,7 +63,7 @@ class TrainOneStepCell(Cell):
     ) -> None:
         super().__init__(auto_prefix=False)
         if not isinstance(network, Cell) or not isinstance(optimizer, Optimizer):
-            raise DTypeError(
+            raise WrongTypeError(
                 "Training needs a Cell that returns the loss, and then an optimizer.",
                 "Write TrainOneStepCell(WithLossCell(net, loss), nn.SGD(net.trainable_params())).",
             )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Self
 
 from teachflow.core import tensor as core
-from teachflow.core.errors import DTypeError, UnsupportedName, UsageError
+from teachflow.core.errors import UnsupportedName, UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.program import current_block, open_blocks
 from teachflow.core.source import OUR_PACKAGES
@@ -88,7 +88,7 @@ class Cell:
         name = type(self).__name__
         fed = [i for i, x in enumerate(inputs) if isinstance(x, Tensor)]
         if len(inspect.signature(self.bprop).parameters) not in (1, len(inputs) + 2):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"{name}.bprop must take the {len(inputs)} inputs of construct, then out and dout."
             )
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from teachflow.arguments import non_negative, whole_number
-from teachflow.core.errors import DTypeError, ShapeError, UsageError, suggestion
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, suggestion
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.surface import refuse_unless_default
@@ -49,7 +49,9 @@ class Metric:
 
     def _convert_data(self, data: Any) -> Any:
         if not isinstance(data, Tensor | list | np.ndarray):
-            raise DTypeError(f"A metric takes Tensors, lists or arrays, not {type(data).__name__}.")
+            raise WrongTypeError(
+                f"A metric takes Tensors, lists or arrays, not {type(data).__name__}."
+            )
         return data.asnumpy() if isinstance(data, Tensor) else np.asarray(data)
 
 
@@ -114,7 +116,9 @@ class Accuracy(_Summed):
 
     def __init__(self, eval_type: str = "classification") -> None:
         if eval_type not in ("classification", "multilabel"):
-            raise DTypeError(f"eval_type is 'classification' or 'multilabel', not {eval_type!r}.")
+            raise WrongTypeError(
+                f"eval_type is 'classification' or 'multilabel', not {eval_type!r}."
+            )
         super().__init__()
         self._multilabel = eval_type == "multilabel"
 

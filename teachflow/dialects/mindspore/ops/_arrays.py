@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError, ShapeError, UsageError
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import as_type, operation, promoted, unwrap
 from teachflow.dialects.mindspore.common.dtype import Type, float32, int64, pytype_to_dtype
@@ -300,7 +300,7 @@ def one_hot(
     """For each label, `depth` times `off_value`, with `on_value` at the label."""
     labels = unwrap(indices)
     if labels.dtype.kind not in "iu":
-        raise DTypeError("one_hot needs whole numbers.", "Use labels.astype(mindspore.int32).")
+        raise WrongTypeError("one_hot needs whole numbers.", "Use labels.astype(mindspore.int32).")
     hot = ops.one_hot(labels, plain(depth), "int32", allow_out_of_range=True) == 1
     return composites.move_axis(ops.where(hot, *promoted(on_value, off_value)), -1, axis)
 

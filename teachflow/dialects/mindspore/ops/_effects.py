@@ -4,7 +4,7 @@ from typing import Any
 
 from teachflow import ops
 from teachflow.core import tensor as core
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.dialects.mindspore._compiling import print_on_each_run
 from teachflow.dialects.mindspore._tensor import Function, Tensor, operation, promoted, unwrap
@@ -19,7 +19,7 @@ def updating(function: Function, title: str) -> Function:
 
     def call(variable: Any, *args: Any, **kwargs: Any) -> Any:
         if not isinstance(variable, Tensor):
-            raise DTypeError(f"{title} changes a Parameter, not a {type(variable).__name__}.")
+            raise WrongTypeError(f"{title} changes a Parameter, not a {type(variable).__name__}.")
         trained = isinstance(variable, Parameter) and variable.requires_grad
         with within(phase="update") if trained else within():
             return plain(variable, *args, **kwargs)

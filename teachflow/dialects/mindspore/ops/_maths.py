@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError, ShapeError, UsageError
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import (
     Function,
@@ -111,7 +111,7 @@ erf, reciprocal = _of_floats("erf", functions.erf), _of_floats("reciprocal", lam
 
 def tensors_in(values: Any, asker: str) -> list[Tensor]:
     if not isinstance(values, list | tuple) or not values:
-        raise DTypeError(f"{asker} needs its tensors in one tuple.", f"Write {asker}((a, b)).")
+        raise WrongTypeError(f"{asker} needs its tensors in one tuple.", f"Write {asker}((a, b)).")
     return promoted(*values)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import (
     Function,
@@ -47,7 +47,7 @@ def mean(x: Any, axis: Any = None, keep_dims: bool = False) -> Tensor:
     """The average along `axis`, or of all elements. That of integers loses its fraction."""
     values = unwrap(x)
     if values.dtype.kind == "b":
-        raise DTypeError(
+        raise WrongTypeError(
             "MindSpore takes no mean of booleans.",
             "For the share that is True, write x.astype(mindspore.float32).mean().",
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._gradients import GradOperation
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Function, Tensor
@@ -59,7 +59,7 @@ class HyperMap:
         if not all(isinstance(value, tuple | list) for value in values):
             return function(*values)
         if len(set(map(len, values))) != 1:
-            raise DTypeError(f"HyperMap needs equal lengths, not {list(map(len, values))}.")
+            raise WrongTypeError(f"HyperMap needs equal lengths, not {list(map(len, values))}.")
         order = -1 if self.reverse else 1
         results = [self._map(function, *items) for items in list(zip(*values))[::order]][::order]
         return results if isinstance(values[0], list) else tuple(results)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Self, dataclass_transform
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.dialects.mindspore import _instances
 from teachflow.dialects.mindspore._tensor import Function, operation
 from teachflow.graphs.nests import leaves
@@ -26,7 +26,7 @@ class Primitive:
         return super().__new__(cls)
 
     def __call__(self, *inputs: Any, **keywords: Any) -> Any:
-        raise DTypeError(
+        raise WrongTypeError(
             "teachflow has no kernel for a Primitive of your own.",
             "Write a Cell with a bprop, or use teachflow.define_op.",
         )

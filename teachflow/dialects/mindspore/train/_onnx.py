@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, NoValueError, UsageError
+from teachflow.core.errors import NoValueError, UsageError, WrongTypeError
 from teachflow.core.plan import Plan
 from teachflow.core.pruning import needed_for
 from teachflow.core.tensor import Spec
@@ -29,7 +29,7 @@ def export(net: Cell, *inputs: Any, file_name: AnyPath, file_format: str) -> Non
             f"teachflow does not export to {file_format!r:.40}.", "Write file_format='ONNX'."
         )
     if not isinstance(net, Cell) or not inputs or not all(isinstance(x, Tensor) for x in inputs):
-        raise DTypeError(
+        raise WrongTypeError(
             "export needs a Cell, and then a Tensor as an example of each of its inputs.",
             "Write export(net, Tensor(pictures), file_name='net', file_format='ONNX').",
         )

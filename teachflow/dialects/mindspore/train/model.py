@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from teachflow.arguments import whole_number
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore import _outputs, nn
 from teachflow.dialects.mindspore._names import missing_attribute, publish
 from teachflow.dialects.mindspore._parallel import is_data_parallel
@@ -44,7 +44,7 @@ class Model:
     ) -> None:
         refuse_unless_default("Model", amp_level=(amp_level, "O0"), boost_level=(boost_level, "O0"))
         if not isinstance(network, Cell) or isinstance(loss_fn, type | nn.Optimizer):
-            raise DTypeError(
+            raise WrongTypeError(
                 "Model takes a Cell, a loss and an optimizer, in that order, and each an instance.",
                 "Write Model(Net(), nn.MSELoss(), optimizer), with the brackets.",
             )
@@ -197,7 +197,7 @@ class Model:
 
     def _size(self, dataset: Any) -> int:
         if not hasattr(dataset, "create_tuple_iterator"):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"A Model reads a dataset, not a {type(dataset).__name__}.",
                 "Write NumpySlicesDataset((x, y)).batch(32).",
             )
@@ -215,7 +215,7 @@ class Model:
         given = list(callbacks) if isinstance(callbacks, list | tuple) else [callbacks]
         listening = [callback for callback in given if callback is not None]
         if not all(isinstance(callback, Callback) for callback in listening):
-            raise DTypeError(
+            raise WrongTypeError(
                 "Each callback must be an instance of Callback.",
                 "Write callbacks=[LossMonitor()], with the brackets.",
             )
@@ -260,7 +260,7 @@ def _by_name(metrics: Any) -> dict[str, Metric]:
         return {name: get_metric_fn(name) for name in sorted(metrics or (), key=str)}
     if isinstance(metrics, Mapping) and all(isinstance(m, Metric) for m in metrics.values()):
         return dict(metrics)
-    raise DTypeError(
+    raise WrongTypeError(
         "metrics is a set of names, or a dict from names to instances of Metric.",
         "Write metrics={'accuracy'}, or metrics={'accuracy': Accuracy()}.",
     )

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from teachflow import ops
 from teachflow.core import tensor as core
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor, promoted, unwrap
 from teachflow.dialects.mindspore.common.parameter import Parameter
@@ -159,7 +159,7 @@ def export(
 
 def _cells_of(network: Any) -> list[Cell]:
     if not isinstance(network, Cell):
-        raise DTypeError(
+        raise WrongTypeError(
             f"Quantizing needs a Cell, not a {type(network).__name__}.",
             "Pass the network itself, and not its class or its Model.",
         )
@@ -174,7 +174,7 @@ def _settings(*given: Any) -> list[_Settings]:
         if type(delay) is not int or delay < 0:
             raise UsageError(f"quant_delay is {delay!r:.40}.", "Give a number of steps, from 0 up.")
         if not all(isinstance(switch, bool) for switch in switches):
-            raise DTypeError("per_channel, symmetric and narrow_range are True or False.")
+            raise WrongTypeError("per_channel, symmetric and narrow_range are True or False.")
     if for_inputs.per_channel:
         raise UsageError(
             "Only weights can have a range for each channel.", "Write per_channel=(True, False)."

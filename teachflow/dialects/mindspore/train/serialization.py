@@ -13,7 +13,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.source import user_source
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor
@@ -46,7 +46,7 @@ def save_checkpoint(
     values = {}
     for name, value in [*chosen, *(append_dict or {}).items()]:
         if not isinstance(name, str) or not isinstance(value, Tensor | str | int | float):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"A checkpoint cannot hold a {type(value).__name__} named {name!r:.60}.",
                 "Name each value with a string, and give a Tensor, a number or a string.",
             )
@@ -78,7 +78,7 @@ def _named(things: Any) -> list[tuple[str, Any]]:
             return [(parameter.name, parameter) for parameter in things]
         if all(isinstance(item, dict) and {"name", "data"} <= set(item) for item in things):
             return [(item["name"], item["data"]) for item in things]
-    raise DTypeError(
+    raise WrongTypeError(
         f"save_checkpoint cannot save this {type(things).__name__}.",
         "Give the network first, or a list or a dict of Parameters, and then the file's name.",
     )
@@ -125,7 +125,7 @@ def load_param_into_net(
     If a value does not fit, none is loaded. Without `strict_load`, a float fits any size of float.
     """
     if not isinstance(net, Cell) or not isinstance(parameter_dict, Mapping):
-        raise DTypeError(
+        raise WrongTypeError(
             "load_param_into_net takes a Cell, and then a dict of Parameters.",
             "Write load_param_into_net(net, load_checkpoint('net.ckpt')).",
         )
@@ -158,7 +158,9 @@ def _extra_prefix(names: set[str], saved: Mapping[str, Any]) -> str:
 
 def _require_fit(parameter: Parameter, value: Any, strict: bool) -> None:
     if not isinstance(value, Tensor):
-        raise DTypeError(f"{quoted(parameter.name)} is a {type(value).__name__}, not a Parameter.")
+        raise WrongTypeError(
+            f"{quoted(parameter.name)} is a {type(value).__name__}, not a Parameter."
+        )
     ours, theirs = parameter.dtype.dtype, value.dtype.dtype
     if value.shape != parameter.shape or (ours != theirs if strict else ours.kind != theirs.kind):
         raise FileError(

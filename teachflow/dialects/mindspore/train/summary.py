@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from teachflow.arguments import whole_number
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.ops._summaries import waiting
 from teachflow.dialects.surface import refuse_unless_default, warn
@@ -71,7 +71,7 @@ class SummaryRecord:
         self._require_open()
         refuse_unless_default("SummaryRecord.record", train_network=(train_network, None))
         if plugin_filter is not None and not callable(plugin_filter):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"plugin_filter is a function, not {plugin_filter!r:.40}.",
                 "Write plugin_filter=lambda kind: kind == 'scalar'.",
             )

@@ -15,10 +15,10 @@ from typing import Any
 
 from teachflow import ops
 from teachflow.core.errors import (
-    DTypeError,
     ShapeError,
     TeachflowError,
     UsageError,
+    WrongTypeError,
     explained,
     suggestion,
 )
@@ -220,7 +220,7 @@ def checked_variables(where: str, value: Any) -> list[Variable]:
     items = list(value) if isinstance(value, list | tuple) and value else [value]
     for item in items:
         if not isinstance(item, Variable):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"{where} needs a Variable, not {type(item).__name__}.",
                 "Wrap it with fluid.dygraph.to_variable."
                 if _program.in_dygraph_mode()
@@ -234,7 +234,7 @@ def _refuse_variables_in(where: str, attrs: Mapping[str, Any]) -> None:
         if any(
             isinstance(v, Variable) for v in (value if isinstance(value, list | tuple) else [value])
         ):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"In teachflow, the {name} of {where} must be plain numbers, not a Variable.",
                 "Use x.shape, in which a size that is not known yet is -1.",
             )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.tensor import to_dtype
 
 
@@ -40,7 +40,7 @@ def numpy_dtype(dtype: Any) -> np.dtype[Any]:
     """From a VarType, its number, or anything that NumPy understands."""
     known = _NUMPY.get(dtype) if isinstance(dtype, int) else to_dtype(dtype)
     if known not in _FLUID:
-        raise DTypeError(f"Fluid has no dtype {dtype!r}.", "Use 'float32', 'int64' or 'bool'.")
+        raise WrongTypeError(f"Fluid has no dtype {dtype!r}.", "Use 'float32', 'int64' or 'bool'.")
     return np.dtype(known)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from teachflow.core.autodiff import backward, nodes_before, seed_gradient
-from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text, suggestion
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text, suggestion
 from teachflow.core.history import tracking
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._results import Result
@@ -115,7 +115,7 @@ class EagerParameter(EagerVariable, Parameter):
 def restore(variables: Mapping[str, Any], values: Mapping[str, Any]) -> None:
     """Give each variable the value under its key. All are checked before any changes."""
     if not isinstance(values, Mapping):
-        raise DTypeError(
+        raise WrongTypeError(
             f"set_dict needs a dict, but got a {type(values).__name__}.",
             "load_dygraph returns two: write `state, _ = fluid.load_dygraph(path)`.",
         )

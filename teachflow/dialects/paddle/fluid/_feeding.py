@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.feeding import as_feed, check_feed
 from teachflow.core.tensor import to_array
 from teachflow.dialects.paddle.fluid import lod_tensor
@@ -46,7 +46,7 @@ def _array(name: str, value: Any) -> Array:
     if isinstance(value, lod_tensor.LoDTensor) and value._array is not None:
         return value._array
     if isinstance(value, list | tuple):
-        raise DTypeError(
+        raise WrongTypeError(
             f"The input {name!r} was fed a {type(value).__name__}.",
             "Make it an array, with np.array(..., dtype=...), or use a DataFeeder.",
         )

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from teachflow.core import program as core
-from teachflow.core.errors import DTypeError, UsageError, suggestion
+from teachflow.core.errors import UsageError, WrongTypeError, suggestion
 from teachflow.core.pruning import keeping, needed_for
 from teachflow.core.session import on_reset
 from teachflow.dialects.paddle._names import missing_attribute, publish
@@ -204,7 +204,9 @@ def program_guard(
     """Make these the default programs inside."""
     startup = startup_program or _defaults.startup
     if not isinstance(main_program, Program) or not isinstance(startup, Program):
-        raise DTypeError("program_guard needs Programs.", "Write fluid.Program(), with brackets.")
+        raise WrongTypeError(
+            "program_guard needs Programs.", "Write fluid.Program(), with brackets."
+        )
     return switched(main=main_program, startup=startup)
 
 

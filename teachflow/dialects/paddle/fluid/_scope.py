@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.session import on_reset
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
@@ -49,7 +49,7 @@ def global_scope() -> Scope:
 def scope_guard(scope: Scope) -> Iterator[None]:
     """Make this the global scope inside."""
     if not isinstance(scope, Scope):
-        raise DTypeError(f"Expected a Scope, but got {scope!r:.60}.", "Write fluid.Scope().")
+        raise WrongTypeError(f"Expected a Scope, but got {scope!r:.60}.", "Write fluid.Scope().")
     _scopes.append(scope)
     try:
         yield

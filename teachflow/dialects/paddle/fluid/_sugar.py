@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.op import Op
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid import _builder, unique_name
@@ -42,7 +42,7 @@ def arithmetic(kind: str, left: Any, right: Any) -> Variable:
             forms["div"] = (1 / n, 0.0)
         if kind in forms:
             if x._cell.dtype.kind != "f" and not n.is_integer():
-                raise DTypeError(
+                raise WrongTypeError(
                     f"{x.name!r} holds integers, so it cannot be combined with {number}.",
                     "Cast it to float32 first.",
                 )
@@ -114,7 +114,7 @@ def _bounds(item: Any) -> tuple[Any, Any, Any]:
         start, stop = item.start, item.stop
         return first if start is None else start, last if stop is None else stop, item.step or 1
     if not isinstance(item, Integral):
-        raise DTypeError(
+        raise WrongTypeError(
             f"A Variable is indexed by whole numbers and slices, not by a {type(item).__name__}.",
             "To pick rows by a tensor, use fluid.layers.gather.",
         )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.op import Op
 from teachflow.core.source import user_source
 from teachflow.core.tensor import Spec, Tensor
@@ -135,7 +135,7 @@ class Variable:
 
     def __iter__(self) -> Any:
         if self.shape[0] < 0:
-            raise DTypeError(f"{self.name!r} has an unknown number of rows to loop over.")
+            raise WrongTypeError(f"{self.name!r} has an unknown number of rows to loop over.")
         return (self[row] for row in range(self.shape[0]))
 
     def numpy(self) -> Any:

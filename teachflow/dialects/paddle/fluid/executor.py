@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from typing import Any
 
 from teachflow.core import executor as core
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.place import Place
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle._results import Result
@@ -50,7 +50,7 @@ class Executor:
         program = default_main_program() if program is None else program
         program = program._program if isinstance(program, CompiledProgram) else program
         if not isinstance(program, Program):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"run needs a Program first, but got a {type(program).__name__}.",
                 "Write fluid.default_main_program(), with brackets, or name the argument: feed=...",
             )
@@ -80,7 +80,7 @@ def _flat(fetch_list: Any) -> list[Any]:
 
 def _find(program: Program, item: Any) -> Variable:
     if not isinstance(item, (Variable, str)):
-        raise DTypeError(
+        raise WrongTypeError(
             f"fetch_list takes Variables or their names, not a {type(item).__name__}.",
             "Has a fetched result overwritten the Variable? Give the result another Python name.",
         )

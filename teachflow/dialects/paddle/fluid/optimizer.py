@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.arguments import non_negative
-from teachflow.core.errors import DTypeError, ShapeError, UsageError
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
 from teachflow.core.tensor import Spec, Tensor
@@ -55,16 +55,22 @@ class Optimizer:
         if not isinstance(learning_rate, Variable | EagerSchedule):
             non_negative("learning_rate", learning_rate)
         if not isinstance(regularization, WeightDecayRegularizer | None):
-            raise DTypeError("regularization needs, for example, fluid.regularizer.L2Decay(0.01).")
+            raise WrongTypeError(
+                "regularization needs, for example, fluid.regularizer.L2Decay(0.01)."
+            )
         if not isinstance(grad_clip, GradientClipBase | None):
-            raise DTypeError("grad_clip needs, for example, fluid.clip.GradientClipByNorm(1.0).")
+            raise WrongTypeError(
+                "grad_clip needs, for example, fluid.clip.GradientClipByNorm(1.0)."
+            )
         if _program.in_dygraph_mode() and parameter_list is None:
             raise UsageError(
                 "In dygraph mode an optimizer must be told what to train.",
                 "Pass parameter_list=model.parameters().",
             )
         if callable(parameter_list):
-            raise DTypeError("parameter_list needs a list.", "Write model.parameters(), with ().")
+            raise WrongTypeError(
+                "parameter_list needs a list.", "Write model.parameters(), with ()."
+            )
         self._rule, self._learning_rate = rule, learning_rate
         self._parameters = None if parameter_list is None else list(parameter_list)
         self.regularization, self._grad_clip = regularization, grad_clip

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.fluid.initializer import Initializer
 from teachflow.dialects.paddle.fluid.regularizer import WeightDecayRegularizer
@@ -24,9 +24,9 @@ class ParamAttr:
 
     def __post_init__(self) -> None:
         if not isinstance(self.regularizer, WeightDecayRegularizer | None):
-            raise DTypeError("regularizer needs, for example, fluid.regularizer.L2Decay(0.01).")
+            raise WrongTypeError("regularizer needs, for example, fluid.regularizer.L2Decay(0.01).")
         if not isinstance(self.initializer, Initializer | None):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"{self.initializer!r:.60} is no initializer.",
                 "Make one, with brackets: fluid.initializer.Constant(0.5).",
             )
@@ -41,7 +41,7 @@ def to_param_attr(attr: Any) -> ParamAttr:
     for field, kind in shorthands.items():
         if isinstance(attr, kind):
             return ParamAttr(**{field: attr})  # type: ignore[arg-type]
-    raise DTypeError(f"{attr!r:.60} cannot describe a parameter.", "Use fluid.ParamAttr(...).")
+    raise WrongTypeError(f"{attr!r:.60} cannot describe a parameter.", "Use fluid.ParamAttr(...).")
 
 
 publish(globals())

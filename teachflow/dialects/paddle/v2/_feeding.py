@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, OutOfRangeError, ShapeError, UsageError
+from teachflow.core.errors import OutOfRangeError, ShapeError, UsageError, WrongTypeError
 from teachflow.dialects.paddle.v2._graph import Layer
 from teachflow.dialects.paddle.v2._network import Network
 
@@ -76,7 +76,7 @@ def _entry(sample: Any, column: int, layer: Layer) -> Any:
 
 def _tokens(sequence: Any, layer: Layer) -> list[Any]:
     if isinstance(sequence, str) or not isinstance(sequence, Iterable):
-        raise DTypeError(f"{layer.name!r} takes a list, but got {_brief(sequence)}.", _BATCHES)
+        raise WrongTypeError(f"{layer.name!r} takes a list, but got {_brief(sequence)}.", _BATCHES)
     if not (tokens := list(sequence)):
         raise UsageError(f"{layer.name!r} got an empty sequence.", "Leave that sample out.")
     return tokens
@@ -85,7 +85,7 @@ def _tokens(sequence: Any, layer: Layer) -> list[Any]:
 def _ids(items: list[Any], layer: Layer) -> Any:
     array = _numbers(items, 1, "iub")
     if array is None:
-        raise DTypeError(
+        raise WrongTypeError(
             f"{layer.name!r} takes whole numbers, but got {_brief(_first_bad(items, 1, 'iub'))}.",
             "Look each word or class up in a dictionary, and feed its id.",
         )

@@ -13,7 +13,7 @@ from importlib import import_module
 from itertools import count
 from typing import Any
 
-from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
 from teachflow.core.op import Op
 from teachflow.core.program import Program, input, next_serial
 from teachflow.core.session import on_reset
@@ -87,7 +87,9 @@ def new_name(name: str | None, stem: str) -> str:
         names = (f"__{stem}_{number}__" for number in count())
         return next(new for new in names if not any(old.startswith(new) for old in layers))
     if not isinstance(name, str):
-        raise DTypeError(f"A layer's name is a string, not {name!r:.40}.", "Pass it by keyword.")
+        raise WrongTypeError(
+            f"A layer's name is a string, not {name!r:.40}.", "Pass it by keyword."
+        )
     return name
 
 
@@ -125,7 +127,7 @@ def all_or_none() -> Iterator[None]:
 
 def as_layer(where: str, thing: Any) -> Layer:
     if not isinstance(thing, Layer):
-        raise DTypeError(
+        raise WrongTypeError(
             f"{where} needs a layer, but got a {type(thing).__name__}.",
             "Pass what a paddle.layer function returned. Data comes later, from a reader.",
         )
@@ -142,7 +144,7 @@ def as_list(where: str, things: Any) -> list[Any]:
 def vectors(where: str, thing: Any) -> Layer:
     layer = as_layer(where, thing)
     if layer.is_id:
-        raise DTypeError(
+        raise WrongTypeError(
             f"{where} needs vectors, but {layer.name!r} holds ids.",
             "Turn ids into vectors with paddle.layer.embedding.",
         )
@@ -152,7 +154,7 @@ def vectors(where: str, thing: Any) -> Layer:
 def ids(where: str, thing: Any) -> Layer:
     layer = as_layer(where, thing)
     if not layer.is_id:
-        raise DTypeError(
+        raise WrongTypeError(
             f"{where} needs ids, but {layer.name!r} holds vectors.",
             "Give it a data layer of type integer_value or integer_value_sequence.",
         )

@@ -17,7 +17,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.dialects.paddle.v2._weights import Weight
 from teachflow.dialects.paddle.v2.attr import Param
 from teachflow.files.messages import message_classes
@@ -65,7 +65,7 @@ def _binary(file: Any, able: str, mode: str) -> Any:
     file = getattr(file, "buffer", file)  # Python 2 made no difference between "w" and "wb"
     is_binary = hasattr(file, able) and not isinstance(file, io.TextIOBase)
     if not is_binary or file.closed or not getattr(file, able)():
-        raise DTypeError(
+        raise WrongTypeError(
             f"A tar needs a path, or a {able} file that is open, but got {file!r:.80}.",
             f"Give the path, or use it inside `with open(path, {mode!r}) as file:`.",
         )

@@ -4,7 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.program import outside_blocks
 from teachflow.dialects.paddle.v2._flags import flags
 from teachflow.dialects.paddle.v2.attr import Param
@@ -53,7 +53,7 @@ def given(argument: str, value: Any, kind: type, default: Any) -> Any:
     if not isinstance(value, kind | None):
         module = kind.__module__.rpartition(".")[2]
         shown = f"the class {value.__name__}" if isinstance(value, type) else f"{value!r:.40}"
-        raise DTypeError(
+        raise WrongTypeError(
             f"{argument} takes an object from paddle.{module}, not {shown}.",
             f"Write it with its brackets, as in paddle.{module}.{type(default).__name__}().",
         )

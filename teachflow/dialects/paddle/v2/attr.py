@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from teachflow.arguments import non_negative
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.surface import refuse_unless_default
 
@@ -38,12 +38,12 @@ class Param:
             update_hooks=(self.update_hooks, None),
         )
         if not isinstance(self.name, str | None):
-            raise DTypeError(f"A parameter's name is a string, not {self.name!r:.40}.")
+            raise WrongTypeError(f"A parameter's name is a string, not {self.name!r:.40}.")
         rates = ["l2_rate", "learning_rate", "momentum", "gradient_clipping_threshold"]
         for key in ["initial_std", *rates]:
             non_negative(key, getattr(self, key) or 0)
         if self.initializer is not None and not callable(self.initializer):
-            raise DTypeError(
+            raise WrongTypeError(
                 "initializer takes a function, from the parameter's name to an array.",
                 "Write initializer=lambda name: array.",
             )

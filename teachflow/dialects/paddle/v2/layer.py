@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from teachflow import ops
 from teachflow.arguments import whole_number
-from teachflow.core.errors import DTypeError, ShapeError, UsageError
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.v2._costs import classification_cost, square_error_cost
@@ -35,7 +35,7 @@ __all__ = [
 def data(name: str, type: InputType, height: int | None = None, width: int | None = None) -> Layer:
     """Where one entry of each sample comes in. A picture that is not square gives its sides."""
     if not isinstance(type, InputType):
-        raise DTypeError(
+        raise WrongTypeError(
             f"type takes an object from paddle.data_type, not {type!r:.40}.",
             "Write, for example, type=paddle.data_type.dense_vector(13).",
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, ShapeError, UsageError, suggestion
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, suggestion
 from teachflow.core.tensor import to_array
 from teachflow.core.variable import Parameter
 from teachflow.dialects.paddle._names import missing_attribute, publish
@@ -121,7 +121,7 @@ _SAME_NETWORK = (
 def variables_for(network: Network, parameters: Any) -> dict[str, Parameter]:
     """The variables that a network needs, once it is sure that they all fit."""
     if not isinstance(parameters, Parameters):
-        raise DTypeError(
+        raise WrongTypeError(
             f"Expected Parameters, but got a {type(parameters).__name__}.",
             "Make them with paddle.parameters.create(cost), or Parameters.from_tar(file).",
         )

@@ -5,7 +5,7 @@ import os
 import sys
 from typing import Any
 
-from teachflow.core.errors import DTypeError, UsageError, suggestion
+from teachflow.core.errors import UsageError, WrongTypeError, suggestion
 from teachflow.dialects.paddle._names import publish
 from teachflow.files.reading import AnyPath, to_path
 from teachflow.files.writing import write_file
@@ -26,7 +26,7 @@ class Ploter:
         try:
             self._curves[title].append((float(step), float(value)))
         except (TypeError, ValueError):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"A point is two numbers, not {step!r:.40} and {value!r:.40}.",
                 "Pass event.cost, or one value from event.metrics.",
             ) from None

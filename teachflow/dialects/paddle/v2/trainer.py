@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.arguments import whole_number
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.executor import execute
 from teachflow.core.program import Program
 from teachflow.core.tensor import Tensor
@@ -42,7 +42,7 @@ class SGD:
     ) -> None:
         refuse_unless_default("trainer.SGD", is_local=(is_local, True))
         if not isinstance(update_equation, Optimizer):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"update_equation takes an optimizer, not {update_equation!r:.60}.",
                 "Write, for example, paddle.optimizer.Adam(learning_rate=1e-3).",
             )
@@ -77,7 +77,7 @@ class SGD:
     ) -> None:
         """Take a step for each batch of the reader, `num_passes` times over."""
         if event_handler is not None and not callable(event_handler):
-            raise DTypeError("event_handler takes a function.", "Pass it without calling it.")
+            raise WrongTypeError("event_handler takes a function.", "Pass it without calling it.")
         tell, feeder = event_handler or (lambda event: None), Feeder(self._network, feeding)
         passes, samples = whole_number("num_passes", num_passes), 0
         average = self._optimizer.model_average
@@ -165,12 +165,14 @@ def _cost(thing: Any) -> Layer:
 
 def _batches(reader: Any) -> Iterator[Any]:
     if not callable(reader):
-        raise DTypeError(
+        raise WrongTypeError(
             f"A reader is a function that yields batches, not a {type(reader).__name__}.",
             "Pass paddle.batch(reader, batch_size) itself, without calling it.",
         )
     if (batches := reader()) is None:
-        raise DTypeError("The reader returned None.", "Make it yield its batches, or return them.")
+        raise WrongTypeError(
+            "The reader returned None.", "Make it yield its batches, or return them."
+        )
     is_empty = True
     for batch in batches:
         is_empty = False

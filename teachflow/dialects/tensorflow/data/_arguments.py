@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._tensor import unwrap
 from teachflow.dialects.tensorflow.errors import InvalidArgumentError
@@ -13,7 +13,7 @@ def whole(value: Any, name: str) -> Tensor:
     """The core Tensor for one whole number, which may be symbolic."""
     tensor = None if value is None or callable(value) else unwrap(value)
     if tensor is None or tensor.shape or tensor.dtype.kind not in "iu":
-        raise DTypeError(
+        raise WrongTypeError(
             f"{name} must be one whole number, not {' '.join(repr(value).split()):.60}.",
             "Round it with int(...), or divide with //.",
         )
@@ -29,7 +29,7 @@ def positive(number: Array, name: str) -> int:
 def check_name(name: Any, fix: str = "Leave it out.") -> None:
     """One argument too many lands in `name`, where it would be lost without a word."""
     if not isinstance(name, str | None):
-        raise DTypeError(
+        raise WrongTypeError(
             f"The last argument is taken as `name`, but is no string: {type(name).__name__}.", fix
         )
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, ShapeError, UsageError, shape_text
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
 from teachflow.data.stages import Join, Source
 from teachflow.dialects.tensorflow._shapes import TensorShape, TensorSpec
 from teachflow.dialects.tensorflow._tensor import convert_to_tensor, unwrap
@@ -124,7 +124,7 @@ def _filler(value: Any, spec: TensorSpec) -> Array:
     if tensor.ndim:
         raise UsageError(f"A padding value is one value, but this has shape {tensor.shape}.")
     if tensor.dtype != spec.dtype:
-        raise DTypeError(
+        raise WrongTypeError(
             f"A part of dtype {spec.dtype.name} cannot be padded with {tensor.dtype.name}.",
             "Give padding_values the dtype of each part.",
         )
@@ -134,7 +134,7 @@ def _filler(value: Any, spec: TensorSpec) -> Array:
 def _like(spec: Any, given: Any) -> list[Any]:
     found = elements.parts_like(spec, given)
     if found is None:
-        raise DTypeError(
+        raise WrongTypeError(
             f"padded_batch was given {given!r:.60} for elements like {elements.words_for(spec)}.",
             "Give padded_shapes and padding_values the same tuples or dicts as the elements have.",
         )
@@ -154,7 +154,7 @@ def _require_tensors(
     spec: Any, where: str, kinds: Any = (TensorSpec, elements.NoneTensorSpec)
 ) -> None:
     if not all(isinstance(part, kinds) for part in elements.parts(spec)):
-        raise DTypeError(
+        raise WrongTypeError(
             f"{where} works on tensors, but the elements are {elements.words_for(spec)}.",
             "Turn windows into tensors first, with flat_map(lambda window: window.batch(size)).",
         )

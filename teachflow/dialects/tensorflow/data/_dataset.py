@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Spec
 from teachflow.data import stages
 from teachflow.data.pipeline import Stage
@@ -83,7 +83,7 @@ class Dataset:
         form = datasets if not args else args[0] if len(args) == 1 else args
         given = elements.parts(form)
         if (args and datasets) or not given or not all(isinstance(x, Dataset) for x in given):
-            raise DTypeError(
+            raise WrongTypeError(
                 "zip needs datasets, in a tuple or a dict. A list is no structure here.",
                 "Write Dataset.zip((a, b)), or for tensors from_tensor_slices((a, b)).",
             )
@@ -113,7 +113,7 @@ class Dataset:
         check_name(name)
         traced = self._traced(map_func, "flat_map")
         if not isinstance(traced.spec, elements.DatasetSpec):
-            raise DTypeError(
+            raise WrongTypeError(
                 f"{traced.title} must return a dataset, not {elements.words_for(traced.spec)}.",
                 "Use map, or return Dataset.from_tensor_slices(...).",
             )
@@ -247,12 +247,12 @@ class Dataset:
         """These elements, and then those of `dataset`."""
         check_name(name, "Join one at a time: a.concatenate(b).concatenate(c).")
         if not isinstance(dataset, Dataset):
-            raise DTypeError(f"concatenate needs a dataset, not a {type(dataset).__name__}.")
+            raise WrongTypeError(f"concatenate needs a dataset, not a {type(dataset).__name__}.")
         mine, theirs = self.element_spec, dataset.element_spec
         pairs = zip(elements.parts(mine), elements.parts_like(mine, theirs) or [])
         common = [elements.either(*pair) for pair in pairs]
         if not common or None in common:
-            raise DTypeError(
+            raise WrongTypeError(
                 f"concatenate needs elements of one kind, but got {elements.words_for(mine)} and "
                 f"{elements.words_for(theirs)}.",
                 "Give both the same structure and dtypes, with map and tf.cast.",
@@ -284,7 +284,7 @@ class Dataset:
         """`transformation_func(dataset)`, written so that it fits into a chain of methods."""
         result = transformation_func(self)
         if not isinstance(result, Dataset):
-            raise DTypeError(f"apply's function must return a dataset, not {type(result)}.")
+            raise WrongTypeError(f"apply's function must return a dataset, not {type(result)}.")
         return result
 
     def reduce(self, initial_state: Any, reduce_func: Any, name: Name = None) -> Any:
@@ -317,9 +317,9 @@ class Dataset:
     def __len__(self) -> int:
         count = self._recipe.stage.count
         if count == math.inf:
-            raise DTypeError("The dataset is infinite.", "Use repeat(n), or take(n).")
+            raise WrongTypeError("The dataset is infinite.", "Use repeat(n), or take(n).")
         if count is None:
-            raise DTypeError(
+            raise WrongTypeError(
                 "The dataset length is unknown: only a pass could tell it.",
                 "Count the elements with sum(1 for _ in dataset).",
             )

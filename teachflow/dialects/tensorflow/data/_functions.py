@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core import tensor as core
-from teachflow.core.errors import DTypeError, TeachflowError
+from teachflow.core.errors import TeachflowError, WrongTypeError
 from teachflow.core.place import CPUPlace, current_place, using
 from teachflow.data import stages
 from teachflow.data.pipeline import Stage, function_name
@@ -163,7 +163,7 @@ def _arguments(element: Any) -> tuple[Any, ...]:
 
 def _check_callable(function: Any, spec: Any, where: str) -> None:
     if not callable(function):
-        raise DTypeError(
+        raise WrongTypeError(
             f"{where} needs a function, not a {type(function).__name__}.",
             "Pass the function itself, without calling it.",
         )
@@ -173,7 +173,7 @@ def _check_callable(function: Any, spec: Any, where: str) -> None:
     except ValueError:  # a built-in function, which does not say what it takes
         pass
     except TypeError:
-        raise DTypeError(
+        raise WrongTypeError(
             f"{where} gives your function {count} argument{'s' * (count != 1)}, "
             f"{elements.words_for(spec)}, but it takes {inspect.signature(function)}.",
             "Take one argument for each part of a tuple: lambda x, y: ... for pairs.",

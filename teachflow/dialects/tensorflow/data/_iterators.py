@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from teachflow.core import tensor as core
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.place import current_place, placed
 from teachflow.core.program import current_block
 from teachflow.data.pipeline import Stage
@@ -110,7 +110,7 @@ class OwnedIterator:
 class NumpyIterator:
     def __init__(self, recipe: Recipe) -> None:
         if any(isinstance(part, elements.DatasetSpec) for part in elements.parts(recipe.spec)):
-            raise DTypeError(
+            raise WrongTypeError(
                 "as_numpy_iterator needs tensors, but these elements are datasets.",
                 "Turn windows into tensors first, with flat_map(lambda window: window.batch(n)).",
             )

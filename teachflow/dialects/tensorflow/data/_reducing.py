@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.place import current_place
 from teachflow.data.stages import Map
 from teachflow.dialects.tensorflow._tensor import unwrap, wrap
@@ -43,7 +43,7 @@ def _settled(spec: Any, recipe: Recipe, function: Any, dataset: Any) -> tuple[An
         if common != elements.parts(spec):
             return _settled(elements.with_parts(spec, iter(common)), recipe, function, dataset)
     elif step.is_ranked or not common or None in common:
-        raise DTypeError(
+        raise WrongTypeError(
             f"The state of reduce starts as {elements.words_for(spec)}, but the function returns "
             f"{elements.words_for(step.spec)}.",
             "Give initial_state the dtype, structure and number of axes that the function returns.",

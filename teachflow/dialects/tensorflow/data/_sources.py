@@ -5,7 +5,7 @@ from functools import partial
 from itertools import repeat
 from typing import Any
 
-from teachflow.core.errors import DTypeError, ShapeError, TeachflowError, UsageError, shape_text
+from teachflow.core.errors import ShapeError, TeachflowError, UsageError, WrongTypeError, shape_text
 from teachflow.data.pipeline import Stage, function_name
 from teachflow.data.stages import Source
 from teachflow.dialects.tensorflow._arrays import to_array, to_numpy
@@ -80,7 +80,7 @@ def numbers(limits: tuple[Any, ...], output_type: Any) -> Recipe:
 
 def generated(generator: Callable[..., Any], spec: Any, args: Any) -> Recipe:
     if not callable(generator):
-        raise DTypeError(
+        raise WrongTypeError(
             f"from_generator needs a function, which starts each pass, not a "
             f"{type(generator).__name__}.",
             "Pass the function itself, without calling it.",
@@ -101,7 +101,7 @@ def signature(types: Any, shapes: Any, given: Any) -> Any:
             return elements.with_parts(types, map(TensorSpec, sizes, elements.parts(types)))
     elif types is shapes is None and all(type(p) is TensorSpec for p in elements.parts(given)):
         return given
-    raise DTypeError(
+    raise WrongTypeError(
         "from_generator must be told what it yields, as TensorSpecs in tuples or dicts.",
         "For example: output_signature=(tf.TensorSpec([None], tf.float32), "
         "tf.TensorSpec([], tf.int32)).",

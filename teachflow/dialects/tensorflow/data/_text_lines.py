@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.data.pipeline import Stage
 from teachflow.data.stages import Source
 from teachflow.dialects.tensorflow._names import publish
@@ -40,7 +40,7 @@ class TextLineDataset(Dataset):
             )
         names = filenames._recipe if isinstance(filenames, Dataset) else unwrap(_paths(filenames))
         if as_dtype(getattr(names.spec, "dtype", bool)) != string:
-            raise DTypeError("TextLineDataset needs a file's name, or a list of names.")
+            raise WrongTypeError("TextLineDataset needs a file's name, or a list of names.")
 
         def build(given: Stage | Array) -> Stage:
             groups = given if isinstance(given, Stage) else [given]

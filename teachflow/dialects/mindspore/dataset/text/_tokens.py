@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from teachflow.arguments import brief, one_of, whole_number
-from teachflow.core.errors import DTypeError, shape_text
+from teachflow.core.errors import WrongTypeError, shape_text
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.common.dtype import pytype_to_dtype
 from teachflow.dialects.mindspore.dataset import _checks, _rows
@@ -60,7 +60,7 @@ class Ngram(Transform):
 
 def _pad(name: str, pad: Any) -> list[str]:
     if not isinstance(pad, tuple) or len(pad) != 2:
-        raise DTypeError(f"{name} is {brief(pad)}.", "Give a pair, such as ('_', 2).")
+        raise WrongTypeError(f"{name} is {brief(pad)}.", "Give a pair, such as ('_', 2).")
     return [_checks.text(f"{name}'s token", pad[0])] * whole_number(f"{name}'s width", pad[1], 0)
 
 
@@ -111,7 +111,7 @@ class ToNumber(Transform):
 def numeric(data_type: Any) -> np.dtype[Any]:
     found = pytype_to_dtype(data_type).dtype
     if found.kind not in "iuf":
-        raise DTypeError(f"data_type is {data_type}.", "Use one such as mindspore.int32.")
+        raise WrongTypeError(f"data_type is {data_type}.", "Use one such as mindspore.int32.")
     return found
 
 

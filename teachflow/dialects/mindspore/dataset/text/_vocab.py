@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from teachflow.arguments import brief, whole_number
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.common.dtype import int32
 from teachflow.dialects.mindspore.dataset import _checks
@@ -28,7 +28,9 @@ class Vocab:
     @classmethod
     def from_dict(cls, word_dict: dict[str, int]) -> Self:
         if not isinstance(word_dict, dict):
-            raise DTypeError(f"word_dict is {brief(word_dict)}.", "Give a dict from token to id.")
+            raise WrongTypeError(
+                f"word_dict is {brief(word_dict)}.", "Give a dict from token to id."
+            )
         vocab = cls()
         for token, number in word_dict.items():
             vocab._ids[_checks.text("A token", token)] = whole_number("An id", number, least=0)
@@ -74,7 +76,9 @@ class Vocab:
     ) -> Self:
         """The commonest tokens come first, and equally common ones in the order of their text."""
         if not isinstance(dataset, Dataset):
-            raise DTypeError(f"dataset is {brief(dataset)}.", "For a list, use Vocab.from_list.")
+            raise WrongTypeError(
+                f"dataset is {brief(dataset)}.", "For a list, use Vocab.from_list."
+            )
         least, most = _frequencies(freq_range)
         top = None if top_k is None else whole_number("top_k", top_k)
         special = _words("special_tokens", special_tokens)
@@ -132,13 +136,13 @@ class Lookup(Transform):
 
 def ids_of(vocab: Any) -> dict[str, int]:
     if not isinstance(vocab, Vocab):
-        raise DTypeError(f"vocab is {brief(vocab)}.", "Make one with text.Vocab.from_list.")
+        raise WrongTypeError(f"vocab is {brief(vocab)}.", "Make one with text.Vocab.from_list.")
     return vocab._ids
 
 
 def _words(name: str, given: Any) -> list[str]:
     if not isinstance(given, list | tuple | None):
-        raise DTypeError(f"{name} is {brief(given)}.", "Give a list of strings.")
+        raise WrongTypeError(f"{name} is {brief(given)}.", "Give a list of strings.")
     return [_checks.text("A token", token) for token in given or ()]
 
 
@@ -151,7 +155,7 @@ def _frequencies(freq_range: Any) -> tuple[float, float]:
     least, most = 0, np.inf
     if freq_range is not None:
         if not isinstance(freq_range, tuple) or len(freq_range) != 2:
-            raise DTypeError(f"freq_range is {brief(freq_range)}.", "Give a pair: (2, None).")
+            raise WrongTypeError(f"freq_range is {brief(freq_range)}.", "Give a pair: (2, None).")
         least = whole_number("The least frequency", freq_range[0] or 0, least=0)
         if freq_range[1] is not None:
             most = whole_number("The greatest frequency", freq_range[1], least=least)

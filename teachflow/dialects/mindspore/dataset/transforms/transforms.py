@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.arguments import brief, one_of, whole_number
-from teachflow.core.errors import DTypeError, shape_text
+from teachflow.core.errors import WrongTypeError, shape_text
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.common import dtype
 from teachflow.dialects.mindspore.dataset import _checks, _rows
@@ -143,7 +143,7 @@ class Slice(Transform):
     def __init__(self, *slices: Any) -> None:
         for key in slices:
             if not (key is ... or isinstance(key, int | list | slice | None)):
-                raise DTypeError(f"Slice got {brief(key)}.", "Give an int, list or slice.")
+                raise WrongTypeError(f"Slice got {brief(key)}.", "Give an int, list or slice.")
         self.slices = slices
 
     def _apply(self, array: Any) -> Any:

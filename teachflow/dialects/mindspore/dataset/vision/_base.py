@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from teachflow.arguments import brief, whole_number
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import missing_attribute
 from teachflow.dialects.mindspore.dataset import _checks, _rows
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
@@ -74,7 +74,7 @@ def several(name: str, value: Any, counts: Sequence[int]) -> list[Any]:
     """A list of one of these lengths. A number by itself is a list of one."""
     listed = list(value) if isinstance(value, list | tuple | np.ndarray) else [value]
     if len(listed) not in counts:
-        raise DTypeError(
+        raise WrongTypeError(
             f"{name} is {brief(value)}.", f"Give {' or '.join(map(str, counts))} numbers."
         )
     return listed

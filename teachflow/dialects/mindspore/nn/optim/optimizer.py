@@ -19,7 +19,7 @@ import numpy as np
 from teachflow import ops
 from teachflow.arguments import non_negative
 from teachflow.core import tensor as core
-from teachflow.core.errors import DTypeError, OutOfRangeError, ShapeError, UsageError
+from teachflow.core.errors import OutOfRangeError, ShapeError, UsageError, WrongTypeError
 from teachflow.core.grouping import operator, within
 from teachflow.core.op import Op
 from teachflow.dialects.mindspore._names import publish
@@ -183,7 +183,7 @@ def as_setting(parameter: Parameter) -> float:
 
 def _listed(parameters: Any) -> list[Any]:
     if not isinstance(parameters, Iterable) or isinstance(parameters, Cell | Tensor | dict):
-        raise DTypeError(
+        raise WrongTypeError(
             f"An optimizer needs a list of Parameters, not a {type(parameters).__name__}.",
             "Pass net.trainable_params(), with the brackets.",
         )

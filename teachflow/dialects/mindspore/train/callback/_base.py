@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.surface import missing
@@ -27,7 +27,7 @@ class RunContext:
 
     def __init__(self, original_args: Any) -> None:
         if not isinstance(original_args, dict):
-            raise DTypeError(f"RunContext needs a dict, not a {type(original_args).__name__}.")
+            raise WrongTypeError(f"RunContext needs a dict, not a {type(original_args).__name__}.")
         self._facts, self._stop = original_args, False
 
     def original_args(self) -> Any:

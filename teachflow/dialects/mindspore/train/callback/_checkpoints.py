@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from teachflow.arguments import non_negative, whole_number
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.train.callback._base import (
     Callback,
@@ -86,7 +86,7 @@ class ModelCheckpoint(Callback):
                 "Give the folder as directory=....",
             )
         if not isinstance(config, CheckpointConfig | None):
-            raise DTypeError(f"config is a CheckpointConfig, not a {type(config).__name__}.")
+            raise WrongTypeError(f"config is a CheckpointConfig, not a {type(config).__name__}.")
         self._folder = own_folder(to_path(directory or ".").absolute())
         self._given_prefix, self._config = prefix, config or CheckpointConfig()
         self.latest_ckpt_file_name = ""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.arguments import whole_number
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.train.callback._base import Callback, RunContext, loss_of
 from teachflow.dialects.mindspore.train.summary import SummaryRecord
@@ -49,7 +49,7 @@ class SummaryCollector(Callback):
             export_options=(export_options, None),
         )
         if not isinstance(keep_default_action, bool):
-            raise DTypeError(f"keep_default_action is {keep_default_action!r:.40}.", _A_FLAG)
+            raise WrongTypeError(f"keep_default_action is {keep_default_action!r:.40}.", _A_FLAG)
         self._every, self._step = whole_number("collect_freq", collect_freq), 0
         self._wanted = _USUAL_SUMMARIES if keep_default_action else {}
         if collect_specified_data is not None:
@@ -91,7 +91,7 @@ def _matching(pattern: str | None, network: Any) -> list[Any]:
 
 def _checked_summaries(given: Any) -> dict[str, Any]:
     if not isinstance(given, dict):
-        raise DTypeError(f"collect_specified_data is a dict, not a {type(given).__name__}.")
+        raise WrongTypeError(f"collect_specified_data is a dict, not a {type(given).__name__}.")
     for key, value in given.items():
         switched_off = not value and key in [f"collect_{name}" for name in _OTHER_SUMMARIES]
         if key not in _USUAL_SUMMARIES and not switched_off:
@@ -100,7 +100,7 @@ def _checked_summaries(given: Any) -> dict[str, Any]:
                 f"It has {', '.join(_USUAL_SUMMARIES)}.",
             )
         if key in ("collect_metric", "collect_input_data") and not isinstance(value, bool):
-            raise DTypeError(f"{key} is {value!r:.40}.", _A_FLAG)
+            raise WrongTypeError(f"{key} is {value!r:.40}.", _A_FLAG)
     try:
         if (pattern := given.get("histogram_regular")) is not None:
             re.match(pattern, "")

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.files import pickles
@@ -30,7 +30,7 @@ class NothingToSave(UsageError, AssertionError):
 def save_dygraph(state_dict: Mapping[str, Any], model_path: AnyPath) -> None:
     """Write a Layer's state to `model_path`.pdparams, or any other to `model_path`.pdopt."""
     if not isinstance(state_dict, Mapping):
-        raise DTypeError(
+        raise WrongTypeError(
             f"save_dygraph needs a dict first, but got a {type(state_dict).__name__}.",
             "Write save_dygraph(model.state_dict(), path).",
         )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Spec
 from teachflow.dialects.paddle.fluid._builder import (
     Builder,
@@ -63,5 +63,7 @@ def array_length(array: Variable) -> Variable:
 
 def _element_of(array: Any) -> Spec:
     if not isinstance(array, Variable) or array._element is None:
-        raise DTypeError("This is no tensor array.", "Make one with create_array or array_write.")
+        raise WrongTypeError(
+            "This is no tensor array.", "Make one with create_array or array_write."
+        )
     return array._element

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid import _program
 from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables, one_operator
@@ -44,7 +44,7 @@ def while_loop(
 ) -> list[Any]:
     """While `cond(*loop_vars)` holds, write `body(*loop_vars)` into the loop variables."""
     if not callable(cond) or not callable(body) or not isinstance(loop_vars, list | tuple):
-        raise DTypeError(
+        raise WrongTypeError(
             "while_loop takes two functions, and a list of the loop's Variables.",
             "Write it as while_loop(lambda i: i < n, lambda i: [i + 1], [i]).",
         )
@@ -69,7 +69,7 @@ def _check_takes_all(role: str, function: Callable[..., Any], values: list[Any])
     try:
         inspect.signature(function).bind(*values)
     except TypeError:
-        raise DTypeError(
+        raise WrongTypeError(
             f"The loop has {len(values)} values, but its {role} takes "
             f"{inspect.signature(function)}.",
             "Both functions take all the loop's values, even one that they have no use for.",
@@ -94,7 +94,9 @@ def cond(
     """What `true_fn()` returns on a run where `pred` holds, and otherwise `false_fn()`."""
     checked_variables("cond", pred)
     if not all(branch is None or callable(branch) for branch in (true_fn, false_fn)):
-        raise DTypeError("Each branch is a function with no arguments.", "Put `lambda:` in front.")
+        raise WrongTypeError(
+            "Each branch is a function with no arguments.", "Put `lambda:` in front."
+        )
     if _program.in_dygraph_mode():
         chosen = true_fn if pred else false_fn
         return chosen() if chosen else None
@@ -122,7 +124,7 @@ def case(
     """The first branch whose condition holds; or else `default`, or else the last branch."""
     pairs = list(pred_fn_pairs)
     if not pairs or not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs):
-        raise DTypeError("case takes a list of (condition, function) tuples.")
+        raise WrongTypeError("case takes a list of (condition, function) tuples.")
     otherwise = default or pairs.pop()[1]
     for pred, branch in reversed(pairs):
         otherwise = partial(cond, pred, branch, otherwise)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import DTypeError, UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Spec, to_array, to_shape
 from teachflow.dialects.paddle.fluid import _program, unique_name
 from teachflow.dialects.paddle.fluid._builder import Builder, initialize, new_variable
@@ -81,7 +81,7 @@ def numbers_or_slots(numbers: Any, attr: str, whole_slot: str, list_slot: str) -
     if isinstance(numbers, Variable):
         return {attr: [], whole_slot: numbers}
     if not isinstance(numbers, list | tuple):
-        raise DTypeError(f"The {attr} must be a list, but is {numbers!r:.40}.")
+        raise WrongTypeError(f"The {attr} must be a list, but is {numbers!r:.40}.")
     plain = [-1 if isinstance(n, Variable) else n for n in numbers]
     if not any(isinstance(n, Variable) for n in numbers):
         return {attr: plain}
@@ -146,7 +146,7 @@ def fill_constant_batch_size_like(
 def range(start: float, end: float, step: float, dtype: Any) -> Variable:
     """The numbers from `start` up to, but not including, `end`."""
     if any(isinstance(bound, Variable) for bound in (start, end, step)):
-        raise DTypeError("In teachflow, range takes plain numbers, not Variables.")
+        raise WrongTypeError("In teachflow, range takes plain numbers, not Variables.")
     return _constant(assign(np.arange(start, end, step).astype(numpy_dtype(dtype))))
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from teachflow import ops
 from teachflow.core.autodiff import flat
-from teachflow.core.errors import DTypeError, ShapeError, shape_text
+from teachflow.core.errors import ShapeError, WrongTypeError, shape_text
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.dialects.paddle.fluid._dtypes import VarType, numpy_dtype
@@ -18,7 +18,7 @@ _MAX_GAP = 64.0  # Fluid's softmax gives no class less than exp(−64) times the
 
 def _int64_rule(x: Shaped) -> list[Spec]:
     if x.dtype != INT64:
-        raise DTypeError(
+        raise WrongTypeError(
             f"labels and ids must be int64, not {x.dtype}.",
             "Declare them with dtype='int64', and feed .astype('int64').",
         )

@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from teachflow.core.errors import DTypeError, UsageError, shape_text, suggestion
+from teachflow.core.errors import UsageError, WrongTypeError, shape_text, suggestion
 from teachflow.core.source import user_source
 from teachflow.dialects.paddle.fluid._builder import checked_variables
 from teachflow.dialects.paddle.fluid._program import Program, default_main_program
@@ -174,7 +174,7 @@ def _chosen(program: Program | None, vars: Any, predicate: Predicate | None) -> 
     everything = checked_program(program).list_vars()
     if vars is None:
         if not (predicate is None or callable(predicate)):
-            raise DTypeError("predicate is a function that is given each Variable.")
+            raise WrongTypeError("predicate is a function that is given each Variable.")
         return list(filter(predicate, everything))
     listed = [vars] if isinstance(vars, Variable | str) else list(vars)
     return checked_variables("vars", listed) if listed else []
@@ -202,7 +202,7 @@ def existing_folder(folder: Path) -> Path:
 def checked_program(program: Any) -> Program:
     program = program._program if isinstance(program, CompiledProgram) else program
     if not isinstance(program, Program | None):
-        raise DTypeError(
+        raise WrongTypeError(
             f"main_program needs a Program, but got a {type(program).__name__}.",
             "Write fluid.default_main_program(), with brackets, or leave it out.",
         )
@@ -212,7 +212,7 @@ def checked_program(program: Any) -> Program:
 def check_executor(executor: Any) -> None:
     """Real Paddle saves by running operators. We have no use for it, but a mix-up shows here."""
     if not isinstance(executor, Executor):
-        raise DTypeError(
+        raise WrongTypeError(
             f"Expected an Executor, but got a {type(executor).__name__}.",
             "Mind the order: save_params(exe, folder), but load_inference_model(folder, exe).",
         )
