@@ -1,7 +1,6 @@
 """Lesson 18: wrong answers with their hints."""
 
 import numpy as np
-import pytest
 
 from teachflow.notebook.checks import backpropagation as check
 
@@ -46,13 +45,3 @@ WRONG = {
         (lambda g, out, x: g, "slope of 1 / x"),
     ],
 }
-
-
-@pytest.mark.parametrize(
-    ("judge", "answer", "hint"),
-    [pytest.param(judge, *case, id=case[1]) for judge, cases in WRONG.items() for case in cases],
-)
-def test_a_mistake_gets_its_own_hint(judge, answer, hint):
-    verdict = judge(*answer) if isinstance(answer, tuple) else judge(answer)
-    assert verdict.outcome == "Not yet"
-    assert hint in verdict.message

@@ -1,7 +1,6 @@
 """Lesson 26: wrong answers with their hints."""
 
 import numpy as np
-import pytest
 
 from teachflow.notebook.checks import four_dialects as check
 from teachflow.notebook.checks._tensorflow import tf
@@ -31,20 +30,6 @@ WRONG = {
         (3, "between −1 and 1"),
     ],
 }
-
-
-@pytest.mark.parametrize(
-    ("exercise", "answer", "hint"),
-    [
-        pytest.param(exercise, answer, hint, id=f"{exercise.__name__}: {hint}")
-        for exercise, mistakes in WRONG.items()
-        for answer, hint in mistakes
-    ],
-)
-def test_a_mistake_gets_its_own_hint(exercise, answer, hint):
-    verdict = exercise(answer)
-    assert verdict.outcome == "Not yet"
-    assert hint in verdict.message
 
 
 def test_matmul_may_do_the_transposing():

@@ -179,9 +179,13 @@ WRONG = {
         (lambda program, loss, feed: run(EARLIER, feed, loss), "`EARLIER` is the diabetes model"),
     ],
 }
+# Any file here may have such a table. A tuple holds the answers for a check that takes several.
+FILES = [path.stem for path in sorted(Path(__file__).parent.glob("test_*.py"))]
+TABLES = [getattr(import_module(f"tests.lessons.{name}"), "WRONG", {}) for name in FILES]
 CASES = [
     pytest.param(check, answer, hint, id=f"{check.__name__}: {hint}")
-    for check, mistakes in WRONG.items()
+    for table in TABLES
+    for check, mistakes in table.items()
     for answer, hint in mistakes
 ]
 
@@ -200,11 +204,8 @@ def test_a_mistake_gets_its_own_hint(check, answer, hint):
 
 @pytest.mark.parametrize("name", NUMBERED)
 def test_every_exercise_has_wrong_answers(name):
-    """Each file here has a table WRONG, keyed by check or with the check first in each row."""
     checks = import_module(f"teachflow.notebook.checks.{name[3:].removesuffix('.ipynb')}")
-    files = [import_module(f"tests.lessons.{p.stem}") for p in Path(__file__).parent.glob("test_*")]
-    rows = [row for file in files for row in getattr(file, "WRONG", [])]
-    covered = {row if callable(row) else row[0] for row in rows}
+    covered = {check for table in TABLES for check in table}
     assert [e for e in exercises(read(name)) if getattr(checks, e) not in covered] == []
 
 

@@ -121,18 +121,6 @@ WRONG = {
         (lambda p, t: scaled(p**2), "then divide"),
     ],
 }
-CASES = [
-    pytest.param(check, answer, hint, id=f"{check.__name__}: {hint}")
-    for check, mistakes in WRONG.items()
-    for answer, hint in mistakes
-]
-
-
-@pytest.mark.parametrize(("check", "answer", "hint"), CASES)
-def test_a_mistake_gets_its_own_hint(check, answer, hint):
-    verdict = check(answer)
-    assert verdict.outcome == "Not yet"
-    assert hint in verdict.message
 
 
 @pytest.mark.parametrize(

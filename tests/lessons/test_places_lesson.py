@@ -8,40 +8,41 @@ from teachflow import ops
 from teachflow.lab import LESSONS
 from teachflow.notebook.checks import places as check
 
-WRONG = [
-    (check.traffic, 26_112, "come back"),
-    (check.traffic, 6465, "counts numbers"),
-    (check.traffic, 25_860, "int64"),
-    (check.traffic, 25_604, "fed too"),
-    (check.traffic, 26_116 + 22_000, "Now they stay"),
-    (check.traffic, 26_116 + 44_000, "never come back"),
-    (check.traffic, 7, "two feeds"),
-    (check.traffic, "many", "needs numbers"),
-    (check.copying, lambda n, size: n * size / 1e4, "moving alone"),
-    (check.copying, lambda n, size: 10 + n * size / 1e4, "not only the first"),
-    (check.copying, lambda n, size: 10 * n + size / 1e4, "bytes of one copy"),
-    (check.copying, lambda n, size: 10 + size / 1e4, "how many"),
-    (check.copying, lambda n, size: n, "One copy takes"),
-    (check.distances, lambda p, c: ops.sum((p - c) ** 2), "everything"),
-    (check.distances, lambda p, c: ops.sum((p - c) ** 2, axis=0), "each column"),
-    (check.distances, lambda p, c: (p - c) ** 2, "add up each row"),
-    (check.distances, lambda p, c: ops.sqrt(ops.sum((p - c) ** 2, axis=1)), "root"),
-    (check.distances, lambda p, c: ops.sum(p - c, axis=1), "Subtract"),
-    (check.distances, lambda p, c: ops.stack([ops.sum((x - c) ** 2) for x in p]), "broadcasting"),
-    (check.distances, lambda p, c: ((p.numpy() - c.numpy()) ** 2).sum(1), "NumPy made them"),
-    (check.speedup, 100, "other 20%"),
-    (check.speedup, 80, "Work with times"),
-    (check.speedup, 5, "Nearly"),
-    (check.speedup, 0.208, "Divide 1"),
-    (check.speedup, 2, "100 ms"),
-]
-
-
-@pytest.mark.parametrize(("exercise", "answer", "hint"), WRONG)
-def test_a_wrong_answer_gets_its_hint(exercise, answer, hint):
-    verdict = exercise(answer)
-    assert verdict.outcome == "Not yet"
-    assert hint in verdict.message
+WRONG = {
+    check.traffic: [
+        (26_112, "come back"),
+        (6465, "counts numbers"),
+        (25_860, "int64"),
+        (25_604, "fed too"),
+        (26_116 + 22_000, "Now they stay"),
+        (26_116 + 44_000, "never come back"),
+        (7, "two feeds"),
+        ("many", "needs numbers"),
+    ],
+    check.copying: [
+        (lambda n, size: n * size / 1e4, "moving alone"),
+        (lambda n, size: 10 + n * size / 1e4, "not only the first"),
+        (lambda n, size: 10 * n + size / 1e4, "bytes of one copy"),
+        (lambda n, size: 10 + size / 1e4, "how many"),
+        (lambda n, size: n, "One copy takes"),
+    ],
+    check.distances: [
+        (lambda p, c: ops.sum((p - c) ** 2), "everything"),
+        (lambda p, c: ops.sum((p - c) ** 2, axis=0), "each column"),
+        (lambda p, c: (p - c) ** 2, "add up each row"),
+        (lambda p, c: ops.sqrt(ops.sum((p - c) ** 2, axis=1)), "root"),
+        (lambda p, c: ops.sum(p - c, axis=1), "Subtract"),
+        (lambda p, c: ops.stack([ops.sum((x - c) ** 2) for x in p]), "broadcasting"),
+        (lambda p, c: ((p.numpy() - c.numpy()) ** 2).sum(1), "NumPy made them"),
+    ],
+    check.speedup: [
+        (100, "other 20%"),
+        (80, "Work with times"),
+        (5, "Nearly"),
+        (0.208, "Divide 1"),
+        (2, "100 ms"),
+    ],
+}
 
 
 def test_other_right_answers_pass():

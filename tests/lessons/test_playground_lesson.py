@@ -8,31 +8,30 @@ from lessons.store import execute
 from teachflow.lab import LESSONS
 from teachflow.notebook.checks.playground import diamond, feature, one_layer
 
-WRONG = [
-    (one_layer, lambda W, b, V, c: W @ V, "two things"),
-    (one_layer, lambda W, b, V, c: (b @ V + c, W @ V), "weights first"),
-    (one_layer, lambda W, b, V, c: (W, c), "Multiply out"),
-    (one_layer, lambda W, b, V, c: (W @ V, c), "gone missing"),
-    (one_layer, lambda W, b, V, c: (W @ V, b + c), "multiplied by `V`"),
-    (one_layer, lambda W, b, V, c: (W @ V, b @ V), "adds `c`"),
-    (one_layer, lambda W, b, V, c: (W @ V, 0), "x = 0"),
-    (diamond, [[1, 0], [-1, 0], [0, 1], [0, -1]], "a row for each"),
-    (diamond, [[1, 1, 0, 0], [0, 0, 1, 1]], "negative"),
-    (diamond, [[1, -1, 0, 0], [0, 0, 1, 1]], "One side is open"),
-    (diamond, [[1, -1, 1, -1], [1, 1, -1, -1]], "not that diamond"),
-    (feature, lambda x1, x2: 1.0, "one number for each point"),
-    (feature, lambda x1, x2: np.sqrt(x1 + x2), "NaN"),
-    (feature, lambda x1, x2: x1 + 2 * x2, "weighted sum"),
-    (feature, lambda x1, x2: x1 * x2, "from the centre"),
-    (feature, lambda x1, x2: x1**2, "from the centre"),
-]
-
-
-@pytest.mark.parametrize(("check", "answer", "hint"), WRONG)
-def test_a_mistake_gets_its_own_hint(check, answer, hint):
-    verdict = check(answer)
-    assert verdict.outcome == "Not yet"
-    assert hint in verdict.message
+WRONG = {
+    one_layer: [
+        (lambda W, b, V, c: W @ V, "two things"),
+        (lambda W, b, V, c: (b @ V + c, W @ V), "weights first"),
+        (lambda W, b, V, c: (W, c), "Multiply out"),
+        (lambda W, b, V, c: (W @ V, c), "gone missing"),
+        (lambda W, b, V, c: (W @ V, b + c), "multiplied by `V`"),
+        (lambda W, b, V, c: (W @ V, b @ V), "adds `c`"),
+        (lambda W, b, V, c: (W @ V, 0), "x = 0"),
+    ],
+    diamond: [
+        ([[1, 0], [-1, 0], [0, 1], [0, -1]], "a row for each"),
+        ([[1, 1, 0, 0], [0, 0, 1, 1]], "negative"),
+        ([[1, -1, 0, 0], [0, 0, 1, 1]], "One side is open"),
+        ([[1, -1, 1, -1], [1, 1, -1, -1]], "not that diamond"),
+    ],
+    feature: [
+        (lambda x1, x2: 1.0, "one number for each point"),
+        (lambda x1, x2: np.sqrt(x1 + x2), "NaN"),
+        (lambda x1, x2: x1 + 2 * x2, "weighted sum"),
+        (lambda x1, x2: x1 * x2, "from the centre"),
+        (lambda x1, x2: x1**2, "from the centre"),
+    ],
+}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """Lesson 22: wrong answers with their hints, and right ones that differ from the solutions."""
 
 import numpy as np
-import pytest
 
 from teachflow.notebook.checks import several_processes as checks
 
@@ -32,20 +31,6 @@ WRONG = {
         (1, "Divide the computing"),
     ],
 }
-
-
-@pytest.mark.parametrize(
-    ("check", "answer", "hint"),
-    [
-        pytest.param(check, answer, hint, id=f"{check.__name__}: {hint}")
-        for check, mistakes in WRONG.items()
-        for answer, hint in mistakes
-    ],
-)
-def test_a_mistake_gets_its_own_hint(check, answer, hint):
-    verdict = check(answer)
-    assert verdict.outcome == "Not yet"
-    assert hint in verdict.message
 
 
 def test_shards_may_also_be_blocks_of_an_array():

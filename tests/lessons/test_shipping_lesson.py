@@ -1,7 +1,6 @@
 """Lesson 23: wrong answers with their hints."""
 
 import numpy as np
-import pytest
 
 from teachflow.notebook.checks import shipping
 from tests.exporting.running import session
@@ -42,17 +41,3 @@ WRONG = {
         (lambda x, step, zero: np.clip(np.round(x / step) + zero, 0, 255), "save nothing"),
     ],
 }
-
-
-@pytest.mark.parametrize(
-    ("check", "answer", "hint"),
-    [
-        pytest.param(check, answer, hint, id=f"{check.__name__}: {hint}")
-        for check, mistakes in WRONG.items()
-        for answer, hint in mistakes
-    ],
-)
-def test_a_mistake_gets_its_own_hint(check, answer, hint):
-    verdict = check(answer)
-    assert verdict.outcome == "Not yet"
-    assert hint in verdict.message

@@ -1,7 +1,6 @@
 """Lesson 25: the length of its framework, and wrong answers with their hints."""
 
 import nbformat
-import pytest
 
 from teachflow.lab import LESSONS
 from teachflow.notebook.checks import a_framework_in_sixty_lines as check
@@ -68,17 +67,3 @@ WRONG = {
         (refusing(lambda a, b, c, d: a and b and c and b != c), "however many rows"),
     ],
 }
-
-
-@pytest.mark.parametrize(
-    ("exercise", "answer", "hint"),
-    [
-        pytest.param(exercise, answer, hint, id=f"{exercise.__name__}: {hint}")
-        for exercise, mistakes in WRONG.items()
-        for answer, hint in mistakes
-    ],
-)
-def test_a_mistake_gets_its_own_hint(exercise, answer, hint):
-    verdict = exercise(answer)
-    assert verdict.outcome == "Not yet"
-    assert hint in verdict.message

@@ -131,18 +131,6 @@ WRONG = {
         (lambda: tf.function(lambda: tf.Variable(0).assign_add(1)), "Create it outside"),
     ],
 }
-CASES = [
-    pytest.param(check, answer, hint, id=f"{check.__name__}: {hint}")
-    for check, mistakes in WRONG.items()
-    for answer, hint in mistakes
-]
-
-
-@pytest.mark.parametrize(("check", "answer", "hint"), CASES)
-def test_a_mistake_gets_its_own_hint(check, answer, hint):
-    verdict = check(*answer) if isinstance(answer, tuple) else check(answer)
-    assert verdict.outcome == "Not yet"
-    assert hint in verdict.message
 
 
 @pytest.mark.parametrize(

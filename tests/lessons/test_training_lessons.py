@@ -177,23 +177,11 @@ WRONG = {
         (lambda p, labels: np.sum(p.argmax(1) == labels) / len(p), "every label"),
     ],
 }
-CASES = [
-    pytest.param(check, answer, hint, id=f"{check.__name__}: {hint}")
-    for check, mistakes in WRONG.items()
-    for answer, hint in mistakes
-]
 
 
 @pytest.fixture(autouse=True)
 def import_hook():
     flow.enable()
-
-
-@pytest.mark.parametrize(("check", "answer", "hint"), CASES)
-def test_a_mistake_gets_its_own_hint(check, answer, hint):
-    verdict = check(*answer) if isinstance(answer, tuple) else check(answer)
-    assert verdict.outcome == "Not yet"
-    assert hint in verdict.message
 
 
 @pytest.mark.parametrize(

@@ -26,29 +26,35 @@ def test_each_wrong_diagnosis_gets_a_hint_of_its_own(patient, right):
     assert not any(right in verdict.message for verdict in verdicts)
 
 
-WRONG = [
-    (check.patient_a, "too fast", "Give one of these"),
-    (check.patient_a, 3, "Give one of these"),
-    (check.patient_b, "rate too low", "Only the others crawl"),
-    (check.patient_c, "vanishing gradients", "exactly 0"),
-    (check.patient_e, "dead units", "learnt something"),
-    (check.culprit, 17, "its row in the batch"),
-    (check.culprit, 53 * 50 + 17, "only 52 whole batches"),
-    (check.culprit, 51 * 50 + 17, "the next batch"),
-    (check.culprit, 52 * 50, "also gives the row"),
-    (check.culprit, 5, "the next 50 pictures"),
-    (check.brighten, lambda x: x / brightest(x), "still gives 0 / 0"),
-    (check.brighten, lambda x: x / brightest(x) + 1e-8, "still gives 0 / 0"),
-    (check.brighten, lambda x: x / ops.maximum(brightest(x), 1.0), "nothing gets brighter"),
-    (check.brighten, lambda x: x / ops.max(x), "whole batch"),
-    (check.brighten, lambda x: x / (brightest(x) + 1), "tiny"),
-]
-
-
-@pytest.mark.parametrize(("exercise", "answer", "hint"), WRONG)
-def test_a_wrong_answer_gets_its_hint(exercise, answer, hint):
-    verdict = exercise(answer)
-    assert verdict.outcome == "Not yet" and hint in verdict.message
+WRONG = {
+    check.patient_a: [
+        ("too fast", "Give one of these"),
+        (3, "Give one of these"),
+    ],
+    check.patient_b: [
+        ("rate too low", "Only the others crawl"),
+    ],
+    check.patient_c: [
+        ("vanishing gradients", "exactly 0"),
+    ],
+    check.patient_e: [
+        ("dead units", "learnt something"),
+    ],
+    check.culprit: [
+        (17, "its row in the batch"),
+        (53 * 50 + 17, "only 52 whole batches"),
+        (51 * 50 + 17, "the next batch"),
+        (52 * 50, "also gives the row"),
+        (5, "the next 50 pictures"),
+    ],
+    check.brighten: [
+        (lambda x: x / brightest(x), "still gives 0 / 0"),
+        (lambda x: x / brightest(x) + 1e-8, "still gives 0 / 0"),
+        (lambda x: x / ops.maximum(brightest(x), 1.0), "nothing gets brighter"),
+        (lambda x: x / ops.max(x), "whole batch"),
+        (lambda x: x / (brightest(x) + 1), "tiny"),
+    ],
+}
 
 
 def test_adding_a_little_to_the_divisor_is_accepted_too():

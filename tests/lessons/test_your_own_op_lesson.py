@@ -1,7 +1,6 @@
 """Lesson 24: wrong answers with their hints."""
 
 import numpy as np
-import pytest
 
 from teachflow import ops
 from teachflow.notebook.checks import your_own_op as check
@@ -17,15 +16,15 @@ def rule(g, out, x):
 
 WRONG = {
     check.softsign: [
-        (lambda x: x / (1 + x), rule, "kernel is wrong for a negative"),
-        (lambda x: x / 1 + abs(x), rule, "brackets"),
-        (np.tanh, rule, "kernel should return"),
-        (softsign, lambda g, out, x: 1 / (1 + abs(x)) ** 2, "local derivative alone"),
-        (softsign, lambda g, out, x: g / (1 + x) ** 2, "needs `abs` too"),
-        (softsign, lambda g, out, x: g / (1 + abs(x)), "a square"),
-        (softsign, lambda g, out, x: g / (1 + abs(out)) ** 2, "you gave it `out`"),
-        (softsign, lambda g, out, x: g / (1 + np.abs(x)) ** 2, "not with NumPy"),
-        (softsign, lambda g, out, x: g, "The kernel is right"),
+        ((lambda x: x / (1 + x), rule), "kernel is wrong for a negative"),
+        ((lambda x: x / 1 + abs(x), rule), "brackets"),
+        ((np.tanh, rule), "kernel should return"),
+        ((softsign, lambda g, out, x: 1 / (1 + abs(x)) ** 2), "local derivative alone"),
+        ((softsign, lambda g, out, x: g / (1 + x) ** 2), "needs `abs` too"),
+        ((softsign, lambda g, out, x: g / (1 + abs(x))), "a square"),
+        ((softsign, lambda g, out, x: g / (1 + abs(out)) ** 2), "you gave it `out`"),
+        ((softsign, lambda g, out, x: g / (1 + np.abs(x)) ** 2), "not with NumPy"),
+        ((softsign, lambda g, out, x: g), "The kernel is right"),
     ],
     check.culprit: [
         (0.5, "the rule gives 0.5,"),
@@ -47,20 +46,6 @@ WRONG = {
         (lambda g, out, x, y: (g, g), "slope of the root"),
     ],
 }
-
-
-@pytest.mark.parametrize(
-    ("exercise", "answers", "hint"),
-    [
-        pytest.param(exercise, answers, hint, id=f"{exercise.__name__}: {hint}")
-        for exercise, mistakes in WRONG.items()
-        for *answers, hint in mistakes
-    ],
-)
-def test_a_mistake_gets_its_own_hint(exercise, answers, hint):
-    verdict = exercise(*answers)
-    assert verdict.outcome == "Not yet"
-    assert hint in verdict.message
 
 
 def test_other_right_answers_pass():
