@@ -7,7 +7,7 @@ import numpy as np
 from teachflow.core.variable import Variable
 from teachflow.files.events import Entry, EventFile
 from teachflow.files.reading import AnyPath
-from teachflow.notebook.health import ByParameter, Health
+from teachflow.notebook.health import ByParameter, Health, numbered
 
 
 class Board(EventFile):
@@ -38,7 +38,5 @@ class Board(EventFile):
     def _name(self, parameter: Variable) -> str:
         """Parameters may share a name, but their histograms must not."""
         if parameter not in self._names:
-            self._name_counts[parameter.name] += 1
-            count = self._name_counts[parameter.name]
-            self._names[parameter] = parameter.name + (f" ({count})" if count > 1 else "")
+            self._names[parameter] = numbered(parameter.name, self._name_counts)
         return self._names[parameter]

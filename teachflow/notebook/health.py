@@ -104,9 +104,7 @@ class Health(Observer):
         if not layer and latest is not None and value.ndim < 2 <= latest.ndim:
             layer = self._layers[latest]
         elif not layer:
-            self._name_counts[parameter.name] += 1
-            count = self._name_counts[parameter.name]
-            layer = parameter.name + (f" ({count})" if count > 1 else "")
+            layer = numbered(parameter.name, self._name_counts)
         self._layers[parameter], self._starving[parameter] = layer, value
         self._shapes.add(value.shape)
 
@@ -163,6 +161,12 @@ class Health(Observer):
                 flat = array.astype("float64").ravel()  # a vanishing float32 has no square
                 squares[self._layers[parameter]] += float(flat @ flat)
         return {k: math.sqrt(squares[k]) for k in self._layers.values() if k in squares}
+
+
+def numbered(name: str, seen: Counter[str]) -> str:
+    """Count the name as seen. It is `w` the first time, and then `w (2)`."""
+    seen[name] += 1
+    return name if seen[name] == 1 else f"{name} ({seen[name]})"
 
 
 def _append(measures: Measures, step: int, values: dict[str, float]) -> None:
