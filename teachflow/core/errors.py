@@ -1,7 +1,4 @@
-"""What does a refusal say? What went wrong, with which values, on which line, and the fix.
-
-Read `session.py` next.
-"""
+"""Refusals. Each says what went wrong, with which values, on which line, and the fix."""
 
 import difflib
 from collections.abc import Iterable, Sequence

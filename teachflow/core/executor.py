@@ -7,7 +7,7 @@
 [array([2., 4.], dtype=float32)]
 
 Parameters change only after the last node has run, so a run that fails leaves them as they were.
-Read `feeding.py` next.
+Read `../ops/arithmetic.py` next.
 """
 
 from collections.abc import Mapping, Sequence
@@ -21,7 +21,7 @@ from teachflow.core.place import CPUPlace, Place, current_place, placed, using
 from teachflow.core.plan import Plan
 from teachflow.core.program import Program
 from teachflow.core.tensor import Tensor
-from teachflow.core.variable import Variable
+from teachflow.core.variable import Variable, store_together
 from teachflow.core.watch import observers
 from teachflow_kernels.arrays import Array, ArrayModule, host_copy
 
@@ -75,18 +75,20 @@ def execute(
     plan, fed, loaded, stored, _ = program.plans[key]
     arguments = [placed(required(program, feed, tensor), place.xp) for tensor in fed]
     arguments += [_resident(variable, place.xp) for variable in loaded]
-    for observer in observers:
+    for observer in observers():
         observer.run_started(program)
     try:
         with np.errstate(all="ignore"):  # an overflow gives inf, as in any framework
             results: list[Array] = plan.run(arguments)
     finally:
-        for observer in observers:
+        for observer in observers():
             observer.run_ended()
     fed_ids = set(map(id, feed.values()))
-    for variable, array in zip(stored, results[len(targets) :]):
-        shared = getattr(array, "base", None) is not None or id(array) in fed_ids
-        variable.store(array.copy() if shared else array)  # the user may refill what they fed
+    updates = [  # the user may refill what they fed
+        array.copy() if getattr(array, "base", None) is not None or id(array) in fed_ids else array
+        for array in results[len(targets) :]
+    ]
+    store_together(stored, updates)
     return results[: len(targets)]
 
 

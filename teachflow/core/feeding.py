@@ -1,7 +1,4 @@
-"""What may be fed to a Program? For each input, an array of the dtype and shape that it declared.
-
-Nearly all of this file explains what is wrong with a feed that is not. Read `literals.py` next.
-"""
+"""The check of a feed: for each input, an array of the dtype and shape that it declared."""
 
 from collections import Counter
 from collections.abc import Mapping

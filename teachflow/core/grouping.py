@@ -1,12 +1,12 @@
-"""Which nodes belong together? A dialect's one operator, such as `mul`, may take several ops.
+"""Groups of nodes. A dialect's one operator, such as `mul`, may take several ops.
 
 Printouts and views show operators. Each belongs to a phase of training, and perhaps to a layer.
-Read `pruning.py` next.
 """
 
 from __future__ import annotations
 
 from contextlib import AbstractContextManager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -25,14 +25,8 @@ class Operator:
     details: Any = None  # whatever its dialect needs to print or save it
 
 
-@dataclass
-class _Context:
-    phase: Phase = "forward"
-    layer: str = ""
-    operator: Operator | None = None
-
-
-_context = _Context()
+_OUTERMOST = {"phase": "forward", "layer": "", "operator": None}
+_grouping: ContextVar[dict[str, Any]] = ContextVar("grouping", default=_OUTERMOST)
 
 
 class within:
@@ -42,17 +36,18 @@ class within:
         self.changes = changes
 
     def __enter__(self) -> Any:
-        self.before = _context.__dict__
-        _context.__dict__ = self.before | self.changes
-        return _context.operator
+        self.before = _grouping.get()
+        _grouping.set(now := self.before | self.changes)
+        return now["operator"]
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        _context.__dict__ = self.before
+        _grouping.set(self.before)
 
 
 def current_operator(name: str) -> Operator:
     """The operator that is open, or else a new one of this name."""
-    return _context.operator or Operator(name, _context.phase, _context.layer, user_source())
+    now = _grouping.get()
+    return now["operator"] or Operator(name, now["phase"], now["layer"], user_source())
 
 
 def operator(name: str) -> AbstractContextManager[Operator]:

@@ -1,33 +1,37 @@
-"""How does an eager result remember where it came from, and yet get freed when it is dropped?
+"""How an eager result remembers where it came from, and yet is freed when it is dropped.
 
 A node holds its outputs. If they held the node too, only the garbage collector could free them, and
 it seldom comes by. So they hold a History instead, which refers to them weakly.
-Read `tape.py` next.
 """
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from weakref import ref
 
+from teachflow.core.mode import Stack
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
 
-_tracking = [True]
+_tracking: Stack[bool] = Stack("tracking")
 
 
 @contextmanager
 def tracking(enabled: bool) -> Iterator[None]:
     """Choose whether eager results remember how they were made, as gradients require."""
-    _tracking.append(enabled)
-    try:
+    with _tracking.pushed(enabled):
         yield
-    finally:
-        _tracking.pop()
+
+
+def is_tracking() -> bool:
+    return _tracking.innermost(True)
 
 
 def is_tracked(inputs: Sequence[Tensor]) -> bool:
     """Whether a gradient may have to flow back through an op on these inputs."""
-    return _tracking[-1] and any(x.tracked and not x.stop_gradient for x in inputs)
+    for x in inputs:
+        if x.tracked and not x.stop_gradient:
+            return _tracking.innermost(True)
+    return False
 
 
 def remember(node: Node) -> None:

@@ -1,10 +1,8 @@
-"""What is the 2 in `x * 2`? A literal: a tensor that takes the dtype of the tensors beside it.
+"""Literals. The 2 in `x * 2` is a tensor that takes the dtype of the tensors beside it.
 
 >>> x, two = as_tensors([Tensor([0.5]), 2])
 >>> two.dtype
 dtype('float32')
-
-Read `place.py` next.
 """
 
 from collections.abc import Sequence
@@ -41,7 +39,7 @@ def _is_plain(value: Any) -> bool:
 def literal(value: Any, dtype: np.dtype[Any] | None) -> Tensor:
     """The tensor for a plain number. Loops use the same few again and again, so they are kept."""
     is_number = type(value) in (int, float) and value != 0  # 0.0 would pass for -0.0
-    if is_number and not open_blocks:
+    if is_number and not open_blocks.get():
         return _kept(value, dtype)
     return _plain(value, dtype)
 

@@ -92,7 +92,7 @@ class Op:
         ]
         node = Node(self, inputs, outputs, attrs, current_operator(self.name))
         block.append(node)
-        for tape in tapes:
+        for tape in tapes.get():
             tape.record(node)
         return outputs
 
@@ -104,7 +104,8 @@ class Op:
             xp = np if has_text(arrays) else xp
             arrays = [_brought(x, xp) for x in inputs]
         context = quiet.copy() if self.is_plain else _quiet_copy_of_context()
-        for observer in observers:
+        watching, recording = observers(), tapes.get()
+        for observer in watching:
             observer.op_started()
         try:
             results = context.run(self.run_checked, arrays, attrs, xp)
@@ -113,13 +114,13 @@ class Op:
             raise
         outputs = list(map(Tensor.holding, results))
         tracked = is_tracked(inputs)
-        if tracked or tapes or observers:
+        if tracked or recording or watching:
             node = Node(self, inputs, outputs, attrs, current_operator(self.name))
             if tracked:
                 remember(node)
-            for tape in tapes:
+            for tape in recording:
                 tape.record(node)
-            if observers:
+            if watching:
                 tell_ran(node, arrays, results)
         return outputs
 
@@ -130,7 +131,7 @@ class Op:
             and type(x.array) is type(y.array) is np.ndarray
             and self.is_plain
             and current_place().xp is np
-            and not (open_blocks or observers or x.tracked or y.tracked)
+            and not (open_blocks.get() or observers() or x.tracked or y.tracked)
         ):
             return self.apply(x, y)[0]
         try:
@@ -141,7 +142,7 @@ class Op:
             output = Tensor.holding(quiet.copy().run(self.kernel, x.array, y.array))
         except Exception:
             return self.apply(x, y)[0]  # which explains the error
-        for tape in tapes:
+        for tape in tapes.get():
             tape.record(Node(self, [x, y], [output], {}, current_operator(self.name)))
         return output
 

@@ -1,7 +1,4 @@
-"""Where do arrays live? A Place is a choice of array library: NumPy, or CuPy on one GPU.
-
-Read `history.py` next.
-"""
+"""Places. A Place is a choice of array library: NumPy, or CuPy on one GPU."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,6 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from teachflow.core.errors import DeviceError, WrongTypeError, out_of_memory
+from teachflow.core.mode import Stack
 from teachflow_kernels.arrays import Array, ArrayModule, array_module, move
 
 
@@ -87,24 +85,28 @@ def gpu_count() -> int:
         return 0
 
 
-_places: list[Place] = [CPUPlace()]
+_places: Stack[Place] = Stack("places")
+_default: Place = CPUPlace()
 
 
 def current_place() -> Place:
     """Where new eager tensors go."""
-    return _places[-1]
+    chosen = _places.get()
+    return chosen[-1] if chosen else _default
 
 
 def module_for(arrays: Sequence[Array]) -> ArrayModule:
     """Where eager work runs: on the Place that was chosen, or with none, where its data is."""
-    xp = _places[-1].xp
-    return array_module(*arrays) if xp is np and len(_places) == 1 else xp
+    if chosen := _places.get():
+        return chosen[-1].xp
+    return array_module(*arrays) if _default.xp is np else _default.xp
 
 
 def set_default_place(place: Place) -> None:
     """Choose where they go outside any `using`."""
+    global _default
     place.activate()
-    _places[0] = place
+    _default = place
 
 
 @contextmanager
@@ -113,16 +115,13 @@ def using(place: Place) -> Iterator[None]:
     if not isinstance(place, Place):
         raise WrongTypeError(f"using needs a Place, not {place!r:.60}.", "Write using(CPUPlace()).")
     place.activate()
-    _places.append(place)
-    try:
+    with _places.pushed(place):
         yield
-    finally:
-        _places.pop()
 
 
 def placed(array: Array, xp: ArrayModule = None) -> Array:
     """The array on the device of `xp`, or else of the current Place, provided that it fits."""
     try:
-        return move(array, xp or _places[-1].xp)
+        return move(array, xp or current_place().xp)
     except MemoryError as error:
         raise out_of_memory(error) from None

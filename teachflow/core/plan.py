@@ -56,11 +56,12 @@ class Plan:
         """The outputs for these inputs. The shape rules run too, if the shapes are new."""
         signature = tuple([(array.shape, array.dtype) for array in arguments])
         check = signature not in self._checked
+        watching = observers()
         values = [*arguments, *self._start]
         for node, gather, kernel, fills, frees in self._instructions:
             arrays = gather(values)
-            if observers:  # much faster than an empty loop
-                for observer in observers:
+            if watching:  # much faster than an empty loop
+                for observer in watching:
                     observer.op_started()
             try:
                 if check:
@@ -79,7 +80,7 @@ class Plan:
                     values[slot] = result
             else:
                 values[fills[0]] = results
-            if observers:
+            if watching:
                 tell_ran(node, arrays, [values[slot] for slot in fills])
             for slot in frees:
                 values[slot] = None

@@ -11,14 +11,15 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 from weakref import WeakSet
 
 from teachflow.core.errors import UsageError, shape_text, suggestion
 from teachflow.core.grouping import Operator
+from teachflow.core.mode import Stack
 from teachflow.core.pruning import for_testing, keeping
 from teachflow.core.tensor import Spec, Tensor, to_dtype, to_shape
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from teachflow.core.variable import Variable
 
 next_serial = itertools.count().__next__
-open_blocks: list[Block | None] = []  # innermost last; None means that ops compute at once
+open_blocks: Stack[Block] = Stack("open_blocks")  # with none, ops compute at once
 
 
 @dataclass(eq=False, slots=True)
@@ -67,7 +68,7 @@ class Block:
         self.name_counts: Counter[str] = Counter()
 
     def __enter__(self) -> Self:
-        open_blocks.append(self)
+        open_blocks.push(self)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -191,17 +192,13 @@ def _listing(block: Block, indent: str) -> list[str]:
 
 def current_block() -> Block | None:
     """The Block being built, or None when ops compute at once."""
-    return open_blocks[-1] if open_blocks else None
+    blocks = open_blocks.get()
+    return blocks[-1] if blocks else None
 
 
-@contextmanager
-def outside_blocks() -> Iterator[None]:
+def outside_blocks() -> AbstractContextManager[None]:
     """Have ops compute at once, even though a Block is being built."""
-    open_blocks.append(None)
-    try:
-        yield
-    finally:
-        open_blocks.pop()
+    return open_blocks.emptied()
 
 
 def input(name: str, shape: Sequence[int | None], dtype: Any = "float32") -> Tensor:

@@ -1,6 +1,6 @@
-"""How do you get a smaller Program from a larger one? Copy it, keeping only some of its nodes.
+"""A copy of a Program that keeps only some of its nodes.
 
-This is what `clone(for_test=True)` and saving a model for inference do. Read `watch.py` next.
+This is what `clone(for_test=True)` and saving a model for inference do.
 """
 
 from __future__ import annotations

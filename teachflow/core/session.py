@@ -1,7 +1,4 @@
-"""What does teachflow remember between cells? Names, random streams, and dialects' defaults.
-
-Read `../ops/arithmetic.py` next.
-"""
+"""What teachflow remembers between cells: names, random streams, and dialects' defaults."""
 
 import random
 from collections import Counter

@@ -1,7 +1,4 @@
-"""Which line of the user's code is running? Nodes and errors both remember it.
-
-Read `errors.py` next.
-"""
+"""The line of the user's code that is running. Nodes and errors both remember it."""
 
 import linecache
 import os

@@ -1,20 +1,20 @@
-"""What is a tape? A list of the nodes that came from watched values while it was open.
+"""Tapes. A tape is a list of the nodes that came from watched values while it was open.
 
 It is the list that `autodiff.backward` walks, for dialects in which recording has a scope.
-Read `grouping.py` next.
 """
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from teachflow.core.mode import Stack
 from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Tensor
 
 if TYPE_CHECKING:
     from teachflow.core.variable import Variable
 
-tapes: list[Tape] = []  # those that are open: every op that is applied tells them
+tapes: Stack[Tape] = Stack("tapes")  # every op that is applied tells them
 
 
 class Tape:

@@ -8,10 +8,13 @@
 Read `autodiff.py` next.
 """
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.grouping import within
+from teachflow.core.journal import about_to_change
 from teachflow.core.program import current_block
 from teachflow.core.session import unique_name
 from teachflow.core.tensor import OPS, Operand, Role, Spec, Tensor, describe_value, to_array
@@ -23,6 +26,7 @@ class Variable(Operand):
 
     persistent = False  # whether its value lasts from one run to the next
     trainable = False
+    keeps_history = True  # false in the dialects where only a tape records what is computed
     value: Tensor | None = None  # outside a Program, and between runs
 
     def __init__(self, name: str, spec: Spec) -> None:
@@ -59,9 +63,14 @@ class Variable(Operand):
         return self._present_value().array
 
     def store(self, array: Array) -> None:
-        value = self.value = Tensor.holding(array)
-        value.name, value.role = self.name, self.role
-        value.tracked, value.variable = self.trainable, self
+        value = Tensor.holding(array)
+        value.name, value.role, value.variable = self.name, self.role, self
+        value.tracked = self.trainable and self.keeps_history
+        about_to_change(self)
+        self.value = value
+
+    def snapshot(self) -> Callable[[], object]:
+        return partial(setattr, self, "value", self.value)
 
     def numpy(self) -> Any:
         return host_copy(self.load())
@@ -70,6 +79,16 @@ class Variable(Operand):
         if self.value is None:
             raise UsageError(f"{self.name!r} has no value outside a run.", "Fetch it from one.")
         return self.value
+
+
+def store_together(variables: Sequence[Variable], arrays: Sequence[Array]) -> None:
+    """An interrupt that comes halfway is held back until the rest are stored too."""
+    try:
+        for variable, array in zip(variables, arrays):
+            variable.store(array)
+    except KeyboardInterrupt:
+        store_together(variables, arrays)
+        raise
 
 
 class Parameter(Variable):

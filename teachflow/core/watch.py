@@ -1,6 +1,6 @@
-"""How do the views see a run? They are Observers, told of every op by the code that runs it.
+"""How the views see a run: they are Observers, told of every op by the code that runs it.
 
-So a view shows what really ran, and costs nothing while nobody watches. Read `source.py` next.
+So a view shows what really ran, and costs nothing while nobody watches.
 """
 
 from __future__ import annotations
@@ -8,23 +8,29 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
+from teachflow.core.mode import Stack
 from teachflow_kernels.arrays import Array
 
 if TYPE_CHECKING:
     from teachflow.core.program import Node, Program
 
-observers: list[Observer] = []
+attached: Stack[Observer] = Stack("observers")
 
 
 class Observer:
     """Watches whatever runs inside `with observer:`. It must not write to the arrays it sees."""
 
+    hears_ops = True  # while it is false, every shortcut stays on
+
     def __enter__(self) -> Self:
-        observers.append(self)
+        attached.push(self)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        observers.remove(self)
+        attached.remove(self)
+
+    def saw_loss(self, loss: Array) -> None:
+        """A backward pass starts from this loss. Even one that hears of no op is told."""
 
     def run_started(self, program: Program) -> None:
         """An Executor is about to run this Program."""
@@ -48,9 +54,15 @@ class Observer:
         """An op was refused or interrupted. The user's code may yet catch the error."""
 
 
+def observers() -> Sequence[Observer]:
+    """Those that want to hear of each op now."""
+    found = attached.get()
+    return found and [observer for observer in found if observer.hears_ops]
+
+
 def tell_ran(node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
     try:
-        for observer in observers:
+        for observer in observers():
             observer.ran(node, inputs, outputs)
     except BaseException as error:  # an observer refused the outputs, or was interrupted
         tell_failed(node, inputs, error)
@@ -58,5 +70,5 @@ def tell_ran(node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> N
 
 
 def tell_failed(node: Node, inputs: Sequence[Array], error: BaseException) -> None:
-    for observer in observers:
+    for observer in observers():
         observer.failed(node, inputs, error)

@@ -2,13 +2,13 @@
 
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
-from teachflow_kernels.arrays import Array
 
 
 class Taped(Variable):
     """A value that lasts, for dialects in which only a tape records what is computed from it."""
 
     persistent = True
+    keeps_history = False
 
     def bind(self, tensor: Tensor) -> None:
         spec = self.spec  # a trace may know less of the new value's shape
@@ -16,7 +16,3 @@ class Taped(Variable):
             tensor.variable = self
         super().bind(tensor)
         self.shape, self.dtype = spec
-
-    def store(self, array: Array) -> None:
-        value = self.value = Tensor.holding(array)
-        value.name, value.role, value.variable = self.name, self.role, self

@@ -141,10 +141,10 @@ def _run_while_grad(
 
 @contextmanager
 def _turn(number: int) -> Iterator[None]:
-    for observer in observers:
+    for observer in observers():
         observer.turn_started(number)
     yield
-    for observer in observers:
+    for observer in observers():
         observer.turn_ended()
 
 

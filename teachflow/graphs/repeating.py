@@ -38,8 +38,6 @@ def repeatable(trace: Trace) -> Callable[[Sequence[Array]], Sequence[Array]]:
     start, outputs = [move(x.array, np) for x in constants], positions(trace.outputs)
 
     def run(arrays: Sequence[Array]) -> Sequence[Array]:
-        if observers:
-            return trace.run(arrays)
         values = [*start, *arrays]
         at = values.__getitem__
         for node, kernel, inputs in steps:
@@ -54,4 +52,4 @@ def repeatable(trace: Trace) -> Callable[[Sequence[Array]], Sequence[Array]]:
 
     with np.errstate(all="ignore"):  # entering this for each sample would cost as much as an op
         quiet: Callable[..., Sequence[Array]] = copy_context().run
-    return partial(quiet, run)
+    return lambda arrays: trace.run(arrays) if observers() else quiet(run, arrays)

@@ -17,7 +17,7 @@ from teachflow.core.place import Place, module_for, placed
 from teachflow.core.plan import Plan
 from teachflow.core.program import Program, current_block
 from teachflow.core.tensor import Operand, Tensor
-from teachflow.core.variable import Variable
+from teachflow.core.variable import Variable, store_together
 from teachflow.core.watch import observers
 from teachflow.graphs.body import replay
 from teachflow.graphs.nests import leaves, refill
@@ -80,17 +80,16 @@ class Trace(Program):
         for variable, old, new in zip(self.reads, loaded, arguments[len(arrays) :]):
             if new is not old and xp is not np:
                 variable.store(new)  # it stays on the GPU, even if no call updates it
-        for observer in observers:
+        for observer in observers():
             observer.run_started(self)
         try:
             with np.errstate(all="ignore"):
                 results: list[Array] = self.plans[xp].run(arguments)
         finally:
-            for observer in observers:
+            for observer in observers():
                 observer.run_ended()
-        for variable in reversed(self.stored):
-            variable.store(results.pop())
-        return results
+        store_together(self.stored, results[len(self.outputs) :])
+        return results[: len(self.outputs)]
 
     def replay(self, tensors: Sequence[Tensor]) -> list[Tensor]:
         """The same, on tensors, op by op: at once, or by appending to the Block being built."""

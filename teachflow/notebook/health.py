@@ -19,7 +19,7 @@ import numpy as np
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
-from teachflow.core.watch import Observer, observers
+from teachflow.core.watch import Observer
 from teachflow_kernels.arrays import Array, move
 
 Measures = dict[str, list[tuple[int, float]]]  # by name: (step, value), in order
@@ -34,7 +34,9 @@ class _Stretch:
 
 
 class Health(Observer):
-    """Measures the steps that it is asked to. During the others it is not even an observer."""
+    """Measures the steps that it is asked to. During the others it hears of no op."""
+
+    hears_ops = False
 
     def __init__(self, gradients: bool, updates: bool, dead_units: bool) -> None:
         self.gradients: Measures = {}
@@ -62,10 +64,10 @@ class Health(Observer):
             self._pending = (step, self._stretch) if self._due else None
             self._stretch = _Stretch()
         self._due = next_is_due
-        self._observe(bool(self._pending or self._due))
+        self.hears_ops = bool(self._pending or self._due)
 
     def finish(self, completed: bool) -> None:
-        self._observe(False)
+        self.hears_ops = False
         if completed:  # half a backward pass would leave half of the parameters without a gradient
             self._measure_pending()
         self._pending, self._due, self._stretch = None, False, _Stretch()
@@ -73,10 +75,6 @@ class Health(Observer):
     def starved(self, steps: int) -> list[str]:
         """The parameters that have had no gradient in `steps` measured steps or more."""
         return [v.name for v in self._starving if self._misses[v] >= steps]
-
-    def _observe(self, wanted: bool) -> None:
-        if wanted != (self in observers):
-            (observers.append if wanted else observers.remove)(self)
 
     def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
         phase = node.operator.phase

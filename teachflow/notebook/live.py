@@ -30,13 +30,15 @@ from teachflow.core.grouping import within
 from teachflow.core.history import tracking
 from teachflow.core.source import Source, is_ours
 from teachflow.core.tape import tapes
+from teachflow.core.watch import attached
 from teachflow.data.undo import Undo
 from teachflow.files.events import entry
 from teachflow.files.reading import AnyPath
 from teachflow.notebook.board import Board
 from teachflow.notebook.health import Health, Measures
 from teachflow.notebook.screens import screen_for
-from teachflow.watching.losses import LossObserver, loss_observers, unobserved
+from teachflow.watching.losses import LossObserver, unobserved
+from teachflow_kernels.arrays import Array
 from teachflow_widgets.chart import Chart, Line, Panel, Role, Trend, layer_panel, loss_panel
 
 if TYPE_CHECKING:
@@ -79,7 +81,7 @@ class LiveRun(LossObserver):
         """A sentence if the loss diverges, and one if a parameter gets no gradient."""
         sentences = [self._trend.divergence()]
         # One step may have a gradient of 0 by chance, so wait for three if there will be three.
-        patience = 3 if self in loss_observers else min(3, max(1, self._health.steps_measured))
+        patience = 3 if self in attached.get() else min(3, max(1, self._health.steps_measured))
         if (names := self._health.starved(patience)) and self.losses[-1:] != [0]:
             sentences.append(_no_gradient(names))
         return [sentence for sentence in sentences if sentence]
@@ -101,18 +103,19 @@ class LiveRun(LossObserver):
         return draw_figure(self._chart())
 
     def __enter__(self) -> Self:
-        if self in loss_observers:
+        if self in attached.get():
             raise UsageError("This run is being watched already.", "Call live() for another.")
         self._screen, self._next_redraw = screen_for(self), 0.0
         self._context = copy_context()  # losses arrive inside a kernel, which has its own
         self._health.turn(len(self.losses), next_is_due=True)
+        self._health.__enter__()
         return super().__enter__()
 
-    def saw_loss(self, loss: float) -> None:
+    def saw_loss(self, loss: Array) -> None:
         done = len(self.losses)  # this step has changed no weight yet
         super().saw_loss(loss)
         if self._board:
-            self._board.scalar(done + 1, "loss", loss)
+            self._board.scalar(done + 1, "loss", self.losses[-1])
         self._health.turn(done + 1, self._layers_are_due(done + 1))
         if self._functions and self._is_due(done):
             self._context.run(self._evaluate, done)
@@ -124,6 +127,7 @@ class LiveRun(LossObserver):
 
     def __exit__(self, *exception: object) -> None:
         super().__exit__(*exception)
+        self._health.__exit__()
         completed = not any(exception)
         try:
             self._health.finish(completed)
@@ -242,14 +246,17 @@ def live(
 @contextmanager
 def _aside(name: str) -> Iterator[None]:
     """Step out of the backward pass under way. No tape, view or random stream notices."""
-    open_tapes, tapes[:] = tapes[:], []
     try:
-        with unobserved(), Undo(), tracking(True), within(phase="forward", layer="", operator=None):
+        with (
+            tapes.emptied(),
+            unobserved(),
+            Undo(),
+            tracking(True),
+            within(phase="forward", layer="", operator=None),
+        ):
             yield
     except Exception as error:
         raise _blamed_on(name, error) from error
-    finally:
-        tapes[:] = open_tapes
 
 
 def _blamed_on(name: str, error: Exception) -> TeachflowError:

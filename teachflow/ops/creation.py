@@ -8,8 +8,8 @@ from teachflow.core.errors import Shape, ShapeError, shape_text
 from teachflow.core.op import Gradients, Op
 from teachflow.core.session import default_stream
 from teachflow.core.tensor import Spec, Tensor, to_dtype, to_shape
+from teachflow.core.watch import attached
 from teachflow.ops.shapes import INT64, Shaped, checked_axis, common_dtype, only, same
-from teachflow.watching.losses import loss_observers
 from teachflow_kernels import creation as kernels
 from teachflow_kernels.arrays import Array
 from teachflow_kernels.creation import Stream
@@ -92,8 +92,8 @@ ones_like = Op("ones_like", kernels.ones_like, same, flat, "1", shapes_from=0)
 
 
 def _seed(loss: Array) -> Array:
-    for observer in loss_observers:
-        observer.saw_loss(float(loss.sum()))
+    for observer in attached.get():
+        observer.saw_loss(loss)
     return kernels.ones_like(loss)
 
 

@@ -20,6 +20,7 @@ from teachflow.core.autodiff import backward, nodes_before, seed_gradient
 from teachflow.core.errors import Shape, UsageError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
+from teachflow.core.journal import all_or_nothing
 from teachflow.core.op import Op
 from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Operand, Spec, Tensor
@@ -67,6 +68,7 @@ class Optimizer:
             )
         self._rate = rate if isinstance(rate, Operand) else non_negative("learning_rate", rate)
 
+    @all_or_nothing
     def minimize(
         self, loss: Tensor, parameters: Iterable[Variable] | None = None, all_ranks: bool = False
     ) -> None:

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teachflow.core.autodiff import backward, seed_gradient
-from teachflow.core.op import quiet
 from teachflow.core.plan import Plan
 from teachflow.core.program import Block, Node, open_blocks
 from teachflow.core.tape import tapes
@@ -35,7 +34,7 @@ def by_plan(
     nodes: Sequence[Node], targets: Sequence[Tensor], sources: Sequence[Tensor]
 ) -> dict[Tensor, Tensor] | None:
     """The gradients of the sources, or None if the tape has to be walked op by op."""
-    if observers or tapes or open_blocks:  # each of them wants to see every op
+    if observers() or tapes.get() or open_blocks.get():  # each of them wants to see every op
         return None
     numbers: dict[Tensor, int] = {}
     outline: list[Any] = [len(targets), len(sources)]
@@ -64,7 +63,8 @@ def by_plan(
     arrays = [tensors[number].array for number in compiled.reads]
     if array_module(*arrays) is not np:
         return None
-    gradients = quiet.copy().run(compiled.plan.run, arrays)
+    with np.errstate(all="ignore"):
+        gradients = compiled.plan.run(arrays)
     return {tensors[n]: Tensor.holding(g) for n, g in zip(compiled.finds, gradients)}
 
 

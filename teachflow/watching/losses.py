@@ -1,39 +1,23 @@
 """How does a live curve get the loss of an unchanged loop? From the op that seeds its gradient."""
 
-from __future__ import annotations
+from contextlib import AbstractContextManager
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Self
-
-from teachflow.core.watch import observers
-
-loss_observers: list[LossObserver] = []
+from teachflow.core.watch import Observer, attached
+from teachflow_kernels.arrays import Array
 
 
-class LossObserver:
+class LossObserver(Observer):
     """Keeps the loss that each backward pass starts from. It hears of no op, so it slows none."""
+
+    hears_ops = False
 
     def __init__(self) -> None:
         self.losses: list[float] = []
 
-    def __enter__(self) -> Self:
-        loss_observers.append(self)
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        loss_observers.remove(self)
-
-    def saw_loss(self, loss: float) -> None:
-        self.losses.append(loss)
+    def saw_loss(self, loss: Array) -> None:
+        self.losses.append(float(loss.sum()))
 
 
-@contextmanager
-def unobserved() -> Iterator[None]:
+def unobserved() -> AbstractContextManager[None]:
     """For what runs only so that it can be drawn."""
-    watching, listening = observers[:], loss_observers[:]
-    observers[:], loss_observers[:] = [], []
-    try:
-        yield
-    finally:
-        observers[:], loss_observers[:] = watching, listening
+    return attached.emptied()

@@ -16,7 +16,7 @@ import numpy as np
 
 from teachflow.core.grouping import Phase
 from teachflow.core.program import Node
-from teachflow.core.watch import Observer, observers
+from teachflow.core.watch import Observer, attached
 from teachflow.watching.drawn import Drawn
 from teachflow_kernels.arrays import Array, array_module
 
@@ -47,7 +47,7 @@ class Profile(Observer, Drawn):
         return sorted(self._costs.values(), key=lambda cost: -cost.seconds)
 
     def __enter__(self) -> Self:
-        observers.insert(0, self)  # told first, so that no op is charged for other observers
+        attached.push(self, outermost=True)  # told first, so no op is charged for other observers
         self._entered = self._last = time.perf_counter()
         return self
 

@@ -24,24 +24,18 @@ def opening(path):
     return ast.get_docstring(ast.parse(path.read_text(encoding="utf-8")))
 
 
-@pytest.mark.parametrize("folder", ["core", "ops", "graphs", "watching"])
-def test_each_module_opens_with_a_question(folder):
-    paths = (PACKAGE / folder).glob("*.py")
-    assert [path.name for path in paths if "?" not in opening(path).splitlines()[0]] == []
-
-
-def test_read_next_leads_through_the_whole_core_in_the_order_of_its_contents():
+def test_read_next_leads_through_the_main_files_in_the_order_of_its_contents():
     path, visited = CORE / "__init__.py", []
     while path.parent == CORE and visited.count(path.name) < 2:
         [following] = re.findall(r"Read `(\S+)` next\.", opening(path))
         path = (CORE / following).resolve()
         visited.append(path.name)
     assert path.is_file()
-    assert visited[:-1] == re.findall(r"^(\w+\.py) ", opening(CORE / "__init__.py"), re.MULTILINE)
-    assert {"__init__.py", *visited[:-1]} == {path.name for path in CORE.glob("*.py")}
+    main_files = opening(CORE / "__init__.py").partition("The others")[0]
+    assert visited[:-1] == re.findall(r"^(\w+\.py) ", main_files, re.MULTILINE)
 
 
-@pytest.mark.parametrize("folder", ["graphs", "watching"])
+@pytest.mark.parametrize("folder", ["core", "graphs", "watching"])
 def test_a_package_lists_its_files(folder):
     listed = re.findall(r"^(\w+\.py) ", opening(PACKAGE / folder / "__init__.py"), re.MULTILINE)
     assert {"__init__.py", *listed} == {path.name for path in (PACKAGE / folder).glob("*.py")}

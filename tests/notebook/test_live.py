@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 import teachflow as flow
-from teachflow.core.watch import observers
-from teachflow.watching.losses import loss_observers
+from teachflow.core.watch import attached, observers
 
 
 def test_a_terminal_gets_a_progress_line(fit, capsys):
@@ -36,7 +35,7 @@ def test_between_measured_steps_no_op_is_watched(fit):
     with flow.live():
         for _ in range(64):
             fit.train()
-            watched.append(bool(observers))
+            watched.append(bool(observers()))
     assert watched[34:63] == [False] * 29
 
 
@@ -80,7 +79,7 @@ def test_a_series_that_fails_is_named_and_stops_the_step(fit, function, message)
     with pytest.raises(flow.TeachflowError, match=f"^The series 'test' .*{message}"):  # noqa: SIM117
         with flow.live({"test": function}):
             fit.train()
-    assert fit.w.item() == 0 and observers == loss_observers == []
+    assert fit.w.item() == 0 and attached.get() == ()
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import teachflow as flow
-from teachflow.core.watch import observers
-from teachflow.watching.losses import loss_observers
+from teachflow.core.watch import attached
 from tests.notebook.trainers import B1, RATE, TRAINERS, W1, W2, XS, YS
 
 
@@ -44,7 +43,7 @@ def test_watching_changes_no_bit_of_any_weight(dialect):
     for watcher in WATCHERS:
         assert weights_after_training(dialect, watcher) == unwatched, watcher
     assert weights_after_training(dialect, *WATCHERS) == unwatched
-    assert observers == loss_observers == []
+    assert attached.get() == ()
 
 
 def by_hand(steps):

@@ -71,7 +71,7 @@ def test_a_failure_ends_the_recording_and_keeps_what_ran():
     with refused(), flow.record() as recording:
         ops.exp([1.0, 2.0]) + flow.Tensor([1.0, 2.0, 3.0])
     assert [event.op for event in recording.events] == ["exp"]
-    assert recording not in observers
+    assert recording not in observers()
 
 
 def test_a_loss_is_seen_for_each_backward_pass():

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from teachflow import ops
 from teachflow.core import tensor as core
 from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.mode import Stack
 from teachflow.core.program import current_block
 from teachflow.core.tape import tapes
 from teachflow.dialects.mindspore._tensor import Function, Tensor, as_type, promoted, unwrap, wrap
@@ -27,8 +28,8 @@ from teachflow.ops import creation
 
 on_compile: list[Callable[[str, Trace], object]] = []  # each is told of every new graph, by name
 # While there is one, nothing is compiled, and it is told of each Cell's inputs and result.
-listeners: list[Callable[[Any, Any, Any], object]] = []
-_modes_met: list[dict[Any, tuple[bool, type]]] = []
+listeners: Stack[Callable[[Any, Any, Any], object]] = Stack("listeners")
+_modes_met: Stack[dict[Any, tuple[bool, type]]] = Stack("modes_met")
 
 
 def _range(*bounds: Any) -> Tensor:
@@ -73,8 +74,7 @@ def print_on_each_run(*values: Any, style: Function = str, **options: Any) -> No
 
 def note_mode(cell: Any) -> None:
     """A graph is good only while the Cells in it stay in training, or out of it."""
-    if _modes_met:
-        _modes_met[-1].setdefault(cell, _mode_of(cell))
+    _modes_met.innermost({}).setdefault(cell, _mode_of(cell))
 
 
 def _mode_of(cell: Any) -> tuple[bool, type]:
@@ -98,11 +98,11 @@ class Graphs:
         self, function: Function, args: Sequence[Any], kwargs: Mapping[str, Any], like: Any = None
     ) -> Any:
         """The graph's inputs are named as the arguments of `like` are, if that is given."""
-        if listeners:
+        if listeners.get():
             return function(*args, **kwargs)
         graph = self.find(function, args, kwargs, like)
         tensors = [x._core for x in leaves([args, kwargs]) if _is_fed(x)]
-        computed = iter(graph.trace.call(tensors, for_gradients=bool(tapes)))
+        computed = iter(graph.trace.call(tensors, for_gradients=bool(tapes.get())))
         return map_structure(lambda x: next(computed) if isinstance(x, Tensor) else x, graph.result)
 
     def find(
@@ -139,11 +139,8 @@ def _compile(
         result = rewritten(function, always=True)(*args, **kwargs)
         return [x for x in leaves(result) if isinstance(x, Tensor)]
 
-    _modes_met.append({})
-    try:
+    with _modes_met.pushed({}) as modes:
         traced = trace(tensors_of, args, kwargs, DIALECT, rewrite=False)
-    finally:
-        modes = _modes_met.pop()
     owner = getattr(function, "__self__", function)
     for callback in on_compile:
         callback(getattr(owner, "__name__", type(owner).__name__), traced)

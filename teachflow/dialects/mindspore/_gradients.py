@@ -37,7 +37,7 @@ class _Recorded:
         self.weights, self.tape = weights, Tape(watches_trainable=False)
         self.tape.watched.update(leaves(self.inputs))
         self.tape.readings = {weight._variable: [] for weight in weights if weight.requires_grad}
-        tapes.append(self.tape)
+        tapes.push(self.tape)
         try:
             self.result = rewritten(function)(*passed, **kwargs)
         finally:
@@ -73,7 +73,7 @@ class _Recorded:
 def _stand_in(argument: Any) -> Tensor:
     """A new tensor with the same value, so that other uses of the argument do not count."""
     x = unwrap(argument)
-    source = ops.identity(x) if tapes or current_block() else core.Tensor.holding(x.array)
+    source = ops.identity(x) if tapes.get() or current_block() else core.Tensor.holding(x.array)
     source.name = x.name
     return wrap(source)
 

@@ -110,7 +110,7 @@ def operation(function: Function, title: str = "") -> Function:
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         try:
-            if observers or open_blocks:
+            if observers() or open_blocks.get():
                 with operator(title) as step:
                     result = function(*args, **kwargs)
                 if step.name == title:
@@ -313,7 +313,9 @@ class Tensor:
 def _converted(value: Any, dtype: np.dtype[Any] | None) -> core.Tensor:
     if isinstance(value, Tensor | core.Operand):
         return as_type(unwrap(value), dtype or unwrap(value).dtype)
-    if open_blocks and any(isinstance(leaf, Tensor) for leaf in leaves(value)):  # no values yet
+    if open_blocks.get() and any(
+        isinstance(leaf, Tensor) for leaf in leaves(value)
+    ):  # no values yet
         rows = promoted(*(_converted(row, dtype) for row in value))
         return composites.stack(rows, 0)
     if isinstance(leaf := _first(value), str | bytes) or _is_text(leaf):

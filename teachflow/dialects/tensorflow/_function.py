@@ -156,7 +156,7 @@ class Function:
         if len(tensors) < len(traced.parameters):
             raise WrongTypeError("A call needs tensors, and a TensorSpec has no numbers.")
         try:
-            return traced.call(tensors, for_gradients=bool(tapes))
+            return traced.call(tensors, for_gradients=bool(tapes.get()))
         except TeachflowError as error:
             raise translated(error) from None
 
@@ -187,14 +187,11 @@ class Function:
             if current_block():  # and so not in an init_scope
                 made.append(variable)
 
-        _variable.on_creation.append(notice)
-        try:
+        with _variable.on_creation.pushed(notice):
             self._memory.count += 1
             traced = trace(
                 self.python_function, call.args, call.kwargs, DIALECT, self._autograph, tensors
             )
-        finally:
-            _variable.on_creation.remove(notice)
         return traced, bool(made)
 
     def _describe_(self) -> Trace:

@@ -6,15 +6,16 @@ from contextlib import contextmanager, nullcontext
 
 from teachflow.core.errors import DeviceError, UsageError
 from teachflow.core.grouping import within
+from teachflow.core.mode import Stack
 from teachflow.core.place import CPUPlace, CUDAPlace, Place, using
 from teachflow.dialects.surface import note_quirk
 from teachflow.graphs.trace import current_trace
 
-_prefixes = [""]
+_prefixes: Stack[str] = Stack("name_scopes")
 
 
 def scoped(name: str) -> str:
-    return _prefixes[-1] + name
+    return _prefixes.innermost("") + name
 
 
 @contextmanager
@@ -22,12 +23,9 @@ def name_scope(name: str) -> Iterator[str]:
     """Put this name before those of the variables made inside. The views show it as a layer."""
     if not isinstance(name, str):
         raise UsageError(f"A scope's name is a string, not {name!r:.40}.")
-    _prefixes.append(name if name.endswith("/") or not name else f"{scoped(name)}/")
-    try:
-        with within(layer=_prefixes[-1].rstrip("/")):
-            yield _prefixes[-1]
-    finally:
-        _prefixes.pop()
+    prefix = name if name.endswith("/") or not name else f"{scoped(name)}/"
+    with _prefixes.pushed(prefix), within(layer=prefix.rstrip("/")):
+        yield prefix
 
 
 @contextmanager

@@ -58,14 +58,14 @@ class GradientTape:
         self._watched: list[Any] = []
 
     def __enter__(self) -> Self:
-        if self._tape in tapes:
+        if self._tape in tapes.get():
             raise UsageError("This tape is already recording.", "To nest, make a second tape.")
         self._tape = self._tape or Tape(self._watches_variables)
-        tapes.append(self._tape)
+        tapes.push(self._tape)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._tape in tapes:
+        if self._tape in tapes.get():
             tapes.remove(self._tape)
 
     def watch(self, tensor: Any) -> None:
@@ -84,7 +84,7 @@ class GradientTape:
     @contextmanager
     def stop_recording(self) -> Iterator[None]:
         """Leave what is computed inside off this tape."""
-        if self._tape not in tapes:
+        if self._tape not in tapes.get():
             raise StateError("This tape is not recording, so it cannot stop.")
         self.__exit__()
         try:

@@ -95,7 +95,7 @@ def operation(function: Function, title: str = "") -> Function:
     @functools.wraps(function)
     def call(*args: Any, name: str | None = None, **kwargs: Any) -> Any:
         try:
-            if observers or open_blocks:
+            if observers() or open_blocks.get():
                 with operator(title):
                     result = function(*args, **kwargs)
             else:
@@ -140,7 +140,7 @@ def _both_ways(title: str, function: Function) -> tuple[Function, Function]:
     general = binary(title, function)
 
     def forward(x: TensorLike, y: Any) -> Any:
-        if isinstance(y, TensorLike) and not (observers or open_blocks):  # the usual case
+        if isinstance(y, TensorLike) and not (observers() or open_blocks.get()):  # the usual case
             try:
                 result = _new(EagerTensor)
                 result._core = function(x._core, y._core)

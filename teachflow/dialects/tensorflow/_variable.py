@@ -12,6 +12,7 @@ from teachflow import ops
 from teachflow.core import tensor as core
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.grouping import within
+from teachflow.core.mode import Stack
 from teachflow.core.place import current_place, placed
 from teachflow.core.plan import Plan
 from teachflow.core.program import Block, current_block, open_blocks
@@ -40,7 +41,8 @@ from teachflow.graphs.trace import Trace
 from teachflow.ops import selecting
 from teachflow_kernels.arrays import Array
 
-on_creation: list[Callable[[Variable], object]] = []  # how tf.function learns of new variables
+# How tf.function learns of new variables.
+on_creation: Stack[Callable[[Variable], object]] = Stack("on_creation")
 
 
 class Cell(Taped):
@@ -55,7 +57,7 @@ def _update(method: Function, title: str = "") -> Function:
 
     @functools.wraps(plain)
     def call(self: Variable, *args: Any, **kwargs: Any) -> Any:
-        if (observers or open_blocks) and self.trainable:
+        if (observers() or open_blocks.get()) and self.trainable:
             with within(phase="update"):
                 return plain(self, *args, **kwargs)
         return plain(self, *args, **kwargs)
@@ -91,7 +93,7 @@ class Variable(TensorLike):
         )
         self._cell.trainable, self._cell.owner = bool(trainable), self
         self._cell.store(start)
-        for callback in on_creation:
+        for callback in on_creation.get():
             callback(self)
 
     @property
@@ -132,7 +134,7 @@ class Variable(TensorLike):
         )
 
     def _take(self, new: core.Tensor, read_value: bool = True) -> Variable | None:
-        if open_blocks or (observers and new.shape == self._core.shape):
+        if open_blocks.get() or (observers() and new.shape == self._core.shape):
             self._cell.assign(new)
         else:  # with no node to add and nobody to tell, the op `assign` would only cost time
             self._cell.store(new.array)

@@ -30,7 +30,7 @@ def test_a_dump_and_a_profile_are_written_when_switched_off(tmp_path, monkeypatc
     ms.set_context(enable_dump=True, enable_profiling=True, profiling_options='{"output": "p"}')
     ms.ops.tanh(Tensor([1.0]))
     ms.set_context(enable_dump=False, enable_profiling=False)
-    assert observers == []
+    assert not observers()
     assert "0.7616" in (tmp_path / "dump.html").read_text()
     assert ">tanh<" in (tmp_path / "p/profile.html").read_text()
 

@@ -22,12 +22,8 @@ def rehearse(cell: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Calls
     def note(called: Any, inputs: Any, result: Any) -> None:
         calls[id(called)].append(Call(_shapes(inputs), _shapes(result)))
 
-    listeners.append(note)
-    try:
-        with unobserved(), Undo(cell, args, kwargs):
-            cell(*args, **kwargs)
-    finally:
-        listeners.remove(note)
+    with listeners.pushed(note), unobserved(), Undo(cell, args, kwargs):
+        cell(*args, **kwargs)
     return calls
 
 

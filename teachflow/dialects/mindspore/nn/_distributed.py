@@ -64,7 +64,7 @@ def start_alike(cell: Cell) -> None:
 
     Ranks that are set to drift apart would do so without any error, so they get a warning.
     """
-    if listeners or vars(cell).get("_is_started"):
+    if listeners.get() or vars(cell).get("_is_started"):
         return
     if not is_data_parallel():
         if parallel.size() > 1 and not _has_reducer(cell):

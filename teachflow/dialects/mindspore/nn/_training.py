@@ -3,6 +3,7 @@
 from typing import Any
 
 from teachflow.core.errors import WrongTypeError
+from teachflow.core.journal import all_or_nothing
 from teachflow.dialects.mindspore._gradients import _Recorded
 from teachflow.dialects.mindspore._parallel import get_auto_parallel_context, is_data_parallel
 from teachflow.dialects.mindspore._tensor import Tensor
@@ -79,6 +80,7 @@ class TrainOneStepCell(Cell):
             return gradients
         return reduced(self.weights, gradients, get_auto_parallel_context("gradients_mean"))
 
+    @all_or_nothing
     def __call__(self, /, *inputs: Any, **keywords: Any) -> Any:
         start_alike(self)
         return super().__call__(*inputs, **keywords)

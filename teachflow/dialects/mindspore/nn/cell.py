@@ -65,7 +65,7 @@ class Cell:
         return self._as_layer(*inputs, **keywords)
 
     def _as_layer(self, /, *inputs: Any, **keywords: Any) -> Any:
-        if not (observers or open_blocks or tapes):
+        if not (observers() or open_blocks.get() or tapes.get()):
             return self._constructed(self.construct, inputs, keywords)
         note_mode(self)
         with within(layer=self._path or type(self).__name__):
@@ -80,7 +80,7 @@ class Cell:
         except TypeError as error:
             refuse_wrong_arguments(error, self.construct, f"{type(self).__name__}.construct")
             raise
-        for listener in listeners:
+        for listener in listeners.get():
             listener(self, [inputs, keywords], result)
         return result
 

@@ -8,11 +8,12 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from teachflow.core import program as core
 from teachflow.core.errors import UsageError, WrongTypeError, suggestion
+from teachflow.core.mode import Stack
 from teachflow.core.pruning import keeping, needed_for
 from teachflow.core.session import on_reset
 from teachflow.dialects.paddle._names import missing_attribute, publish
@@ -166,43 +167,44 @@ class _Defaults:
     testing: bool = False  # in dygraph mode, whether eval() was called more lately than train()
 
 
-_defaults = _Defaults()
-on_reset.append(lambda: vars(_defaults).update(main=Program(), startup=Program()))
+outermost = _Defaults()  # what holds outside every guard
+_guards: Stack[_Defaults] = Stack("fluid_guards")
+on_reset.append(lambda: vars(_defaults()).update(main=Program(), startup=Program()))
+
+
+def _defaults() -> _Defaults:
+    return _guards.innermost(outermost)
 
 
 def default_main_program() -> Program:
     """The Program that layers add their operators to."""
-    return _defaults.main
+    return _defaults().main
 
 
 def default_startup_program() -> Program:
     """The Program that gives the parameters their first values."""
-    return _defaults.startup
+    return _defaults().startup
 
 
 def in_dygraph_mode() -> bool:
-    return _defaults.dygraph
+    return _defaults().dygraph
 
 
 def in_test_mode() -> bool:
-    return _defaults.testing
+    return _defaults().testing
 
 
 @contextmanager
 def switched(**changes: Any) -> Iterator[None]:
-    before = {key: getattr(_defaults, key) for key in changes}
-    vars(_defaults).update(changes)
-    try:
+    with _guards.pushed(replace(_defaults(), **changes)):
         yield
-    finally:
-        vars(_defaults).update(before)
 
 
 def program_guard(
     main_program: Program, startup_program: Program | None = None
 ) -> AbstractContextManager[None]:
     """Make these the default programs inside."""
-    startup = startup_program or _defaults.startup
+    startup = startup_program or _defaults().startup
     if not isinstance(main_program, Program) or not isinstance(startup, Program):
         raise WrongTypeError(
             "program_guard needs Programs.", "Write fluid.Program(), with brackets."
@@ -212,8 +214,8 @@ def program_guard(
 
 def building() -> AbstractContextManager[Any]:
     """Have core ops append to the default main program, or to the loop body that is open in it."""
-    block, main = core.current_block(), _defaults.main._core
-    return nullcontext() if _defaults.dygraph or (block and block.root is main) else main
+    block, main = core.current_block(), _defaults().main._core
+    return nullcontext() if _defaults().dygraph or (block and block.root is main) else main
 
 
 publish(globals())

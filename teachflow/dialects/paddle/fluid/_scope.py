@@ -1,9 +1,12 @@
 """Where does Fluid keep a parameter's value? Not in the Program: in a Scope, under its name."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.journal import about_to_change
+from teachflow.core.mode import Stack
 from teachflow.core.session import on_reset
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
@@ -18,6 +21,9 @@ class ScopeVariable:
 
     def get_tensor(self) -> LoDTensor:
         return self._tensor
+
+    def snapshot(self) -> Callable[[], object]:
+        return partial(setattr, self._tensor, "_array", self._tensor._array)
 
 
 class Scope:
@@ -36,13 +42,14 @@ class Scope:
         return self._variables[name]
 
 
-_scopes = [Scope()]
-shared_state.append(_scopes)
-on_reset.append(lambda: _scopes.__setitem__(-1, Scope()))
+_outermost = [Scope()]
+_scopes: Stack[Scope] = Stack("scopes")
+shared_state.append(_outermost)
+on_reset.append(lambda: _outermost.__setitem__(0, Scope()))
 
 
 def global_scope() -> Scope:
-    return _scopes[-1]
+    return _scopes.innermost(_outermost[0])
 
 
 @contextmanager
@@ -50,11 +57,8 @@ def scope_guard(scope: Scope) -> Iterator[None]:
     """Make this the global scope inside."""
     if not isinstance(scope, Scope):
         raise WrongTypeError(f"Expected a Scope, but got {scope!r:.60}.", "Write fluid.Scope().")
-    _scopes.append(scope)
-    try:
+    with _scopes.pushed(scope):
         yield
-    finally:
-        _scopes.pop()
 
 
 class Cell(Variable):
@@ -79,4 +83,6 @@ class ScopedCell(Cell):
         return found._tensor._array
 
     def store(self, array: Array) -> None:
-        global_scope().var(self.name)._tensor._array = array
+        holder = global_scope().var(self.name)
+        about_to_change(holder)
+        holder._tensor._array = array

@@ -9,6 +9,7 @@ from teachflow.arguments import non_negative
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
+from teachflow.core.journal import all_or_nothing
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.core.variable import Variable as CoreVariable
 from teachflow.dialects.paddle._names import publish
@@ -79,6 +80,7 @@ class Optimizer:
         self._rates: dict[_program.Program, Variable] = {}
         rule._new_memory = self._new_memory
 
+    @all_or_nothing
     def minimize(
         self,
         loss: Variable,
@@ -116,6 +118,7 @@ class Optimizer:
             note_quirk(f"{loss.name!r} depends on no trainable parameter, so nothing will train.")
         return pairs
 
+    @all_or_nothing
     def apply_gradients(self, params_grads: Pairs) -> list[_program.Operator]:
         """The second half of `minimize`. Returns the operators that it appended."""
         pairs = sorted(params_grads, key=lambda pair: pair[0].name)

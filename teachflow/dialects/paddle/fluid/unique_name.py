@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from teachflow.core.mode import Stack
 from teachflow.core.session import on_reset
 from teachflow.dialects.paddle._names import publish
 
@@ -20,32 +21,23 @@ class UniqueNameGenerator:
         return f"{self.prefix}{key}_{self.ids[key] - 1}"
 
 
-_generator = UniqueNameGenerator()
+_outermost = UniqueNameGenerator()
+_guards: Stack[UniqueNameGenerator] = Stack("name_guards")
 
 
 def generate(key: str) -> str:
     """`key_0` the first time, then `key_1`, and so on."""
-    return _generator(key)
-
-
-def _switch(new_generator: UniqueNameGenerator | None = None) -> UniqueNameGenerator:
-    """Use other counters, or fresh ones, from now on. Returns the old ones."""
-    global _generator
-    old, _generator = _generator, new_generator or UniqueNameGenerator()
-    return old
+    return _guards.innermost(_outermost)(key)
 
 
 @contextmanager
 def guard(new_generator: UniqueNameGenerator | str | None = None) -> Iterator[None]:
     """Count from zero inside. A string goes in front of every name."""
-    old = _switch(
-        UniqueNameGenerator(new_generator) if isinstance(new_generator, str) else new_generator
-    )
-    try:
+    if not isinstance(new_generator, UniqueNameGenerator):
+        new_generator = UniqueNameGenerator(new_generator or "")
+    with _guards.pushed(new_generator):
         yield
-    finally:
-        _switch(old)
 
 
-on_reset.append(_switch)
+on_reset.append(lambda: _guards.innermost(_outermost).ids.clear())
 publish(globals())

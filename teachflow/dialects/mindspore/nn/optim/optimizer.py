@@ -21,6 +21,7 @@ from teachflow.arguments import non_negative
 from teachflow.core import tensor as core
 from teachflow.core.errors import OutOfRangeError, ShapeError, UsageError, WrongTypeError
 from teachflow.core.grouping import operator, within
+from teachflow.core.journal import all_or_nothing
 from teachflow.core.op import Op
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor, as_type, unwrap, wrap
@@ -79,6 +80,10 @@ class Optimizer(Cell):
         self.learning_rate = tuple(rates) if self.is_group_lr else usual.rate
         if self.is_group_lr:  # as attributes, they get into checkpoints
             self._group_rates = ParameterTuple(r for r in rates if isinstance(r, Parameter))
+
+    @all_or_nothing
+    def __call__(self, /, *inputs: Any, **keywords: Any) -> Any:
+        return super().__call__(*inputs, **keywords)
 
     def construct(self, gradients: Any) -> bool:
         arrived = self._checked(gradients)

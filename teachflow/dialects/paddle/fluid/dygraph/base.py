@@ -9,7 +9,7 @@ import numpy as np
 from teachflow.core.errors import UsageError
 from teachflow.core.executor import Executor
 from teachflow.core.history import tracking
-from teachflow.core.place import Place, using
+from teachflow.core.place import Place, current_place, set_default_place, using
 from teachflow.core.session import on_reset
 from teachflow.core.tensor import Tensor, to_array
 from teachflow.dialects.paddle.fluid import _program, unique_name
@@ -34,8 +34,12 @@ on_reset.append(_until_disabled.close)
 
 
 def enable_dygraph(place: Place | None = None) -> None:
-    """Like `guard`, until `disable_dygraph()`."""
-    _until_disabled.enter_context(guard(place))
+    """Like `guard`, but in every thread, and until `disable_dygraph()`."""
+    _until_disabled.callback(setattr, _program.outermost, "dygraph", _program.outermost.dygraph)
+    _until_disabled.callback(set_default_place, current_place())
+    _until_disabled.enter_context(unique_name.guard())
+    set_default_place(Executor(place).place)
+    _program.outermost.dygraph = True
 
 
 def disable_dygraph() -> None:

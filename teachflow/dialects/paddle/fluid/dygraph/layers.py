@@ -95,7 +95,7 @@ class Layer:
         self._set_training(False)
 
     def _set_training(self, training: bool) -> None:
-        _program._defaults.testing = not training
+        _program._defaults().testing = not training
         for layer in (self, *self.sublayers()):
             layer.training = training
 

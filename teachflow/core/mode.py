@@ -1,0 +1,52 @@
+"""The mode: which Program, Place, tapes and views are open around the code that is running.
+
+Each is a Stack in a context variable, so a `with` block in one thread or asyncio task changes
+nothing for another.
+"""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from typing import Generic, TypeVar
+
+Item = TypeVar("Item")
+
+
+class Stack(Generic[Item]):
+    """What is open, innermost last. `get()` gives it as a tuple."""
+
+    def __init__(self, name: str) -> None:
+        self._variable: ContextVar[tuple[Item, ...]] = ContextVar(name, default=())
+        self.get = self._variable.get
+
+    def innermost(self, otherwise: Item) -> Item:
+        items = self.get()
+        return items[-1] if items else otherwise
+
+    def push(self, item: Item, outermost: bool = False) -> None:
+        self._variable.set((item, *self.get()) if outermost else (*self.get(), item))
+
+    def pop(self) -> None:
+        self._variable.set(self.get()[:-1])
+
+    def remove(self, item: Item) -> None:
+        """Close one that may not be the innermost."""
+        self._variable.set(tuple([other for other in self.get() if other is not item]))
+
+    @contextmanager
+    def pushed(self, item: Item) -> Iterator[Item]:
+        with self._holding((*self.get(), item)):
+            yield item
+
+    def emptied(self) -> AbstractContextManager[None]:
+        """Inside, nothing of this kind is open."""
+        return self._holding(())
+
+    @contextmanager
+    def _holding(self, items: tuple[Item, ...]) -> Iterator[None]:
+        before = self.get()
+        try:
+            self._variable.set(items)
+            yield
+        finally:
+            self._variable.set(before)
