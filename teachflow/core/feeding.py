@@ -16,7 +16,7 @@ from teachflow.core.errors import (
     suggestion,
 )
 from teachflow.core.program import Program
-from teachflow.core.tensor import Tensor, to_array
+from teachflow.core.tensor import Tensor, exact_array, fitted, to_array
 from teachflow_kernels.arrays import Array
 
 
@@ -49,9 +49,10 @@ def fed_array(program: Program, name: str, value: Any) -> Array:
         fix = suggestion(name, program.inputs) or f"Its inputs are {list(program.inputs)}."
         raise UsageError(f"This Program has no input named {name!r}.", fix)
     declared = program.inputs[name]
-    array = value if type(value) is np.ndarray else to_array(value)
-    if not hasattr(value, "__array__") and np.can_cast(array.dtype, declared.dtype, "same_kind"):
-        array = to_array(value, declared.dtype)  # plain lists have no dtype of their own
+    array = value if type(value) is np.ndarray else exact_array(value)
+    if not hasattr(value, "__array__"):  # plain lists have no dtype of their own
+        becomes = {"b": "biuf", "f": "f"}.get(array.dtype.kind, "iuf")
+        array = fitted(array, declared.dtype) if declared.dtype.kind in becomes else to_array(value)
     check_feed(declared, array)
     return array
 

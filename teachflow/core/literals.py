@@ -14,7 +14,7 @@ import numpy as np
 from teachflow.core.errors import UsageError
 from teachflow.core.place import CPUPlace, current_place, using
 from teachflow.core.program import open_blocks
-from teachflow.core.tensor import Operand, Tensor
+from teachflow.core.tensor import Operand, Tensor, exact_array
 
 
 def as_tensor(value: Any) -> Tensor:
@@ -53,12 +53,11 @@ def _plain(value: Any, dtype: np.dtype[Any] | None) -> Tensor:
     if current_place().xp is not np:
         with using(CPUPlace()):  # where a rule can read it without waiting for a GPU
             return _plain(value, dtype)
-    tensor = Tensor(value)
-    kind = tensor.dtype.kind
-    if dtype is not None and kind != "b" and (dtype.kind == "f" or kind != "f"):
-        exact, tensor = tensor, Tensor(value, dtype)
-        if dtype.kind != "f" and not np.array_equal(exact.numpy(), tensor.numpy()):
-            raise UsageError(f"{value!r:.40} does not fit in {dtype}.", "Cast to int64 first.")
+    kind = exact_array(value).dtype.kind
+    keeps_own = dtype is None or kind == "b" or (kind == "f" and dtype.kind != "f")
+    tensor = Tensor(value, None if keeps_own else dtype)
+    if tensor.dtype.kind == "b" and kind != "b" and not np.array_equal(tensor.array, value):
+        raise UsageError(f"{value!r:.40} does not fit in bool.", "Cast to int64 first.")
     if not tensor.shape:
         tensor.name, tensor.role = f"{value:g}", "literal"
     return tensor

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
@@ -196,6 +197,14 @@ def to_dtype(dtype: Any) -> np.dtype[Any]:
 
 def to_array(value: Any, dtype: Any = None) -> Any:
     """A new NumPy array from the user's numbers, lists, array or table."""
+    array = exact_array(value)
+    if dtype is None and not hasattr(value, "__array__"):
+        dtype = {"d": "float32", "O": "int64"}.get(array.dtype.char)  # for float64, and objects
+    return array if dtype is None else fitted(array, to_dtype(dtype))
+
+
+def exact_array(value: Any) -> Any:
+    """`np.array(value)`, but integers that no dtype holds exactly stay Python's, as objects."""
     try:
         array = np.array(value)
     except ValueError as error:
@@ -205,8 +214,28 @@ def to_array(value: Any, dtype: Any = None) -> Any:
             "These lists differ in length, so they do not form an array.",
             "Give every row the same number of elements.",
         ) from None
+    if isinstance(value, int | list | tuple) and (
+        array.dtype == object or (array.dtype == np.float64 and (abs(array) >= 2**53).any())
+    ):
+        objects = np.array(value, object)
+        if all(isinstance(item, Integral) for item in objects.flat):
+            return objects
+        if all(isinstance(item, Real) for item in objects.flat):
+            return fitted(array, np.dtype("float64"))
     if array.dtype.kind not in "biuf":
         raise WrongTypeError(f"A tensor holds numbers, but got {value!r:.60}.".replace("\n", " "))
-    if dtype is None and array.dtype == np.float64 and not hasattr(value, "__array__"):
-        dtype = "float32"
-    return array if dtype is None else array.astype(to_dtype(dtype), copy=False)
+    return array
+
+
+def fitted(array: Any, dtype: np.dtype[Any]) -> Any:
+    """`array.astype(dtype)`, but an integer that would wrap around or overflow is refused."""
+    kinds = array.dtype.kind + dtype.kind
+    if array.size and kinds != "ff" and "b" not in kinds and array.dtype != dtype:
+        limits: Any = np.finfo(dtype) if dtype.kind == "f" else np.iinfo(dtype)
+        for end in np.array([array.min(), array.max()], array.dtype).tolist():
+            if not int(limits.min) - 1 < end < int(limits.max) + 1:
+                raise UsageError(
+                    f"{'This number' if abs(end) > 10**30 else end} does not fit in {dtype}.",
+                    f"Use a wider dtype: {dtype} goes from {limits.min} to {limits.max}.",
+                )
+    return array.astype(dtype, copy=False)

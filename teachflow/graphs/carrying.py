@@ -127,7 +127,7 @@ class _State:
                     return
                 if is_number(self.before) and _can_become(starts[0], tensors[0]):
                     shape: Any = tensors[0].shape
-                    self.before = Tensor(np.full(shape, self.before, tensors[0].dtype))
+                    self.before = Tensor(np.full(shape, self.before), tensors[0].dtype)
                     raise _Again
         problem = (
             f"is {described(self.inside)} when a turn of the loop starts, and "

@@ -7,7 +7,7 @@ from teachflow.core.autodiff import flat
 from teachflow.core.errors import Shape, ShapeError, shape_text
 from teachflow.core.op import Gradients, Op
 from teachflow.core.session import default_stream
-from teachflow.core.tensor import Spec, Tensor, to_dtype, to_shape
+from teachflow.core.tensor import Spec, Tensor, to_array, to_dtype, to_shape
 from teachflow.core.watch import attached
 from teachflow.ops.shapes import INT64, Shaped, checked_axis, common_dtype, only, same
 from teachflow_kernels import creation as kernels
@@ -62,6 +62,11 @@ def _as_asked(shape: tuple[int | None, ...], dtype: Any, **attrs: Any) -> Spec:
     return Spec(shape, dtype)
 
 
+def _filled(shape: Shape, value: float, dtype: Any) -> Spec:
+    to_array(value, dtype)  # which refuses a value that does not fit
+    return _as_asked(shape, dtype)
+
+
 def _range_shape(start: Shaped, limit: Shaped, step: Shaped, length: int | None) -> Spec:
     if start.shape or limit.shape or step.shape:
         raise ShapeError("its start, its limit and its step must be single numbers.")
@@ -70,10 +75,11 @@ def _range_shape(start: Shaped, limit: Shaped, step: Shaped, length: int | None)
 
 def _along(like: Shaped, shape: Shape, axis: int, value: float, dtype: Any) -> Spec:
     size = like.shape[checked_axis(axis, len(like.shape))]
+    to_array(value, dtype)
     return Spec(tuple(size if n is None else n for n in shape), dtype)
 
 
-_fill = Op("fill", kernels.fill, _as_asked, flat, "{value} everywhere", needs_xp=True)
+_fill = Op("fill", kernels.fill, _filled, flat, "{value} everywhere", needs_xp=True)
 _uniform = Op("uniform", kernels.uniform, _as_asked, flat, needs_xp=True)
 _normal = Op("normal", kernels.normal, _as_asked, flat, needs_xp=True)
 fill_along = Op("fill_along", kernels.fill_along, _along, flat, "{value} everywhere", shapes_from=0)

@@ -99,6 +99,14 @@ def as_type(x: core.Tensor, dtype: Any) -> core.Tensor:
     return x if x.dtype == wanted else ops.cast(x, wanted)
 
 
+def stored_as(x: core.Tensor, dtype: Any) -> core.Tensor:
+    """`as_type` where the user asked for no cast, so that known values must fit."""
+    converted = as_type(x, dtype)
+    if converted is not x and x.array is not None and x.dtype.kind + converted.dtype.kind != "ff":
+        core.fitted(x.numpy(), converted.dtype)
+    return converted
+
+
 def as_float(x: core.Tensor) -> core.Tensor:
     return x if x.dtype.kind == "f" else ops.cast(x, _FLOAT32)
 
@@ -230,7 +238,7 @@ class Tensor:
         """Take a new value of the same shape, as an operator that works in place gives one."""
         if new.shape != self.shape:
             raise ShapeError(f"A tensor of shape {self.shape} cannot take one of {new.shape}.")
-        self._core = as_type(new, self.dtype)
+        self._core = stored_as(new, self.dtype)
 
     def init_data(self) -> Tensor:
         """Itself: teachflow fills a tensor as soon as it is made."""
@@ -312,10 +320,8 @@ class Tensor:
 
 def _converted(value: Any, dtype: np.dtype[Any] | None) -> core.Tensor:
     if isinstance(value, Tensor | core.Operand):
-        return as_type(unwrap(value), dtype or unwrap(value).dtype)
-    if open_blocks.get() and any(
-        isinstance(leaf, Tensor) for leaf in leaves(value)
-    ):  # no values yet
+        return stored_as(unwrap(value), dtype or unwrap(value).dtype)
+    if open_blocks.get() and any(isinstance(x, Tensor) for x in leaves(value)):  # no values yet
         rows = promoted(*(_converted(row, dtype) for row in value))
         return composites.stack(rows, 0)
     if isinstance(leaf := _first(value), str | bytes) or _is_text(leaf):

@@ -6,28 +6,26 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.tensor import exact_array, fitted
 from teachflow.dialects.tensorflow.dtypes import as_dtype
 from teachflow_kernels import text
 from teachflow_kernels.arrays import TEXT, Array, host_copy
 
 # The kinds of dtype that each kind of Python value may be asked to become.
-_BECOMES = {"b": "biuf", "i": "iuf", "u": "iuf", "f": "f"}
+_BECOMES = {"b": "biuf", "i": "iuf", "u": "iuf", "O": "iuf", "f": "f"}
 
 
 def to_array(value: Any, dtype: np.dtype[Any] | None = None) -> Array:
     """A new array. Python ints become int32, floats float32, and NumPy's keep their dtype."""
     from_numpy = hasattr(value, "__array__")
     try:
-        array = np.array(value)
-    except ValueError:
-        raise UsageError(
-            "These lists differ in length, so they do not form a tensor.",
-            "Give every row the same number of elements: pad the short ones.",
-        ) from None
-    if array.dtype.kind in "OSU" or (not array.size and dtype == TEXT):
+        array = exact_array(value)
+    except WrongTypeError:  # it holds something other than numbers
+        array = _as_text(value)
+    if not array.size and dtype == TEXT:
         array = _as_text(value)
     if dtype is None:
-        return array.astype(as_dtype(array.dtype)._core if from_numpy else _inferred(value, array))
+        return fitted(array, as_dtype(array.dtype)._core if from_numpy else _inferred(value, array))
     if TEXT in (dtype, array.dtype):
         fits = dtype == array.dtype
     else:
@@ -37,7 +35,7 @@ def to_array(value: Any, dtype: np.dtype[Any] | None = None) -> Array:
             f"Cannot convert {_brief(value)} to a tensor of dtype {as_dtype(dtype).name}.",
             "TensorFlow never changes a dtype by itself: convert the tensor with tf.cast.",
         )
-    return array.astype(dtype, copy=False)
+    return fitted(array, dtype)
 
 
 def to_numpy(array: Array) -> Any:
@@ -62,7 +60,7 @@ def _inferred(value: Any, array: Array) -> np.dtype[Any]:
         return np.dtype("float32")
     if array.dtype.kind == "i" and (array.astype("int32") == array).all():
         return np.dtype("int32")
-    return as_dtype(array.dtype)._core
+    return np.dtype("int64") if array.dtype.kind in "uO" else as_dtype(array.dtype)._core
 
 
 def _as_text(value: Any) -> Array:

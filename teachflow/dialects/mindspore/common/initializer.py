@@ -8,6 +8,7 @@ import numpy as np
 
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, suggestion
 from teachflow.core.session import default_stream
+from teachflow.core.tensor import to_array
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.mindspore.common.dtype import dtype_to_nptype, float32
@@ -47,7 +48,7 @@ class Constant(Initializer):
     value: Any
 
     def _initialize(self, arr: Any) -> None:
-        arr[...] = self.value
+        arr[...] = to_array(self.value, arr.dtype)
 
 
 @dataclass

@@ -11,7 +11,7 @@ from teachflow.core.grouping import within
 from teachflow.core.program import current_block, outside_blocks
 from teachflow.core.session import unique_name
 from teachflow.dialects.mindspore._names import missing_attribute, publish
-from teachflow.dialects.mindspore._tensor import Tensor, as_type, unwrap, wrap
+from teachflow.dialects.mindspore._tensor import Tensor, stored_as, unwrap, wrap
 from teachflow.dialects.mindspore.common.dtype import Type, pytype_to_dtype
 from teachflow.dialects.mindspore.common.initializer import initializer
 from teachflow.dialects.taped import Taped
@@ -94,7 +94,7 @@ class Parameter(Tensor):
                 f"{self.name!r} is {self.dtype}, so it cannot take floats.",
                 "A Parameter keeps its first dtype. Start it from floats: 2.0, and not 2.",
             )
-        self._become(as_type(new, self.dtype))
+        self._become(stored_as(new, self.dtype))
         return self
 
     assign_value = set_data
@@ -139,7 +139,7 @@ class Parameter(Tensor):
                 f"{self.name!r} has shape {self.shape}, but the new value has shape {new.shape}."
             )
         with within(phase="update") if self.requires_grad else within():
-            self._variable.assign(as_type(new, self.dtype))
+            self._variable.assign(stored_as(new, self.dtype))
 
     def __repr__(self) -> str:
         facts = f"shape={self.shape}, dtype={self.dtype}, requires_grad={self.requires_grad}"

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.arguments import brief
+from teachflow.core.tensor import fitted
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 
 Row = dict[str, Any]
@@ -69,7 +70,7 @@ def element_for(array: Any, value: Any) -> Any:
         raise DatasetError(
             f"{brief(value)} does not fit a column of {array.dtype}.", f"Give {kind}."
         )
-    return element.astype(array.dtype.kind if is_text(array) else array.dtype)
+    return element.astype(array.dtype.kind) if is_text(array) else fitted(element, array.dtype)
 
 
 def padded(array: Any, shape: Sequence[int | None], value: Any) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 from teachflow import ops
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
-from teachflow.dialects.mindspore._tensor import as_type, operation, promoted, unwrap
+from teachflow.dialects.mindspore._tensor import as_type, operation, promoted, stored_as, unwrap
 from teachflow.dialects.mindspore.common.dtype import Type, float32, int64, pytype_to_dtype
 from teachflow.dialects.mindspore.ops._maths import plain, tensors_in
 from teachflow.ops import composites, reductions, selecting
@@ -235,7 +235,7 @@ def select(condition: Any, input: Any, other: Any) -> Tensor:
 @operation
 def masked_fill(input_x: Any, mask: Any, value: Any) -> Tensor:
     x = unwrap(input_x)
-    return ops.where(unwrap(mask), as_type(unwrap(value), x.dtype), x)
+    return ops.where(unwrap(mask), stored_as(unwrap(value), x.dtype), x)
 
 
 @operation

@@ -35,7 +35,7 @@ class Constant(Initializer):
     force_cpu: bool = False
 
     def _operator(self, spec: Spec) -> OperatorCall:
-        exact = str(spec.dtype.type(self.value).item() + 0)
+        exact = str(to_array(self.value, spec.dtype).item() + 0)
         return _call("fill_constant", spec, value=float(self.value), str_value=exact)
 
 

@@ -72,6 +72,7 @@ def numbers(limits: tuple[Any, ...], output_type: Any) -> Recipe:
         if ends[2:] == [0]:
             raise InvalidArgumentError("The step of Dataset.range cannot be 0.")
         values = range(*ends)
+        to_array([*values[:1], *values[-1:]], dtype)  # which refuses ends that do not fit
         title = f"range({', '.join(map(str, ends))})"
         return Source(title, lambda: map(dtype.type, values), len(values))
 

@@ -138,6 +138,7 @@ def fill_constant_batch_size_like(
         "shape": list(shape),
         "dtype": var_type(dtype),
         "value": float(value),
+        "str_value": str(to_array(value, numpy_dtype(dtype)).item() + 0),  # a float may round it
         **axes,
     }
     return _constant(Builder("fill_constant_batch_size_like").op(Input=input, **attrs))
@@ -147,7 +148,7 @@ def range(start: float, end: float, step: float, dtype: Any) -> Variable:
     """The numbers from `start` up to, but not including, `end`."""
     if any(isinstance(bound, Variable) for bound in (start, end, step)):
         raise WrongTypeError("In teachflow, range takes plain numbers, not Variables.")
-    return _constant(assign(np.arange(start, end, step).astype(numpy_dtype(dtype))))
+    return _constant(assign(to_array(np.arange(start, end, step), numpy_dtype(dtype))))
 
 
 def uniform_random(

@@ -7,7 +7,7 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core.op import Op
-from teachflow.core.tensor import Tensor
+from teachflow.core.tensor import Tensor, to_array
 from teachflow.dialects.paddle.fluid._dtypes import VarType, numpy_dtype
 from teachflow.dialects.paddle.fluid.operators.table import stream_for, translates
 from teachflow.ops import dynamic
@@ -41,7 +41,7 @@ def _fill_constant(
     ShapeTensorList: Sequence[Tensor] = (),
 ) -> Tensor:
     kind, sizes = numpy_dtype(dtype), computed_sizes(ShapeTensor, ShapeTensorList)
-    value = kind.type(_in_full(value, str_value)).item()
+    value = to_array(_in_full(value, str_value), kind).item()
     if sizes is None:
         return ops.fill(shape, value, kind)
     return dynamic.fill(sizes, known=known_sizes(shape, sizes), value=value, dtype=kind)
@@ -69,7 +69,7 @@ def _fill_zeros_like(X: Tensor) -> Tensor:
 
 @translates("fill_any_like", row_wise=True)
 def _fill_any_like(X: Tensor, value: float = 0.0) -> Tensor:
-    return ops.ones_like(X) if value == 1 else ops.ones_like(X) * X.dtype.type(value)
+    return ops.ones_like(X) if value == 1 else ops.ones_like(X) * to_array(value, X.dtype).item()
 
 
 @translates("assign_value")
