@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from teachflow_kernels.arrays import Array, array_module
+from teachflow_kernels.matrices import matmul
+from teachflow_kernels.precision import in_float32
 from teachflow_kernels.windows import Pair, Window, batch_first, batch_last, window_over
 
 # Windows overlap, so laid out they take many times the memory of their pictures. Taking a band of
@@ -17,6 +19,7 @@ from teachflow_kernels.windows import Pair, Window, batch_first, batch_last, win
 _BAND_BYTES = 1 << 20
 
 
+@in_float32
 def conv2d(x: Array, filters: Array, groups: int, **sliding: Any) -> Array:
     window = window_over(x.shape[2:], filters.shape[2:], **sliding)
     windows, weights = _windows(window.padded(x), window), _matrices(filters, groups)
@@ -27,22 +30,25 @@ def conv2d(x: Array, filters: Array, groups: int, **sliding: Any) -> Array:
     return batch_first(out)
 
 
+@in_float32
 def conv2d_filter_gradient(
     g: Array, x: Array, filters: Array, groups: int, **sliding: Any
 ) -> Array:
     window = window_over(x.shape[2:], filters.shape[2:], **sliding)
     windows, g = _windows(window.padded(x), window), batch_last(g)
     total: Array = sum(
-        _columns(windows[band], groups) @ _columns(g[band], groups).swapaxes(1, 2)
+        matmul(_columns(windows[band], groups), _columns(g[band], groups).swapaxes(1, 2))
         for band in _bands(windows)
     )
     return total.swapaxes(1, 2).reshape(filters.shape).copy()
 
 
+@in_float32
 def conv2d_input_gradient(g: Array, filters: Array, x: Array, groups: int, **sliding: Any) -> Array:
     return _paint(g, filters, groups, window_over(x.shape[2:], filters.shape[2:], **sliding))
 
 
+@in_float32
 def conv2d_transpose(x: Array, filters: Array, groups: int, extra: Pair, **sliding: Any) -> Array:
     """The gradient of a convolution, used as a layer: each pixel paints a copy of the filters."""
     height, width = (

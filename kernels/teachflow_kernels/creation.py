@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow_kernels.arrays import Array, ArrayModule, Opaque, array_module, filled
+from teachflow_kernels.precision import in_float32
 
 
 def fill(xp: ArrayModule, shape: tuple[int, ...], value: float, dtype: Any) -> Array:
@@ -20,6 +21,7 @@ def fill_along(
     return array_module(like).full(sizes, value, dtype)
 
 
+@in_float32
 def arange(start: Array, limit: Array, step: Array, length: int | None) -> Array:
     count = range_length(start.item(), limit.item(), step.item()) if length is None else length
     return start + array_module(start).arange(count).astype(start.dtype) * step

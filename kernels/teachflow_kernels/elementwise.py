@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from teachflow_kernels.arrays import Array, Opaque, array_module
+from teachflow_kernels.precision import in_float32
 
 
 def add(x: Array, y: Array) -> Array:
@@ -23,6 +24,11 @@ def multiply(x: Array, y: Array) -> Array:
 
 def divide(x: Array, y: Array) -> Array:
     return x / y
+
+
+def guarded_divide(x: Array, y: Array) -> Array:
+    """0 divided by anything, even by 0 or NaN, is 0."""
+    return array_module(x).where(x == 0, x, x / y)
 
 
 def floor_divide(x: Array, y: Array) -> Array:
@@ -129,6 +135,10 @@ def sqrt(x: Array) -> Array:
     return array_module(x).sqrt(x)
 
 
+def rsqrt(x: Array) -> Array:
+    return 1 / sqrt(x)
+
+
 def exp(x: Array) -> Array:
     return _exactly(array_module(x).exp, x)
 
@@ -154,6 +164,7 @@ def tanh(x: Array) -> Array:
     return array_module(x).tanh(x)
 
 
+@in_float32
 def fast_tanh(x: Array) -> Array:
     """tanh to within 0.0001, without an exponential: seven terms of its continued fraction."""
     xp = array_module(x)

@@ -5,6 +5,7 @@ probabilities.
 """
 
 from teachflow_kernels.arrays import Array, array_module, check_indices
+from teachflow_kernels.precision import in_float32, total
 from teachflow_kernels.softmax import shifted, to_probabilities
 
 LARGEST_LOSS = 1e20  # stands in for the infinite loss of probability 0
@@ -27,11 +28,13 @@ def cross_entropy_gradient(
     return gradient.reshape(probabilities.shape)
 
 
+@in_float32
 def soft_cross_entropy(probabilities: Array, targets: Array) -> Array:
     xp = array_module(probabilities)
-    return (targets * xp.minimum(-xp.log(probabilities), LARGEST_LOSS)).sum(axis=-1)
+    return total(targets * xp.minimum(-xp.log(probabilities), LARGEST_LOSS), -1)
 
 
+@in_float32
 def softmax_cross_entropy(
     logits: Array, labels: Array, ignore_index: int | None, max_gap: float | None
 ) -> tuple[Array, Array]:
@@ -54,6 +57,7 @@ def softmax_cross_entropy_gradient(
     return gradient.reshape(probabilities.shape)
 
 
+@in_float32
 def soft_softmax_cross_entropy(
     logits: Array, targets: Array, max_gap: float | None
 ) -> tuple[Array, Array]:
@@ -61,9 +65,10 @@ def soft_softmax_cross_entropy(
     probabilities = scores.copy()
     totals = to_probabilities(probabilities, -1)
     terms = xp.where(targets == 0, 0, targets * (xp.log(totals) - scores))
-    return terms.sum(axis=-1), probabilities
+    return total(terms, -1), probabilities
 
 
+@in_float32
 def sigmoid_cross_entropy(logits: Array, targets: Array) -> Array:
     """log(1 + exp(x)) − x · target, in a form where `exp` cannot overflow."""
     xp = array_module(logits)

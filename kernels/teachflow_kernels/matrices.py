@@ -1,10 +1,18 @@
 """Matrix kernels. Axes before the last two hold a batch of matrices."""
 
+import math
+
 from teachflow_kernels.arrays import Array, array_module
+from teachflow_kernels.precision import FLOAT16, widened
+
+_LONG_ROW = 2**15  # BLAS adds in blocks, so only rows far longer than `precision.LONG` lose digits
 
 
 def matmul(x: Array, y: Array) -> Array:
-    return x @ y
+    terms = x.shape[-1]
+    if terms <= _LONG_ROW and x.dtype != FLOAT16:
+        return x @ y
+    return (widened(x, terms) @ widened(y, terms)).astype(x.dtype, copy=False)
 
 
 def matrix_transpose(x: Array) -> Array:
@@ -13,4 +21,7 @@ def matrix_transpose(x: Array) -> Array:
 
 def einsum(*operands: Array, inputs: tuple[str, ...], output: str) -> Array:
     xp, equation = array_module(*operands), f"{','.join(inputs)}->{output}"
-    return xp.einsum(equation, *operands, optimize=True).astype(operands[0].dtype)
+    sizes = {letter: n for x, axes in zip(operands, inputs) for letter, n in zip(axes, x.shape)}
+    terms = math.prod(n for letter, n in sizes.items() if letter not in output)
+    wide = [widened(x, terms) for x in operands]
+    return xp.einsum(equation, *wide, optimize=True).astype(operands[0].dtype)

@@ -1,6 +1,7 @@
 """Batch normalization: give each channel mean 0 and variance 1, then a learned scale and offset."""
 
 from teachflow_kernels.arrays import Array, array_module
+from teachflow_kernels.precision import total
 
 
 def batch_statistics(
@@ -79,7 +80,7 @@ def _count(x: Array, axis: int) -> int:
 
 
 def _channel_sums(x: Array, axis: int) -> Array:
-    return x.sum(axis=tuple(other for other in range(x.ndim) if other != axis % x.ndim))
+    return total(x, tuple(other for other in range(x.ndim) if other != axis % x.ndim))
 
 
 def _per_channel(values: Array, x: Array, axis: int) -> Array:

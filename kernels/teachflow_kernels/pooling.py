@@ -8,6 +8,7 @@ from functools import reduce
 from typing import Any
 
 from teachflow_kernels.arrays import Array, array_module
+from teachflow_kernels.precision import in_float32, widened
 from teachflow_kernels.windows import Pair, Window, batch_first, batch_last, window_over
 
 
@@ -26,6 +27,7 @@ def max_pool2d_positions(x: Array, **sliding: Any) -> Array:
     return batch_first(reduce(xp.minimum, (xp.where(won, numbers[c], count) for c, won in wins)))
 
 
+@in_float32
 def max_pool2d_gradient(g: Array, out: Array, x: Array, **sliding: Any) -> Array:
     """Each window's gradient goes to the first cell that holds its maximum."""
     window = _window(x, **sliding)
@@ -39,11 +41,13 @@ def max_pool2d_gradient(g: Array, out: Array, x: Array, **sliding: Any) -> Array
     return window.cropped(canvas)
 
 
+@in_float32
 def average_pool2d(x: Array, count_padding: bool, **sliding: Any) -> Array:
     window = _window(x, **sliding)
     return batch_first(_totals(x, window) / _counts(x, window, count_padding))
 
 
+@in_float32
 def average_pool2d_gradient(g: Array, x: Array, count_padding: bool, **sliding: Any) -> Array:
     window = _window(x, **sliding)
     share, canvas = batch_last(g) / _counts(x, window, count_padding), window.canvas(x, x.shape[1])
@@ -57,8 +61,9 @@ def _window(x: Array, size: Pair | None, **sliding: Any) -> Window:
 
 
 def _totals(x: Array, window: Window) -> Array:
-    padded = window.padded(x)
-    return sum(padded[cell] for cell in window.cells())
+    padded = widened(window.padded(x), window.down.size * window.across.size)
+    totals: Array = sum(padded[cell] for cell in window.cells())
+    return totals.astype(x.dtype, copy=False)
 
 
 def _counts(x: Array, window: Window, count_padding: bool) -> Array:

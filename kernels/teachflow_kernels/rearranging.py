@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
+
 from teachflow_kernels.arrays import Array, array_module, check_indices
+from teachflow_kernels.precision import LONG, widened
 
 
 def reshape(x: Array, shape: Sequence[int | None]) -> Array:
@@ -63,9 +66,17 @@ def take(table: Array, indices: Array) -> Array:
 
 def untake(rows: Array, indices: Array, like: Array) -> Array:
     """Add each row to the place that it was taken from, which may be the same for several."""
-    xp, width = array_module(like), math.prod(like.shape[1:])
-    table = xp.zeros(like.shape, like.dtype)
+    indices, repeats = indices.astype("int64").ravel(), indices.size
+    if repeats > LONG and isinstance(indices, np.ndarray):  # to count, a GPU must be waited for
+        repeats = np.bincount(indices).max()
+    return scatter_add(rows, indices, like.shape, repeats).astype(like.dtype, copy=False)
+
+
+def scatter_add(rows: Array, indices: Array, shape: tuple[int, ...], repeats: int) -> Array:
+    """The total of the rows for each index, in a dtype wide enough for so many repeats of one."""
+    xp, width, rows = array_module(rows), math.prod(shape[1:]), widened(rows, repeats)
+    table = xp.zeros(shape, rows.dtype)
     # `add.at` is five times as fast on single elements as on whole rows.
-    elements = indices.astype("int64").reshape(-1, 1) * width + xp.arange(width)
+    elements = indices.reshape(-1, 1) * width + xp.arange(width)
     xp.add.at(table.ravel(), elements.ravel(), rows.ravel())
     return table

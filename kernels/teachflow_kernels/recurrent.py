@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from teachflow_kernels import elementwise, ragged
 from teachflow_kernels.arrays import Array, Offsets, array_module
+from teachflow_kernels.precision import in_float32, total
 
 
 class Activation(NamedTuple):
@@ -34,6 +35,7 @@ def _blocks(x: Array, count: int) -> list[Array]:
     return [x[:, block * size : (block + 1) * size] for block in range(count)]
 
 
+@in_float32
 def gru(
     x: Array,
     offsets: Offsets,
@@ -60,6 +62,7 @@ def gru(
     return hidden, gates
 
 
+@in_float32
 def gru_gradient(
     g_hidden: Array,
     hidden: Array,
@@ -95,6 +98,7 @@ def gru_gradient(
     return g_x, ragged.unsorted(later, order), g_gate_weight, g_candidate_weight
 
 
+@in_float32
 def lstm(
     x: Array,
     offsets: Offsets,
@@ -126,6 +130,7 @@ def lstm(
     return hidden, cell, gates
 
 
+@in_float32
 def lstm_gradient(
     g_hidden: Array,
     g_cell: Array,
@@ -168,4 +173,4 @@ def lstm_gradient(
     if peepholes is None:
         return gradients
     peeks = zip(_blocks(g_x, 4)[1:], [c_before, c_before, cell])
-    return *gradients, xp.stack([(g_gate * seen).sum(axis=0) for g_gate, seen in peeks])
+    return *gradients, xp.stack([total(g_gate * seen, 0) for g_gate, seen in peeks])

@@ -4,25 +4,36 @@ import math
 from functools import lru_cache
 
 from teachflow_kernels.arrays import Array, Axes, array_module, filled
+from teachflow_kernels.precision import rounded, total, wide_sum, widened
 
 
 def sum(x: Array, axis: Axes, keepdims: bool) -> Array:
-    return x.sum(axis=axis, keepdims=keepdims, dtype=x.dtype)  # NumPy would widen int32
+    if x.dtype.kind == "f":
+        return total(x, axis, keepdims)
+    return _narrowed(x.sum(axis=axis, keepdims=keepdims), x)
 
 
 def mean(x: Array, axis: Axes, keepdims: bool) -> Array:
-    return x.sum(axis=axis, keepdims=keepdims) / _count(x, axis)
+    return rounded(wide_sum(x, axis, keepdims) / _count(x, axis), x)
 
 
 def prod(x: Array, axis: Axes, keepdims: bool) -> Array:
-    return x.prod(axis=axis, keepdims=keepdims, dtype=x.dtype)
+    return _narrowed(widened(x, _count(x, axis)).prod(axis=axis, keepdims=keepdims), x)
 
 
 def cumsum(x: Array, axis: int, reverse: bool) -> Array:
-    xp = array_module(x)
+    xp, wide = array_module(x), widened(x, x.shape[axis])
     if reverse:
-        return xp.flip(xp.flip(x, axis).cumsum(axis=axis, dtype=x.dtype), axis)
-    return x.cumsum(axis=axis, dtype=x.dtype)
+        return _narrowed(xp.flip(xp.flip(wide, axis).cumsum(axis=axis), axis), x)
+    return _narrowed(wide.cumsum(axis=axis), x)
+
+
+def _narrowed(wide: Array, like: Array) -> Array:
+    """NumPy combines integers in 64 bits. A result that then does not fit must not wrap around."""
+    result = rounded(wide, like)
+    if like.dtype.kind != "f" and like.dtype != wide.dtype and (result != wide).any():
+        raise OverflowError(f"the result does not fit in {like.dtype}. Cast to int64 first.")
+    return result
 
 
 def max(x: Array, axis: Axes, keepdims: bool) -> Array:
@@ -66,7 +77,7 @@ def unbroadcast(x: Array, like: Array) -> Array:
     """Sum over the axes that broadcasting added to `like`, or stretched from size 1."""
     if x.shape == like.shape:
         return x
-    return x.sum(_broadcast_axes(like.shape, x.ndim), keepdims=True).reshape(like.shape)
+    return total(x, _broadcast_axes(like.shape, x.ndim), keepdims=True).reshape(like.shape)
 
 
 @lru_cache(maxsize=1000)

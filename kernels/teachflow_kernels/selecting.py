@@ -1,6 +1,9 @@
 """Kernels that pick elements by positions which are themselves arrays."""
 
+import math
+
 from teachflow_kernels.arrays import Array, array_module, check_indices
+from teachflow_kernels.precision import widened
 
 
 def positions(mask: Array) -> Array:
@@ -21,10 +24,10 @@ def take_nd(x: Array, coordinates: Array) -> Array:
 
 def untake_nd(items: Array, coordinates: Array, like: Array) -> Array:
     """Add each item to the place that it was taken from, among zeros."""
-    xp = array_module(like)
-    whole = xp.zeros(like.shape, items.dtype)
-    xp.add.at(whole, _as_key(coordinates, like), items)
-    return whole
+    xp, wide = array_module(like), widened(items, math.prod(coordinates.shape[:-1]))
+    whole = xp.zeros(like.shape, wide.dtype)
+    xp.add.at(whole, _as_key(coordinates, like), wide)
+    return whole.astype(items.dtype, copy=False)
 
 
 def put_nd(x: Array, coordinates: Array, items: Array) -> Array:

@@ -7,15 +7,18 @@ import numpy as np
 
 from teachflow_kernels import ragged
 from teachflow_kernels.arrays import Array, Offsets, array_module
+from teachflow_kernels.precision import in_float32
+from teachflow_kernels.rearranging import scatter_add
 
 _POWER_OF_LENGTH = {"sum": 0, "sqrt": 0.5, "average": 1}  # what the sum is divided by
 POOLS = (*_POWER_OF_LENGTH, "max", "first", "last")
 
 
+@in_float32
 def pool(x: Array, offsets: Offsets, kind: str, empty: float = 0.0) -> Array:
     """One row for each sequence. A sequence with no rows gets `empty`."""
     xp = array_module(x)
-    starts, lengths = ragged.starts_and_lengths(offsets)
+    _, lengths = ragged.starts_and_lengths(offsets)
     out = xp.full((len(lengths), *x.shape[1:]), empty, x.dtype)
     if not len(x):
         return out
@@ -27,14 +30,15 @@ def pool(x: Array, offsets: Offsets, kind: str, empty: float = 0.0) -> Array:
             best[: len(rows)] = xp.maximum(best[: len(rows)], x[rows])
         out[order[: len(best)]] = best
     elif kind in _POWER_OF_LENGTH:
-        out[filled] = _divided(
-            xp.add.reduceat(x, xp.asarray(starts[filled])), lengths[filled], kind
-        )
+        # CuPy's `add.reduceat` would let one sequence's NaN or huge total reach all later ones.
+        sums = scatter_add(x, xp.asarray(ragged.owners(offsets)), out.shape, lengths.max())
+        out[filled] = _divided(sums[filled], lengths[filled], kind)
     else:
         out[filled] = x[_ends(offsets, kind)[filled]]
     return out
 
 
+@in_float32
 def pool_gradient(g: Array, out: Array, x: Array, offsets: Offsets, kind: str) -> Array:
     xp = array_module(g)
     _, lengths = ragged.starts_and_lengths(offsets)
@@ -65,12 +69,14 @@ def _ends(offsets: Offsets, kind: str) -> Array:
     return starts if kind == "first" else starts + lengths - 1
 
 
+@in_float32
 def softmax(x: Array, offsets: Offsets) -> Array:
     owner = ragged.owners(offsets)
     powers = array_module(x).exp(x - pool(x, offsets, "max")[owner])  # so that none overflows
     return powers / pool(powers, offsets, "sum")[owner]
 
 
+@in_float32
 def softmax_gradient(g: Array, out: Array, offsets: Offsets) -> Array:
     return out * (g - pool(g * out, offsets, "sum")[ragged.owners(offsets)])
 
@@ -81,6 +87,7 @@ def context(x: Array, offsets: Offsets, start: int, size: int) -> Array:
     return _with_zero_row(x)[rows].reshape(len(x), size * x.shape[1])
 
 
+@in_float32
 def context_gradient(g: Array, offsets: Offsets, x: Array, start: int, size: int) -> Array:
     """A row collects from the rows that saw it, which lie as far away in the other direction."""
     rows = ragged.neighbours(offsets, -np.arange(start, start + size))

@@ -5,8 +5,10 @@ cannot overflow.
 """
 
 from teachflow_kernels.arrays import Array, array_module
+from teachflow_kernels.precision import in_float32, total
 
 
+@in_float32
 def softmax(x: Array, axis: int, max_gap: float | None) -> Array:
     scores = shifted(x, axis, max_gap)
     to_probabilities(scores, axis)
@@ -15,7 +17,7 @@ def softmax(x: Array, axis: int, max_gap: float | None) -> Array:
 
 def log_softmax(x: Array, axis: int) -> Array:
     xp, scores = array_module(x), shifted(x, axis, None)
-    return scores - xp.log(xp.exp(scores).sum(axis=axis, keepdims=True))
+    return scores - xp.log(total(xp.exp(scores), axis, keepdims=True))
 
 
 def shifted(x: Array, axis: int, max_gap: float | None) -> Array:
@@ -27,6 +29,6 @@ def shifted(x: Array, axis: int, max_gap: float | None) -> Array:
 def to_probabilities(scores: Array, axis: int) -> Array:
     """Overwrite shifted scores with their softmax. It returns the totals that it divided by."""
     array_module(scores).exp(scores, out=scores)
-    totals = scores.sum(axis=axis, keepdims=True)
+    totals = total(scores, axis, keepdims=True)
     scores /= totals
     return totals

@@ -25,7 +25,7 @@ REDUCE = {"sum", "mean", "prod", "max", "min", "argmax", "argmin", "unbroadcast"
 BROADCAST = {
     "add", "subtract", "multiply", "divide", "power", "floor_divide", "remainder", "maximum",
     "minimum", "less", "less_equal", "greater", "greater_equal", "equal", "not_equal",
-    "logical_and", "logical_or", "where",
+    "logical_and", "logical_or", "where", "guarded_divide", "guarded_power",
 }  # fmt: skip
 
 MOVED = "Each cell keeps its tag and its colour."

@@ -59,7 +59,8 @@ def _refusal(node: Node, inputs: list[Any], output: Any) -> NumericsError:
     operator, wrong = node.operator, ~np.isfinite(output)
     place = tuple(map(int, np.argwhere(wrong)[0]))
     what = "NaN" if np.isnan(output[place]) else str(output[place])
-    op = operator.name + (f" (in its {node.op.name})" if node.op.name != operator.name else "")
+    inner = node.op.name.removeprefix("guarded_")
+    op = operator.name + (f" (in its {inner})" if inner != operator.name else "")
     where = f", in {wrong.sum():,} of its {wrong.size:,} results" if wrong.size > 1 else ""
     numbers = [
         (tensor.name or f"input {position}", array)
@@ -90,4 +91,4 @@ def _fix(node: Node, inputs: list[Any]) -> str:
         return _TOO_LARGE
     operator = node.operator.forward or node.operator
     otherwise = "Follow these inputs back to where they left the range that this op can take."
-    return _FIXES.get(operator.name) or _FIXES.get(node.op.name, otherwise)
+    return _FIXES.get(operator.name) or _FIXES.get(node.op.name.removeprefix("guarded_"), otherwise)

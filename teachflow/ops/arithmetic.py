@@ -19,7 +19,7 @@ from teachflow_kernels import elementwise as kernels
 _Partial = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
 
 
-def _binary(for_x: _Partial, for_y: _Partial) -> GradientRule:
+def broadcasting(for_x: _Partial, for_y: _Partial) -> GradientRule:
     """An operand that was stretched was used many times, so its gradients are summed."""
     return each(
         lambda g, out, x, y: unbroadcast(for_x(g, out, x, y), x),
@@ -31,7 +31,7 @@ def _chosen(g: Tensor, condition: Tensor) -> Tensor:
     return where(condition, g, 0)
 
 
-def _power_for_base(g: Tensor, out: Tensor, x: Tensor, y: Tensor) -> Tensor:
+def power_for_base(g: Tensor, out: Tensor, x: Tensor, y: Tensor) -> Tensor:
     if y.role == "literal":  # the usual case, kept short enough to read in the stepper
         n = y.item()
         return g * n * (x if n == 2 else x ** (n - 1)) if n else zeros_like(g)
@@ -46,35 +46,35 @@ add = Op(
     "add",
     kernels.add,
     broadcast,
-    _binary(lambda g, out, x, y: g, lambda g, out, x, y: g),
+    broadcasting(lambda g, out, x, y: g, lambda g, out, x, y: g),
     "{0} + {1}",
 )
 subtract = Op(
     "subtract",
     kernels.subtract,
     broadcast,
-    _binary(lambda g, out, x, y: g, lambda g, out, x, y: -g),
+    broadcasting(lambda g, out, x, y: g, lambda g, out, x, y: -g),
     "{0} − {1}",
 )
 multiply = Op(
     "multiply",
     kernels.multiply,
     broadcast,
-    _binary(lambda g, out, x, y: g * y, lambda g, out, x, y: g * x),
+    broadcasting(lambda g, out, x, y: g * y, lambda g, out, x, y: g * x),
     "{0} · {1}",
 )
 divide = Op(
     "divide",
     kernels.divide,
     only("f", broadcast),
-    _binary(lambda g, out, x, y: g / y, lambda g, out, x, y: -g * out / y),
+    broadcasting(lambda g, out, x, y: g / y, lambda g, out, x, y: -g * out / y),
     "{0} / {1}",
 )
 power = Op(
     "power",
     kernels.power,
     only("iuf", broadcast),
-    _binary(_power_for_base, _power_for_exponent),
+    broadcasting(power_for_base, _power_for_exponent),
     "{0} ^ {1}",
 )
 floor_divide = Op("floor_divide", kernels.floor_divide, only("iuf", broadcast), flat, "{0} // {1}")
@@ -82,20 +82,20 @@ remainder = Op(
     "remainder",
     kernels.remainder,
     only("iuf", broadcast),
-    _binary(lambda g, out, x, y: g, lambda g, out, x, y: -g * (x // y)),
+    broadcasting(lambda g, out, x, y: g, lambda g, out, x, y: -g * (x // y)),
     "{0} % {1}",
 )
 maximum = Op(
     "maximum",
     kernels.maximum,
     broadcast,
-    _binary(lambda g, out, x, y: _chosen(g, x >= y), lambda g, out, x, y: _chosen(g, x < y)),
+    broadcasting(lambda g, out, x, y: _chosen(g, x >= y), lambda g, out, x, y: _chosen(g, x < y)),
 )
 minimum = Op(
     "minimum",
     kernels.minimum,
     broadcast,
-    _binary(lambda g, out, x, y: _chosen(g, x <= y), lambda g, out, x, y: _chosen(g, x > y)),
+    broadcasting(lambda g, out, x, y: _chosen(g, x <= y), lambda g, out, x, y: _chosen(g, x > y)),
 )
 
 less = Op("less", kernels.less, compare, flat, "{0} < {1}")

@@ -9,8 +9,9 @@ from teachflow.ops.arithmetic import minimum, where
 from teachflow.ops.creation import zeros_like
 from teachflow.ops.functions import cast, erf, exp, sqrt, square, tanh
 from teachflow.ops.losses import sigmoid_cross_entropy
+from teachflow.ops.precision import in_float32
 from teachflow.ops.rearranging import concat, expand_dims, transpose
-from teachflow.ops.reductions import cumsum, mean
+from teachflow.ops.reductions import cumsum, element_count, mean, sum
 from teachflow.ops.shapes import checked_axis, differ
 from teachflow_kernels.arrays import Axes
 
@@ -61,9 +62,18 @@ def gelu(x: Tensor, approximate: bool) -> Tensor:
     return x * cast(0.5 * (1 + erf(wide / math.sqrt(2))), x.dtype)
 
 
-def variance(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
-    """The mean of (x − mean(x))² along `axis`."""
-    return mean(square(x - mean(x, axis, keepdims=True)), axis, keepdims)
+@in_float32
+def variance(x: Tensor, axis: Axes, keepdims: bool, ddof: int = 0) -> Tensor:
+    """The mean of (x − mean(x))² along `axis`, with `ddof` fewer in the count."""
+    squares = square(x - mean(x, axis, keepdims=True))
+    if not ddof:
+        return mean(squares, axis, keepdims)
+    return sum(squares, axis, keepdims) / (element_count(x, axis=axis) - ddof)
+
+
+@in_float32
+def standard_deviation(x: Tensor, axis: Axes, keepdims: bool, ddof: int = 0) -> Tensor:
+    return sqrt(variance(x, axis, keepdims, ddof))
 
 
 def softplus(x: Tensor) -> Tensor:
@@ -71,6 +81,7 @@ def softplus(x: Tensor) -> Tensor:
     return sigmoid_cross_entropy(x, zeros_like(x))
 
 
+@in_float32
 def standardize(x: Tensor, axes: tuple[int, ...], epsilon: float) -> Tensor:
     """Shifted and scaled to mean 0 and variance 1 along these axes, as layer norm does."""
     centred = x - mean(x, axes, keepdims=True)

@@ -12,6 +12,7 @@ from teachflow.core.errors import ShapeError, shape_text
 from teachflow.core.op import Gradients, Op
 from teachflow.core.program import Node
 from teachflow.core.tensor import Spec, Tensor
+from teachflow.ops.precision import in_float32
 from teachflow.ops.shapes import Shaped, checked_axis, common_dtype, differ, require, same
 from teachflow_kernels import normalization as kernels
 
@@ -24,6 +25,7 @@ class Normalized(NamedTuple):
     variance: Tensor
 
 
+@in_float32
 def batch_norm(
     x: Any,
     scale: Any,

@@ -9,19 +9,30 @@ from teachflow.core.tensor import Tensor
 from teachflow.ops import reductions
 from teachflow.ops.arithmetic import add, multiply, power, where
 from teachflow.ops.functions import sqrt, square
+from teachflow.ops.precision import in_float32
 from teachflow_kernels.arrays import Axes
 
 
-def cosine_similarity(x: Any, y: Any, axis: int = -1, keepdims: bool = False) -> Tensor:
+@in_float32
+def cosine_similarity(
+    x: Any, y: Any, axis: int = -1, keepdims: bool = False, epsilon: float = 0.0
+) -> Tensor:
     """The cosine of the angle between vectors along `axis`: 1 if they point the same way.
+
+    It is 0 if either is all zeros. `epsilon` is added to the square of each length.
 
     out = Σ x · y / (|x| · |y|)
     gradient of x = g · (y / (|x| · |y|) − out · x / |x|²), and likewise for y
     """
-    dot = reductions.sum(multiply(x, y), axis, keepdims)
-    return dot / (norm(x, axis, keepdims) * norm(y, axis, keepdims))
+
+    def length(vectors: Any) -> Tensor:
+        squares = reductions.sum(square(vectors), axis, keepdims) + epsilon
+        return sqrt(where(squares == 0, 1, squares))
+
+    return reductions.sum(multiply(x, y), axis, keepdims) / (length(x) * length(y))
 
 
+@in_float32
 def norm(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
     """The length of the vectors along `axis`, or of all elements as one vector.
 
@@ -31,6 +42,7 @@ def norm(x: Any, axis: int | None = None, keepdims: bool = False) -> Tensor:
     return sqrt(reductions.sum(square(x), axis, keepdims))
 
 
+@in_float32
 def safe_norm(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
     """Like `norm`, but a vector of zeros gets the gradient 0, and not 0 / 0."""
     squares = reductions.sum(square(x), axis, keepdims)
@@ -38,6 +50,7 @@ def safe_norm(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
     return where(zero, 0, sqrt(where(zero, 1, squares)))
 
 
+@in_float32
 def p_norm(x: Tensor, p: float, axis: Axes, keepdims: bool) -> Tensor:
     """(Σ |x|^p)^(1 / p). As p grows to infinity, that becomes the largest |x|."""
     if p == math.inf:
@@ -47,6 +60,13 @@ def p_norm(x: Tensor, p: float, axis: Axes, keepdims: bool) -> Tensor:
     return power(reductions.sum(abs(x) ** p, axis, keepdims), 1 / p)
 
 
+@in_float32
+def half_square_norm(x: Tensor) -> Tensor:
+    """Σ x² / 2, whose gradient is x."""
+    return reductions.sum(square(x)) / 2
+
+
+@in_float32
 def global_norm(tensors: Sequence[Tensor]) -> Tensor:
     """The length of all the tensors' elements, taken as one long vector."""
     return sqrt(reduce(add, [reductions.sum(square(x)) for x in tensors]))

@@ -7,6 +7,7 @@ from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops import reductions
 from teachflow.ops.functions import exp
+from teachflow.ops.precision import in_float32
 from teachflow.ops.shapes import Shaped, checked_axis, require, same
 from teachflow_kernels import softmax as kernels
 
@@ -22,6 +23,7 @@ def softmax(x: Any, axis: int = -1, max_gap: float | None = None) -> Tensor:
     return _softmax(x, axis=axis, max_gap=max_gap)
 
 
+@in_float32
 def log_softmax(x: Any, axis: int = -1) -> Tensor:
     """log(softmax(x)), which stays exact where the probability itself would round to 0.
 
@@ -37,6 +39,7 @@ def _shape(x: Shaped, axis: int, **attrs: Any) -> Spec:
     return same(x)
 
 
+@in_float32
 def softmax_gradient(g: Tensor, out: Tensor, x: Tensor, axis: int, **attrs: Any) -> Tensor:
     return out * (g - reductions.sum(g * out, axis, keepdims=True))
 

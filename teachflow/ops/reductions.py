@@ -6,6 +6,7 @@ from teachflow.core.autodiff import each, flat
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.functions import cast
+from teachflow.ops.precision import in_float32
 from teachflow.ops.shapes import INT64, Shaped, checked_axis, like_last, only, reduce, same
 from teachflow_kernels import reductions as kernels
 from teachflow_kernels.arrays import Axes
@@ -94,10 +95,12 @@ def _sum_gradient(g: Tensor, out: Tensor, x: Tensor, axis: Axes, keepdims: bool)
     return _spread(g, x, axis=axis, keepdims=keepdims)
 
 
+@in_float32
 def _mean_gradient(g: Tensor, out: Tensor, x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
-    return _spread(g / _count(x, axis=axis), x, axis=axis, keepdims=keepdims)
+    return _spread(g / element_count(x, axis=axis), x, axis=axis, keepdims=keepdims)
 
 
+@in_float32
 def _prod_gradient(g: Tensor, out: Tensor, x: Tensor, **attrs: Any) -> Tensor:
     """Each element gets the product of the others, found without dividing by a zero."""
     zero = cast(x == 0, x.dtype)
@@ -110,6 +113,7 @@ def _running_shape(x: Shaped, axis: int, reverse: bool) -> Spec:
     return same(x)
 
 
+@in_float32
 def _extreme_gradient(g: Tensor, out: Tensor, x: Tensor, **attrs: Any) -> Tensor:
     winners = cast(x == _spread(out, x, **attrs), x.dtype)
     return winners * _spread(g / _sum(winners, **attrs), x, **attrs)
@@ -140,7 +144,7 @@ _argmax = Op("argmax", kernels.argmax, _positions, flat)
 _argmin = Op("argmin", kernels.argmin, _positions, flat)
 
 # A batch size may be unknown until the run, so these ask a tensor for its shape then.
-_count = Op(
+element_count = Op(
     "count", kernels.count, lambda x, axis: Spec((), x.dtype), flat, "count({0})", shapes_from=0
 )
 _spread: Op = Op(

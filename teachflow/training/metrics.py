@@ -59,9 +59,9 @@ def f_score(counts: Array, beta: float = 1) -> Array:
 
 def top_k_hits(scores: Array, labels: Array, k: int) -> int:
     """How many rows of scores have their label among the k highest."""
-    best = np.argsort(-scores, axis=1, kind="stable")[:, :k]
+    best = np.argsort(-scores.astype("float64"), axis=1, kind="stable")[:, :k]
     return int((best == class_numbers(labels, scores.shape[1])[:, None]).sum())
 
 
 def total_error(predicted: Array, wanted: Array, power: int) -> float:
-    return float((np.abs(wanted - predicted) ** power).sum())
+    return float((np.abs(wanted.astype("float64") - predicted) ** power).sum())

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from teachflow import ops
 from teachflow.core.tensor import Tensor
 from teachflow.ops.norms import global_norm
+from teachflow.ops.precision import in_float32
 
 
+@in_float32
 def clip_by_norm(gradients: Sequence[Tensor], limit: float) -> list[Tensor]:
     """Shrink the gradients until, taken as one long vector, they are no longer than `limit`."""
     factor = limit / ops.maximum(global_norm(gradients), limit)

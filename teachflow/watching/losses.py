@@ -15,7 +15,7 @@ class LossObserver(Observer):
         self.losses: list[float] = []
 
     def saw_loss(self, loss: Array) -> None:
-        self.losses.append(float(loss.sum()))
+        self.losses.append(float(loss.sum(dtype="float64")))
 
 
 def unobserved() -> AbstractContextManager[None]:

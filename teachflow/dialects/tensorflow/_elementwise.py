@@ -6,7 +6,7 @@ from teachflow import ops
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow import _operators
 from teachflow.dialects.tensorflow._tensor import binary, operand, operation, unary, unwrap
-from teachflow.ops import composites, functions
+from teachflow.ops import composites, functions, guarded
 
 
 def _sign(x: Tensor) -> Tensor:
@@ -15,7 +15,7 @@ def _sign(x: Tensor) -> Tensor:
 
 
 add, subtract = binary("add", _operators.add), binary("subtract", ops.subtract)
-multiply, pow = binary("multiply", ops.multiply), binary("pow", ops.power)
+multiply, pow = binary("multiply", ops.multiply), binary("pow", guarded.power)
 divide, truediv = binary("divide", _operators.divide), binary("truediv", _operators.divide)
 floordiv = binary("floordiv", ops.floor_divide)
 floormod = mod = binary("floormod", ops.remainder)
@@ -33,7 +33,7 @@ is_nan = unary("is_nan", lambda x: x != x)
 
 abs, sign = unary("abs", ops.abs), unary("sign", _sign)
 negative, square = unary("negative", ops.negative), unary("square", ops.square)
-sqrt, rsqrt = unary("sqrt", ops.sqrt), unary("rsqrt", lambda x: 1 / ops.sqrt(x))
+sqrt, rsqrt = unary("sqrt", guarded.sqrt), unary("rsqrt", guarded.rsqrt)
 exp, log, erf = unary("exp", ops.exp), unary("log", ops.log), unary("erf", functions.erf)
 sin, cos, tanh = unary("sin", ops.sin), unary("cos", ops.cos), unary("tanh", ops.tanh)
 sigmoid, softplus = unary("sigmoid", ops.sigmoid), unary("softplus", composites.softplus)

@@ -7,8 +7,9 @@ from teachflow import ops
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._static import axes_of
-from teachflow.dialects.tensorflow._tensor import operand, operation, unwrap, wrap
+from teachflow.dialects.tensorflow._tensor import is_tensor, operand, operation, unwrap, wrap
 from teachflow.ops import norms
+from teachflow.ops.precision import in_float32
 
 
 @operation
@@ -39,8 +40,12 @@ def global_norm(t_list: Any) -> Tensor:
 def clip_by_norm(t: Any, clip_norm: Any, axes: Any = None) -> Tensor:
     """Shrunk, if need be, until its length is at most `clip_norm`."""
     x = unwrap(t)
-    limit = operand(clip_norm, x.dtype)
-    return x * limit / ops.maximum(norms.safe_norm(x, axes_of(axes), keepdims=True), limit)
+    return _clipped(x, operand(clip_norm, x.dtype), axes_of(axes))
+
+
+@in_float32
+def _clipped(x: Tensor, limit: Tensor, axes: Any) -> Tensor:
+    return x * limit / ops.maximum(norms.safe_norm(x, axes, keepdims=True), limit)
 
 
 @operation
@@ -48,7 +53,15 @@ def clip_by_global_norm(t_list: Any, clip_norm: Any, use_norm: Any = None) -> tu
     """All shrunk alike until their `global_norm` is at most `clip_norm`, and what that was."""
     if not isinstance(t_list, list | tuple):
         raise WrongTypeError("clip_by_global_norm needs a list of tensors.")
-    length = unwrap(global_norm(t_list) if use_norm is None else use_norm)
+    tensors = [None if t is None else unwrap(t) for t in t_list]
+    limit = unwrap(clip_norm) if is_tensor(clip_norm) else clip_norm
+    *clipped, length = _all_clipped(tensors, limit, None if use_norm is None else unwrap(use_norm))
+    return [None if x is None else wrap(x) for x in clipped], wrap(length)
+
+
+@in_float32
+def _all_clipped(tensors: list[Tensor | None], clip_norm: Any, length: Tensor | None) -> list[Any]:
+    length = unwrap(global_norm(tensors)) if length is None else length
     limit = operand(clip_norm, length.dtype)
     scale = limit * ops.minimum(1 / length, 1 / limit) + (length - length)  # NaN if not finite
-    return [None if t is None else wrap(unwrap(t) * scale) for t in t_list], wrap(length)
+    return [*(None if x is None else x * scale for x in tensors), length]

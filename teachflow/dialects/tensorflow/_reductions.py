@@ -14,7 +14,8 @@ from teachflow.dialects.tensorflow._static import axes_of, one_int
 from teachflow.dialects.tensorflow._tensor import Function, operand, operation, unwrap
 from teachflow.dialects.tensorflow.dtypes import core_dtype, int64
 from teachflow.dialects.tensorflow.errors import invalid
-from teachflow.ops import composites, reductions
+from teachflow.ops import composites, guarded, reductions
+from teachflow.ops.precision import in_float32
 from teachflow_kernels.arrays import Axes
 
 Reducer = Callable[[Tensor, Axes, bool], Tensor]
@@ -30,9 +31,9 @@ def _reduction(title: str, reducer: Reducer) -> Function:
 
 def _mean(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
     """The mean of integers is an integer, cut towards zero."""
-    if x.dtype.kind == "f" and x.dtype.itemsize > 2:
+    if x.dtype.kind == "f":
         return ops.mean(x, axis, keepdims)
-    if x.dtype.kind not in "iuf":
+    if x.dtype.kind not in "iu":
         raise invalid("reduce_mean needs numbers.", "Convert with tf.cast(x, tf.float32).")
     return ops.cast(ops.mean(ops.cast(x, "float64"), axis, keepdims), x.dtype)
 
@@ -68,7 +69,7 @@ reduce_mean = _reduction("reduce_mean", _mean)
 reduce_max = _reduction("reduce_max", _extreme(ops.max, 1))
 reduce_min = _reduction("reduce_min", _extreme(ops.min, -1))
 reduce_variance = _reduction("reduce_variance", _variance)
-reduce_std = _reduction("reduce_std", lambda x, *along: ops.sqrt(_variance(x, *along)))
+reduce_std = _reduction("reduce_std", in_float32(lambda *given: guarded.sqrt(_variance(*given))))
 reduce_any = _reduction("reduce_any", _any)
 reduce_all = _reduction("reduce_all", lambda x, *along: ~_any(~x, *along))
 

@@ -35,6 +35,7 @@ from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow._shapes import TensorShape
 from teachflow.dialects.tensorflow.dtypes import DType, as_dtype, core_dtype
 from teachflow.dialects.tensorflow.errors import AddendError, translated
+from teachflow.ops import guarded
 from teachflow_kernels.arrays import array_module
 
 Function = Callable[..., Any]
@@ -164,7 +165,7 @@ class TensorLike:
     __truediv__, __rtruediv__ = _both_ways("divide", _operators.divide)
     __floordiv__, __rfloordiv__ = _both_ways("floordiv", ops.floor_divide)
     __mod__, __rmod__ = _both_ways("floormod", ops.remainder)
-    __pow__, __rpow__ = _both_ways("pow", ops.power)
+    __pow__, __rpow__ = _both_ways("pow", guarded.power)
     __matmul__, __rmatmul__ = _both_ways("matmul", _operators.matmul)
     __and__, __rand__ = _both_ways("logical_and", ops.logical_and)
     __or__, __ror__ = _both_ways("logical_or", ops.logical_or)

@@ -21,7 +21,7 @@ from teachflow.dialects.tensorflow._tensor import (
     unwrap_alike,
 )
 from teachflow.dialects.tensorflow.errors import invalid
-from teachflow.ops import composites
+from teachflow.ops import composites, norms
 from teachflow.ops.shapes import differ
 
 
@@ -92,7 +92,7 @@ def dropout(x: Any, rate: Any, noise_shape: Any = None, seed: int | None = None)
 @operation
 def l2_loss(t: Any) -> Tensor:
     """sum(t²) / 2"""
-    return ops.sum(ops.square(unwrap(t))) / 2
+    return norms.half_square_norm(unwrap(t))
 
 
 @operation

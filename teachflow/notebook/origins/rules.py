@@ -33,12 +33,13 @@ Rule = Callable[[Node, Arrays, Tensor, Array], Part]
 FUNCTIONS = {
     "negative", "sign", "floor", "ceil", "round", "abs", "square", "sqrt", "exp", "log", "sin",
     "cos", "erf", "tanh", "fast_tanh", "sigmoid", "relu", "logical_not", "sigmoid_cross_entropy",
+    "guarded_sqrt", "guarded_rsqrt",
 }  # fmt: skip
 MOVES = {
     "transpose", "matrix_transpose", "reshape", "reshape_like", "dynamic_reshape", "expand_dims",
     "squeeze", "split", "split_like", "spread", "index", "dynamic_index", "section",
 }  # fmt: skip
-LINEAR = {*KEEP, "add", "subtract", "multiply", "divide", "negative", "where"}
+LINEAR = {*KEEP, "add", "subtract", "multiply", "divide", "guarded_divide", "negative", "where"}
 SERIES: dict[str, tuple[str, str, Callable[..., Any]]] = {
     "prod": ("{0}", " · ", np.prod),
     "max": ("max({0})", ", ", np.max),

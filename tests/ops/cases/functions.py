@@ -1,6 +1,7 @@
 import numpy as np
 
 from teachflow import ops
+from teachflow.ops import guarded
 from teachflow.ops.functions import fast_tanh
 from tests.support.cases import Case, floats, positive
 
@@ -15,6 +16,9 @@ ANYWHERE = {
 CASES = [
     *(Case(name, getattr(ops, name), plain, floats(2, 3)) for name, plain in ANYWHERE.items()),
     Case("sqrt", ops.sqrt, np.sqrt, positive(2, 3)),
+    Case("guarded_sqrt", guarded.sqrt, np.sqrt, np.array([0.3, 1.0, 1.7])),
+    Case("guarded_rsqrt", guarded.rsqrt, lambda x: x**-0.5, np.array([0.3, 1.0, 1.7])),
+    Case("guarded_power", guarded.power, np.power, [[0.3], [1.7]], [-1.2, 0.5, 2.0]),
     Case("log", ops.log, np.log, positive(2, 3)),
     Case("sigmoid-far-out", ops.sigmoid, ANYWHERE["sigmoid"], [-1000.0, 1000.0]),
     Case("fast_tanh", fast_tanh, np.tanh, [-1.25, -0.5, 0.0, 0.25, 1.0]),

@@ -8,6 +8,7 @@ from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import as_float, as_type, operation, promoted, unwrap
 from teachflow.ops import composites, weighted_losses
+from teachflow.ops.precision import in_float32
 
 
 def reduced(losses: Tensor, reduction: str, weight: Any = None) -> Tensor:
@@ -29,12 +30,23 @@ def matched(input: Any, target: Any) -> list[Tensor]:
 
 @operation
 def mse_loss(input: Any, target: Any, reduction: str = "mean") -> Tensor:
-    return reduced(ops.square(as_float(ops.subtract(*promoted(input, target)))), reduction)
+    return _squared_error(_gap(input, target), reduction)
+
+
+@in_float32
+def _squared_error(gap: Tensor, reduction: str) -> Tensor:
+    return reduced(ops.square(gap), reduction)
+
+
+def _gap(input: Any, target: Any) -> Tensor:
+    """As floats, since the difference of two unsigned integers would wrap around."""
+    x, y = promoted(input, target)
+    return as_float(x) - as_float(y)
 
 
 @operation
 def l1_loss(input: Any, target: Any, reduction: str = "mean") -> Tensor:
-    return reduced(abs(as_float(ops.subtract(*promoted(input, target)))), reduction)
+    return reduced(abs(_gap(input, target)), reduction)
 
 
 @operation
@@ -95,7 +107,7 @@ def nll_loss(
         return reduced(losses, reduction)
     if weight is not None:
         counted = counted * ops.sum(hot * as_type(unwrap(weight), hot.dtype), -1)
-    return ops.sum(losses) / ops.sum(counted)
+    return weighted_losses.weighted_mean(losses, counted)
 
 
 @operation

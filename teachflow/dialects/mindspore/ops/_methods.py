@@ -7,7 +7,7 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core.errors import UsageError
-from teachflow.dialects.mindspore._tensor import Function, Tensor, operation, unwrap
+from teachflow.dialects.mindspore._tensor import Function, Tensor, as_type, operation, unwrap
 from teachflow.dialects.mindspore.common import dtype as types
 from teachflow.dialects.mindspore.ops import _arrays, _indexing, _layers, _maths, _reductions
 from teachflow.dialects.surface import strict
@@ -47,6 +47,12 @@ def _sum(x: Tensor, axis: Any, dtype: Any = None, keepdims: bool = False) -> Any
     if isinstance(dtype, bool):  # x.sum(0, True), as PyTorch has it
         dtype, keepdims = None, dtype
     return _reductions.sum(x, axis, keepdims, dtype=dtype)
+
+
+def _cumsum(x: Tensor, axis: int) -> Any:
+    """Unlike the operator, the method adds booleans and small integers as int32."""
+    is_small = unwrap(x).dtype.name in ("bool", "int8", "uint8", "int16")
+    return _reductions.cumsum(as_type(unwrap(x), "int32") if is_small else x, axis)
 
 
 def _extreme(values: Function, with_positions: Function) -> Function:
@@ -93,7 +99,7 @@ _SAME_NAME = {
     _arrays: "broadcast_to expand_dims masked_fill split squeeze swapaxes tile topk unsqueeze",
     _layers: "log_softmax softmax",
 }
-_ALONG_AN_AXIS = "all amax amin any argmax argmin cumsum mean prod std var"
+_ALONG_AN_AXIS = "all amax amin any argmax argmin mean prod std var"
 _METHODS: dict[str, Any] = {
     **{f"__{name}__": _forward(function) for name, function in _ARITHMETIC.items()},
     **{f"__r{name}__": _swapped(function) for name, function in _ARITHMETIC.items()},
@@ -128,6 +134,7 @@ _METHODS: dict[str, Any] = {
     "transpose": operation(_transpose, "transpose"),
     "permute": operation(lambda x, *axes: _arrays.transpose(x, _arrays.sizes(axes)), "permute"),
     "sum": _along(_sum, "sum"),
+    "cumsum": _along(_cumsum, "cumsum"),
     "max": _extreme(_reductions.amax, _reductions.max),
     "min": _extreme(_reductions.amin, _reductions.min),
 }

@@ -15,8 +15,8 @@ from teachflow.dialects.mindspore._tensor import (
     promoted,
     unwrap,
 )
-from teachflow.dialects.mindspore.ops._maths import logical_not, plain, sqrt
-from teachflow.ops import reductions
+from teachflow.dialects.mindspore.ops._maths import logical_not, plain
+from teachflow.ops import composites, reductions
 from teachflow.ops.shapes import checked_axis
 
 
@@ -51,12 +51,13 @@ def mean(x: Any, axis: Any = None, keep_dims: bool = False) -> Tensor:
             "MindSpore takes no mean of booleans.",
             "For the share that is True, write x.astype(mindspore.float32).mean().",
         )
-    return as_type(ops.mean(as_float(values), _axes(axis), keep_dims), values.dtype)
+    floats = values if values.dtype.kind == "f" else ops.cast(values, "float64")
+    return as_type(ops.mean(floats, _axes(axis), keep_dims), values.dtype)
 
 
 @operation
 def prod(input: Any, axis: Any = None, keep_dims: bool = False) -> Tensor:
-    return reductions.prod(unwrap(input), _axes(axis), keep_dims)
+    return reductions.prod(_counting(unwrap(input), None), _axes(axis), keep_dims)
 
 
 @operation
@@ -67,15 +68,12 @@ def cumsum(x: Any, axis: int) -> Tensor:
 @operation
 def var(input: Any, axis: Any = None, ddof: int = 0, keepdims: bool = False) -> Tensor:
     """The mean square distance from the mean, with `ddof` fewer in the count."""
-    x, axes = as_float(unwrap(input)), _axes(axis)
-    squares = ops.square(x - ops.mean(x, axes, keepdims=True))
-    count = ops.sum(ops.ones_like(x), axes, keepdims)
-    return ops.sum(squares, axes, keepdims) / (count - int(ddof))
+    return composites.variance(as_float(unwrap(input)), _axes(axis), keepdims, int(ddof))
 
 
 @operation
-def std(input: Any, axis: Any = None, ddof: int = 0, keepdims: bool = False) -> Any:
-    return sqrt(var(input, axis, ddof, keepdims))
+def std(input: Any, axis: Any = None, ddof: int = 0, keepdims: bool = False) -> Tensor:
+    return composites.standard_deviation(as_float(unwrap(input)), _axes(axis), keepdims, int(ddof))
 
 
 def _considered(input: Any, initial: Any, where: Any, better: Function) -> Tensor:

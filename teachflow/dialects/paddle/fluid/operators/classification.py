@@ -9,6 +9,7 @@ from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.dialects.paddle.fluid._dtypes import VarType, numpy_dtype
 from teachflow.dialects.paddle.fluid.operators.table import translates
+from teachflow.ops import weighted_losses
 from teachflow.ops.classes import hits
 from teachflow.ops.shapes import INT64, Shaped, checked_axis, differ, require
 
@@ -96,7 +97,7 @@ def _sigmoid_cross_entropy(
 ) -> Tensor:
     losses = ops.sigmoid_cross_entropy(X, _soft(Label))
     counted = ops.cast(Label != ignore_index, X.dtype)
-    return losses * counted / ops.maximum(ops.sum(counted), 1) if normalize else losses * counted
+    return weighted_losses.normalized(losses, counted) if normalize else losses * counted
 
 
 @translates("cos_sim", row_wise=True)
@@ -108,7 +109,8 @@ def _cos_sim(X: Tensor, Y: Tensor) -> dict[str, Any]:
             "Give both the shape [batch, width], with the same width.",
         )
     x, y = (v if v.ndim == 2 else ops.reshape(v, [None, -1]) for v in (X, Y))
-    return {"Out": ops.cosine_similarity(x, y, keepdims=True), "XNorm": None, "YNorm": None}
+    cosines = ops.cosine_similarity(x, y, keepdims=True, epsilon=1e-8)
+    return {"Out": cosines, "XNorm": None, "YNorm": None}
 
 
 @translates("top_k", row_wise=True)
@@ -119,11 +121,11 @@ def _top_k(X: Tensor, K: Tensor | None = None, k: int = 1) -> dict[str, Any]:
 
 @translates("accuracy")
 def _accuracy(Out: Tensor, Indices: Tensor, Label: Tensor) -> dict[str, Any]:
-    right = ops.cast(hits(Indices, _column(_int64(Label), "labels")), "int32")
+    right = ops.cast(hits(Indices, _column(_int64(Label), "labels")), "int64")
     return {
         "Accuracy": ops.mean(ops.cast(right, "float32")),
-        "Correct": ops.sum(right),
-        "Total": ops.sum(ops.ones_like(right)),
+        "Correct": ops.cast(ops.sum(right), "int32"),
+        "Total": ops.cast(ops.sum(ops.ones_like(right)), "int32"),
     }
 
 
