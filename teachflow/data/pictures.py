@@ -10,21 +10,57 @@ from PIL import Image, UnidentifiedImageError
 
 from teachflow.files.reading import FileError, parsing, quoted, read_file
 
-SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
-_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "TIFF", "WEBP", "PPM")  # none of which holds a program
+# Pillow's name for each format that is read, none of which holds a program, and its files' endings.
+_FORMATS = {
+    "JPEG": ".jpg .jpeg .jpe .jfif .jif .pjpeg .pjp .mpo",
+    "PNG": ".png .apng",
+    "BMP": ".bmp .dib",
+    "GIF": ".gif",
+    "TIFF": ".tif .tiff",
+    "WEBP": ".webp",
+    "PPM": ".ppm .pgm .pbm .pnm .pfm",
+    "JPEG2000": ".jp2 .j2k .j2c .jpc .jpf .jpx",
+    "AVIF": ".avif",
+    "HEIF": ".heic .heif",  # with a plug-in. Without it a phone's photos are refused, not skipped
+    "QOI": ".qoi",
+    "SGI": ".sgi",
+    "PCX": ".pcx",
+    "DIB": "",  # these two have no signature, so they are tried last
+    "TGA": ".tga",
+}
+SUFFIXES = tuple(" ".join(_FORMATS.values()).split())
+_BITS, _PHOTOMETRIC, _WHITE_IS_ZERO = 258, 262, 0  # of TIFF's tags
 
 
 def decode(data: bytes) -> Any:
     """Red, green and blue, uint8 (height, width, 3), from a grey or see-through picture too."""
+    Image.init()
+    formats = [name for name in _FORMATS if name in Image.OPEN]
     try:
-        picture = Image.open(io.BytesIO(data), formats=_FORMATS)
+        return to_rgb(Image.open(io.BytesIO(data), formats=formats))
     except UnidentifiedImageError:
         raise ValueError("it does not start as a JPEG, a PNG or the like does") from None
-    if picture.mode.startswith("I;16"):  # Pillow would turn all above 255 white
-        return np.dstack([(np.asarray(picture) >> 8).astype(np.uint8)] * 3)
+
+
+def to_rgb(picture: Image.Image) -> Any:
+    """A Pillow image of any mode as uint8 (height, width, 3)."""
+    if picture.mode.startswith(("I", "F")):  # Pillow would turn all above 255 white
+        return np.dstack([_top_bytes(picture)] * 3)
     if "transparency" in picture.info:
-        return np.array(picture.convert("RGBA").convert("RGB"))
+        picture = picture.convert("RGBA")
     return np.array(picture.convert("RGB"))
+
+
+def _top_bytes(picture: Image.Image) -> Any:
+    """Of a deep grey picture. Pillow stretches all to 16 bits, but leaves a TIFF as it is."""
+    if not picture.mode.startswith("I;16") and (picture.format, picture.mode) != ("PPM", "I"):
+        raise ValueError(
+            "its pixels are floats, or signed or 32-bit integers, which do not say what is white. "
+            "Save it with 8 or 16 unsigned bits"
+        )
+    tags = getattr(picture, "tag_v2", {})
+    grey = (np.asarray(picture) >> (tags.get(_BITS, [16])[0] - 8)).astype(np.uint8)
+    return 255 - grey if tags.get(_PHOTOMETRIC) == _WHITE_IS_ZERO else grey
 
 
 def decode_file(path: Path, data: bytes | None = None) -> Any:

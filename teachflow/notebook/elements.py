@@ -83,7 +83,9 @@ def picture_in(value: Any) -> Any:
     """The element's first part that looks like a picture, with its channels last; or None."""
     for part in _leaves(value):
         if type(part).__module__.startswith("PIL."):
-            part = np.asarray(part.convert("RGB"))
+            part = np.asarray(
+                part if part.mode[0] in "IF" else part.convert("RGB")
+            )  # it would clip
         if not isinstance(part, np.ndarray) or part.dtype.kind not in "biuf":
             continue
         if part.ndim == 1:

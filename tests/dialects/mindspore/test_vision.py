@@ -111,3 +111,38 @@ def test_old_spellings(package):
 def test_mistakes(mistake, message):
     with pytest.raises(teachflow.TeachflowError, match=message):
         mistake()
+
+
+CHANGES = {
+    "nothing": lambda picture: picture,
+    "resize": vision.Resize((4, 5)),
+    "crop": vision.CenterCrop(4),
+    "pad": vision.Pad(1, padding_mode=vision.Border.EDGE),
+    "flip": vision.RandomHorizontalFlip(1.0),
+    "turn": vision.RandomRotation((20, 20), vision.Inter.BILINEAR),
+    "resized crop": vision.RandomResizedCrop(3, (1, 1), (4 / 3, 4 / 3)),
+    "grey": vision.Grayscale(),
+    "brighten": vision.RandomColorAdjust(brightness=(0.5, 0.5)),
+}
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("name", CHANGES)
+def test_a_16_bit_image_is_transformed_as_its_8_bit_twin(name, order):
+    greys = PICTURE[..., 0]
+    deep = (greys.astype("uint16") * 256 + greys // 2).astype(f"{order}u2")
+    got, expected = (vision.ToTensor()(CHANGES[name](Image.fromarray(x))) for x in (deep, greys))
+    np.testing.assert_allclose(got, expected, atol=2 / 255, strict=True)
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK", "YCbCr"])
+@pytest.mark.parametrize("name", ["pad", "flip", "grey", "brighten"])
+def test_an_image_keeps_its_colours_in_any_mode(name, mode):
+    image = Image.fromarray(PICTURE).convert(mode)
+    got, expected = (CHANGES[name](x).convert("RGB") for x in (image, image.convert("RGB")))
+    np.testing.assert_array_equal(got, expected)
+
+
+def test_to_tensor_refuses_an_array_that_it_would_not_bring_within_1():
+    with pytest.raises(teachflow.TeachflowError, match="reaches 40000"):
+        vision.ToTensor()(np.full((2, 2), 40_000, "uint16"))

@@ -3,7 +3,7 @@
 A grey picture may lack the last axis, a batch adds one in front, and a Pillow image works too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,7 @@ class PictureTransform:
         array = self._array(picture)
         changed = self._change(array[..., None])[..., 0] if array.ndim == 2 else self._change(array)
         if isinstance(picture, Image.Image):
-            return Image.fromarray(changed)
+            return _in_mode_of(picture, changed)
         return np.array(changed, order="C")
 
     def _change(self, array: Any) -> Any:
@@ -68,6 +68,24 @@ class RandomTransform(PictureTransform):
             self._dice = np.random.default_rng(seed)
             results.append(self._apply(picture))
         return results[0] if len(results) == 1 else tuple(results)
+
+
+def _in_mode_of(picture: Image.Image, array: Any) -> Image.Image:
+    """The numbers alone do not tell CMYK from RGBA, or a palette's indices from greys."""
+    if array.dtype != np.uint8:
+        return Image.fromarray(array)
+    result = Image.frombytes(picture.mode, array.shape[1::-1], array.tobytes())
+    if picture.palette:
+        result.putpalette(picture.getpalette() or [])
+    return result
+
+
+def resampled(picture: Image.Image, change: Callable[[Image.Image], Image.Image]) -> Image.Image:
+    """Pillow garbles 16-bit pixels when it mixes them, so they are changed as floats."""
+    if not picture.mode.startswith("I;16"):
+        return change(picture)
+    floats = Image.fromarray(np.asarray(picture, np.float32))
+    return Image.fromarray(as_dtype(np.asarray(change(floats)), np.dtype("uint16")))
 
 
 def several(name: str, value: Any, counts: Sequence[int]) -> list[Any]:

@@ -143,7 +143,7 @@ class RandomRotation(RandomTransform):
         angle = self._dice.uniform(*self.degrees)
         if isinstance(picture, Image.Image):
             colour = tuple(_for_each(len(picture.getbands()), self.fill_value))
-            return self._turned(picture, angle, self.center, colour)
+            return _base.resampled(picture, lambda x: self._turned(x, angle, self.center, colour))
         array = self._array(picture, batches=False)
         center = self.center and tuple(np.add(self.center, 0.5))  # the middle of that pixel
         planes = np.atleast_3d(array).astype(np.float32).transpose(2, 0, 1)

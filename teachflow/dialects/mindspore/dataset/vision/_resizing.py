@@ -64,7 +64,8 @@ class Resize(PictureTransform):
     def _apply(self, picture: Any) -> Any:
         if isinstance(picture, Image.Image):
             height, width = self._size_for(picture.height, picture.width)
-            return picture.resize((width, height), PILLOW_FILTERS[self.interpolation])
+            way = PILLOW_FILTERS[self.interpolation]
+            return _base.resampled(picture, lambda image: image.resize((width, height), way))
         return super()._apply(picture)
 
     def _change(self, array: Any) -> Any:

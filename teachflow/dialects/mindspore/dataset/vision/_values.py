@@ -1,5 +1,6 @@
 """Which transforms leave each pixel where it is? Those that change its numbers, or their form."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -97,7 +98,7 @@ class HWC2CHW(PictureTransform):
 
 
 class ToTensor(PictureTransform):
-    """Channels first, and divided by 255. Despite its name it gives a NumPy array."""
+    """Channels first, and from 0 to 1. Despite its name it gives a NumPy array."""
 
     def __init__(self, output_type: Any = np.float32) -> None:
         name = getattr(output_type, "__name__", str(output_type)).lower()
@@ -105,7 +106,14 @@ class ToTensor(PictureTransform):
 
     def _apply(self, picture: Any) -> Any:
         array = np.atleast_3d(self._array(picture, batches=False))
-        return (array.transpose(2, 0, 1) / 255).astype(self.output_type, order="C")
+        is_deep = isinstance(picture, Image.Image) and picture.mode.startswith("I;16")
+        if not is_deep and array.dtype.kind in "iu" and array.itemsize > 1 and array.max() > 255:
+            raise DatasetError(
+                f"ToTensor divides by 255, but this {array.dtype} picture reaches {array.max()}.",
+                "For 16 bits, use Rescale(1 / 65535, 0) and then HWC2CHW().",
+            )
+        white = 65535 if is_deep else 255
+        return (array.transpose(2, 0, 1) / white).astype(self.output_type, order="C")
 
 
 class ToNumpy(PictureTransform):
@@ -174,6 +182,9 @@ def _around(name: str, value: Any, middle: float, least: float, most: float) -> 
 
 
 def _pillow(transform: PictureTransform, picture: Any) -> Image.Image:
+    if isinstance(picture, Image.Image) and picture.mode not in ("L", "LA", "RGB", "RGBA"):
+        with suppress(ValueError):  # then it is refused below
+            picture = pictures.to_rgb(picture)[..., : 1 if picture.mode[0] in "1I" else 3]
     array = np.atleast_3d(transform._array(picture, batches=False))
     if array.dtype != np.uint8 or array.shape[2] > 4:
         raise DatasetError(
