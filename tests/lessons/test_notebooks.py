@@ -121,3 +121,11 @@ def test_going_back_to_an_earlier_cell_gives_the_same_answer(name):
     before = {cell.source: printed(cell) for cell in first}
     for cell in again:
         assert printed(cell) == before[cell.source] or NOTICE + "\n" in printed(cell), cell.source
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_running_a_cell_again_keeps_the_files_in_its_temporary_folder(name):
+    """Python deletes the folder as soon as its name is given to another."""
+    for cell in code_cells(read(name)):
+        for before, made in re.findall(r"(.*\n)?.*?(\w+) = [\w.]*TemporaryDirectory", cell.source):
+            assert before.startswith(f'if "{made}" not in globals():')
