@@ -21,6 +21,7 @@ grouping.py  which nodes make up one operator, layer or phase
 pruning.py   a copy of a Program with fewer nodes
 watch.py     how the views are told of each op
 source.py    the user's file and line
+statements.py  the statement on that line, without its neighbours
 errors.py    refusals that teach
 session.py   seeds and names, and starting afresh
 

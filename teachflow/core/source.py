@@ -1,22 +1,46 @@
 """The line of the user's code that is running. Nodes and errors both remember it."""
 
-import linecache
 import os
 import sys
-from functools import cache
-from types import FrameType
+from functools import cache, cached_property
+from itertools import islice
+from types import CodeType, FrameType
 from typing import NamedTuple
+
+from teachflow.core.statements import Statement, quote, statement_at
 
 OUR_PACKAGES = {"teachflow", "teachflow_kernels", "teachflow_widgets", "contextlib", "importlib"}
 
 
-class Source(NamedTuple):
+class _Line(NamedTuple):
     filename: str
     line: int
 
+
+class Source(_Line):
+    """A file's name and a line's number. It also knows which statement of the line it means."""
+
+    _instruction: tuple[CodeType, int] | None = None
+
+    @cached_property
+    def _offset(self) -> int | None:
+        """Where the running expression starts in its line. It is looked up only when quoted."""
+        if self._instruction is None:
+            return None
+        code, byte = self._instruction
+        return next(islice(code.co_positions(), byte // 2, None))[2]
+
+    def __getstate__(self) -> dict[str, int | None]:
+        return {"_offset": self._offset}  # code cannot be pickled
+
+    @property
+    def statement(self) -> Statement:
+        return statement_at(self.filename, self.line, self._offset)
+
     @property
     def text(self) -> str:
-        return linecache.getline(self.filename, self.line).strip()
+        """As much of the statement as is on this line."""
+        return quote(self.filename, [self.statement]).get(self.line, "").strip()
 
     @property
     def label(self) -> str:
@@ -43,4 +67,6 @@ def user_source() -> Source:
     frame = sys._getframe(1)
     while frame.f_back and is_ours(frame):
         frame = frame.f_back
-    return Source(frame.f_code.co_filename, frame.f_lineno)
+    source = Source(frame.f_code.co_filename, frame.f_lineno)
+    source._instruction = frame.f_code, frame.f_lasti
+    return source

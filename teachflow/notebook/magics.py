@@ -61,9 +61,9 @@ class CellMagics:
         __tracebackhide__ = True  # IPython leaves such frames out of a traceback
         shell, code = self._shell, body.strip("\n")
         whole = self._whole_cell if code in self._whole_cell else f"\n{body}"
-        filename = shell.compile.cache(whole, shell.displayhook.prompt_count)
-        lines_above = whole[: whole.rindex(code)].count("\n")
-        tree = ast.parse("\n" * lines_above + shell.transform_cell(code), filename)
+        above, python = whole[: whole.rindex(code)], shell.transform_cell(code)
+        filename = shell.compile.cache(above + python, shell.displayhook.prompt_count, whole)
+        tree = ast.parse("\n" * above.count("\n") + python, filename)
 
         last = tree.body[-1] if tree.body and not code.rstrip().endswith(";") else None
         if isinstance(last, ast.Expr):

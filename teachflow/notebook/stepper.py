@@ -1,12 +1,15 @@
 """How does a Recording become a stepper? Each event is tied to its op in a graph, and its line."""
 
-import linecache
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from textwrap import dedent
 
 import numpy as np
 
+from teachflow.core.source import Source
+from teachflow.core.statements import quote
 from teachflow.core.tensor import Tensor
 from teachflow.notebook.following import Follower
 from teachflow.notebook.graph import Graph
@@ -21,15 +24,16 @@ from teachflow_widgets.stepper import Listing, Moment, draw_stepper
 from teachflow_widgets.values import Named
 
 MOST_STEPS = 1000  # about a megabyte of notebook
+LONGEST_LINE = 300
 
 
 def draw_scenes(
     scenes: Sequence[Scene], cut: bool = False, failure: Failure | None = None
 ) -> Drawing:
     graphs: dict[tuple[Op, ...], int] = {}  # runs of the same computation share one picture
-    listings: dict[str, Listing] = {}
     moments: list[Moment] = []
     runs, left_out = _runs(scenes, failure)
+    listings = _listings(event.source for _, events in runs for event in events)
     for run, (scene, events) in enumerate(runs, 1):
         if not events:
             continue
@@ -39,9 +43,6 @@ def draw_scenes(
         which_run = [f"run {run} of {len(runs)}"] if len(runs) > 1 else []
         for event in events:
             error = failure.message if failure and event is failure.event else ""
-            if event.filename not in listings:
-                lines = [_as_typed(line) for line in linecache.getlines(event.filename)]
-                listings[event.filename] = Listing(event.source.label, lines)
             legend, tags = (None if error else follower.picture(event)) or ("", {})
             op = graph.op_ids[event.step.nodes[0]]
             moment = Moment(
@@ -116,9 +117,17 @@ def _with_short_names(update: Moment) -> Moment:
     return replace(update, formula=formula, inputs=inputs, outputs=outputs)
 
 
-def _as_typed(line: str) -> str:
-    """IPython remembers `%load_ext teachflow` as the Python that it stands for."""
-    return re.sub(r"get_ipython\(\)\.run_line_magic\('(\w+)', '(.*)'\)", r"%\1 \2", line)
+def _listings(sources: Iterable[Source]) -> dict[str, Listing]:
+    """Of each file, only the statements that ran ops: a stepper gets saved and shared."""
+    by_file = defaultdict(list)
+    for source in sources:
+        by_file[source.filename].append(source)
+    listings = {}
+    for filename, found in by_file.items():
+        lines = quote(filename, [source.statement for source in found])
+        texts = [text[:LONGEST_LINE] for text in dedent("\n".join(lines.values())).split("\n")]
+        listings[filename] = Listing(found[0].label, list(zip(lines, texts)))
+    return listings
 
 
 def _context(event: Event) -> list[str]:

@@ -6,6 +6,7 @@ An interrupt nearly always lands deep inside teachflow, so it is cut short in th
 import sysconfig
 import textwrap
 import traceback
+from linecache import getline
 from types import TracebackType
 from typing import Any
 
@@ -57,7 +58,7 @@ def _students_lines(trace: TracebackType) -> list[Source]:
         for frame, line in traceback.walk_tb(trace)
         if not is_ours(frame) and not frame.f_code.co_filename.startswith((*LIBRARIES, "<frozen"))
     ]
-    return [source for source in dict.fromkeys(sources) if not source.text.startswith("%%")]
+    return [source for source in dict.fromkeys(sources) if not getline(*source).startswith("%%")]
 
 
 def _operands(error: Any) -> list[Operand]:

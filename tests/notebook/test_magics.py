@@ -48,6 +48,13 @@ def test_step_keeps_the_line_numbers_and_the_last_value(run, stepper_data, above
     assert cell.outputs[-1].data["text/plain"] == "3.0"
 
 
+@pytest.mark.parametrize("magic", ["%%step\n", "%%live\n%%step\n"])
+def test_a_stored_cell_output_has_only_the_statements_that_ran_ops(run, magic):
+    cell = run(magic + "%env KEY=(secret\nkey = 'secret'; a = flow.Tensor([1.0]) + 2  # secret")
+    html = cell.outputs[-1].data["text/html"]
+    assert "a = flow.Tensor([1.0]) + 2" in html and "secret" not in html
+
+
 def test_names_outlive_the_magic_and_a_semicolon_silences_it(run):
     assert kinds(run("%%step\nkept = train()\nkept;")) == ["display_data"]
     assert run("len(kept)").outputs[0].data["text/plain"] == "1"

@@ -36,10 +36,10 @@ _FILES = (
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """A file, or a notebook cell, of the student's."""
+    """Some lines of a file, or of a notebook cell, each with its number."""
 
     label: str
-    lines: Sequence[str]
+    lines: Sequence[tuple[int, str]]
 
 
 @dataclass(frozen=True)
@@ -112,13 +112,5 @@ def _data(moments: Sequence[Moment]) -> dict[str, Any]:
     return {
         "steps": steps,
         "tables": values.tables,
-        "listings": [_excerpt(listing, moments) for listing in listings],
+        "listings": [vars(listing) for listing in listings],
     }
-
-
-def _excerpt(listing: Listing, moments: Sequence[Moment], around: int = 8) -> dict[str, Any]:
-    """Only the lines near those that ran: the rest of a long file stays out of the page."""
-    ran = {moment.line for moment in moments if moment.listing is listing}
-    near = {line + offset for line in ran for offset in range(-around, around + 1)}
-    lines = [(n, text.rstrip()[:300]) for n, text in enumerate(listing.lines, 1) if n in near]
-    return {"label": listing.label, "lines": lines}
