@@ -1,6 +1,7 @@
 """The `teachflow` command: `lab` and `run` for everyone, and `check` and `export` for teachers."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +18,9 @@ need no network, server or Python, and their steppers work. Open index.html to b
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name or a poem may have characters that this output lacks, as cp1252 lacks Chinese.
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = _parser()
     options, others = parser.parse_known_args(arguments)
     try:
@@ -85,10 +89,7 @@ def _check(options: argparse.Namespace) -> int:
         reports = marking.mark_all(options.notebooks, options.lesson, options.timeout, options.jobs)
     except KeyboardInterrupt:
         return 130
-    text = table.as_json(reports) if options.json else table.as_tables(reports)
-    # A student's name may have characters that this terminal lacks.
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
+    print(table.as_json(reports) if options.json else table.as_tables(reports))
     return 0 if all(report.is_perfect for report in reports) else 1
 
 

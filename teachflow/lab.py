@@ -1,7 +1,7 @@
 """What does `teachflow lab` do? It copies the lessons to a folder, and opens JupyterLab there.
 
 The copies have no outputs, which would give the predictions away. They belong to the student, so
-nothing here ever writes over a file.
+only `--restore` writes over a file, and it keeps a copy.
 """
 
 import json
@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from teachflow.core.errors import UsageError, suggestion
+from teachflow.files.writing import SaveError, write_file
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel has the lessons inside the package, and a checkout has them beside it.
@@ -92,8 +93,7 @@ def _without_outputs(lesson: Path) -> bytes:
 
 def _write_new(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("xb") as file:
-        file.write(content)
+    write_file(path, content)
 
 
 @contextmanager
@@ -103,6 +103,8 @@ def _writing_to(folder: Path) -> Iterator[None]:
         raise UsageError(f"{folder} is where teachflow keeps the original lessons.", fix)
     try:
         yield
+    except SaveError as error:
+        raise UsageError(error.problem, fix) from None
     except OSError as error:
         reason = "a file is in the way" if isinstance(error, FileExistsError) else error.strerror
         raise UsageError(f"Cannot put the lessons in {folder}: {reason}.", fix) from None
@@ -124,13 +126,19 @@ def _lesson_called(name: str) -> Path:
 
 def _restore(lesson: Path, folder: Path) -> str:
     """Put the lesson back as it was first copied, and say what was done."""
+    if not any(os.path.lexists(folder / notebook) for notebook in _notebooks()):
+        raise UsageError(
+            f"There are no lessons in {folder}, so there is nothing to restore.",
+            "Run this where you ran `teachflow lab`, or give --dir the folder that has them.",
+        )
     path, fresh = folder / lesson, _without_outputs(lesson)
     if path.is_file() and path.read_bytes() == fresh:
         return f"{path} has not been changed, so there is nothing to restore."
     report = [f"Restored {path}."]
-    if os.path.lexists(path):
+    if os.path.exists(path):
         names = (path.with_stem(f"{path.stem}_edited_{number}") for number in count(1))
-        kept = path.rename(next(name for name in names if not os.path.lexists(name)))
+        kept = next(name for name in names if not os.path.lexists(name))
+        write_file(kept, path.read_bytes(), like=path)
         report.append(f"Your version is beside it, as {kept.name}.")
         report.append("If the lesson is open, choose File > Reload Notebook from Disk.")
     _write_new(path, fresh)

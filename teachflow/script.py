@@ -1,9 +1,14 @@
 """What does `teachflow run` do? What `python` would, with the frameworks' imports served by us."""
 
 import argparse
+import linecache
+import shlex
 import sys
 import traceback
 from contextlib import AbstractContextManager, nullcontext
+from importlib.util import decode_source
+from io import StringIO
+from itertools import dropwhile, pairwise
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -12,6 +17,7 @@ from teachflow import world
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.source import is_ours
 from teachflow.dialects import enable
+from teachflow.files.reading import DATA, read_file
 from teachflow.training.parallel import rank, size
 
 
@@ -45,18 +51,47 @@ def _run(options: argparse.Namespace) -> int:
     if not script.is_file():
         raise UsageError(f"There is no script {options.script!r}.")
     enable()
-    with _reporting(options.report):
-        sys.argv = [options.script, *options.arguments]
-        sys.path[0] = str(script.resolve().parent)
-        module = sys.modules["__main__"] = ModuleType("__main__")
-        module.__file__ = path = str(script.absolute())
-        try:
-            exec(compile(script.read_bytes(), path, "exec"), vars(module))
-        except (Exception, KeyboardInterrupt) as error:
-            who = f"Rank {rank()} failed.\n" if size() > 1 else ""
-            print(who + _explanation(error), end="", file=sys.stderr)
-            return 130 if isinstance(error, KeyboardInterrupt) else 1
+    sys.argv = [options.script, *options.arguments]
+    failure = None
+    try:
+        with _reporting(options.report):
+            try:
+                _execute(script)
+            except (Exception, KeyboardInterrupt) as error:
+                who = f"Rank {rank()} failed.\n" if size() > 1 else ""
+                print(who + _explanation(failure := error), end="", file=sys.stderr)
+                raise  # for the report to see
+    except (Exception, KeyboardInterrupt) as error:
+        if error is not failure:  # it is the report that could not be written
+            raise
+        return 130 if isinstance(error, KeyboardInterrupt) else 1
+    finally:
+        if options.report is None and rank() == 0:
+            _point_out_late_report(options.script, options.arguments)
     return 0
+
+
+def _execute(script: Path) -> None:
+    sys.path[0] = str(script.resolve().parent)
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    module.__file__ = path = str(script.absolute())
+    source = read_file(script, DATA)
+    code = compile(source, path, "exec")
+    # Views and errors quote the script as it ran, though it may be edited during a long run.
+    linecache.cache[path] = len(source), None, StringIO(decode_source(source)).readlines(), path
+    exec(code, vars(module))
+
+
+def _point_out_late_report(script: str, arguments: list[str]) -> None:
+    words = [word for argument in arguments for word in argument.split("=", 1)]
+    for flag, page in pairwise([*words, "out.html"]):
+        if flag == "--report" and page.lower().endswith((".html", ".htm")):
+            print(
+                "teachflow wrote no report: after the script's name, --report belongs to the "
+                f"script. For one, run: {shlex.join(['teachflow', 'run', flag, page, script])}",
+                file=sys.stderr,
+            )
+            return
 
 
 def _reporting(path: str | None) -> AbstractContextManager[Any]:
@@ -64,7 +99,7 @@ def _reporting(path: str | None) -> AbstractContextManager[Any]:
         return nullcontext()
     from teachflow.notebook.report import report  # slow to import, and seldom needed
 
-    return report(Path(path).absolute())
+    return report(path)
 
 
 def _explanation(error: BaseException) -> str:
@@ -74,10 +109,10 @@ def _explanation(error: BaseException) -> str:
             f"{Path(error.filename or '').name}, line {error.lineno}: this print is Python 2. "
             "Python 3 needs brackets: print(...)\n"
         )
-    frames = list(traceback.walk_tb(error.__traceback__))
+    frames = dropwhile(lambda entry: is_ours(entry[0]), traceback.walk_tb(error.__traceback__))
     # Our own frames help only if the fault is ours, which a deliberate refusal is not.
     hide_ours = isinstance(error, TeachflowError | KeyboardInterrupt)
-    shown = [(frame, line) for frame, line in frames[1:] if not (hide_ours and is_ours(frame))]
+    shown = [(frame, line) for frame, line in frames if not (hide_ours and is_ours(frame))]
     report = traceback.TracebackException.from_exception(error)
     report.stack = traceback.StackSummary.extract(iter(shown))
     return "".join(report.format()).replace("teachflow.core.errors.", "")

@@ -75,6 +75,32 @@ def test_restore_keeps_the_edited_file_and_starts_no_server(folder, served, name
     assert len(served) == 1
 
 
+def test_restore_goes_through_a_link_and_keeps_both_versions_private(folder, tmp_path):
+    lesson, synced = folder / "start.ipynb", tmp_path / "synced.ipynb"
+    fresh = lesson.rename(synced).read_bytes()
+    lesson.symlink_to(synced)
+    synced.write_text("my work")
+    synced.chmod(0o600)
+    run("--restore", "start")
+    kept = folder / "start_edited_1.ipynb"
+    assert lesson.is_symlink() and (synced.read_bytes(), kept.read_bytes()) == (fresh, b"my work")
+    assert {path.stat().st_mode & 0o777 for path in (synced, kept)} == {0o600}
+
+
+@pytest.mark.parametrize("arguments", [[], ["--restore", "start"]])
+def test_a_full_disk_leaves_no_half_of_a_lesson(folder, monkeypatch, arguments):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    (folder / "start.ipynb").write_text("my work")
+    (folder / f"{LINE}.ipynb").unlink()
+    before = files(folder)
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(TeachflowError, match="No space"):
+        run(*arguments)
+    assert files(folder) == before
+
+
 def test_restoring_twice_keeps_both_edited_files(folder):
     for work in ("first try", "second try"):
         (folder / f"{LINE}.ipynb").write_text(work)
@@ -97,6 +123,8 @@ def test_restoring_an_unchanged_or_deleted_lesson_leaves_no_extra_file(folder):
         (["--restore", ""], "no lesson ''"),
         (["--restore", "../start"], "no lesson"),
         (["--restore", "fitting_a_line"], f"Did you mean '{LINE}'"),
+        (["--restore", "start"], "There are no lessons in"),
+        (["--restore", "3", "--dir", "."], "There are no lessons in"),
         (["--dir", "notes.txt"], "a file is in the way"),
         (["--dir", "notes.txt/lessons"], "Cannot put the lessons in"),
         (["--notebook-dir=elsewhere"], "Use --dir"),

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 DIABETES = Path(__file__).parent / "scripts" / "fluid_diabetes.py"
 
 
@@ -39,7 +41,35 @@ def test_a_refusal_ends_at_the_students_line_and_the_report_is_still_written(tmp
     assert len(frames) == 1
     assert 'script.py", line 3' in frames[0]
     assert result.returncode == 1
-    assert (tmp_path / "out.html").exists()
+    assert "The script stopped early." in (tmp_path / "out.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("flag", [["--report", "a.html"], ["--report=a.html"]])
+@pytest.mark.parametrize("text", ["", "1 / 0", "raise SystemExit(2)"])
+def test_a_report_flag_after_the_script_is_pointed_out_at_the_end(tmp_path, flag, text):
+    (tmp_path / "train.py").write_text(text)
+    said = teachflow("run", "train.py", *flag, cwd=tmp_path).stderr.splitlines()[-1]
+    assert "wrote no report" in said and said.endswith("teachflow run --report a.html train.py")
+
+
+def test_a_report_quotes_only_what_ran_though_the_script_fails_or_is_edited(tmp_path):
+    text = """import pathlib, teachflow as flow
+KEY = "secret"; y = flow.Parameter([1.0]) * 2  # secret
+pathlib.Path(__file__).write_text(("secret\\n" + " " * 20) * 9)
+KEY = "secret"; y @ flow.Tensor([1.0, 2.0])  # secret
+"""
+    assert run_text(tmp_path, text, "--report", "out.html").returncode == 1
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert "y = flow.Parameter([1.0]) * 2" in page and "y @ flow.Tensor([1.0, 2.0])" in page
+    assert "secret" not in page
+
+
+def test_an_output_that_lacks_a_character_gets_its_code(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert run_text(tmp_path, "print('春')").stdout == "\\u6625\n"
+    (tmp_path / "春").mkdir()
+    (tmp_path / "春/start.ipynb").write_text("my work")
+    assert "\\u6625" in teachflow("lab", "--dir", "春", "--restore", "start", cwd=tmp_path).stdout
 
 
 def test_a_python_2_print_gets_one_line(tmp_path):

@@ -8,6 +8,7 @@ from network_conf import rnn_lm
 from runs import find_checkpoint, saved_settings
 from settings import check_settings, using
 
+from teachflow.files.writing import write_file
 from teachflow.text import Vocabulary, beam_search, read_lines, split_words
 
 
@@ -36,8 +37,7 @@ def main() -> None:
         print(blocks[-1], end="", flush=True)
 
     with using("gen_result") as path:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("".join(blocks), encoding="utf-8")
+        write_file(path, "".join(blocks).encode())
     print(f"Wrote {path}")
 
 

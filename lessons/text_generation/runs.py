@@ -15,6 +15,7 @@ from pathlib import Path
 import config
 from settings import path_of, using
 
+from teachflow.files.writing import write_file
 from teachflow.text import Vocabulary
 
 NETWORK = ["rnn_type", "stacked_rnn_num", "emb_dim", "hidden_size"]
@@ -31,9 +32,9 @@ def start_run(vocabulary: Vocabulary, examples: list[list[str]]) -> Path:
         run = models / f"run_{latest + 1}"
         run.mkdir(parents=True)
         vocabulary.save(run / "word_vocab.txt")
-        (run / "settings.json").write_text(json.dumps(current_settings(), indent=2))
+        write_file(run / "settings.json", json.dumps(current_settings(), indent=2).encode())
         prefixes = [" ".join(words[:2]) + "\n" for words in examples]
-        (run / "prefixes.txt").write_text("".join(prefixes), encoding="utf-8")
+        write_file(run / "prefixes.txt", "".join(prefixes).encode())
     return run
 
 

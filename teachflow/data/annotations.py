@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from teachflow.files.reading import parsing, quoted, read_file
+from teachflow.files.reading import DATA, FileError, parsing, quoted, read_file
 
 
 class VocObject(NamedTuple):
@@ -22,7 +22,7 @@ class VocObject(NamedTuple):
 
 def read_voc_list(path: Path) -> list[str]:
     """The names of the pictures in a split, without their endings."""
-    with parsing(path, "a list of pictures"):
+    with _parsing_text(path, "a list of pictures"):
         names = [line for _, line in _lines(path)]
         if not names:
             raise ValueError("it is empty")
@@ -30,11 +30,27 @@ def read_voc_list(path: Path) -> list[str]:
 
 
 def read_voc_objects(path: Path) -> list[VocObject]:
-    with parsing(path, "a VOC annotation"):
-        root = ElementTree.fromstring(read_file(path))
+    with _parsing_text(path, "a VOC annotation"):
+        root = _xml(path)
         if root.tag != "annotation":
             raise ValueError(f"it starts with <{root.tag}>, not <annotation>")
         return [_voc_object(element) for element in root.findall("object")]
+
+
+def _xml(path: Path) -> ElementTree.Element:
+    data = read_file(path, DATA)
+    try:
+        return ElementTree.fromstring(data)
+    except ElementTree.ParseError:
+        if b"\0" not in data:  # the parser reads UTF-16 itself
+            data.decode()  # if the encoding is the cause, this error says so
+        raise
+    except (ValueError, LookupError):  # it names an encoding, such as GB2312, that the parser lacks
+        declaration = data.partition(b">")[0].decode("latin1")[:80]
+        raise FileError(
+            f"{quoted(path)} starts with {declaration}>, and teachflow cannot read that encoding.",
+            'Save the file again as UTF-8, and write encoding="UTF-8" in its first line.',
+        ) from None
 
 
 def _voc_object(element: ElementTree.Element) -> VocObject:
@@ -60,9 +76,9 @@ class Coco(NamedTuple):
 @contextmanager
 def reading_coco(path: Path, kind: str) -> Iterator[Coco]:
     """Which fields a note needs depends on the task. One that is missed is blamed on the file."""
-    with parsing(path, kind):
+    with _parsing_text(path, kind):
         try:
-            whole = json.loads(read_file(path))
+            whole = json.loads(read_file(path, DATA))
             pictures: dict[Any, tuple[str, list[dict[str, Any]]]] = {
                 image["id"]: (str(image["file_name"]), []) for image in whole["images"]
             }
@@ -79,7 +95,7 @@ def reading_coco(path: Path, kind: str) -> Iterator[Coco]:
 
 def read_celeba_attributes(path: Path) -> tuple[list[str], Any]:
     """Each picture's file name, and whether it has each attribute, bool (pictures, attributes)."""
-    with parsing(path, "a list of CelebA's attributes"):
+    with _parsing_text(path, "a list of CelebA's attributes"):
         lines = _lines(path)
         if len(lines) < 3 or not lines[0][1].isdecimal():
             raise ValueError("it does not start with a count, the attributes' names and a picture")
@@ -100,7 +116,7 @@ def read_celeba_attributes(path: Path) -> tuple[list[str], Any]:
 
 def read_celeba_splits(path: Path, names: list[str]) -> list[int]:
     """For each of these pictures: 0 if it is for training, 1 for validation, and 2 for testing."""
-    with parsing(path, "a list of CelebA's splits"):
+    with _parsing_text(path, "a list of CelebA's splits"):
         splits = {}
         for number, line in _lines(path):
             name, *split = line.split()
@@ -112,7 +128,20 @@ def read_celeba_splits(path: Path, names: list[str]) -> list[int]:
     return [splits[name] for name in names]
 
 
+@contextmanager
+def _parsing_text(path: Path, kind: str) -> Iterator[None]:
+    with parsing(path, kind):
+        try:
+            yield
+        except UnicodeDecodeError as error:
+            line = error.object[: error.start].count(b"\n") + 1
+            raise FileError(
+                f"Line {line} of {quoted(path)} is not UTF-8 text.",
+                "It has another encoding, such as GB2312 or GBK. Save the file again as UTF-8.",
+            ) from None
+
+
 def _lines(path: Path) -> list[tuple[int, str]]:
     """Those that are not blank, with their numbers."""
-    lines = map(str.strip, read_file(path).decode("utf-8-sig").splitlines())
+    lines = map(str.strip, read_file(path, DATA).decode("utf-8-sig").splitlines())
     return [(number, line) for number, line in enumerate(lines, 1) if line]

@@ -12,12 +12,13 @@ from typing import IO, Any
 
 import numpy as np
 
-from teachflow.data.files import PIECE, opened, read_up_to
 from teachflow.files import pickles
+from teachflow.files.reading import Limit
+from teachflow.files.streams import PIECE, opened, read_up_to
 
 _PICTURE = (3, 32, 32)
 _PIXELS = math.prod(_PICTURE)
-_LARGEST_BATCH = 200_000_000  # bytes; the 50,000 training pictures of CIFAR-100 are one batch
+_LIMIT = Limit(400 * 10**6, "a CIFAR file")  # twice the whole of either data set
 _BATCHES = {
     (10, "train"): [f"data_batch_{number}" for number in range(1, 6)],
     (10, "test"): ["test_batch"],
@@ -29,11 +30,11 @@ _BATCHES = {
 def read_archive(path: Path, classes: int, split: str) -> tuple[Any, Any]:
     """The "train" or "test" pictures of the Python version, in the order of the tar."""
     wanted, batches = _BATCHES[classes, split], {}
-    with opened(path, f"the Python version of CIFAR-{classes}") as stream:
+    with opened(path, f"the Python version of CIFAR-{classes}", _LIMIT) as stream:
         with tarfile.open(fileobj=stream, mode="r|", bufsize=PIECE) as archive:
             for member in archive:
                 name = PurePosixPath(member.name).name
-                if not 0 <= member.size <= _LARGEST_BATCH or member.issparse():
+                if not 0 <= member.size <= _LIMIT.size or member.issparse():
                     raise ValueError(f"{name!r} claims to hold {member.size:,} bytes")
                 if name in wanted and member.isfile() and (file := archive.extractfile(member)):
                     batches[name] = _unpickled(file, member.size, classes)
@@ -70,8 +71,8 @@ def read_binary_batch(path: Path, classes: int) -> tuple[Any, Any]:
 def read_binary_labelled(path: Path, classes: list[int]) -> list[Any]:
     """The pictures, and then each of their labels. `classes` says how many values each can take."""
     before = len(classes)
-    with opened(path, f"a binary batch of CIFAR-{classes[-1]}") as stream:
-        data = read_up_to(stream, _LARGEST_BATCH + 1)
+    with opened(path, f"a binary batch of CIFAR-{classes[-1]}", _LIMIT) as stream:
+        data = read_up_to(stream, _LIMIT.size + 1)
         if not data or len(data) % (before + _PIXELS):
             raise ValueError(f"it does not divide into records of {before + _PIXELS:,} bytes")
         records = np.frombuffer(data, np.uint8).reshape(-1, before + _PIXELS)

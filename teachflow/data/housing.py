@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.data.files import PIECE, opened, read_up_to
+from teachflow.files.streams import PIECE, opened, read_up_to
 
 _ROWS, _COLUMNS = 506, 14
 

@@ -10,8 +10,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from teachflow.data.files import opened, read_up_to
-from teachflow.files.reading import FileError, quoted
+from teachflow.files.reading import DATA, FileError, quoted
+from teachflow.files.streams import opened, read_up_to
 
 _BYTES = 8  # the format's code for unsigned bytes
 _CLASSES = 10
@@ -44,6 +44,8 @@ def _items(stream: IO[bytes], item: tuple[int, ...]) -> Any:
     if shape[1:] != item:
         raise ValueError(f"its items are {list(shape[1:])}, not {list(item)}")
     size = math.prod(shape)
+    if size > DATA.size:
+        raise ValueError(f"its header promises {size:,} bytes, and teachflow reads at most {DATA}")
     data = read_up_to(stream, size + 1)  # reaching the end makes gzip test its checksum
     if len(data) != size:
         found = "more" if len(data) > size else f"only {len(data):,}"

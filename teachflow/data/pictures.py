@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
-from teachflow.files.reading import FileError, parsing, quoted, read_file
+from teachflow.files.reading import PICTURE, FileError, parsing, quoted, read_file
 
 # Pillow's name for each format that is read, none of which holds a program, and its files' endings.
 _FORMATS = {
@@ -66,7 +66,7 @@ def _top_bytes(picture: Image.Image) -> Any:
 def decode_file(path: Path, data: bytes | None = None) -> Any:
     """`data` is the file's bytes, if they have been read already."""
     with parsing(path, "a picture"):
-        return decode(read_file(path) if data is None else data)
+        return decode(read_file(path, PICTURE) if data is None else data)
 
 
 def entries(folder: Path) -> list[Path]:

@@ -1,7 +1,9 @@
-"""How does a model get to disk and back, when saves get killed and files come from strangers?
+"""Reading and writing files, when saves get killed and files come from strangers.
 
-reading.py    reads that check before they trust
-writing.py    saves that happen completely or not at all
+reading.py    reads that check before they trust, and the limits of size
+streams.py    the same piece by piece, for files that may be gzipped
+writing.py    a file that is replaced completely or not at all
+folders.py    the same for a folder of files, under the lock in `locking.py`
 pickles.py    pickles that hold arrays, and cannot run code
 messages.py   protobuf messages, from a table of their fields
 programs.py   `teachflow.save` and `teachflow.load`
@@ -10,5 +12,5 @@ decoding.py   and back again, for `load`
 events.py     scalars, histograms and images for TensorBoard
 ranks.py      which process of an `mpiexec` job may write a path
 
-The first four know no framework's format: each dialect builds its own on them.
+The first six know no framework's format: each dialect builds its own on them.
 """

@@ -1,4 +1,4 @@
-"""How do you read a file from a stranger? Believe no name and no size in it without a check.
+"""Reading a file from a stranger, believing no size in it without a check.
 
 >>> with parsing(Path("weights.bin"), "a weights file"):
 ...     cursor = Cursor(bytes([2, 7, 9]))  # a count, and then that many numbers
@@ -13,7 +13,8 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from traceback import clear_frames
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -21,9 +22,6 @@ from teachflow.core.errors import TeachflowError, WrongTypeError
 from teachflow.files.ranks import as_written
 
 AnyPath = str | os.PathLike[str]
-
-WORKSPACE = ".teachflow-saving"  # exists in a folder only while a save into it is unfinished
-EARLIER = f"{WORKSPACE}/earlier"  # where that save keeps the files that it is replacing
 
 
 class FileError(TeachflowError, ValueError, RuntimeError):
@@ -47,53 +45,68 @@ def quoted(name: object) -> str:
     return text if len(text) <= 200 else f"{text[:60]}...{text[-120:]}"
 
 
-def inside(folder: Path, name: str) -> Path:
-    """The path of `name` in the folder. A model chooses its names, so one may be `../../x`."""
-    parts = name.split("/")
-    odd = {"", ".", "..", WORKSPACE}.intersection(parts) or "\0" in name or "\\" in name
-    if odd or Path(name).drive:
-        raise FileError(
-            f"{quoted(name)} cannot be the name of a file inside {quoted(folder)}.",
-            "A model's files stay in its folder. Use a plain name, such as 'fc_0.w_0'.",
-        )
-    return folder.joinpath(*parts)
+class Limit(NamedTuple):
+    """The most bytes that teachflow reads from one file of some kind, once it is unpacked."""
+
+    size: int
+    kind: str
+
+    def check(self, path: Path, size: int) -> None:
+        if size > self.size:
+            raise FileError(
+                f"{quoted(path)} is too large: teachflow reads at most {self} of {self.kind}.",
+                "Check that it is the right file. If it is, split it into smaller ones.",
+            )
+
+    def __str__(self) -> str:
+        return f"{self.size / 10**9:g} GB" if self.size >= 10**9 else f"{self.size / 10**6:g} MB"
 
 
-def refuse_links_out_of(folder: Path, path: Path) -> None:
-    if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder)):
-        raise FileError(
-            f"{quoted(path)} is a link that leads out of the model's folder.",
-            "If you trust it, put a copy of the file in its place.",
-        )
+MODEL = Limit(4 * 10**9, "a model's file")
+DATA = Limit(10**9, "a file of data or text")
+PICTURE = Limit(200 * 10**6, "a picture")
 
 
-def locate(folder: Path, name: str) -> Path:
-    """Where a model's file is. After a killed save, that is where the save put it aside."""
-    folder = as_written(folder)
-    path, earlier = inside(folder, name), inside(folder / EARLIER, name)
-    found = earlier if os.path.lexists(earlier) else path
-    refuse_links_out_of(folder, found)
-    return found
-
-
-def read_file(path: Path) -> bytes:
+@contextmanager
+def open_file(path: Path, limit: Limit) -> Iterator[IO[bytes]]:
     path = as_written(path)
     try:
-        if path.is_file():  # a pipe or a device might never end
-            return path.read_bytes()
+        if not path.is_file():  # a pipe or a device might never end
+            raise FileError(
+                f"There is no file {quoted(path)}.",
+                f"Check the path. A relative one starts from {quoted(Path.cwd())}.",
+            )
+        with path.open("rb") as file:
+            limit.check(path, os.fstat(file.fileno()).st_size)
+            yield file
     except OSError as error:
         raise FileError(f"Cannot read {quoted(path)}: {error.strerror}.") from None
-    raise FileError(
-        f"There is no file {quoted(path)}.",
-        f"Check the path. A relative one starts from {quoted(Path.cwd())}.",
-    )
+
+
+def read_file(path: Path, limit: Limit = MODEL) -> bytes:
+    with open_file(path, limit) as file, in_memory(path):
+        return file.read()
+
+
+@contextmanager
+def in_memory(path: Path) -> Iterator[None]:
+    """A file within its limit may still be too much for this computer."""
+    try:
+        yield
+    except MemoryError as error:
+        clear_frames(error.__traceback__)  # a notebook keeps its last error, and so all the bytes
+        raise FileError(
+            f"There is not enough memory to read {quoted(path)}.",
+            "Close other programs and notebooks, or split the file into smaller ones.",
+        ) from None
 
 
 @contextmanager
 def parsing(path: Path, kind: str) -> Iterator[None]:
     """Damaged bytes can make a parser fail in any way. Whichever it is, blame the file by name."""
     try:
-        yield
+        with in_memory(path):
+            yield
     except FileError:
         raise
     except Exception as error:

@@ -1,25 +1,28 @@
-"""What if a save is killed halfway? Nothing is overwritten in place, so the earlier one survives.
+"""Writing a file all at once, so that a save which fails or is killed leaves the earlier one.
 
-A rename happens completely or not at all. One file is therefore written under another name and
-then renamed. A folder of many files cannot be swapped like that, since it may hold the user's other
-files too, so `write_files` keeps what it replaces until one last rename says that all is done.
+A rename happens completely or not at all, so the file is written under another name and then
+renamed. Read `folders.py` next.
 """
 
+import errno
 import os
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from teachflow.core.errors import TeachflowError
-from teachflow.files.ranks import own_folder, own_path
-from teachflow.files.reading import EARLIER, WORKSPACE, inside, quoted, refuse_links_out_of
+from teachflow.files.ranks import own_path
+from teachflow.files.reading import MODEL, quoted
+
+UNFINISHED = ".teachflow-saving"  # starts the name of whatever a save has not finished
 
 _FILE_IN_THE_WAY = "A file stands where this needs a folder. Choose another name, or move the file."
-_FIXES: dict[type, str] = {
-    IsADirectoryError: "A folder stands where this needs a file. Choose another name.",
-    NotADirectoryError: _FILE_IN_THE_WAY,
-    FileExistsError: _FILE_IN_THE_WAY,
+_FIXES: dict[int | None, str] = {
+    errno.EISDIR: "A folder stands where this needs a file. Choose another name.",
+    errno.ENOTDIR: _FILE_IN_THE_WAY,
+    errno.EEXIST: _FILE_IN_THE_WAY,
+    errno.EFBIG: "Save it in several smaller parts.",
 }
 
 
@@ -27,82 +30,81 @@ class SaveError(TeachflowError, OSError):
     """The system would not let a save finish."""
 
 
-def write_file(path: Path, content: bytes) -> None:
+def write_file(path: Path, content: bytes, like: Path | None = None) -> None:
+    """Replace the file that `path` leads to. It keeps its permissions, or gets those of `like`."""
     path = own_path(path)
-    draft = path.parent / f"{WORKSPACE}-{os.urandom(6).hex()}"
     with saving(path):
-        try:
-            _write(draft, content)
-            os.replace(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
+        if _is_stream(path):
+            path.write_bytes(content)
+        else:
+            with _drafted(path, content, like) as (draft, target):
+                os.replace(draft, target)
 
 
-def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
-    """Replace all of these files in the folder, or none. Its other files are left alone."""
-    folder = own_folder(folder)
-    workspace = folder / WORKSPACE
-    new, earlier = workspace / "new", folder / EARLIER
-    with saving(folder):
-        for path in [earlier, *(inside(folder, name).parent for name in contents)]:
-            refuse_links_out_of(folder, path)
-        _tidy(folder)  # after an earlier save that was killed
-        try:
-            for name, content in contents.items():
-                _write(new / name, content)
-            earlier.mkdir(parents=True)
-            # All old files go before any new one comes, so that the folder never holds a mixture.
-            for name in contents:
-                _put_aside(folder / name, earlier / name)
-            for name in contents:
-                _move(new / name, folder / name)
-            os.replace(earlier, workspace / "replaced")  # from this moment, the save has happened
-        finally:
-            _tidy(folder)
+def check_writable(path: Path) -> None:
+    """Raise now what `write_file` would raise later, and leave the file as it is."""
+    path = own_path(path)
+    if not _is_stream(path):
+        with saving(path), _drafted(path, b""):
+            pass
 
 
-def _put_aside(path: Path, aside: Path) -> None:
-    if path.is_dir():
-        raise IsADirectoryError(None, f"{quoted(path.name)} in it is a folder")
-    if os.path.lexists(path):
-        _move(path, aside)
-    else:
-        _write(aside, b"")  # an empty file notes that there was none
+def _is_stream(path: Path) -> bool:
+    """A pipe, or a device such as /dev/null, holds nothing to keep and must not be replaced."""
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
-def _tidy(folder: Path) -> None:
-    """Put back whatever an unfinished save put aside, and remove its workspace."""
-    earlier = folder / EARLIER
-    for aside in [path for path in earlier.rglob("*") if not path.is_dir()]:
-        home = folder / aside.relative_to(earlier)
-        refuse_links_out_of(folder, home.parent)
-        if aside.lstat().st_size:
-            _move(aside, home)
-        elif home.is_file():
-            home.unlink()
-    if os.path.lexists(folder / WORKSPACE):
-        shutil.rmtree(folder / WORKSPACE)
+@contextmanager
+def _drafted(path: Path, content: bytes, like: Path | None = None) -> Iterator[tuple[Path, Path]]:
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f"{UNFINISHED}-{os.urandom(6).hex()}"
+    try:
+        write_draft(draft, content, like or target)
+        yield draft, target
+    finally:
+        draft.unlink(missing_ok=True)
 
 
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
+def write_draft(draft: Path, content: bytes, earlier: Path) -> None:
+    """Write a new file that can take the place of `earlier`, which need not exist."""
+    if len(content) > MODEL.size:
+        raise OSError(errno.EFBIG, f"it would be over {MODEL}, which teachflow could not load")
+    replaces = os.path.lexists(earlier)
+    if replaces and earlier.is_dir():
+        raise OSError(errno.EISDIR, f"{quoted(earlier.name)} is a folder")
+    if replaces and not os.access(earlier, os.W_OK):  # a rename would not ask
+        raise OSError(errno.EACCES, f"{quoted(earlier.name)} is read-only")
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    draft.touch(0o600 if replaces else 0o666, exist_ok=False)  # never more open than the earlier
+    with draft.open("wb") as file:
+        if replaces:
+            _copy_permissions(earlier, draft)
         file.write(content)
         file.flush()
         os.fsync(file.fileno())  # or the rename could reach the disk before the bytes do
 
 
-def _move(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    os.replace(source, target)
+def _copy_permissions(source: Path, target: Path) -> None:
+    """As far as the system allows: only root can set the owner, and FAT has no permissions."""
+    status = source.stat()
+    if hasattr(os, "chown"):
+        for owner, group in [(-1, status.st_gid), (status.st_uid, -1)]:
+            with suppress(OSError):
+                os.chown(target, owner, group)
+    with suppress(OSError):
+        shutil.copystat(source, target)  # with Linux's access control lists
+        os.utime(target)
 
 
 @contextmanager
 def saving(path: Path) -> Iterator[None]:
+    """Turn the system's error into one that names the path and a fix."""
     try:
         yield
+    except SaveError:
+        raise
     except OSError as error:
-        fix = _FIXES.get(type(error), "Choose a place that you may write to, on a disk with room.")
+        fix = _FIXES.get(error.errno, "Choose a place that you may write to, on a disk with room.")
         refusal = SaveError(f"Cannot save to {quoted(path)}: {error.strerror or error}.", fix)
         refusal.errno = error.errno
         raise refusal from None

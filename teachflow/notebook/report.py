@@ -8,8 +8,9 @@ from pathlib import Path
 
 from teachflow.core.errors import UsageError
 from teachflow.core.program import Node, Program
+from teachflow.files.writing import check_writable, write_file
 from teachflow.notebook.graph import Graph
-from teachflow.notebook.show import write
+from teachflow.notebook.show import destination
 from teachflow.notebook.stepper import draw_scenes
 from teachflow.watching.losses import LossObserver
 from teachflow.watching.recording import Recording, Scene
@@ -46,6 +47,9 @@ class FirstTrainingStep(Recording):
         if node.operator.phase == "backward":
             self.found = self.found or self.scenes[-1]
 
+    def failed(self, node: Node, inputs: Sequence[Array], error: BaseException) -> None:
+        """An op that fails, perhaps much later, is no part of this step. It has its own section."""
+
     def run_ended(self) -> None:
         self._done = self.found is not None
         super().run_ended()
@@ -60,21 +64,33 @@ def _drop_next_forward_pass(scene: Scene) -> None:
 @contextmanager
 def report(path: str | PathLike[str]) -> Iterator[None]:
     """Watch whatever runs inside, and write one page about it, even if it fails or exits."""
-    path = Path(path).absolute()  # the script may change directory
+    path = destination(path).absolute()  # the script may change directory
     if path.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"A report cannot be {path.name!r}.", "End its name with .html.")
-    write(path, "")  # if it cannot be written, say so before an hour of training
+    check_writable(path)  # if it cannot be written, say so before an hour of training
     everything, training, run = Recording(), FirstTrainingStep(), LossObserver()
-    failure = ""
+    name, ending = Path(sys.argv[0]).name, None
     try:
         with everything, training, run:
             yield
-    except (Exception, KeyboardInterrupt) as error:
-        failure = f"The script stopped early.\n{type(error).__name__}: {error}".rstrip(": ")
+    except BaseException as error:
+        ending = error
         raise
     finally:
         sections = _sections(everything, training, run.losses)
-        write(path, report_page(Path(sys.argv[0]).name, sections, failure))
+        page = report_page(name, sections, *_outcome(ending))
+        write_file(path, page.encode(errors="backslashreplace"))
+
+
+def _outcome(ending: BaseException | None) -> tuple[str, bool]:
+    """How the script ended, and whether that is a failure."""
+    if ending is None:
+        return "The script ran to its end.", False
+    if not isinstance(ending, SystemExit):
+        return f"The script stopped early.\n{type(ending).__name__}: {ending}".rstrip(": "), True
+    if isinstance(ending.code, int | None):
+        return f"The script exited with status {int(ending.code or 0)}.", bool(ending.code)
+    return f"The script exited with status 1.\n{ending.code}", True
 
 
 def _sections(

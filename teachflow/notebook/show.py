@@ -3,6 +3,7 @@
 >>> show([[1.0, 2.0], [3.0, 4.0]]).save("card.svg")  # as a cell's last line, it shows itself
 """
 
+import os
 from collections.abc import Callable
 from importlib import import_module
 from os import PathLike
@@ -16,7 +17,8 @@ from teachflow.core.program import Block
 from teachflow.core.tensor import Operand, to_array
 from teachflow.core.variable import Variable
 from teachflow.data.pipeline import Stage
-from teachflow.files.ranks import own_path
+from teachflow.files.reading import to_path
+from teachflow.files.writing import write_file
 from teachflow.notebook.graph import Graph
 from teachflow.notebook.pipeline import draw_stages, is_reader
 from teachflow.notebook.stepper import draw_scenes
@@ -51,7 +53,8 @@ class View:
                 f"A view cannot be saved as {Path(path).name!r}.",
                 "End the name with .html, .svg or .png.",
             )
-        write(path, forms[suffix]())
+        content = forms[suffix]()
+        write_file(destination(path), content.encode() if isinstance(content, str) else content)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         return self.drawing.output()
@@ -107,14 +110,15 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
     )
 
 
-def write(path: str | PathLike[str], content: str | bytes) -> None:
-    try:
-        own_path(Path(path)).write_bytes(content.encode() if isinstance(content, str) else content)
-    except OSError as error:
+def destination(path: str | PathLike[str]) -> Path:
+    """Where a view or a report goes. Its folder must be there already."""
+    file = to_path(path)
+    if not os.path.isdir(file.parent):
         raise UsageError(
-            f"Cannot write {str(path)!r}: {error.strerror}.",
+            f"Cannot write {str(path)!r}: there is no such folder.",
             "Name a file in a folder that exists and that you may write to.",
-        ) from None
+        )
+    return file
 
 
 def _tensor_card(operand: Operand) -> Drawing:

@@ -15,7 +15,10 @@ from teachflow.core.errors import UsageError, suggestion
 from teachflow.lab import LESSONS
 
 CALL = re.compile(r"(?<![\w.])check *\. *(\w+)(?= *\()")
-_IMPORT = re.compile(r"from teachflow\.notebook\.checks import (\w+)")
+_IMPORT = re.compile(r"\bteachflow\.notebook\.checks(?: +import[\s(]+|\.)(\w+)")
+# Ways for a notebook to get a `check` from somewhere else.
+_OWN_CHECK = re.compile(r"(?m)\b(import\b.*\b|class +)check\b|^\s*check *=|import +\*|^\s*%run\b")
+_MOST_MEGABYTES = 200
 _COMMENT = re.compile(r"(?m)^\s*#.*")
 
 
@@ -42,12 +45,16 @@ def calls(code: str) -> list[str]:
 
 def read(path: Path) -> Notebook:
     try:
+        if path.stat().st_size > _MOST_MEGABYTES * 10**6:
+            raise UsageError(f"It is over {_MOST_MEGABYTES} MB.", "Clear its outputs first.")
         cells = json.loads(path.read_bytes())["cells"]
         texts = [(cell["cell_type"], "".join(cell.get("source", ""))) for cell in cells]
         if any(kind not in ("code", "markdown", "raw") for kind, _ in texts):
             raise ValueError  # skipping the cell would cost the student its exercise
     except OSError as error:
         raise UsageError(f"Cannot read it: {error.strerror}.") from None
+    except UsageError:
+        raise
     except UnicodeDecodeError:
         raise UsageError("It is not UTF-8 text.", "Ask for the file that Jupyter saved.") from None
     except (ValueError, KeyError, TypeError, RecursionError) as error:
@@ -85,14 +92,23 @@ def lesson_of(notebook: Notebook) -> Notebook:
     """The lesson that a student's notebook began as. The surest clue comes first."""
     checks, exercises = set(notebook.checks), set(notebook.exercises)
     clues: list[Callable[[Notebook], bool]] = [
-        lambda lesson: lesson.checks[0] in checks,
         lambda lesson: lesson.title == notebook.title,
         lambda lesson: lesson.name in notebook.name,
-        lambda lesson: bool(exercises) and exercises <= set(lesson.exercises),
+        # Any course may have a `check.loss`, so this counts only where nothing says otherwise.
+        lambda lesson: not notebook.title and set() < exercises <= set(lesson.exercises),
     ]
-    candidates = lessons()
+    if checks:
+        candidates = [lesson for lesson in lessons() if lesson.checks[0] in checks]
+    elif _OWN_CHECK.search(_COMMENT.sub("", "\n".join(notebook.code))):
+        candidates = []
+    else:
+        possible = [lesson for lesson in lessons() if exercises <= set(lesson.exercises)]
+        candidates = [lesson for lesson in possible if any(clue(lesson) for clue in clues)]
     for clue in clues:
         candidates = list(filter(clue, candidates)) or candidates
     if len(candidates) != 1:
-        raise UsageError("Cannot tell which lesson it is.", "Say which, with --lesson.")
+        raise UsageError(
+            "Cannot tell which lesson it is, or that it is one of teachflow's.",
+            "If it is, say which, with --lesson.",
+        )
     return candidates[0]

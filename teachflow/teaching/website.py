@@ -14,7 +14,7 @@ import nbformat
 from markupsafe import Markup
 
 from teachflow.core.errors import UsageError
-from teachflow.files.writing import saving, write_files
+from teachflow.files.writing import saving, write_file
 from teachflow.lab import LESSONS, START_PAGE
 from teachflow.teaching import notebooks, pages
 from teachflow_widgets import assets, fonts
@@ -30,14 +30,16 @@ _HEAD = Markup(
 
 
 def export(folder: Path) -> int:
-    """Write the whole course, or nothing, and return the number of pages."""
+    """Write the course, and return the number of pages. None is written until all are made."""
     patterns = ("*.ipynb", "*.md", "solutions/*.ipynb", "[!.]*/README.md")
     paths = sorted(path for pattern in patterns for path in LESSONS.glob(pattern))
     titles = {path.relative_to(LESSONS).as_posix(): _title(path) for path in paths}
     with saving(folder):
         for source in titles:
             _refuse_to_replace(folder / _address(source))
-    write_files(folder, {_address(source): _page(source, titles).encode() for source in titles})
+    made = {_address(source): _page(source, titles) for source in titles}
+    for address, page in made.items():
+        write_file(folder / address, page.encode())
     return len(titles)
 
 
@@ -52,11 +54,16 @@ def _address(source: str) -> str:
 
 
 def _refuse_to_replace(path: Path) -> None:
-    if os.path.lexists(path) and not (path.is_file() and _SIGNATURE.encode() in path.read_bytes()):
+    if os.path.exists(path) and not (path.is_file() and _SIGNATURE.encode() in _start_of(path)):
         raise UsageError(
             f"{path} is in the way, and no earlier export wrote it.",
             "Move it, or export to another folder.",
         )
+
+
+def _start_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(1000)
 
 
 def _link(here: str, titles: dict[str, str], target: str) -> str | None:

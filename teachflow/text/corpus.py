@@ -8,7 +8,7 @@ import re
 import unicodedata
 
 from teachflow.core.errors import UsageError, WrongTypeError
-from teachflow.files.reading import AnyPath, FileError, quoted, read_file, to_path
+from teachflow.files.reading import DATA, AnyPath, FileError, in_memory, quoted, read_file, to_path
 
 # A byte-order mark, a zero-width space, a soft hyphen, and the end-of-file mark of DOS.
 _INVISIBLE = str.maketrans({"\ufeff": "", "\u200b": " ", "\u00ad": "", "\x1a": ""})
@@ -17,7 +17,8 @@ _LONGEST_CHINESE_WORD = 4  # nearly always
 
 def read_corpus(path: AnyPath, encoding: str = "utf-8", split: str = "words") -> list[list[str]]:
     """A list of words for each line that has any. See `split_words` for `split`."""
-    sentences = [split_words(line, split) for line in read_lines(path, encoding)]
+    with in_memory(to_path(path)):
+        sentences = [split_words(line, split) for line in read_lines(path, encoding)]
     if split == "words" and not _is_split(sentences):
         example = max((word for words in sentences[:20] for word in words), key=len)
         raise FileError(
@@ -30,8 +31,9 @@ def read_corpus(path: AnyPath, encoding: str = "utf-8", split: str = "words") ->
 
 def read_lines(path: AnyPath, encoding: str = "utf-8") -> list[str]:
     """The lines that are not blank, with single spaces between their words."""
-    text = _decode(path, encoding).translate(_INVISIBLE)
-    lines = [" ".join(line.split()) for line in re.split(r"[\r\n]", text) if line.strip()]
+    with in_memory(to_path(path)):
+        text = _decode(path, encoding).translate(_INVISIBLE)
+        lines = [" ".join(line.split()) for line in re.split(r"[\r\n]", text) if line.strip()]
     if not lines:
         raise FileError(
             f"{quoted(path)} is empty.",
@@ -51,7 +53,7 @@ def split_words(line: str, split: str = "words") -> list[str]:
 
 
 def _decode(path: AnyPath, encoding: str) -> str:
-    data = read_file(to_path(path))
+    data = read_file(to_path(path), DATA)
     fix = "Save it as UTF-8, or set encoding to the one it has: 'gb18030', 'utf-16', 'cp1252'..."
     try:
         if not codecs.lookup(encoding).name.startswith("utf-8") and _is_surely_utf8(data):

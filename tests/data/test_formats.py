@@ -12,6 +12,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import teachflow as flow
+from teachflow.data.annotations import read_voc_list, read_voc_objects
 from teachflow.data.cifar import read_archive, read_binary_batch
 from teachflow.data.housing import read_housing
 from teachflow.data.idx import read_mnist
@@ -184,3 +185,26 @@ def test_the_bundled_fashion_mnist(split, count, second):
     assert (x.shape, x.dtype, x.min(), x.max()) == ((count, 1, 28, 28), "float32", 0, 1)
     assert (y.shape, y.dtype, y[1, 0]) == ((count, 1), "int64", second)
     assert flow.datasets.FASHION_MNIST_CLASSES[y[0, 0]] == "Ankle boot"
+
+
+BOX = "<bndbox><xmin>1</xmin><ymin>1</ymin><xmax>2</xmax><ymax>2</ymax></bndbox>"
+VOC = f"<annotation>\n<object><name>狗</name>{BOX}</object></annotation>"
+
+
+@pytest.mark.parametrize(
+    ("declared", "words"),
+    [("GB2312", 'encoding="GB2312"'), ("ANSI", "ANSI"), ("utf-8", "Line 2"), (None, "Line 2")],
+)
+def test_a_voc_file_in_a_chinese_encoding_is_told_so(write, declared, words):
+    start = f'<?xml version="1.0" encoding="{declared}"?>' if declared else ""
+    with refused(words, "again as UTF-8"):
+        read_voc_objects(write(f"{start}{VOC}".encode("gb2312")))
+
+
+def test_so_is_a_list_but_not_a_file_that_is_merely_broken(write):
+    with refused("Line 2", "GB2312"):
+        read_voc_list(write("a\n狗".encode("gb2312")))
+    for encoding in ("utf-8-sig", "utf-16"):
+        assert read_voc_objects(write(VOC.encode(encoding)))[0].name == "狗"
+        with refused("is damaged"):
+            read_voc_objects(write(VOC[:-3].encode(encoding)))

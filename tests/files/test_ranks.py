@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from teachflow.files import ranks
-from teachflow.files.reading import locate, read_file
-from teachflow.files.writing import write_file, write_files
+from teachflow.files.folders import locate, write_files
+from teachflow.files.reading import read_file
+from teachflow.files.writing import write_file
 
 
 @pytest.fixture

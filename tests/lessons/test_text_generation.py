@@ -65,6 +65,14 @@ def test_it_learns_the_corpus_and_writes_the_tutorials_format(project, cell, dep
     assert len(scores) == 3 and scores == sorted(scores, reverse=True)
 
 
+def test_chinese_is_generated_where_the_output_is_cp1252(project, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    project.write("mine.txt", "春 眠 不 觉 晓\n" * 12)
+    project.run("train.py")
+    assert "\\u6625" in project.run("generate.py")
+    assert project.read("gen_result.txt").startswith("0\t春 眠\n")
+
+
 def test_generating_first_says_to_train(project):
     said = project.run("generate.py", succeeds=False)
     assert "teachflow run train.py" in said and "Traceback" not in said

@@ -39,8 +39,20 @@ def test_eager_training_gives_one_step(path, stepper_data, prepares):
     assert (names[-1], names.count("multiply"), names.count("multiply_grad")) == ("sgd", 1, 1)
 
 
-@pytest.mark.parametrize("ending", [ValueError("<b>oops"), SystemExit(3), KeyboardInterrupt()])
-def test_it_is_written_however_the_script_ends(path, stepper_data, ending, monkeypatch):
+@pytest.mark.parametrize(
+    ("ending", "words"),
+    [
+        (
+            ValueError("<b>oops"),
+            'role="alert">The script stopped early.\nValueError: &lt;b&gt;oops',
+        ),
+        (KeyboardInterrupt(), 'role="alert">The script stopped early.\nKeyboardInterrupt<'),
+        (SystemExit(3), 'role="alert">The script exited with status 3.'),
+        (SystemExit("no data"), 'role="alert">The script exited with status 1.\nno data'),
+        (SystemExit(), "<p>The script exited with status 0."),
+    ],
+)
+def test_it_is_written_however_the_script_ends(path, stepper_data, ending, words, monkeypatch):
     monkeypatch.chdir(path.parent)
     with pytest.raises(type(ending)), report(path.name):
         flow.Tensor([1.0]) + 1
@@ -48,8 +60,14 @@ def test_it_is_written_however_the_script_ends(path, stepper_data, ending, monke
         raise ending
     page = path.read_text(encoding="utf-8")
     assert "What ran" in page and [step["name"] for step in stepper_data(page)["steps"]] == ["add"]
-    assert ('<pre role="alert">' in page) != isinstance(ending, SystemExit)
-    assert "<b>oops" not in page
+    assert words in page and "ran to its end" not in page
+
+
+def test_the_earlier_report_stays_until_the_new_one_is_ready(path):
+    path.write_text("yesterday's")
+    with report(path):
+        assert [file.read_text() for file in path.parent.iterdir()] == ["yesterday's"]
+    assert "The script ran to its end." in path.read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("name", ["train.py", "absent/report.html"])
@@ -57,3 +75,14 @@ def test_a_bad_path_is_refused_before_the_script_runs(tmp_path, name):
     with pytest.raises(flow.TeachflowError), report(tmp_path / name):
         pytest.fail("the script ran")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_op_that_fails_later_stays_out_of_the_first_step(path):
+    w, optimizer = flow.Parameter([3.0]), flow.optimizers.SGD(0.1)
+    with pytest.raises(flow.TeachflowError), report(path):
+        for _ in range(3):
+            optimizer.minimize(flow.ops.mean(w * w))
+        w @ flow.Tensor([1.0, 2.0])
+    page = path.read_text(encoding="utf-8").partition("<h2>Graph")[2]
+    before, stopped = page.split("<h2>Where it stopped")
+    assert ">matmul" not in before and ">matmul" in stopped

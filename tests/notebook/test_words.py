@@ -83,7 +83,7 @@ def test_a_picture_carries_its_own_characters_with_their_licence():
 
 
 def test_a_report_carries_the_characters_of_its_title_and_failure():
-    font = embedded_font(report_page("诗.py", [], "错"))
+    font = embedded_font(report_page("诗.py", [], "错", failed=True))
     assert set(map(chr, font.getBestCmap())) == set("诗错")
 
 

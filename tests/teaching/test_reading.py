@@ -41,6 +41,30 @@ def test_it_does_not_guess_the_lesson(code):
         notebooks.lesson_of(Notebook("homework", "", [code]))
 
 
+@pytest.mark.parametrize(
+    ("name", "title", "code"),
+    [
+        ("homework", "Week 2", "check.loss(3.0)"),
+        ("03_fitting_a_line", "", "check.loss(3.0), check.accuracy(1.0)"),
+        ("homework", "3. Fitting a line", "import homework_checks as check\ncheck.loss(3.0)"),
+        ("homework", "", "from course import check\ncheck.loss(3.0)"),
+        ("homework", "", "from course import *\ncheck.loss(3.0)"),
+        ("homework", "", "check = Grader()\ncheck.loss(3.0)"),
+        ("03_fitting_a_line", "", "from teachflow.notebook.checks import other as check"),
+    ],
+)
+def test_another_courses_notebook_is_no_lesson(name, title, code):
+    with pytest.raises(UsageError, match="one of teachflow's"):
+        notebooks.lesson_of(Notebook(name, title, [code]))
+
+
+def test_a_huge_file_is_not_read(tmp_path):
+    with (tmp_path / "a.ipynb").open("wb") as file:
+        file.truncate(5 * 10**9)
+    with pytest.raises(UsageError, match="over 200 MB"):
+        notebooks.read(tmp_path / "a.ipynb")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_another_program_may_have_saved_it(encoding, tmp_path):
     cells = json.loads(SOLUTION.read_bytes())["cells"]

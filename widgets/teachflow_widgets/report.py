@@ -15,10 +15,9 @@ class Section:
     drawing: Drawing
 
 
-def report_page(title: str, sections: Sequence[Section], failure: str = "") -> str:
-    content = [fonts.embedded(title + failure), tag("h1", title), tag("p", "A teachflow report")]
-    if failure:
-        content.append(tag("pre", failure, role="alert"))
+def report_page(title: str, sections: Sequence[Section], outcome: str, failed: bool) -> str:
+    content = [fonts.embedded(title + outcome), tag("h1", title), tag("p", "A teachflow report")]
+    content.append(tag("pre", outcome, role="alert") if failed else tag("p", outcome))
     for section in sections:
         content += [tag("h2", section.heading), tag("p", section.explanation)]
         content.append(section.drawing.inline())

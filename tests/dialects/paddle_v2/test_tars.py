@@ -6,9 +6,12 @@ import tarfile
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import teachflow as flow
 from teachflow.dialects.paddle import v2 as paddle
+from tests.support.damage import seeded
 
 Parameters = paddle.parameters.Parameters
 
@@ -71,10 +74,21 @@ def test_a_damaged_tar_changes_no_parameter_and_writes_nothing(damage, tmp_path,
 
 
 def test_a_whole_tar_loads_without_its_end_blocks_as_v2_wrote_it():
-    content = saved()[: 4 * 2048]
+    with tarfile.open(fileobj=io.BytesIO(saved())) as ours:
+        content = tar_of({one.name: ours.extractfile(one).read() for one in ours})[: 4 * 2048]
     parameters = paddle.parameters.create(network())
     parameters.init_from_tar(io.BytesIO(content), exclude_params=["_b.wbias"])
     assert [float(parameters[name].mean()) for name in parameters] == [7, 7, 7, 0]
+
+
+@seeded(200)
+@given(st.sampled_from([2, 200, 400]), st.sampled_from([bytes, gzip.compress]), st.data())
+def test_a_tar_that_is_cut_at_any_byte_is_refused(last_size, packed, data):
+    content = packed(saved(last_size))
+    size = data.draw(st.integers(0, len(content) - 1))
+    for cut in (size, size // 512 * 512, size // 10240 * 10240, len(content) - 1):
+        with pytest.raises(flow.TeachflowError, match="is damaged"):
+            Parameters.from_tar(io.BytesIO(content[:cut]))
 
 
 def test_a_tar_need_not_give_shapes():

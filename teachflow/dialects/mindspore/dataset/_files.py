@@ -12,7 +12,7 @@ from teachflow.core.errors import WrongTypeError
 from teachflow.data.pictures import decode_file, listed
 from teachflow.dialects.mindspore.dataset._sources import SourceDataset
 from teachflow.dialects.surface import refuse_unless_default
-from teachflow.files.reading import FileError, quoted, read_file, to_path
+from teachflow.files.reading import PICTURE, FileError, quoted, read_file, to_path
 
 
 @contextmanager
@@ -57,7 +57,7 @@ class FolderDataset(SourceDataset):
         with expecting(self._layout):
             if self._decode:
                 return decode_file(path)
-            data = np.frombuffer(read_file(path), np.uint8).view(FileBytes)
+            data = np.frombuffer(read_file(path, PICTURE), np.uint8).view(FileBytes)
         data.path, data.layout = path, self._layout
         return data
 

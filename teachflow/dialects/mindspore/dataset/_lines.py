@@ -15,7 +15,7 @@ from teachflow.dialects.mindspore.dataset._rows import Row
 from teachflow.dialects.mindspore.dataset._sampling import Sampler, Shuffle, shard
 from teachflow.dialects.mindspore.dataset._sources import SourceDataset
 from teachflow.dialects.surface import refuse_unless_default
-from teachflow.files.reading import FileError, quoted, read_file, to_path
+from teachflow.files.reading import DATA, FileError, quoted, read_file, to_path
 
 
 class TextFileDataset(SourceDataset):
@@ -69,7 +69,7 @@ class _InTurns(Sampler):
 
 def lines_of(path: Path) -> list[str]:
     try:
-        text = read_file(path).decode("utf-8-sig")
+        text = read_file(path, DATA).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise FileError(

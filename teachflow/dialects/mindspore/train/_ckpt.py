@@ -1,6 +1,8 @@
-"""What is in a `.ckpt` file? One protobuf message: a list of names, each with an array or a text.
+"""The `.ckpt` format. It is one protobuf message: a list of names, each with an array or a text.
 
-A large array takes several entries in a row. A checksum may follow the message.
+A large array takes several entries in a row. A checksum may follow the message. A file that is cut
+between two entries is still a valid message, so ours start with their size, in a field of our own
+that MindSpore skips.
 """
 
 import zlib
@@ -18,7 +20,7 @@ from teachflow.files.reading import Cursor, parsing, quoted, read_file
 from teachflow.files.writing import write_file
 
 SCHEMA: Schema = {
-    "Checkpoint": {1: "repeated Entry entries"},
+    "Checkpoint": {1: "repeated Entry entries", 2047: "fixed64 file_size"},
     "Entry": {1: "string name", 2: "Array array"},
     "Array": {1: "repeated int64 dims", 2: "string dtype", 3: "bytes content"},
 }
@@ -37,7 +39,13 @@ def write(path: Path, values: Mapping[str, Any], with_crc: bool = False) -> None
     entries = (entry for name, value in values.items() for entry in _entries(name, value))
     # Messages that are laid end to end read as one, with all their entries.
     content = b"".join(_checkpoint()(entries=[entry]).SerializeToString() for entry in entries)
+    size = len(_header(0)) + len(content) + (len(_CRC_MARK) + _CRC_SIZE if with_crc else 0)
+    content = _header(size) + content
     write_file(path, content + _checksum(content) if with_crc else content)
+
+
+def _header(file_size: int) -> bytes:
+    return bytes(_checkpoint()(file_size=file_size).SerializeToString())
 
 
 def _entries(name: str, value: Any) -> Iterator[dict[str, Any]]:
@@ -59,6 +67,7 @@ def read(path: Path) -> dict[str, Any]:
     """Every value in the file, or a refusal. A checksum is always checked if there is one."""
     with parsing(path, "a MindSpore checkpoint"):
         content = read_file(path)
+        _require_whole(content)
         tail = content[-len(_CRC_MARK) - _CRC_SIZE :]
         if tail.startswith(_CRC_MARK):
             content = content[: -len(tail)]
@@ -72,6 +81,13 @@ def read(path: Path) -> dict[str, Any]:
         if not values:
             raise ValueError("it holds no values")
         return values
+
+
+def _require_whole(content: bytes) -> None:
+    if content[:2] == _header(0)[:2]:  # the field's number
+        size = _checkpoint().FromString(content[: len(_header(0))]).file_size
+        if len(content) < size:
+            raise ValueError(f"it is cut short, at {len(content):,} of its {size:,} bytes")
 
 
 def _value(name: str, pieces: list[Any]) -> Any:

@@ -1,7 +1,8 @@
 """What is a Variable in dygraph mode? One that holds its value, and remembers how it got it."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
+from weakref import WeakValueDictionary
 
 from teachflow.core.autodiff import backward, nodes_before, seed_gradient
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text, suggestion
@@ -109,11 +110,20 @@ class EagerVariable(Variable):
 
 
 class EagerParameter(EagerVariable, Parameter):
-    pass
+    _newest: ClassVar[WeakValueDictionary[str, Parameter]] = WeakValueDictionary()  # of each name
+
+    def __init__(self, name: str, *arguments: Any) -> None:
+        super().__init__(name, *arguments)
+        self._newest[name] = self
 
 
 def restore(variables: Mapping[str, Any], values: Mapping[str, Any]) -> None:
     """Give each variable the value under its key. All are checked before any changes."""
+    if values is None:
+        raise WrongTypeError(
+            "set_dict needs a dict, but got None: no optimizer was saved with these weights.",
+            "Save the network and the optimizer one after the other, or leave out this set_dict.",
+        )
     if not isinstance(values, Mapping):
         raise WrongTypeError(
             f"set_dict needs a dict, but got a {type(values).__name__}.",

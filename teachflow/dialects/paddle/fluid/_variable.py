@@ -31,6 +31,7 @@ class Variable:
     _is_parameter = _eager = _checks_feed = _shows_lod_level = _stop_gradient = False
     _lod: Lod | None = None
     _element: Spec | None = None  # what a tensor array holds
+    _trained: Sequence[Variable] = ()  # if an optimizer owns this one, that optimizer's parameters
     _asks_for_gradient = False  # stop_gradient was set to False, and is not merely so by default
 
     def __init__(self, name: str, spec: Spec, persistable: bool = False) -> None:

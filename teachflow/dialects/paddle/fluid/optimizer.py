@@ -190,6 +190,7 @@ class Optimizer:
 
     def _new_memory(self, name: str, spec: Spec, start: float) -> CoreVariable:
         variable = _lasting(self._prefix + name, spec, start)
+        variable._trained = self._parameters or ()
         self._state[variable.name] = variable
         return variable._cell
 

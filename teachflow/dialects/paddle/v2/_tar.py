@@ -1,9 +1,12 @@
-"""What is in a v2 checkpoint? A tar with two members for each parameter.
+"""A v2 checkpoint, which is a tar with two members for each parameter.
 
     fc.w             uint32 0, uint32 4, uint64 count, and then that many float32
     fc.w.protobuf    its name, size and shape, and how it was initialised
 
 It is read in memory and never extracted, so a member's name is only ever a name.
+
+Paddle never closed its tars, so one that is cut between two parameters looks whole. Ours name
+teachflow as each member's owner, and such a tar must have its end blocks.
 """
 
 import gzip
@@ -15,17 +18,19 @@ import tarfile
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from teachflow.core.errors import WrongTypeError
 from teachflow.dialects.paddle.v2._weights import Weight
 from teachflow.dialects.paddle.v2.attr import Param
 from teachflow.files.messages import message_classes
-from teachflow.files.reading import Cursor, parsing, quoted, read_file, to_path
+from teachflow.files.reading import MODEL, Cursor, open_file, parsing, quoted, to_path
+from teachflow.files.streams import PIECE, unpacked
 from teachflow.files.writing import write_file
 
 _HEADER = struct.Struct("<IIQ")
 _DESCRIPTION = ".protobuf"
+_OWNER = "teachflow"
 _FIELDS = {
     1: "string name",
     2: "uint64 size",
@@ -53,12 +58,13 @@ def write(target: Any, parameters: Iterable[tuple[Weight, Any]]) -> None:
 
 def read(source: Any) -> list[tuple[Weight, Any]]:
     """Every parameter, or a refusal: never some of them."""
-    is_path = isinstance(source, str | os.PathLike)
-    file = io.BytesIO(read_file(to_path(source))) if is_path else _binary(source, "readable", "rb")
-    name = source if is_path else getattr(source, "name", "") or "the file"
-    with parsing(Path(str(name)), "a tar of Paddle v2 parameters"):
-        content = file.read()
-        return _unpack(gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content)
+    if isinstance(source, str | os.PathLike):
+        with open_file(to_path(source), MODEL) as file:
+            return read(file)
+    path = Path(str(getattr(source, "name", "") or "the file"))
+    file = _binary(source, "readable", "rb")
+    with parsing(path, "a tar of Paddle v2 parameters"):
+        return _unpack(_members(unpacked(file, path, MODEL), path))
 
 
 def _binary(file: Any, able: str, mode: str) -> Any:
@@ -85,13 +91,13 @@ def _pack(parameters: Iterable[tuple[Weight, Any]]) -> bytes:
             }
             for name, data in members.items():
                 member = tarfile.TarInfo(name)
-                member.size = len(data)
+                member.size, member.uname = len(data), _OWNER
                 tar.addfile(member, io.BytesIO(data))
     return content.getvalue()
 
 
-def _unpack(content: bytes) -> list[tuple[Weight, Any]]:
-    members, found = _members(content), []
+def _unpack(members: dict[str, bytes]) -> list[tuple[Weight, Any]]:
+    found = []
     for name in [name for name in members if name.endswith(_DESCRIPTION)]:
         config = _config().FromString(members.pop(name))
         shape = tuple(config.dims) or (1, config.size)
@@ -111,14 +117,35 @@ def _unpack(content: bytes) -> list[tuple[Weight, Any]]:
     return found
 
 
-def _members(content: bytes) -> dict[str, bytes]:
-    members = {}
-    with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as tar:
+def _members(stream: IO[bytes], path: Path) -> dict[str, bytes]:
+    """Each header is checked as it arrives, so a huge file of something else is refused at once."""
+    members, source, is_ours = {}, _Rewindable(stream), False
+    with tarfile.open(fileobj=source, mode="r:") as tar:
         for member in tar:
             if not member.isreg() or member.issparse() or member.name in members:
                 raise ValueError(f"its member {quoted(member.name)} is a repeat or no plain file")
-            members[member.name] = content[member.offset_data : member.offset_data + member.size]
-        # tarfile takes a broken header for the end. After the real end there are only zeros.
-        if content[tar.offset :].strip(b"\0"):
-            raise ValueError(f"it cannot be read past byte {tar.offset:,}")
+            MODEL.check(path, member.offset_data + member.size)
+            members[member.name] = source.read(member.size)
+            is_ours |= member.uname == _OWNER
+        source.seek(tar.offset)
+        ending = source.read(PIECE)
+    # tarfile takes a broken header for the end. After the real end there are only a few zeros.
+    if ending.strip(b"\0") or len(ending) == PIECE:
+        raise ValueError(f"it cannot be read past byte {tar.offset:,}")
+    if is_ours and (len(ending) < 2 * tarfile.BLOCKSIZE or source.tell() % tarfile.RECORDSIZE):
+        raise ValueError(f"it is cut short, at {source.tell():,} bytes")
     return members
+
+
+class _Rewindable(io.BytesIO):
+    """Takes bytes from a stream only as they are asked for, and keeps them."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def read(self, size: Any = 0, /) -> bytes:
+        start, end = self.tell(), self.seek(0, os.SEEK_END)
+        while end < start + size and (piece := self._stream.read(min(PIECE, start + size - end))):
+            end += self.write(piece)
+        self.seek(start)
+        return super().read(size)

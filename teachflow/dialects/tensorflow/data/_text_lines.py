@@ -4,6 +4,7 @@ import gzip
 import os
 import zlib
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from teachflow.core.errors import UsageError, WrongTypeError
@@ -17,8 +18,11 @@ from teachflow.dialects.tensorflow.data._dataset import Dataset
 from teachflow.dialects.tensorflow.data._recipe import Recipe
 from teachflow.dialects.tensorflow.dtypes import as_dtype, string
 from teachflow.dialects.tensorflow.errors import DataLossError, NotFoundError
+from teachflow.files.reading import Limit
 from teachflow_kernels import text
 from teachflow_kernels.arrays import Array
+
+_LINE = Limit(100 * 10**6, "one line")
 
 
 class TextLineDataset(Dataset):
@@ -59,7 +63,8 @@ def _lines(groups: Any, zipped: bool) -> Iterator[Array]:
     for path in (os.fsdecode(name) for group in groups for name in text.unpack(group).flat):
         try:
             with (gzip.open if zipped else open)(path, "rb") as file:
-                for line in file:
+                while line := file.readline(_LINE.size + 1):
+                    _LINE.check(Path(path), len(line))
                     yield text.pack(line.rstrip(b"\n").replace(b"\r", b""))
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise DataLossError(

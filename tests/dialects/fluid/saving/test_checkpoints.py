@@ -1,7 +1,11 @@
 """Saving and loading values: with `fluid.io`, and in dygraph mode."""
 
+import copy
 import os
 import pickle
+import subprocess
+import sys
+import warnings
 
 import numpy as np
 import pytest
@@ -174,3 +178,90 @@ def test_a_schedule_goes_on_from_its_saved_step(tmp_path):
             second.set_dict({})
         second.set_dict(fluid.load_dygraph(tmp_path / "net")[1])
         assert list(rates(second, 2)) == [0.5774, 0.5]
+
+
+def learner():
+    model = fluid.dygraph.Linear(2, 1)
+    optimizer = fluid.optimizer.Momentum(0.1, 0.9, parameter_list=model.parameters())
+
+    def step():
+        loss = layers.mean(model.weight) + layers.mean(model.bias)
+        loss.backward()
+        optimizer.minimize(loss)
+        model.clear_gradients()
+
+    step()
+    return {"weights": model, "optimizer": optimizer, "step": step}
+
+
+@seeded(80)
+@given(st.lists(st.tuples(st.integers(0, 1), st.sampled_from(["weights", "optimizer", "step"]))))
+def test_an_optimizer_is_loaded_only_with_the_weights_that_it_had(tmp_path_factory, actions):
+    """Two networks save under one name, in any order. A kill is the same as stopping early."""
+    flow.reset()
+    stem, steps, saved = tmp_path_factory.mktemp("pair") / "net", [0, 0], {}
+    with fluid.dygraph.guard(), warnings.catch_warnings(action="ignore"):
+        learners = [learner(), learner()]
+        for who, action in [(0, "optimizer"), (0, "weights"), *actions]:
+            if action == "step":
+                learners[who]["step"]()
+                steps[who] += 1
+            else:
+                fluid.save_dygraph(learners[who][action].state_dict(), stem)
+                saved[action] = who, steps[who]
+            if "weights" in saved:
+                belongs = saved["weights"] == saved["optimizer"]
+                assert (fluid.load_dygraph(stem)[1] is not None) == belongs
+
+
+def test_older_notes_are_left_out_too_and_the_file_is_kept(tmp_path):
+    with fluid.dygraph.guard():
+        model, _, step = learner().values()
+        fluid.save_dygraph({"epoch": 3}, tmp_path / "net")
+        step()
+        fluid.save_dygraph(model.state_dict(), tmp_path / "net")
+        with pytest.warns(UserWarning, match="net.pdopt.* other weights"):
+            assert fluid.load_dygraph(tmp_path / "net")[1] is None
+    assert pickle.loads((tmp_path / "net.pdopt").read_bytes())["epoch"] == 3
+
+
+def test_copies_of_the_best_state_can_be_saved_later(tmp_path):
+    with fluid.dygraph.guard():
+        model, optimizer, step = learner().values()
+        best = copy.deepcopy([model.state_dict(), optimizer.state_dict()])
+        step()
+        for state in best:
+            fluid.save_dygraph(state, tmp_path / "net")
+        assert set(best[1]) <= set(fluid.load_dygraph(tmp_path / "net")[1])
+
+
+SAVES_AND_LOADS = """
+import sys, numpy as np
+from teachflow.dialects.paddle import fluid
+h = fluid.data("x", [None, 2])
+for _ in range(4):
+    h = fluid.layers.fc(h, 2)
+exe = fluid.Executor()
+exe.run(fluid.default_startup_program())
+parameters = fluid.default_main_program().all_parameters()
+tensors = [fluid.global_scope().find_var(p.name).get_tensor() for p in parameters]
+print(flush=True), input()
+for _ in range(25):
+    for tensor in tensors:
+        tensor.set(np.full_like(np.array(tensor), int(sys.argv[2])), exe.place)
+    fluid.io.save_inference_model(sys.argv[1], ["x"], [h], exe)
+    fluid.io.load_inference_model(sys.argv[1], exe)
+    assert len({np.array(tensor).mean() for tensor in tensors}) == 1
+"""
+
+
+def test_two_processes_that_share_a_folder_each_load_one_whole_save(tmp_path):
+    command, pipes = [sys.executable, "-c", SAVES_AND_LOADS, tmp_path], subprocess.PIPE
+    both = [subprocess.Popen([*command, n], stdin=pipes, stdout=pipes, bufsize=0) for n in "12"]
+    for process in both:
+        process.stdout.readline()
+    for process in both:
+        process.stdin.write(b"go\n")
+    for process in both:
+        process.communicate()
+    assert [process.returncode for process in both] == [0, 0]

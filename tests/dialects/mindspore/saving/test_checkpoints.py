@@ -1,11 +1,13 @@
 import os
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import teachflow as flow
@@ -24,9 +26,23 @@ def test_training_resumes_from_files_of_the_real_mindspore():
     subprocess.run(command, check=True)
 
 
-def test_we_write_the_very_bytes_that_it_does(tmp_path):
+def test_after_its_size_we_write_the_very_bytes_that_it_does(tmp_path):
     ms.save_checkpoint(ms.load_checkpoint(REAL / "kinds.ckpt"), tmp_path / "kinds", crc_check=True)
-    assert (tmp_path / "kinds.ckpt").read_bytes() == (REAL / "kinds.ckpt").read_bytes()
+    ours, theirs = ((folder / "kinds.ckpt").read_bytes() for folder in (tmp_path, REAL))
+    assert ours[:-10] == b"\xf9\x7f" + len(ours).to_bytes(8, "little") + theirs[:-10]
+    assert int.from_bytes(ours[-10:]) == zlib.crc32(ours[:-17])
+
+
+@seeded(10)
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=4), st.booleans())
+def test_a_file_that_is_cut_at_any_byte_is_refused(tmp_path, sizes, crc_check):
+    path, values = tmp_path / "a.ckpt", {f"w{i}": Tensor(np.ones(n)) for i, n in enumerate(sizes)}
+    ms.save_checkpoint(values, path, crc_check=crc_check)
+    assert list(ms.load_checkpoint(path)) == list(values)
+    for size in reversed(range(path.stat().st_size)):
+        os.truncate(path, size)
+        with refused("a.ckpt", "damaged"):
+            ms.load_checkpoint(path)
 
 
 def test_a_large_array_spans_entries(tmp_path, monkeypatch):

@@ -25,8 +25,8 @@ from teachflow.dialects.paddle.fluid.saving import variables
 from teachflow.dialects.paddle.fluid.saving.exporting import export
 from teachflow.dialects.paddle.fluid.saving.importing import Model, read_model
 from teachflow.dialects.surface import refuse_unless_default
-from teachflow.files.reading import AnyPath, FileError, locate, quoted, to_path
-from teachflow.files.writing import write_files
+from teachflow.files.folders import loading_from, locate, write_files
+from teachflow.files.reading import AnyPath, FileError, quoted, to_path
 
 
 def save_inference_model(
@@ -76,15 +76,17 @@ def load_inference_model(
     """
     folder = variables.existing_folder(to_path(dirname))
     variables.check_executor(executor)
-    model = _model_in(folder, _name(model_filename) or "__model__")
-    stored = filter(variables.is_persistable, model.program.list_vars())
-    variables.load_values(folder, stored, _name(params_filename))
+    with loading_from(folder):
+        model = _model_in(folder, _name(model_filename) or "__model__")
+        stored = filter(variables.is_persistable, model.program.list_vars())
+        variables.load_values(folder, stored, _name(params_filename))
     return list(model)
 
 
 def program_at(path: Path) -> core.Program:
     """What `teachflow.show` draws for a model's folder, or for its model file."""
-    model = _model_in(path, "__model__") if path.is_dir() else read_model(path)
+    with loading_from(path if path.is_dir() else path.parent):
+        model = _model_in(path, "__model__") if path.is_dir() else read_model(path)
     return model.program._core
 
 

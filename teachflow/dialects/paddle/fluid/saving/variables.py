@@ -27,17 +27,8 @@ from teachflow.dialects.paddle.fluid.compiler import CompiledProgram
 from teachflow.dialects.paddle.fluid.executor import Executor
 from teachflow.dialects.paddle.fluid.lod_tensor import LoDTensor
 from teachflow.dialects.paddle.fluid.saving.tensors import read_tensor, tensor_bytes
-from teachflow.files.reading import (
-    AnyPath,
-    Cursor,
-    FileError,
-    locate,
-    parsing,
-    quoted,
-    read_file,
-    to_path,
-)
-from teachflow.files.writing import write_files
+from teachflow.files.folders import loading_from, locate, write_files
+from teachflow.files.reading import AnyPath, Cursor, FileError, parsing, quoted, read_file, to_path
 from teachflow.ops.shapes import differ
 
 Predicate = Callable[[Variable], Any]
@@ -116,10 +107,11 @@ def value_files(variables: Iterable[Variable], filename: str | None) -> dict[str
 def load_values(folder: Path, variables: Iterable[Variable], filename: str | None) -> None:
     by_name = {variable.name: variable for variable in variables}
     ordered = [by_name[name] for name in sorted(by_name)]
-    if filename and ordered:
-        values = _read(locate(folder, filename), ordered)
-    else:
-        values = [_read(_file_of(variable, folder), [variable])[0] for variable in ordered]
+    with loading_from(folder):
+        if filename and ordered:
+            values = _read(locate(folder, filename), ordered)
+        else:
+            values = [_read(_file_of(variable, folder), [variable])[0] for variable in ordered]
     for variable, value in zip(ordered, values):  # only now that every one has passed
         tensor = global_scope().var(variable.name).get_tensor()
         tensor._array = value._array
