@@ -8,12 +8,12 @@ _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 
 
 def code(template: str, at: ast.AST, **parts: ast.expr | list[ast.stmt]) -> list[Any]:
-    """The template's statements, said to be on the line of `at`, with `parts` for their names."""
+    """The template's statements, said to be where `at` starts, with `parts` for their names."""
     module = ast.parse(template)
     for node in ast.walk(module):
         if hasattr(node, "lineno"):
             node.lineno = vars(node)["end_lineno"] = vars(at)["lineno"]
-            vars(node).update(col_offset=0, end_col_offset=0)
+            vars(node)["col_offset"] = vars(node)["end_col_offset"] = vars(at)["col_offset"]
 
     class Fill(ast.NodeTransformer):
         def visit_Name(self, node: ast.Name) -> Any:

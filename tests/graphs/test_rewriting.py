@@ -1,6 +1,7 @@
 """Each function here is traced once, and must then agree with plain Python on every input."""
 
 import functools
+import linecache
 from collections import namedtuple
 from contextlib import nullcontext
 
@@ -569,7 +570,8 @@ def appends(x):
 def test_refusals_name_the_line(function, words):
     with refused(words) as caught:
         trace(function, [NUMBER])
-    assert caught.value.source.text.endswith("# refused")
+    assert linecache.getline(*caught.value.source).endswith("# refused\n")
+    assert caught.value.source.text
 
 
 def test_a_value_from_a_loop_that_took_no_turn_is_refused():
