@@ -13,6 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import teachflow as flow
 from teachflow.files import writing
 from teachflow.files.folders import loading_from, locate, write_files
 from teachflow.files.reading import Limit, read_file
@@ -257,3 +258,15 @@ def test_a_link_cannot_either(tmp_path):
     with refused("also the file of another value"):
         write_files(tmp_path / "model", {"a": b"x", "twin": b"y"})
     assert on_disk(tmp_path / "private") == {"key": b"secret"}
+
+
+@pytest.mark.parametrize("name", ["card.html", "card.svg", "card.png"])
+def test_a_view_is_saved_in_the_same_way(tmp_path, monkeypatch, name):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    write_file(tmp_path / name, b"old")
+    monkeypatch.setattr(os, "fsync", full)
+    with refused("No space left"):
+        flow.show([1.0, 2.0]).save(tmp_path / name)
+    assert on_disk(tmp_path) == {name: b"old"}
