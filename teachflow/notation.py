@@ -13,7 +13,6 @@ Result = TypeVar("Result")
 class Notation(Generic[Result]):
     _ops: Mapping[str, Callable[..., Result]]  # a subclass supplies the table
 
-    __array_priority__ = 100  # makes `array + tensor` call our __radd__
     __hash__ = object.__hash__
 
     # fmt: off

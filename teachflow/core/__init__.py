@@ -12,6 +12,7 @@ The others serve them, and can wait until you wonder:
 
 feeding.py   what may be fed, and what to say when it is wrong
 literals.py  the 2 in `x * 2`
+conversions.py  a tensor that is given to NumPy, or to float()
 mode.py      what is open: a Program, a Place, a tape
 journal.py   undoing a step that was cut short
 place.py     NumPy on the CPU, or CuPy on a GPU

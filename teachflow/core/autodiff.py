@@ -11,9 +11,12 @@ from functools import cache, reduce
 
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import Operator, operator, within
-from teachflow.core.op import GradientRule, Gradients
-from teachflow.core.program import Node, current_block, next_serial
+from teachflow.core.program import Node, current_block, next_serial, outside_blocks
 from teachflow.core.tensor import OPS, Tensor
+
+Gradients = Sequence[Tensor | None]
+# From a node, the gradients of its outputs and which inputs want one, to those inputs' gradients.
+GradientRule = Callable[[Node, Gradients, Sequence[bool]], Gradients]
 
 
 def backward(
@@ -24,10 +27,11 @@ def backward(
 ) -> dict[Tensor, Tensor]:
     """The gradient of every tensor on the way from the sources to the seeded ones.
 
-    The `ends` get their gradients, but pass none on to what they were computed from.
+    The `ends` get their gradients, but pass none on to what they were computed from. Nor does a
+    parameter's new value: it is a starting point, as it is outside a Program.
     """
     sources = list(sources)
-    varying = _depending_on(sources, nodes)
+    varying = depending_on(sources, nodes)
     shares: dict[Tensor, list[Tensor]] = defaultdict(list)  # one for each use of a tensor
     gradients: dict[Tensor, Tensor] = {}
     gradient_operator = cache(_gradient_operator)
@@ -52,11 +56,12 @@ def backward(
     return gradients
 
 
-def _depending_on(sources: list[Tensor], nodes: Sequence[Node]) -> set[Tensor]:
+def depending_on(sources: list[Tensor], nodes: Sequence[Node]) -> set[Tensor]:
     """The tensors that would move if a source did. No others are worth a gradient."""
     varying = {source for source in sources if not source.stop_gradient}
     for node in nodes:
-        if node.op.gradient is not flat and not varying.isdisjoint(node.data_inputs):
+        passes_on = node.op.gradient is not flat and node.operator.phase != "update"
+        if passes_on and not varying.isdisjoint(node.data_inputs):
             varying.update(y for y in node.outputs if is_differentiable(y) and not y.stop_gradient)
     return varying
 
@@ -125,6 +130,12 @@ def nodes_before(tensor: Tensor, since: int = 0) -> list[Node]:
             found.add(history)
             pending += history.inputs
     return sorted([history.node() for history in found], key=lambda node: node.serial)
+
+
+def comes_from(sources: list[Tensor], since: int, tensor: Tensor) -> bool:
+    """Whether an eager result would move if one of the sources did."""
+    with outside_blocks():
+        return tensor in depending_on(sources, nodes_before(tensor, since))
 
 
 def now() -> int:

@@ -71,6 +71,9 @@ def execute(
             return execute(program, feed, targets, place)
     key = (place.xp, *map(id, targets))
     if key not in program.plans:
+        for check in program.preconditions:
+            check()
+        program.preconditions.clear()
         program.plans[key] = _compile(program, targets, place.xp)
     plan, fed, loaded, stored, _ = program.plans[key]
     arguments = [placed(required(program, feed, tensor), place.xp) for tensor in fed]

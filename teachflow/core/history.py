@@ -8,29 +8,23 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from weakref import ref
 
-from teachflow.core.mode import Stack
+from teachflow.core.mode import keeps_history
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
-
-_tracking: Stack[bool] = Stack("tracking")
 
 
 @contextmanager
 def tracking(enabled: bool) -> Iterator[None]:
     """Choose whether eager results remember how they were made, as gradients require."""
-    with _tracking.pushed(enabled):
+    with keeps_history.pushed(enabled):
         yield
-
-
-def is_tracking() -> bool:
-    return _tracking.innermost(True)
 
 
 def is_tracked(inputs: Sequence[Tensor]) -> bool:
     """Whether a gradient may have to flow back through an op on these inputs."""
     for x in inputs:
         if x.tracked and not x.stop_gradient:
-            return _tracking.innermost(True)
+            return keeps_history.innermost(True)
     return False
 
 

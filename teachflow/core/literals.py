@@ -14,11 +14,33 @@ import numpy as np
 from teachflow.core.errors import UsageError
 from teachflow.core.place import CPUPlace, current_place, using
 from teachflow.core.program import open_blocks
-from teachflow.core.tensor import Operand, Tensor, exact_array
+from teachflow.core.tensor import OPS, Operand, Tensor, exact_array
 
 
 def as_tensor(value: Any) -> Tensor:
+    if holds_tensors(value):
+        value = stacked(value)
     return value.read() if isinstance(value, Operand) else Tensor(value)
+
+
+def holds_tensors(value: Any) -> bool:
+    if not isinstance(value, list | tuple) or set(map(type, value)) <= {float, int}:
+        return False
+    return any(is_tensor(item) or holds_tensors(item) for item in value)
+
+
+def is_tensor(value: Any) -> bool:
+    """Whether this is a tensor or a variable, of the core or of any dialect."""
+    return isinstance(value, Operand) or hasattr(type(value), "_apply_core_op")
+
+
+def stacked(items: Sequence[Any]) -> Any:
+    """A list with tensors in it is one tensor, through which their gradients flow."""
+    rows = [
+        OPS["expand_dims"](item, axis=0) if is_tensor(item) or holds_tensors(item) else [item]
+        for item in items
+    ]
+    return OPS["concat"](*rows, axis=0)
 
 
 def as_tensors(operands: Sequence[Any]) -> list[Tensor]:
@@ -33,7 +55,7 @@ def as_tensors(operands: Sequence[Any]) -> list[Tensor]:
 
 
 def _is_plain(value: Any) -> bool:
-    return isinstance(value, int | float | np.number | list | tuple)
+    return isinstance(value, int | float | np.number | list | tuple) and not holds_tensors(value)
 
 
 def literal(value: Any, dtype: np.dtype[Any] | None) -> Tensor:

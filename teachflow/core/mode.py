@@ -4,10 +4,10 @@ Each is a Stack in a context variable, so a `with` block in one thread or asynci
 nothing for another.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 Item = TypeVar("Item")
 
@@ -50,3 +50,8 @@ class Stack(Generic[Item]):
             yield
         finally:
             self._variable.set(before)
+
+
+keeps_history: Stack[bool] = Stack("keeps_history")  # of eager results; with none, they do
+# For each `grad` under way, a function that tells whether a tensor depends on its arguments.
+differentiations: Stack[Callable[[Any], bool]] = Stack("differentiations")

@@ -13,20 +13,17 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.core.autodiff import GradientRule
 from teachflow.core.errors import explained
 from teachflow.core.grouping import current_operator
 from teachflow.core.history import is_tracked, remember
-from teachflow.core.literals import as_tensors
+from teachflow.core.literals import as_tensors, holds_tensors, stacked
 from teachflow.core.place import current_place, module_for
 from teachflow.core.program import Block, Node, current_block, open_blocks
 from teachflow.core.tape import tapes
 from teachflow.core.tensor import OPS, Spec, Tensor
 from teachflow.core.watch import observers, tell_failed, tell_ran
 from teachflow_kernels.arrays import Array, ArrayModule, array_module, has_text, move
-
-Gradients = Sequence[Tensor | None]
-# From a node, the gradients of its outputs and which inputs want one, to those inputs' gradients.
-GradientRule = Callable[[Node, Gradients, Sequence[bool]], Gradients]
 
 SIGNATURES_REMEMBERED = 1000  # a signature is the shapes and dtypes that passed a shape rule
 # In this context NumPy does not warn of NaN. Entering it is ten times as fast as `np.errstate`.
@@ -77,6 +74,8 @@ class Op:
         for operand in operands:
             if hasattr(operand, "_apply_core_op"):  # a dialect's tensor, which wraps the results
                 return list(operand._apply_core_op(self, operands, attrs))
+            if type(operand) is not Tensor and holds_tensors(operand):
+                return self.apply(*[stacked(x) if x is operand else x for x in operands], **attrs)
         inputs, block = as_tensors(operands), current_block()
         try:
             return self._append(block, inputs, attrs) if block else self._compute(inputs, attrs)

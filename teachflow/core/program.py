@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -65,6 +65,8 @@ class Block:
         self.writes: list[tuple[Variable, Tensor]] = []
         self.latest: dict[Variable, Tensor] = {}
         self.plans: dict[Any, Any] = {}  # compiled forms, dropped when the block changes
+        self.preconditions: list[Callable[[], None]] = []  # checked before the first run
+        self.minimized: dict[Tensor, set[Variable]] = {}  # the parameters that each loss trains
         self.name_counts: Counter[str] = Counter()
 
     def __enter__(self) -> Self:

@@ -62,7 +62,9 @@ def for_testing(block: AnyBlock) -> AnyBlock:
             kept.append(replace(node, inputs=inputs, attrs=_test_settings(node)))
         else:
             gone.update(node.outputs)
-    return keeping(block, kept)
+    twin = keeping(block, kept)
+    twin.preconditions, twin.minimized = [], {}
+    return twin
 
 
 def _test_settings(node: Node) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from teachflow.core.autodiff import depending_on
 from teachflow.core.mode import Stack
 from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Tensor
@@ -34,6 +35,12 @@ class Tape:
         if not self.watched.isdisjoint(node.inputs):
             self.nodes.append(node)
             self.watched.update(node.outputs)
+
+    def follows(self, tensor: Tensor) -> bool:
+        """Whether a gradient can flow from this tensor back to something that is watched."""
+        made = {y for node in self.nodes for y in node.outputs}
+        sources = [x for x in self.watched if x not in made]
+        return tensor.variable in self.readings or tensor in depending_on(sources, self.nodes)
 
     def notice(self, value: Tensor, variable: Variable) -> None:
         """A variable that is assigned to has one value after another, and each of them counts."""

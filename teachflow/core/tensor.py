@@ -10,13 +10,15 @@ Read `op.py` next.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from copy import deepcopy
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
+from teachflow.core.conversions import NumPyAware, lost_in_grad, refuse_copy
 from teachflow.core.errors import NoValueError, Shape, UsageError, WrongTypeError, shape_text
+from teachflow.core.mode import differentiations, keeps_history
 from teachflow.core.place import placed
 from teachflow.notation import Notation
 from teachflow_kernels.arrays import Array, host_copy
@@ -32,18 +34,6 @@ OPS: dict[str, Op] = {}
 # A literal is a plain number in an expression, as in `x * 2`. A result comes out of an op.
 Role = Literal["input", "parameter", "state", "constant", "literal", "result"]
 
-_differentiating: list[bool] = []
-
-
-@contextmanager
-def refusing_numpy() -> Iterator[None]:
-    """Inside, a tensor that needs a gradient does not silently turn into an array."""
-    _differentiating.append(True)
-    try:
-        yield
-    finally:
-        _differentiating.pop()
-
 
 class Spec(NamedTuple):
     """All that is known of a value before it is computed."""
@@ -52,7 +42,7 @@ class Spec(NamedTuple):
     dtype: np.dtype[Any]
 
 
-class Operand(Notation["Tensor"]):
+class Operand(Notation["Tensor"], NumPyAware):
     """Whatever an op can be applied to: a Tensor, or a Variable that stands for one."""
 
     name: str
@@ -88,12 +78,13 @@ class Operand(Notation["Tensor"]):
     def __iter__(self) -> Iterator[Tensor]:
         return map(self.__getitem__, range(len(self)))
 
+    def is_differentiated(self) -> bool:
+        """Whether it depends on the argument of a `grad` that is under way."""
+        return any(reaches(self.read()) for reaches in differentiations.get())
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        if _differentiating and self.read().tracked:
-            raise UsageError(
-                "A tensor went into NumPy inside grad, where NumPy would lose its gradient.",
-                "Use teachflow.ops. If you do want a constant, take .numpy() yourself.",
-            )
+        if self.is_differentiated():
+            raise lost_in_grad("NumPy")
         return np.asarray(self.numpy(), dtype)
 
     def item(self) -> Any:
@@ -113,6 +104,8 @@ class Operand(Notation["Tensor"]):
         return int(self.item())
 
     def __float__(self) -> float:
+        if self.is_differentiated():
+            raise lost_in_grad("float()")
         return float(self.item())
 
     def __format__(self, style: str) -> str:
@@ -133,6 +126,7 @@ class Tensor(Operand):
     gradient_of: Variable | None = None  # the parameter, if this is the gradient of one
 
     def __init__(self, value: Any, dtype: Any = None, name: str = "") -> None:
+        refuse_copy(value, "Tensor(...)")
         self.array = placed(to_array(value, dtype))
         self.shape, self.dtype = self.array.shape, self.array.dtype
         self.name, self.role = name, "constant"
@@ -153,6 +147,22 @@ class Tensor(Operand):
 
     def read(self) -> Tensor:
         return self
+
+    def _carries_gradient(self) -> bool:
+        if self.array is None:
+            return True
+        is_tracked = self.tracked and not self.stop_gradient and keeps_history.innermost(True)
+        return is_tracked or self.is_differentiated()
+
+    def __copy__(self) -> Tensor:
+        return self  # it never changes, and another object would be cut off from its gradient
+
+    def __deepcopy__(self, memo: Any) -> Tensor:
+        if self.array is not None:
+            return self
+        twin = memo[id(self)] = Tensor.__new__(Tensor)  # part of a Program that is being copied
+        vars(twin).update(deepcopy(vars(self), memo))
+        return twin
 
     def numpy(self) -> Any:
         if self.array is None:

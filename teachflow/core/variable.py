@@ -75,6 +75,20 @@ class Variable(Operand):
     def numpy(self) -> Any:
         return host_copy(self.load())
 
+    def _carries_gradient(self) -> bool:
+        return current_block() is not None or self._present_value()._carries_gradient()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy gets a tensor of its own, or its gradients would go to the original."""
+        vars(self).update(state)
+        if self.persistent and self.value is not None:
+            self.store(self.value.array)
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self.persistent and self.value is not None:
+            return {**vars(self), "value": Tensor.holding(self.value.array)}
+        return vars(self)
+
     def _present_value(self) -> Tensor:
         if self.value is None:
             raise UsageError(f"{self.name!r} has no value outside a run.", "Fetch it from one.")

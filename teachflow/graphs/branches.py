@@ -8,9 +8,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from teachflow.core.autodiff import Gradients
 from teachflow.core.errors import UsageError
 from teachflow.core.literals import as_tensor
-from teachflow.core.op import Gradients, Op
+from teachflow.core.op import Op
 from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.graphs.body import TAPE, Body, Tape, check_condition, either

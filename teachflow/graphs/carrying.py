@@ -12,6 +12,7 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core.errors import TeachflowError, UsageError
+from teachflow.core.literals import is_tensor
 from teachflow.core.program import Block, current_block
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
@@ -27,7 +28,7 @@ from teachflow.graphs.slots import (
     is_number,
     placeholder,
 )
-from teachflow.graphs.trace import current_dialect, is_tensor, to_core
+from teachflow.graphs.trace import current_dialect, to_core
 from teachflow.ops.shapes import differ
 
 

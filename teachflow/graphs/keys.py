@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from teachflow.core.literals import is_tensor
 from teachflow.core.tensor import Spec
-from teachflow.graphs.trace import is_tensor
 
 
 def call_key(value: Any) -> Any:

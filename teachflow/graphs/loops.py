@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from teachflow.core.autodiff import is_differentiable
+from teachflow.core.autodiff import Gradients, is_differentiable
 from teachflow.core.errors import UsageError
 from teachflow.core.literals import as_tensor, as_tensors
-from teachflow.core.op import Gradients, Op
+from teachflow.core.op import Op
 from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.core.variable import Variable

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import TeachflowError, UsageError
+from teachflow.core.literals import is_tensor
 from teachflow.core.program import Block, current_block
 from teachflow.core.tensor import Tensor
 from teachflow.graphs.body import Body, either
@@ -13,7 +14,7 @@ from teachflow.graphs.branches import join_branches
 from teachflow.graphs.jumps import RESULT, RETURNED, SKIP
 from teachflow.graphs.nests import leaves, map_structure, outline, refill
 from teachflow.graphs.slots import UNSET, Slot, as_alike, described, placeholder
-from teachflow.graphs.trace import current_dialect, is_tensor, to_core
+from teachflow.graphs.trace import current_dialect, to_core
 
 Pair = tuple[Tensor, Tensor]
 DEEPEST = 64  # branches within branches

@@ -16,10 +16,11 @@ from functools import lru_cache, partial
 from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
+from teachflow.core.literals import is_tensor
 from teachflow.core.source import OUR_PACKAGES
 from teachflow.graphs import statements
 from teachflow.graphs.rewriter import CALL, RUNTIME, rewrite
-from teachflow.graphs.trace import current_dialect, current_trace, is_tensor
+from teachflow.graphs.trace import current_dialect, current_trace
 
 _LIBRARIES = tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib"))
 _PAUSES = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR

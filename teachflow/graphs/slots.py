@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import UsageError, WrongTypeError, shape_text
-from teachflow.core.literals import as_tensors
+from teachflow.core.literals import as_tensors, is_tensor
 from teachflow.core.tensor import Tensor
 from teachflow.graphs.jumps import PREFIX, RESULT
 from teachflow.graphs.nests import map_structure
-from teachflow.graphs.trace import current_trace, is_tensor, to_core
+from teachflow.graphs.trace import current_trace, to_core
 
 UNSET: Any = object()
 CHOICE = PREFIX + "choice"  # the value of an expression with two branches

@@ -10,13 +10,14 @@ from typing import Any
 
 from teachflow import ops
 from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.literals import is_tensor
 from teachflow.core.program import current_block
 from teachflow.core.tensor import Tensor
 from teachflow.graphs.body import check_condition
 from teachflow.graphs.carrying import graph_loop
 from teachflow.graphs.merging import graph_branch
 from teachflow.graphs.slots import CHOICE, Slot, holder, slots
-from teachflow.graphs.trace import current_dialect, is_tensor, to_core
+from teachflow.graphs.trace import current_dialect, to_core
 from teachflow.ops.creation import shape_of
 
 __all__ = ["and_", "choose", "for_", "if_", "not_", "or_", "slots", "while_"]

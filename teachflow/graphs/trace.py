@@ -16,7 +16,7 @@ from teachflow.core.literals import as_tensor
 from teachflow.core.place import Place, module_for, placed
 from teachflow.core.plan import Plan
 from teachflow.core.program import Program, current_block
-from teachflow.core.tensor import Operand, Tensor
+from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable, store_together
 from teachflow.core.watch import observers
 from teachflow.graphs.body import replay
@@ -114,11 +114,6 @@ class Trace(Program):
             arrays = [x.numpy() if x.array is None else x.array for x in tensors]  # numpy() refuses
             results = [Tensor.holding(array) for array in self.run(arrays)]
         return refill(self.result, map(self.dialect.wrap, results))
-
-
-def is_tensor(value: Any) -> bool:
-    """Whether this is a tensor or a variable, of the core or of any dialect."""
-    return isinstance(value, Operand) or hasattr(type(value), "_apply_core_op")
 
 
 def to_core(value: Any) -> Tensor:

@@ -8,6 +8,7 @@ Read `arithmetic.py` next.
 from typing import TYPE_CHECKING
 
 from teachflow.core.errors import UnsupportedName, suggestion
+from teachflow.ops import numpy_functions as _numpy_functions  # noqa: F401  (it fills a table)
 from teachflow.ops import updates as _updates  # noqa: F401  (variables look up `assign` by name)
 from teachflow.ops.arithmetic import (
     add,
@@ -33,6 +34,7 @@ from teachflow.ops.arithmetic import (
 )
 from teachflow.ops.classes import accuracy, one_hot, top_k
 from teachflow.ops.collectives import all_reduce, broadcast
+from teachflow.ops.composites import stack
 from teachflow.ops.convolution import conv2d, conv2d_transpose
 from teachflow.ops.creation import fill, normal, ones_like, uniform, zeros_like
 from teachflow.ops.functions import (
@@ -82,8 +84,8 @@ __all__ = [
     "multiply", "negative", "norm", "normal", "not_equal", "one_hot", "ones_like", "power", "relu",
     "remainder", "reshape", "sequence_conv", "sequence_pool", "sequence_softmax", "sigmoid",
     "sigmoid_cross_entropy", "sign", "sin", "softmax", "softmax_with_cross_entropy", "split",
-    "sqrt", "square", "squeeze", "stop_gradient", "subtract", "sum", "take", "tanh", "tap", "top_k",
-    "transpose", "uniform", "where", "zeros_like",
+    "sqrt", "square", "squeeze", "stack", "stop_gradient", "subtract", "sum", "take", "tanh", "tap",
+    "top_k", "transpose", "uniform", "where", "zeros_like",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:  # mypy would take it for a promise that every name exists

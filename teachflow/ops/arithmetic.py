@@ -7,8 +7,8 @@ of the output and `out` is the output.
 from collections.abc import Callable
 from typing import Any
 
-from teachflow.core.autodiff import each, flat
-from teachflow.core.op import GradientRule, Op
+from teachflow.core.autodiff import GradientRule, each, flat
+from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.creation import zeros_like
 from teachflow.ops.functions import cast, log

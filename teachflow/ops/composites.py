@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from teachflow.core.errors import ShapeError, shape_text
+from teachflow.core.literals import as_tensors
 from teachflow.core.tensor import Tensor
 from teachflow.ops.arithmetic import minimum, where
 from teachflow.ops.creation import zeros_like
@@ -16,11 +18,18 @@ from teachflow.ops.shapes import checked_axis, differ
 from teachflow_kernels.arrays import Axes
 
 
-def stack(parts: Sequence[Tensor], axis: int) -> Tensor:
-    """Tensors of one shape side by side along a new axis."""
+def stack(parts: Sequence[Any], axis: int = 0) -> Tensor:
+    """Tensors of one shape side by side along a new axis.
+
+    out[i] = parts[i], for axis 0
+    gradient of parts[i] = g[i]
+    """
+    if not len(parts):
+        raise ShapeError("stack: it needs at least one tensor.")
+    parts = parts if any(hasattr(x, "_apply_core_op") for x in parts) else as_tensors(parts)
     first = parts[0]
     for part in parts:
-        if part.ndim != first.ndim or any(map(differ, part.shape, first.shape)):
+        if len(part.shape) != len(first.shape) or any(map(differ, part.shape, first.shape)):
             raise ShapeError(
                 f"stack: shapes {shape_text(first.shape)} and {shape_text(part.shape)} differ.",
                 "To join tensors end to end, use concat.",

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from teachflow.core.autodiff import flat
+from teachflow.core.autodiff import Gradients, flat
 from teachflow.core.errors import Shape, ShapeError, shape_text
-from teachflow.core.op import Gradients, Op
+from teachflow.core.op import Op
 from teachflow.core.session import default_stream
 from teachflow.core.tensor import Spec, Tensor, to_array, to_dtype, to_shape
 from teachflow.core.watch import attached

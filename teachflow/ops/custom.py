@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.core.autodiff import Gradients
 from teachflow.core.errors import NoValueError, ShapeError, UsageError, WrongTypeError, shape_text
 from teachflow.core.grouping import operator
 from teachflow.core.literals import as_tensor
-from teachflow.core.op import Gradients, Op
+from teachflow.core.op import Op
 from teachflow.core.program import Node, outside_blocks
 from teachflow.core.tensor import OPS, Spec, Tensor, to_shape
 from teachflow.ops.creation import or_zeros

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.autodiff import each, flat
+from teachflow.core.autodiff import GradientRule, each, flat
 from teachflow.core.errors import Shape
-from teachflow.core.op import GradientRule, Op
+from teachflow.core.op import Op
 from teachflow.core.tensor import OPS, Spec
 from teachflow.ops import creation, indexing, rearranging  # noqa: F401  (they define the twins)
 from teachflow.ops.shapes import Shaped, like_last, require

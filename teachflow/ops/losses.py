@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
-from teachflow.core.autodiff import each
+from teachflow.core.autodiff import Gradients, each
 from teachflow.core.errors import ShapeError, UsageError
-from teachflow.core.op import Gradients, Op
+from teachflow.core.op import Op
 from teachflow.core.program import Node
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.arithmetic import add, where

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from teachflow.core.autodiff import each
+from teachflow.core.autodiff import Gradients, each
 from teachflow.core.errors import ShapeError, shape_text
-from teachflow.core.op import Gradients, Op
+from teachflow.core.op import Op
 from teachflow.core.program import Node
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.creation import ones_like

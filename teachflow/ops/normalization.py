@@ -7,9 +7,9 @@ Training uses the mean and variance of the batch, and keeps running averages of 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from teachflow.core.autodiff import flat
+from teachflow.core.autodiff import Gradients, flat
 from teachflow.core.errors import ShapeError, shape_text
-from teachflow.core.op import Gradients, Op
+from teachflow.core.op import Op
 from teachflow.core.program import Node
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.precision import in_float32

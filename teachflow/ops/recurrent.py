@@ -9,9 +9,9 @@ and each result stays in its word's row.
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from teachflow.core.autodiff import flat
+from teachflow.core.autodiff import Gradients, flat
 from teachflow.core.errors import Shape, ShapeError, UsageError, shape_text
-from teachflow.core.op import Gradients, Op
+from teachflow.core.op import Op
 from teachflow.core.program import Node
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.creation import zeros_like

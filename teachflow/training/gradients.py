@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
-from teachflow.core.autodiff import backward, nodes_before, now, seed_gradient
+from teachflow.core.autodiff import backward, comes_from, nodes_before, now, seed_gradient
 from teachflow.core.errors import ShapeError, TeachflowError, UsageError, WrongTypeError, shape_text
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
 from teachflow.core.literals import as_tensor
+from teachflow.core.mode import differentiations
 from teachflow.core.program import current_block
-from teachflow.core.tensor import Operand, Tensor, refusing_numpy, to_array
+from teachflow.core.tensor import Operand, Tensor, to_array
 from teachflow.ops.creation import or_zeros
 
 
@@ -43,7 +44,7 @@ def grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..
         sources = [_fresh_source(tensor) for tensor in originals]
         for position, source in zip(positions, sources):
             passed[position] = source
-        with tracking(True), refusing_numpy():
+        with tracking(True), differentiations.pushed(partial(comes_from, sources, start)):
             result = one_number(f(*passed, **keywords), "grad")
         nodes = nodes_before(result, since=start)
         # The gradient needs a history of its own only if something else may differentiate it.

@@ -11,6 +11,7 @@ Anywhere else it takes one step now.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ from teachflow.core.tensor import Operand, Spec, Tensor
 from teachflow.core.variable import Parameter, Variable
 from teachflow.ops import all_reduce, updates
 from teachflow.training.gradients import one_number
+from teachflow.training.parallel import require_same_start
 from teachflow.training.parameters import gradients_of, values_in
 
 __all__ = ["SGD", "Adagrad", "Adam", "Momentum", "RMSProp"]
@@ -88,12 +90,21 @@ class Optimizer:
                     "Compute it from a teachflow.Parameter, with teachflow's ops all the way.",
                 )
             if all_ranks:
+                in_order = sorted(gradients, key=lambda p: p.name)  # the same on every rank
+                self._compare_ranks(in_order)
                 with within(phase="backward"):
-                    in_order = sorted(gradients, key=lambda p: p.name)  # the same on every rank
                     gradients = {p: all_reduce(gradients[p], "mean") for p in in_order}
             for parameter, gradient in gradients.items():
                 self._step(parameter, gradient, self._rate)
         self.in_a_program |= current_block() is not None
+
+    def _compare_ranks(self, parameters: list[Variable]) -> None:
+        """Before this optimizer's first step: now, or when the Program first runs."""
+        if block := current_block():
+            unwritten = [p for p in parameters if p not in dict(block.root.writes)]
+            block.root.preconditions.append(partial(require_same_start, unwritten))
+        elif not self._memory:
+            require_same_start(parameters)
 
     def _step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
         update(self._op, parameter, gradient, rate, self._memory_of(parameter), **self._settings)
@@ -144,6 +155,13 @@ def _trainable_values(
                 "Compute the loss again inside the training loop, before each minimize.",
             )
     wanted = set(values.values() if chosen is None else chosen)
+    if block and any(p in wanted for p in block.minimized.get(loss, ())):
+        raise UsageError(
+            "This Program minimizes this loss already, so each run would take two steps.",
+            "To change the optimizer, build the Program again from its `with` line.",
+        )
+    if block:
+        block.minimized[loss] = {*block.minimized.get(loss, ()), *wanted}
     return {x: parameter for x, parameter in values.items() if parameter in wanted}
 
 

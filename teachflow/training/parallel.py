@@ -15,10 +15,20 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.ops.collectives import gathered_for, rank, size
+from teachflow.core.errors import UsageError
+from teachflow.core.grouping import operator
+from teachflow.core.history import tracking
+from teachflow.core.program import outside_blocks
+from teachflow.core.variable import Variable
+from teachflow.ops.collectives import broadcast, gathered_for, rank, size
 from teachflow_kernels.collectives import all_reduce
 
 __all__ = ["rank", "size"]
+
+_SAME_START = (
+    "Call teachflow.seed(0) on every rank before making the parameters, or copy those of rank 0: "
+    "w.assign(ops.broadcast(w))."
+)
 
 
 def least(number: int) -> int:
@@ -31,3 +41,16 @@ def alike(arrays: Iterable[Any]) -> bool:
     """Do all ranks hold these same NumPy arrays? Only a checksum crosses."""
     checksum = zlib.crc32(b"".join(array.tobytes() for array in arrays))
     return least(checksum) == -least(-checksum)
+
+
+def require_same_start(parameters: Iterable[Variable], fix: str = _SAME_START) -> None:
+    """Ranks that start apart get the same updates, and so would stay apart without any error."""
+    if size() > 1 and not alike(parameter.numpy() for parameter in parameters):
+        raise UsageError("The ranks' weights differ, so each would train another model.", fix)
+
+
+def start_from_rank_0(parameters: Iterable[Variable]) -> None:
+    with outside_blocks(), tracking(False):  # a graph would repeat it at every step
+        for parameter in parameters:
+            with operator("Broadcast"):
+                parameter.bind(broadcast(parameter))

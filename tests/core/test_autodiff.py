@@ -81,7 +81,7 @@ def test_what_has_no_gradient_is_refused():
     with refused("one number", "[2]", "mean"):
         grad(ops.square)([1.0, 2.0])
     with refused("needs a tensor", "leave no trace"):
-        grad(float)(1.0)
+        grad(lambda x: x.item())(1.0)
 
 
 def test_a_gradient_may_read_an_output_that_the_user_dropped():

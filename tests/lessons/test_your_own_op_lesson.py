@@ -23,7 +23,7 @@ WRONG = {
         ((softsign, lambda g, out, x: g / (1 + x) ** 2), "needs `abs` too"),
         ((softsign, lambda g, out, x: g / (1 + abs(x))), "a square"),
         ((softsign, lambda g, out, x: g / (1 + abs(out)) ** 2), "you gave it `out`"),
-        ((softsign, lambda g, out, x: g / (1 + np.abs(x)) ** 2), "not with NumPy"),
+        ((softsign, lambda g, out, x: g / (1 + np.fabs(x)) ** 2), "not with NumPy"),
         ((softsign, lambda g, out, x: g), "The kernel is right"),
     ],
     check.culprit: [

@@ -107,7 +107,7 @@ def test_a_kernel_may_use_ops_and_leaves_none_in_the_program():
 
 
 @pytest.mark.parametrize(
-    "gradient", [lambda g, out, x: g * np.exp(x), lambda g, out, x: g if x > 0 else -g]
+    "gradient", [lambda g, out, x: g * np.expm1(x), lambda g, out, x: g if x > 0 else -g]
 )
 def test_a_gradient_that_needs_numbers_in_a_program_is_told_to_use_ops(gradient):
     with flow.Program(), refused("gradient of mine asks for numbers", "not NumPy"):

@@ -18,6 +18,12 @@ def test_each_process_knows_who_it_is(job):
     assert job["who"] == [(0, 3), (1, 3), (2, 3)]
 
 
+def test_a_step_from_different_weights_is_refused_until_they_agree(job):
+    for rank, (eager, static, before, after) in enumerate(job["started_apart"]):
+        assert "teachflow.seed(0)" in eager and "teachflow.seed(0)" in static
+        assert (before, after) == (rank, pytest.approx(0.8))
+
+
 def test_every_rank_gets_the_reduction(job):
     for found in job["reduced"]:
         listed = {op: array.tolist() for op, array in found.items()}

@@ -37,14 +37,17 @@ def test_two_ranks_on_half_batches_end_with_the_weights_of_one_on_whole_batches(
     assert_allclose(job[way][0], trials.weights(net), atol=1e-5)
 
 
-@pytest.mark.parametrize("way", ["no_broadcast", "stand_alone"])
-def test_nothing_is_shared_unless_the_context_asks(job, way):
-    assert not np.allclose(*job[way], atol=0.01)
+def test_nothing_is_shared_unless_the_context_asks(job):
+    assert not np.allclose(*job["stand_alone"], atol=0.01)
+
+
+def test_a_step_from_different_weights_is_refused_on_every_rank(job):
+    assert ["parameter_broadcast=True" in message for message in job["no_broadcast"]] == [True] * 2
 
 
 @pytest.mark.parametrize(
     ("mistake", "fix"),
-    [("no_mode", "DATA_PARALLEL"), ("no_seed", "parameter_broadcast"), ("no_shards", "num_shards")],
+    [("no_mode", "DATA_PARALLEL"), ("no_shards", "num_shards")],
 )
 def test_a_job_that_would_go_wrong_silently_warns_once(job, mistake, fix):
     [warning], from_rank_1 = job[mistake]

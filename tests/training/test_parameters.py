@@ -32,9 +32,8 @@ def test_a_learning_rate_changes_eagerly_but_not_inside_a_program():
 
 
 def test_numpy_cannot_silently_lose_a_gradient():
-    with pytest.raises(flow.TeachflowError, match="NumPy would lose"):
-        flow.grad(lambda t: t * np.sin(t))(1.0)
-    assert np.sin(flow.Parameter(0.0)) == 0
+    with pytest.raises(flow.TeachflowError, match="went into NumPy"):
+        flow.grad(lambda t: t * np.asarray(t))(1.0)
 
 
 def test_a_wrong_gradient_is_reported_in_numbers_that_one_can_check():

@@ -9,6 +9,7 @@ from teachflow.core import tensor as core
 from teachflow.core.autodiff import backward, seed_gradient
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.grouping import operator, within
+from teachflow.core.mode import differentiations
 from teachflow.core.program import current_block
 from teachflow.core.tape import Tape, tapes
 from teachflow.dialects.mindspore._tensor import Function, Tensor, as_type, unwrap, wrap
@@ -37,11 +38,8 @@ class _Recorded:
         self.weights, self.tape = weights, Tape(watches_trainable=False)
         self.tape.watched.update(leaves(self.inputs))
         self.tape.readings = {weight._variable: [] for weight in weights if weight.requires_grad}
-        tapes.push(self.tape)
-        try:
+        with tapes.pushed(self.tape), differentiations.pushed(self.tape.follows):
             self.result = rewritten(function)(*passed, **kwargs)
-        finally:
-            tapes.remove(self.tape)
 
     def gradients(self, of: Any, sens: Any = None) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
         """Those of the inputs and those of the weights. What was not reached gets zeros."""

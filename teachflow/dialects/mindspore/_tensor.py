@@ -24,6 +24,7 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core import tensor as core
+from teachflow.core.conversions import NumPyAware, carries_gradient, lost_in_grad
 from teachflow.core.errors import (
     NoValueError,
     ShapeError,
@@ -41,7 +42,7 @@ from teachflow.dialects.mindspore._names import missing_attribute
 from teachflow.dialects.mindspore._printing import value_text
 from teachflow.dialects.mindspore.common.dtype import Type, pytype_to_dtype
 from teachflow.dialects.surface import refuse_wrong_arguments
-from teachflow.graphs.nests import leaves, map_structure
+from teachflow.graphs.nests import map_structure
 from teachflow.ops import composites
 
 Function = Callable[..., Any]
@@ -157,10 +158,9 @@ class _Count(int):
         return int(self)
 
 
-class Tensor:
+class Tensor(NumPyAware):
     """An array that operators compute with. Python floats become float32, and ints int64."""
 
-    __array_priority__ = 100  # makes `array + tensor` call our __radd__
     _core: core.Tensor
 
     def __init__(
@@ -277,7 +277,18 @@ class Tensor:
         return int(self.item())
 
     def __float__(self) -> float:
+        if self._core.is_differentiated():
+            raise lost_in_grad("float()")
         return float(self.item())
+
+    def _carries_gradient(self) -> bool:
+        return self._core._carries_gradient()
+
+    def __copy__(self) -> Tensor:
+        return wrap(self._core)
+
+    def __deepcopy__(self, memo: Any) -> Tensor:
+        return self.__copy__()
 
     def __index__(self) -> int:
         if self.size != 1 or self._core.dtype.kind not in "iub":
@@ -321,7 +332,7 @@ class Tensor:
 def _converted(value: Any, dtype: np.dtype[Any] | None) -> core.Tensor:
     if isinstance(value, Tensor | core.Operand):
         return stored_as(unwrap(value), dtype or unwrap(value).dtype)
-    if open_blocks.get() and any(isinstance(x, Tensor) for x in leaves(value)):  # no values yet
+    if carries_gradient(value):  # a list of tensors
         rows = promoted(*(_converted(row, dtype) for row in value))
         return composites.stack(rows, 0)
     if isinstance(leaf := _first(value), str | bytes) or _is_text(leaf):

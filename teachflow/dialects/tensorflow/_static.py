@@ -9,13 +9,13 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core.errors import Shape, UsageError, WrongTypeError
+from teachflow.core.literals import is_tensor
 from teachflow.core.place import CPUPlace, current_place, using
 from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._arrays import leaves
 from teachflow.dialects.tensorflow._tensor import unwrap
 from teachflow.dialects.tensorflow.errors import invalid
-from teachflow.graphs.trace import is_tensor
 from teachflow.ops import creation, dynamic
 from teachflow_kernels.arrays import Array
 

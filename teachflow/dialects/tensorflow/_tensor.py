@@ -320,6 +320,12 @@ class EagerTensor(Tensor):
             self._item(f"formatted as {style!r}")
         return format(self.numpy(), style)
 
+    def __copy__(self) -> Tensor:
+        return self  # it never changes, and a tape must still know it
+
+    def __deepcopy__(self, memo: Any) -> Tensor:
+        return self
+
     def __reduce__(self) -> Any:
         return convert_to_tensor, (self.numpy(),)
 

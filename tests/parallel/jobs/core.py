@@ -65,6 +65,17 @@ def recorded():
     return [(e.op, e.phase, e.inputs[0].value, e.outputs[0].value) for e in recording.events[-2:]]
 
 
+def started_apart():
+    w = flow.Parameter(float(rank))
+    with flow.Program() as program:
+        flow.optimizers.SGD(0.1).minimize(w * w, all_ranks=True)
+    eager = refusal(lambda: flow.optimizers.SGD(0.1).minimize(w * w, all_ranks=True))
+    static, before = refusal(lambda: flow.Executor().run(program)), w.item()
+    w.assign(ops.broadcast(w, 1))
+    flow.Executor().run(program)
+    return eager, static, before, w.item()
+
+
 def refused():
     return {
         "shape": refusal(lambda: ops.all_reduce(np.ones(2 + (rank == 2), "float32"))),
@@ -83,5 +94,6 @@ if __name__ == "__main__":
         eager=lambda: fit(False),
         program=lambda: fit(True),
         recorded=recorded,
+        started_apart=started_apart,
         refused=refused,
     )

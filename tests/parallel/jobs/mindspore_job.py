@@ -10,7 +10,7 @@ import teachflow as flow
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects.mindspore import nn
 from teachflow.dialects.mindspore.communication import get_group_size, get_rank, init
-from tests.parallel.jobs.running import run_all
+from tests.parallel.jobs.running import refusal, run_all
 
 init()
 rank, size = get_rank(), get_group_size()
@@ -79,7 +79,7 @@ def with_cell(kind, mode=ms.PYNATIVE_MODE, seed=0, **options):
 
 
 def broadcast_by_a_model():
-    together(parameter_broadcast=True)
+    together()
     ms.set_seed(rank)
     net = network()
     ms.set_seed(0)
@@ -172,7 +172,7 @@ if __name__ == "__main__":
         broadcast=partial(plain, seed=rank, parameter_broadcast=True),
         broadcast_in_graph_mode=partial(plain, ms.GRAPH_MODE, rank, parameter_broadcast=True),
         broadcast_by_a_model=broadcast_by_a_model,
-        no_broadcast=partial(plain, seed=rank),
+        no_broadcast=lambda: refusal(partial(plain, seed=rank)),
         stand_alone=stand_alone,
         layerwise=layerwise,
         unequal=lambda: watched(2 + 3 * rank),
@@ -180,6 +180,5 @@ if __name__ == "__main__":
         saving=saving,
         no_mistake=lambda: warned(with_model),
         no_mode=lambda: warned(stand_alone),
-        no_seed=lambda: warned(partial(plain, seed=rank)),
         no_shards=lambda: warned(partial(watched, 2)),
     )

@@ -147,6 +147,9 @@ class Parameter(Tensor):
 
     __str__ = __repr__
 
+    def __copy__(self) -> Parameter:
+        return self.clone()
+
     def __reduce__(self) -> Any:
         return Parameter, (self.asnumpy(), self.name, self.requires_grad, self.layerwise_parallel)
 

@@ -7,8 +7,6 @@ from teachflow import ops
 from teachflow.arguments import whole_number
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import operator, within
-from teachflow.core.history import tracking
-from teachflow.core.program import outside_blocks
 from teachflow.dialects.mindspore._compiling import listeners
 from teachflow.dialects.mindspore._parallel import get_auto_parallel_context, is_data_parallel
 from teachflow.dialects.mindspore._tensor import Tensor, unwrap, wrap
@@ -34,9 +32,13 @@ class DistributedGradReducer(Cell):
         super().__init__(auto_prefix=False)
         self._weights = list(ParameterTuple(parameters))  # a list, or they would count as its own
         self.mean = get_auto_parallel_context("gradients_mean") if mean is None else mean
+        self._is_started = False
         self.degree = None if degree is None else whole_number("degree", degree)
 
     def construct(self, grads: Any) -> tuple[Tensor, ...]:
+        if not self._is_started:
+            _require_same_start(self._weights)
+            self._is_started = True
         return reduced(self._weights, grads, self.mean, self.degree)
 
 
@@ -59,11 +61,8 @@ def reduced(
     return tuple(g if w.layerwise_parallel else of_all_ranks(g) for w, g in zip(weights, gradients))
 
 
-def start_alike(cell: Cell) -> None:
-    """Before a Cell's first step, give it the parameters of rank 0, if the context asks for that.
-
-    Ranks that are set to drift apart would do so without any error, so they get a warning.
-    """
+def start_alike(cell: Cell, broadcast: bool = False) -> None:
+    """Before a Cell's first step, give it the parameters of rank 0, or see that it has them."""
     if listeners.get() or vars(cell).get("_is_started"):
         return
     if not is_data_parallel():
@@ -74,19 +73,19 @@ def start_alike(cell: Cell) -> None:
             )
         return
     shared = [parameter for parameter in cell.get_parameters() if not parameter.layerwise_parallel]
-    with outside_blocks(), tracking(False):  # a graph would repeat it at every step
-        if get_auto_parallel_context("parameter_broadcast"):
-            for parameter in shared:
-                with operator("Broadcast"):
-                    parameter._become(ops.broadcast(unwrap(parameter)))
-        elif parallel.size() > 1 and not parallel.alike(
-            parameter.asnumpy() for parameter in shared if parameter.requires_grad
-        ):
-            _note(
-                "The ranks start from different weights, so they will never agree. "
-                "Set parameter_broadcast=True, or call set_seed with one seed on all of them."
-            )
+    if broadcast or get_auto_parallel_context("parameter_broadcast"):
+        parallel.start_from_rank_0(parameter._variable for parameter in shared)
+    else:
+        _require_same_start(shared)
     vars(cell)["_is_started"] = True
+
+
+def _require_same_start(weights: Iterable[Parameter]) -> None:
+    parallel.require_same_start(
+        (w._variable for w in weights if w.requires_grad and not w.layerwise_parallel),
+        "Call set_seed with one seed on all of them. Under TrainOneStepCell, "
+        "set_auto_parallel_context(parameter_broadcast=True) does too.",
+    )
 
 
 def check_shares(batch: Sequence[Tensor]) -> None:

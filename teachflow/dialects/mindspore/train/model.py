@@ -109,7 +109,7 @@ class Model:
         batches = train_dataset.create_tuple_iterator(num_epochs=epoch - initial_epoch)
         with _telling(run) as tell:
             tell("on_train_begin")
-            start_alike(self.train_network)
+            start_alike(self.train_network, broadcast=True)
             for facts.cur_epoch_num in range(initial_epoch + 1, epoch + 1):
                 tell("on_train_epoch_begin")
                 mine = _in_step(batches, facts) if is_data_parallel() else batches

@@ -1,13 +1,14 @@
 """What is a Variable in dygraph mode? One that holds its value, and remembers how it got it."""
 
 from collections.abc import Mapping
+from copy import copy
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
 from teachflow.core.autodiff import backward, nodes_before, seed_gradient
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text, suggestion
 from teachflow.core.history import tracking
-from teachflow.core.tensor import Tensor
+from teachflow.core.tensor import Tensor, to_array
 from teachflow.dialects.paddle._results import Result
 from teachflow.dialects.paddle.fluid._scope import Cell
 from teachflow.dialects.paddle.fluid._variable import Parameter, Variable
@@ -35,6 +36,17 @@ class EagerVariable(Variable):
             tensor.variable = self._cell
         return super()._bind(tensor)
 
+    def __copy__(self) -> Variable:
+        """A parameter's copy learns on its own. Any other variable keeps its gradient."""
+        if not self.persistable:
+            return self
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _cell=copy(self._cell))
+        return twin
+
+    def __deepcopy__(self, memo: Any) -> Variable:
+        return self.__copy__()
+
     def __del__(self) -> None:
         if not self.persistable:
             self._cell.value = None  # the tensor points back at the cell, and would keep it alive
@@ -48,7 +60,7 @@ class EagerVariable(Variable):
         self._bind(self._fitting(value)).stop_gradient = stop
 
     def _fitting(self, value: Any) -> Tensor:
-        new = Tensor(value)
+        new = Tensor(to_array(value))
         if new.spec != self._cell.spec:
             raise ShapeError(
                 f"{self.name!r} is {self._cell.dtype}{self.shape}, and cannot be set to "

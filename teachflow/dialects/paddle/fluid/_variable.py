@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from teachflow.core.conversions import NumPyAware
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.op import Op
 from teachflow.core.source import user_source
@@ -26,7 +27,7 @@ class Lod(NamedTuple):
     level: int
 
 
-class Variable:
+class Variable(NumPyAware):
     is_data = False
     _is_parameter = _eager = _checks_feed = _shows_lod_level = _stop_gradient = False
     _lod: Lod | None = None
@@ -129,7 +130,9 @@ class Variable:
     # fmt: on
 
     __hash__ = object.__hash__
-    __array_priority__ = 100  # so that `np.float32(2) * variable` comes to __rmul__
+
+    def _carries_gradient(self) -> bool:
+        return not self._eager or self._read()._carries_gradient()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return np.asarray(self.numpy(), dtype)

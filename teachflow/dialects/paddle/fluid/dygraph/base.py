@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.core.conversions import refuse_copy
 from teachflow.core.errors import UsageError
 from teachflow.core.executor import Executor
 from teachflow.core.history import tracking
@@ -60,6 +61,7 @@ def to_variable(value: Any, name: str | None = None, zero_copy: bool | None = No
     require_dygraph("to_variable")
     if isinstance(value, Variable):
         return value
+    refuse_copy(value, "to_variable")
     tensor = Tensor(np.atleast_1d(to_array(value)))
     return EagerVariable(name or unique_name.generate("generated_var"), tensor.spec)._bind(tensor)
 

@@ -1,0 +1,125 @@
+"""What happens when a tensor is given to NumPy or to `float`, which know nothing of gradients.
+
+A NumPy function on a value that may be differentiated applies the op of the same meaning. If there
+is none, it is refused, unless it only reads: `np.allclose`, `np.argmax`, a plotting library's call.
+"""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from teachflow.core.errors import UsageError
+
+# Filled by `ops/numpy_functions.py`.
+NUMPY_FUNCTIONS: dict[Any, Callable[..., Any]] = {}
+
+# Their results are floats, but have no gradient to lose.
+_READS = {
+    np.round, np.around, np.rint, np.floor, np.ceil, np.trunc, np.sign, np.copy, np.histogram,
+    np.zeros_like, np.ones_like, np.empty_like, np.full_like,
+}  # fmt: skip
+# Their calls are reads too: they draw or print.
+_LIBRARIES = {"matplotlib", "mpl_toolkits", "numpy", "pandas", "seaborn", "teachflow_widgets"}
+# NumPy turns `array + tensor` into np.add(array, tensor).
+_REFLECTED: dict[Any, str] = {
+    np.add: "__radd__", np.subtract: "__rsub__", np.multiply: "__rmul__", np.power: "__rpow__",
+    np.divide: "__rtruediv__", np.floor_divide: "__rfloordiv__", np.remainder: "__rmod__",
+    np.matmul: "__rmatmul__", np.less: "__gt__", np.less_equal: "__ge__", np.greater: "__lt__",
+    np.greater_equal: "__le__", np.equal: "__eq__", np.not_equal: "__ne__",
+    np.bitwise_and: "__and__", np.bitwise_or: "__or__",
+}  # fmt: skip
+
+
+class NumPyAware:
+    """A tensor, of the core or of a dialect, that NumPy's functions ask what to do."""
+
+    def _carries_gradient(self) -> bool:
+        """Whether a plain copy of its numbers would drop a gradient, or go stale in a Program."""
+        raise NotImplementedError
+
+    def _numbers(self) -> Any:
+        return self.numpy()  # type: ignore[attr-defined]
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *args: Any, **kwargs: Any) -> Any:
+        if method != "__call__":
+            return _call(getattr(ufunc, method), args, kwargs)
+        is_operator = not kwargs or kwargs.get("out", [None])[0] is args[0]  # or `array += tensor`
+        if is_operator and args[0] is not self and hasattr(self, _REFLECTED.get(ufunc, "")):
+            left = args[0][()] if isinstance(args[0], np.ndarray) else args[0]
+            return getattr(self, _REFLECTED[ufunc])(left)
+        return _call(ufunc, args, kwargs)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        if function in (np.shape, np.ndim):  # known even in a Program
+            return function.__wrapped__(*args, **kwargs)
+        return _call(function, args, kwargs)
+
+
+def tensors_in(value: Any) -> Iterator[NumPyAware]:
+    """Those in a list, however nested."""
+    if isinstance(value, NumPyAware):
+        yield value
+    elif isinstance(value, list | tuple) and not set(map(type, value)) <= {float, int}:
+        for item in value:
+            yield from tensors_in(item)
+
+
+def carries_gradient(value: Any) -> bool:
+    return any(tensor._carries_gradient() for tensor in tensors_in(value))
+
+
+def refuse_copy(value: Any, maker: str) -> None:
+    if carries_gradient(value):
+        raise UsageError(
+            f"{maker} copies numbers, so no gradient would flow back to this tensor.",
+            "Use the tensor itself, or stack for a list of them. For a constant, pass .numpy().",
+        )
+
+
+def lost_in_grad(where: str) -> UsageError:
+    return UsageError(
+        f"A tensor that is being differentiated went into {where}, which would lose its gradient.",
+        "Use ops, such as ops.sin for math.sin. For a constant, or to print it, take .item() or "
+        ".numpy() yourself.",
+    )
+
+
+def _call(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    caller = sys._getframe(2).f_globals.get("__name__", "").partition(".")[0]
+    is_read = function in _READS or caller in _LIBRARIES
+    if is_read or not carries_gradient([args, [*kwargs.values()]]):
+        return _on_arrays(function, args, kwargs)
+    fix = "Write it with teachflow.ops."
+    if op := NUMPY_FUNCTIONS.get(function):
+        try:
+            inspect.signature(op).bind(*args, **kwargs)
+        except TypeError:
+            fix = f"With just ({', '.join(inspect.signature(op).parameters)}), it applies an op."
+        else:
+            return op(*args, **kwargs)
+    result = _on_arrays(function, args, kwargs)
+    parts = result if isinstance(result, list | tuple) else [result]
+    if any(np.asarray(part).dtype.kind in "fc" for part in parts):
+        raise UsageError(
+            f"NumPy's {function.__name__} would lose this tensor's gradient.",
+            f"{fix} If you only want to look at the numbers, pass tensor.numpy().",
+        )
+    return result
+
+
+def _on_arrays(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    written = args[0] if function in (np.copyto, np.fill_diagonal, np.put, np.place) else None
+    if any(True for _ in tensors_in([written, kwargs.get("out")])):
+        raise UsageError("NumPy cannot write into a tensor.", "Assign a new value to it instead.")
+    return function(*_arrays(args), **{name: _arrays(value) for name, value in kwargs.items()})
+
+
+def _arrays(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(_arrays, value))
+    return value._numbers() if isinstance(value, NumPyAware) else value
