@@ -1,6 +1,7 @@
 """Kernels that make arrays. Those with no data to take `xp` from are told it."""
 
 import math
+import os
 from typing import Any
 
 import numpy as np
@@ -52,13 +53,36 @@ class Stream:
         self.restart(seed)
 
     def restart(self, seed: int | None) -> None:
-        self._seed = seed
+        self._seed = self._start = seed
         self._generators: dict[ArrayModule, Any] = {}
 
     def generator(self, xp: ArrayModule) -> Any:
         if xp not in self._generators:
-            self._generators[xp] = xp.random.default_rng(self._seed)
+            self._generators[xp] = xp.random.default_rng(self._start)
         return self._generators[xp]
+
+    @property
+    def state(self) -> Any:
+        """Where it stands. Setting this back makes the same numbers come again."""
+        if self._start is None:  # even if it has no seed, and has given none yet
+            self._start = int.from_bytes(os.urandom(16))
+        made = {xp: (g, _state_of(g.bit_generator)) for xp, g in self._generators.items()}
+        return self._seed, self._start, made
+
+    @state.setter
+    def state(self, state: Any) -> None:
+        self._seed, self._start, made = state
+        self._generators = {xp: generator for xp, (generator, _) in made.items()}
+        for generator, saved in made.values():
+            if isinstance(saved, dict):
+                generator.bit_generator.state = saved
+            else:
+                generator.bit_generator._state[...] = saved
+
+
+def _state_of(bits: Any) -> Any:
+    """NumPy's is a dict. CuPy's `state` is a method, which gives the address of this GPU array."""
+    return bits._state.copy() if callable(bits.state) else bits.state
 
 
 def uniform(

@@ -23,6 +23,14 @@ class Philox:
     def __init__(self, seeds: tuple[int, int]) -> None:
         self.seeds, self.position = seeds, 0
 
+    @property
+    def state(self) -> int:
+        return self.position
+
+    @state.setter
+    def state(self, position: int) -> None:
+        self.position = position
+
     def blocks(self, numbers: Array) -> Array:
         """The four words of each of these blocks, counted from the position."""
         key, second = self.seeds

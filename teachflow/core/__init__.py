@@ -14,7 +14,8 @@ feeding.py   what may be fed, and what to say when it is wrong
 literals.py  the 2 in `x * 2`
 conversions.py  a tensor that is given to NumPy, or to float()
 mode.py      what is open: a Program, a Place, a tape
-journal.py   undoing a step that was cut short
+journal.py   undoing a step that was cut short, or was only looked at
+stepping.py  how the playground hears of an optimizer
 place.py     NumPy on the CPU, or CuPy on a GPU
 history.py   how a result outside any Program remembers its node
 tape.py      the same, but only inside a `with`

@@ -20,6 +20,7 @@ from teachflow.core.feeding import as_feed, fed_array, required
 from teachflow.core.place import CPUPlace, Place, current_place, placed, using
 from teachflow.core.plan import Plan
 from teachflow.core.program import Program
+from teachflow.core.stepping import about_to_step
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable, store_together
 from teachflow.core.watch import observers
@@ -69,6 +70,7 @@ def execute(
     if place.xp is not current_place().xp:
         with using(place):
             return execute(program, feed, targets, place)
+    about_to_step(*program.optimizers)
     key = (place.xp, *map(id, targets))
     if key not in program.plans:
         for check in program.preconditions:

@@ -17,7 +17,7 @@ class Stack(Generic[Item]):
 
     def __init__(self, name: str) -> None:
         self._variable: ContextVar[tuple[Item, ...]] = ContextVar(name, default=())
-        self.get = self._variable.get
+        self.get, self.set = self._variable.get, self._variable.set
 
     def innermost(self, otherwise: Item) -> Item:
         items = self.get()

@@ -17,6 +17,7 @@ from teachflow.core.autodiff import GradientRule
 from teachflow.core.errors import explained
 from teachflow.core.grouping import current_operator
 from teachflow.core.history import is_tracked, remember
+from teachflow.core.journal import about_to_change
 from teachflow.core.literals import as_tensors, holds_tensors, stacked
 from teachflow.core.place import current_place, module_for
 from teachflow.core.program import Block, Node, current_block, open_blocks
@@ -102,6 +103,8 @@ class Op:
         if xp is not np or array_module(*arrays) is not np:
             xp = np if has_text(arrays) else xp
             arrays = [_brought(x, xp) for x in inputs]
+        if "stream" in attrs:  # a kernel cannot report that it draws random numbers
+            about_to_change(attrs["stream"], "state")
         context = quiet.copy() if self.is_plain else _quiet_copy_of_context()
         watching, recording = observers(), tapes.get()
         for observer in watching:

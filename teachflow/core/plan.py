@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import explained
+from teachflow.core.journal import about_to_change
 from teachflow.core.op import SIGNATURES_REMEMBERED
 from teachflow.core.place import placed
 from teachflow.core.program import Node
@@ -37,6 +38,7 @@ class Plan:
         self._start = [placed(x.array, xp) for x in constants] + [None] * len(made)
         self._outputs = _gatherer([slots[y] for y in outputs])
         self._checked: set[tuple[Any, ...]] = set()
+        self._streams = {node.attrs["stream"] for node in nodes if "stream" in node.attrs}
         self._instructions = []
         needed_later = set(outputs)
         for node in reversed(nodes):  # backwards, to meet each value's last use first
@@ -57,6 +59,8 @@ class Plan:
         signature = tuple([(array.shape, array.dtype) for array in arguments])
         check = signature not in self._checked
         watching = observers()
+        for stream in self._streams:
+            about_to_change(stream, "state")
         values = [*arguments, *self._start]
         for node, gather, kernel, fills, frees in self._instructions:
             arrays = gather(values)

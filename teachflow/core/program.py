@@ -25,6 +25,7 @@ from teachflow.core.tensor import Spec, Tensor, to_dtype, to_shape
 
 if TYPE_CHECKING:
     from teachflow.core.op import Op
+    from teachflow.core.stepping import HasRate
     from teachflow.core.variable import Variable
 
 next_serial = itertools.count().__next__
@@ -68,6 +69,7 @@ class Block:
         self.preconditions: list[Callable[[], None]] = []  # checked before the first run
         self.minimized: dict[Tensor, set[Variable]] = {}  # the parameters that each loss trains
         self.name_counts: Counter[str] = Counter()
+        self.optimizers: list[HasRate] = []  # those that take a step in each run
 
     def __enter__(self) -> Self:
         open_blocks.push(self)

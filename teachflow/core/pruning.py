@@ -41,6 +41,8 @@ def keeping(block: AnyBlock, nodes: Iterable[Node]) -> AnyBlock:
     twin.tensors.update(t for node in twin.nodes for t in node.outputs)
     twin.writes = [(v, t) for v, t in block.writes if t in twin.tensors or t.array is not None]
     twin.latest = {**block.reads, **dict(twin.writes)}
+    if not any(node.operator.phase == "update" for node in twin.nodes):
+        twin.optimizers = []
     return twin
 
 

@@ -1,18 +1,21 @@
 """What teachflow remembers between cells: names, random streams, and dialects' defaults."""
 
 import random
+import sys
 from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
 
 from teachflow.core.errors import UsageError
+from teachflow.core.journal import about_to_change, change, name_counters
 from teachflow_kernels.creation import Stream
 
 default_stream = Stream()
 on_reset: list[Callable[[], object]] = []  # each dialect adds its own
 on_seed: list[Callable[[int | None], object]] = []  # for those with streams of their own
 _name_counts: Counter[str] = Counter()
+name_counters.append(lambda: _name_counts)
 _seed: int | None = None
 
 
@@ -23,10 +26,10 @@ def unique_name(stem: str) -> str:
 
 def seed(n: int) -> None:
     """Make random numbers repeat: those of every dialect, and Python's and NumPy's own."""
-    global _seed
     if not isinstance(n, int | np.integer) or not 0 <= n < 2**32:
         raise UsageError(f"A seed is a whole number from 0 to 2**32 - 1, not {n!r}.")
-    _seed = int(n)
+    change(sys.modules[__name__], _seed=int(n))
+    about_to_change(default_stream, "state")
     default_stream.restart(_seed)
     random.seed(_seed)  # readers shuffle with it
     np.random.seed(_seed)

@@ -8,9 +8,9 @@
 Read `autodiff.py` next.
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
+from weakref import ref
 
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.grouping import within
@@ -50,7 +50,7 @@ class Variable(Operand):
         elif self.persistent:
             self.store(tensor.array)  # and forget how it was made: it is a new starting point
         else:
-            self.value = tensor
+            self._replace(tensor)
 
     def assign(self, value: Any) -> None:
         """Take a new value of the same shape and dtype. In a Program, do so on every run."""
@@ -66,11 +66,25 @@ class Variable(Operand):
         value = Tensor.holding(array)
         value.name, value.role, value.variable = self.name, self.role, self
         value.tracked = self.trainable and self.keeps_history
-        about_to_change(self)
+        self._replace(value)
+
+    def _replace(self, value: Tensor) -> None:
+        if self.value is not None:  # an undo goes back to the first value, and no further
+            about_to_change(self, "_saved")
         self.value = value
 
-    def snapshot(self) -> Callable[[], object]:
-        return partial(setattr, self, "value", self.value)
+    @property
+    def _saved(self) -> tuple[ref[Tensor], Array]:
+        """The value, for a journal. The tensor points back here, so it is held weakly."""
+        value = self._present_value()
+        return ref(value), value.array
+
+    @_saved.setter
+    def _saved(self, saved: tuple[ref[Tensor], Array]) -> None:
+        if (tensor := saved[0]()) is None:
+            self.store(saved[1])
+        else:
+            self.value = tensor  # a loss that was computed from it is still good
 
     def numpy(self) -> Any:
         return host_copy(self.load())

@@ -1,4 +1,4 @@
-"""What is a pipeline? Stages, each of which pulls one element at a time from the one before.
+"""A pipeline is a chain of stages, each of which pulls one element at a time from the last.
 
     >>> from teachflow.data.stages import Batch, Repeat, Source
     >>> list(Batch(Repeat(Source("letters", lambda: "abc"), 2), 4))
@@ -13,6 +13,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
+
+from teachflow.core.mode import Stack
+
+# A preview hears of each stage that starts, even in a pipeline inside a user's reader.
+previews: Stack[Callable[[Stage], object]] = Stack("previews")
 
 Count = float | None  # of the elements in a pass: a whole number, math.inf, or None if unknown
 
@@ -30,6 +35,7 @@ class Stage:
     action = ""  # which of the view's descriptions fits it
     capacity: float = 0  # how many elements it can hold back
     count: Count = None
+    user_code: object = None  # the function that it calls, or the object that it reads
     element: Any = None  # a nest of Declared, if the dialect knows the shapes before a pass
 
     def __init__(self, title: str, *inputs: Stage) -> None:
@@ -40,7 +46,14 @@ class Stage:
         self.title = title
         return self
 
+    def running(self, user_code: object) -> Self:
+        """Name the user's own function, where a dialect has wrapped it."""
+        self.user_code = user_code
+        return self
+
     def __iter__(self) -> Iterator[Any]:
+        for tell in previews.get():
+            tell(self)
         return self.run(Pass(self))
 
     def run(self, this: Pass) -> Iterator[Any]:
@@ -51,7 +64,7 @@ class Pass:
     """How a running stage reaches its inputs, and the functions that look inside elements.
 
     Here each function is handed straight back, which costs nothing. The view runs the same stages
-    with the Pass of `rehearsal.py`, which notes what each element was made from.
+    with the Pass of `preview.py`, which notes what each element was made from.
     """
 
     def __init__(self, stage: Stage) -> None:

@@ -9,7 +9,8 @@ from itertools import chain, count, islice
 from typing import Any
 
 from teachflow.core.errors import TeachflowError
-from teachflow.data.pipeline import Count, Pass, Stage, function_name
+from teachflow.core.journal import about_to_change
+from teachflow.data.pipeline import Count, Pass, Stage, function_name, previews
 
 Function = Callable[[Any], Any]
 Join = Callable[[list[Any]], Any]
@@ -23,7 +24,7 @@ class Source(Stage):
 
     def __init__(self, title: str, start: Callable[[], Iterable[Any]], count: Count = None) -> None:
         super().__init__(title)
-        self.start, self.count = start, count
+        self.start, self.count, self.user_code = start, count, start
 
     def run(self, this: Pass) -> Iterator[Any]:
         yield from self.start()
@@ -36,7 +37,7 @@ class Map(Stage):
 
     def __init__(self, before: Stage, function: Function) -> None:
         super().__init__(f"map({function_name(function)})", before)
-        self.function, self.count = function, before.count
+        self.function, self.count, self.user_code = function, before.count, function
 
     def for_this_pass(self) -> Function:
         """The function. A subclass can give each pass a fresh one, with a state of its own."""
@@ -243,6 +244,8 @@ class Cache(Stage):
         for element in elements:
             seen.append(value_of(element))
             yield element
+        if previews.get():  # which must not leave it full
+            about_to_change(self, "kept")
         self.kept = tuple(seen)
 
 

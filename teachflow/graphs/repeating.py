@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from teachflow.core.errors import explained
+from teachflow.core.journal import journals
 from teachflow.core.tensor import Tensor
 from teachflow.core.watch import observers
 from teachflow.graphs.trace import Trace
@@ -52,4 +53,4 @@ def repeatable(trace: Trace) -> Callable[[Sequence[Array]], Sequence[Array]]:
 
     with np.errstate(all="ignore"):  # entering this for each sample would cost as much as an op
         quiet: Callable[..., Sequence[Array]] = copy_context().run
-    return lambda arrays: trace.run(arrays) if observers() else quiet(run, arrays)
+    return lambda arrays: trace.run(arrays) if observers() or journals.get() else quiet(run, arrays)

@@ -8,7 +8,7 @@ from functools import cache
 from string import ascii_lowercase
 from typing import Any, NamedTuple, TypeAlias
 
-from teachflow.data.rehearsal import Element, Lane
+from teachflow.data.preview import Element, Lane
 from teachflow.notebook import elements
 from teachflow_widgets.pipeline.model import Sample
 

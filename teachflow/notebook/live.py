@@ -28,10 +28,10 @@ from teachflow.arguments import whole_number
 from teachflow.core.errors import TeachflowError, UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
+from teachflow.core.journal import undone
 from teachflow.core.source import Source, is_ours
 from teachflow.core.tape import tapes
 from teachflow.core.watch import attached
-from teachflow.data.undo import Undo
 from teachflow.files.events import entry
 from teachflow.files.reading import AnyPath
 from teachflow.notebook.board import Board
@@ -245,12 +245,12 @@ def live(
 
 @contextmanager
 def _aside(name: str) -> Iterator[None]:
-    """Step out of the backward pass under way. No tape, view or random stream notices."""
+    """Step out of the backward pass under way. No tape or view notices, and no state changes."""
     try:
         with (
             tapes.emptied(),
             unobserved(),
-            Undo(),
+            undone(),
             tracking(True),
             within(phase="forward", layer="", operator=None),
         ):

@@ -1,4 +1,4 @@
-"""How does a rehearsal become a picture? Pick the elements that fit, and give each its chips.
+"""Turns a preview into a picture: picks the elements that fit, and gives each its chips.
 
 The first results are picked, with all that they were made from, however far apart in the source
 those lie. Whatever room is left goes to the earliest of the others. `lineage.py` finds the samples.
@@ -14,7 +14,7 @@ from typing import Any
 
 from teachflow.core.errors import TeachflowError, WrongTypeError
 from teachflow.data.pipeline import Stage, function_name
-from teachflow.data.rehearsal import Element, Lane, Rehearsal
+from teachflow.data.preview import Element, Lane, Preview
 from teachflow.data.stages import Source
 from teachflow.notebook import elements
 from teachflow.notebook.lineage import Leaf, Lineage, lane_of
@@ -27,6 +27,7 @@ MOST_CHIPS, CHIPS_IF_CUT = 10, 4  # in one batch
 MOST_IN_A_LANE = 40  # elements that are tried for the picture
 MOST_ZIPPED = 3  # samples on one chip
 ENOUGH_TO_JUDGE = 12  # elements of a lane, and samples of each
+IT_RAN = "The pipeline ran for this picture, and so did any code of yours in it."
 FULL_CACHE = "The cache is full, so it is the source now, and the stages above it do not run."
 
 
@@ -44,19 +45,21 @@ def is_reader(thing: Any) -> bool:
 def draw_stages(thing: Any) -> Drawing:
     """Draw the pipeline that ends with this stage, or that is only this reader."""
     last = thing if isinstance(thing, Stage) else _source(thing)
-    rehearsal = Rehearsal(last)
-    if isinstance(rehearsal.error, _NoReader):
-        raise rehearsal.error
-    items = _Items(rehearsal.lanes)
-    picked = _pick(rehearsal.lanes, items)
-    notes = [rehearsal.cut]
-    if len(picked) < sum(len(lane.elements) for lane in rehearsal.lanes):
+    preview = Preview(last)
+    if isinstance(preview.error, _NoReader):
+        raise preview.error
+    items = _Items(preview.lanes)
+    picked = _pick(preview.lanes, items)
+    notes = [preview.cut]
+    if len(picked) < sum(len(lane.elements) for lane in preview.lanes):
         notes.insert(0, "Only some samples are drawn; dots stand for the others.")
-    if any(lane.inputs and not e.made_from for lane in rehearsal.lanes for e in lane.elements[:1]):
+    if any(lane.inputs and not e.made_from for lane in preview.lanes for e in lane.elements[:1]):
         notes.append(FULL_CACHE)
-    if rehearsal.error:
-        notes.append(_failure(rehearsal.error))
-    return draw_pipeline(_stages(rehearsal.lanes, picked, items), " ".join(filter(None, notes)))
+    if preview.error:
+        notes.append(_failure(preview.error))
+    if preview.samples or not preview.cut:
+        notes.append(IT_RAN)
+    return draw_pipeline(_stages(preview.lanes, picked, items), " ".join(filter(None, notes)))
 
 
 class _NoReader(WrongTypeError):
@@ -75,7 +78,7 @@ def _source(reader: Any) -> Stage:
             )
         return samples
 
-    return Source(f"reader {name}", start)
+    return Source(f"reader {name}", start).running(reader)
 
 
 def _failure(error: Exception) -> str:

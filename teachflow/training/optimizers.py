@@ -21,9 +21,11 @@ from teachflow.core.autodiff import backward, nodes_before, seed_gradient
 from teachflow.core.errors import Shape, UsageError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
-from teachflow.core.journal import all_or_nothing
+from teachflow.core.journal import all_or_nothing, change
+from teachflow.core.literals import literal
 from teachflow.core.op import Op
-from teachflow.core.program import Node, current_block
+from teachflow.core.program import Block, Node, Program, current_block
+from teachflow.core.stepping import about_to_step
 from teachflow.core.tensor import Operand, Spec, Tensor
 from teachflow.core.variable import Parameter, Variable
 from teachflow.ops import all_reduce, updates
@@ -52,7 +54,9 @@ class Optimizer:
         self, learning_rate: Rate, op: Op, remembers: list[_Memory], **settings: Any
     ) -> None:
         self.in_a_program = False  # once it is, its learning rate is fixed
+        self._rate: Rate = 0.0
         self.learning_rate = learning_rate
+        self._literals: list[tuple[Block, Tensor]] = []  # the rate, where Programs have it
         self._op, self._remembers, self._settings = op, remembers, settings
         self._new_memory = _frozen_parameter  # a dialect may keep it somewhere else
         self._memory: dict[Variable, list[Variable]] = {}
@@ -68,7 +72,29 @@ class Optimizer:
                 "The learning rate is already written into a Program, where it would not change.",
                 "Give the optimizer a Parameter(rate, trainable=False), and assign to that.",
             )
-        self._rate = rate if isinstance(rate, Operand) else non_negative("learning_rate", rate)
+        given = rate if isinstance(rate, Operand) else non_negative("learning_rate", rate)
+        change(self, _rate=given)
+
+    @property
+    def _fixed_rate(self) -> float | None:
+        return self._rate if not isinstance(self._rate, Operand) else rate_in(self._rate)
+
+    @_fixed_rate.setter
+    def _fixed_rate(self, rate: float) -> None:
+        if isinstance(self._rate, Variable):
+            return set_rate_in(self._rate, rate)
+        self._rate = rate
+        for block, tensor in self._literals:
+            tensor.array, tensor.name = np.array(rate, tensor.dtype), f"{rate:g}"
+            for compiled in (block, *(p for p in Program.alive if self in p.optimizers)):
+                compiled.plans.clear()  # they hold the old number
+
+    def _rate_for(self, parameter: Variable) -> Rate:
+        block = current_block()
+        if block is None or isinstance(self._rate, Operand):
+            return self._rate
+        self._literals.append((block, literal(self._rate, parameter.dtype)))
+        return self._literals[-1][1]
 
     @all_or_nothing
     def minimize(
@@ -79,6 +105,7 @@ class Optimizer:
         With `all_ranks`, each gradient is first averaged over the processes of the job.
         """
         loss = one_number(loss, "minimize")
+        about_to_step(self)
         nodes = nodes_before(loss)
         values = _trainable_values(loss, nodes, parameters)
         with tracking(False):
@@ -95,7 +122,7 @@ class Optimizer:
                 with within(phase="backward"):
                     gradients = {p: all_reduce(gradients[p], "mean") for p in in_order}
             for parameter, gradient in gradients.items():
-                self._step(parameter, gradient, self._rate)
+                self._step(parameter, gradient, self._rate_for(parameter))
         self.in_a_program |= current_block() is not None
 
     def _compare_ranks(self, parameters: list[Variable]) -> None:
@@ -132,6 +159,17 @@ def update(
         if isinstance(variable, Variable):
             result.name = variable.name
             variable.bind(result)
+
+
+def rate_in(variable: object) -> float | None:
+    """The number in a variable that keeps one rate from step to step. Anything else has none."""
+    if not isinstance(variable, Variable) or not variable.persistent:
+        return None
+    return float(str(variable.numpy().flat[0]))  # as text, a float32 0.1 stays 0.1
+
+
+def set_rate_in(variable: Variable, rate: float) -> None:
+    variable.store(np.full(variable.load().shape, rate, variable.dtype))
 
 
 def _trainable_values(

@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import teachflow as flow
-from teachflow.core.journal import Journal
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects import tensorflow as tf
 from teachflow.dialects.paddle import fluid
@@ -101,14 +100,3 @@ def test_two_weights_that_move_alike_stay_equal(trainer):
         if not was_interrupted:
             break
     assert call_number > 10
-
-
-def test_a_journal_inside_another_is_undone_with_it():
-    w = flow.Parameter(1.0)
-    with Journal() as inner:
-        w.assign(2.0)
-    with Journal() as outer:
-        inner.undo()
-    assert w.item() == 1
-    outer.undo()
-    assert w.item() == 2

@@ -6,6 +6,7 @@ import re
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -45,6 +46,8 @@ def counterpart(node, cupy):
             raise AttributeError(f"{'.'.join(path)} is not implemented")
         return reduce(getattr, path, cupy)
     if isinstance(node.value, ast.Name) and node.value.id in ("np", "math", "self"):
+        return None
+    if node.attr == "bit_generator":  # only an instance has it, so it has a test of its own
         return None
     for ours, theirs in [(np.ndarray, cupy.ndarray), (np.random.Generator, cupy.random.Generator)]:
         if hasattr(ours, node.attr):
@@ -123,3 +126,10 @@ def test_cupys_errors_are_of_the_kinds_that_are_caught(cupy):
 )
 def test_the_check_catches_what_only_numpy_has(source, cupy):
     assert problems(source, cupy)
+
+
+def test_cupy_keeps_a_generators_state_where_a_stream_looks_for_it(cupy):
+    array = SimpleNamespace(data=SimpleNamespace(ptr=7))
+    bits = SimpleNamespace(_check_device=lambda: None, _state=array)
+    assert cupy.random.Generator(bits).bit_generator is bits
+    assert cupy.random.XORWOW.state(bits) == 7

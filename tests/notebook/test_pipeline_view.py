@@ -1,21 +1,23 @@
 """The pipeline view shows the next pass, and leaves it as it was."""
 
+import io
 import itertools
 import random
 import re
+from functools import partial
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 import teachflow as flow
-from teachflow.data import undo
+from teachflow.dialects import mindspore as ms
 from teachflow.dialects import paddle
 from teachflow.dialects import tensorflow as tf
 from tests.support.refusals import refused
 
 Dataset = tf.data.Dataset
-epochs = 0
 
 
 def drawn(pipeline):
@@ -59,37 +61,24 @@ def test_showing_fills_no_cache_and_a_full_one_is_the_source():
     assert "cache is full" in repr(flow.show(cached))
 
 
-def shuffling_in_place(size=8):
-    data, rows = list(range(8)), np.arange(size)
+def shuffling_with_the_global_generators():
+    return lambda: [*random.sample(range(8), 8), *np.random.permutation(8)]
 
+
+def seeding():
     def reader():
-        random.shuffle(data)
-        np.random.shuffle(rows)
-        yield from (*data, *rows[:8])
+        drawn = flow.ops.uniform([2]).numpy()
+        flow.seed(9)
+        yield drawn
 
     return reader
 
 
-def counting_epochs():
-    global epochs
-    epochs, own = 0, 0
-
-    def reader():
-        global epochs
-        nonlocal own
-        epochs, own = epochs + 1, own + 1
-        return [epochs, own]
-
-    return reader
-
-
-class WithItsOwnGenerator:
-    def __init__(self):
-        self.generator, self.passes = np.random.default_rng(0), 0
-
-    def __call__(self):
-        self.passes += 1
-        return [self.passes, *self.generator.permutation(9)]
+def mindspore_transforms():
+    pictures = np.arange(96, dtype="uint8").reshape(6, 4, 4)
+    rows = ms.dataset.NumpySlicesDataset(pictures, ["image"]).shuffle(3)
+    batches = rows.map(ms.dataset.vision.RandomCrop(2)).batch(lambda info: info.get_epoch_num() + 1)
+    return lambda: (row[0] for row in batches.create_tuple_iterator(None, 1, True))
 
 
 def drawing_tensors():
@@ -123,10 +112,9 @@ def draining_an_iterator():
 @pytest.mark.parametrize(
     "build",
     [
-        shuffling_in_place,
-        counting_epochs,
-        WithItsOwnGenerator,
-        lambda: paddle.batch(WithItsOwnGenerator().__call__, 2),
+        shuffling_with_the_global_generators,
+        seeding,
+        mindspore_transforms,
         drawing_tensors,
         around_a_dataset,
         from_one_generator,
@@ -148,11 +136,83 @@ def test_a_source_that_can_be_read_once_is_drawn_but_not_read():
     assert "only once" in view.drawing.svg()
 
 
-def test_an_array_too_large_to_copy_is_kept_from_change(monkeypatch):
-    monkeypatch.setattr(undo, "MOST_BYTES", 100)
-    reader = shuffling_in_place(size=1000)
-    assert "read-only" in repr(flow.show(reader))
-    assert len(list(reader())) == 16
+class Holder:
+    def __init__(self, rows):
+        self.rows = rows
+
+    def read(self):
+        yield from self.rows
+
+    __call__ = __iter__ = read
+
+
+class Forward:
+    def __init__(self, rows):
+        self.take = rows.__next__
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        return self.take()
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda rows: Holder(rows),
+        lambda rows: Holder(rows).read,
+        lambda rows: lambda rows=rows: rows,
+        lambda rows: partial(Holder.read, Holder(rows)),
+        lambda rows: (lambda module: lambda: module.rows)(SimpleNamespace(rows=rows)),
+        lambda rows: (lambda splits: lambda: splits["train"])({"train": rows}),
+        lambda rows: (lambda inner: lambda: inner())(lambda: rows),
+        lambda rows: (lambda inner: lambda: inner())(paddle.batch(lambda: rows, 2)),
+        lambda rows: paddle.reader.map_readers(lambda n: next(rows), count(3)),
+        lambda rows: ms.dataset.GeneratorDataset(rows, ["n"]),
+        lambda rows: ms.dataset.GeneratorDataset(Holder(rows), ["n"]).batch(2),
+        lambda rows: ms.dataset.GeneratorDataset(Forward(rows), ["n"]),
+    ],
+)
+def test_an_iterator_is_not_used_up(build):
+    rows = iter(range(5))
+    assert "only once" in repr(flow.show(build(rows)))
+    assert list(rows) == [0, 1, 2, 3, 4]
+
+
+def test_an_open_file_is_not_used_up():
+    lines = io.StringIO("a\nb\n")
+    assert "only once" in repr(flow.show(lambda: (line for line in lines)))
+    assert lines.tell() == 0
+
+
+class Rewinding:
+    def __iter__(self):
+        self.left = 3
+        return self
+
+    def __next__(self):
+        if not self.left:
+            raise StopIteration
+        self.left -= 1
+        return self.left
+
+
+def test_an_iterator_that_starts_again_is_read():
+    assert drawn(ms.dataset.GeneratorDataset(Rewinding(), ["n"])) == [0, 1, 2]
+
+
+def test_the_users_code_runs_once_on_the_users_own_objects_and_the_view_says_so():
+    calls, rows = [], np.arange(4)
+
+    def reader():
+        calls.append("started")
+        rows[:] += 1
+        yield from rows
+
+    view = flow.show(paddle.batch(reader, 2))
+    assert (calls, rows.tolist()) == (["started"], [1, 2, 3, 4])
+    assert "code of yours" in repr(view) and "code of yours" in view.drawing.page()
 
 
 @pytest.mark.parametrize(
@@ -166,7 +226,7 @@ def test_an_array_too_large_to_copy_is_kept_from_change(monkeypatch):
     ],
 )
 def test_huge_and_endless_sources_are_cut_and_say_so(build, note, monkeypatch):
-    monkeypatch.setattr("teachflow.data.rehearsal.MOST_SAMPLES", 6000)
+    monkeypatch.setattr("teachflow.data.preview.MOST_SAMPLES", 6000)
     view = flow.show(build())
     assert note in repr(view)
     assert len(view.drawing.page()) < 200_000

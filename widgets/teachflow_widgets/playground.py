@@ -23,35 +23,33 @@ BUTTONS = {
     "play": ("play", "Train until you pause"),
     "pause": ("pause", "Stop training"),
     "step": ("step-forward", "Train once"),
-    "reset": ("undo", "Go back to the first weights, and keep this learning rate"),
+    "reset": ("undo", "Put back the parameters and random streams, and keep this learning rate"),
 }
 BESIDE = (520, 260)  # the width of the loss curve, and its plot's height, next to the model
 STILL_WIDTH = 860  # the widest picture that shrinks to fit a narrow page
 
 
 class Panel:
-    def __init__(self, tell: Callable[[str, Any], object], rate: float | None, no_rate: str):
-        self._tell, self._rate_shown = tell, rate
+    def __init__(self, tell: Callable[[str, Any], object]) -> None:
+        self._tell = tell
+        self._rate_shown: float | None = None
+        self._first_rate: float | None = None  # stays on the menu
         buttons = [self._button(name, *look) for name, look in BUTTONS.items()]
         self._rate = widgets.Dropdown(description="Learning rate")
         self._rate.observe(self._rate_chosen, "value")
         self._speed = widgets.Dropdown(description="Steps", options=SPEEDS, value=100)
         self._inside = widgets.Checkbox(description="Open the next step in the stepper")
         self._inside.indent = False
-        self._inside.observe(lambda change: tell("stepper", change.new), "value")
-        self._status, self._problem, self._stepper = (
-            widgets.HTML(),
-            widgets.HTML(),
-            widgets.Output(),
-        )
+        self._inside.tooltip = "Call step once, and then undo it as Reset would"
+        self._inside.observe(self._stepper_asked, "value")
+        self._status, self._problem, self._hint = widgets.HTML(), widgets.HTML(), widgets.HTML()
+        self._stepper = widgets.Output()
         self._pictures = _row("tf-pictures")
-        menus = [self._speed] if rate is None else [self._rate, self._speed]
-        hint = tag("p", no_rate) if rate is None else ""
         style = tag("style", Markup(assets.style("controls.css", "playground.css")))
-        controls = _row("tf-controls", _row("tf-buttons", *buttons), *menus)
+        controls = _row("tf-controls", _row("tf-buttons", *buttons), self._rate, self._speed)
         footer = _row("tf-controls", self._status, self._inside)
         frame = widgets.VBox(
-            [controls, widgets.HTML(str(style + hint)), self._problem, self._pictures, footer]
+            [controls, widgets.HTML(str(style)), self._hint, self._problem, self._pictures, footer]
         )
         frame.add_class("tf-view").add_class("tf-playground")
         self._whole = widgets.VBox([frame, self._stepper])
@@ -60,10 +58,6 @@ class Panel:
     def speed(self) -> float:
         """In steps a second."""
         return float(self._speed.value)
-
-    @property
-    def wants_stepper(self) -> bool:
-        return bool(self._inside.value)
 
     def output(self) -> dict[str, Any]:
         forms = self._whole._repr_mimebundle_()
@@ -75,22 +69,30 @@ class Panel:
         for picture, drawing in zip(self._pictures.children, drawings):
             picture.draw(drawing)
 
-    def report(self, playing: bool, steps: int, rate: float | None, problem: str) -> None:
+    def report(self, playing: bool, steps: int, problem: str, hint: str) -> None:
         state = "Playing" if playing else "Stopped" if problem else "Paused" if steps else "Ready"
         self._status.value = str(tag("span", tag("b", state), f" at step {steps:,}"))
         self._problem.value = str(tag("pre", problem, role="alert")) if problem else ""
-        if playing:
-            self._inside.value = False
+        self._hint.value = str(tag("p", hint)) if hint else ""
+
+    def show_rate(self, rate: float | None, offered: bool) -> None:
+        """With no rate yet, the menu is blank."""
+        self._rate.layout.display = None if offered else "none"
         # Only a change from elsewhere is sent, or it could overwrite a choice that is on its way.
-        if rate is not None and (rate != self._rate_shown or not self._rate.options):
+        if rate != self._rate_shown or not self._rate.options:
             self._rate_shown = rate
             self._rate.unobserve(self._rate_chosen, "value")
-            rates = sorted({*RATES, rate, *(value for _, value in self._rate.options)})
+            if rate is not None and self._first_rate is None:
+                self._first_rate = rate
+            rates = sorted({*RATES, *(r for r in (self._first_rate, rate) if r is not None)})
             self._rate.options = [(f"{each:g}", each) for each in rates]
             self._rate.value = rate
             self._rate.observe(self._rate_chosen, "value")
 
     def show_stepper(self, drawing: Drawing | None) -> None:
+        self._inside.unobserve(self._stepper_asked, "value")
+        self._inside.value = drawing is not None
+        self._inside.observe(self._stepper_asked, "value")
         shown = [drawing.output()] if drawing else []
         self._stepper.outputs = tuple(
             {"output_type": "display_data", "data": data, "metadata": {}} for data in shown
@@ -104,6 +106,9 @@ class Panel:
     def _rate_chosen(self, change: Any) -> None:
         self._rate_shown = change.new
         self._tell("rate", change.new)
+
+    def _stepper_asked(self, change: Any) -> None:
+        self._tell("stepper", change.new)
 
 
 def draw_runs(now: Trend, name: str, earlier: Mapping[str, Trend], alone: bool) -> Drawing:

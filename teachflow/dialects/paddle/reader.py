@@ -54,7 +54,7 @@ def map_readers(func: Callable[..., Any], *readers: Reader) -> Reader:
         stage = stages.Map(_stage(readers[0]), func)
     else:
         stage = stages.Map(stages.Zip(*map(_stage, readers)), lambda row: func(*row))
-    return _Pipeline(stage, f"map_readers({function_name(func)})")
+    return _Pipeline(stage.running(func), f"map_readers({function_name(func)})")
 
 
 def xmap_readers(

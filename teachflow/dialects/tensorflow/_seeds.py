@@ -5,6 +5,7 @@ The first seed is the global one. The second is the call's own, or else is chose
 
 import operator
 import random
+import sys
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
@@ -13,6 +14,7 @@ import numpy as np
 
 from teachflow.core import session
 from teachflow.core.errors import WrongTypeError
+from teachflow.core.journal import about_to_change, change
 from teachflow.core.program import Block, current_block
 from teachflow_kernels.philox import Philox
 
@@ -32,6 +34,14 @@ class _State:
     chooser: random.Random = field(default_factory=random.Random)
     streams: dict[Any, Philox] = field(default_factory=dict)  # of eager calls with a seed
 
+    @property
+    def choices(self) -> Any:
+        return self.chooser.getstate()
+
+    @choices.setter
+    def choices(self, state: Any) -> None:
+        self.chooser.setstate(state)
+
 
 _state = _State()
 _traces: WeakKeyDictionary[Block, _Trace] = WeakKeyDictionary()
@@ -40,20 +50,20 @@ _traced_streams: WeakSet[Philox] = WeakSet()
 
 def set_seed(seed: int | None) -> None:
     """Make the random numbers that follow the same on every run."""
-    global _state
     seed = _whole(seed)
     if block := current_block():
         _trace_of(block).seed = seed
         return
-    _state = _State(seed, random.Random(seed))
+    change(sys.modules[__name__], _state=_State(seed, random.Random(seed)))
     for stream in _traced_streams:
-        stream.position = 0
+        change(stream, state=0)
 
 
 def seed_pair(seed: int | None = None) -> tuple[int, int]:
     """The two seeds for a random call that was given this `seed`."""
     block, own = current_block(), _whole(seed)
     first = _trace_of(block).seed if block else _state.seed
+    about_to_change(_state, "choices")
     if own is None and first is None:
         return _state.chooser.getrandbits(63), _state.chooser.getrandbits(63)
     if own is None and block:

@@ -7,7 +7,7 @@
 >>> play.losses
 [16.0, 4.0, 1.0]
 
-`training.py` takes the steps and takes them back, `rates.py` finds the learning rate, `fit.py`
+`training.py` takes the steps and takes them back, `rates.py` sets the learning rate, `fit.py`
 asks the model what to draw, and `player.py` connects them to the buttons.
 """
 
@@ -32,8 +32,9 @@ def playground(
 ) -> Playground:
     """Play, Pause, Step and Reset for `step`, a function that trains once, in any dialect.
 
-    The learning-rate control turns the rate of the step's optimizer or, if the step's first
-    argument is called `learning_rate`, sets that. The keyword here says where the control starts.
+    `step` is called only when you ask. The learning-rate control sets the rate of the step's
+    optimizer or, if the step's first argument is called `learning_rate`, sets that. The keyword
+    here is the rate for the first step.
 
     For data `x` and `y` with one or two features, it also draws `predict`, a function from a
     NumPy array like `x` to predictions like `y`, or to a score for each class.

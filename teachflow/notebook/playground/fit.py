@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
+from teachflow.core.journal import undone
 from teachflow.core.tensor import to_array
-from teachflow.notebook.playground.rehearsing import rehearsing
+from teachflow.watching.losses import unobserved
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.fit import draw_boundary, draw_line, span
 from teachflow_widgets.numbers import Array
@@ -33,7 +34,7 @@ class Fit:
             self._probes = np.stack(np.meshgrid(*sides), axis=-1).reshape(-1, 2)
 
     def draw(self) -> Drawing:
-        with rehearsing(self._predict):  # dropout or batch norm must not disturb the training
+        with unobserved(), undone():  # dropout or batch norm must not disturb the training
             everywhere, at_data = self._ask(self._probes), self._ask(self._x)
         if self._x.shape[1] == 1:
             line = everywhere[:, 0] if everywhere.shape[1] == 1 else everywhere.argmax(axis=1)

@@ -14,7 +14,8 @@ from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.session import on_reset
 from teachflow.core.source import Source, is_ours
 from teachflow.notebook.playground.fit import Fit
-from teachflow.notebook.playground.training import NO_DIAL, Training
+from teachflow.notebook.playground.rates import NO_RATE
+from teachflow.notebook.playground.training import Training
 from teachflow.notebook.show import View, show
 from teachflow.watching.recording import Recording
 from teachflow_widgets.chart import Trend
@@ -24,6 +25,10 @@ from teachflow_widgets.playground import Panel, draw_runs, draw_still
 FRAME = 0.1  # seconds between pictures
 LEAST_SLEEP = 0.03
 MOST_EARLIER = 3
+NOTHING_TO_RESET = (
+    "The step changes no parameter or variable of teachflow's, so Reset cannot undo it, and the "
+    "stepper cannot either."
+)
 
 
 class Playground:
@@ -48,6 +53,7 @@ class Playground:
 
     @property
     def learning_rate(self) -> float | None:
+        """The optimizer's own. It is None until the first step, unless it has been set."""
         return self._training.rate
 
     @learning_rate.setter
@@ -66,7 +72,10 @@ class Playground:
             self._redraw()
 
     def reset(self) -> None:
-        """Pause, and go back to the first weights, optimizer state and random numbers."""
+        """Pause, and undo the steps: parameters, optimizer state and random streams go back.
+
+        Your own variables, arrays and iterators stay as they are.
+        """
         self._stop()
         if self.losses and self.learning_rate is not None:
             self._earlier.pop(self._training.name, None)
@@ -93,7 +102,7 @@ class Playground:
             self._redraw()
 
     def next_step(self) -> Recording:
-        """The coming step, for the stepper. It is run and then undone, so nothing is trained."""
+        """The coming step, for the stepper. `step` is called, and then undone as by `reset`."""
         return self._training.next_step()
 
     def _stop(self, problem: str = "") -> None:
@@ -128,7 +137,7 @@ class Playground:
             self._redraw()
 
     def _drawings(self) -> list[Drawing]:
-        return [*([self._fit.draw()] if self._fit else []), self._curve()]
+        return [*([self._training.in_context(self._fit.draw)] if self._fit else []), self._curve()]
 
     def _curve(self) -> Drawing:
         name = self._training.name
@@ -145,17 +154,24 @@ class Playground:
             playing = False
             self._stop(self._problem or _in_words(error))
             self._panel.draw([self._curve()])
-        self._panel.report(playing, len(self.losses), self.learning_rate, self._problem)
-        wanted = self._panel.wants_stepper and not playing
-        self._panel.show_stepper(show(self.next_step()).drawing if wanted else None)
+        self._panel.report(playing, len(self.losses), self._problem, self._hint())
+        self._panel.show_rate(self.learning_rate, offered=not self._training.has_no_rate)
+        self._panel.show_stepper(None)  # to keep it up to date would call `step` unasked
+
+    def _hint(self) -> str:
+        hints = {
+            NO_RATE: self._training.has_no_rate,
+            NOTHING_TO_RESET: self._training.changed_no_variable,
+        }
+        return " ".join(hint for hint, holds in hints.items() if holds)
 
     def _pressed(self, control: str, value: Any) -> None:
         if control == "rate":
             self.learning_rate = value
-        elif control == "stepper":
+        elif control == "stepper" and self._panel:
             if value:
-                self._stop(self._problem)
-            self._redraw()
+                self.pause()
+            self._panel.show_stepper(show(self.next_step()).drawing if value else None)
         else:
             getattr(self, control)()
 
@@ -165,7 +181,7 @@ class Playground:
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         """The widgets, and a still picture for wherever they do not render."""
         if self._panel is None:
-            self._panel = Panel(self._listener(), self.learning_rate, NO_DIAL)
+            self._panel = Panel(self._listener())
             self._redraw()
         return self._describe_().drawing.output() | self._panel.output()
 

@@ -1,109 +1,72 @@
-"""Where is the learning rate of a step that we did not write? Each dialect keeps it elsewhere.
+"""The learning-rate control. It learns of each optimizer when that takes a step."""
 
-So we try each place in turn, and keep the one that changes what the updates are given.
-"""
+from contextlib import suppress
+from contextvars import Context, copy_context
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from teachflow.arguments import non_negative
+from teachflow.core.errors import TeachflowError, UsageError
+from teachflow.core.journal import change, journals
+from teachflow.core.stepping import HasRate
 
-import numpy as np
-
-from teachflow.core.program import Node, Program
-from teachflow.core.tensor import Tensor
-from teachflow.core.variable import Variable
-from teachflow.core.watch import Observer
-from teachflow.notebook.playground.rehearsing import rehearsing
-from teachflow.ops import updates
-from teachflow.training.optimizers import Optimizer
-from teachflow_kernels.arrays import Array, host_copy
-
-_RATE = 2  # an update op takes the weight, its gradient, the rate, and then its memory
+NO_RATE = "To control the rate, write def step(learning_rate), and use that in the update."
 
 
-class Dial(NamedTuple):
-    rate: float  # where the student left it
-    turn: Callable[[float], object]
-
-
-def find_dial(step: Callable[[], object], reached: Sequence[Any]) -> Dial | None:
-    """The one fixed rate of the step's updates. A schedule, or several rates, have no dial."""
-    usual = _Updates.of(step)
-    for dials in _candidates(usual, reached):
-        if len({dial.rate for dial in dials}) == 1:
-            dial = Dial(dials[0].rate, partial(_turn_all, dials))
-            try:
-                dial.turn(dial.rate / 2 or 0.001)
-                if _Updates.of(step).numbers != usual.numbers:
-                    return dial
-            finally:
-                dial.turn(dial.rate)
-    return None
-
-
-class _Updates(Observer):
-    """Notes the rates that a step's updates read, and every other lone number beside them."""
-
+class RateControl:
     def __init__(self) -> None:
-        self.rates: dict[Tensor, tuple[float, Program | None]] = {}
-        self.numbers: list[bytes] = []
-        self._program: Program | None = None
+        self.chosen: float | None = None  # by the student, most recently
+        self.is_known = False  # whether a step has shown which optimizers there are
+        # By id, each with the context that it stepped in, since Fluid keeps a rate in a Scope.
+        self._optimizers: dict[int, tuple[HasRate, Context]] = {}
+        self._stepping: dict[int, tuple[HasRate, Context]] = {}
+        self.used: float | None = None  # in the latest step
 
-    @classmethod
-    def of(cls, step: Callable[[], object]) -> "_Updates":
-        with rehearsing(step), cls() as seen:
-            step()
-        return seen
+    @property
+    def rate(self) -> float | None:
+        """The one rate that the optimizers have now. Before the first step, the one to be set."""
+        if not self.is_known:
+            return self.chosen
+        with suppress(TeachflowError):  # teachflow.reset() has emptied the Scope
+            rates = {c.run(getattr, each, "_fixed_rate") for each, c in self._optimizers.values()}
+            return rates.pop() if len(rates) == 1 else None
+        return None
 
-    def run_started(self, program: Program) -> None:
-        self._program = program
+    def set(self, rate: float) -> None:
+        if self.is_known and self.rate is None:
+            raise _no_fixed_rate()
+        self.chosen = non_negative("learning_rate", rate)
+        for optimizer, context in self._optimizers.values():
+            context.run(setattr, optimizer, "_fixed_rate", self.chosen)
 
-    def run_ended(self) -> None:
-        self._program = None
+    def step_started(self) -> None:
+        self._stepping = {}
 
-    def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
-        if node.operator.phase != "update":
+    def hear(self, optimizer: HasRate) -> None:
+        """An optimizer is about to step."""
+        with journals.emptied():  # Reset keeps the rate
+            try:
+                self.prepare(optimizer)
+            except UsageError:
+                self.chosen = None
+                raise
+            self._stepping[id(optimizer)] = optimizer, copy_context()
+        self.used = optimizer._fixed_rate
+
+    def prepare(self, optimizer: HasRate) -> None:
+        """Give the chosen rate to an optimizer that has not stepped before."""
+        if self.chosen is None or id(optimizer) in self._optimizers | self._stepping:
             return
-        self.numbers += [host_copy(x).tobytes() for x in inputs if getattr(x, "size", 0) == 1]
-        if getattr(updates, node.op.name, None) is node.op and len(inputs) > _RATE:
-            as_written = float(str(host_copy(inputs[_RATE]).flat[0]))  # a float32 0.1 stays 0.1
-            self.rates[node.inputs[_RATE]] = as_written, self._program
+        if optimizer._fixed_rate is None:
+            raise _no_fixed_rate()
+        change(optimizer, _fixed_rate=self.chosen)
+
+    def step_ended(self) -> None:
+        """A step that only gathers gradients leaves the optimizers of the last one."""
+        self._optimizers, self._stepping = self._stepping or self._optimizers, {}
+        self.is_known = True
+        if self.chosen is not None and not self._optimizers:
+            self.chosen = None
+            raise _no_fixed_rate()
 
 
-def _candidates(seen: _Updates, reached: Sequence[Any]) -> Iterator[list[Dial]]:
-    # A dialect's optimizer that keeps its rate in a way of its own.
-    own = [thing._rate_dial_() for thing in reached if hasattr(type(thing), "_rate_dial_")]
-    yield [Dial(*dial) for dial in own if dial]
-    # A variable that the updates read.
-    yield [
-        Dial(rate, partial(_store, tensor.variable))
-        for tensor, (rate, _) in seen.rates.items()
-        if tensor.variable is not None and tensor.variable.persistent
-    ]
-    # A number that is written into a Program.
-    yield [
-        Dial(rate, partial(_rewrite, program, tensor))
-        for tensor, (rate, program) in seen.rates.items()
-        if program is not None and tensor.role == "literal"
-    ]
-    # A number that a core optimizer hands to each eager update.
-    yield [
-        Dial(thing.learning_rate, partial(setattr, thing, "learning_rate"))
-        for thing in reached
-        if isinstance(thing, Optimizer) and isinstance(thing.learning_rate, float)
-        if not thing.in_a_program
-    ]
-
-
-def _turn_all(dials: Sequence[Dial], rate: float) -> None:
-    for dial in dials:
-        dial.turn(rate)
-
-
-def _store(variable: Variable, rate: float) -> None:
-    variable.store(np.full(variable.load().shape, rate, variable.dtype))
-
-
-def _rewrite(program: Program, literal: Tensor, rate: float) -> None:
-    literal.array, literal.name = np.array(rate, literal.dtype), f"{rate:g}"
-    program.plans.clear()  # they hold the old number
+def _no_fixed_rate() -> UsageError:
+    return UsageError("This step has no optimizer with one fixed rate to change.", NO_RATE)

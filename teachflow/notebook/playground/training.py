@@ -1,54 +1,74 @@
-"""What do Step and Reset do? One calls the student's function, and the other undoes every call."""
+"""Step and Reset: one calls the student's function, and the other undoes what the calls changed."""
 
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import copy_context
+from typing import TypeVar
 
 from teachflow.arguments import non_negative
 from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.journal import Journal, journals, noting, undone
+from teachflow.core.stepping import step_listeners
 from teachflow.core.tensor import to_array
-from teachflow.notebook.playground.rates import Dial, find_dial
-from teachflow.notebook.playground.rehearsing import Snapshot, rehearsing
-from teachflow.watching.losses import LossObserver
+from teachflow.core.watch import attached
+from teachflow.notebook.playground.rates import RateControl
+from teachflow.watching.losses import LossObserver, unobserved
 from teachflow.watching.recording import Recording, record
 
-NO_DIAL = "To control the rate, write def step(learning_rate), and use that in the update."
+Result = TypeVar("Result")
+
 RATE_NAMES = ("learning_rate", "rate", "lr")
 USUAL_RATE = 0.1
 
 
 class Training:
-    """A training step, where it started from, and the losses since."""
+    """A training step, the journal of what it has changed, and its losses."""
 
     def __init__(self, step: Callable[..., object], learning_rate: float | None) -> None:
         self._step, self._argument = step, _rate_argument(step)
-        self._start = Snapshot(step)
-        self._dial: Dial | None = None
+        self._context, self._journal = copy_context(), Journal()
+        self._control = RateControl()
         self.losses: list[float] = []
         self._rates_used: list[float] = []  # the first and, if it was changed, the latest
-        self.rate: float | None = None
-        if self._argument:
-            default = self._argument.default
-            self.rate = default if isinstance(default, int | float) else USUAL_RATE
-        else:
-            self._dial = find_dial(step, self._start.reached)
-            self.rate = self._dial.rate if self._dial else None
+        default = self._argument and self._argument.default
+        self._given = default if isinstance(default, int | float) else USUAL_RATE
         if learning_rate is not None:
             self.set_rate(learning_rate)
-        with rehearsing(step):  # so that a step that cannot work fails now, in the student's cell
-            self._loss_of_a_step()
+
+    def in_context(self, function: Callable[[], Result]) -> Result:
+        """Call it in the mode that the playground was made in, wherever a click arrives."""
+        context = self._context.copy()
+        context.run(attached.set, attached.get())  # but those who watch are the caller's
+        context.run(journals.set, journals.get())
+        return context.run(function)
+
+    @property
+    def rate(self) -> float | None:
+        return self._given if self._argument else self._control.rate
+
+    @property
+    def has_no_rate(self) -> bool:
+        """Until the first step, nobody knows."""
+        return self._control.is_known and self.rate is None
 
     def set_rate(self, rate: float) -> None:
-        if self.rate is None:
-            raise UsageError("This step has no optimizer with one fixed rate to change.", NO_DIAL)
-        self.rate = non_negative("learning_rate", rate)
-        if self._dial:
-            self._dial.turn(self.rate)
+        if self._argument:
+            self._given = non_negative("learning_rate", rate)
+        else:
+            self._control.set(rate)
 
     def step(self) -> None:
-        self.losses.append(self._loss_of_a_step())
-        if self.rate is not None and [self.rate] != self._rates_used[-1:]:
-            self._rates_used[1:] = [self.rate]
+        self.in_context(self._train)
+
+    def _train(self) -> None:
+        self._control.step_started()
+        with noting(self._journal), step_listeners.pushed(self._control.hear):
+            self.losses.append(self._loss_of_a_step())
+        self._control.step_ended()
+        used = self._given if self._argument else self._control.used
+        if used is not None and self.rate is not None and [used] != self._rates_used[-1:]:
+            self._rates_used[1:] = [used]
 
     @property
     def name(self) -> str:
@@ -56,16 +76,32 @@ class Training:
         rates = " → ".join(f"{rate:g}" for rate in self._rates_used)
         return f"rate {rates}" if rates else "loss"
 
+    @property
+    def changed_no_variable(self) -> bool:
+        """As when the weights are the student's own arrays, which Reset cannot put back."""
+        return bool(self.losses) and not self._journal.has_values()
+
     def reset(self) -> None:
         """Go back to the start, but keep the rate: that is how two rates are compared."""
-        self._start.restore()
+        control, before = self._control, self._control.rate
+        self._journal.undo()
         self.losses, self._rates_used = [], []
-        if self.rate is not None:
-            self.set_rate(self.rate)
+        if control.chosen is not None and control.rate not in (before, None):  # the step lowers it
+            control.set(control.chosen)
 
     def next_step(self) -> Recording:
         """What the coming step will compute, up to its error if it fails."""
-        with rehearsing(self._step), suppress(Exception), record() as recording:
+        return self.in_context(self._preview)
+
+    def _preview(self) -> Recording:
+        self._control.step_started()
+        with (
+            unobserved(),
+            undone(),
+            step_listeners.pushed(self._control.prepare),
+            suppress(Exception),
+            record() as recording,
+        ):
             self._call()
         return recording
 
@@ -73,8 +109,8 @@ class Training:
         if self._argument is None:
             return self._step()
         if self._argument.kind is self._argument.KEYWORD_ONLY:
-            return self._step(**{self._argument.name: self.rate})
-        return self._step(self.rate)
+            return self._step(**{self._argument.name: self._given})
+        return self._step(self._given)
 
     def _loss_of_a_step(self) -> float:
         with LossObserver() as seen:

@@ -42,7 +42,8 @@ def test_showing_leaves_no_trace_even_if_the_call_fails():
     with refused():
         flow.show(step, X.T)
     assert [p.asnumpy().tolist() for p in step.get_parameters()] == before
-    assert (net.seen, recording.events) == ([], [])
+    assert recording.events == []
+    assert net.seen == [(5, 3), (3, 5)]  # the user's own list is never rewritten
 
 
 def test_showing_uses_up_no_random_numbers():

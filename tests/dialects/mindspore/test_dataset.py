@@ -262,3 +262,46 @@ def test_show_draws_each_transform_and_leaves_no_trace(tmp_path):
     for title in ("NumpySlicesDataset", "map(WhitespaceTokenizer)", "map(PadEnd)", "batch(2)"):
         assert title in page
     assert values(shown) == values(pipeline())
+
+
+def numbers_in(dataset):
+    rows = dataset.create_tuple_iterator(num_epochs=1, output_numpy=True)
+    return [row[0].tolist() for row in rows]
+
+
+def test_asking_for_shapes_starts_a_generator_no_extra_time():
+    epochs = []
+
+    def rows():
+        epochs.append(len(epochs))
+        yield from [epochs[-1]] * 3
+
+    dataset = ds.GeneratorDataset(rows, ["n"]).batch(2)
+    assert (dataset.output_shapes(), dataset.output_types()) == ([[2]], [np.int64])
+    assert [numbers_in(dataset), numbers_in(dataset)] == [[[0, 0], [0]], [[1, 1], [1]]]
+
+
+@pytest.mark.parametrize("source", [lambda rows: rows, lambda rows: lambda: rows])
+def test_questions_do_not_use_up_an_iterator(source):
+    dataset = ds.GeneratorDataset(source(iter(range(3))), ["n"])
+    assert (dataset.output_shapes(), dataset.get_dataset_size()) == ([[]], 3)
+    assert numbers_in(dataset) == [0, 1, 2]
+
+
+def test_a_generator_that_failed_for_a_question_fails_in_the_next_pass_too():
+    dataset = ds.GeneratorDataset(lambda: (1 // n for n in [0, 1]), ["n"])
+    for use in (dataset.output_shapes, lambda: numbers_in(dataset)):
+        with pytest.raises(ZeroDivisionError):
+            use()
+
+
+def test_questions_change_no_shuffle_or_random_transform():
+    def first_pass(asked):
+        ds.config.set_seed(3)
+        rows = ds.NumpySlicesDataset(np.arange(96, dtype="uint8").reshape(6, 4, 4), ["image"])
+        dataset = rows.map(ds.vision.RandomCrop(2)).filter(lambda image: True).shuffle(4)
+        if asked:
+            dataset.output_shapes(), dataset.get_dataset_size()
+        return numbers_in(dataset)
+
+    assert first_pass(asked=True) == first_pass(asked=False)

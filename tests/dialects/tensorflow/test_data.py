@@ -157,3 +157,23 @@ def test_an_argument_too_many_is_not_taken_for_a_name(mistake):
     with refused("`name`"):
         mistake(Dataset.range(4).batch(2))
     assert listed(Dataset.range(4).take(1, "first")) == [0]
+
+
+@pytest.mark.parametrize(
+    ("shapes", "function"),
+    [
+        ([(2, 2)], lambda x: x[0, 0]),
+        ([(2, 2, 3), ()], lambda x, y: tf.transpose(x, [2, 0, 1])[0, 0, 0] * y),
+        ([(2,), (2, 2), (2, 2)], lambda x, y, z: x[0] * (y @ z)[0, 0] / 2),
+    ],
+)
+def test_a_generator_without_shapes_is_started_once_for_each_pass(shapes, function):
+    starts = []
+
+    def samples():
+        starts.append(1)
+        yield tuple(np.ones(shape, "float32") for shape in shapes)
+
+    mapped = Dataset.from_generator(samples, (tf.float32,) * len(shapes)).map(function)
+    assert starts == []
+    assert (listed(mapped), starts) == ([1], [1])

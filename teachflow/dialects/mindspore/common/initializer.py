@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, suggestion
+from teachflow.core.journal import about_to_change
 from teachflow.core.session import default_stream
 from teachflow.core.tensor import to_array
 from teachflow.dialects.mindspore._names import publish
@@ -31,6 +32,7 @@ class Initializer:
 
 
 def _random() -> Any:
+    about_to_change(default_stream, "state")
     return default_stream.generator(np)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from teachflow.core import tensor as core
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.grouping import within
+from teachflow.core.journal import change
 from teachflow.core.program import current_block, outside_blocks
 from teachflow.core.session import unique_name
 from teachflow.dialects.mindspore._names import missing_attribute, publish
@@ -129,7 +130,7 @@ class Parameter(Tensor):
         if current_block():
             self._assign(new)
         else:
-            variable.shape, variable.dtype = new.spec
+            change(variable, shape=new.shape, dtype=new.dtype)
             variable.store(new.array)
 
     def _assign(self, new: core.Tensor) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from teachflow.arguments import brief, whole_number
 from teachflow.core.errors import WrongTypeError
+from teachflow.core.journal import change
 from teachflow.data.pipeline import Pass, Stage, function_name
 from teachflow.data.stages import Batch
 from teachflow.dialects.mindspore.dataset import _checks, _rows
@@ -44,7 +45,7 @@ class InformedBatch(Batch):
 
     def run(self, this: Pass) -> Iterator[Any]:
         rows, epoch = this.read(), self._passes
-        self._passes += 1
+        change(self, _passes=epoch + 1)
         for info in (BatchInfo(epoch, number) for number in count()):
             size = whole_number(
                 "batch_size", self._size(info) if callable(self._size) else self.size

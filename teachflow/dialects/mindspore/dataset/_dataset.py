@@ -25,6 +25,7 @@ from teachflow.data.shuffling import Shuffle
 from teachflow.dialects.mindspore._names import missing_attribute, publish
 from teachflow.dialects.mindspore.dataset import _batching, _checks, _rows
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
+from teachflow.dialects.mindspore.dataset._generators import asking
 from teachflow.dialects.mindspore.dataset._iterators import DictIterator, TupleIterator
 from teachflow.dialects.mindspore.dataset._mapping import Mapping, steps_of
 from teachflow.dialects.mindspore.dataset._rows import Row
@@ -81,7 +82,9 @@ class Dataset:
                 raise DatasetError(f"It gave {brief(answer)}.", "Return True or False.")
             return bool(answer)
 
-        return self._then(lambda before: stages.Filter(before, keeps).titled(title))
+        return self._then(
+            lambda before: stages.Filter(before, keeps).titled(title).running(predicate)
+        )
 
     def flat_map(self, func: Any) -> Dataset:
         """All rows of the datasets that `func` makes, one from each row here."""
@@ -225,7 +228,8 @@ class Dataset:
         """The rows in an epoch, which are counted if need be. An endless repeat counts as one."""
         if self._size is None:
             stage = self._rebuilt("once") if self._stage.count in (None, math.inf) else self._stage
-            self._size = sum(1 for _ in stage) if stage.count is None else int(stage.count)
+            with asking("size"):
+                self._size = sum(1 for _ in stage) if stage.count is None else int(stage.count)
         return self._size
 
     def get_batch_size(self) -> int:
@@ -307,7 +311,8 @@ class Dataset:
         return self._inputs[0]._latest(fact) if value is None and self._inputs else value
 
     def _first_row(self) -> list[Any]:
-        return list(next(iter(self._rebuilt("steady")), {}).values())
+        with asking("shapes"):
+            return list(next(iter(self._rebuilt("steady")), {}).values())
 
 
 def shuffled(before: Stage, size: int | None, seed_of_pass: Callable[[], int]) -> Stage:

@@ -36,7 +36,7 @@ class Mapping:
     def stages(self, steps: list[Step], stage: Stage) -> Stage:
         for number, step in enumerate(steps, 1):
             function = partial(self._last if number == len(steps) else self._midway, step)
-            stage = Map(stage, function).titled(f"map({function_name(step)})")
+            stage = Map(stage, function).titled(f"map({function_name(step)})").running(step)
         return stage
 
     def _results(self, step: Step, row: Row) -> tuple[Any, ...]:

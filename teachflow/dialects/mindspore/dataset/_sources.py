@@ -3,8 +3,7 @@
 import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice, tee
-from types import GeneratorType
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from teachflow.dialects.mindspore.common.dtype import pytype_to_dtype
 from teachflow.dialects.mindspore.dataset import _checks, _rows
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 from teachflow.dialects.mindspore.dataset._dataset import Dataset
+from teachflow.dialects.mindspore.dataset._generators import Passes
 from teachflow.dialects.mindspore.dataset._rows import Row
 from teachflow.dialects.mindspore.dataset._sampling import (
     DistributedSampler,
@@ -33,6 +33,7 @@ class SourceDataset(Dataset):
     """Rows that can be read by number. So it shuffles and splits without reading any."""
 
     _read: Callable[[int], Row] | None = None
+    _source: object = None  # the user's own
 
     def _number_rows(
         self, columns: list[str], size: int, read: Callable[[int], Row], *sampling: Any
@@ -55,7 +56,7 @@ class SourceDataset(Dataset):
     def _reading(self, numbers: Callable[[], Sequence[int]], count: int) -> Stage:
         read = self._read
         assert read
-        return Source(self._title, lambda: map(read, numbers()), count)
+        return Source(self._title, lambda: map(read, numbers()), count).running(self._source)
 
     def _part(self, start: int, stop: int, seed: int | None) -> Dataset:
         if self._read is None:
@@ -135,6 +136,7 @@ class GeneratorDataset(SourceDataset):
         kind = type(source)
         if hasattr(kind, "__getitem__") and hasattr(kind, "__len__"):
             sampling = num_samples, shuffle, sampler, num_shards, shard_id
+            self._source = source
             self._number_rows(columns, len(source), partial(_row_at, row_of, source), *sampling)
             return
         if not callable(source) and not isinstance(source, Iterable):
@@ -151,10 +153,8 @@ class GeneratorDataset(SourceDataset):
             note_quirk("shuffle=True cannot reorder a generator's rows. Call .shuffle(size) on it.")
         most = limit(num_samples)
         count = min(len(source), most or len(source)) if hasattr(kind, "__len__") else None
-        if isinstance(source, GeneratorType):  # it runs only once, so keep its rows
-            source = partial(copy.copy, tee(source, 1)[0])
-        start = partial(_rows_of, row_of, source, most)
-        Dataset.__init__(self, columns, lambda: Source("GeneratorDataset", start, count))
+        start = Passes(source, partial(_rows_of, row_of, source, most))
+        super().__init__(columns, lambda: Source("GeneratorDataset", start, count).running(source))
 
 
 def _sliceable(part: Any) -> Any:

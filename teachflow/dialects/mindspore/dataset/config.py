@@ -1,13 +1,15 @@
 """Where do a dataset's random orders and transforms come from? From dice that obey a seed."""
 
 import secrets
+import sys
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from teachflow.arguments import whole_number
+from teachflow.core.journal import about_to_change, change
 from teachflow.core.session import last_seed, on_reset, on_seed
-from teachflow.data.undo import shared_state
 from teachflow.dialects.mindspore._names import publish
 
 __all__ = [
@@ -35,7 +37,18 @@ class _Dice:
         self._unseeded = secrets.randbits(64) if unseeded is None else unseeded
         self._since: _Seeding | None = None
 
+    @property
+    def state(self) -> Any:
+        return self._since and (self._since, self._generator.bit_generator.state)
+
+    @state.setter
+    def state(self, state: Any) -> None:
+        self._since = None
+        if state:
+            self._since, self._generator.bit_generator.state = state
+
     def rolling(self) -> np.random.Generator:
+        about_to_change(self, "state")
         if self._since is not _seeding:
             self._since, seed = _seeding, _seeding.seed
             self._generator = np.random.default_rng(self._unseeded if seed is None else seed)
@@ -46,7 +59,6 @@ class _Dice:
 
 
 _transform_dice = _Dice()  # shared, so that two random flips do not always fall the same way
-shared_state.append(_transform_dice)
 
 
 def set_seed(seed: int) -> None:
@@ -78,8 +90,7 @@ def get_prefetch_size() -> int:
 
 
 def _restart(seed: int | None) -> None:
-    global _seeding
-    _seeding = _Seeding(seed)
+    change(sys.modules[__name__], _seeding=_Seeding(seed))
 
 
 on_seed.append(_restart)

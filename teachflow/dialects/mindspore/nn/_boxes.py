@@ -1,4 +1,4 @@
-"""How does `show(cell, x)` know the shapes? It calls the Cell, listens, and undoes the call."""
+"""The boxes of `show(cell, x)`. For the shapes it calls the Cell, listens, and undoes the call."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from teachflow.data.undo import Undo
+from teachflow.core.journal import undone
 from teachflow.dialects.mindspore._compiling import listeners
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.graphs.nests import leaves
@@ -16,13 +16,13 @@ from teachflow_widgets.boxes import Box, Call, Weight
 Calls = Mapping[int, list[Call]]  # by the id of the Cell
 
 
-def rehearse(cell: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Calls:
+def preview(cell: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Calls:
     calls: Calls = defaultdict(list)
 
     def note(called: Any, inputs: Any, result: Any) -> None:
         calls[id(called)].append(Call(_shapes(inputs), _shapes(result)))
 
-    with listeners.pushed(note), unobserved(), Undo(cell, args, kwargs):
+    with listeners.pushed(note), unobserved(), undone():
         cell(*args, **kwargs)
     return calls
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 from teachflow.core import tensor as core
 from teachflow.core.errors import UnsupportedName, UsageError, WrongTypeError
 from teachflow.core.grouping import within
+from teachflow.core.journal import change
 from teachflow.core.program import current_block, open_blocks
 from teachflow.core.source import OUR_PACKAGES
 from teachflow.core.tape import tapes
@@ -199,7 +200,7 @@ class Cell:
     def set_train(self, mode: bool = True) -> Self:
         """Have dropout and batch norm inside act as in training. A new Cell does not."""
         for _, cell in self.cells_and_names():
-            cell.training = mode
+            change(cell, training=mode)
         return self
 
     def set_grad(self, requires_grad: bool = True) -> Self:
@@ -217,9 +218,9 @@ class Cell:
         return boxes(self, calls)
 
     def _describe_call_(self, /, *inputs: Any, **keywords: Any) -> Any:
-        from teachflow.dialects.mindspore.nn._boxes import rehearse
+        from teachflow.dialects.mindspore.nn._boxes import preview
 
-        return self._describe_(rehearse(self, inputs, keywords))
+        return self._describe_(preview(self, inputs, keywords))
 
     def extend_repr(self) -> str:
         """The settings that printing it shows."""

@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 from teachflow.core.autodiff import backward, nodes_before, seed_gradient
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text, suggestion
 from teachflow.core.history import tracking
+from teachflow.core.journal import change
 from teachflow.core.tensor import Tensor, to_array
 from teachflow.dialects.paddle._results import Result
 from teachflow.dialects.paddle.fluid._scope import Cell
@@ -91,7 +92,7 @@ class EagerVariable(Variable):
         for cell, gradient in gradients.items():
             if cell.trainable and cell.gradient_is_fresh:
                 note_quirk("In Fluid a second backward() replaces the gradients, and does not add.")
-            cell.gradient, cell.gradient_is_fresh = gradient, True
+            change(cell, gradient=gradient, gradient_is_fresh=True)
         for tensor, owner in owners.items():
             owner.is_spent = tensor.history is not None
         for node in nodes:  # let go of the activations now, though the user may keep the loss
@@ -103,9 +104,9 @@ class EagerVariable(Variable):
         return None if self._cell.gradient is None else self._cell.gradient.numpy().view(Result)
 
     def clear_gradient(self) -> None:
-        self._cell.gradient_is_fresh = False
+        change(self._cell, gradient_is_fresh=False)
         if self._cell.gradient is not None:
-            self._cell.gradient = fill(self.shape, 0, self._cell.dtype)
+            change(self._cell, gradient=fill(self.shape, 0, self._cell.dtype))
 
     def __bool__(self) -> bool:
         return bool(self._cell.value)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import UsageError
+from teachflow.core.journal import change
 from teachflow.core.tensor import Tensor
 
 
@@ -17,8 +18,9 @@ class EagerSchedule:
     last_rate: Tensor | None = None
 
     def rate(self) -> Tensor:
-        self.last_rate = self.formula(Tensor([self.step_num], "float32"))
-        return self.last_rate
+        rate = self.formula(Tensor([self.step_num], "float32"))
+        change(self, last_rate=rate)
+        return rate
 
     def __float__(self) -> float:
         """The rate of the last step, or of the first if none has been taken."""

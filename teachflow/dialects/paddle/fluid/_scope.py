@@ -1,16 +1,15 @@
 """Where does Fluid keep a parameter's value? Not in the Program: in a Scope, under its name."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from copy import copy
 
 from teachflow.core.errors import UsageError, WrongTypeError
-from teachflow.core.journal import about_to_change
+from teachflow.core.journal import change
 from teachflow.core.mode import Stack
 from teachflow.core.session import on_reset
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
-from teachflow.data.undo import shared_state
 from teachflow.dialects.paddle.fluid.lod_tensor import LoDTensor
 from teachflow_kernels.arrays import Array
 
@@ -21,9 +20,6 @@ class ScopeVariable:
 
     def get_tensor(self) -> LoDTensor:
         return self._tensor
-
-    def snapshot(self) -> Callable[[], object]:
-        return partial(setattr, self._tensor, "_array", self._tensor._array)
 
 
 class Scope:
@@ -44,7 +40,6 @@ class Scope:
 
 _outermost = [Scope()]
 _scopes: Stack[Scope] = Stack("scopes")
-shared_state.append(_outermost)
 on_reset.append(lambda: _outermost.__setitem__(0, Scope()))
 
 
@@ -59,6 +54,12 @@ def scope_guard(scope: Scope) -> Iterator[None]:
         raise WrongTypeError(f"Expected a Scope, but got {scope!r:.60}.", "Write fluid.Scope().")
     with _scopes.pushed(scope):
         yield
+
+
+def start_anew(names: Iterable[str]) -> None:
+    """These may be a newer model's from now on, so a playground's Reset must leave them alone."""
+    for found in filter(None, map(global_scope().find_var, names)):
+        change(found._tensor, _contents=copy(found._tensor._contents))
 
 
 class Cell(Variable):
@@ -83,6 +84,4 @@ class ScopedCell(Cell):
         return found._tensor._array
 
     def store(self, array: Array) -> None:
-        holder = global_scope().var(self.name)
-        about_to_change(holder)
-        holder._tensor._array = array
+        global_scope().var(self.name)._tensor._array = array

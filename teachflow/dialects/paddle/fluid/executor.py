@@ -11,7 +11,7 @@ from teachflow.dialects.paddle._results import Result
 from teachflow.dialects.paddle.fluid import lod_tensor
 from teachflow.dialects.paddle.fluid._feeding import fed_arrays, storing
 from teachflow.dialects.paddle.fluid._program import Operator, Program, default_main_program
-from teachflow.dialects.paddle.fluid._scope import Scope, global_scope, scope_guard
+from teachflow.dialects.paddle.fluid._scope import Scope, global_scope, scope_guard, start_anew
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.compiler import CompiledProgram
 from teachflow.dialects.surface import refuse_unless_default
@@ -60,6 +60,8 @@ class Executor:
         targets += [variable._lod.offsets for variable in wanted if variable._lod]
         arrays, lasting = fed_arrays(program, feed)
         chosen = program._prune(items) if use_prune and items else program
+        if not (chosen._core.reads or chosen._core.inputs):  # a startup program
+            start_anew(cell.name for cell, _ in chosen._core.writes if cell.persistent)
         with storing(lasting) if lasting else nullcontext():
             results = core.execute(chosen._core, arrays, targets, self.place)
         offsets = iter(results[len(wanted) :])

@@ -4,12 +4,14 @@ Fluid calls the offsets a LoD, for "level of detail": a second level can group t
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
 from teachflow.core.errors import UsageError
+from teachflow.core.journal import about_to_change, change
 from teachflow.core.tensor import Tensor, to_array
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle._results import Result
@@ -21,16 +23,33 @@ Levels = Sequence[Sequence[int]]
 _C_TYPES = {"float32": "float", "float64": "double", "int32": "int", "int64": "int64_t"}
 
 
+@dataclass
+class _Contents:
+    """Apart from its tensor, so that replacing it makes a journal forget the array."""
+
+    array: Array = None
+
+
 class LoDTensor:
     """An array, and the offsets of the sequences in it, if there are any."""
 
     def __init__(self) -> None:
-        self._array: Array = None
+        self._contents = _Contents()
         self._lod: list[list[int]] = []
 
     def set(self, array: Any, place: Any) -> None:
         """Hold a copy of the array. It moves to a Place when an Executor there needs it."""
         self._array = to_array(array)
+
+    @property
+    def _array(self) -> Array:
+        return self._contents.array
+
+    @_array.setter
+    def _array(self, array: Array) -> None:
+        if self._array is not None:  # an undo goes back to the first value, and no further
+            about_to_change(self._contents, "array")
+        self._contents.array = array
 
     def shape(self) -> list[int]:
         return [] if self._array is None else list(self._array.shape)
@@ -39,7 +58,7 @@ class LoDTensor:
         return [list(level) for level in self._lod]
 
     def set_lod(self, lod: Levels) -> None:
-        self._lod = [[int(offset) for offset in level] for level in lod]
+        change(self, _lod=[[int(offset) for offset in level] for level in lod])
 
     def recursive_sequence_lengths(self) -> list[list[int]]:
         return [[end - start for start, end in pairwise(level)] for level in self._lod]

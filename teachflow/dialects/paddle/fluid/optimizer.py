@@ -1,15 +1,14 @@
 """What does `minimize` append? The backward pass, clipping, weight decay, and the updates."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
-
-import numpy as np
 
 from teachflow.arguments import non_negative
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
-from teachflow.core.journal import all_or_nothing
+from teachflow.core.journal import all_or_nothing, change
+from teachflow.core.stepping import about_to_step
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.core.variable import Variable as CoreVariable
 from teachflow.dialects.paddle._names import publish
@@ -125,6 +124,7 @@ class Optimizer:
         block = _program.default_main_program().global_block()
         before = len(block._block.nodes)
         with _program.building(), within(phase="update"), tracking(False):
+            about_to_step(self)
             gradients = [gradient._read() for _, gradient in pairs]
             if self._grad_clip and pairs:
                 with one_operator("clip"):
@@ -136,7 +136,7 @@ class Optimizer:
                         gradient = regularizer._apply(gradient, parameter._read())
                 self._rule._step(parameter._cell, gradient, self._rate_for(parameter))
         if self._schedule:
-            self._schedule.step_num += 1
+            change(self._schedule, step_num=self._schedule.step_num + 1)
         return [_program.Operator(step) for step in steps(block._block.nodes[before:])]
 
     def clear_gradients(self) -> None:
@@ -157,21 +157,30 @@ class Optimizer:
         step = saved_step(state_dict) if self._schedule else 0
         restore(self._state, state_dict)
         if self._schedule:
-            self._schedule.step_num = step
+            change(self._schedule, step_num=step)
 
     def current_step_lr(self) -> float:
         return float(self._learning_rate)
 
-    def _rate_dial_(self) -> tuple[float, Callable[[float], None]] | None:
-        """For the playground: the rate and how to change it, if it is a plain number."""
+    @property
+    def _fixed_rate(self) -> float | None:
+        variables = self._rate_variables()
+        return core.rate_in(variables[-1]) if variables else self._plain_rate()
 
-        def turn(rate: float) -> None:
+    @_fixed_rate.setter
+    def _fixed_rate(self, rate: float) -> None:
+        if self._plain_rate() is not None:
             self._learning_rate = rate
-            for variable in self._rates.values():
-                variable._cell.store(np.full(1, rate, variable._cell.dtype))
+        for variable in self._rate_variables():
+            core.set_rate_in(variable, rate)
 
+    def _plain_rate(self) -> float | None:
         is_plain = not isinstance(self._learning_rate, Variable | EagerSchedule)
-        return (self._learning_rate, turn) if is_plain and _program.in_dygraph_mode() else None
+        return float(self._learning_rate) if is_plain else None
+
+    def _rate_variables(self) -> list[CoreVariable]:
+        given = [self._learning_rate] if isinstance(self._learning_rate, Variable) else []
+        return [variable._cell for variable in given or self._rates.values()]
 
     def _rate_for(self, parameter: Any) -> Tensor:
         variable, program = self._learning_rate, _program.default_main_program()

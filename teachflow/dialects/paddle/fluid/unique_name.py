@@ -39,5 +39,9 @@ def guard(new_generator: UniqueNameGenerator | str | None = None) -> Iterator[No
         yield
 
 
-on_reset.append(lambda: _guards.innermost(_outermost).ids.clear())
+def counts() -> Counter[str]:
+    return _guards.innermost(_outermost).ids
+
+
+on_reset.append(lambda: counts().clear())
 publish(globals())

@@ -3,6 +3,7 @@
 from typing import Any
 
 from teachflow.core.errors import DeviceError, UsageError, suggestion
+from teachflow.core.journal import about_to_change
 from teachflow.core.place import CPUPlace, CUDAPlace, Place
 from teachflow.core.session import last_seed, on_reset, on_seed
 from teachflow_kernels.creation import Stream
@@ -20,6 +21,7 @@ class _Flags:
         self.follow(last_seed())
 
     def follow(self, seed: int | None) -> None:
+        about_to_change(self.stream, "state")
         self.stream.restart(1 if seed is None else seed)  # unseeded, v2 still repeats itself
 
 
@@ -44,4 +46,5 @@ def init(*, use_gpu: bool = False, gpu_id: int = 0, seed: int | None = None, **h
         error.fix = error.fix.replace("CPUPlace()", "use_gpu=False")
         raise
     if seed is not None:
+        about_to_change(flags.stream, "state")
         flags.stream.restart(seed or None)

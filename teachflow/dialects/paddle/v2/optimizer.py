@@ -7,6 +7,7 @@ from typing import Any
 from teachflow import ops
 from teachflow.arguments import non_negative
 from teachflow.core.errors import UsageError
+from teachflow.core.journal import about_to_change
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
 from teachflow.dialects.paddle._names import publish
@@ -75,9 +76,19 @@ class Optimizer:
         for name in ("beta1", "beta2", "rho"):
             non_negative(name, getattr(self, name, 0), below=1)
 
-    def _rate_dial_(self) -> tuple[float, Callable[[float], None]]:
-        """For the playground: the rate, and how to change it."""
-        return self.learning_rate, lambda rate: setattr(self, "learning_rate", rate)
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in vars(self):  # a training loop may lower `learning_rate` as it goes
+            about_to_change(self, name)
+        super().__setattr__(name, value)
+
+    @property
+    def _fixed_rate(self) -> float | None:
+        decays = self.learning_rate_decay_a and self.learning_rate_decay_b
+        return None if decays else self.learning_rate
+
+    @_fixed_rate.setter
+    def _fixed_rate(self, rate: float) -> None:
+        self.learning_rate = rate
 
     def _rate_after(self, samples: int) -> float:
         slowing = (1 + self.learning_rate_decay_a * samples) ** self.learning_rate_decay_b

@@ -10,7 +10,9 @@ import numpy as np
 from teachflow.arguments import whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.executor import execute
+from teachflow.core.journal import change
 from teachflow.core.program import Program
+from teachflow.core.stepping import about_to_step
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
 from teachflow.dialects.paddle._names import missing_attribute, publish
@@ -81,7 +83,7 @@ class SGD:
         tell, feeder = event_handler or (lambda event: None), Feeder(self._network, feeding)
         passes, samples = whole_number("num_passes", num_passes), 0
         average = self._optimizer.model_average
-        self._averages = Averages(average) if average and average.average_window else None
+        change(self, _averages=Averages(average) if average and average.average_window else None)
         for pass_id in range(passes):
             tell(event.BeginPass(pass_id))
             whole_pass = _Tally()
@@ -90,6 +92,7 @@ class SGD:
                 feed, count = feeder(batch)
                 feed[_training.IS_FIRST] = np.array(samples == 0)
                 samples += count
+                about_to_step(self._optimizer)
                 feed[_training.RATE] = np.array(self._optimizer._rate_after(samples), "float32")
                 before = {variable: variable.load() for variable, _ in self._program.writes}
                 tally = self._run(self._program, feed, count)
@@ -121,7 +124,8 @@ class SGD:
         feed[_training.SAMPLES] = np.array(samples, "float32")
         targets = [self._cost, *self._metrics.values(), *gradients.values()]
         cost, *results = execute(program, feed, targets, self._place)
-        self._parameters._gradients |= dict(zip(gradients, results[len(self._metrics) :]))
+        found = dict(zip(gradients, results[len(self._metrics) :]))
+        change(self._parameters, _gradients=self._parameters._gradients | found)
         tally = _Tally()
         tally.totals[None], tally.counts[None] = float(host_copy(cost)) * samples, samples
         for name, rows in zip(self._metrics, results):

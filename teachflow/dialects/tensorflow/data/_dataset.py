@@ -344,7 +344,7 @@ class Dataset:
         return _made(kind, Recipe(spec, build, self._recipe, *more))
 
     def _traced(self, function: Any, where: str) -> _functions.ElementFunction:
-        return _functions.ElementFunction(function, self.element_spec, where, _window, self._recipe)
+        return _functions.ElementFunction(function, self.element_spec, where, _window)
 
     def _batched(
         self, kind: str, title: str, spec: Any, join: stages.Join, batch_size: Any, drop: bool

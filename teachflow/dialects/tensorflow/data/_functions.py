@@ -1,18 +1,18 @@
 """What becomes of a function that is given to `map`? It is traced once, and the trace is run."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import combinations_with_replacement, compress, islice
 from typing import Any
 
 import numpy as np
 
 from teachflow.core import tensor as core
-from teachflow.core.errors import TeachflowError, WrongTypeError
+from teachflow.core.errors import TeachflowError, UnsupportedName, WrongTypeError
 from teachflow.core.place import CPUPlace, current_place, using
 from teachflow.data import stages
 from teachflow.data.pipeline import Stage, function_name
-from teachflow.data.undo import Undo
 from teachflow.dialects.tensorflow._python_calls import Shapeless
 from teachflow.dialects.tensorflow._seeds import is_seeded, streams_in
 from teachflow.dialects.tensorflow._shapes import TensorSpec
@@ -28,6 +28,8 @@ from teachflow_kernels.arrays import Array, move
 from teachflow_kernels.philox import Philox
 
 Runner = Callable[[Any], Any]  # from an element to an element
+_HIGHEST_RANK, _MOST_TRIES = 6, 100
+_DECLARE = "The shapes here are unknown: declare them with output_signature or set_shape."
 
 
 class Traced:
@@ -78,15 +80,14 @@ class Traced:
 class ElementFunction:
     """A user's function with its trace. It has several if the elements' ranks are not declared."""
 
-    def __init__(
-        self, function: Any, spec: Any, where: str, dataset: Any, before: Recipe | None = None
-    ) -> None:
+    def __init__(self, function: Any, spec: Any, where: str, dataset: Any) -> None:
         _check_callable(function, spec, where)
         self.title = f"{where}({function_name(function)})"
-        self._function, self._given, self._dataset = function, spec, dataset
-        self._traces: dict[Any, Traced] = {}
-        self.is_ranked = all(getattr(part, "shape", True) for part in elements.parts(spec))
-        first = self._first = self._trace_for(None) if self.is_ranked else self._guess(before)
+        self.function, self._given, self._dataset = function, spec, dataset
+        self._traces: dict[tuple[int, ...], Traced] = {}
+        self._unranked = [not getattr(part, "shape", True) for part in elements.parts(spec)]
+        self.is_ranked = not any(self._unranked)
+        first = self._first = self._trace_for(()) if self.is_ranked else self._any_trace()
         self.captures = first.captures
         self.spec = first.spec if self.is_ranked else elements.reshaped(first.spec, lambda _: None)
 
@@ -96,43 +97,45 @@ class ElementFunction:
         runners: dict[Traced, Runner] = {}
 
         def by_rank(element: Any) -> Any:
-            traced = self._trace_for(element)
+            parts = compress(elements.parts(element), self._unranked)
+            traced = self._trace_for(tuple(map(np.ndim, parts)))
             if traced not in runners:
                 runners[traced] = traced.runner(captured)
             return runners[traced](element)
 
         return by_rank
 
-    def _guess(self, before: Recipe | None) -> Traced:
-        """A graph must know how many axes it has. Try none, and else peek at the first element."""
-        try:
-            return self._trace_for(None)
-        except TeachflowError:
-            if before is None or before.needs:
+    def _any_trace(self) -> Traced:
+        """One that tells the results' dtypes. To read an element would run the user's generator."""
+        errors = []
+        for ranks in islice(_likely_ranks(sum(self._unranked)), _MOST_TRIES):
+            try:
+                return self._trace_for(ranks)
+            except (WrongTypeError, UnsupportedName):  # which no other rank would mend
                 raise
-            undo = Undo(before.stage)
-            with undo:
-                first = None if undo.irreversible else next(iter(before.stage), None)
-            if first is None:
-                raise
-        return self._trace_for(first)
+            except TeachflowError as error:
+                errors.append(error)
+        errors[0].fix = f"{errors[0].fix} {_DECLARE}".strip()
+        raise errors[0]
 
-    def _trace_for(self, example: Any) -> Traced:
-        def ranked(spec: Any, part: Any) -> Any:
-            is_known = getattr(spec, "shape", True)
-            return spec if is_known else TensorSpec([None] * getattr(part, "ndim", 0), spec.dtype)
-
-        spec = elements.each_part(ranked, self._given, self._given if example is None else example)
-        key = repr(spec)
-        if key not in self._traces:
-            self._traces[key] = Traced(self._function, spec, self._dataset)
-        return self._traces[key]
+    def _trace_for(self, ranks: tuple[int, ...]) -> Traced:
+        """`ranks` has one for each part whose own is not declared."""
+        if ranks not in self._traces:
+            remaining = iter(ranks)
+            parts = (
+                TensorSpec([None] * next(remaining), part.dtype) if unranked else part
+                for part, unranked in zip(elements.parts(self._given), self._unranked)
+            )
+            spec = elements.with_parts(self._given, parts)
+            self._traces[ranks] = Traced(self.function, spec, self._dataset)
+        return self._traces[ranks]
 
 
 class _RunsATrace(stages.Map):
     def __init__(self, traced: ElementFunction, before: Stage, *captured: Array) -> None:
         super().__init__(before, traced.runner(captured))
         self.title, self.traced, self.captured = traced.title, traced, captured
+        self.user_code = traced.function
 
     def for_this_pass(self) -> Runner:
         return self.traced.runner(self.captured)
@@ -155,6 +158,15 @@ def for_the_user(dataset: Callable[[Recipe], Any], spec: Any, tensor: Any) -> An
     if isinstance(spec, elements.DatasetSpec):
         return dataset(Recipe(spec.element_spec, lambda held: held.thing, unwrap(tensor)))
     return tensor if isinstance(spec, TensorSpec) else None
+
+
+def _likely_ranks(count: int) -> Iterator[tuple[int, ...]]:
+    """Ranks for this many tensors: first the same for all, then any, with the fewest axes first."""
+    yield from ((rank,) * count for rank in range(_HIGHEST_RANK + 1))
+    for total in range(1, _HIGHEST_RANK * count):
+        for owners in combinations_with_replacement(range(count), total):
+            if len(set(ranks := tuple(map(owners.count, range(count))))) > 1:
+                yield ranks
 
 
 def _arguments(element: Any) -> tuple[Any, ...]:

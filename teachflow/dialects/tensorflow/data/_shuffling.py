@@ -4,14 +4,11 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
+from teachflow.core.journal import change
 from teachflow.data import stages
 from teachflow.data.pipeline import Pass
 from teachflow.data.shuffling import Shuffle
-from teachflow.data.undo import shared_state
-from teachflow.dialects.tensorflow._seeds import seed_pair
 from teachflow_kernels.philox import Philox
-
-shared_state.append(seed_pair)
 
 
 class Numbers:
@@ -25,7 +22,7 @@ class Numbers:
             return Philox(self.seeds).words()
         block, word = divmod(2 * self.passes, 4)
         first, second = Philox(self.seeds).blocks([block])[0, word : word + 2].tolist()
-        self.passes += 1
+        change(self, passes=self.passes + 1)
         return Philox((first, second)).words()
 
 

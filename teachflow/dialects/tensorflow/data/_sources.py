@@ -89,7 +89,7 @@ def generated(generator: Callable[..., Any], spec: Any, args: Any) -> Recipe:
 
     def build(*arrays: Array) -> Stage:
         start = partial(_checked, partial(generator, *map(to_numpy, arrays)), spec)
-        return Source(f"from_generator({function_name(generator)})", start)
+        return Source(f"from_generator({function_name(generator)})", start).running(generator)
 
     return Recipe(spec, build, *map(unwrap, () if args is None else args))
 

@@ -23,13 +23,14 @@ from teachflow.core.errors import OutOfRangeError, ShapeError, UsageError, Wrong
 from teachflow.core.grouping import operator, within
 from teachflow.core.journal import all_or_nothing
 from teachflow.core.op import Op
+from teachflow.core.stepping import about_to_step
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor, as_type, unwrap, wrap
 from teachflow.dialects.mindspore.common.parameter import Parameter, ParameterTuple
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.surface import note_quirk
 from teachflow.training import restraints
-from teachflow.training.optimizers import update
+from teachflow.training.optimizers import rate_in, set_rate_in, update
 from teachflow_kernels.arrays import array_module
 
 _GROUP_KEYS = ("params", "lr", "weight_decay", "grad_centralization")
@@ -83,7 +84,21 @@ class Optimizer(Cell):
 
     @all_or_nothing
     def __call__(self, /, *inputs: Any, **keywords: Any) -> Any:
+        about_to_step(self)
         return super().__call__(*inputs, **keywords)
+
+    @property
+    def _fixed_rate(self) -> float | None:
+        rates = {id(treatment.rate): treatment.rate for treatment in self._treatments}.values()
+        if not all(isinstance(rate, Parameter) and not rate.shape for rate in rates):
+            return None
+        fixed = {rate_in(rate._variable) for rate in rates}
+        return fixed.pop() if len(fixed) == 1 else None
+
+    @_fixed_rate.setter
+    def _fixed_rate(self, rate: float) -> None:
+        for treatment in self._treatments:
+            set_rate_in(treatment.rate._variable, rate)
 
     def construct(self, gradients: Any) -> bool:
         arrived = self._checked(gradients)

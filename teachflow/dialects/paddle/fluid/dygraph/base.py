@@ -1,5 +1,6 @@
 """How do you turn dygraph mode on? Inside `guard()`, every layer computes at once."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -10,6 +11,7 @@ from teachflow.core.conversions import refuse_copy
 from teachflow.core.errors import UsageError
 from teachflow.core.executor import Executor
 from teachflow.core.history import tracking
+from teachflow.core.journal import name_counters
 from teachflow.core.place import Place, current_place, set_default_place, using
 from teachflow.core.session import on_reset
 from teachflow.core.tensor import Tensor, to_array
@@ -32,6 +34,8 @@ def guard(place: Place | None = None) -> Iterator[None]:
 
 _until_disabled = ExitStack()
 on_reset.append(_until_disabled.close)
+# A Program keeps what was added to it, so there a name that was given out stays taken.
+name_counters.append(lambda: unique_name.counts() if enabled() else Counter())
 
 
 def enable_dygraph(place: Place | None = None) -> None:

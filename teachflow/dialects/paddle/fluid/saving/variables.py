@@ -21,7 +21,7 @@ from teachflow.core.errors import UsageError, WrongTypeError, shape_text, sugges
 from teachflow.core.source import user_source
 from teachflow.dialects.paddle.fluid._builder import checked_variables
 from teachflow.dialects.paddle.fluid._program import Program, default_main_program
-from teachflow.dialects.paddle.fluid._scope import global_scope
+from teachflow.dialects.paddle.fluid._scope import global_scope, start_anew
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.compiler import CompiledProgram
 from teachflow.dialects.paddle.fluid.executor import Executor
@@ -112,6 +112,7 @@ def load_values(folder: Path, variables: Iterable[Variable], filename: str | Non
             values = _read(locate(folder, filename), ordered)
         else:
             values = [_read(_file_of(variable, folder), [variable])[0] for variable in ordered]
+    start_anew(by_name)
     for variable, value in zip(ordered, values):  # only now that every one has passed
         tensor = global_scope().var(variable.name).get_tensor()
         tensor._array = value._array

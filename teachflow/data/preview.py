@@ -1,8 +1,8 @@
-"""How does the view learn where each sample went? It runs the real stages on wrapped elements.
+"""A preview runs a pipeline's real stages on wrapped elements, to learn where each sample goes.
 
 Stages that only move elements never notice the wrapping. The others call their functions through
 the Pass, which here unwraps the arguments and notes what each result was made from. Afterwards
-`undo.py` puts everything back, so the next real pass yields what the rehearsal showed.
+teachflow's random streams, counters and caches are put back. What the user's code did stays done.
 """
 
 from __future__ import annotations
@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import UsageError
-from teachflow.data.pipeline import Pass, Stage
-from teachflow.data.undo import Undo
+from teachflow.core.journal import undone
+from teachflow.data.one_shot import draws_on_one_shot
+from teachflow.data.pipeline import Pass, Stage, previews
 
 MOST_STAGES = 40
 MOST_RESULTS, MOST_SAMPLES, MOST_BYTES, MOST_SECONDS = 40, 70_000, 400_000_000, 10
@@ -33,7 +34,7 @@ class Element:
     piece: int = 0  # which one it is, if several were made from one element
     lane: Lane | None = None  # where it came out
     epoch: int | None = None
-    came: int = 0  # these three are times on the rehearsal's clock
+    came: int = 0  # these three are times on the preview's clock
     last_used: int | None = None
     dropped: int | None = None
 
@@ -48,10 +49,10 @@ class Lane:
 
 
 class _Enough(BaseException):
-    """Ends a rehearsal from deep inside it. No stage mistakes it for an error."""
+    """Ends a preview from deep inside it. No stage mistakes it for an error."""
 
 
-class Rehearsal:
+class Preview:
     """The start of the next pass over a pipeline, or all of it if it is short."""
 
     def __init__(self, last: Stage) -> None:
@@ -60,18 +61,10 @@ class Rehearsal:
         self.error: Exception | None = None
         self.clock = self.samples = self.bytes = 0
         self._stages = 0
+        self._started: set[Stage] = set()
         self._add_lane(last)
-        undo = Undo(*(lane.stage for lane in self.lanes))
-        if undo.irreversible:
-            kind = type(undo.irreversible[0]).__name__
-            self.cut = (
-                f"No sample was read: this pipeline draws on something ({kind}) that can be read "
-                "only once, and showing it would use it up. Make that inside the function, or turn "
-                "it into a list."
-            )
-            return
         self._deadline = time.monotonic() + MOST_SECONDS
-        with undo:
+        with undone(), previews.pushed(self.start):
             try:
                 self._run()
             except _Enough as reason:
@@ -98,6 +91,15 @@ class Rehearsal:
             if number > MOST_RESULTS or (number > 4 and members > ENOUGH_SAMPLES):
                 raise _Enough("The pass goes on after these.")
 
+    def start(self, stage: Stage) -> None:
+        if stage not in self._started and draws_on_one_shot(stage.user_code):
+            raise _Enough(
+                f"{'It stops here' if self.samples else 'No sample was read'}: {stage.title} "
+                "draws on an iterator or a file that can be read only once, and showing it would "
+                "use it up. Make that inside the function, or turn it into a list."
+            )
+        self._started.add(stage)
+
     def tick(self) -> int:
         self.clock += 1
         if self.samples > MOST_SAMPLES:
@@ -110,16 +112,17 @@ class Rehearsal:
 
 
 class _WatchedPass(Pass):
-    def __init__(self, rehearsal: Rehearsal, lane: Lane, epoch: int | None) -> None:
+    def __init__(self, preview: Preview, lane: Lane, epoch: int | None) -> None:
         super().__init__(lane.stage)
-        self.rehearsal, self.lane, self.epoch = rehearsal, lane, epoch
+        self.preview, self.lane, self.epoch = preview, lane, epoch
         self.received: list[Element] = []  # and perhaps not passed on yet
 
     def elements(self) -> Iterator[Element]:
+        self.preview.start(self.stage)
         return self._noting(self.stage.run(self))
 
     def read(self, number: int = 0, epoch: int | None = None) -> Iterator[Any]:
-        before = _WatchedPass(self.rehearsal, self.lane.inputs[number], epoch or self.epoch)
+        before = _WatchedPass(self.preview, self.lane.inputs[number], epoch or self.epoch)
         return self._receiving(before.elements())
 
     def inspecting(self, function: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -134,13 +137,13 @@ class _WatchedPass(Pass):
     def splitting(self, function: Callable[[Any], Iterable[Any]]) -> Callable[[Any], Iterable[Any]]:
         def pieces(element: Element) -> Iterator[Element]:
             for piece, value in enumerate(function(element.value)):
-                self.rehearsal.samples += piece > 0
+                self.preview.samples += piece > 0
                 yield self._made(value, [element], piece)
 
         return pieces
 
     def _made(self, value: Any, made_from: Sequence[Element], piece: int = 0) -> Element:
-        self.rehearsal.bytes += _own_bytes(value)
+        self.preview.bytes += _own_bytes(value)
         return Element(value, made_from, piece=piece)
 
     def _receiving(self, elements: Iterator[Element]) -> Iterator[Element]:
@@ -157,7 +160,7 @@ class _WatchedPass(Pass):
             elif output.lane:  # the stage only moved it
                 output = Element(output.value, [output])
             output.number, output.lane, output.epoch = number, self.lane, self.epoch
-            output.came = self.rehearsal.tick()
+            output.came = self.preview.tick()
             for used in output.made_from:
                 used.last_used = output.came
             self.lane.elements.append(output)
@@ -166,7 +169,7 @@ class _WatchedPass(Pass):
 
     def _fresh(self, value: Any, number: int) -> Element:
         """A sample from a source, or from a cache, which may have been filled before our eyes."""
-        self.rehearsal.samples += 1
+        self.preview.samples += 1
         if self.lane.inputs and number < len(self.lane.inputs[0].elements):
             return Element(value, [self.lane.inputs[0].elements[number]])
         return self._made(value, ())
@@ -174,7 +177,7 @@ class _WatchedPass(Pass):
     def _drop_unused(self) -> None:
         for element in self.received:
             if element.last_used is None:
-                element.dropped = self.rehearsal.tick()
+                element.dropped = self.preview.tick()
         self.received.clear()
 
 
