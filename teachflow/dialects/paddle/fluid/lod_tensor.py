@@ -51,6 +51,9 @@ class LoDTensor:
             about_to_change(self._contents, "array")
         self._contents.array = array
 
+    def __copy__(self) -> "LoDTensor":
+        return holding(self._array, self._lod)
+
     def shape(self) -> list[int]:
         return [] if self._array is None else list(self._array.shape)
 
