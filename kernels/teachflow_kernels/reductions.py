@@ -18,7 +18,8 @@ def mean(x: Array, axis: Axes, keepdims: bool) -> Array:
 
 
 def prod(x: Array, axis: Axes, keepdims: bool) -> Array:
-    return _narrowed(widened(x, _count(x, axis)).prod(axis=axis, keepdims=keepdims), x)
+    wide = x if x.dtype.itemsize == 8 else x.astype("float64")  # even int64 might wrap around
+    return _narrowed(wide.prod(axis=axis, keepdims=keepdims), x)
 
 
 def cumsum(x: Array, axis: int, reverse: bool) -> Array:
@@ -29,7 +30,7 @@ def cumsum(x: Array, axis: int, reverse: bool) -> Array:
 
 
 def _narrowed(wide: Array, like: Array) -> Array:
-    """NumPy combines integers in 64 bits. A result that then does not fit must not wrap around."""
+    """Integers are combined in 64 bits. A result that then does not fit must not wrap around."""
     result = rounded(wide, like)
     if like.dtype.kind != "f" and like.dtype != wide.dtype and (result != wide).any():
         raise OverflowError(f"the result does not fit in {like.dtype}. Cast to int64 first.")

@@ -7,22 +7,26 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.tensor import Tensor
-from teachflow.exporting.graph import Graph, Rule, Value, number, unchanged
-from teachflow_kernels.arrays import Axes
+from teachflow.exporting.graph import (
+    Graph,
+    Rule,
+    Untranslatable,
+    Value,
+    in_float32,
+    number,
+    unchanged,
+)
+from teachflow.exporting.reductions import as_integers, not_empty
 
 _TWINS = {
-    "add": "Add", "subtract": "Sub", "multiply": "Mul", "divide": "Div", "power": "Pow",
+    "add": "Add", "subtract": "Sub", "multiply": "Mul", "divide": "Div",
     "maximum": "Max", "minimum": "Min", "matmul": "MatMul",
     "less": "Less", "less_equal": "LessOrEqual", "greater": "Greater",
     "greater_equal": "GreaterOrEqual", "equal": "Equal",
     "logical_and": "And", "logical_or": "Or", "logical_not": "Not",
-    "negative": "Neg", "sign": "Sign", "abs": "Abs", "floor": "Floor", "ceil": "Ceil",
+    "negative": "Neg", "abs": "Abs", "floor": "Floor", "ceil": "Ceil",
     "round": "Round", "sqrt": "Sqrt", "exp": "Exp", "log": "Log", "sin": "Sin", "cos": "Cos",
-    "tanh": "Tanh", "sigmoid": "Sigmoid", "log_softmax": "LogSoftmax",
-}  # fmt: skip
-_REDUCTIONS = {
-    "sum": "ReduceSum", "mean": "ReduceMean", "prod": "ReduceProd",
-    "max": "ReduceMax", "max_to_each": "ReduceMax", "min": "ReduceMin", "min_to_each": "ReduceMin",
+    "tanh": "Tanh",
 }  # fmt: skip
 
 
@@ -32,6 +36,21 @@ def _twin(kind: str, graph: Graph, *inputs: Tensor, **attrs: Any) -> Value:
 
 def _relu(graph: Graph, x: Tensor) -> Value:
     return graph.add("Relu", x) if x.dtype.kind == "f" else graph.add("Max", x, number(0, x))
+
+
+def _sigmoid(graph: Graph, x: Tensor) -> Value:
+    """onnxruntime's Sigmoid gives 0 below about −18, and the logarithm of that is −infinity."""
+    below = graph.add("Add", graph.add("Exp", graph.add("Neg", x)), number(1, x))
+    return graph.add("Reciprocal", below)
+
+
+def _power(graph: Graph, x: Tensor, y: Tensor) -> Value:
+    if x.dtype.kind == "f":
+        return graph.add("Pow", x, y)
+    y = graph.failing_if(graph.add("Less", y, number(0, y)), y, "has a negative exponent")
+    result = graph.add("Pow", graph.cast(x, "float64"), graph.cast(y, "float64"))
+    largest = graph.add("Max", graph.add("Abs", result), graph.add("Abs", graph.cast(y, "float64")))
+    return as_integers(graph, result, largest, x.dtype)
 
 
 def _erf(graph: Graph, x: Tensor) -> Value:
@@ -62,39 +81,46 @@ def _where(graph: Graph, condition: Tensor, x: Tensor, y: Tensor) -> Value:
     return graph.add("Or", graph.add("And", condition, x), otherwise)
 
 
-def _remainder(graph: Graph, x: Tensor, y: Tensor) -> Value:
-    if x.dtype.kind != "f":
-        return graph.add("Mod", x, y)
-    rest = graph.add("Mod", x, y, fmod=1)  # it has the sign of x, and ours that of y
+def _divide_integers(graph: Graph, x: Tensor, y: Tensor) -> tuple[Value, Value]:
+    """Dividing by 0, or the least integer by −1, can kill the process that runs the file."""
+    if graph.is_fixed(y) and not graph.value_of(y).all():
+        raise Untranslatable("with an integer divisor of 0", "Divide by something else.")
+    y = graph.failing_if(graph.add("Equal", y, number(0, y)), y, "divides by zero")
+    if x.dtype.kind == "u":
+        return graph.add("Div", x, y), graph.add("Mod", x, y)
+    a, b, zero = graph.cast(x, "int64"), graph.cast(y, "int64"), np.int64(0)
+    flip = graph.add("Where", graph.add("Equal", b, np.int64(-1)), b, np.int64(1))
+    a, b = graph.add("Mul", a, flip), graph.add("Mul", b, flip)
+    rest = graph.add("Mod", a, b)
+    is_negative = graph.add("Xor", graph.add("Less", a, zero), graph.add("Less", b, zero))
+    rounded_up = graph.add("And", is_negative, graph.cast(rest, bool))  # Div rounds towards 0
+    times = graph.add("Sub", graph.add("Div", a, b), graph.cast(rounded_up, "int64"))
+    return graph.cast(times, x.dtype), graph.cast(rest, x.dtype)
+
+
+def _divide_floats(graph: Graph, x: Tensor, y: Tensor) -> tuple[Value, Value]:
+    rest, zero = graph.add("Mod", x, y, fmod=1), number(0, x)  # with the sign of x; ours has y's
     signs = graph.add("Mul", graph.add("Sign", rest), graph.add("Sign", y))
-    return graph.add(
-        "Where", graph.add("Less", signs, number(0, x)), graph.add("Add", rest, y), rest
+    differs = graph.add("Less", signs, zero)
+    towards_zero = graph.add("Round", graph.add("Div", graph.add("Sub", x, rest), y))
+    times = graph.add("Sub", towards_zero, graph.cast(differs, x.dtype))
+    return (
+        graph.add("Where", graph.add("Equal", y, zero), graph.add("Div", x, y), times),
+        graph.add("Where", differs, graph.add("Add", rest, y), rest),
     )
 
 
-def _floor_divide(graph: Graph, x: Tensor, y: Tensor) -> Value:
-    times = graph.add("Div", graph.add("Sub", x, _remainder(graph, x, y)), y)
-    return graph.add("Round", times) if x.dtype.kind == "f" else times
+def _divmod(graph: Graph, x: Tensor, y: Tensor) -> tuple[Value, Value]:
+    return (_divide_floats if x.dtype.kind == "f" else _divide_integers)(graph, x, y)
 
 
-def _reduce(kind: str, graph: Graph, x: Tensor, axis: Axes, keepdims: bool) -> Value:
-    axes = range(x.ndim) if axis is None else [int(a) % x.ndim for a in np.atleast_1d(axis)]
-    if not axes:  # to ONNX, no axes mean all of them
-        return x
-    if x.dtype.kind != "b":
-        return graph.add(kind, x, axes, keepdims=int(keepdims))
-    return graph.cast(graph.add(kind, graph.cast(x, "int32"), axes, keepdims=int(keepdims)), bool)
-
-
-def _position(kind: str, graph: Graph, x: Tensor, axis: int | None, keepdims: bool) -> Value:
-    if axis is not None:
-        return graph.add(kind, x, axis=axis, keepdims=int(keepdims))
-    position = graph.add(kind, graph.add("Reshape", x, [-1]), axis=0)
-    return graph.add("Reshape", position, [1] * x.ndim if keepdims else [])
-
-
-def _cumsum(graph: Graph, x: Tensor, axis: int, reverse: bool) -> Value:
-    return graph.add("CumSum", x, np.array(axis, "int64"), reverse=int(reverse))
+def _log_softmax(graph: Graph, x: Tensor, axis: int) -> Value:
+    if x.dtype != np.float64:
+        return graph.add("LogSoftmax", x, axis=axis)
+    # In float64, onnxruntime's would give −infinity, and not NaN, beside an infinite score.
+    shifted = graph.add("Sub", x, graph.add("ReduceMax", x, [axis % x.ndim]))
+    total = graph.add("ReduceSum", graph.add("Exp", shifted), [axis % x.ndim])
+    return graph.add("Sub", shifted, graph.add("Log", total))
 
 
 def _softmax(graph: Graph, x: Tensor, axis: int, max_gap: float | None) -> Value:
@@ -105,12 +131,17 @@ def _softmax(graph: Graph, x: Tensor, axis: int, max_gap: float | None) -> Value
 
 
 def _einsum(graph: Graph, *operands: Tensor, inputs: tuple[str, ...], output: str) -> Value:
-    return graph.add("Einsum", *operands, equation=f"{','.join(inputs)}->{output}")
+    full = [not_empty(graph, x, range(x.ndim)) for x in operands]  # or onnxruntime's process dies
+    combine = partial(graph.add, "Einsum", equation=f"{','.join(inputs)}->{output}")
+    if full[0].dtype.kind not in "iu":
+        return combine(*full)
+    wide = [graph.cast(x, "float64") for x in full]
+    largest = combine(*(graph.add("Abs", x) for x in wide))
+    return as_integers(graph, combine(*wide), largest, full[0].dtype)
 
 
 RULES: dict[str, Rule] = {
     **{name: partial(_twin, kind) for name, kind in _TWINS.items()},
-    **{name: partial(_reduce, kind) for name, kind in _REDUCTIONS.items()},
     **dict.fromkeys(["identity", "copy", "stop_gradient"], unchanged),
     "with_gradient": lambda graph, *xs, count, gradient: list(xs[:count]),
     "cast": lambda graph, x, dtype: graph.cast(x, dtype),
@@ -118,13 +149,14 @@ RULES: dict[str, Rule] = {
     "not_equal": lambda graph, x, y: graph.add("Not", graph.add("Equal", x, y)),
     "relu": _relu,
     "erf": _erf,
-    "fast_tanh": _fast_tanh,
+    "sign": in_float32(partial(_twin, "Sign")),
+    "sigmoid": _sigmoid,
+    "power": _power,
+    "fast_tanh": in_float32(_fast_tanh),
     "where": _where,
-    "remainder": _remainder,
-    "floor_divide": _floor_divide,
-    "argmax": partial(_position, "ArgMax"),
-    "argmin": partial(_position, "ArgMin"),
-    "cumsum": _cumsum,
+    "floor_divide": in_float32(lambda graph, x, y: _divmod(graph, x, y)[0]),
+    "remainder": in_float32(lambda graph, x, y: _divmod(graph, x, y)[1]),
+    "log_softmax": _log_softmax,
     "softmax": _softmax,
     "einsum": _einsum,
 }

@@ -2,17 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from teachflow.core.errors import Shape
 from teachflow.core.program import Node
-from teachflow.core.tensor import Tensor
+from teachflow.core.tensor import Spec, Tensor
 from teachflow_kernels.arrays import host_copy
 
 # A tensor of ours, the name of a value that a rule has added, an array, or a list of sizes or axes.
-Value = Tensor | str | np.ndarray[Any, Any] | Sequence[int]
+Value = Tensor | str | np.ndarray[Any, Any] | np.generic | Sequence[int]
 Rule = Callable[..., Value | list[Value] | list[str]]
+Checked = TypeVar("Checked", Tensor, str)
 
 
 class Untranslatable(Exception):
@@ -25,6 +27,7 @@ class Operation(NamedTuple):
     outputs: list[str]
     attrs: dict[str, Any]
     origin: Node | None
+    note: str = ""  # added to its name, which a runtime's errors quote
 
 
 class Graph:
@@ -64,6 +67,24 @@ class Graph:
             return self._name(x)
         return self.add("Cast", x, to=np.dtype(dtype))
 
+    def tensor(self, value: Value, shape: Shape, dtype: Any) -> Tensor:
+        """A value with its shape and dtype, so that another rule can take it."""
+        tensor = Tensor.symbolic(Spec(shape, np.dtype(dtype)), "")
+        self._names[tensor] = self._name(value)
+        return tensor
+
+    def failing_if(self, wrong: Value, x: Checked, why: str) -> Checked:
+        """`x`, in a run that fails if any of `wrong` is true, where teachflow would refuse.
+
+        ONNX cannot raise an error, but it can look past the end of a list.
+        """
+        count = self.add("ReduceSum", self.cast(wrong, "int64"), keepdims=0)
+        zero = self.add("Gather", [0], count)
+        note = f": {self._node and self._node.op.name} {why}"
+        self.operations[-1] = self.operations[-1]._replace(note=note)
+        same = self.add("Reshape", x, self.add("Add", self.add("Shape", x), zero), allowzero=1)
+        return self.tensor(same, *x.spec) if isinstance(x, Tensor) else same
+
     def constant(self, array: Any, stem: str = "") -> str:
         """Store an array in the file: only once, however often a loop was unrolled around it."""
         array = np.asarray(array)
@@ -100,7 +121,7 @@ class Graph:
         if isinstance(value, str):
             return value
         if not isinstance(value, Tensor):
-            is_array = isinstance(value, np.ndarray)
+            is_array = isinstance(value, np.ndarray | np.generic)
             return self.constant(value if is_array else np.array(value, "int64"))
         if value not in self._names:
             stem = "" if value.role == "literal" else value.name
@@ -119,6 +140,19 @@ class Graph:
 def number(value: float, like: Tensor) -> Any:
     """ONNX promotes no dtypes either, so a number must have that of the tensor beside it."""
     return np.array(value, like.dtype)
+
+
+def in_float32(rule: Rule) -> Rule:
+    """The rule, with float32 for the steps in between if its inputs are float16."""
+
+    def translate(graph: Graph, *inputs: Tensor, **attrs: Any) -> Any:
+        if inputs[0].dtype != np.float16:
+            return rule(graph, *inputs, **attrs)
+        wide = [graph.tensor(graph.cast(x, "float32"), x.shape, "float32") for x in inputs]
+        result: Any = rule(graph, *wide, **attrs)
+        return graph.cast(result, "float16")
+
+    return translate
 
 
 def unchanged(graph: Graph, x: Tensor) -> Value:

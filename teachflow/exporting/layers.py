@@ -1,12 +1,14 @@
 """What does ONNX call convolution, pooling, normalization and quantization?"""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from teachflow.core.errors import Shape
 from teachflow.core.tensor import Tensor
-from teachflow.exporting.graph import Graph, Rule, Untranslatable, Value
+from teachflow.exporting.graph import Graph, Rule, Untranslatable, Value, in_float32, number
+from teachflow.exporting.reductions import nan_flags
 from teachflow.exporting.shapes import filled_like
 from teachflow_kernels.convolution import transposed_length
 from teachflow_kernels.quantization import levels
@@ -67,9 +69,12 @@ def _pool(x: Tensor, size: Pair, **sliding: Any) -> dict[str, Any]:
 
 
 def _max_pool2d(graph: Graph, x: Tensor, size: Pair | None, **sliding: Any) -> Value:
-    if size is None:
-        return graph.add("GlobalMaxPool", x)
-    return graph.add("MaxPool", x, **_pool(x, size, **sliding))
+    """ONNX's pools pass over a NaN, and start from the least finite number."""
+    kind, window = ("GlobalMaxPool", {}) if size is None else ("MaxPool", _pool(x, size, **sliding))
+    largest, has_nan = (graph.add(kind, values, **window) for values in (x, nan_flags(graph, x)))
+    is_least = graph.add("Equal", largest, np.finfo(x.dtype).min)
+    largest = graph.add("Where", is_least, number(-math.inf, x), largest)
+    return graph.add("Where", graph.cast(has_nan, bool), number(math.nan, x), largest)
 
 
 def _average_pool2d(
@@ -135,10 +140,10 @@ def _fake_quantize(
         return graph.add(
             "DequantizeLinear", graph.constant(whole, f"{x.name}.levels"), *grid, **along
         )
-    inside: Value = x
+    inside: Value = graph.failing_if(graph.add("IsNaN", x), x, "has no level for NaN")
     if (first, last) != (0, 255):  # QuantizeLinear clips only to what a byte holds
         low, high = (np.asarray((level - zeros) * steps) for level in (first, last))
-        inside = graph.add("Min", graph.add("Max", x, low), high)
+        inside = graph.add("Min", graph.add("Max", inside, low), high)
     rounded = graph.add("QuantizeLinear", inside, *grid, **along)
     return graph.add("DequantizeLinear", rounded, *grid, **along)
 
@@ -146,7 +151,7 @@ def _fake_quantize(
 RULES: dict[str, Rule] = {
     "conv2d": _conv2d,
     "conv2d_transpose": _conv2d_transpose,
-    "max_pool2d": _max_pool2d,
+    "max_pool2d": in_float32(_max_pool2d),
     "average_pool2d": _average_pool2d,
     "batch_statistics": _batch_statistics,
     "batch_norm": _batch_norm,

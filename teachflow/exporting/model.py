@@ -20,14 +20,14 @@ from teachflow.core.program import Node, Program
 from teachflow.core.pruning import needed_for
 from teachflow.core.tensor import OPS, Tensor
 from teachflow.core.variable import Variable
-from teachflow.exporting import arithmetic, layers, shapes
+from teachflow.exporting import arithmetic, layers, reductions, shapes
 from teachflow.exporting.graph import Graph, Untranslatable
 from teachflow.extras import import_extra
 from teachflow.files.reading import AnyPath, to_path
 from teachflow.files.writing import write_file
 from teachflow.graphs.trace import Trace
 
-RULES = arithmetic.RULES | shapes.RULES | layers.RULES
+RULES = arithmetic.RULES | reductions.RULES | shapes.RULES | layers.RULES
 OPSET = 18  # the edition of ONNX's operators that the rules are written for
 LARGEST_FILE = 2**31 - 2**24  # protobuf's limit, less some room for the nodes
 _LEAVE_OUT = "Export the values before it, and do that step outside the file."
@@ -132,9 +132,9 @@ def _model(graph: Graph, inputs: Sequence[Tensor], outputs: Mapping[str, Tensor]
         return [name if size is None else size for name, size in zip(names, x.shape)]
 
     nodes = []
-    for number, (kind, reads, makes, attrs, _) in enumerate(graph.operations):
+    for number, (kind, reads, makes, attrs, _, note) in enumerate(graph.operations):
         settings = {key: code_of(v) if isinstance(v, np.dtype) else v for key, v in attrs.items()}
-        nodes.append(make.make_node(kind, reads, makes, f"{kind}@{number}", **settings))
+        nodes.append(make.make_node(kind, reads, makes, f"{kind}@{number}{note}", **settings))
     body = make.make_graph(
         nodes,
         "teachflow",

@@ -9,7 +9,7 @@ import numpy as np
 
 from teachflow.core.errors import Shape
 from teachflow.core.tensor import Tensor
-from teachflow.exporting.graph import Graph, Rule, Untranslatable, Value, number
+from teachflow.exporting.graph import Graph, Rule, Untranslatable, Value, in_float32, number
 from teachflow_kernels.arrays import Axes
 
 _FAR = 2**62  # a slice's bound that lies past the end of any axis
@@ -22,6 +22,8 @@ def _listed(axes: Any) -> list[int]:
 def _reshape(graph: Graph, x: Tensor, shape: Shape) -> Value:
     if None not in shape:
         return graph.add("Reshape", x, _listed(shape), allowzero=int(0 in shape))
+    if 0 in shape:
+        raise Untranslatable("with both None and 0 in its shape", "Give every size.")
     return graph.add("Reshape", x, [size or 0 for size in shape])  # in ONNX, 0 keeps a size
 
 
@@ -39,6 +41,9 @@ def _transpose(graph: Graph, x: Tensor, axes: tuple[int, ...]) -> Value:
 
 def _split(graph: Graph, x: Tensor, sizes: int | tuple[int, ...], axis: int) -> list[str]:
     if isinstance(sizes, int):
+        if x.shape[axis] is None:  # ONNX would make the last part shorter
+            size = graph.add("Gather", graph.add("Shape", x), [axis])
+            x = graph.failing_if(graph.add("Mod", size, [sizes]), x, "leaves a remainder")
         return graph.add_many(sizes, "Split", x, axis=axis, num_outputs=sizes)
     return graph.add_many(len(sizes), "Split", x, sizes, axis=axis)
 
@@ -51,37 +56,58 @@ def _index(graph: Graph, x: Tensor, key: Any) -> Value:
     items[gap : gap + 1] = [slice(None)] * skipped
     old = [item for item in items if item is not None]
     new = [item for item in items if item is None or isinstance(item, slice)]
-    cuts = [(*_bounds(item, x.shape[axis]), axis) for axis, item in enumerate(old)]
-    starts, stops, steps, axes = np.array(cuts, "int64").reshape(-1, 4).T
-    cut = graph.add("Slice", x, starts, stops, axes, steps) if cuts else x
+    cut: Value = x
+    for axis, item in enumerate(old):
+        if item != slice(None):
+            start, stop, step = _bounds(graph, x, axis, item)
+            cut = graph.add("Slice", cut, [start], stop, [axis], [step])
     kept = _squeeze(graph, cut, [i for i, item in enumerate(old) if not isinstance(item, slice)])
     return _expand_dims(graph, kept, [i for i, item in enumerate(new) if item is None])
 
 
-def _bounds(item: int | slice, size: int | None) -> tuple[int, int, int]:
+def _bounds(graph: Graph, x: Tensor, axis: int, item: int | slice) -> tuple[int, Value, int]:
     if not isinstance(item, slice):
-        return item, item + 1 or _FAR, 1
-    if size is not None and not range(size)[item]:  # ONNX would pull a start back into range
-        return 0, 0, 1
-    step = item.step or 1
+        return item, [item + 1 or _FAR], 1
+    step = 1 if item.step is None else item.step
     start, stop = (0, _FAR) if step > 0 else (-1, -_FAR)
-    return (
-        start if item.start is None else item.start,
-        stop if item.stop is None else item.stop,
-        step,
+    start, stop, step = (
+        default if bound is None else max(-_FAR, min(bound, _FAR))
+        for default, bound in zip((start, stop, step), (item.start, item.stop, item.step))
     )
+    if step > 0:
+        return start, [stop], step
+    # Going backwards from before the first element gives nothing, but ONNX would start at it.
+    size = graph.add("Shape", x, start=axis, end=axis + 1)
+    is_before = graph.add("Less", size, [-start])
+    return start, graph.add("Where", is_before, [0], graph.add("Min", size, [stop])), step
 
 
-def _one_hot(graph: Graph, labels: Tensor, depth: int, dtype: Any, **checks: Any) -> Value:
-    column = graph.add("Unsqueeze", graph.cast(labels, "int64"), [-1])
-    return graph.cast(graph.add("Equal", column, range(depth)), dtype)
+def _indices(graph: Graph, indices: Tensor) -> Value:
+    """ONNX would count a negative one from the end."""
+    wide = graph.cast(indices, "int64")
+    return graph.failing_if(graph.add("Less", wide, np.int64(0)), wide, "has an index below 0")
 
 
-def _top_positions(graph: Graph, x: Tensor, k: int | None) -> Value:
-    if k is None:
-        raise Untranslatable("along an axis of open size", "Declare the size of the last axis.")
-    wide = x if x.dtype.kind == "f" else graph.cast(x, "int64")
-    return graph.add_many(2, "TopK", wide, [k])[1]
+def _one_hot(
+    graph: Graph, labels: Tensor, depth: int, dtype: Any, allow_out_of_range: bool
+) -> Value:
+    classes = graph.constant(np.arange(depth, dtype="int64"))
+    known: Value = graph.cast(labels, "int64")
+    if not allow_out_of_range:
+        known = graph.add("Gather", classes, _indices(graph, labels))
+    return graph.cast(graph.add("Equal", graph.add("Unsqueeze", known, [-1]), classes), dtype)
+
+
+def _arange(graph: Graph, start: Tensor, limit: Tensor, step: Tensor, length: int | None) -> Value:
+    """ONNX's Range adds the step again and again, so its rounding errors pile up."""
+    count: Value = np.int64(length or 0)
+    if length is None:
+        step = graph.failing_if(graph.add("Equal", step, number(0, step)), step, "has a step of 0")
+        first, last, stride = (graph.cast(x, "float64") for x in (start, limit, step))
+        steps = graph.add("Div", graph.add("Sub", last, first), stride)
+        count = graph.cast(graph.add("Ceil", steps), "int64")
+    numbers = graph.cast(graph.add("Range", np.int64(0), count, np.int64(1)), start.dtype)
+    return graph.add("Add", start, graph.add("Mul", numbers, step))
 
 
 def _fill(graph: Graph, shape: Value, value: float, dtype: Any, **unused: Any) -> Value:
@@ -115,17 +141,16 @@ RULES: dict[str, Rule] = {
     "concat": lambda graph, *parts, axis: graph.add("Concat", *parts, axis=axis),
     "split": _split,
     "index": _index,
-    "take": lambda graph, table, rows: graph.add("Gather", table, graph.cast(rows, "int64")),
-    "take_nd": lambda graph, x, places: graph.add("GatherND", x, graph.cast(places, "int64")),
+    "take": lambda graph, table, rows: graph.add("Gather", table, _indices(graph, rows)),
+    "take_nd": lambda graph, x, places: graph.add("GatherND", x, _indices(graph, places)),
     "pick": lambda graph, x, positions: graph.add("GatherElements", x, positions, axis=-1),
     "one_hot": _one_hot,
-    "top_positions": _top_positions,
     "shape_of": lambda graph, x: graph.add("Shape", x),
     "fill": _fill,
     "dynamic_fill": lambda graph, sizes, **what: _fill(graph, graph.cast(sizes, "int64"), **what),
     "fill_along": _fill_along,
     "zeros_like": lambda graph, x: filled_like(graph, x, 0),
     "ones_like": lambda graph, x: filled_like(graph, x, 1),
-    "arange": lambda graph, *bounds, length: graph.add("Range", *bounds),
+    "arange": in_float32(_arange),
     "spread": _spread,
 }
