@@ -4,7 +4,7 @@ Sequences lie end to end in one (tokens, ...) tensor. An op on them also takes t
 whole numbers such as [2, 3, 1], or the tensor of Offsets, (0, 2, 5, 6), that a dialect carries.
 """
 
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 from teachflow.core.autodiff import flat
@@ -12,8 +12,8 @@ from teachflow.core.errors import ShapeError, UsageError, shape_text
 from teachflow.core.literals import as_tensor
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
-from teachflow.ops.shapes import Shaped, require
-from teachflow_kernels.arrays import Array, Offsets, host_copy
+from teachflow.ops.shapes import INT64, Shaped, require
+from teachflow_kernels.arrays import Array, Offsets, array_module, host_copy
 
 _OFFSETS = Spec(Offsets.shape, Offsets.dtype)
 
@@ -67,6 +67,21 @@ def _from_lengths(lengths: Array) -> Offsets:
     return Offsets([(0, *accumulate(sizes))])
 
 
+def _joined(*parts: Offsets) -> Offsets:
+    if len({len(part) for part in parts}) > 1:  # not all were fed sequences
+        return Offsets()
+    levels = ([b - a for starts in level for a, b in pairwise(starts)] for level in zip(*parts))
+    return Offsets((0, *accumulate(lengths)) for lengths in levels)
+
+
+def _lengths(offsets: Offsets, x: Array) -> Array:
+    """Each row of a plain batch counts as a sequence."""
+    starts = offsets[-1] if offsets else range(len(x) + 1)
+    return array_module(x).asarray([b - a for a, b in pairwise(starts)], dtype=INT64)
+
+
+joined_offsets = Op("joined_offsets", _joined, lambda *parts: _OFFSETS, flat)
+sequence_lengths = Op("sequence_lengths", _lengths, lambda offsets, x: Spec((None,), INT64), flat)
 _offsets = Op("offsets", _checked, _offsets_shape, flat, "{0}", shapes_from=1)
 outer_offsets = Op(
     "outer_offsets", lambda offsets: Offsets(offsets[:-1]), _offsets_shape, flat, "{0}[:-1]"

@@ -103,7 +103,15 @@ def test_an_unchecked_input_may_be_fed_with_more_axes():
 
 def test_a_variable_as_a_truth_value_is_pointed_out():
     with pytest.warns(UserWarning, match="always true"):
-        assert weight() < 0
+        assert weight()
+
+
+@pytest.mark.parametrize(
+    "decide", [lambda c: 1 if c else 2, lambda c: c and 1, lambda c: c or 1, lambda c: not c]
+)
+def test_python_cannot_decide_on_a_comparison(decide):
+    with pytest.raises(TeachflowError, match=r"layers\.cond"):
+        decide(weight() < 0)
 
 
 def test_pythons_while_on_a_variable_is_refused():

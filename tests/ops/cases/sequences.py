@@ -6,7 +6,7 @@ from teachflow import ops
 from tests.support.cases import Case, floats
 
 # Two levels of offsets come only from a dialect: tests/dialects/fluid/test_sequences.py.
-TESTED_ELSEWHERE = ["outer_offsets"]
+TESTED_ELSEWHERE = ["joined_offsets", "outer_offsets", "sequence_lengths"]
 
 LENGTHS = np.array([2, 0, 4, 1, 2, 0])
 POOLS = {

@@ -9,7 +9,7 @@
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -23,7 +23,6 @@ from teachflow.core.errors import (
     suggestion,
 )
 from teachflow.core.grouping import Operator, operator, within
-from teachflow.core.history import tracking
 from teachflow.core.tensor import Spec, Tensor, to_shape
 from teachflow.dialects.paddle.fluid import _program, unique_name
 from teachflow.dialects.paddle.fluid._dtypes import numpy_dtype
@@ -146,17 +145,17 @@ def initialize(variable: Variable, initializer: Initializer) -> None:
         if variable.name in startup._vars:  # another main program shares it, and has seen to that
             return _check_same(startup._vars[variable.name], variable._cell.spec)
         startup._vars[variable.name] = variable
+    seed = startup.random_seed or (variable._eager and _program.default_main_program().random_seed)
     with _program.switched(main=startup), within(phase="forward", layer="", operator=None):
         if "seed" in attrs:
-            attrs["seed"] = attrs["seed"] or startup.random_seed
+            attrs["seed"] = attrs["seed"] or int(seed)
         append_operator(type, attrs, lambda slot, i, spec: variable)
 
 
 @contextmanager
 def one_operator(type: str) -> Iterator[Operator]:
     """Put the core ops applied inside into the default program, as one operator."""
-    history = tracking(False) if _program.in_test_mode() else nullcontext()
-    with _program.building(), history, operator(type) as opened:
+    with _program.building(), operator(type) as opened:
         yield opened
 
 
@@ -172,14 +171,17 @@ def append_operator(
     }
     attrs = {name: value for name, value in arguments.items() if not name[0].isupper()}
     _refuse_variables_in(type, attrs)
-    lod = next((v._lod for variables in inputs.values() for v in variables[:1]), None)
+    lods = [v._lod for v in next(iter(inputs.values()), [])]
+    lod = lods[0] if lods else None
     with one_operator(type) as opened:
         tensors = {slot: [v._read() for v in variables] for slot, variables in inputs.items()}
-        given = {
+        given: dict[str, Any] = {
             slot: items if slot in entry.lists else items[0] for slot, items in tensors.items()
         }
+        if entry.reads_lod:
+            given["lod"] = lods if next(iter(inputs)) in entry.lists else lod
         try:
-            results = entry.translate(**given, **attrs, **({"lod": lod} if entry.reads_lod else {}))
+            results = entry.translate(**given, **attrs)
         except (TypeError, IndexError, ValueError) as error:
             if isinstance(error, TeachflowError):
                 raise

@@ -11,6 +11,7 @@ from teachflow.core.history import tracking
 from teachflow.core.journal import change
 from teachflow.core.tensor import Tensor, to_array
 from teachflow.dialects.paddle._results import Result
+from teachflow.dialects.paddle.fluid import _program
 from teachflow.dialects.paddle.fluid._scope import Cell
 from teachflow.dialects.paddle.fluid._variable import Parameter, Variable
 from teachflow.dialects.paddle.fluid.lod_tensor import holding
@@ -78,6 +79,11 @@ class EagerVariable(Variable):
     def backward(self, backward_strategy: Any = None) -> None:
         """Leave its gradient in every variable that this one was computed from."""
         loss = self._read()
+        if not loss.tracked and _program._defaults().evaluated:
+            raise UsageError(
+                "This loss has no gradient: after eval(), a network keeps nothing for backward().",
+                "Call its train() before the next training step.",
+            )
         nodes = nodes_before(loss)
         values = [loss, *(x for node in nodes for x in node.inputs)]
         owners = {x: x.variable for x in values if x.tracked and isinstance(x.variable, Cell)}

@@ -10,14 +10,16 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 from teachflow.core import program as core
 from teachflow.core.errors import UsageError, WrongTypeError, suggestion
 from teachflow.core.mode import Stack
 from teachflow.core.pruning import keeping, needed_for
-from teachflow.core.session import on_reset
+from teachflow.core.session import default_stream, on_reset
 from teachflow.dialects.paddle._names import missing_attribute, publish
 from teachflow.watching.steps import Step, steps
+from teachflow_kernels.creation import Stream
 
 if TYPE_CHECKING:
     from teachflow.dialects.paddle.fluid._variable import Variable
@@ -81,7 +83,16 @@ class Program:
     def __init__(self) -> None:
         self._core = core.Program()
         self._vars: dict[str, Variable] = {}
-        self.random_seed = 0  # for the random operators added from now on; 0 means none
+        self.random_seed = 0
+
+    @property
+    def random_seed(self) -> int:
+        """Makes the random operators added from now on repeatable. 0 means none."""
+        return self._seed
+
+    @random_seed.setter
+    def random_seed(self, seed: int) -> None:
+        self._seed, self._stream = seed, Stream(seed) if seed else default_stream
 
     def global_block(self) -> Block:
         return Block(self, self._core)
@@ -164,7 +175,9 @@ class _Defaults:
     main: Program = field(default_factory=Program)
     startup: Program = field(default_factory=Program)
     dygraph: bool = False
-    testing: bool = False  # in dygraph mode, whether eval() was called more lately than train()
+    no_grad: bool = False
+    testing: bool | None = None  # the mode of the dygraph Layer that is being called, if one is
+    evaluated: WeakSet[Any] = field(default_factory=WeakSet)  # by eval(), since the last train()
 
 
 outermost = _Defaults()  # what holds outside every guard
@@ -191,7 +204,10 @@ def in_dygraph_mode() -> bool:
 
 
 def in_test_mode() -> bool:
-    return _defaults().testing
+    """Whether `layers.dropout` acts as in testing. Outside a Layer, the latest switch decides."""
+    now = _defaults()
+    testing = bool(now.evaluated) if now.testing is None else now.testing
+    return now.dygraph and (now.no_grad or testing)
 
 
 @contextmanager

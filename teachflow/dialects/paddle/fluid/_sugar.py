@@ -11,12 +11,11 @@ from teachflow.core.op import Op
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid import _builder, unique_name
 from teachflow.dialects.paddle.fluid._dtypes import var_type
+from teachflow.dialects.paddle.fluid.operators import tensors
 from teachflow.dialects.surface import note_quirk
 
 if TYPE_CHECKING:
     from teachflow.dialects.paddle.fluid._variable import Variable
-
-_FAR_END = 2**31 - 1
 
 
 def _append(type: str, stem: str = "tmp", **arguments: Any) -> Variable:
@@ -110,7 +109,7 @@ def sliced(x: Variable, key: Any) -> Variable:
 
 def _bounds(item: Any) -> tuple[Any, Any, Any]:
     if isinstance(item, slice):
-        first, last = (0, _FAR_END) if (item.step or 1) > 0 else (-1, -_FAR_END)
+        first, last = (0, tensors.FAR_END) if (item.step or 1) > 0 else (-1, -tensors.FAR_END)
         start, stop = item.start, item.stop
         return first if start is None else start, last if stop is None else stop, item.step or 1
     if not isinstance(item, Integral):
@@ -118,7 +117,7 @@ def _bounds(item: Any) -> tuple[Any, Any, Any]:
             f"A Variable is indexed by whole numbers and slices, not by a {type(item).__name__}.",
             "To pick rows by a tensor, use fluid.layers.gather.",
         )
-    return int(item), int(item) + 1 or _FAR_END, 1
+    return int(item), int(item) + 1 or tensors.FAR_END, 1
 
 
 def apply_core_op(op: Op, operands: Sequence[Any], attrs: dict[str, Any]) -> list[Variable]:

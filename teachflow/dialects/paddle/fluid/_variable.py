@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teachflow.core.conversions import NumPyAware
-from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.errors import NoValueError, UsageError, WrongTypeError
 from teachflow.core.op import Op
 from teachflow.core.source import user_source
 from teachflow.core.tensor import Spec, Tensor
@@ -27,11 +27,16 @@ class Lod(NamedTuple):
     level: int
 
 
+def same_sequences(a: Lod | None, b: Lod | None) -> bool:
+    return a is not None and b is not None and a.offsets is b.offsets
+
+
 class Variable(NumPyAware):
     is_data = False
     _is_parameter = _eager = _checks_feed = _shows_lod_level = _stop_gradient = False
     _lod: Lod | None = None
     _element: Spec | None = None  # what a tensor array holds
+    _element_lod: Lod | None = None  # if all that it holds have the same
     _trained: Sequence[Variable] = ()  # if an optimizer owns this one, that optimizer's parameters
     _asks_for_gradient = False  # stop_gradient was set to False, and is not merely so by default
 
@@ -155,7 +160,14 @@ class Variable(NumPyAware):
                 "Variable has no value and always counts as true.",
                 "Use layers.while_loop, which decides as the Program runs.",
             )
-        note_quirk(
+        if self._cell.dtype.kind == "b":
+            raise NoValueError(
+                f"Python cannot tell whether {self.name!r} is true: `if`, `and`, `or`, `not` and "
+                "`in` run as the Program is built, when a comparison has no value yet.",
+                "Use layers.cond, logical_and, logical_or or logical_not. To find a Variable in a "
+                "list, compare names.",
+            )
+        note_quirk(  # `if bias:` is how many programs ask whether it is None
             "A Variable has no value yet, so to Python's `if` it is always true. Use layers.cond."
         )
         return True

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from teachflow.dialects.paddle.fluid._variable import Variable
 def guard(place: Place | None = None) -> Iterator[None]:
     """Compute at once, on this Place, instead of building a Program."""
     with (
-        _program.switched(dygraph=True, testing=False),
+        _program.switched(dygraph=True, no_grad=False, testing=None, evaluated=WeakSet()),
         unique_name.guard(),
         using(Executor(place).place),
         tracking(True),
@@ -44,7 +45,7 @@ def enable_dygraph(place: Place | None = None) -> None:
     _until_disabled.callback(set_default_place, current_place())
     _until_disabled.enter_context(unique_name.guard())
     set_default_place(Executor(place).place)
-    _program.outermost.dygraph = True
+    _program.outermost.dygraph, _program.outermost.evaluated = True, WeakSet()
 
 
 def disable_dygraph() -> None:
@@ -56,8 +57,17 @@ def enabled() -> bool:
 
 
 def no_grad(func: Callable[..., Any] | None = None) -> Any:
-    """A context, or a decorator, inside which results do not remember how they were made."""
-    return tracking(False) if func is None else tracking(False)(func)
+    """A context, or a decorator, inside which results do not remember how they were made.
+
+    As in Fluid, `layers.dropout` acts there as in testing.
+    """
+    return _without_gradients() if func is None else _without_gradients()(func)
+
+
+@contextmanager
+def _without_gradients() -> Iterator[None]:
+    with tracking(False), _program.switched(no_grad=True):
+        yield
 
 
 def to_variable(value: Any, name: str | None = None, zero_copy: bool | None = None) -> Variable:

@@ -4,25 +4,32 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import within
+from teachflow.core.history import tracking
 from teachflow.dialects.paddle.fluid import _program, unique_name
 from teachflow.dialects.paddle.fluid._builder import Builder
 from teachflow.dialects.paddle.fluid._eager import restore
-from teachflow.dialects.paddle.fluid._variable import Parameter
+from teachflow.dialects.paddle.fluid._variable import Parameter, Variable
 from teachflow.dialects.paddle.fluid.dygraph.base import require_dygraph
 from teachflow.dialects.paddle.fluid.initializer import Initializer
+from teachflow.graphs.nests import leaves
 from teachflow.training.parts import joined, own_parts, tree_of
+
+_WORD_STARTS = r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])"  # VGGNet is vgg_net
 
 
 class Layer:
     """Subclass it and write `forward`. Parameters and Layers kept as attributes are its parts."""
 
+    _was_switched = False  # until then it takes the mode of the Layer that calls it
+
     def __init__(self, name_scope: str | None = None, dtype: Any = "float32") -> None:
         require_dygraph(type(self).__name__)
-        snake_case = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(self).__name__).lower()
+        snake_case = re.sub(_WORD_STARTS, "_", type(self).__name__).lower()
         self._full_name = unique_name.generate(name_scope or snake_case)
         self._dtype = dtype
         self.training = True
@@ -31,7 +38,15 @@ class Layer:
         raise UsageError(f"{type(self).__name__} has no forward.", "Write forward(self, x).")
 
     def __call__(self, *inputs: Any, **keywords: Any) -> Any:
-        with within(layer=self.full_name()):
+        name, around = self.full_name(), _program._defaults()
+        testing = not self.training or (bool(around.testing) and not self._was_switched)
+        only_predicts = (
+            around.testing is None
+            and self in around.evaluated
+            and all(x.stop_gradient for x in leaves([inputs, keywords]) if isinstance(x, Variable))
+        )
+        history = tracking(False) if only_predicts else nullcontext()
+        with within(layer=name), _program.switched(testing=testing), history:
             return self.forward(*inputs, **keywords)
 
     def full_name(self) -> str:
@@ -88,16 +103,17 @@ class Layer:
         return list(dict.fromkeys(p for _, p in self.named_parameters("", include_sublayers)))
 
     def train(self) -> None:
+        _program._defaults().evaluated.clear()
         self._set_training(True)
 
     def eval(self) -> None:
-        """Act as in testing. As in Fluid, nothing is kept for gradients until a train()."""
+        """Act as in testing. Until a train(), a call on plain data keeps nothing for gradients."""
+        _program._defaults().evaluated.update([self, *self.sublayers()])
         self._set_training(False)
 
     def _set_training(self, training: bool) -> None:
-        _program._defaults().testing = not training
         for layer in (self, *self.sublayers()):
-            layer.training = training
+            layer.training, layer._was_switched = training, True
 
     def clear_gradients(self) -> None:
         for parameter in self.parameters():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from teachflow.dialects.paddle.fluid import layers
+from teachflow.dialects.paddle.fluid import _program, layers
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.dygraph.layers import Layer
 from teachflow.dialects.paddle.fluid.initializer import Constant, Normal
@@ -136,4 +136,5 @@ class Dropout(Layer):
         self._rest = (seed, self.full_name(), dropout_implementation)
 
     def forward(self, input: Variable) -> Variable:
-        return layers.dropout(input, self._p, self._is_test or not self.training, *self._rest)
+        with _program.switched(no_grad=False, testing=not self.training):  # its own mode decides
+            return layers.dropout(input, self._p, self._is_test, *self._rest)

@@ -11,7 +11,7 @@ from teachflow.dialects.paddle.fluid._builder import (
     one_operator,
 )
 from teachflow.dialects.paddle.fluid._dtypes import numpy_dtype
-from teachflow.dialects.paddle.fluid._variable import Variable
+from teachflow.dialects.paddle.fluid._variable import Variable, same_sequences
 from teachflow.ops import lists, reshape
 
 __all__ = ["array_length", "array_read", "array_write", "create_array"]
@@ -37,6 +37,8 @@ def array_write(x: Variable, i: Variable, array: Variable | None = None) -> Vari
     _element_of(array)
     with one_operator("write_to_array"):
         array._bind(lists.list_write(array._read(), i._read(), x._read()))
+    is_first = not _element_of(array).shape
+    array._element_lod = x._lod if is_first or same_sequences(array._element_lod, x._lod) else None
     array._element = x._cell.spec
     return array
 
@@ -51,7 +53,9 @@ def array_read(array: Variable, i: Variable) -> Variable:
         )
     with one_operator("read_from_array"):
         item = lists.list_read(array._read(), i._read(), item=element)
-        return Builder("array_read").temporary(element)._bind(item)
+        out = Builder("array_read").temporary(element)
+        out._lod = array._element_lod
+        return out._bind(item)
 
 
 def array_length(array: Variable) -> Variable:

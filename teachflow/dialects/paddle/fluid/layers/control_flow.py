@@ -11,10 +11,11 @@ from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid import _program
 from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables, one_operator
-from teachflow.dialects.paddle.fluid._variable import Variable
+from teachflow.dialects.paddle.fluid._variable import Lod, Variable
 from teachflow.graphs import branches
-from teachflow.graphs.loops import as_loop_values, looping
-from teachflow.graphs.nests import leaves, map_structure
+from teachflow.graphs.loops import as_loop_values, holding, looping
+from teachflow.graphs.nests import leaves, map_structure, refill
+from teachflow_kernels.arrays import Offsets
 
 __all__ = ["While", "case", "cond", "switch_case", "while_loop"]
 
@@ -58,11 +59,30 @@ def while_loop(
             values = as_loop_values(body(*values), len(values))
             going = cond(*values)
         return values
-    with While(going).block():
-        results = as_loop_values(body(*values), len(values))
-        following = as_loop_values(leaves(results), len(variables))
-        _assign_at_once([*following, cond(*results)], [*variables, going])
+    with _program.building():
+        # A turn may give a variable other sequences, so the loop carries their offsets too.
+        offsets = {v: holding(v._lod.offsets, f"{v.name}@LOD") for v in variables if v._lod}
+
+        def read_offsets() -> None:
+            for variable, carried in offsets.items():
+                variable._lod = Lod(carried.read(), variable.lod_level)
+
+        with While(going).block():
+            read_offsets()
+            results = as_loop_values(body(*values), len(values))
+            following = as_loop_values(leaves(results), len(variables))
+            _assign_at_once([*following, cond(*results)], [*variables, going])
+            for variable, lod in zip(variables, [source._lod for source in following]):
+                if variable in offsets:
+                    offsets[variable].bind(_offsets_of(lod))
+                elif lod and lod.offsets.role == "input":
+                    variable._lod = lod
+        read_offsets()
     return values
+
+
+def _offsets_of(lod: Lod | None) -> Tensor:
+    return lod.offsets if lod else Tensor.holding(Offsets())
 
 
 def _check_takes_all(role: str, function: Callable[..., Any], values: list[Any]) -> None:
@@ -101,15 +121,26 @@ def cond(
         chosen = true_fn if pred else false_fn
         return chosen() if chosen else None
     layer = Builder("cond", name)
+    has_sequences = any(v._lod for v in _program.default_main_program().list_vars())
+    returned: list[Any] = []
 
     def tensors_of(branch: Branch | None) -> Any:
-        return map_structure(_read, branch() if branch else None)
+        returned.append(branch() if branch else None)
+        tensors = map_structure(_read, returned[-1])
+        if not has_sequences:
+            return tensors
+        return tensors, [_offsets_of(variable._lod) for variable in leaves(returned[-1])]
 
     with _program.building():
         results = branches.append_cond(
             pred._read(), partial(tensors_of, true_fn), partial(tensors_of, false_fn), alike=False
         )
-        return map_structure(lambda tensor: layer.temporary(tensor.spec)._bind(tensor), results)
+        tensors, offsets = results if has_sequences else (results, [])
+        outputs = [layer.temporary(tensor.spec)._bind(tensor) for tensor in leaves(tensors)]
+    for output, chosen, *either in zip(outputs, offsets, *map(leaves, returned)):
+        if level := max(variable.lod_level for variable in either):
+            output._lod = Lod(chosen, level)
+    return refill(tensors, outputs)
 
 
 def _read(result: Any) -> Tensor:

@@ -71,8 +71,6 @@ def _made_by(
 ) -> Variable:
     type, attrs = initializer._operator(Spec((), numpy_dtype(dtype)))
     attrs |= numbers_or_slots(shape, "shape", "ShapeTensor", "ShapeTensorList")
-    if "seed" in attrs:
-        attrs["seed"] = attrs["seed"] or _program.default_main_program().random_seed
     return Builder(type).op(type, out, **attrs)
 
 

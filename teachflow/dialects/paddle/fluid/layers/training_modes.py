@@ -4,7 +4,7 @@ from typing import Any
 
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables
-from teachflow.dialects.paddle.fluid._program import default_main_program, in_test_mode
+from teachflow.dialects.paddle.fluid._program import in_test_mode
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.initializer import Constant
 from teachflow.dialects.paddle.fluid.layers.pictures import channel_axis
@@ -30,7 +30,7 @@ def dropout(
         dropout_prob=float(dropout_prob) if isinstance(dropout_prob, int) else dropout_prob,
         is_test=is_test or in_test_mode(),
         fix_seed=seed is not None,
-        seed=seed or default_main_program().random_seed,
+        seed=seed or 0,
         dropout_implementation=dropout_implementation,
     )
 

@@ -9,9 +9,11 @@ from teachflow import ops
 from teachflow.core.op import Op
 from teachflow.core.tensor import Tensor, to_array
 from teachflow.dialects.paddle.fluid._dtypes import VarType, numpy_dtype
+from teachflow.dialects.paddle.fluid._variable import Lod
 from teachflow.dialects.paddle.fluid.operators.table import stream_for, translates
 from teachflow.ops import dynamic
 from teachflow.ops.creation import fill_along
+from teachflow.ops.offsets import sequence_lengths
 from teachflow_kernels.dropout import RepeatingStream
 
 
@@ -47,9 +49,10 @@ def _fill_constant(
     return dynamic.fill(sizes, known=known_sizes(shape, sizes), value=value, dtype=kind)
 
 
-@translates("fill_constant_batch_size_like")
+@translates("fill_constant_batch_size_like", reads_lod=True)
 def _fill_constant_batch_size_like(
     Input: Tensor,
+    lod: Lod | None,
     shape: Sequence[int],
     value: float = 0.0,
     dtype: int = VarType.FP32,
@@ -58,6 +61,8 @@ def _fill_constant_batch_size_like(
     str_value: str = "",
 ) -> Tensor:
     value = _in_full(value, str_value)
+    if lod and input_dim_idx == 0:  # a batch of sequences counts those, and not their tokens
+        Input = sequence_lengths(lod.offsets, Input)
     sizes = tuple(None if axis == output_dim_idx else size for axis, size in enumerate(shape))
     return fill_along(Input, shape=sizes, axis=input_dim_idx, value=value, dtype=numpy_dtype(dtype))
 

@@ -57,7 +57,7 @@ def _with_overhang(
 
 
 @translates("depthwise_conv2d")
-@translates("conv2d")
+@translates("conv2d", row_wise=True)
 def _conv2d(
     Input: Tensor,
     Filter: Tensor,
@@ -122,7 +122,7 @@ def _known_sizes(x: Tensor, filters: Tensor) -> list[tuple[int, Pair]]:
     return list(enumerate(known))
 
 
-@translates("pool2d")
+@translates("pool2d", row_wise=True)
 def _pool2d(
     X: Tensor,
     pooling_type: str,

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from teachflow.core.session import default_stream
+from teachflow.dialects.paddle.fluid._program import default_main_program
 from teachflow_kernels.creation import Stream
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class Entry(NamedTuple):
     translate: Callable[..., Any]
     lists: Collection[str]  # the input slots that hold a list
     row_wise: bool  # whether its outputs are the same sequences as its first input
-    reads_lod: bool  # whether it is handed the Lod of its first input, as `lod`
+    reads_lod: bool  # whether it is handed the Lod (or Lods) of its first input slot, as `lod`
 
 
 @dataclass
@@ -51,5 +51,5 @@ def translates(
 
 
 def stream_for(seed: int, kind: type[Stream] = Stream) -> Stream:
-    """An operator's random numbers. A seed of 0 means none."""
-    return kind(seed) if seed else default_stream
+    """An operator's random numbers. With a seed of 0, it draws from its Program's stream."""
+    return kind(seed) if seed else default_main_program()._stream

@@ -1,18 +1,35 @@
 """Fluid's operators that convert tensors and move their elements about."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 from teachflow import ops
 from teachflow.core.errors import UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid._dtypes import numpy_dtype
-from teachflow.dialects.paddle.fluid.operators.arithmetic import as_matrix
+from teachflow.dialects.paddle.fluid._variable import Lod
+from teachflow.dialects.paddle.fluid.operators.arithmetic import as_matrix, size_of
 from teachflow.dialects.paddle.fluid.operators.creation import computed_sizes, known_sizes
 from teachflow.dialects.paddle.fluid.operators.table import translates
 from teachflow.ops import dynamic
 from teachflow.ops.creation import shape_of
+from teachflow.ops.offsets import joined_offsets
 from teachflow.ops.shapes import checked_axis
+
+FAR_END = 2**31 - 1  # where a slice without an end stops
+
+
+def _result(out: Any, keeps_rows: bool, slot: str = "Out") -> dict[str, Any]:
+    """Only a result that has a row for each row of the input holds the same sequences."""
+    return {slot: out} if keeps_rows else {slot: out, "lod": None}
+
+
+def _reshaped(x: Tensor, out: Tensor) -> dict[str, Any]:
+    """Real Paddle notes the old shape in XShape, for its gradient, and its files must name it."""
+    before, after = size_of(x.shape[1:]), size_of(out.shape[1:])
+    keeps_rows = x.shape[:1] == out.shape[:1] if -1 in (before, after) else before == after
+    return {**_result(out, keeps_rows), "XShape": None}
 
 
 @translates("assign", row_wise=True)
@@ -30,7 +47,6 @@ def _shape(Input: Tensor) -> Tensor:
     return ops.cast(shape_of(Input), "int32")
 
 
-# Real Paddle notes the old shape in XShape, for its gradient, and its files must name that slot.
 @translates("reshape2", lists=["ShapeTensor"], row_wise=True)
 def _reshape(
     X: Tensor,
@@ -40,17 +56,17 @@ def _reshape(
 ) -> dict[str, Any]:
     sizes = computed_sizes(Shape, ShapeTensor)
     if sizes is None:
-        return {"Out": ops.reshape(X, [size or None for size in shape]), "XShape": None}
+        return _reshaped(X, ops.reshape(X, [size or None for size in shape]))
     own = ops.concat([shape_of(X), ops.fill([len(sizes)], 0, "int64")])[: len(sizes)]
     sizes = ops.where(sizes == 0, own, ops.cast(sizes, "int64"))
-    return {"Out": dynamic.reshape(X, sizes, known=known_sizes(shape, sizes)), "XShape": None}
+    return _reshaped(X, dynamic.reshape(X, sizes, known=known_sizes(shape, sizes)))
 
 
-@translates("flatten2")
+@translates("flatten2", row_wise=True)
 def _flatten(X: Tensor, axis: int = 1) -> dict[str, Any]:
     if not 0 <= axis <= X.ndim:
         raise UsageError(f"flatten needs an axis from 0 to {X.ndim}, not {axis}.")
-    return {"Out": as_matrix(X, axis), "XShape": None}
+    return _reshaped(X, as_matrix(X, axis))
 
 
 @translates("transpose2")
@@ -63,25 +79,26 @@ def _squeeze(X: Tensor, axes: Sequence[int] = ()) -> dict[str, Any]:
     """With no axes, all of size 1 go. One that is larger stays."""
     named = [checked_axis(axis, X.ndim) for axis in axes if X.shape[axis] in (1, None)]
     ones = named if axes else [axis for axis, size in enumerate(X.shape) if size == 1]
-    return {"Out": ops.squeeze(X, tuple(ones)), "XShape": None}
+    return _reshaped(X, ops.squeeze(X, tuple(ones)))
 
 
 @translates("unsqueeze2", row_wise=True)
 def _unsqueeze(X: Tensor, axes: Sequence[int]) -> dict[str, Any]:
-    for axis in axes:
-        X = ops.expand_dims(X, axis)
-    return {"Out": X, "XShape": None}
+    return _reshaped(X, reduce(ops.expand_dims, axes, X))
 
 
-@translates("concat", lists=["X"], row_wise=True)
-def _concat(X: list[Tensor], axis: int = 0) -> dict[str, Any]:
+@translates("concat", lists=["X"], row_wise=True, reads_lod=True)
+def _concat(X: list[Tensor], lod: list[Lod | None], axis: int = 0) -> dict[str, Any]:
     out = ops.concat(X, axis)
-    return {"Out": out} if axis % out.ndim else {"Out": out, "lod": None}
+    if axis % out.ndim or not lod[0] or any(not x or x.level != lod[0].level for x in lod):
+        return _result(out, axis % out.ndim != 0)
+    return {"Out": out, "lod": Lod(joined_offsets(*(x.offsets for x in lod if x)), lod[0].level)}
 
 
-@translates("stack", lists=["X"])
+@translates("stack", lists=["X"], row_wise=True)
 def _stack(X: list[Tensor], axis: int = 0) -> dict[str, Any]:
-    return {"Y": ops.concat([ops.expand_dims(x, axis) for x in X], axis)}
+    out = ops.concat([ops.expand_dims(x, axis) for x in X], axis)
+    return _result(out, axis % out.ndim != 0, "Y")
 
 
 @translates("split", row_wise=True)
@@ -91,7 +108,7 @@ def _split(X: Tensor, axis: int = 0, num: int = 0, sections: Sequence[int] = ())
     if -1 in sections and whole is None:
         raise UsageError("split can work out a section of -1 only along an axis of known size.")
     sizes = [(whole or 0) - sum(sections) - 1 if size == -1 else size for size in sections]
-    return {"Out": ops.split(X, num or sizes, axis)}
+    return _result(ops.split(X, num or sizes, axis), axis % X.ndim != 0)
 
 
 @translates("strided_slice")
@@ -111,7 +128,7 @@ def _strided_slice(
     return Input[tuple(key)]
 
 
-@translates("slice", lists=["StartsTensorList", "EndsTensorList"])
+@translates("slice", lists=["StartsTensorList", "EndsTensorList"], row_wise=True)
 def _slice(
     Input: Tensor,
     axes: Sequence[int],
@@ -123,13 +140,15 @@ def _slice(
     EndsTensor: Tensor | None = None,
     StartsTensorList: Sequence[Tensor] = (),
     EndsTensorList: Sequence[Tensor] = (),
-) -> Tensor:
+) -> dict[str, Any]:
+    rows = [i for i, axis in enumerate(axes) if checked_axis(axis, Input.ndim) == 0]
     computed = (
         computed_sizes(StartsTensor, StartsTensorList),
         computed_sizes(EndsTensor, EndsTensorList),
     )
     if all(bounds is None for bounds in computed):
-        return _strided_slice(Input, axes, starts, ends, [1] * len(axes), decrease_axis)
+        out = _strided_slice(Input, axes, starts, ends, [1] * len(axes), decrease_axis)
+        return _result(out, all(starts[i] == 0 and ends[i] >= FAR_END for i in rows))
     first, last = (
         ops.cast(list(plain) if bounds is None else bounds, "int64")
         for plain, bounds in zip((starts, ends), computed)
@@ -137,7 +156,7 @@ def _slice(
     for i, axis in enumerate(axes):
         pair = ops.concat([first[i : i + 1], last[i : i + 1]])
         Input = dynamic.section(Input, pair, axis=checked_axis(axis, Input.ndim))
-    return ops.squeeze(Input, tuple(decrease_axis)) if decrease_axis else Input
+    return _result(ops.squeeze(Input, tuple(decrease_axis)) if decrease_axis else Input, not rows)
 
 
 @translates("reverse")
