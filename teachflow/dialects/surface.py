@@ -93,6 +93,15 @@ def note_quirk(message: str) -> None:
         warn(message)
 
 
+def note_frozen(name: str | None) -> None:
+    """Point out that a graph goes on with the old value of a name, if there is such a name."""
+    if name:
+        note_quirk(
+            f"{name} has changed, but the graph keeps the value that it was traced with. "
+            "Pass it as an argument, or keep it in a Variable or a Parameter and assign to that."
+        )
+
+
 def warn(message: str) -> None:
     """Warn at the user's own line."""
     source = user_source()

@@ -12,11 +12,13 @@ The others serve them:
 
 jumps.py        `break`, `continue` and `return` become flags
 syntax.py       questions about a syntax tree, and new pieces for it
-recompiling.py  from a function to its source, and back
+definitions.py  from a function to its source
+recompiling.py  from that source to its rewritten twin
 slots.py        how a traced branch or loop changes the user's variables
 merging.py      what they hold after a branch
 carrying.py     what they hold from one turn of a loop to the next
 keys.py         when one trace serves two calls
+frozen.py       the Python values that a trace has frozen
 repeating.py    a tiny trace, run for each of a million samples
 nests.py        tensors inside lists, tuples and dicts
 

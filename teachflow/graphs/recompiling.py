@@ -1,16 +1,14 @@
 """How is a function swapped for its rewritten twin? Find its source, rewrite it, compile it.
 
 The twin has the same globals, closure, file and line numbers, so errors and views point at what
-the user wrote. A function with no source, or a library's, is left as it is.
+the user wrote. A library's function is left as it is, and so is one whose source is gone or edited.
 """
 
 import ast
 import inspect
-import linecache
 import os
 import re
 import sysconfig
-from contextlib import suppress
 from copy import deepcopy
 from functools import lru_cache, partial
 from types import CellType, CodeType, FunctionType, MethodType
@@ -19,29 +17,31 @@ from typing import Any
 from teachflow.core.literals import is_tensor
 from teachflow.core.source import OUR_PACKAGES
 from teachflow.graphs import statements
+from teachflow.graphs.definitions import Definition, definition_of
 from teachflow.graphs.rewriter import CALL, RUNTIME, rewrite
-from teachflow.graphs.trace import current_dialect, current_trace
+from teachflow.graphs.trace import Trace, current_dialect, current_trace
 
 _LIBRARIES = tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib"))
 _PAUSES = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
-def rewritten(function: Any, always: bool = False) -> Any:
+def rewritten(function: Any, always: bool = False, owner: Any = None) -> Any:
     """What to call in place of a function, a method or a callable object while tracing."""
-    if current_trace() is None:
+    if (trace := current_trace()) is None:
         return function
     for builtin, on_tensors in current_dialect().builtins.items():
         if function is builtin:
             return partial(_either, builtin, on_tensors)
     if isinstance(function, MethodType):
-        return MethodType(rewritten(function.__func__, always), function.__self__)
+        owner = function.__self__
+        return MethodType(rewritten(function.__func__, always, owner), owner)
     if isinstance(function, partial):
         return partial(rewritten(function.func, always), *function.args, **function.keywords)
     if isinstance(function, FunctionType):
-        return _twin(function) if _is_users(function, always) else function
+        return _twin(function, owner, trace) if _is_users(function, always) else function
     method = inspect.getattr_static(type(function), "__call__", None)
     if isinstance(method, FunctionType):
-        return MethodType(rewritten(method, always), function)
+        return MethodType(rewritten(method, always, function), function)
     return function
 
 
@@ -56,18 +56,19 @@ def _either(builtin: Any, on_tensors: Any, *args: Any, **kwargs: Any) -> Any:
 
 def _is_users(function: FunctionType, even_in_a_library: bool) -> bool:
     code, package = function.__code__, str(function.__globals__.get("__name__")).partition(".")[0]
-    done = not {RUNTIME, CALL}.isdisjoint(code.co_freevars)
+    done = not {RUNTIME, CALL}.isdisjoint(code.co_freevars) or RUNTIME in code.co_qualname
     if done or package in OUR_PACKAGES or code.co_flags & _PAUSES:
         return False
     return even_in_a_library or not code.co_filename.startswith(_LIBRARIES)
 
 
-def _twin(function: FunctionType) -> FunctionType:
-    original = function.__code__
-    source = "".join(linecache.getlines(original.co_filename, function.__globals__))
-    code = _recompiled(original, original.co_filename, source)
-    if code is None:
+def _twin(function: FunctionType, owner: Any, trace: Trace) -> FunctionType:
+    trace.frozen.add(function, owner)
+    original, definition = function.__code__, definition_of(function)
+    if definition is None:
+        trace.without_source.add(original)
         return function
+    code = _recompiled(original, original.co_filename, definition)
     cells = dict(zip(original.co_freevars, function.__closure__ or ()))
     cells |= {RUNTIME: CellType(statements), CALL: CellType(rewritten)}
     closure = tuple(cells[name] for name in code.co_freevars)
@@ -77,28 +78,22 @@ def _twin(function: FunctionType) -> FunctionType:
 
 
 @lru_cache(maxsize=1024)
-def _recompiled(original: CodeType, filename: str, source: str) -> CodeType | None:
-    definition = _definition(original, source)
-    if definition is None:
-        return None
+def _recompiled(original: CodeType, filename: str, definition: Definition) -> CodeType:
     # The function around it keeps its free variables free. The class keeps `self.__x` private.
     classes = re.findall(r"(\w+)\.(?!<locals>)", original.co_qualname) or ["_"]
     free = ", ".join([RUNTIME, CALL, *original.co_freevars])
     module: Any = ast.parse(f"class {classes[-1]}:\n def around({free}): pass")
     around = module.body[0].body[0]
-    around.body = [rewrite(definition)]
+    around.body = [rewrite(_bare(definition))]
     code = compile(ast.fix_missing_locations(module), filename, "exec", dont_inherit=True)
     for _ in ("class", "around", "the twin"):
         [code] = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
     return code.replace(co_name=original.co_name, co_qualname=original.co_qualname)
 
 
-def _definition(code: CodeType, source: str) -> ast.FunctionDef | None:
-    """The function's syntax tree, bare of decorators and defaults, which were applied already."""
-    found = [node for node in _functions(source) if _defines(node, code)]
-    if not found:
-        return None
-    node = deepcopy(found[-1])  # of lambdas within lambdas, the innermost
+def _bare(node: Definition) -> ast.FunctionDef:
+    """A copy without decorators and defaults, which were applied already."""
+    node = deepcopy(node)
     bare: Any = ast.copy_location(ast.parse("def twin(): pass").body[0], node)
     bare.name, bare.args = f"{RUNTIME}_twin", node.args
     bare.body = node.body if isinstance(node, ast.FunctionDef) else [_returning(node.body)]
@@ -111,27 +106,3 @@ def _definition(code: CodeType, source: str) -> ast.FunctionDef | None:
 
 def _returning(value: ast.expr) -> ast.stmt:
     return ast.copy_location(ast.Return(value), value)
-
-
-@lru_cache(maxsize=16)
-def _functions(source: str) -> list[ast.FunctionDef | ast.Lambda]:
-    without_magics = re.sub(r"(?m)^([ \t]*)[%!]+\w.*", r"\1pass", source)
-    for text in (source, without_magics):
-        with suppress(SyntaxError, ValueError):
-            nodes = ast.walk(ast.parse(text))
-            return [node for node in nodes if isinstance(node, ast.FunctionDef | ast.Lambda)]
-    return []
-
-
-def _defines(node: ast.FunctionDef | ast.Lambda, code: CodeType) -> bool:
-    if isinstance(node, ast.FunctionDef):
-        first_line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
-        return (node.name, first_line) == (code.co_name, code.co_firstlineno)
-    # Several lambdas may share a line, so see whose body holds all that the code does.
-    body: Any = node.body
-    spans: Any = [span for span in code.co_positions() if span[3]]
-    return (code.co_name, node.lineno) == ("<lambda>", code.co_firstlineno) and all(
-        (body.lineno, body.col_offset) <= (line, column)
-        and (end_line, end_column) <= (body.end_lineno, body.end_col_offset)
-        for line, end_line, column, end_column in spans
-    )

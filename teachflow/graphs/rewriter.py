@@ -133,6 +133,12 @@ class _Rewriter(ast.NodeTransformer):
         node.func = _expression(f"{CALL}(FUNCTION)", node.func, FUNCTION=node.func)
         return node
 
+    def visit_Subscript(self, node: ast.Subscript) -> Any:
+        self.generic_visit(node)
+        if isinstance(node.ctx, ast.Store) and isinstance(node.value, ast.Name):
+            node.value = _expression(f"{RUNTIME}.alone(X)", node.value, X=node.value)
+        return node
+
     def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:
         if not isinstance(node.op, ast.Not):
             return self.generic_visit(node)

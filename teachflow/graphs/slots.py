@@ -111,6 +111,8 @@ def placeholder(like: Tensor) -> Tensor:
 
 def described(value: Any) -> str:
     def leaf(x: Any) -> str:
-        return f"{x.dtype.name}{shape_text(x.shape)}" if is_tensor(x) else f"{x!r:.30}"
+        if not is_tensor(x):
+            return f"{x!r:.30}"
+        return f"{getattr(x.dtype, 'name', x.dtype)}{shape_text(x.shape)}"
 
     return str(map_structure(leaf, value)).replace("'", "")[:80]

@@ -20,7 +20,7 @@ from teachflow.graphs.slots import CHOICE, Slot, holder, slots
 from teachflow.graphs.trace import current_dialect, to_core
 from teachflow.ops.creation import shape_of
 
-__all__ = ["and_", "choose", "for_", "if_", "not_", "or_", "slots", "while_"]
+__all__ = ["alone", "and_", "choose", "for_", "if_", "not_", "or_", "slots", "while_"]
 
 Code = Callable[[], Any]
 Slots = Callable[[], list[Slot]]
@@ -54,6 +54,13 @@ def or_(a: Any, b: Code) -> Any:
 
 def not_(x: Any) -> Any:
     return current_dialect().wrap(ops.logical_not(truth(x))) if _in_graph(x) else not x
+
+
+def alone(target: Any) -> Any:
+    """In a graph `row[i] = v` changes `row` alone, even if it was taken from another tensor."""
+    if current_block() and hasattr(type(target), "_leave_base_"):
+        target._leave_base_()
+    return target
 
 
 def while_(test: Code, turn: Code, slots: Slots, stopped: Code, needed: Collection[str]) -> None:

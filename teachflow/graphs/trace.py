@@ -7,6 +7,7 @@ or a trace around this one, sees them all. Read `rewriter.py` next.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable, store_together
 from teachflow.core.watch import observers
 from teachflow.graphs.body import replay
+from teachflow.graphs.frozen import FrozenValues
 from teachflow.graphs.nests import leaves, refill
 from teachflow_kernels.arrays import Array
 
@@ -51,6 +53,8 @@ class Trace(Program):
         self.result: Any = None
         self.place: Place | None = None  # a GPU that was asked for inside the function
         self.lost: dict[str, tuple[str, str]] = {}  # Python names that lost their value, and why
+        self.frozen = FrozenValues()
+        self.without_source: set[CodeType] = set()  # functions that could not be rewritten
 
     def use(self, tensor: Tensor) -> None:
         if self.parent is None and tensor.array is None and tensor not in self.tensors:

@@ -15,6 +15,7 @@ import traceback
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from teachflow.core.errors import TeachflowError
 from teachflow.core.grouping import within
 from teachflow.core.source import Source
 from teachflow.core.tensor import Spec, Tensor
@@ -59,6 +60,10 @@ def trace(
             result = (rewritten(function, always=True) if rewrite else function)(*args, **kwargs)
         except NameError as error:
             raise _explained(error, traced) from None
+        except TeachflowError as error:
+            _mention_missing_source(error, traced)
+            raise
+        traced.frozen.freeze()
         traced.result = map_structure(dialect.convert, result)
         for tensor in traced.outputs:
             traced.use(tensor)
@@ -83,3 +88,15 @@ def _explained(error: NameError, traced: Trace) -> Exception:
     *_, (frame, line) = traceback.walk_tb(error.__traceback__)
     refusal.source = Source(frame.f_code.co_filename, line)
     return refusal
+
+
+def _mention_missing_source(error: TeachflowError, traced: Trace) -> None:
+    codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+    asked_for_value = any(code.co_name in ("__bool__", "__index__") for code in codes)
+    for code in codes:
+        if asked_for_value and code in traced.without_source:
+            error.fix = (
+                f"{error.fix} The source of {code.co_name} is missing or was edited after it was "
+                "loaded, so its `if` and `while` cannot depend on tensors. Reload it, or restart."
+            ).lstrip()
+            return

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from teachflow.core.autodiff import each
+from teachflow.core.autodiff import Gradients, each
+from teachflow.core.errors import UsageError
 from teachflow.core.grouping import operator
 from teachflow.core.op import Op
-from teachflow.core.program import current_block
+from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.shapes import same
 from teachflow_kernels.arrays import Array, host_copy
@@ -24,13 +25,28 @@ def tap(x: Any, action: Action = print, on_gradient: Action = None) -> Tensor:
 
 
 def call_python(
-    function: Callable[..., Sequence[Array]], inputs: Sequence[Any], specs: list[Spec], title: str
+    function: Callable[..., Sequence[Array]],
+    inputs: Sequence[Any],
+    specs: list[Spec],
+    title: str,
+    refuses_gradient: bool = False,
 ) -> list[Tensor]:
     """What a Python function makes of the inputs' arrays, on each run. No gradient passes it."""
     if not current_block():  # so that the function's own errors need no op to explain them
         return [Tensor.holding(result) for result in function(*(x.array for x in inputs))]
     with operator(title):
-        return _call_python.apply(*inputs, function=function, specs=specs)
+        return _call_python.apply(*inputs, function=function, specs=specs, refuses=refuses_gradient)
+
+
+def _no_gradient(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:
+    if node.attrs["refuses"] and any(
+        w and x.dtype.kind == "f" for w, x in zip(wanted, node.inputs)
+    ):
+        raise UsageError(
+            "In a graph, teachflow cannot differentiate a Python function.",
+            "Call the function directly, or put stop_gradient around its inputs.",
+        )
+    return [None] * len(wanted)
 
 
 def _pass_on(x: Array, action: Action, on_gradient: Action) -> Array:
@@ -44,7 +60,7 @@ _tap = Op(
 )
 _call_python = Op(
     "call_python",
-    lambda *arrays, function, specs: tuple(function(*arrays)),
-    lambda *inputs, function, specs: specs,
-    lambda node, gradients, wanted: [None] * len(wanted),
+    lambda *arrays, function, specs, refuses: tuple(function(*arrays)),
+    lambda *inputs, function, specs, refuses: specs,
+    _no_gradient,
 )

@@ -19,7 +19,7 @@ CASES = [
 load = functools.cache(run.load)
 
 
-@pytest.mark.filterwarnings("ignore:.*(Fluid|Paddle v2):UserWarning")  # recorded quirks
+@pytest.mark.filterwarnings("ignore:.*(Fluid|Paddle v2|graph keeps):UserWarning")  # recorded quirks
 @pytest.mark.parametrize(("path", "name", "recorded"), CASES)
 def test_case(path, name, recorded, capfd):
     teachflow.enable()

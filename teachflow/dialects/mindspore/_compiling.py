@@ -19,7 +19,8 @@ from teachflow.core.program import current_block
 from teachflow.core.tape import tapes
 from teachflow.dialects.mindspore._tensor import Function, Tensor, as_type, promoted, unwrap, wrap
 from teachflow.dialects.mindspore.common.parameter import Parameter
-from teachflow.graphs.keys import call_key
+from teachflow.dialects.surface import note_frozen
+from teachflow.graphs.keys import call_key, contents
 from teachflow.graphs.nests import leaves, map_structure, refill
 from teachflow.graphs.recompiling import rewritten
 from teachflow.graphs.trace import Dialect, Trace
@@ -29,7 +30,8 @@ from teachflow.ops import creation
 on_compile: list[Callable[[str, Trace], object]] = []  # each is told of every new graph, by name
 # While there is one, nothing is compiled, and it is told of each Cell's inputs and result.
 listeners: Stack[Callable[[Any, Any, Any], object]] = Stack("listeners")
-_modes_met: Stack[dict[Any, tuple[bool, type]]] = Stack("modes_met")
+_modes_met: Stack[dict[Any, Any]] = Stack("modes_met")
+_KEPT = 3  # earlier graphs for one kind of call, such as those for training and for testing
 
 
 def _range(*bounds: Any) -> Tensor:
@@ -73,18 +75,16 @@ def print_on_each_run(*values: Any, style: Function = str, **options: Any) -> No
 
 
 def note_mode(cell: Any) -> None:
-    """A graph is good only while the Cells in it stay in training, or out of it."""
-    _modes_met.innermost({}).setdefault(cell, _mode_of(cell))
-
-
-def _mode_of(cell: Any) -> tuple[bool, type]:
-    return cell.training, type(cell)  # quantizing gives a layer another class
+    """A graph is good only while each Cell in it keeps its `_assumptions_()`."""
+    if _modes_met:
+        _modes_met.innermost({}).setdefault(cell, cell._assumptions_())
 
 
 class _Graph(NamedTuple):
     trace: Trace
     result: Any  # as the function returned it: only the tensors in it change from run to run
-    modes: dict[Any, tuple[bool, type]]
+    modes: dict[Any, Any]
+    contents: list[Any]  # of the objects among its arguments
 
 
 class Graphs:
@@ -111,10 +111,14 @@ class Graphs:
         """The graph for arguments like these, which is compiled now if there is none yet."""
         specs = map_structure(lambda x: x._core.spec if _is_fed(x) else x, [args, kwargs])
         candidates = self._graphs.setdefault(call_key(specs), [])
+        now = contents(specs)
         for graph in candidates:
-            if all(_mode_of(cell) == mode for cell, mode in graph.modes.items()):
+            same_modes = all(cell._assumptions_() == mode for cell, mode in graph.modes.items())
+            if same_modes and graph.contents == now:
+                note_frozen(graph.trace.frozen.changed())
                 break
         else:
+            del candidates[:-_KEPT]
             candidates.append(graph := _compile(function, like or function, *specs))
         self.latest = graph.trace
         return graph
@@ -144,7 +148,7 @@ def _compile(
     owner = getattr(function, "__self__", function)
     for callback in on_compile:
         callback(getattr(owner, "__name__", type(owner).__name__), traced)
-    return _Graph(traced, result, modes)
+    return _Graph(traced, result, modes, contents([args, kwargs]))
 
 
 class Jitted:

@@ -18,7 +18,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -40,6 +40,7 @@ from teachflow.core.program import current_block, open_blocks
 from teachflow.core.watch import observers
 from teachflow.dialects.mindspore._names import missing_attribute
 from teachflow.dialects.mindspore._printing import value_text
+from teachflow.dialects.mindspore._sharing import Sharing
 from teachflow.dialects.mindspore.common.dtype import Type, pytype_to_dtype
 from teachflow.dialects.surface import refuse_wrong_arguments
 from teachflow.graphs.nests import map_structure
@@ -112,6 +113,15 @@ def as_float(x: core.Tensor) -> core.Tensor:
     return x if x.dtype.kind == "f" else ops.cast(x, _FLOAT32)
 
 
+def detached(x: core.Tensor) -> core.Tensor:
+    """The same value, which no tape knows."""
+    if current_block():
+        return ops.stop_gradient(x)
+    twin = core.Tensor.holding(x.array)
+    twin.name = x.name
+    return twin
+
+
 def operation(function: Function, title: str = "") -> Function:
     """Make a function that returns core Tensors into one of MindSpore's, and one step in views."""
     title = title or function.__name__
@@ -158,7 +168,7 @@ class _Count(int):
         return int(self)
 
 
-class Tensor(NumPyAware):
+class Tensor(NumPyAware, Sharing):
     """An array that operators compute with. Python floats become float32, and ints int64."""
 
     _core: core.Tensor
@@ -187,10 +197,14 @@ class Tensor(NumPyAware):
 
     @staticmethod
     def from_numpy(array: Any) -> Tensor:
-        """A tensor with a copy of the array."""
+        """A tensor that follows later changes to the array, if that is contiguous."""
         if not isinstance(array, np.ndarray):
             raise WrongTypeError(f"from_numpy needs a NumPy array, not a {type(array).__name__}.")
-        return Tensor(array)
+        tensor = Tensor(array)
+        is_same = type(tensor._core.array) is type(array) and tensor._core.dtype == array.dtype
+        if is_same and array.flags.c_contiguous:
+            tensor._core.array = array.view()
+        return tensor
 
     @property
     def shape(self) -> Any:
@@ -217,8 +231,20 @@ class Tensor(NumPyAware):
         return self.size * self.itemsize
 
     @property
-    def data(self) -> Self:
-        return self
+    def data(self) -> Tensor:
+        """The same elements, through which no gradient flows."""
+        return self._data()
+
+    @data.setter
+    def data(self, value: Tensor) -> None:
+        if not isinstance(value, Tensor):
+            raise WrongTypeError(
+                f"data needs a Tensor, not a {type(value).__name__}.", "Write Tensor(values)."
+            )
+        self._become(detached(value._core))
+
+    def _data(self) -> Tensor:
+        return self._share_with(wrap(detached(self._core)), detached)
 
     def dim(self) -> int:
         return self.ndim
@@ -232,7 +258,12 @@ class Tensor(NumPyAware):
         return self.dtype
 
     def _become(self, new: core.Tensor) -> None:
+        self._stop_sharing()
         self._core = new
+
+    def _frozen_(self) -> Any:
+        """What a graph builds in when it meets this tensor inside an argument."""
+        return self._core
 
     def _assign(self, new: core.Tensor) -> None:
         """Take a new value of the same shape, as an operator that works in place gives one."""
@@ -285,7 +316,7 @@ class Tensor(NumPyAware):
         return self._core._carries_gradient()
 
     def __copy__(self) -> Tensor:
-        return wrap(self._core)
+        return wrap(ops.copy(self._core))  # from_numpy may have lent it the array
 
     def __deepcopy__(self, memo: Any) -> Tensor:
         return self.__copy__()

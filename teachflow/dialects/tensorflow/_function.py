@@ -19,13 +19,15 @@ from teachflow.core.errors import TeachflowError, UsageError, WrongTypeError
 from teachflow.core.program import current_block
 from teachflow.core.session import on_reset
 from teachflow.core.tape import tapes
+from teachflow.dialects.surface import note_frozen
 from teachflow.dialects.tensorflow import _variable
 from teachflow.dialects.tensorflow._names import missing_attribute
+from teachflow.dialects.tensorflow._seeds import streams_in
 from teachflow.dialects.tensorflow._shapes import TensorSpec
 from teachflow.dialects.tensorflow._signatures import Given, as_tensor_spec, marked
 from teachflow.dialects.tensorflow._tracing import DIALECT
 from teachflow.dialects.tensorflow.errors import translated
-from teachflow.graphs.keys import call_key
+from teachflow.graphs.keys import call_key, contents
 from teachflow.graphs.nests import leaves, map_structure
 from teachflow.graphs.trace import Trace
 from teachflow.graphs.tracing import trace
@@ -71,6 +73,7 @@ class _Memory:
     """What a function, or a method of one object, has traced."""
 
     traces: dict[Hashable, Trace] = field(default_factory=dict)
+    contents: dict[Hashable, list[Any]] = field(default_factory=dict)  # of each one's arguments
     concrete: dict[Hashable, ConcreteFunction] = field(default_factory=dict)
     latest: Trace | None = None
     count: int = 0
@@ -161,9 +164,12 @@ class Function:
             raise translated(error) from None
 
     def _trace_for(self, call: inspect.BoundArguments, tensors: list[core.Tensor]) -> Trace:
-        memory, key = self._memory, call_key(list(call.arguments.values()))
-        traced = memory.traces.get(key)
-        if traced is None:
+        memory, arguments = self._memory, list(call.arguments.values())
+        key = call_key(arguments)
+        traced = earlier = memory.traces.get(key)
+        if traced is not None and memory.contents[key] == contents(arguments):
+            note_frozen(traced.frozen.changed())
+        else:
             traced, made_variables = self._trace(call, tensors)
             if made_variables and not memory.traces:  # a second trace must find them, and use them
                 traced, made_variables = self._trace(call, tensors)
@@ -174,7 +180,9 @@ class Function:
                     "Create it outside the function, or only once: `if self.w is None: ...`.",
                 )
             if not traced.captures:  # the tensors of a trace around it would not outlive that
-                memory.traces[key] = traced
+                memory.traces[key], memory.contents[key] = traced, contents(arguments)
+            for old, new in zip(streams_in(earlier) if earlier else (), streams_in(traced)):
+                new.position = old.position  # or seeded random numbers would start over
         memory.latest = traced
         return traced
 

@@ -17,7 +17,7 @@ from teachflow_kernels.arrays import Array
 
 
 def py_function(func: Any, inp: Sequence[Any], Tout: Any, name: str | None = None) -> Any:
-    """`func` of eager tensors, on every run. In a graph no gradient passes through it."""
+    """`func` of eager tensors, on every run. In a graph its gradient is refused."""
     return _call(func, inp, Tout, wrap, "py_function")
 
 
@@ -31,8 +31,9 @@ def numpy_function(
 class Shapeless(SymbolicTensor):
     """What Python will return. A `map` can pass it on, but ops need `set_shape` first."""
 
-    __slots__ = ("loose",)
+    __slots__ = ("differentiable", "loose")
     loose: core.Tensor  # whose shape means nothing
+    differentiable: bool  # in TensorFlow, and so teachflow must not drop the gradient
 
     @property
     def shape(self) -> TensorShape:
@@ -54,7 +55,8 @@ class Shapeless(SymbolicTensor):
 
     def set_shape(self, shape: Any) -> None:
         spec = TensorSpec(self.shape.merge_with(shape), self.dtype)
-        [self._core] = call_python(partial(_checked, spec), [self.loose], [spec._core], "set_shape")
+        check, refuses = partial(_checked, spec), self.differentiable
+        [self._core] = call_python(check, [self.loose], [spec._core], "set_shape", refuses)
 
     def __getattr__(self, name: str) -> Any:
         if name == "_core":
@@ -88,15 +90,17 @@ def _call(func: Any, inp: Sequence[Any], Tout: Any, given: Callable[..., Any], t
     inputs = [x.loose if isinstance(x, Shapeless) else unwrap(x) for x in inp]
     if current_block():
         specs = [core.Spec((), dtype._core) for dtype in dtypes]
-        outputs: list[Any] = list(map(_shapeless, call_python(on_arrays, inputs, specs, title)))
+        differentiable = title == "py_function"
+        results = call_python(on_arrays, inputs, specs, title, differentiable)
+        outputs: list[Any] = [_shapeless(result, differentiable) for result in results]
     else:
         outputs = list(map(wrap, compute(inputs)))
     return outputs if several else outputs[0]
 
 
-def _shapeless(tensor: core.Tensor) -> Shapeless:
+def _shapeless(tensor: core.Tensor, differentiable: bool) -> Shapeless:
     result = object.__new__(Shapeless)
-    result.loose = tensor
+    result.loose, result.differentiable = tensor, differentiable
     return result
 
 

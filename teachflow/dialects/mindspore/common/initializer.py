@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
+from teachflow.arguments import non_negative
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, suggestion
-from teachflow.core.journal import about_to_change
-from teachflow.core.session import default_stream
 from teachflow.core.tensor import to_array
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor
@@ -32,8 +32,8 @@ class Initializer:
 
 
 def _random() -> Any:
-    about_to_change(default_stream, "state")
-    return default_stream.generator(np)
+    """As in MindSpore, first values follow `np.random.seed`, which `set_seed` calls too."""
+    return np.random.default_rng(np.random.randint(2**63, dtype=np.int64))
 
 
 def _fans(arr: Any) -> tuple[int, int]:
@@ -86,7 +86,7 @@ class Normal(Initializer):
 
 @dataclass
 class TruncatedNormal(Initializer):
-    """A bell curve, cut off at `a` and `b` times sigma."""
+    """A bell curve, cut off at the values `a` and `b`, whatever sigma is."""
 
     sigma: float = 0.01
     mean: float = 0.0
@@ -94,12 +94,16 @@ class TruncatedNormal(Initializer):
     b: float = 2.0
 
     def _initialize(self, arr: Any) -> None:
-        if math.erf(self.b / math.sqrt(2)) - math.erf(self.a / math.sqrt(2)) < 1e-3:
-            raise UsageError(f"Hardly any of a bell curve lies from a={self.a} to b={self.b}.")
-        units = np.full(arr.shape, np.inf)
-        while (outside := (units < self.a) | (units > self.b) | np.isinf(units)).any():
-            units[outside] = _random().standard_normal(outside.sum())
-        arr[...] = self.mean + self.sigma * units
+        curve = NormalDist(self.mean, non_negative("sigma", self.sigma) or 1e-30)
+        if not curve.cdf(self.b) - curve.cdf(self.a) >= 1e-3:
+            raise UsageError(
+                f"Hardly any of this bell curve lies from a={self.a} to b={self.b}.",
+                "a and b are values, not multiples of sigma: put them around the mean.",
+            )
+        values, random = np.full(arr.shape, np.nan), _random()
+        while (outside := ~((self.a <= values) & (values <= self.b))).any():
+            values[outside] = random.normal(self.mean, self.sigma, outside.sum())
+        arr[...] = values
 
 
 @dataclass

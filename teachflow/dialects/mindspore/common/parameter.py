@@ -12,7 +12,7 @@ from teachflow.core.journal import change
 from teachflow.core.program import current_block, outside_blocks
 from teachflow.core.session import unique_name
 from teachflow.dialects.mindspore._names import missing_attribute, publish
-from teachflow.dialects.mindspore._tensor import Tensor, stored_as, unwrap, wrap
+from teachflow.dialects.mindspore._tensor import Tensor, detached, stored_as, unwrap, wrap
 from teachflow.dialects.mindspore.common.dtype import Type, pytype_to_dtype
 from teachflow.dialects.mindspore.common.initializer import initializer
 from teachflow.dialects.taped import Taped
@@ -39,7 +39,7 @@ class Parameter(Tensor):
                 "Create it in __init__, not in construct.",
             )
         self._variable = Taped("", start.spec)
-        self._variable.store(start.array)
+        self._variable.store(start.array.copy())  # from_numpy may have lent it the array
         self.name = unique_name(UNNAMED).replace("_", "") if name is None else name
         self.requires_grad, self.layerwise_parallel = requires_grad, layerwise_parallel
 
@@ -100,12 +100,11 @@ class Parameter(Tensor):
 
     assign_value = set_data
 
-    @property
-    def data(self) -> Any:
-        """The same parameter, but it prints as a tensor does: with its values."""
-        view = object.__new__(_Data)
-        view.__dict__ = vars(self)
-        return view
+    def _data(self) -> Tensor:
+        return self._share_with(_Data(self), None)
+
+    def _frozen_(self) -> Any:
+        return self  # a graph reads it on every run
 
     @property
     def default_input(self) -> Tensor:
@@ -130,8 +129,9 @@ class Parameter(Tensor):
         if current_block():
             self._assign(new)
         else:
+            self._stop_sharing()
             change(variable, shape=new.shape, dtype=new.dtype)
-            variable.store(new.array)
+            variable.store(new.array.copy())
 
     def _assign(self, new: core.Tensor) -> None:
         """As an operator does it: seen by the views, and repeated by every run of a graph."""
@@ -161,8 +161,37 @@ class Parameter(Tensor):
         return self._variable.value
 
 
-class _Data(Parameter):
-    __repr__, __str__ = Tensor.__repr__, Tensor.__str__
+class _Data(Tensor):
+    """`parameter.data`. It follows training, until the parameter gets new data as a whole."""
+
+    def __init__(self, parameter: Tensor) -> None:
+        self._source = parameter
+
+    @property
+    def _core(self) -> core.Tensor:  # type: ignore[override]
+        return detached(self._source._core)
+
+    @property
+    def shape(self) -> Any:
+        return self._source.shape
+
+    def _assign(self, new: core.Tensor) -> None:
+        self._source._assign(new)
+        self._source._refresh_views()
+
+    def _become(self, new: core.Tensor) -> None:
+        self._source._become(new)
+
+    def _leave_base_(self) -> None:
+        if not current_block():
+            self._source = wrap(self._source._core)
+
+    def _frozen_(self) -> Any:
+        return self._source._frozen_()
+
+    def __getattr__(self, name: str) -> Any:
+        """In MindSpore 1.0 it was the parameter itself, with `name` and `set_data`."""
+        return super().__getattr__(name) if name.startswith("_") else getattr(self._source, name)
 
 
 class ParameterTuple(tuple[Parameter, ...]):

@@ -37,6 +37,8 @@ class Cell:
     A method `bprop(self, *inputs, out, dout)` replaces the gradient that would be derived.
     """
 
+    _revision = 0  # goes up when it gets another Parameter or Cell, or loses one
+
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         ours, error = _instances.has_our_init(cls), _instances.misfit(cls, args, kwargs)
         # Of our Cells, only some losses take a tensor first: the weights of their classes.
@@ -109,13 +111,25 @@ class Cell:
         outputs, sources = [unwrap(y) for y in leaves(result)], [unwrap(inputs[i]) for i in fed]
         return refill(result, map(wrap, with_gradient(outputs, sources, gradient, name)))
 
+    def _assumptions_(self) -> tuple[Any, ...]:
+        """What a graph takes for granted of it. Quantizing gives a layer another class."""
+        return self.training, type(self), self._revision
+
     # Its parts
 
     def __setattr__(self, name: str, value: Any) -> None:
         old = vars(self).get(name)
-        if isinstance(old, Parameter) and type(value) is Tensor:  # as in `self.count += 1`
-            old.set_data(value)
+        if isinstance(old, Parameter) and not isinstance(value, Parameter | None):
+            if not isinstance(value, Tensor):
+                raise WrongTypeError(
+                    f"{name} is a Parameter, so a {type(value).__name__} cannot take its place.",
+                    f"Change its value: {name}.set_data(Tensor(...)).",
+                )
+            old.set_data(value)  # as in `self.count += 1`
             return
+        is_part = any(isinstance(x, Parameter | ParameterTuple | Cell) for x in (old, value))
+        if is_part and value is not old and not current_block():
+            self._revision += 1
         for suffix, parameter in _parameters_in(value):
             self._require_setup()
             if parameter.name.startswith(UNNAMED):

@@ -6,10 +6,12 @@ from teachflow import ops
 from teachflow.core import tensor as core
 from teachflow.core.errors import WrongTypeError
 from teachflow.core.grouping import within
+from teachflow.core.program import current_block
 from teachflow.dialects.mindspore._compiling import print_on_each_run
 from teachflow.dialects.mindspore._tensor import Function, Tensor, operation, promoted, unwrap
 from teachflow.dialects.mindspore.common.parameter import Parameter
 from teachflow.dialects.mindspore.ops._arrays import stretched
+from teachflow.dialects.mindspore.ops._indexing import setitem
 from teachflow.graphs.nests import map_structure
 
 
@@ -28,7 +30,11 @@ def updating(function: Function, title: str) -> Function:
 
 
 def store(variable: Tensor, value: core.Tensor) -> core.Tensor:
-    variable._assign(value if value.shape else stretched(value, variable.shape))
+    value = value if value.shape else stretched(value, variable.shape)
+    variable._assign(value if current_block() else ops.copy(value))  # from_numpy's may change
+    if variable._origin:
+        setitem(variable, ..., variable)
+    variable._refresh_views()
     return variable._core
 
 

@@ -4,6 +4,7 @@ Numbers and slices are one op. For any other key, each element's number in the f
 goes through that key, and so tells which elements are meant.
 """
 
+import functools
 import math
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from teachflow import ops
 from teachflow.core import tensor as core
 from teachflow.core.errors import OutOfRangeError, UsageError
-from teachflow.dialects.mindspore._tensor import Tensor, as_type, operation, unwrap
+from teachflow.dialects.mindspore._tensor import Function, Tensor, as_type, operation, unwrap, wrap
 from teachflow.dialects.mindspore.ops._arrays import stretched
 from teachflow.graphs.nests import leaves
 from teachflow.ops import composites, selecting
@@ -77,9 +78,30 @@ def _pick_in_graph(x: core.Tensor, parts: list[Any]) -> core.Tensor:
     return composites.bring_forward(taken, 0, coordinates.ndim - 1, coordinates.ndim - 1 + axis)
 
 
-@operation
-def getitem(x: Tensor, key: Any) -> core.Tensor:
-    return _pick(x._core, _parts(key))
+def getitem(x: Tensor, key: Any) -> Tensor:
+    parts = _parts(key)
+    view: Tensor = _getitem(x, parts)
+    follows = not any(map(_is_array, parts))
+    return x._share_with(view, lambda base: _pick(base, parts), follows)
+
+
+_getitem = operation(lambda x, parts: _pick(x._core, parts), "getitem")
+
+
+def viewing(rearrange: Function, needs_contiguous: bool = False) -> Function:
+    """The method whose result shares its elements with the tensor that it rearranges."""
+
+    @functools.wraps(rearrange)
+    def method(x: Tensor, *args: Any, **kwargs: Any) -> Any:
+        def take(base: core.Tensor) -> core.Tensor:
+            return unwrap(rearrange(wrap(base), *args, **kwargs))
+
+        view = rearrange(x, *args, **kwargs)
+        array = x._core.array if needs_contiguous and x._origin else None
+        is_copy = isinstance(array, np.ndarray) and not array.flags.c_contiguous
+        return view if is_copy else x._share_with(view, take)
+
+    return method
 
 
 @operation
@@ -87,13 +109,23 @@ def setitem(x: Tensor, key: Any, value: Any) -> None:
     old, parts = x._core, _parts(key)
     new = Tensor(value, x.dtype)._core
     is_mask = isinstance(key, Tensor) and key._core.dtype.kind == "b" and key.shape == old.shape
-    if is_mask and not new.shape:
-        changed = ops.where(key._core, new, old)
-    else:
-        places = _pick(core.Tensor(_numbers(old)), parts)
-        while new.ndim > places.ndim and new.shape[0] == 1:
-            new = new[0]
-        items = ops.reshape(stretched(new, places.shape), [-1])
-        flat = selecting.put_nd(ops.reshape(old, [-1]), ops.reshape(places, [-1, 1]), items)
-        changed = ops.reshape(flat, old.shape)
-    x._assign(changed)
+    if is_mask and not new.shape and not x._origin:
+        x._assign(ops.where(key._core, new, old))
+        return x._refresh_views()
+    places = _pick(core.Tensor(_numbers(old)), parts)
+    while new.ndim > places.ndim and new.shape[0] == 1:
+        new = new[0]
+    _put(x, ops.reshape(places, [-1]), ops.reshape(stretched(new, places.shape), [-1]))
+
+
+def _put(x: Tensor, places: core.Tensor, items: core.Tensor) -> None:
+    """Write at these places of the flattened tensor, and in all that shares them."""
+    while True:
+        flat = selecting.put_nd(ops.reshape(x._core, [-1]), ops.reshape(places, [-1, 1]), items)
+        x._assign(ops.reshape(flat, x.shape))
+        if not x._origin or (base := x._origin.base()) is None:
+            return x._refresh_views()
+        if not x._origin.follows:
+            x._refresh_views()
+        in_base = x._origin.take(core.Tensor(_numbers(base._core)))
+        x, places = base, ops.take(ops.reshape(in_base, [-1]), places)

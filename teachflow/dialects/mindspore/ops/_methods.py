@@ -118,7 +118,7 @@ _METHODS: dict[str, Any] = {
     "__invert__": _of_booleans("logical_not", ops.logical_not),
     "__getitem__": _indexing.getitem,
     "__setitem__": _indexing.setitem,
-    "T": property(_arrays.transpose),
+    "T": property(_indexing.viewing(_arrays.transpose)),
     "astype": operation(lambda x, dtype, copy=True: _arrays.cast(x, dtype), "astype"),
     "to": _arrays.cast,
     "float": _cast_to(types.float32),
@@ -126,7 +126,7 @@ _METHODS: dict[str, Any] = {
     "int": _cast_to(types.int32),
     "long": _cast_to(types.int64),
     "bool": _cast_to(types.bool_),
-    "copy": operation(lambda x: ops.identity(x._core), "copy"),
+    "copy": operation(lambda x: ops.copy(x._core), "copy"),
     "reshape": operation(lambda x, *shape: _arrays.reshape(x, shape), "reshape"),
     "view": operation(_view, "view"),
     "ravel": operation(lambda x: _arrays.reshape(x, -1), "ravel"),
@@ -138,6 +138,10 @@ _METHODS: dict[str, Any] = {
     "max": _extreme(_reductions.amax, _reductions.max),
     "min": _extreme(_reductions.amin, _reductions.min),
 }
+for name in ("expand_dims", "permute", "squeeze", "swapaxes", "transpose", "unsqueeze"):
+    _METHODS[name] = _indexing.viewing(_METHODS[name])
+for name in ("flatten", "ravel", "reshape", "view"):
+    _METHODS[name] = _indexing.viewing(_METHODS[name], needs_contiguous=True)
 for name, method in list(vars(Tensor).items()):  # its own, such as `item`
     if inspect.isfunction(method) and not name.startswith("_"):
         setattr(Tensor, name, strict(method, name))

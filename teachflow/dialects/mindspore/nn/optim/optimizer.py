@@ -79,8 +79,25 @@ class Optimizer(Cell):
         _refuse_repeats(self.parameters)
         rates = [treatment.rate for treatment in self._treatments]
         self.learning_rate = tuple(rates) if self.is_group_lr else usual.rate
-        if self.is_group_lr:  # as attributes, they get into checkpoints
-            self._group_rates = ParameterTuple(r for r in rates if isinstance(r, Parameter))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "learning_rate" and not isinstance(vars(self).get(name), Parameter):
+            rates = value if self.is_group_lr and isinstance(value, list | tuple) else [value]
+            count = len(self.parameters) if self.is_group_lr else 1
+            if len(rates) != count or not all(isinstance(r, Parameter | Cell) for r in rates):
+                raise WrongTypeError(
+                    f"This optimizer's learning_rate is {count} Parameters or schedules, so a "
+                    f"{type(value).__name__} like this cannot take its place.",
+                    "Call set_data on a rate that is a Parameter, or make a new optimizer.",
+                )
+            if self.is_group_lr:  # as attributes, they get into checkpoints
+                value = tuple(rates)
+                self._group_rates = ParameterTuple(r for r in rates if isinstance(r, Parameter))
+        super().__setattr__(name, value)
+
+    def _assumptions_(self) -> tuple[Any, ...]:
+        momentum = vars(self).get("momentum")  # a setting of the update op, and not an input
+        return *super()._assumptions_(), isinstance(momentum, Parameter) and as_setting(momentum)
 
     @all_or_nothing
     def __call__(self, /, *inputs: Any, **keywords: Any) -> Any:
@@ -89,7 +106,7 @@ class Optimizer(Cell):
 
     @property
     def _fixed_rate(self) -> float | None:
-        rates = {id(treatment.rate): treatment.rate for treatment in self._treatments}.values()
+        rates = {id(rate): rate for rate in self._rates()}.values()
         if not all(isinstance(rate, Parameter) and not rate.shape for rate in rates):
             return None
         fixed = {rate_in(rate._variable) for rate in rates}
@@ -97,8 +114,8 @@ class Optimizer(Cell):
 
     @_fixed_rate.setter
     def _fixed_rate(self, rate: float) -> None:
-        for treatment in self._treatments:
-            set_rate_in(treatment.rate._variable, rate)
+        for parameter in self._rates():
+            set_rate_in(parameter._variable, rate)
 
     def construct(self, gradients: Any) -> bool:
         arrived = self._checked(gradients)
@@ -115,7 +132,8 @@ class Optimizer(Cell):
 
     def get_lr(self) -> Any:
         """The rate of the coming step. If groups have their own, one for each parameter."""
-        rates = tuple(map(wrap, self._rates_now()))
+        pairs = zip(self._rates(), self._rates_now())
+        rates = tuple(r if isinstance(r, Parameter) and not r.shape else wrap(x) for r, x in pairs)
         return rates if self.is_group_lr else rates[0]
 
     def decay_weight(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
@@ -162,11 +180,15 @@ class Optimizer(Cell):
                 )
         return [wrap(as_type(unwrap(g), p.dtype)) for p, g in zip(self.parameters, gradients)]
 
+    def _rates(self) -> Sequence[Any]:
+        given: Any = self.learning_rate
+        return tuple(given) if self.is_group_lr else (given,) * len(self.parameters)
+
     def _rates_now(self) -> list[core.Tensor]:
-        distinct = {id(treatment.rate): treatment.rate for treatment in self._treatments}
+        distinct = {id(rate): rate for rate in self._rates()}
         with operator("learning_rate"):
             now = {key: _rate_at(rate, self.global_step) for key, rate in distinct.items()}
-        return [now[id(treatment.rate)] for treatment in self._treatments]
+        return [now[id(rate)] for rate in self._rates()]
 
     def _start_step(self) -> None:
         """Whatever is done once a step, and not once for each parameter."""
