@@ -127,7 +127,7 @@ WRONG = {
     cells.adjustable: [
         (adjustable(lambda: 2.0, lambda old, new: new), "graph kept"),
         (adjustable(lambda: Tensor(2.0), lambda old, new: Tensor(new)), "graph kept"),
-        (adjustable(knob, lambda old, new: knob(new)), "graph kept"),
+        (adjustable(knob, lambda old, new: knob(new)), "a new Parameter"),
         (adjustable(knob, lambda old, new: old), "does not change"),
         (adjustable(lambda: knob(2), lambda old, new: old.set_data(Tensor(new))), "2.0, and not 2"),
         (adjustable(lambda: knob(1.0), lambda old, new: old.set_data(new)), "starts at 2.0"),

@@ -164,12 +164,10 @@ class Function:
             raise translated(error) from None
 
     def _trace_for(self, call: inspect.BoundArguments, tensors: list[core.Tensor]) -> Trace:
-        memory, arguments = self._memory, list(call.arguments.values())
-        key = call_key(arguments)
+        arguments = list(call.arguments.values())
+        memory, key = self._memory, call_key(arguments)
         traced = earlier = memory.traces.get(key)
-        if traced is not None and memory.contents[key] == contents(arguments):
-            note_frozen(traced.frozen.changed())
-        else:
+        if traced is None or memory.contents[key] != contents(arguments):
             traced, made_variables = self._trace(call, tensors)
             if made_variables and not memory.traces:  # a second trace must find them, and use them
                 traced, made_variables = self._trace(call, tensors)
@@ -183,6 +181,8 @@ class Function:
                 memory.traces[key], memory.contents[key] = traced, contents(arguments)
             for old, new in zip(streams_in(earlier) if earlier else (), streams_in(traced)):
                 new.position = old.position  # or seeded random numbers would start over
+        else:
+            note_frozen(traced.frozen.changed())
         memory.latest = traced
         return traced
 

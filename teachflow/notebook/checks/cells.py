@@ -66,7 +66,13 @@ def adjustable(kind: Any) -> str:
             cell = instance(kind, ms.nn.Cell)
             call(lambda knob: knob, getattr(cell, "volume", 0))  # is the `...` still there?
             expect(numbers(call(cell, ms.Tensor(3.0))), 6, otherwise="The volume starts at 2.0.")
+            before = list(cell.get_parameters())
             cell.turn(5.0)
+            if not set(map(id, before)) <= set(map(id, cell.get_parameters())):
+                raise Mistake(
+                    "`turn` makes a new Parameter, so the graph must be compiled again. Keep the "
+                    "one from `__init__`, and change what it holds."
+                )
             unheard = (
                 "`turn` does not change the volume yet."
                 if mode == ms.PYNATIVE_MODE
