@@ -99,14 +99,14 @@ class GlobalGenerators:
     """Those of `random` and `np.random`, which `teachflow.seed` seeds and readers shuffle with."""
 
     @property
-    def state(self) -> bytes:
-        return pickle.dumps((random.getstate(), np.random.get_state(legacy=False)))
+    def state(self) -> tuple[Any, bytes]:
+        """In a form that `==` compares, which NumPy's arrays are not."""
+        return random.getstate(), pickle.dumps(np.random.get_state(legacy=False))
 
     @state.setter
-    def state(self, state: bytes) -> None:
-        pythons, numpys = pickle.loads(state)
-        random.setstate(pythons)
-        np.random.set_state(numpys)
+    def state(self, state: tuple[Any, bytes]) -> None:
+        random.setstate(state[0])
+        np.random.set_state(pickle.loads(state[1]))
 
 
 global_generators = GlobalGenerators()

@@ -4,12 +4,14 @@ import dis
 import inspect
 import io
 import queue
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from types import CodeType, FunctionType
+from itertools import islice
+from types import CodeType, FunctionType, MethodType
 
 _WAYS_TO_READ = ("__call__", "__iter__", "__next__", "__getitem__")
+_MOST_ITEMS = 100  # of a list or a dict, which may hold a whole data set
 
 
 def is_one_shot(thing: object) -> bool:
@@ -26,33 +28,41 @@ def draws_on_one_shot(reader: object) -> bool:
     return is_one_shot(reader) or any(map(is_one_shot, _named_by(reader, set())))
 
 
-def _named_by(reader: object, seen: set[CodeType]) -> Iterator[object]:
+def _named_by(reader: object, seen: set[object]) -> Iterator[object]:
     """The values that its code names, as in `rows`, `self.rows` or `splits["train"]`.
 
-    The functions that it names are read too, if they are from the same module.
+    The functions and methods that it names are read too, but not those that it imports.
     """
     given: list[object] = []
-    functions: list[object]
     while isinstance(reader, partial):
         given, reader = [*given, *reader.args, *reader.keywords.values()], reader.func
+    functions: list[object] = [reader]
     if inspect.ismethod(reader):
         given, functions = [*given, reader.__self__], [reader.__func__]
-    elif isinstance(reader, FunctionType):
-        functions = [reader]
-    else:
-        given.append(reader)
-        functions = [getattr(type(reader), name, None) for name in _WAYS_TO_READ]
+    elif not isinstance(reader, FunctionType):
+        given, functions = [*given, reader], _methods(reader, _WAYS_TO_READ)
     yield from given
-    for function in functions:
-        if not isinstance(function, FunctionType) or function.__code__ in seen:
+    for function in functions:  # which grows
+        if not isinstance(function, FunctionType) or function in seen:
             continue
-        seen.add(function.__code__)
+        seen.add(function)
         names = _names_in(function.__code__)
+        functions += [method for value in given for method in _methods(value, names)]
         for value in [*given, *_variables(function)]:
-            holds = value if type(value) is dict else getattr(value, "__dict__", {})
-            yield from (value, *(holds.get(name) for name in names))
-            if isinstance(value, FunctionType) and value.__globals__ is function.__globals__:
-                yield from _named_by(value, seen)
+            for part in [value, *_parts(value, names)]:
+                yield part
+                if isinstance(part, FunctionType | MethodType) and not inspect.ismodule(value):
+                    yield from _named_by(part, seen)
+
+
+def _methods(thing: object, names: Iterable[str]) -> list[object]:
+    return [getattr(type(thing), name, None) for name in names]
+
+
+def _parts(value: object, names: set[str]) -> list[object]:
+    if isinstance(value, list | tuple | dict):
+        return list(islice(value.values() if isinstance(value, dict) else value, _MOST_ITEMS))
+    return [getattr(value, "__dict__", {}).get(name) for name in names]
 
 
 def _variables(function: FunctionType) -> list[object]:
@@ -60,13 +70,19 @@ def _variables(function: FunctionType) -> list[object]:
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # it has no value yet
             found.append(cell.cell_contents)
-    steps = (step for code in _codes(function.__code__) for step in dis.get_instructions(code))
-    return found + [function.__globals__.get(s.argval) for s in steps if s.opname == "LOAD_GLOBAL"]
+    for step in (step for code in _codes(function.__code__) for step in dis.get_instructions(code)):
+        value = function.__globals__.get(step.argval) if step.opname == "LOAD_GLOBAL" else None
+        if value is not None and not _is_imported(value, function):
+            found.append(value)
+    return found
+
+
+def _is_imported(value: object, user: FunctionType) -> bool:
+    return isinstance(value, FunctionType) and value.__globals__ is not user.__globals__
 
 
 def _names_in(code: CodeType) -> set[str]:
-    """Its attributes and string keys."""
-    return {n for c in _codes(code) for n in (*c.co_names, *c.co_consts) if isinstance(n, str)}
+    return {name for each in _codes(code) for name in each.co_names}
 
 
 def _codes(code: CodeType) -> list[CodeType]:

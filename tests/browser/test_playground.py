@@ -38,6 +38,23 @@ for _ in range(count):
     step()
 print("identical:", played == W.numpy().tobytes())
 """
+IN_A_GUARD = """\
+%load_ext teachflow
+import numpy as np
+import paddle.fluid as fluid
+import teachflow as flow
+
+def step():
+    loss = layer(fluid.dygraph.to_variable(np.ones((1, 1), "float32")))
+    loss.backward()
+    optimizer.minimize(loss)
+
+with fluid.dygraph.guard():
+    layer = fluid.Linear(1, 1)
+    optimizer = fluid.optimizer.SGD(0.5, parameter_list=layer.parameters())
+    play = flow.playground(step)
+play
+"""
 
 
 def press(view, name):
@@ -51,13 +68,14 @@ def steps_when(view, state):
 
 
 def test_play_pause_step_reset_and_the_stepper(lab):
-    lab.create(MODEL, PLAY, "print(6 * 7)", "print(len(taken), set(taken))", COMPARE)
+    lab.create(MODEL, PLAY, "print(6 * 7)", "print(len(taken), sorted(set(taken)))", COMPARE)
     lab.run(0)
     lab.run(1)
     view = lab.output(1)
     boundary = view.locator(".tf-boundary").first
     assert steps_when(view, "Ready") == 0
-    first = boundary.get_attribute("d")
+    first, rate = boundary.get_attribute("d"), view.get_by_label("Learning rate")
+    expect(rate).to_have_value("")
 
     press(view, "Play")
     expect(boundary).not_to_have_attribute("d", first)
@@ -66,17 +84,18 @@ def test_play_pause_step_reset_and_the_stepper(lab):
     expect(view).to_contain_text("Playing at step")
     press(view, "Pause")
     paused = steps_when(view, "Paused")
+    expect(rate).to_have_value("0.03")
     lab.run(3)
-    expect(lab.output(3)).to_contain_text(f"{paused} {{0.03}}")
+    expect(lab.output(3)).to_contain_text(f"{paused} [0.03]")
 
     press(view, "Reset")
     assert steps_when(view, "Ready") == 0
     expect(boundary).to_have_attribute("d", first)
-    view.get_by_label("Learning rate").select_option("0.1")
+    rate.select_option("0.1")
     view.get_by_role("button", name="Step").press("Enter")
     assert steps_when(view, "Paused") == 1
     lab.run(3)
-    expect(lab.output(3)).to_contain_text("1 {0.1}")
+    expect(lab.output(3)).to_contain_text(f"{paused + 1} [0.03, 0.1]")
 
     view.get_by_label("Open the next step in the stepper").check()
     position = view.locator(".tf-stepper .tf-position")
@@ -89,6 +108,17 @@ def test_play_pause_step_reset_and_the_stepper(lab):
     assert steps_when(view, "Paused") > 1
     lab.run(4)
     expect(lab.output(4)).to_contain_text("identical: True")
+
+
+def test_a_rate_chosen_before_the_first_step_in_a_guard_that_has_closed(lab):
+    lab.create(IN_A_GUARD, "print(layer.bias.numpy())")
+    lab.run(0)
+    view = lab.output(0)
+    view.get_by_label("Learning rate").select_option("3")
+    press(view, "Step")
+    assert steps_when(view, "Paused") == 1
+    lab.run(1)
+    expect(lab.output(1)).to_contain_text("[-3.]")
 
 
 def test_an_error_stops_it_and_nothing_is_clipped_in_a_narrow_window(lab):

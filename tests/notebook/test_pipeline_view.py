@@ -143,7 +143,15 @@ class Holder:
     def read(self):
         yield from self.rows
 
+    def indirectly(self):
+        return self.read()
+
     __call__ = __iter__ = read
+
+
+def loader_of(reader):
+    feed_list = [paddle.fluid.data("x", [None])]
+    return paddle.fluid.io.DataLoader.from_generator(feed_list).set_batch_generator(reader)
 
 
 class Forward:
@@ -162,6 +170,9 @@ class Forward:
     [
         lambda rows: Holder(rows),
         lambda rows: Holder(rows).read,
+        lambda rows: Holder(rows).indirectly,
+        lambda rows: (lambda parts: lambda: itertools.chain(*parts))([rows]),
+        lambda rows: loader_of(lambda: rows),
         lambda rows: lambda rows=rows: rows,
         lambda rows: partial(Holder.read, Holder(rows)),
         lambda rows: (lambda module: lambda: module.rows)(SimpleNamespace(rows=rows)),
