@@ -83,6 +83,22 @@ def cell_mode():
     return lambda: cell.set_train(not cell.training).training
 
 
+def layer_mode():
+    fluid.enable_dygraph()
+    layer, x = fluid.Linear(1, 1), fluid.dygraph.to_variable(np.ones((1, 1), "float32"))
+
+    def switch():
+        before = [
+            layer.training,
+            layer(x).stop_gradient,
+            fluid.layers.dropout(x, 1.0).numpy().item(),
+        ]
+        layer.eval()
+        return before
+
+    return switch
+
+
 CHANGES = [
     lambda: lambda: ops.normal([3]),
     lambda: lambda: ops.dropout(np.ones(40)),
@@ -99,6 +115,7 @@ CHANGES = [
     dygraph_input,
     dygraph_schedule,
     cell_mode,
+    layer_mode,
 ]
 
 

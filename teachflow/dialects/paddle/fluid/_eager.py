@@ -79,7 +79,7 @@ class EagerVariable(Variable):
     def backward(self, backward_strategy: Any = None) -> None:
         """Leave its gradient in every variable that this one was computed from."""
         loss = self._read()
-        if not loss.tracked and _program._defaults().evaluated:
+        if not loss.tracked and _program._defaults().evaluated.layers:
             raise UsageError(
                 "This loss has no gradient: after eval(), a network keeps nothing for backward().",
                 "Call its train() before the next training step.",

@@ -171,13 +171,20 @@ def _names_in(program: core.Program) -> set[str]:
 
 
 @dataclass
+class Evaluated:
+    """The dygraph Layers that eval() has switched since the last train()."""
+
+    layers: WeakSet[Any] = field(default_factory=WeakSet)
+
+
+@dataclass
 class _Defaults:
     main: Program = field(default_factory=Program)
     startup: Program = field(default_factory=Program)
     dygraph: bool = False
     no_grad: bool = False
     testing: bool | None = None  # the mode of the dygraph Layer that is being called, if one is
-    evaluated: WeakSet[Any] = field(default_factory=WeakSet)  # by eval(), since the last train()
+    evaluated: Evaluated = field(default_factory=Evaluated)
 
 
 outermost = _Defaults()  # what holds outside every guard
@@ -206,7 +213,7 @@ def in_dygraph_mode() -> bool:
 def in_test_mode() -> bool:
     """Whether `layers.dropout` acts as in testing. Outside a Layer, the latest switch decides."""
     now = _defaults()
-    testing = bool(now.evaluated) if now.testing is None else now.testing
+    testing = bool(now.evaluated.layers) if now.testing is None else now.testing
     return now.dygraph and (now.no_grad or testing)
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
-from weakref import WeakSet
 
 import numpy as np
 
@@ -25,7 +24,9 @@ from teachflow.dialects.paddle.fluid._variable import Variable
 def guard(place: Place | None = None) -> Iterator[None]:
     """Compute at once, on this Place, instead of building a Program."""
     with (
-        _program.switched(dygraph=True, no_grad=False, testing=None, evaluated=WeakSet()),
+        _program.switched(
+            dygraph=True, no_grad=False, testing=None, evaluated=_program.Evaluated()
+        ),
         unique_name.guard(),
         using(Executor(place).place),
         tracking(True),
@@ -45,7 +46,7 @@ def enable_dygraph(place: Place | None = None) -> None:
     _until_disabled.callback(set_default_place, current_place())
     _until_disabled.enter_context(unique_name.guard())
     set_default_place(Executor(place).place)
-    _program.outermost.dygraph, _program.outermost.evaluated = True, WeakSet()
+    _program.outermost.dygraph, _program.outermost.evaluated = True, _program.Evaluated()
 
 
 def disable_dygraph() -> None:

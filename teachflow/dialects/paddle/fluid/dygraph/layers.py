@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any
+from weakref import WeakSet
 
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
+from teachflow.core.journal import change
 from teachflow.dialects.paddle.fluid import _program, unique_name
 from teachflow.dialects.paddle.fluid._builder import Builder
 from teachflow.dialects.paddle.fluid._eager import restore
@@ -42,7 +44,7 @@ class Layer:
         testing = not self.training or (bool(around.testing) and not self._was_switched)
         only_predicts = (
             around.testing is None
-            and self in around.evaluated
+            and self in around.evaluated.layers
             and all(x.stop_gradient for x in leaves([inputs, keywords]) if isinstance(x, Variable))
         )
         history = tracking(False) if only_predicts else nullcontext()
@@ -103,17 +105,18 @@ class Layer:
         return list(dict.fromkeys(p for _, p in self.named_parameters("", include_sublayers)))
 
     def train(self) -> None:
-        _program._defaults().evaluated.clear()
+        change(_program._defaults().evaluated, layers=WeakSet())
         self._set_training(True)
 
     def eval(self) -> None:
         """Act as in testing. Until a train(), a call on plain data keeps nothing for gradients."""
-        _program._defaults().evaluated.update([self, *self.sublayers()])
+        evaluated = _program._defaults().evaluated
+        change(evaluated, layers=evaluated.layers | [self, *self.sublayers()])
         self._set_training(False)
 
     def _set_training(self, training: bool) -> None:
         for layer in (self, *self.sublayers()):
-            layer.training, layer._was_switched = training, True
+            change(layer, training=training, _was_switched=True)
 
     def clear_gradients(self) -> None:
         for parameter in self.parameters():
