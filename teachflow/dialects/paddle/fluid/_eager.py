@@ -1,7 +1,7 @@
 """What is a Variable in dygraph mode? One that holds its value, and remembers how it got it."""
 
 from collections.abc import Mapping
-from copy import copy
+from copy import copy, deepcopy
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
@@ -47,7 +47,10 @@ class EagerVariable(Variable):
         return twin
 
     def __deepcopy__(self, memo: Any) -> Variable:
-        return self.__copy__()
+        twin = memo[id(self)] = self.__copy__()
+        if self._trained:  # an optimizer's memory goes with the weights as they are now
+            vars(twin)["_trained"] = deepcopy(self._trained, memo)
+        return twin
 
     def __del__(self) -> None:
         if not self.persistable:
