@@ -7,8 +7,10 @@ import queue
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from types import CodeType, FunctionType, MethodType
+
+from teachflow.graphs.definitions import codes_in
 
 _WAYS_TO_READ = ("__call__", "__iter__", "__next__", "__getitem__")
 _MOST_ITEMS = 100  # of a list or a dict, which may hold a whole data set
@@ -70,7 +72,7 @@ def _variables(function: FunctionType) -> list[object]:
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # it has no value yet
             found.append(cell.cell_contents)
-    for step in (step for code in _codes(function.__code__) for step in dis.get_instructions(code)):
+    for step in chain.from_iterable(map(dis.get_instructions, codes_in(function.__code__))):
         value = function.__globals__.get(step.argval) if step.opname == "LOAD_GLOBAL" else None
         if value is not None and not _is_imported(value, function):
             found.append(value)
@@ -82,10 +84,4 @@ def _is_imported(value: object, user: FunctionType) -> bool:
 
 
 def _names_in(code: CodeType) -> set[str]:
-    return {name for each in _codes(code) for name in each.co_names}
-
-
-def _codes(code: CodeType) -> list[CodeType]:
-    """It, and the functions and comprehensions inside it."""
-    inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-    return [code, *(each for one in inner for each in _codes(one))]
+    return {name for each in codes_in(code) for name in each.co_names}
