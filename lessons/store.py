@@ -15,8 +15,8 @@ import nbformat
 from nbclient import NotebookClient
 
 from teachflow.cli import positive
+from teachflow.course.running import Stopped, run, several_at_once
 from teachflow.files.writing import write_file
-from teachflow.teaching.running import Stopped, run, several_at_once
 
 HERE = Path(__file__).parent
 TIME_LIMIT = 900  # seconds, which only a notebook that hangs should reach

@@ -13,7 +13,7 @@ To read how it works, start with `core/__init__.py`.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from teachflow import ops, text
+from teachflow import ops, text, views
 from teachflow.core.errors import TeachflowError
 from teachflow.core.executor import Executor
 from teachflow.core.place import CPUPlace, CUDAPlace
@@ -23,21 +23,21 @@ from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter
 from teachflow.data import datasets
 from teachflow.dialects import enable
-from teachflow.exporting.model import export_onnx
+from teachflow.files.onnx.export import export_onnx
 from teachflow.files.programs import load, save
 from teachflow.graphs.branches import cond
 from teachflow.graphs.loops import while_loop
-from teachflow.notebook.numerics import check_numerics
 from teachflow.ops.custom import define_op
 from teachflow.training import optimizers, parallel
 from teachflow.training.gradients import check_gradient, grad
+from teachflow.watching.numerics import check_numerics
 from teachflow.watching.profiling import profile
 from teachflow.watching.recording import record
 
 if TYPE_CHECKING:
-    from teachflow.notebook.live import live
-    from teachflow.notebook.playground import playground
-    from teachflow.notebook.show import show
+    from teachflow.views.live import live
+    from teachflow.views.playground import playground
+    from teachflow.views.show import show
 
 __all__ = [
     "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
@@ -51,7 +51,7 @@ def __getattr__(name: str) -> Any:
     """The views need libraries that are slow to import, so they load on first use."""
     if name not in ("live", "playground", "show"):
         raise AttributeError(f"module 'teachflow' has no attribute {name!r}")
-    return getattr(import_module(f"teachflow.notebook.{name}"), name)
+    return getattr(import_module(f"{views.__name__}.{name}"), name)
 
 
 def __dir__() -> list[str]:

@@ -6,8 +6,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from teachflow import lab, script
 from teachflow.core.errors import TeachflowError
+from teachflow.course import lab
+from teachflow.dialects import script
 
 _ABOUT_CHECK = """Run students' notebooks, each in its own kernel, and print which exercises pass.
 The checks that came with teachflow decide, whatever a notebook has made of its own. This RUNS THEIR
@@ -83,7 +84,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _check(options: argparse.Namespace) -> int:
-    from teachflow.teaching import marking, table  # slow to import, and `run` has no use for them
+    from teachflow.course import marking, table  # slow to import, and `run` has no use for them
 
     try:
         reports = marking.mark_all(options.notebooks, options.lesson, options.timeout, options.jobs)
@@ -94,7 +95,7 @@ def _check(options: argparse.Namespace) -> int:
 
 
 def _export(options: argparse.Namespace) -> int:
-    from teachflow.teaching import website
+    from teachflow.course import website
 
     folder = options.folder.expanduser().absolute()
     print(f"Wrote {website.export(folder)} pages. Open {folder / website.HOME} in a browser.")

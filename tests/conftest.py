@@ -1,4 +1,6 @@
+import json
 import os
+import re
 
 import pytest
 
@@ -34,6 +36,17 @@ def gpu(request, monkeypatch):
     yield place
     flow.reset()
     place.limit_memory(0)  # which means no limit
+
+
+@pytest.fixture
+def stepper_data():
+    """Reads what the stepper's script is given out of a page or an output."""
+
+    def read(html, which=0):
+        found = re.findall(r"^mount\((.*), start\);$", html, re.M)
+        return [data for text in found if "steps" in (data := json.loads(text)["data"])][which]
+
+    return read
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,7 +1,7 @@
 """What does `x + y` mean? Each Python operator stands for one op, which it finds by name.
 
 Gradient rules are written with these operators too, so this file sits below the ops and imports
-none of them. Read `core/op.py` next.
+none of them. Read `op.py` next.
 """
 
 from collections.abc import Callable, Mapping

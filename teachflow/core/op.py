@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.core import display
 from teachflow.core.autodiff import GradientRule
 from teachflow.core.errors import explained
 from teachflow.core.grouping import current_operator
@@ -60,9 +61,7 @@ class Op:
 
     def getdoc(self) -> str:
         """What `op?` and `op??` show in a notebook: the formula, the kernel and the gradient."""
-        from teachflow.notebook.definitions import definition
-
-        return definition(self)
+        return display.op_help(self)
 
     def __call__(self, *operands: Any, **attrs: Any) -> Tensor:
         """Apply the op, and return its first output."""

@@ -17,6 +17,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 from weakref import WeakSet
 
+from teachflow.core.display import ShowsItself
 from teachflow.core.errors import UsageError, shape_text, suggestion
 from teachflow.core.grouping import Operator
 from teachflow.core.mode import Stack
@@ -139,7 +140,7 @@ class Block:
         self.plans.clear()
 
 
-class Program(Block):
+class Program(Block, ShowsItself):
     """A computation that is written down first and run later, by an Executor."""
 
     alive: ClassVar[WeakSet[Program]] = WeakSet()  # so that a notebook can see a cell run twice
@@ -176,11 +177,6 @@ class Program(Block):
 
     def __repr__(self) -> str:
         return "\n".join(["Program:", *_listing(self, "  ")])
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        from teachflow.notebook.show import show
-
-        return show(self)._repr_mimebundle_(**options)
 
 
 def _listing(block: Block, indent: str) -> list[str]:

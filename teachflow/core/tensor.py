@@ -19,8 +19,8 @@ import numpy as np
 from teachflow.core.conversions import NumPyAware, lost_in_grad, refuse_copy
 from teachflow.core.errors import NoValueError, Shape, UsageError, WrongTypeError, shape_text
 from teachflow.core.mode import differentiations, keeps_history
+from teachflow.core.notation import Notation
 from teachflow.core.place import placed
-from teachflow.notation import Notation
 from teachflow_kernels.arrays import Array, host_copy
 
 if TYPE_CHECKING:

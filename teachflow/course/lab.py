@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from teachflow.core.errors import UsageError, suggestion
 from teachflow.files.writing import SaveError, write_file
 
-_PACKAGE = Path(__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel has the lessons inside the package, and a checkout has them beside it.
 LESSONS = _PACKAGE / "lessons" if (_PACKAGE / "lessons").is_dir() else _PACKAGE.parent / "lessons"
 START_PAGE, GLOSSARY = "start.ipynb", "glossary.md"

@@ -18,8 +18,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 from tqdm import tqdm
 
 from teachflow.core.errors import UsageError
-from teachflow.teaching import judge, notebooks, running
-from teachflow.teaching.notebooks import Notebook
+from teachflow.course import judge, notebooks, running
+from teachflow.course.notebooks import Notebook
 
 _STATUS = {"Correct": "pass", "Not yet": "wrong", "Your turn": "blank"}
 
@@ -82,7 +82,7 @@ async def _mark(path: Path, lesson: Notebook | None, seconds: float) -> Report:
         verdicts, folder = Path(scratch, "verdicts"), Path(scratch, "notebook")
         folder.mkdir()
         arguments = (lesson.checks[0], lesson.exercises, str(verdicts))
-        setup = f"from teachflow.teaching import judge; judge.prepare{arguments!r}; del judge"
+        setup = f"from teachflow.course import judge; judge.prepare{arguments!r}; del judge"
         client = _Client([_redirected(code, lesson.exercises) for code in notebook.code])
         problem, finished = None, len(notebook.code)
         try:

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from teachflow.core.errors import UsageError, suggestion
-from teachflow.lab import LESSONS
+from teachflow.course.lab import LESSONS
 
 CALL = re.compile(r"(?<![\w.])check *\. *(\w+)(?= *\()")
 _IMPORT = re.compile(r"\bteachflow\.notebook\.checks(?: +import[\s(]+|\.)(\w+)")

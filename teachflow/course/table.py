@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from teachflow.teaching.marking import Report
+from teachflow.course.marking import Report
 
 
 def as_json(reports: Sequence[Report]) -> str:

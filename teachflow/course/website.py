@@ -14,9 +14,9 @@ import nbformat
 from markupsafe import Markup
 
 from teachflow.core.errors import UsageError
+from teachflow.course import notebooks, pages
+from teachflow.course.lab import LESSONS, START_PAGE
 from teachflow.files.writing import saving, write_file
-from teachflow.lab import LESSONS, START_PAGE
-from teachflow.teaching import notebooks, pages
 from teachflow_widgets import assets, fonts
 from teachflow_widgets.markup import join, tag
 
@@ -91,7 +91,7 @@ def _page(source: str, titles: dict[str, str]) -> str:
         for script in sorted(path.parent.glob("*.py")):
             content += tag("h2", script.name) + pages.code(script.read_text(encoding="utf-8"))
 
-    css = files("teachflow.teaching").joinpath("course.css").read_text(encoding="utf-8")
+    css = files("teachflow.course").joinpath("course.css").read_text(encoding="utf-8")
     style = tag("style", Markup(assets.read("theme.css") + css)) + fonts.embedded(content)
     note = "The steppers work in this copy. To run cells, exercises and playgrounds, use "
     reminder = tag("p", note, tag("code", "teachflow lab"), ".", class_="course-note")

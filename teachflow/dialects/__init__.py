@@ -11,9 +11,13 @@ from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
+from teachflow.core import display
 from teachflow.core.errors import UnsupportedModule, UnsupportedName, UsageError
+from teachflow.dialects.saved import program_at
 
 _FRAMEWORKS = ("paddle", "mindspore", "tensorflow")
+
+display.program_at = program_at
 
 
 class _Aliases(MetaPathFinder, Loader):

@@ -13,11 +13,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from teachflow import world
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.source import is_ours
 from teachflow.dialects import enable
 from teachflow.files.reading import DATA, read_file
+from teachflow.ops import mpi
 from teachflow.training.parallel import rank, size
 
 
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> int:
     """Under `mpiexec`, a rank that fails takes the others with it."""
-    world.join()  # now, or a rank that failed before joining would leave the others waiting
+    mpi.join()  # now, or a rank that failed before joining would leave the others waiting
     status = 1
     try:
         status = _run(options)
@@ -42,7 +42,7 @@ def main(options: argparse.Namespace) -> int:
         raise
     finally:
         if status:
-            world.stop_job(status)
+            mpi.stop_job(status)
     return status
 
 
@@ -97,7 +97,7 @@ def _point_out_late_report(script: str, arguments: list[str]) -> None:
 def _reporting(path: str | None) -> AbstractContextManager[Any]:
     if path is None:
         return nullcontext()
-    from teachflow.notebook.report import report  # slow to import, and seldom needed
+    from teachflow.views.report import report  # slow to import, and seldom needed
 
     return report(path)
 

@@ -1,16 +1,17 @@
 """Reading and writing files, when saves get killed and files come from strangers.
 
-reading.py    reads that check before they trust, and the limits of size
-streams.py    the same piece by piece, for files that may be gzipped
-writing.py    a file that is replaced completely or not at all
-folders.py    the same for a folder of files, under the lock in `locking.py`
-pickles.py    pickles that hold arrays, and cannot run code
-messages.py   protobuf messages, from a table of their fields
-programs.py   `teachflow.save` and `teachflow.load`
-encoding.py   a Program as plain data, for `save`
-decoding.py   and back again, for `load`
-events.py     scalars, histograms and images for TensorBoard
-ranks.py      which process of an `mpiexec` job may write a path
+reading.py        reads that check before they trust, and the limits of size
+streams.py        the same piece by piece, for files that may be gzipped
+writing.py        a file that is replaced completely or not at all
+folders.py        the same for a folder of files, under the lock in `locking.py`
+pickles.py        pickles that hold arrays, and cannot run code
+protobuf.py       protobuf messages, from a table of their fields
+programs.py       `teachflow.save` and `teachflow.load`
+serializing.py    a Program as plain data, for `save`
+deserializing.py  and back again, for `load`
+tensorboard.py    scalars, histograms and images for TensorBoard
+ranks.py          which process of an `mpiexec` job may write a path
+onnx/             `teachflow.export_onnx`
 
 The first six know no framework's format: each dialect builds its own on them.
 """

@@ -17,7 +17,7 @@ from teachflow.core.session import default_stream
 from teachflow.core.source import user_source
 from teachflow.core.tensor import OPS, Spec, Tensor, to_dtype, to_shape
 from teachflow.core.variable import Parameter, Variable
-from teachflow.files.encoding import Record
+from teachflow.files.serializing import Record
 from teachflow.graphs.body import Body
 from teachflow_kernels.arrays import Offsets
 from teachflow_kernels.creation import Stream

@@ -7,8 +7,8 @@
 >>> load("line.flow").find("w").numpy()
 array([[2.]], dtype=float32)
 
-Nothing in the file is code: a node only names one of teachflow's ops. `encoding.py` turns a Program
-into plain data, and `decoding.py` turns that back.
+Nothing in the file is code: a node only names one of teachflow's ops. `serializing.py` turns a
+Program into plain data, and `deserializing.py` turns that back.
 """
 
 import io
@@ -20,9 +20,9 @@ import numpy as np
 
 from teachflow.core.errors import WrongTypeError
 from teachflow.core.program import Program
-from teachflow.files.decoding import Decoder
-from teachflow.files.encoding import Encoder
+from teachflow.files.deserializing import Decoder
 from teachflow.files.reading import AnyPath, Cursor, FileError, parsing, quoted, read_file, to_path
+from teachflow.files.serializing import Encoder
 from teachflow.files.writing import write_file
 
 # Released files must open for ever. A change that an older teachflow would misread needs a new

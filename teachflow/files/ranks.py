@@ -8,7 +8,7 @@ import os
 import re
 from pathlib import Path
 
-from teachflow.world import launched_as
+from teachflow.ops.mpi import launched_as
 
 _diverted: dict[str, Path] = {}  # where this process wrote, by the path that it was given
 

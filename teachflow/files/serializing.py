@@ -2,7 +2,7 @@
 
     {"op": "add", "inputs": [0, 1], "outputs": [2], "attrs": {}, "operator": 0}
 
-Here 0, 1 and 2 are rows of the table of tensors. Read `decoding.py` next.
+Here 0, 1 and 2 are rows of the table of tensors. Read `deserializing.py` next.
 """
 
 from collections.abc import Callable, Iterable

@@ -1,26 +1,26 @@
 """How does a Program decide and repeat, and how does a Python function become one?
 
-body.py         the inside of a loop or a branch: a Block that can be called
-branches.py     `cond`, an op that owns two of them
-loops.py        `while`, an op that owns one
-tracing.py      call a function once on symbolic tensors, and keep what it did
-trace.py        what was kept, and the two ways to run it
-rewriter.py     turn a function's `if`, `while` and `for` into calls
-statements.py   what those calls do: plain Python, or a `cond` or a `while`
+body.py              the inside of a loop or a branch: a Block that can be called
+branches.py          `cond`, an op that owns two of them
+loops.py             `while`, an op that owns one
+tracing.py           call a function once on symbolic tensors, and keep what it did
+trace.py             what was kept, and the two ways to run it
+rewriter.py          turn a function's `if`, `while` and `for` into calls
+statements.py        what those calls do: plain Python, or a `cond` or a `while`
 
 The others serve them:
 
-jumps.py        `break`, `continue` and `return` become flags
-syntax.py       questions about a syntax tree, and new pieces for it
-definitions.py  from a function to its source
-recompiling.py  from that source to its rewritten twin
-slots.py        how a traced branch or loop changes the user's variables
-merging.py      what they hold after a branch
-carrying.py     what they hold from one turn of a loop to the next
-keys.py         when one trace serves two calls
-frozen.py       the Python values that a trace has frozen
-repeating.py    a tiny trace, run for each of a million samples
-nests.py        tensors inside lists, tuples and dicts
+jumps.py             `break`, `continue` and `return` become flags
+syntax.py            questions about a syntax tree, and new pieces for it
+definitions.py       from a function to its source
+recompiling.py       from that source to its rewritten twin
+slots.py             how a traced branch or loop changes the user's variables
+branch_variables.py  what they hold after a branch
+loop_variables.py    what they hold from one turn of a loop to the next
+cache_keys.py        when one trace serves two calls
+captures.py          the Python values that a trace has frozen
+repeating.py         a tiny trace, run for each of a million samples
+nests.py             tensors inside lists, tuples and dicts
 
 Read `body.py` next.
 """

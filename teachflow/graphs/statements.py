@@ -1,7 +1,7 @@
 """What does a rewritten `if`, `while` or `for` do? It looks at what it depends on.
 
 On a Python value it does what Python would. On a tensor, while a graph is being built, it becomes
-a `cond` (see `merging.py`) or a `while` (see `carrying.py`).
+a `cond` (see `branch_variables.py`) or a `while` (see `loop_variables.py`).
 """
 
 from collections.abc import Callable, Collection, Sized
@@ -14,8 +14,8 @@ from teachflow.core.literals import is_tensor
 from teachflow.core.program import current_block
 from teachflow.core.tensor import Tensor
 from teachflow.graphs.body import check_condition
-from teachflow.graphs.carrying import graph_loop
-from teachflow.graphs.merging import graph_branch
+from teachflow.graphs.branch_variables import graph_branch
+from teachflow.graphs.loop_variables import graph_loop
 from teachflow.graphs.slots import CHOICE, Slot, holder, slots
 from teachflow.graphs.trace import current_dialect, to_core
 from teachflow.ops.creation import shape_of

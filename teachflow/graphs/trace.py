@@ -22,7 +22,7 @@ from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable, store_together
 from teachflow.core.watch import observers
 from teachflow.graphs.body import replay
-from teachflow.graphs.frozen import FrozenValues
+from teachflow.graphs.captures import FrozenValues
 from teachflow.graphs.nests import leaves, refill
 from teachflow_kernels.arrays import Array
 

@@ -1,4 +1,13 @@
-"""How do Programs, tensors and recordings reach the screen?
+"""What a lesson imports. Students keep their copies of the lessons, so these paths stay.
 
-The modules here turn them into the plain data that `teachflow_widgets` draws. Start at `show.py`.
+magics.py        what `%load_ext teachflow` adds
+_reruns.py       its notice about a cell that adds its ops again
+jobs.py          `%%mpiexec`, and `send_to_notebook`
+exercises.py     how a check judges an answer
+checks/          each lesson's checks
+excerpts.py      quotations from teachflow's source
+comparing.py     several views side by side
+show.py          `View`, for a view of your own
+checkpoint/      a trained language model
+lesson.mplstyle  the look of the lessons' plots
 """

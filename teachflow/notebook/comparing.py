@@ -5,7 +5,7 @@
 
 from typing import Any
 
-from teachflow.notebook.show import View, show
+from teachflow.views.show import View, show
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import moved, tag, text, text_width
 

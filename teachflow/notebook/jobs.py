@@ -17,9 +17,9 @@ from typing import Any
 
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.extras import MissingExtra, how_to_install, import_extra
-from teachflow.notebook.show import View, show
-from teachflow.notebook.tracebacks import WIDTH, wrapped
-from teachflow.world import launched_as
+from teachflow.ops.mpi import launched_as
+from teachflow.views.show import View, show
+from teachflow.views.tracebacks import WIDTH, wrapped
 
 MOST_RANKS = 16  # each is a whole Python, so a slip of the finger could fill a laptop's memory
 _FOLDER = "TEACHFLOW_JOB_FOLDER"

@@ -1,7 +1,7 @@
 """What does `%load_ext teachflow` add to a notebook?
 
-The cell magics `%%step`, `%%live` and `%%mpiexec` (`jobs.py`), short tracebacks (`tracebacks.py`),
-and a notice when a cell that is run again adds its ops again (`reruns.py`).
+The cell magics `%%step`, `%%live` and `%%mpiexec` (`jobs.py`), short tracebacks,
+and a notice when a cell that is run again adds its ops again (`_reruns.py`).
 """
 
 import ast
@@ -16,11 +16,11 @@ from IPython.core.magic import no_var_expand
 from IPython.display import display
 
 from teachflow.core.errors import TeachflowError, UsageError, suggestion
+from teachflow.notebook._reruns import RerunNotice
 from teachflow.notebook.jobs import mpiexec
-from teachflow.notebook.live import live
-from teachflow.notebook.reruns import RerunNotice
-from teachflow.notebook.show import show
-from teachflow.notebook.tracebacks import show_briefly
+from teachflow.views.live import live
+from teachflow.views.show import show
+from teachflow.views.tracebacks import show_briefly
 from teachflow.watching.recording import record
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.autodiff import each, flat
 from teachflow.core.errors import ShapeError, UsageError, shape_text
 from teachflow.core.literals import as_tensor

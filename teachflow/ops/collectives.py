@@ -1,7 +1,7 @@
 """Which ops need other processes? Those that every rank of a job must call together.
 
 MPI trusts that they do, and waits for ever if one does not. So each rank first announces what it
-is about to do, and a disagreement becomes an error. `world.py` joins the job.
+is about to do, and a disagreement becomes an error. `mpi.py` joins the job.
 """
 
 from typing import Any
@@ -11,8 +11,8 @@ from teachflow.core.errors import UsageError, WrongTypeError, shape_text
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.arithmetic import where
+from teachflow.ops.mpi import join
 from teachflow.ops.shapes import Shaped, require, same
-from teachflow.world import join
 from teachflow_kernels import collectives as kernels
 from teachflow_kernels.arrays import Array
 

@@ -6,7 +6,7 @@ Each element of the result is the sum of one filter times the pixels under it. S
 
 from typing import Any
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.autodiff import each
 from teachflow.core.errors import ShapeError, UsageError, shape_text
 from teachflow.core.op import Op

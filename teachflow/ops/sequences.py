@@ -8,7 +8,7 @@
 
 from typing import Any
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.autodiff import each
 from teachflow.core.errors import ShapeError, UsageError, shape_text
 from teachflow.core.op import Op

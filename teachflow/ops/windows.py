@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import ShapeError, UsageError, shape_text
 from teachflow.ops.shapes import Shaped, require
 from teachflow_kernels.windows import Padding, Pair, Slide, slide

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teachflow.arguments import non_negative
+from teachflow.core.arguments import non_negative
 from teachflow.core.autodiff import backward, nodes_before, seed_gradient
 from teachflow.core.errors import Shape, UsageError
 from teachflow.core.grouping import within

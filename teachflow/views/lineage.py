@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from typing import Any, NamedTuple, TypeAlias
 
 from teachflow.data.preview import Element, Lane
-from teachflow.notebook import elements
+from teachflow.views import elements
 from teachflow_widgets.pipeline.model import Sample
 
 

@@ -9,8 +9,8 @@
 [16.0, 4.0, 1.0]
 
 Every backward pass starts from a loss, and a LossObserver hears of it there. That is also the
-moment to call the user's functions, to measure the layers (`health.py`), to redraw
-(`screens.py`) and to write for TensorBoard (`board.py`).
+moment to call the user's functions, to measure the layers (`watching/health.py`), to redraw
+(`screens.py`) and to write for TensorBoard (`tensorboard.py`).
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from typing import TYPE_CHECKING, Any, Self
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import TeachflowError, UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
@@ -32,11 +32,11 @@ from teachflow.core.journal import undone
 from teachflow.core.source import Source, is_ours
 from teachflow.core.tape import tapes
 from teachflow.core.watch import attached
-from teachflow.files.events import entry
 from teachflow.files.reading import AnyPath
-from teachflow.notebook.board import Board
-from teachflow.notebook.health import Health, Measures
-from teachflow.notebook.screens import screen_for
+from teachflow.files.tensorboard import entry
+from teachflow.views.screens import screen_for
+from teachflow.views.tensorboard import Board
+from teachflow.watching.health import Health, Measures
 from teachflow.watching.losses import LossObserver, unobserved
 from teachflow_kernels.arrays import Array
 from teachflow_widgets.chart import Chart, Line, Panel, Role, Trend, layer_panel, loss_panel
@@ -44,7 +44,7 @@ from teachflow_widgets.chart import Chart, Line, Panel, Role, Trend, layer_panel
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from teachflow.notebook.show import View
+    from teachflow.views.show import View
     from teachflow_widgets.drawing import Drawing
 
 MOST_SERIES, MOST_EARLIER = 8, 4
@@ -193,7 +193,7 @@ class LiveRun(LossObserver):
         return draw_chart(self._chart())
 
     def _describe_(self) -> View:
-        from teachflow.notebook.show import View
+        from teachflow.views.show import View
 
         return View(self._drawing())
 

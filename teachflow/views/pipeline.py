@@ -16,8 +16,8 @@ from teachflow.core.errors import TeachflowError, WrongTypeError
 from teachflow.data.pipeline import Stage, function_name
 from teachflow.data.preview import Element, Lane, Preview
 from teachflow.data.stages import Source
-from teachflow.notebook import elements
-from teachflow.notebook.lineage import Leaf, Lineage, lane_of
+from teachflow.views import elements
+from teachflow.views.lineage import Leaf, Lineage, lane_of
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.pipeline import chips, model
 from teachflow_widgets.pipeline.draw import draw_pipeline

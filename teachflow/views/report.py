@@ -9,9 +9,9 @@ from pathlib import Path
 from teachflow.core.errors import UsageError
 from teachflow.core.program import Node, Program
 from teachflow.files.writing import check_writable, write_file
-from teachflow.notebook.graph import Graph
-from teachflow.notebook.show import destination
-from teachflow.notebook.stepper import draw_scenes
+from teachflow.views.graph import Graph
+from teachflow.views.show import destination
+from teachflow.views.stepper import draw_scenes
 from teachflow.watching.losses import LossObserver
 from teachflow.watching.recording import Recording, Scene
 from teachflow_kernels.arrays import Array

@@ -6,7 +6,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from teachflow.notebook.live import LiveRun
+    from teachflow.views.live import LiveRun
 
 
 def screen_for(run: LiveRun) -> Curve | ProgressLine:

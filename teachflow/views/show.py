@@ -5,13 +5,13 @@
 
 import os
 from collections.abc import Callable
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from teachflow.core import display
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.program import Block
 from teachflow.core.tensor import Operand, to_array
@@ -19,11 +19,11 @@ from teachflow.core.variable import Variable
 from teachflow.data.pipeline import Stage
 from teachflow.files.reading import to_path
 from teachflow.files.writing import write_file
-from teachflow.notebook.graph import Graph
-from teachflow.notebook.pipeline import draw_stages, is_reader
-from teachflow.notebook.stepper import draw_scenes
-from teachflow.notebook.words import draw_layer, draw_search
 from teachflow.text import Search, Unrolled
+from teachflow.views.graph import Graph
+from teachflow.views.pipeline import draw_stages, is_reader
+from teachflow.views.stepper import draw_scenes
+from teachflow.views.text import draw_layer, draw_search
 from teachflow.watching.losses import LossObserver
 from teachflow.watching.profiling import Profile
 from teachflow.watching.recording import Recording
@@ -78,7 +78,7 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
             )
         thing = thing._describe_call_(*example, **named)
     if isinstance(thing, str | PathLike):
-        thing = import_module("teachflow.dialects.saved").program_at(thing)
+        thing = display.program_at(thing)
     if hasattr(type(thing), "_describe_"):
         thing = thing._describe_()
     if isinstance(thing, View):

@@ -11,10 +11,10 @@ import numpy as np
 from teachflow.core.source import Source
 from teachflow.core.statements import quote
 from teachflow.core.tensor import Tensor
-from teachflow.notebook.following import Follower
-from teachflow.notebook.graph import Graph
-from teachflow.notebook.origins import Explainer
-from teachflow.notebook.routes import find_routes
+from teachflow.views.cell_tracking import Follower
+from teachflow.views.graph import Graph
+from teachflow.views.origins import Explainer
+from teachflow.views.routes import find_routes
 from teachflow.watching.recording import Event, Failure, Scene
 from teachflow_widgets.cells import Tagged
 from teachflow_widgets.drawing import Drawing

@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 
 from teachflow.core.variable import Variable
-from teachflow.files.events import Entry, EventFile
 from teachflow.files.reading import AnyPath
-from teachflow.notebook.health import ByParameter, Health, numbered
+from teachflow.files.tensorboard import Entry, EventFile
+from teachflow.watching.health import ByParameter, Health, numbered
 
 
 class Board(EventFile):

@@ -15,7 +15,7 @@ from IPython.display import display
 
 from teachflow.core.errors import TeachflowError
 from teachflow.core.source import Source, is_ours
-from teachflow.notebook.show import View
+from teachflow.views.show import View
 from teachflow_widgets.clash import Operand, draw_clash
 
 BOLD, PLAIN = "\x1b[1m", "\x1b[0m"

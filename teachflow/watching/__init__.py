@@ -5,7 +5,8 @@ steps.py      groups nodes into the operators that a reader sees, each with its 
 naming.py     finds names for eager tensors, which have none
 profiling.py  adds up time and memory
 losses.py     hears only of the loss, for the live curve
-drawn.py      lets a recording or a profile display and save itself
+health.py     measures each layer, for a step now and then
+numerics.py   finds the op that first makes a NaN
 
-Nothing here changes a result, and nothing here draws: that is the job of `notebook/`.
+Nothing here changes a result, and nothing here draws: that is the job of `views/`.
 """

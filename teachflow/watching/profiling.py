@@ -14,10 +14,10 @@ from typing import Self
 
 import numpy as np
 
+from teachflow.core.display import SavesItsView
 from teachflow.core.grouping import Phase
 from teachflow.core.program import Node
 from teachflow.core.watch import Observer, attached
-from teachflow.watching.drawn import Drawn
 from teachflow_kernels.arrays import Array, array_module
 
 
@@ -32,7 +32,7 @@ class Cost:
     bytes: int = 0  # of the new arrays that it returned, whether or not they were soon freed
 
 
-class Profile(Observer, Drawn):
+class Profile(Observer, SavesItsView):
     """Adds up time and memory by operator. `seconds` is all the time that the block took."""
 
     def __init__(self) -> None:

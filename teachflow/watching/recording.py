@@ -13,13 +13,13 @@ from importlib import import_module
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from teachflow.core.display import SavesItsView
 from teachflow.core.errors import TeachflowError
 from teachflow.core.grouping import Phase
 from teachflow.core.program import Node, Program
 from teachflow.core.source import Source
 from teachflow.core.tensor import Tensor
 from teachflow.core.watch import Observer
-from teachflow.watching.drawn import Drawn
 from teachflow.watching.naming import Namer
 from teachflow.watching.steps import Step, steps
 from teachflow_kernels.arrays import Array, Opaque, host_copy
@@ -92,7 +92,7 @@ class Failure(NamedTuple):
     event: Event | None = None
 
 
-class Recording(Observer, Drawn):
+class Recording(Observer, SavesItsView):
     """Keeps every op that runs, with its values, until it has `max_ops` or `max_bytes` of them."""
 
     shows_failure = False  # in a notebook, where the line that would show it is never reached

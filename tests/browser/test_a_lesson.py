@@ -3,7 +3,7 @@
 import nbformat
 from playwright.sync_api import expect
 
-from teachflow.lab import LESSONS, _without_outputs
+from teachflow.course.lab import LESSONS, _without_outputs
 
 
 def test_run_all_gets_through_a_lesson_whose_stepper_fits_the_screen(lab):

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 import teachflow as flow
-from teachflow.notebook.show import View
+from teachflow.views.show import View
 from teachflow_widgets.boxes import Box, Weight
 from teachflow_widgets.costs import Row, draw_costs
 

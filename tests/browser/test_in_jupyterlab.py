@@ -7,7 +7,7 @@ import nbformat
 from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
-SETUP = "%load_ext teachflow\n" + (Path(__file__).parents[1] / "notebook/line_fit.py").read_text()
+SETUP = "%load_ext teachflow\n" + (Path(__file__).parents[1] / "support/line_fit.py").read_text()
 STEP = "%%step\ntrain();"
 
 

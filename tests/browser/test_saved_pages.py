@@ -4,7 +4,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 import teachflow as flow
-from teachflow.notebook.report import report
+from teachflow.views.report import report
 
 
 def test_a_report_steps_and_requests_nothing(page, tmp_path):

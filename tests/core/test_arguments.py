@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from teachflow.arguments import one_of, whole_number
+from teachflow.core.arguments import one_of, whole_number
 from teachflow.core.errors import UsageError
 
 

@@ -35,7 +35,7 @@ def test_read_next_leads_through_the_main_files_in_the_order_of_its_contents():
     assert visited[:-1] == re.findall(r"^(\w+\.py) ", main_files, re.MULTILINE)
 
 
-@pytest.mark.parametrize("folder", ["core", "graphs", "watching"])
+@pytest.mark.parametrize("folder", ["core", "graphs", "watching", "views", "notebook"])
 def test_a_package_lists_its_files(folder):
     listed = re.findall(r"^(\w+\.py) ", opening(PACKAGE / folder / "__init__.py"), re.MULTILINE)
     assert {"__init__.py", *listed} == {path.name for path in (PACKAGE / folder).glob("*.py")}

@@ -10,9 +10,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 from teachflow.cli import main
-from teachflow.lab import LESSONS
-from teachflow.teaching import table
-from teachflow.teaching.marking import Mark, Report
+from teachflow.course import table
+from teachflow.course.lab import LESSONS
+from teachflow.course.marking import Mark, Report
 
 IMPORT = "from teachflow.notebook.checks import fitting_a_line as check"
 LOSS, GRADIENT = "check.loss(3.5)", "check.gradient_of_b(-5)"

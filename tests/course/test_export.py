@@ -6,8 +6,8 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from teachflow.cli import main
-from teachflow.lab import LESSONS
-from teachflow.teaching import pages, website
+from teachflow.course import pages, website
+from teachflow.course.lab import LESSONS
 
 
 def test_every_notebook_has_a_page_and_every_link_leads_to_one(tmp_path):

@@ -10,7 +10,8 @@ from urllib.request import ProxyHandler, build_opener
 import nbformat
 import pytest
 
-from teachflow import TeachflowError, lab
+from teachflow import TeachflowError
+from teachflow.course import lab
 
 LINE = "03_fitting_a_line"
 

@@ -7,9 +7,9 @@ from importlib import import_module
 import pytest
 
 from teachflow.core.errors import UsageError
-from teachflow.lab import LESSONS
-from teachflow.teaching import notebooks
-from teachflow.teaching.notebooks import Notebook
+from teachflow.course import notebooks
+from teachflow.course.lab import LESSONS
+from teachflow.course.notebooks import Notebook
 
 SOLUTION = LESSONS / "solutions/03_fitting_a_line.ipynb"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-DIABETES = Path(__file__).parent / "scripts" / "fluid_diabetes.py"
+DIABETES = Path(__file__).parents[1] / "scripts" / "fluid_diabetes.py"
 
 
 def teachflow(*arguments, cwd):

@@ -7,8 +7,8 @@ import nbformat
 import pytest
 
 from lessons.store import execute
-from teachflow.lab import LESSONS
-from teachflow.notebook.reruns import NOTICE
+from teachflow.course.lab import LESSONS
+from teachflow.notebook._reruns import NOTICE
 from tests.support.launching import mpiexec_or_skip
 
 NUMBERED = sorted(path.name for path in LESSONS.glob("[0-9][0-9]_*.ipynb"))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from teachflow.notebook.checks import shipping
-from tests.exporting.running import session
+from tests.files.onnx.running import session
 
 
 def predict(name="celsius", dtype="float32", then=lambda outputs: outputs[0]):

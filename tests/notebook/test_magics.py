@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from teachflow.notebook.reruns import NOTICE
+from teachflow.notebook._reruns import NOTICE
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def run():
         assert run("%load_ext teachflow").outputs == []
         assert run("%load_ext teachflow").outputs == []  # a first cell, run again
         run("%reload_ext teachflow")
-        assert run(Path(__file__).with_name("line_fit.py").read_text()).outputs == []
+        assert run((Path(__file__).parents[1] / "support/line_fit.py").read_text()).outputs == []
         yield run
 
 

@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from teachflow import extras, world
+from teachflow import extras
+from teachflow.ops import mpi
 from tests.support.launching import TEACHFLOW_RUN, launch
 
 # Rank 0 waits for rank 1, which does something else.
@@ -57,7 +58,7 @@ def test_without_the_extra_a_job_gets_a_one_line_hint(monkeypatch):
     monkeypatch.setenv("PMI_SIZE", "2")
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     with pytest.raises(ModuleNotFoundError, match=r'\n[^\n]*pip install "teachflow\[mpi\]"$'):
-        world.join.__wrapped__()
+        mpi.join.__wrapped__()
 
 
 def test_a_process_that_is_alone_never_loads_mpi():

@@ -5,7 +5,7 @@ import pytest
 
 from teachflow import ops
 from teachflow.core.errors import ShapeError
-from teachflow.notebook.tracebacks import _operands
+from teachflow.views.tracebacks import _operands
 
 
 def test_offsets_are_not_listed_and_of_many_operands_only_the_guilty_are_drawn():

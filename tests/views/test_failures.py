@@ -8,7 +8,7 @@ import pytest
 import teachflow as flow
 from teachflow.core.watch import Observer
 from teachflow.dialects import tensorflow as tf
-from teachflow.notebook.report import report
+from teachflow.views.report import report
 
 
 def last_step(data):

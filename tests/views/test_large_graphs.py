@@ -6,7 +6,7 @@ import teachflow as flow
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects import tensorflow as tf
 from teachflow.dialects.paddle import fluid
-from teachflow.notebook.graph import Graph
+from teachflow.views.graph import Graph
 from teachflow_widgets.graph.folding import Folding
 
 layers = fluid.layers

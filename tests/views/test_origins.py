@@ -11,9 +11,9 @@ from teachflow import ops
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects import tensorflow as tf
 from teachflow.dialects.paddle import fluid
-from teachflow.notebook.graph import Graph
-from teachflow.notebook.origins import Explainer
 from teachflow.ops.reductions import prod
+from teachflow.views.graph import Graph
+from teachflow.views.origins import Explainer
 from teachflow_widgets import workings
 from teachflow_widgets.excerpts import window
 from tests.ops.test_table import CASES, everything

@@ -12,7 +12,7 @@ import teachflow as flow
 from teachflow import ops
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects.paddle import fluid
-from tests.notebook.playground_models import MODELS, X, Y, core_eager, fluid_dygraph, fluid_program
+from tests.views.playground_models import MODELS, X, Y, core_eager, fluid_dygraph, fluid_program
 
 each_model = pytest.mark.parametrize("model", MODELS)
 

@@ -1,7 +1,7 @@
 import pytest
 
 import teachflow as flow
-from teachflow.notebook.report import report
+from teachflow.views.report import report
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import teachflow as flow
-from teachflow.notebook import stepper
+from teachflow.views import stepper
 
 
 @pytest.fixture

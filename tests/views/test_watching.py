@@ -7,7 +7,7 @@ import pytest
 
 import teachflow as flow
 from teachflow.core.watch import attached
-from tests.notebook.trainers import B1, RATE, TRAINERS, W1, W2, XS, YS
+from tests.views.trainers import B1, RATE, TRAINERS, W1, W2, XS, YS
 
 
 def live_with_everything(model):

@@ -20,7 +20,7 @@ from teachflow.core.tape import tapes
 from teachflow.dialects.mindspore._tensor import Function, Tensor, as_type, promoted, unwrap, wrap
 from teachflow.dialects.mindspore.common.parameter import Parameter
 from teachflow.dialects.surface import note_frozen
-from teachflow.graphs.keys import call_key, contents
+from teachflow.graphs.cache_keys import call_key, contents
 from teachflow.graphs.nests import leaves, map_structure, refill
 from teachflow.graphs.recompiling import rewritten
 from teachflow.graphs.trace import Dialect, Trace

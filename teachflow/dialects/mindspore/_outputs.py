@@ -7,6 +7,7 @@ evaluated, when it is switched off, and when Python ends.
 import atexit
 from pathlib import Path
 
+from teachflow.core import display
 from teachflow.core.program import Program
 from teachflow.files.ranks import own_folder
 from teachflow.files.writing import write_file
@@ -47,6 +48,4 @@ def save_all() -> None:
 
 
 def _save_page(thing: object, path: Path) -> None:
-    from teachflow.notebook.show import show
-
-    write_file(path, show(thing).drawing.page().encode())
+    write_file(path, display.show(thing).drawing.page().encode())

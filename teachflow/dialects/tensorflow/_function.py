@@ -27,7 +27,7 @@ from teachflow.dialects.tensorflow._shapes import TensorSpec
 from teachflow.dialects.tensorflow._signatures import Given, as_tensor_spec, marked
 from teachflow.dialects.tensorflow._tracing import DIALECT
 from teachflow.dialects.tensorflow.errors import translated
-from teachflow.graphs.keys import call_key, contents
+from teachflow.graphs.cache_keys import call_key, contents
 from teachflow.graphs.nests import leaves, map_structure
 from teachflow.graphs.trace import Trace
 from teachflow.graphs.tracing import trace

@@ -1,6 +1,6 @@
 """How does a model leave teachflow? As an ONNX file: its ops in a standard spelling, and weights.
 
-model.py       `teachflow.export_onnx`: choose the nodes, translate them, check and write the file
+export.py      `teachflow.export_onnx`: choose the nodes, translate them, check and write the file
 graph.py       the ONNX graph while it grows
 arithmetic.py  what ONNX calls each op. A rule takes the graph, then the op's inputs and settings
 reductions.py  the same for sums, extremes and rankings

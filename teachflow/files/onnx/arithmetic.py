@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.tensor import Tensor
-from teachflow.exporting.graph import (
+from teachflow.files.onnx.graph import (
     Graph,
     Rule,
     Untranslatable,
@@ -16,7 +16,7 @@ from teachflow.exporting.graph import (
     number,
     unchanged,
 )
-from teachflow.exporting.reductions import as_integers, not_empty
+from teachflow.files.onnx.reductions import as_integers, not_empty
 
 _TWINS = {
     "add": "Add", "subtract": "Sub", "multiply": "Mul", "divide": "Div",

@@ -20,9 +20,9 @@ from teachflow.core.program import Node, Program
 from teachflow.core.pruning import needed_for
 from teachflow.core.tensor import OPS, Tensor
 from teachflow.core.variable import Variable
-from teachflow.exporting import arithmetic, layers, reductions, shapes
-from teachflow.exporting.graph import Graph, Untranslatable
 from teachflow.extras import import_extra
+from teachflow.files.onnx import arithmetic, layers, reductions, shapes
+from teachflow.files.onnx.graph import Graph, Untranslatable
 from teachflow.files.reading import AnyPath, to_path
 from teachflow.files.writing import write_file
 from teachflow.graphs.trace import Trace

@@ -7,9 +7,9 @@ import numpy as np
 
 from teachflow.core.errors import Shape
 from teachflow.core.tensor import Tensor
-from teachflow.exporting.graph import Graph, Rule, Untranslatable, Value, in_float32, number
-from teachflow.exporting.reductions import nan_flags
-from teachflow.exporting.shapes import filled_like
+from teachflow.files.onnx.graph import Graph, Rule, Untranslatable, Value, in_float32, number
+from teachflow.files.onnx.reductions import nan_flags
+from teachflow.files.onnx.shapes import filled_like
 from teachflow_kernels.convolution import transposed_length
 from teachflow_kernels.quantization import levels
 from teachflow_kernels.windows import Pair, window_over

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.tensor import Tensor
-from teachflow.exporting.graph import Graph, Rule, Untranslatable, Value, number
+from teachflow.files.onnx.graph import Graph, Rule, Untranslatable, Value, number
 from teachflow_kernels.arrays import Axes
 from teachflow_kernels.precision import accumulator
 

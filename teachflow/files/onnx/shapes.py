@@ -9,7 +9,7 @@ import numpy as np
 
 from teachflow.core.errors import Shape
 from teachflow.core.tensor import Tensor
-from teachflow.exporting.graph import Graph, Rule, Untranslatable, Value, in_float32, number
+from teachflow.files.onnx.graph import Graph, Rule, Untranslatable, Value, in_float32, number
 from teachflow_kernels.arrays import Axes
 
 _FAR = 2**62  # a slice's bound that lies past the end of any axis

@@ -7,7 +7,7 @@ from typing import Any
 
 from teachflow.notebook.exercises import Mistake
 
-ms = import_module("teachflow.dialects.mindspore")  # `notebook` imports no dialect itself
+ms = import_module("teachflow.dialects.mindspore")  # by name, as its names are not typed
 
 
 @contextmanager

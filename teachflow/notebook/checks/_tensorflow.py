@@ -1,4 +1,4 @@
-"""Where do the checks get TensorFlow? By name, as `notebook` imports no dialect itself."""
+"""The TensorFlow dialect for the checks, imported by name because its names are not typed."""
 
 from importlib import import_module
 

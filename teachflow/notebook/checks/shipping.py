@@ -8,7 +8,7 @@ import numpy as np
 
 from teachflow.core.program import Program, input
 from teachflow.core.tensor import Tensor
-from teachflow.exporting.model import export_onnx
+from teachflow.files.onnx.export import export_onnx
 from teachflow.notebook.exercises import Mistake, call, exercise, expect
 
 

@@ -12,9 +12,9 @@ import numpy as np
 from teachflow.core.grouping import Operator
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
-from teachflow.notebook.origins.parts import MOST_TERMS, Unexplained
-from teachflow.notebook.origins.sources import Sources
-from teachflow.notebook.origins.writing import written
+from teachflow.views.origins.parts import MOST_TERMS, Unexplained
+from teachflow.views.origins.sources import Sources
+from teachflow.views.origins.writing import written
 from teachflow.watching.recording import Event
 from teachflow_widgets.numbers import Array
 from teachflow_widgets.workings import MOST_PATHS, Chain, Origins, Working

@@ -11,9 +11,10 @@ import numpy as np
 
 from teachflow.core.program import Node
 from teachflow.core.tensor import OPS, Tensor
-from teachflow.notebook.following import BROADCAST, KEEP
-from teachflow.notebook.origins import windows
-from teachflow.notebook.origins.parts import (
+from teachflow.ops.shapes import checked_axes
+from teachflow.views.cell_tracking import BROADCAST, KEEP
+from teachflow.views.origins import windows
+from teachflow.views.origins.parts import (
     MOST_TERMS,
     Arrays,
     Cells,
@@ -25,7 +26,6 @@ from teachflow.notebook.origins.parts import (
     numbered,
     products,
 )
-from teachflow.ops.shapes import checked_axes
 from teachflow_widgets.numbers import Array
 
 Rule = Callable[[Node, Arrays, Tensor, Array], Part]

@@ -11,7 +11,7 @@ import numpy as np
 
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
-from teachflow.notebook.origins.parts import (
+from teachflow.views.origins.parts import (
     Arrays,
     Cells,
     Formula,
@@ -20,7 +20,7 @@ from teachflow.notebook.origins.parts import (
     Unexplained,
     value,
 )
-from teachflow.notebook.origins.rules import parts_of, takes_many
+from teachflow.views.origins.rules import parts_of, takes_many
 from teachflow_widgets.numbers import Array
 
 MOST_SUMS = 512  # of one node, behind one cell

@@ -9,7 +9,7 @@ import numpy as np
 
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
-from teachflow.notebook.origins.parts import Arrays, Cells, Formula, Part, Series, divided, products
+from teachflow.views.origins.parts import Arrays, Cells, Formula, Part, Series, divided, products
 from teachflow_kernels.windows import window_over
 from teachflow_widgets.numbers import Array
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
-from teachflow.notebook.origins.parts import Arrays, Cells, Formula, Part, Series, value
-from teachflow.notebook.origins.rules import parts_of
+from teachflow.views.origins.parts import Arrays, Cells, Formula, Part, Series, value
+from teachflow.views.origins.rules import parts_of
 from teachflow_widgets.numbers import number_text
 from teachflow_widgets.workings import largest, marked
 

@@ -7,17 +7,17 @@
 >>> play.losses
 [16.0, 4.0, 1.0]
 
-`training.py` takes the steps and takes them back, `rates.py` sets the learning rate, `fit.py`
-asks the model what to draw, and `player.py` connects them to the buttons.
+`training.py` takes the steps and takes them back, `rates.py` sets the learning rate,
+`predictions.py` asks the model what to draw, and `player.py` connects them to the buttons.
 """
 
 from collections.abc import Callable
 from typing import Any
 
 from teachflow.core.errors import UsageError
-from teachflow.notebook.playground.fit import Fit
-from teachflow.notebook.playground.player import Playground
-from teachflow.notebook.playground.training import Training
+from teachflow.views.playground.player import Playground
+from teachflow.views.playground.predictions import Fit
+from teachflow.views.playground.training import Training
 
 __all__ = ["Playground", "playground"]
 

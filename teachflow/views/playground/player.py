@@ -9,14 +9,14 @@ import traceback
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.session import on_reset
 from teachflow.core.source import Source, is_ours
-from teachflow.notebook.playground.fit import Fit
-from teachflow.notebook.playground.rates import NO_RATE
-from teachflow.notebook.playground.training import Training
-from teachflow.notebook.show import View, show
+from teachflow.views.playground.predictions import Fit
+from teachflow.views.playground.rates import NO_RATE
+from teachflow.views.playground.training import Training
+from teachflow.views.show import View, show
 from teachflow.watching.recording import Recording
 from teachflow_widgets.chart import Trend
 from teachflow_widgets.drawing import Drawing

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from contextvars import Context, copy_context
 
-from teachflow.arguments import non_negative
+from teachflow.core.arguments import non_negative
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.journal import change, journals
 from teachflow.core.stepping import HasRate

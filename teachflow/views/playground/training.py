@@ -6,13 +6,13 @@ from contextlib import suppress
 from contextvars import copy_context
 from typing import TypeVar
 
-from teachflow.arguments import non_negative
+from teachflow.core.arguments import non_negative
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.journal import Journal, journals, noting, undone
 from teachflow.core.stepping import step_listeners
 from teachflow.core.tensor import to_array
 from teachflow.core.watch import attached
-from teachflow.notebook.playground.rates import RateControl
+from teachflow.views.playground.rates import RateControl
 from teachflow.watching.losses import LossObserver, unobserved
 from teachflow.watching.recording import Recording, record
 

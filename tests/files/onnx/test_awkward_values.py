@@ -11,10 +11,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import teachflow as flow
 from teachflow import ops
-from teachflow.exporting.model import ExportError
+from teachflow.files.onnx.export import ExportError
 from teachflow.ops import composites, creation, dynamic, functions, reductions, selecting
 from teachflow.ops.matrices import einsum
-from tests.exporting.running import run, session
+from tests.files.onnx.running import run, session
 from tests.ops.test_table import listed
 
 DTYPES = ["float16", "float32", "float64", "int64", "int32", "int8", "uint8", "bool"]

@@ -10,7 +10,7 @@ import teachflow as flow
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects.mindspore import Tensor, nn, ops
 from teachflow.dialects.mindspore.train import quant
-from tests.exporting.running import onnx, session
+from tests.files.onnx.running import onnx, session
 from tests.support.refusals import refused
 
 

@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 import teachflow as flow
 from teachflow import ops
 from teachflow.dialects.paddle import fluid
-from teachflow.exporting import model
-from tests.exporting.running import onnx, run, session
+from teachflow.files.onnx import export
+from tests.files.onnx.running import onnx, run, session
 from tests.support.refusals import refused
 
 layers = fluid.layers
@@ -140,7 +140,7 @@ def test_other_mistakes(path, monkeypatch):
     with refused("startup program"):
         unstarted = layers.fc(fluid.data("x", [None, 2], "float32"), 1)
         flow.export_onnx(fluid.default_main_program(), path, unstarted)
-    monkeypatch.setattr(model, "LARGEST_FILE", 3)
+    monkeypatch.setattr(export, "LARGEST_FILE", 3)
     with refused("2 GB"):
         flow.export_onnx(program, path, prediction)
     assert list(path.parent.iterdir()) == []

@@ -6,10 +6,10 @@ from numpy.testing import assert_allclose
 
 import teachflow as flow
 from teachflow.core.pruning import needed_for
-from teachflow.exporting.model import RULES
+from teachflow.files.onnx.export import RULES
 from teachflow.ops.functions import fast_tanh
 from teachflow.ops.reductions import broadcast_like
-from tests.exporting.running import run
+from tests.files.onnx.running import run
 from tests.ops.test_table import CASES, inputs_as, listed
 from tests.support.cases import Case, floats, integers
 from tests.support.refusals import refused

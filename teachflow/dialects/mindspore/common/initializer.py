@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import non_negative
+from teachflow.core.arguments import non_negative
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, suggestion
 from teachflow.core.tensor import to_array
 from teachflow.dialects.mindspore._names import publish

@@ -2,8 +2,8 @@
 
 from teachflow.core.errors import UsageError
 from teachflow.dialects.mindspore._names import publish
+from teachflow.ops.mpi import join
 from teachflow.training import parallel
-from teachflow.world import join
 
 
 def init(backend_name: str | None = None) -> None:

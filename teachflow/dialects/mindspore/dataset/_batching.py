@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import brief, whole_number
+from teachflow.core.arguments import brief, whole_number
 from teachflow.core.errors import WrongTypeError
 from teachflow.core.journal import change
 from teachflow.data.pipeline import Pass, Stage, function_name

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
-from teachflow.arguments import brief, whole_number
+from teachflow.core.arguments import brief, whole_number
 from teachflow.core.errors import UsageError, WrongTypeError, suggestion
 
 

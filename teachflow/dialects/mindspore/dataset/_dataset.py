@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import brief, whole_number
+from teachflow.core.arguments import brief, whole_number
 from teachflow.core.errors import WrongTypeError
 from teachflow.data import stages
 from teachflow.data.pipeline import Stage, function_name

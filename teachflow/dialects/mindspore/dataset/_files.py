@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import brief, whole_number
+from teachflow.core.arguments import brief, whole_number
 from teachflow.core.errors import WrongTypeError
 from teachflow.data.pictures import decode_file, listed
 from teachflow.dialects.mindspore.dataset._sources import SourceDataset

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import one_of
+from teachflow.core.arguments import one_of
 from teachflow.data import annotations
 from teachflow.data.annotations import VocObject
 from teachflow.data.pictures import listed

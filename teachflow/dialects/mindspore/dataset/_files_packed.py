@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import one_of
+from teachflow.core.arguments import one_of
 from teachflow.data import cifar, idx
 from teachflow.data.files import find
 from teachflow.dialects.mindspore._names import publish

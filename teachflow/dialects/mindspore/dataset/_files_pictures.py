@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import brief, one_of
+from teachflow.core.arguments import brief, one_of
 from teachflow.core.errors import WrongTypeError
 from teachflow.data import annotations, pictures
 from teachflow.dialects.mindspore._names import publish

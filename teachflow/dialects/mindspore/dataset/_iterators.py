@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.data.pipeline import Stage
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.mindspore.dataset import _checks

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import one_of, whole_number
+from teachflow.core.arguments import one_of, whole_number
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import config
 from teachflow.dialects.mindspore.dataset._rows import Row

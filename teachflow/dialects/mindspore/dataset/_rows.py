@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import brief
+from teachflow.core.arguments import brief
 from teachflow.core.tensor import fitted
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 

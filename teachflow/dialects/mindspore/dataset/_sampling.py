@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import brief, whole_number
+from teachflow.core.arguments import brief, whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import brief
+from teachflow.core.arguments import brief
 from teachflow.core.errors import WrongTypeError
 from teachflow.data.pipeline import Stage
 from teachflow.data.stages import Source

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.journal import about_to_change, change
 from teachflow.core.session import last_seed, on_reset, on_seed
 from teachflow.dialects.mindspore._names import publish

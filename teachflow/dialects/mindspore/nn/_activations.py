@@ -3,7 +3,7 @@
 from numbers import Real
 from typing import Any
 
-from teachflow.arguments import one_of
+from teachflow.core.arguments import one_of
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.nn._layer import Layer

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from teachflow import ops
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import operator, within
 from teachflow.dialects.mindspore._compiling import listeners

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from teachflow import ops
-from teachflow.arguments import one_of, whole_number
+from teachflow.core.arguments import one_of, whole_number
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Function, Tensor, promoted, unwrap

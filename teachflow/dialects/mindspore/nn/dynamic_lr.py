@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
-from teachflow.arguments import non_negative, whole_number
 from teachflow.core import tensor as core
+from teachflow.core.arguments import non_negative, whole_number
 from teachflow.core.errors import UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor, as_float, unwrap, wrap

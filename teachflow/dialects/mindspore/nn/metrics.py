@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from teachflow.arguments import non_negative, whole_number
+from teachflow.core.arguments import non_negative, whole_number
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, suggestion
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor

@@ -3,7 +3,7 @@
 from typing import Any
 
 from teachflow import ops
-from teachflow.arguments import one_of
+from teachflow.core.arguments import one_of
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import as_float, as_type, operation, promoted, unwrap

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from teachflow import ops
-from teachflow.arguments import one_of
+from teachflow.core.arguments import one_of
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import promoted, unwrap

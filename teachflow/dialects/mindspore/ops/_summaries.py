@@ -5,7 +5,7 @@ from typing import Any
 from teachflow import ops
 from teachflow.dialects.mindspore._tensor import unwrap
 from teachflow.dialects.mindspore.ops.primitive import primitive
-from teachflow.files.events import Kind, check_summary
+from teachflow.files.tensorboard import Kind, check_summary
 from teachflow_kernels.arrays import Array
 
 waiting: dict[tuple[Kind, str], Array] = {}  # only the latest of each name, so it cannot pile up

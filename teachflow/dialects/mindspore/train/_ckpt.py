@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.dialects.mindspore.common.dtype import pytype_to_dtype
-from teachflow.files.messages import Schema, message_classes
+from teachflow.files.protobuf import Schema, message_classes
 from teachflow.files.reading import Cursor, parsing, quoted, read_file
 from teachflow.files.writing import write_file
 

@@ -16,7 +16,7 @@ from teachflow.dialects.mindspore._compiling import Graphs
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.surface import warn
-from teachflow.exporting.model import write_onnx
+from teachflow.files.onnx.export import write_onnx
 from teachflow.files.reading import AnyPath, quoted, to_path
 from teachflow.graphs.trace import Trace
 from teachflow_kernels.arrays import host_copy

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore import _outputs, nn
 from teachflow.dialects.mindspore._names import missing_attribute, publish

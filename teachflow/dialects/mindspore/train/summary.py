@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 from typing import Any, Self
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.ops._summaries import waiting
 from teachflow.dialects.surface import refuse_unless_default, warn
-from teachflow.files.events import Entry, EventFile, Kind, entry
 from teachflow.files.reading import AnyPath
+from teachflow.files.tensorboard import Entry, EventFile, Kind, entry
 
 
 class SummaryRecord:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from teachflow.arguments import non_negative
+from teachflow.core.arguments import non_negative
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking

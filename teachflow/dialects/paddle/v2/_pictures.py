@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from teachflow import ops
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.v2._graph import Layer, Value, add, all_or_none, new_name, vectors

@@ -23,7 +23,7 @@ from typing import IO, Any
 from teachflow.core.errors import WrongTypeError
 from teachflow.dialects.paddle.v2._weights import Weight
 from teachflow.dialects.paddle.v2.attr import Param
-from teachflow.files.messages import message_classes
+from teachflow.files.protobuf import message_classes
 from teachflow.files.reading import MODEL, Cursor, open_file, parsing, quoted, to_path
 from teachflow.files.streams import PIECE, unpacked
 from teachflow.files.writing import write_file

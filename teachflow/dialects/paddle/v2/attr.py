@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from teachflow.arguments import non_negative
+from teachflow.core.arguments import non_negative
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.surface import refuse_unless_default

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.dialects.paddle._names import publish
 
 __all__ = ["dense_vector", "dense_vector_sequence", "integer_value", "integer_value_sequence"]

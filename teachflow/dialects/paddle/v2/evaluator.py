@@ -4,7 +4,7 @@ A trainer reports every evaluator that watches one of its layers. They do not ch
 """
 
 from teachflow import ops
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.v2._graph import Layer, Value, add, ids, new_name, vectors

@@ -5,7 +5,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from teachflow import ops
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.v2._graph import Layer, Value, add, all_or_none, new_name, sequences

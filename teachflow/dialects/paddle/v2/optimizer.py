@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from teachflow import ops
-from teachflow.arguments import non_negative
+from teachflow.core.arguments import non_negative
 from teachflow.core.errors import UsageError
 from teachflow.core.journal import about_to_change
 from teachflow.core.tensor import Tensor

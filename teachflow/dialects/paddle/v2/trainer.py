@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.executor import execute
 from teachflow.core.journal import change

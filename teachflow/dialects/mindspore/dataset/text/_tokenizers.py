@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import brief, one_of, whole_number
+from teachflow.core.arguments import brief, one_of, whole_number
 from teachflow.core.errors import shape_text
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from teachflow.arguments import brief, whole_number
+from teachflow.core.arguments import brief, whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.common.dtype import int32

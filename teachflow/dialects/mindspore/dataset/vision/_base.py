@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from teachflow.arguments import brief, whole_number
+from teachflow.core.arguments import brief, whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import missing_attribute
 from teachflow.dialects.mindspore.dataset import _checks, _rows

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from teachflow.arguments import one_of, whole_number
+from teachflow.core.arguments import one_of, whole_number
 from teachflow.data.resampling import Method, resample
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset._checks import DatasetError

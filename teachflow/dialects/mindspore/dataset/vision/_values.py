@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageEnhance
 
-from teachflow.arguments import brief, one_of
+from teachflow.core.arguments import brief, one_of
 from teachflow.core.errors import UsageError
 from teachflow.data import pictures
 from teachflow.dialects.mindspore._names import publish

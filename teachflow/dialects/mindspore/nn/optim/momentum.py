@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import non_negative
 from teachflow.core import tensor as core
+from teachflow.core.arguments import non_negative
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.nn.optim.optimizer import Optimizer, as_setting, remembered
 from teachflow.ops import updates

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teachflow import ops
-from teachflow.arguments import non_negative
 from teachflow.core import tensor as core
+from teachflow.core.arguments import non_negative
 from teachflow.core.errors import OutOfRangeError, ShapeError, UsageError, WrongTypeError
 from teachflow.core.grouping import operator, within
 from teachflow.core.journal import all_or_nothing

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
-from teachflow.arguments import non_negative
 from teachflow.core import tensor as core
+from teachflow.core.arguments import non_negative
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import operator
 from teachflow.dialects.mindspore._names import publish

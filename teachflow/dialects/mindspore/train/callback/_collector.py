@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.train.callback._base import Callback, RunContext, loss_of

@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor

@@ -5,7 +5,7 @@ Padding may also be "SAME", "VALID", [top, bottom, left, right], or a pair for e
 
 from typing import Any
 
-from teachflow.arguments import whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables
 from teachflow.dialects.paddle.fluid._variable import Variable

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from teachflow.files.messages import Schema, message_classes
+from teachflow.files.protobuf import Schema, message_classes
 
 SCHEMA: Schema = {
     "ProgramDesc": {1: "repeated BlockDesc blocks", 4: "Version version"},
