@@ -3,19 +3,29 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from teachflow.views.live import LiveRun
+from typing import Any, Protocol
 
 
-def screen_for(run: LiveRun) -> Curve | ProgressLine:
+class Run(Protocol):
+    """What a screen reads of a live run."""
+
+    name: Any
+    losses: list[float]
+    series: Any
+
+    @property
+    def warnings(self) -> list[str]: ...
+    def _drawing(self) -> Any: ...
+    def _by_layer(self) -> Any: ...
+
+
+def screen_for(run: Run) -> Curve | ProgressLine:
     shell: Any = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     return Curve(run) if hasattr(shell, "kernel") else ProgressLine(run)
 
 
 class Curve:
-    def __init__(self, run: LiveRun) -> None:
+    def __init__(self, run: Run) -> None:
         # A script has no use for these imports, which take a second.
         from IPython.display import display
 
@@ -35,7 +45,7 @@ class Curve:
 
 
 class ProgressLine:
-    def __init__(self, run: LiveRun) -> None:
+    def __init__(self, run: Run) -> None:
         from tqdm import tqdm
 
         self._run = run

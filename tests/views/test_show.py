@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -88,3 +90,24 @@ def test_a_random_graph_with_second_derivatives_has_every_op_drawn(seed):
     pictures = [drawing.svg(), *(drawing.data["pictures"][copy["picture"]] for copy in copies)]
     plain_ops = re.findall(r'class="tf-op tf-\w+"', "".join(pictures))
     assert len(plain_ops) == len(steps(program.nodes))
+
+
+def test_graphviz_and_resvg_load_only_when_a_picture_needs_them(tmp_path):
+    script = """
+import sys
+import teachflow as flow
+import teachflow.notebook.magics
+
+def loaded():
+    print(*sorted({"pygraphviz", "resvg_py"} & set(sys.modules)), sep="+")
+
+with flow.Program() as program:
+    flow.input("x", [2]) * 2
+flow.live, flow.playground, flow.show([1.0]), loaded()
+view = flow.show(program)
+loaded()
+view.save("graph.png")
+loaded()
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=tmp_path)
+    assert printed.splitlines() == ["", "pygraphviz", "pygraphviz+resvg_py"]

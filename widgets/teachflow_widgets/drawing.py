@@ -12,7 +12,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import resvg_py
 from markupsafe import Markup
 from PIL import Image
 
@@ -65,6 +64,8 @@ class Drawing:
         return self._on_paper(style + fonts.embedded(self.picture.elements))
 
     def png(self, zoom: float = 2, most_pixels: int = 40_000_000) -> bytes:
+        import resvg_py  # a large library, which only a PNG needs
+
         zoom = min(zoom, math.sqrt(most_pixels / (self.picture.width * self.picture.height)))
         # resvg would set the English in our Chinese font too. Unnamed, that is only a fallback.
         style = assets.picture_style(self.picture.elements).replace(f'"{fonts.FAMILY}",', "")

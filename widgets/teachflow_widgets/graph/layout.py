@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 
 import graphviz
 import numpy as np
-import pygraphviz
 
 from teachflow_widgets.graph.labels import Box, Point, clear_spot, label_box, points_along
 from teachflow_widgets.graph.plan import LANES, Plan, Tile, Wire
@@ -59,6 +58,8 @@ def lay_out(plan: Plan, rooms: Mapping[Tile, Room], label_widths: Mapping[Wire, 
 def _ask_graphviz(
     plan: Plan, rooms: Mapping[Tile, Room], label_widths: Mapping[Wire, float], slack: float
 ) -> Layout:
+    import pygraphviz  # a large library, which only a graph needs
+
     graph = pygraphviz.AGraph(string=_dot(plan, rooms, label_widths, slack).source)
     graph.layout(prog="dot")
     height = float(graph.graph_attr["bb"].split(",")[3])
