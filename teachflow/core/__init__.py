@@ -13,6 +13,7 @@ The others serve them, and can wait until you wonder:
 notation.py     +, * and @, which find their ops by name
 arguments.py    checks of counts, rates and choices
 display.py      how a Program shows itself
+eager.py        running one kernel now, on the right device
 feeding.py      what may be fed, and what to say when it is wrong
 literals.py     the 2 in `x * 2`
 conversions.py  a tensor that is given to NumPy, or to float()

@@ -4,37 +4,25 @@ An Op is a name, a kernel, a shape rule and a gradient rule. Inside a Program, a
 a node. Anywhere else it runs the kernel at once. Read `program.py` next.
 """
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
-from contextvars import Context, copy_context
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-import numpy as np
-
-from teachflow.core import display
+from teachflow.core import eager
 from teachflow.core.autodiff import GradientRule
+from teachflow.core.display import ShowsItsHelp
 from teachflow.core.errors import explained
 from teachflow.core.grouping import current_operator
 from teachflow.core.history import is_tracked, remember
-from teachflow.core.journal import about_to_change
 from teachflow.core.literals import as_tensors, holds_tensors, stacked
-from teachflow.core.place import current_place, module_for
-from teachflow.core.program import Block, Node, current_block, open_blocks
+from teachflow.core.program import Block, Node, current_block
 from teachflow.core.tape import tapes
 from teachflow.core.tensor import OPS, Spec, Tensor
-from teachflow.core.watch import observers, tell_failed, tell_ran
-from teachflow_kernels.arrays import Array, ArrayModule, array_module, has_text, move
-
-SIGNATURES_REMEMBERED = 1000  # a signature is the shapes and dtypes that passed a shape rule
-# In this context NumPy does not warn of NaN. Entering it is ten times as fast as `np.errstate`.
-quiet = Context()
-quiet.run(np.seterr, all="ignore")
+from teachflow.core.watch import observers, tell_ran
 
 
 @dataclass(eq=False, repr=False)
-class Op:
+class Op(ShowsItsHelp):
     """One kind of computation. Tensors are passed by position, and settings by keyword."""
 
     name: str
@@ -49,24 +37,16 @@ class Op:
 
     def __post_init__(self) -> None:
         OPS.setdefault(self.name, self)
-        self._checked: set[tuple[Any, ...]] = set()
-        ours = str(getattr(self.kernel, "__module__", "")).startswith("teachflow_kernels")
-        self.is_plain = ours and not self.needs_xp  # its kernel runs none of the user's code
-        # IPython's `op??` shows the source of this class, unless the op says that it wraps
-        # something built in, which has none. Then it shows `getdoc()`.
-        self.__wrapped__ = self.__call__.__call__  # type: ignore[operator]
+        self.is_plain = eager.is_plain(self)
+        self.hide_source()
 
     def __repr__(self) -> str:
         return f"<op {self.name}>"
 
-    def getdoc(self) -> str:
-        """What `op?` and `op??` show in a notebook: the formula, the kernel and the gradient."""
-        return display.op_help(self)
-
     def __call__(self, *operands: Any, **attrs: Any) -> Tensor:
         """Apply the op, and return its first output."""
         if len(operands) == 2 and not attrs:
-            return self.of_two(*operands)
+            return self.of_two(*operands)  # the same result, sooner
         return self.apply(*operands, **attrs)[0]
 
     def apply(self, *operands: Any, **attrs: Any) -> list[Tensor]:
@@ -97,24 +77,9 @@ class Op:
 
     def _compute(self, inputs: list[Tensor], attrs: dict[str, Any]) -> list[Tensor]:
         """The kernel runs now. A node is made only if a gradient or a view may want it."""
-        arrays = [x.numpy() if x.array is None else x.array for x in inputs]  # numpy() refuses
-        xp = module_for(arrays)
-        if xp is not np or array_module(*arrays) is not np:
-            xp = np if has_text(arrays) else xp
-            arrays = [_brought(x, xp) for x in inputs]
-        if "stream" in attrs:  # a kernel cannot report that it draws random numbers
-            about_to_change(attrs["stream"], "state")
-        context = quiet.copy() if self.is_plain else _quiet_copy_of_context()
-        watching, recording = observers(), tapes.get()
-        for observer in watching:
-            observer.op_started()
-        try:
-            results = context.run(self.run_checked, arrays, attrs, xp)
-        except BaseException as error:
-            tell_failed(Node(self, inputs, [], attrs, current_operator(self.name)), arrays, error)
-            raise
+        arrays, results = eager.run_kernel(self, inputs, attrs)
         outputs = list(map(Tensor.holding, results))
-        tracked = is_tracked(inputs)
+        tracked, recording, watching = is_tracked(inputs), tapes.get(), observers()
         if tracked or recording or watching:
             node = Node(self, inputs, outputs, attrs, current_operator(self.name))
             if tracked:
@@ -125,46 +90,5 @@ class Op:
                 tell_ran(node, arrays, results)
         return outputs
 
-    def of_two(self, x: Any, y: Any) -> Tensor:
-        """`apply(x, y)[0]`, by a shortcut if they are plain arrays and nobody watches."""
-        if not (
-            type(x) is type(y) is Tensor
-            and type(x.array) is type(y.array) is np.ndarray
-            and self.is_plain
-            and current_place().xp is np
-            and not (open_blocks.get() or observers() or x.tracked or y.tracked)
-        ):
-            return self.apply(x, y)[0]
-        try:
-            if (signature := (x.shape, x.dtype, y.shape, y.dtype)) not in self._checked:
-                self.shape_rule(x, y)
-                if len(self._checked) < SIGNATURES_REMEMBERED:
-                    self._checked.add(signature)
-            output = Tensor.holding(quiet.copy().run(self.kernel, x.array, y.array))
-        except Exception:
-            return self.apply(x, y)[0]  # which explains the error
-        for tape in tapes.get():
-            tape.record(Node(self, [x, y], [output], {}, current_operator(self.name)))
-        return output
-
-    def run_checked(
-        self, arrays: Sequence[Array], attrs: dict[str, Any], xp: ArrayModule
-    ) -> tuple[Array, ...]:
-        self.shape_rule(*arrays, **attrs)
-        results = self.kernel(*arrays, **attrs, **({"xp": xp} if self.needs_xp else {}))
-        return results if type(results) is tuple else (results,)
-
-
-def _brought(x: Tensor, xp: ArrayModule) -> Array:
-    """A variable that has been needed on a GPU stays there, and is not copied at every step."""
-    array = move(x.array, xp)
-    if x.variable is not None and xp is not np:
-        x.array = array
-    return array
-
-
-def _quiet_copy_of_context() -> Context:
-    """The user's own kernel must see the user's own settings, such as print options."""
-    context = copy_context()
-    context.run(np.seterr, all="ignore")
-    return context
+    of_two = eager.of_two
+    run_checked = eager.run_checked

@@ -13,12 +13,13 @@ import numpy as np
 
 from teachflow.core.errors import explained
 from teachflow.core.journal import about_to_change
-from teachflow.core.op import SIGNATURES_REMEMBERED
 from teachflow.core.place import placed
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
 from teachflow.core.watch import observers, tell_failed, tell_ran
 from teachflow_kernels.arrays import Array, ArrayModule, has_text, on_host
+
+SIGNATURES_REMEMBERED = 1000  # a signature is the shapes and dtypes that passed a shape rule
 
 
 class Plan:
