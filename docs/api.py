@@ -26,7 +26,8 @@ types, and `name??` the source.
 SECTIONS = {
     "Tensors": ["Tensor", "Parameter"],
     "Programs": ["Program", "input", "Executor", "CPUPlace", "CUDAPlace", "cond", "while_loop"],
-    "Gradients": ["grad", "check_gradient", "define_op"],
+    "Gradients": ["grad", "value_and_grad", "gradients", "no_grad", "check_gradient", "define_op"],
+    "Training": ["fit", "evaluate", "save_checkpoint", "load_checkpoint"],
     "Views": ["show", "record", "live", "check_numerics", "playground", "profile"],
     "Files": ["save", "load", "export_onnx"],
     "The session": ["seed", "reset", "enable", "TeachflowError"],
@@ -37,11 +38,18 @@ METHODS = {
     "Parameter": ["assign", "numpy", "item"],
     "Program": ["clone", "find"],
     "Executor": ["run"],
-    "optimizers.SGD": ["minimize"],
+    "optimizers.Optimizer": ["minimize", "apply"],
+    "nn.Module": [
+        "forward", "parameters", "named_parameters", "register_buffer", "state_dict",
+        "load_state_dict", "train", "eval", "to",
+    ],
     "text.Vocabulary": ["build", "encode", "decode", "save", "load"],
-}
+}  # fmt: skip
 MODULES = {
-    "optimizers": "Each has the `minimize` of `SGD`.",
+    "nn": "The names, arguments and weights are those of `torch.nn`.",
+    "optimizers": "Each has the options and the methods of `Optimizer`.",
+    "schedules": "Pass one as an optimizer's `learning_rate`.",
+    "callbacks": "Pass them to `fit`.",
     "ops": "In the formulas, *out* is the result and *g* is its gradient.",
     "datasets": 'All come with teachflow. `split` is `"train"` or `"test"`.',
     "text": "`next_word` is your model: from the ids so far to a probability for each word.",

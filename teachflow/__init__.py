@@ -13,7 +13,7 @@ To read how it works, start with `core/__init__.py`.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from teachflow import ops, text, views
+from teachflow import nn, ops, text, views
 from teachflow.core.errors import TeachflowError
 from teachflow.core.executor import Executor
 from teachflow.core.place import CPUPlace, CUDAPlace
@@ -28,8 +28,11 @@ from teachflow.files.programs import load, save
 from teachflow.graphs.branches import cond
 from teachflow.graphs.loops import while_loop
 from teachflow.ops.custom import define_op
-from teachflow.training import optimizers, parallel
-from teachflow.training.gradients import check_gradient, grad
+from teachflow.training import callbacks, optimizers, parallel, schedules
+from teachflow.training.checking import check_gradient
+from teachflow.training.checkpoints import load_checkpoint, save_checkpoint
+from teachflow.training.fitting import evaluate, fit
+from teachflow.training.gradients import grad, gradients, no_grad, value_and_grad
 from teachflow.watching.numerics import check_numerics
 from teachflow.watching.profiling import profile
 from teachflow.watching.recording import record
@@ -41,9 +44,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
-    "check_gradient", "check_numerics", "cond", "datasets", "define_op", "enable", "export_onnx",
-    "grad", "input", "live", "load", "ops", "optimizers", "parallel", "playground", "profile",
-    "record", "reset", "save", "seed", "show", "text", "while_loop",
+    "callbacks", "check_gradient", "check_numerics", "cond", "datasets", "define_op", "enable",
+    "evaluate", "export_onnx", "fit", "grad", "gradients", "input", "live", "load",
+    "load_checkpoint", "nn", "no_grad", "ops", "optimizers", "parallel", "playground", "profile",
+    "record", "reset", "save", "save_checkpoint", "schedules", "seed", "show", "text",
+    "value_and_grad", "while_loop",
 ]  # fmt: skip
 
 

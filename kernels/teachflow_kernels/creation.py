@@ -1,5 +1,6 @@
 """Kernels that make arrays. Those with no data to take `xp` from are told it."""
 
+import base64
 import math
 import os
 from typing import Any
@@ -55,10 +56,13 @@ class Stream:
     def restart(self, seed: int | None) -> None:
         self._seed = self._start = seed
         self._generators: dict[ArrayModule, Any] = {}
+        self._resumed: dict[str, Any] = {}  # from a file, by the name of the array module
 
     def generator(self, xp: ArrayModule) -> Any:
         if xp not in self._generators:
             self._generators[xp] = xp.random.default_rng(self._start)
+            if saved := self._resumed.get(xp.__name__):
+                _resume(self._generators[xp].bit_generator, saved, xp)
         return self._generators[xp]
 
     @property
@@ -67,17 +71,42 @@ class Stream:
         if self._start is None:  # even if it has no seed, and has given none yet
             self._start = int.from_bytes(os.urandom(16))
         made = {xp: (g, _state_of(g.bit_generator)) for xp, g in self._generators.items()}
-        return self._seed, self._start, made
+        return self._seed, self._start, self._resumed, made
 
     @state.setter
     def state(self, state: Any) -> None:
-        self._seed, self._start, made = state
+        self._seed, self._start, self._resumed, made = state
         self._generators = {xp: generator for xp, (generator, _) in made.items()}
         for generator, saved in made.values():
             if isinstance(saved, dict):
                 generator.bit_generator.state = saved
             else:
                 generator.bit_generator._state[...] = saved
+
+    @property
+    def position(self) -> dict[str, Any]:
+        """Where it stands, as data for a JSON file."""
+        seed, start, resumed, made = self.state
+        states = {xp.__name__: _as_data(saved) for xp, (_, saved) in made.items()}
+        return {"seed": seed and int(seed), "start": int(start), "states": resumed | states}
+
+    @position.setter
+    def position(self, position: dict[str, Any]) -> None:
+        self.state = position["seed"], int(position["start"]), dict(position["states"]), {}
+        self.generator(np)  # so that damaged data fails now
+
+
+def _as_data(state: Any) -> Any:
+    return state if isinstance(state, dict) else base64.b64encode(state.get().tobytes()).decode()
+
+
+def _resume(bits: Any, saved: Any, xp: ArrayModule) -> None:
+    if isinstance(saved, dict):
+        bits.state = saved
+    elif (
+        state := np.frombuffer(base64.b64decode(saved), bits._state.dtype)
+    ).size == bits._state.size:
+        bits._state[...] = xp.asarray(state)  # its size depends on the model of GPU
 
 
 def _state_of(bits: Any) -> Any:

@@ -18,6 +18,7 @@ class TeachflowError(Exception):
         self.problem, self.fix = problem, fix
         self.source = user_source()
         self.written_at: Source | None = None  # where the op was added, if it failed in a run
+        self.layer = ""  # the innermost that was being called
         self.operands: list[tuple[str, Shape, Any]] = []  # name, shape and dtype
 
     def __str__(self) -> str:
@@ -26,6 +27,8 @@ class TeachflowError(Exception):
             arrays = [x for x in self.operands if str(x[2]) != "object"]  # not sequences' offsets
             shown = [f"{name} {dtype}{shape_text(shape)}" for name, shape, dtype in arrays]
             lines.append("  Given: " + ", ".join(text.strip() for text in shown[:6]))
+        if self.layer:
+            lines.append(f"  In the layer {self.layer}")
         if self.written_at and self.written_at != self.source:
             lines += [f"  Written at {self.written_at}", f"  Run at {self.source}"]
         else:

@@ -70,7 +70,7 @@ def execute(
     if place.xp is not current_place().xp:
         with using(place):
             return execute(program, feed, targets, place)
-    about_to_step(*program.optimizers)
+    counts = about_to_step(*program.optimizers)
     key = (place.xp, *map(id, targets))
     if key not in program.plans:
         for check in program.preconditions:
@@ -93,7 +93,7 @@ def execute(
         array.copy() if getattr(array, "base", None) is not None or id(array) in fed_ids else array
         for array in results[len(targets) :]
     ]
-    store_together(stored, updates)
+    store_together([*stored, *counts], [*updates, *counts.values()])
     return results[: len(targets)]
 
 

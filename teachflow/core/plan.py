@@ -77,6 +77,7 @@ class Plan:
                 if not isinstance(error, Exception):
                     raise
                 refusal = explained(error, node.operator.name, node.inputs, arrays)
+                refusal.layer = refusal.layer or node.operator.layer
                 refusal.written_at = refusal.written_at or node.operator.source
                 values, arrays, results = [], [], None  # a kept error must not keep a GPU full
                 raise refusal from None

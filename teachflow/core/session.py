@@ -4,6 +4,7 @@ import random
 import sys
 from collections import Counter
 from collections.abc import Callable
+from weakref import WeakSet
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from teachflow.core.journal import about_to_change, change, name_counters
 from teachflow_kernels.creation import Stream
 
 default_stream = Stream()
+loaded_streams: WeakSet[Stream] = WeakSet()  # its copies in loaded Programs; `seed` seeds them
 on_reset: list[Callable[[], object]] = []  # each dialect adds its own
 on_seed: list[Callable[[int | None], object]] = []  # for those with streams of their own
 _name_counts: Counter[str] = Counter()
@@ -29,8 +31,9 @@ def seed(n: int) -> None:
     if not isinstance(n, int | np.integer) or not 0 <= n < 2**32:
         raise UsageError(f"A seed is a whole number from 0 to 2**32 - 1, not {n!r}.")
     change(sys.modules[__name__], _seed=int(n))
-    about_to_change(default_stream, "state")
-    default_stream.restart(_seed)
+    for stream in (default_stream, *loaded_streams):
+        about_to_change(stream, "state")
+        stream.restart(_seed)
     random.seed(_seed)  # readers shuffle with it
     np.random.seed(_seed)
     for callback in on_seed:

@@ -1,10 +1,14 @@
-"""Optimizers say when they take a step, so that a playground can show and set their rate."""
+"""What happens around an optimizer's step: it sets its rate, and a playground hears of it."""
 
 from collections.abc import Callable
 from typing import Protocol
 
 from teachflow.core.mode import Stack
 from teachflow.core.program import current_block
+from teachflow.core.variable import Variable
+from teachflow_kernels.arrays import Array
+
+Counts = dict[Variable, Array]  # each optimizer's number of steps, once this one is taken
 
 
 class HasRate(Protocol):
@@ -16,11 +20,20 @@ class HasRate(Protocol):
 step_listeners: Stack[Callable[[HasRate], object]] = Stack("step_listeners")
 
 
-def about_to_step(*optimizers: HasRate) -> None:
+def about_to_step(*optimizers: HasRate) -> Counts:
     """Call it before the rate is read. A Program that is being built calls it on each run."""
+    counts: Counts = {}
     if block := current_block():
         block.root.optimizers += optimizers
-        return
-    for listener in step_listeners.get():
-        for optimizer in optimizers:
+        return counts
+    for optimizer in optimizers:
+        for listener in step_listeners.get():
             listener(optimizer)
+        if prepare := getattr(type(optimizer), "_prepare_step", None):
+            prepare(optimizer, counts)
+    return counts
+
+
+def store_counts(counts: Counts) -> None:
+    for variable, count in counts.items():
+        variable.store(count)

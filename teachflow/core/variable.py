@@ -9,10 +9,10 @@ Read `autodiff.py` next.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 from weakref import ref
 
-from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.errors import UnsupportedName, UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.journal import about_to_change
 from teachflow.core.program import current_block
@@ -136,8 +136,35 @@ class Parameter(Variable):
                 "Pass dtype='float32'.",
             )
         super().__init__(name or unique_name("parameter"), start.spec)
-        self.trainable = trainable
+        self.is_named, self._trainable = bool(name), trainable
         self.store(start.array)
+
+    @property
+    def trainable(self) -> bool:
+        """Whether optimizers change it. Set it to False to freeze the parameter."""
+        return self._trainable
+
+    @trainable.setter
+    def trainable(self, trainable: bool) -> None:
+        self._trainable, value = trainable and self.dtype.kind == "f", self._present_value()
+        value.tracked, value.role = self._trainable, self.role
+
+    @property
+    def requires_grad(self) -> NoReturn:
+        raise UnsupportedName("A Parameter has no requires_grad.", "It is called trainable.")
+
+    @requires_grad.setter
+    def requires_grad(self, value: object) -> None:
+        raise UnsupportedName("A Parameter has no requires_grad.", "It is called trainable.")
+
+    def assign(self, value: Any) -> None:
+        super().assign(value)
+        if current_block() and not self.trainable:  # a starting point, as it is outside a Program
+            self.read().stop_gradient = True
+
+    def rename(self, name: str) -> None:
+        self.name = self._present_value().name = name
+        self.is_named = True
 
     def __bool__(self) -> bool:
         return bool(self.read())  # in a Program, an `if` on today's value would be a silent bug

@@ -9,6 +9,7 @@ protobuf.py       protobuf messages, from a table of their fields
 programs.py       `teachflow.save` and `teachflow.load`
 serializing.py    a Program as plain data, for `save`
 deserializing.py  and back again, for `load`
+safetensors.py    named arrays, for checkpoints
 tensorboard.py    scalars, histograms and images for TensorBoard
 ranks.py          which process of an `mpiexec` job may write a path
 onnx/             `teachflow.export_onnx`

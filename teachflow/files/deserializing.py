@@ -13,7 +13,7 @@ import numpy as np
 from teachflow import ops
 from teachflow.core.grouping import Operator
 from teachflow.core.program import Block, Node, Program
-from teachflow.core.session import default_stream
+from teachflow.core.session import default_stream, loaded_streams
 from teachflow.core.source import user_source
 from teachflow.core.tensor import OPS, Spec, Tensor, to_dtype, to_shape
 from teachflow.core.variable import Parameter, Variable
@@ -28,7 +28,7 @@ class Decoder:
         for family in pkgutil.iter_modules(ops.__path__):  # an op enters OPS when it is imported
             import_module(f"{ops.__name__}.{family.name}")
         self._document, self._arrays, self._program = document, arrays, Program()
-        self._streams = [Stream(record["seed"]) for record in document["streams"]]
+        self._streams = list(map(_stream, document["streams"]))
         self._variables = [self._variable(record) for record in document["variables"]]
         self._tensors = [self._tensor(record) for record in document["tensors"]]
         self._operators: list[Operator] = []
@@ -146,3 +146,12 @@ def _dtype(name: str) -> np.dtype[Any]:
 
 def _spec(record: Record) -> Spec:
     return Spec(to_shape(record["shape"]), _dtype(record["dtype"]))
+
+
+def _stream(record: dict[str, Any]) -> Stream:
+    stream = Stream(record["seed"])
+    if "states" in record:  # version 1 has only the seed
+        stream.position = record
+    if record.get("default"):
+        loaded_streams.add(stream)
+    return stream

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import WrongTypeError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.program import Program
 from teachflow.files.deserializing import Decoder
 from teachflow.files.reading import AnyPath, Cursor, FileError, parsing, quoted, read_file, to_path
@@ -27,7 +27,7 @@ from teachflow.files.writing import write_file
 
 # Released files must open for ever. A change that an older teachflow would misread needs a new
 # number, and so does renaming an op or one of its settings.
-VERSION = 1
+VERSION = 2
 
 
 def save(program: Program, path: AnyPath) -> None:
@@ -37,6 +37,11 @@ def save(program: Program, path: AnyPath) -> None:
             f"save needs a teachflow.Program first, not a {type(program).__name__} of this kind.",
             "Write save(program, path). A dialect has its own way, such as "
             "fluid.io.save_inference_model.",
+        )
+    if any(getattr(optimizer, "_has_schedule", False) for optimizer in program.optimizers):
+        raise UsageError(
+            "This Program's learning rate follows a schedule, which is Python and cannot be saved.",
+            "Use save_checkpoint, or save program.clone(for_test=True), or set a number first.",
         )
     encoder, buffer = Encoder(), io.BytesIO()
     document = {"format": "teachflow.Program", "version": VERSION, **encoder.program(program)}
@@ -56,10 +61,10 @@ def load(path: AnyPath) -> Program:
         document = json.loads(members["program.json"])
         if document["format"] != "teachflow.Program":
             raise ValueError("it is of another format")
-        if document["version"] != VERSION:
+        if document["version"] not in range(1, VERSION + 1):
             raise FileError(
                 f"{quoted(file)} is in version {quoted(document['version'])} of the format, and "
-                f"this teachflow reads version {VERSION}.",
+                f"this teachflow reads up to version {VERSION}.",
                 "Upgrade teachflow.",
             )
         arrays = [_array(members[f"arrays/{number}.npy"]) for number in range(len(members) - 1)]

@@ -13,7 +13,7 @@ import numpy as np
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import Operator
 from teachflow.core.program import Node, Program
-from teachflow.core.session import default_stream
+from teachflow.core.session import default_stream, loaded_streams
 from teachflow.core.tensor import OPS, Spec, Tensor
 from teachflow.core.variable import Variable
 from teachflow.graphs.body import Body
@@ -137,11 +137,12 @@ class Encoder:
                 return {"slice": self._value([value.start, value.stop, value.step])}
             case Body():
                 return {"body": self._body(value)}
-            case Stream() if value is default_stream:
-                return {"stream": None}
             case Stream() if type(value) is Stream:
-                seed = None if value._seed is None else int(value._seed)
-                return {"stream": self._row("streams", value, lambda: {"seed": seed})}
+                record = {
+                    **value.position,
+                    "default": value is default_stream or value in loaded_streams,
+                }
+                return {"stream": self._row("streams", value, lambda: record)}
             case _ if value is ...:
                 return {"ellipsis": None}
         raise _NotData

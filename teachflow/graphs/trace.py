@@ -17,7 +17,7 @@ from teachflow.core.literals import as_tensor
 from teachflow.core.place import Place, module_for, placed
 from teachflow.core.plan import Plan
 from teachflow.core.program import Program, current_block
-from teachflow.core.stepping import about_to_step
+from teachflow.core.stepping import about_to_step, store_counts
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable, store_together
 from teachflow.core.watch import observers
@@ -75,8 +75,7 @@ class Trace(Program):
 
     def run(self, arrays: Sequence[Array]) -> list[Array]:
         """An array for each of `outputs`, from one for each of `parameters`."""
-        if self.optimizers:
-            about_to_step(*self.optimizers)
+        counts = about_to_step(*self.optimizers) if self.optimizers else {}
         loaded = [variable.load() for variable in self.reads]
         xp = self.place.xp if self.place else module_for([*arrays, *loaded])
         if xp not in self.plans:
@@ -95,12 +94,12 @@ class Trace(Program):
         finally:
             for observer in observers():
                 observer.run_ended()
-        store_together(self.stored, results[len(self.outputs) :])
+        store_together([*self.stored, *counts], [*results[len(self.outputs) :], *counts.values()])
         return results[: len(self.outputs)]
 
     def replay(self, tensors: Sequence[Tensor]) -> list[Tensor]:
         """The same, on tensors, op by op: at once, or by appending to the Block being built."""
-        about_to_step(*self.optimizers)
+        counts = about_to_step(*self.optimizers)
         values = dict(zip(self.parameters, tensors))
         values |= {start: variable.read() for variable, start in self.reads.items()}
         made_at = {y: end for end, node in enumerate(self.nodes, 1) for y in node.outputs}
@@ -112,6 +111,7 @@ class Trace(Program):
                 variable.bind(values.get(tensor, tensor))
                 values[tensor], done = variable.read(), end
         replay(self.nodes[done:], values)
+        store_counts(counts)
         return [values.get(tensor, tensor) for tensor in self.outputs]
 
     def call(self, tensors: Sequence[Tensor], for_gradients: bool = False) -> Any:

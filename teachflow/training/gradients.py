@@ -1,29 +1,26 @@
-"""How do you ask for a gradient, and how do you know that it is right?
+"""How do you ask for a gradient? Of a function, with `grad`, or of a result, with `gradients`.
 
 >>> grad(lambda x: x**2)(3.0)
 Tensor(6., dtype=float32)
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from teachflow import ops
 from teachflow.core.autodiff import backward, comes_from, nodes_before, now, seed_gradient
-from teachflow.core.errors import ShapeError, TeachflowError, UsageError, WrongTypeError, shape_text
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
 from teachflow.core.literals import as_tensor
-from teachflow.core.mode import differentiations
+from teachflow.core.mode import differentiations, keeps_history
 from teachflow.core.program import current_block
-from teachflow.core.tensor import Operand, Tensor, to_array
+from teachflow.core.tensor import Operand, Tensor
+from teachflow.core.variable import Variable
 from teachflow.ops.creation import or_zeros
-
-
-class GradientMismatch(TeachflowError, AssertionError):
-    """A gradient disagrees with finite differences."""
+from teachflow.training.parameters import gradients_of, one_number, values_behind
 
 
 def grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..., Any]:
@@ -32,6 +29,12 @@ def grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..
     The gradient is with respect to the first argument. With a tuple of positions in `argnums`, it
     is a tuple of gradients.
     """
+    both = value_and_grad(f, argnums)
+    return lambda *arguments, **keywords: both(*arguments, **keywords)[1]
+
+
+def value_and_grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..., Any]:
+    """Like `grad`, but the function returns the value of `f` too: (value, gradient)."""
     if not callable(f):
         raise WrongTypeError("grad takes a function, and returns one.", "Write grad(f)(x).")
     positions = [argnums] if isinstance(argnums, int) else list(argnums)
@@ -45,17 +48,20 @@ def grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..
         for position, source in zip(positions, sources):
             passed[position] = source
         with tracking(True), differentiations.pushed(partial(comes_from, sources, start)):
-            result = one_number(f(*passed, **keywords), "grad")
-        nodes = nodes_before(result, since=start)
+            value = one_number(f(*passed, **keywords), "grad")
+        nodes = nodes_before(value, since=start)
         # The gradient needs a history of its own only if something else may differentiate it.
         inner = {*sources, *(y for node in nodes for y in node.outputs)}
         outer = [*originals, *(x for node in nodes for x in node.inputs if x not in inner)]
-        with tracking(any(x.tracked for x in outer)), within(phase="backward"):
-            found = backward(nodes, [seed_gradient(result)], sources)
-            gradients = or_zeros([found.get(source) for source in sources], sources)
-        for result, original in zip(gradients, originals):
-            result.gradient_of = original.variable
-        return gradients[0] if isinstance(argnums, int) else tuple(gradients)
+        is_nested = any(x.tracked for x in outer) and keeps_history.innermost(True)
+        with tracking(is_nested), within(phase="backward"):
+            found = backward(nodes, [seed_gradient(value)], sources)
+            slopes = or_zeros([found.get(source) for source in sources], sources)
+        if not is_nested and value.array is not None:
+            value = Tensor.holding(value.array)
+        for slope, original in zip(slopes, originals):
+            slope.gradient_of = original.variable
+        return value, slopes[0] if isinstance(argnums, int) else tuple(slopes)
 
     return gradient
 
@@ -72,70 +78,51 @@ def _fresh_source(tensor: Tensor) -> Tensor:
     return source
 
 
-def one_number(loss: Any, asker: str) -> Tensor:
-    if not isinstance(loss, Operand):
-        raise WrongTypeError(
-            f"{asker} needs a tensor, but got a {type(loss).__name__}.",
-            "Compute it with teachflow.ops and operators: NumPy and float() leave no trace.",
-        )
-    if any(size != 1 for size in loss.shape):
-        raise ShapeError(
-            f"{asker} needs one number, but got shape {shape_text(loss.shape)}.",
-            "Take the mean of it first.",
-        )
-    return loss.read()
+def gradients(loss: Tensor, tensors: Iterable[Any]) -> list[Tensor]:
+    """The gradient of the loss for each of these parameters, or results computed from them.
 
-
-def check_gradient(f: Callable[..., Any], *inputs: Any, tolerance: float = 1e-4) -> bool:
-    """Compare the gradients of `f` at these inputs with slopes measured by nudging each element.
-
-    It returns True, or raises an error that shows the element that is furthest off. It computes in
-    float64, and takes inputs of another kind, such as an array of indices, as fixed.
+    One that the loss does not depend on gets zeros.
     """
-    arrays = [to_array(x, None if hasattr(x, "dtype") else "float64") for x in inputs]
-    arrays = [a.astype("float64") if a.dtype.kind == "f" else a for a in arrays]
-    positions = [i for i, array in enumerate(arrays) if array.dtype.kind == "f"]
-    if not positions:
+    loss = one_number(loss, "gradients")
+    is_list = isinstance(tensors, Iterable) and not isinstance(tensors, Operand)
+    wanted: list[Any] = list(tensors) if is_list else [None]
+    for x in wanted:
+        _require_history(x)
+    nodes = nodes_before(loss)
+    values = {x: p for x, p in values_behind(loss, nodes).items() if p in set(wanted)}
+    results = [x for x in wanted if isinstance(x, Tensor)]
+    with within(phase="backward"):
+        found = backward(nodes, [seed_gradient(loss)], [*values, *results])
+        by_source: dict[Any, Tensor] = found | gradients_of(values, found)
+        if wanted and not any(x in by_source for x in wanted):
+            raise UsageError(
+                "The loss depends on none of these tensors.",
+                "Compute it from them with teachflow's ops, and outside no_grad.",
+            )
+        return or_zeros([by_source.get(x) for x in wanted], wanted)
+
+
+def _require_history(x: Any) -> None:
+    if not isinstance(x, Operand):
         raise WrongTypeError(
-            "check_gradient needs an input of floats.", "check_gradient(f, [0.5, 2.0])."
+            "gradients needs a list of tensors.", "Pass model.parameters(), or [w]."
+        )
+    if not (x.trainable if isinstance(x, Variable) else x.read().tracked or x.read().array is None):
+        raise UsageError(
+            f"Nothing remembers what is computed from {x.name or 'a constant'!r}, so it has no "
+            "gradient.",
+            "Make it a trainable Parameter, leave it out, or use grad(f)(x), which takes any.",
         )
 
-    def score(*tensors: Tensor, weighted: bool) -> Tensor:
-        out = as_tensor(f(*tensors))
-        weights = np.random.default_rng(0).uniform(0.5, 1.5, np.shape(out.array))
-        return ops.sum(out * weights if weighted else out)
 
-    # The plain sum gives numbers that one can check by hand. In it, errors may cancel, though.
-    for weighted in (False, True):
-        _compare(partial(score, weighted=weighted), arrays, positions, tolerance)
-    return True
-
-
-def _compare(
-    score: Callable[..., Tensor], arrays: list[Any], positions: list[int], tolerance: float
-) -> None:
-    for position, gradient in zip(positions, grad(score, positions)(*map(Tensor, arrays))):
-        claimed, measured = gradient.numpy(), _slopes(score, arrays, position)
-        error = np.abs(claimed - measured) / np.maximum(np.abs(measured), 1)
-        if not (error <= tolerance).all():
-            worst = tuple(map(int, np.unravel_index(error.argmax(), error.shape)))
-            element = f"element {list(worst)}, which is " if worst else ""
-            raise GradientMismatch(
-                f"The gradient of input {position} is wrong at {element}"
-                f"{arrays[position][worst]:.6g}: the rule "
-                f"gives {claimed[worst]:.6g}, but nudging the input gives {measured[worst]:.6g}.",
-                "Check the derivative, and that it is multiplied by the incoming gradient.",
-            )
-
-
-def _slopes(score: Callable[..., Tensor], arrays: list[Any], position: int) -> Any:
-    array, nudge = arrays[position], 1e-6
-    slopes = np.zeros_like(array)
-    for element in np.ndindex(array.shape):
-        centre, scores = array[element], []
-        for value in (centre + nudge, centre - nudge):
-            array[element] = value
-            scores.append(float(score(*map(Tensor, arrays))))
-        array[element] = centre
-        slopes[element] = (scores[0] - scores[1]) / (2 * nudge)
-    return slopes
+@contextmanager
+def no_grad() -> Iterator[None]:
+    """No gradient flows back through what is computed inside, so it keeps no history."""
+    block = current_block()
+    start = len(block.nodes) if block else 0
+    with tracking(False):
+        yield
+    for node in block.nodes[start:] if block else ():
+        if node.operator.phase != "update":  # a parameter's new value is a starting point
+            for output in node.outputs:
+                output.stop_gradient = True

@@ -1,15 +1,19 @@
-"""How good are the predictions? Count what is right and wrong, add the batches up, then divide.
+"""Scores of predictions. Count what is right and wrong, add the batches up, then divide.
 
 These work on NumPy arrays, and no gradient goes through them.
 """
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from teachflow.core.arguments import one_of
 from teachflow.core.errors import UsageError
 
 Array = np.ndarray[Any, Any]
+Metric = Callable[[Array, Array], float]  # from a batch's predictions and targets to their mean
 
 
 def class_numbers(values: Array, classes: int) -> Array:
@@ -65,3 +69,42 @@ def top_k_hits(scores: Array, labels: Array, k: int) -> int:
 
 def total_error(predicted: Array, wanted: Array, power: int) -> float:
     return float((np.abs(wanted.astype("float64") - predicted) ** power).sum())
+
+
+def accuracy(scores: Array, labels: Array, threshold: float | None = None) -> float:
+    """The fraction that is right. One score for each sample means yes if it is over `threshold`."""
+    if scores.size == labels.size and (scores.ndim == 1 or scores.shape[1] == 1):
+        if threshold is None:
+            raise UsageError(
+                "With one score for each sample, accuracy cannot tell which scores mean yes.",
+                "Use nn.BCEWithLogitsLoss, or pass a metric: lambda p, y: ((p > 0.5) == y).mean().",
+            )
+        return float(np.mean((scores.ravel() > threshold) == (labels.ravel() > 0.5)))
+    is_last = labels.shape == scores.shape[:-1] and labels.shape[1:] != scores.shape[2:]
+    axis = -1 if is_last else 1  # of the classes
+    labels = labels.argmax(axis) if labels.shape == scores.shape else labels
+    return float(np.mean(scores.argmax(axis).ravel() == class_numbers(labels, scores.shape[axis])))
+
+
+def mean_error(predicted: Array, wanted: Array, power: int) -> float:
+    return total_error(predicted.ravel(), wanted.reshape(predicted.size), power) / predicted.size
+
+
+def by_name(metrics: Any, loss: Any) -> dict[str, Metric]:
+    """From what `fit` is given: names, functions, or a dict of either."""
+    known: dict[str, Metric] = {
+        "accuracy": partial(accuracy, threshold=getattr(loss, "threshold", None)),
+        "mae": partial(mean_error, power=1),
+        "mse": partial(mean_error, power=2),
+    }
+    if not isinstance(metrics, Mapping):
+        listed = [metrics] if isinstance(metrics, str) or callable(metrics) else list(metrics)
+        metrics = {getattr(metric, "__name__", str(metric)): metric for metric in listed}
+        if len(metrics) < len(listed):
+            raise UsageError("Two metrics have the same name.", "Pass a dict of names to metrics.")
+    if "loss" in metrics:
+        raise UsageError("The loss is always scored.", "Leave 'loss' out of the metrics.")
+    return {
+        name: metric if callable(metric) else known[one_of("A metric", metric, known)]
+        for name, metric in metrics.items()
+    }

@@ -10,7 +10,7 @@ Read `ops/collectives.py` next.
 """
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,18 @@ def least(number: int) -> int:
     """The smallest of the ranks' numbers. It is bookkeeping and no op, so the views omit it."""
     mine = np.array(int(number))
     return int(all_reduce(gathered_for("a training loop's count", mine), mine, "min"))
+
+
+def total(numbers: Any) -> Any:
+    """The sum of the ranks' NumPy arrays. It too is bookkeeping."""
+    return all_reduce(gathered_for("a training loop's scores", numbers), numbers, "sum")
+
+
+def in_step(batches: Iterable[Any]) -> Iterator[Any]:
+    """The batches, until those of any rank run out, so that none waits for another."""
+    end, mine = object(), iter(batches)
+    while least((batch := next(mine, end)) is not end):
+        yield batch
 
 
 def alike(arrays: Iterable[Any]) -> bool:

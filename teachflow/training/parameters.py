@@ -4,15 +4,17 @@ Usually that is one value. Each assignment starts a new one, and no gradient goe
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import reduce
+from typing import Any
 
 from teachflow import ops
-from teachflow.core.errors import UsageError
+from teachflow.core.autodiff import backward, nodes_before, seed_gradient
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
 from teachflow.core.grouping import operator, within
-from teachflow.core.program import Block
+from teachflow.core.program import Block, Node, current_block
 from teachflow.core.pruning import needed_for
-from teachflow.core.tensor import Tensor
+from teachflow.core.tensor import Operand, Tensor
 from teachflow.core.variable import Variable
 
 
@@ -57,3 +59,73 @@ def gradients_of(
             shares[parameter].append(found[tensor])
     with within(phase="backward"), operator("sum"):
         return {parameter: reduce(ops.add, parts) for parameter, parts in shares.items()}
+
+
+def listed(parameters: Any) -> list[Variable]:
+    """The user's list of parameters, checked."""
+    is_list = isinstance(parameters, Iterable) and not isinstance(parameters, Operand)
+    found: list[Any] = list(parameters) if is_list else [None]
+    if not all(isinstance(parameter, Variable) for parameter in found):
+        raise WrongTypeError(
+            "A list of Parameters is needed here.", "Pass model.parameters(), or [w] for just one."
+        )
+    return found
+
+
+def values_behind(loss: Tensor, nodes: list[Node]) -> dict[Tensor, Variable]:
+    """Each value of a trainable parameter that the loss may depend on."""
+    block, used = current_block(), [*(x for node in nodes for x in node.inputs), loss]
+    if block and any(x.tracked and x.array is not None for x in used):
+        raise UsageError(
+            "This loss uses a value that was computed from a parameter before the Program began.",
+            "Compute that value inside the `with` block too.",
+        )
+    if block:
+        enclosing = [block] if block.root is block else [block, block.root]
+        return values_in(block, {v for each in enclosing for v in each.latest if v.trainable}, loss)
+    values = {x: x.variable for x in used if x.variable is not None and x.variable.trainable}
+    if any(x is not parameter.value for x, parameter in values.items()):
+        raise UsageError(
+            "This loss was computed before the parameters last changed.",
+            "Compute the loss again inside the training loop, before each minimize.",
+        )
+    return values
+
+
+def gradients_to_minimize(loss: Any, chosen: Iterable[Variable] | None) -> dict[Variable, Tensor]:
+    """Those of the parameters that the loss depends on, or of just the chosen ones."""
+    loss = one_number(loss, "minimize")
+    nodes = nodes_before(loss)
+    values = values_behind(loss, nodes)
+    if chosen is not None:
+        wanted = set(listed(chosen))
+        values = {x: parameter for x, parameter in values.items() if parameter in wanted}
+    gradients = gradients_of(values, backward(nodes, [seed_gradient(loss)], values, ends=values))
+    if not gradients:
+        raise UsageError(
+            "The loss depends on no parameter, so there is nothing to train.",
+            "Compute it from a teachflow.Parameter with teachflow's ops, and outside no_grad.",
+        )
+    if block := current_block():
+        earlier = block.minimized.get(loss, set())
+        if not earlier.isdisjoint(gradients):
+            raise UsageError(
+                "This Program minimizes this loss already, so each run would take two steps.",
+                "To change the optimizer, build the Program again from its `with` line.",
+            )
+        block.minimized[loss] = earlier | set(gradients)
+    return gradients
+
+
+def one_number(loss: Any, asker: str) -> Tensor:
+    if not isinstance(loss, Operand):
+        raise WrongTypeError(
+            f"{asker} needs a tensor, but got a {type(loss).__name__}.",
+            "Compute it with teachflow.ops and operators: NumPy and float() leave no trace.",
+        )
+    if any(size != 1 for size in loss.shape):
+        raise ShapeError(
+            f"{asker} needs one number, but got shape {shape_text(loss.shape)}.",
+            "Take the mean of it first.",
+        )
+    return loss.read()

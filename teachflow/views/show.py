@@ -20,6 +20,7 @@ from teachflow.data.pipeline import Stage
 from teachflow.files.reading import to_path
 from teachflow.files.writing import write_file
 from teachflow.text import Search, Unrolled
+from teachflow.training.loop import Run
 from teachflow.views.graph import Graph
 from teachflow.views.pipeline import draw_stages, is_reader
 from teachflow.views.stepper import draw_scenes
@@ -95,7 +96,7 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
         return View(draw_costs([Row(**vars(cost)) for cost in thing.costs], thing.seconds))
     if isinstance(thing, Box):
         return View(draw_boxes(thing))
-    if isinstance(thing, LossObserver):
+    if isinstance(thing, LossObserver | Run):
         return View(draw_curve(thing.losses))
     if isinstance(thing, Stage) or is_reader(thing):
         return View(draw_stages(thing))

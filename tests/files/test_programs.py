@@ -146,7 +146,7 @@ def pickled_array(document, members):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda document, members: document.update(version=2), "Upgrade"),
+        (lambda document, members: document.update(version=3), "Upgrade"),
         (lambda document, members: document["nodes"][0].update(op="eval"), "'eval'"),
         (lambda document, members: document["nodes"].reverse(), "before it is computed"),
         (lambda document, members: document["variables"][0].update(shape=[9]), "another shape"),

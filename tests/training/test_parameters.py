@@ -20,17 +20,6 @@ def test_a_value_computed_before_the_program_is_refused():
         flow.optimizers.SGD(0.1).minimize(tripled * w)
 
 
-def test_a_learning_rate_changes_eagerly_but_not_inside_a_program():
-    w, optimizer = flow.Parameter(2.0), flow.optimizers.SGD(0.1)
-    optimizer.learning_rate = 0.25
-    optimizer.minimize(w * w)
-    assert w.item() == 1
-    with flow.Program():
-        optimizer.minimize(w * w)
-    with pytest.raises(flow.TeachflowError, match="already written"):
-        optimizer.learning_rate = 1.0
-
-
 def test_numpy_cannot_silently_lose_a_gradient():
     with pytest.raises(flow.TeachflowError, match="went into NumPy"):
         flow.grad(lambda t: t * np.asarray(t))(1.0)

@@ -12,7 +12,7 @@ from teachflow.core.errors import UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor, as_float, unwrap, wrap
 from teachflow.dialects.mindspore.nn.cell import Cell
-from teachflow.training import schedules
+from teachflow.training import decays
 
 
 def piecewise_constant_lr(milestone: Sequence[int], learning_rates: Sequence[float]) -> list[float]:
@@ -35,7 +35,7 @@ def exponential_decay_lr(
     """A rate that is multiplied by `decay_rate` over each `decay_epoch` epochs."""
     periods = _periods(total_step, step_per_epoch, decay_epoch)
     progress = core.Tensor(np.floor(periods) if is_stair else periods)
-    factors = schedules.exponential(progress, non_negative("decay_rate", decay_rate))
+    factors = decays.exponential(progress, non_negative("decay_rate", decay_rate))
     return [non_negative("learning_rate", learning_rate) * f for f in factors.numpy().tolist()]
 
 
@@ -46,7 +46,7 @@ def cosine_decay_lr(
     if non_negative("min_lr", min_lr) >= non_negative("max_lr", max_lr):
         raise UsageError(f"min_lr comes first and must be below max_lr, but is {min_lr}.")
     progress = core.Tensor(_periods(total_step, step_per_epoch, decay_epoch).clip(max=1))
-    return [min_lr + (max_lr - min_lr) * f for f in schedules.cosine(progress).numpy().tolist()]
+    return [min_lr + (max_lr - min_lr) * f for f in decays.cosine(progress).numpy().tolist()]
 
 
 def _periods(total_step: int, step_per_epoch: int, decay_epoch: int) -> Any:
@@ -72,7 +72,7 @@ class ExponentialDecayLR(Cell):
     def construct(self, global_step: Tensor) -> Tensor:
         progress = as_float(unwrap(global_step)) / self.decay_steps
         progress = ops.floor(progress) if self.is_stair else progress
-        return wrap(self.learning_rate * schedules.exponential(progress, self.decay_rate))
+        return wrap(self.learning_rate * decays.exponential(progress, self.decay_rate))
 
 
 __all__ = ["ExponentialDecayLR", "cosine_decay_lr", "exponential_decay_lr", "piecewise_constant_lr"]

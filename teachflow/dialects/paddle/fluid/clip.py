@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from teachflow import ops
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish
-from teachflow.training import restraints
+from teachflow.training import clipping
 
 __all__ = ["GradientClipByGlobalNorm", "GradientClipByNorm", "GradientClipByValue"]
 
@@ -34,7 +34,7 @@ class GradientClipByNorm(GradientClipBase):
     clip_norm: float
 
     def _apply(self, gradients: list[Tensor]) -> list[Tensor]:
-        return [restraints.clip_by_norm([gradient], self.clip_norm)[0] for gradient in gradients]
+        return [clipping.clip_by_norm([gradient], self.clip_norm)[0] for gradient in gradients]
 
 
 @dataclass
@@ -45,7 +45,7 @@ class GradientClipByGlobalNorm(GradientClipBase):
     group_name: str = "default_group"
 
     def _apply(self, gradients: list[Tensor]) -> list[Tensor]:
-        return restraints.clip_by_norm(gradients, self.clip_norm)
+        return clipping.clip_by_norm(gradients, self.clip_norm)
 
 
 publish(globals())

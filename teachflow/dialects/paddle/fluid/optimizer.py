@@ -29,6 +29,7 @@ from teachflow.dialects.paddle.fluid.regularizer import WeightDecayRegularizer
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.ops import cast
 from teachflow.training import optimizers as core
+from teachflow.training.rates import rate_in, set_rate_in
 from teachflow.watching.steps import steps
 
 __all__ = [
@@ -77,7 +78,7 @@ class Optimizer:
         self._prefix = f"{name}_" if name else ""
         self._state: dict[str, Variable] = {}
         self._rates: dict[_program.Program, Variable] = {}
-        rule._new_memory = self._new_memory
+        vars(rule)["_new_memory"] = self._new_memory
 
     @all_or_nothing
     def minimize(
@@ -165,14 +166,14 @@ class Optimizer:
     @property
     def _fixed_rate(self) -> float | None:
         variables = self._rate_variables()
-        return core.rate_in(variables[-1]) if variables else self._plain_rate()
+        return rate_in(variables[-1]) if variables else self._plain_rate()
 
     @_fixed_rate.setter
     def _fixed_rate(self, rate: float) -> None:
         if self._plain_rate() is not None:
             self._learning_rate = rate
         for variable in self._rate_variables():
-            core.set_rate_in(variable, rate)
+            set_rate_in(variable, rate)
 
     def _plain_rate(self) -> float | None:
         is_plain = not isinstance(self._learning_rate, Variable | EagerSchedule)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish
-from teachflow.training import restraints
+from teachflow.training import clipping
 
 __all__ = ["L1Decay", "L1DecayRegularizer", "L2Decay", "L2DecayRegularizer"]
 
@@ -19,12 +19,12 @@ class WeightDecayRegularizer:
 
 class L1Decay(WeightDecayRegularizer):
     def _apply(self, gradient: Tensor, weight: Tensor) -> Tensor:
-        return restraints.l1_decay(gradient, weight, self.regularization_coeff)
+        return clipping.l1_decay(gradient, weight, self.regularization_coeff)
 
 
 class L2Decay(WeightDecayRegularizer):
     def _apply(self, gradient: Tensor, weight: Tensor) -> Tensor:
-        return restraints.l2_decay(gradient, weight, self.regularization_coeff)
+        return clipping.l2_decay(gradient, weight, self.regularization_coeff)
 
 
 L1DecayRegularizer, L2DecayRegularizer = L1Decay, L2Decay

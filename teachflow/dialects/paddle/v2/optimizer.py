@@ -15,7 +15,7 @@ from teachflow.dialects.paddle.v2._weights import given
 from teachflow.dialects.paddle.v2.attr import Param
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.ops import updates
-from teachflow.training.restraints import l2_decay
+from teachflow.training.clipping import l2_decay
 
 __all__ = ["AdaGrad", "Adam", "L2Regularization", "ModelAverage", "Momentum", "RMSProp"]
 

@@ -29,8 +29,9 @@ from teachflow.dialects.mindspore._tensor import Tensor, as_type, unwrap, wrap
 from teachflow.dialects.mindspore.common.parameter import Parameter, ParameterTuple
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.surface import note_quirk
-from teachflow.training import restraints
-from teachflow.training.optimizers import rate_in, set_rate_in, update
+from teachflow.training import clipping
+from teachflow.training.optimizer import update
+from teachflow.training.rates import rate_in, set_rate_in
 from teachflow_kernels.arrays import array_module
 
 _GROUP_KEYS = ("params", "lr", "weight_decay", "grad_centralization")
@@ -142,7 +143,7 @@ class Optimizer(Cell):
         for i, (parameter, treatment) in enumerate(zip(self.parameters, self._treatments)):
             if decay := treatment.decay * self.loss_scale:
                 with operator("weight_decay"):
-                    result[i] = wrap(restraints.l2_decay(unwrap(result[i]), parameter._core, decay))
+                    result[i] = wrap(clipping.l2_decay(unwrap(result[i]), parameter._core, decay))
         return tuple(result)
 
     def gradients_centralization(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
@@ -155,7 +156,7 @@ class Optimizer(Cell):
                 note_quirk("MindSpore centralizes only weights whose axis 1 is a multiple of 16.")
                 continue
             with operator("centralize"):
-                result[i] = wrap(restraints.centralized(unwrap(result[i])))
+                result[i] = wrap(clipping.centralized(unwrap(result[i])))
         return tuple(result)
 
     def scale_grad(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:

@@ -12,7 +12,7 @@ from teachflow.core.grouping import operator
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.nn.optim.optimizer import Optimizer, as_setting, remembered
 from teachflow.ops import updates
-from teachflow.training import restraints
+from teachflow.training import clipping
 
 
 class SGD(Optimizer):
@@ -42,7 +42,7 @@ class SGD(Optimizer):
         if not self._settings["momentum"]:
             return self._update(updates.sgd, i, gradient, rate)
         with operator("dampen"):
-            gradient = restraints.dampened(gradient, self.dampening, self.stat[i]._core)
+            gradient = clipping.dampened(gradient, self.dampening, self.stat[i]._core)
             self.stat[i]._assign(ops.zeros_like(gradient))  # it is 1 only before the first step
         self._update(updates.momentum, i, gradient, rate, self.accum[i], **self._settings)
 

@@ -13,7 +13,7 @@ from teachflow.dialects.paddle.fluid._eager_schedule import EagerSchedule
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.layers.arithmetic import increment
 from teachflow.dialects.paddle.fluid.layers.inputs import create_global_var
-from teachflow.training import schedules
+from teachflow.training import decays
 
 __all__ = [
     "cosine_decay", "exponential_decay", "inverse_time_decay", "natural_exp_decay", "noam_decay",
@@ -32,8 +32,7 @@ def exponential_decay(
     return _rate(
         "exponential_decay",
         lambda step: (
-            learning_rate
-            * schedules.exponential(_periods(step, decay_steps, staircase), decay_rate)
+            learning_rate * decays.exponential(_periods(step, decay_steps, staircase), decay_rate)
         ),
     )
 
@@ -46,7 +45,7 @@ def natural_exp_decay(
         "natural_exp_decay",
         lambda step: (
             learning_rate
-            * schedules.natural_exponential(_periods(step, decay_steps, staircase), decay_rate)
+            * decays.natural_exponential(_periods(step, decay_steps, staircase), decay_rate)
         ),
     )
 
@@ -58,8 +57,7 @@ def inverse_time_decay(
     return _rate(
         "inverse_time_decay",
         lambda step: (
-            learning_rate
-            * schedules.inverse_time(_periods(step, decay_steps, staircase), decay_rate)
+            learning_rate * decays.inverse_time(_periods(step, decay_steps, staircase), decay_rate)
         ),
     )
 
@@ -78,7 +76,7 @@ def polynomial_decay(
         if cycle:
             progress = progress / ops.maximum(ops.ceil(progress), 1)
         fall = learning_rate - end_learning_rate
-        return fall * schedules.polynomial(progress, power) + end_learning_rate
+        return fall * decays.polynomial(progress, power) + end_learning_rate
 
     return _rate("polynomial_decay", rate)
 
@@ -87,9 +85,7 @@ def cosine_decay(learning_rate: float, step_each_epoch: int, epochs: int) -> Rat
     """Down half a cosine wave, one notch each epoch."""
     return _rate(
         "cosine_decay",
-        lambda step: (
-            learning_rate * schedules.cosine(_periods(step, step_each_epoch, True) / epochs)
-        ),
+        lambda step: learning_rate * decays.cosine(_periods(step, step_each_epoch, True) / epochs),
     )
 
 
@@ -97,7 +93,7 @@ def piecewise_decay(boundaries: Sequence[int], values: Sequence[float]) -> Rate:
     """`values[i]` until step `boundaries[i]`, and the last value after them all."""
     if len(values) != len(boundaries) + 1:
         raise UsageError(f"{len(boundaries)} boundaries need {len(boundaries) + 1} values.")
-    return _rate("piecewise_decay", lambda step: schedules.piecewise(step, boundaries, values))
+    return _rate("piecewise_decay", lambda step: decays.piecewise(step, boundaries, values))
 
 
 def noam_decay(d_model: float, warmup_steps: int, learning_rate: float = 1.0) -> Rate:

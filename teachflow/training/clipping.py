@@ -1,4 +1,4 @@
-"""What happens to a gradient on its way to the optimizer? It may be clipped, and given a decay."""
+"""What may happen to a gradient on its way to the update: clipping, decay and the like."""
 
 from collections.abc import Sequence
 

@@ -1,0 +1,281 @@
+"""What is a Module? An object that keeps parameters and other Modules, and computes when called.
+
+>>> class Scale(Module):
+...     def __init__(self):
+...         super().__init__()
+...         self.weight = Parameter([2.0])
+...
+...     def forward(self, x):
+...         return x * self.weight
+>>> Scale()(3.0)
+Tensor([6.], dtype=float32)
+
+It only applies ops, so it runs at once, inside a Program and under `jit` alike. The names are
+PyTorch's. Read `tree.py` next.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from teachflow.core.errors import UnsupportedName, UsageError, WrongTypeError, suggestion
+from teachflow.core.literals import is_tensor
+from teachflow.core.place import Place, placed
+from teachflow.core.tensor import Tensor
+from teachflow.core.variable import Parameter, Variable
+from teachflow.nn.state import check_names, load_values
+from teachflow.nn.tree import Row, Tree, joined
+
+_PYTORCH_HABITS = {
+    "zero_grad": "Leave it out: optimizer.minimize(loss) computes fresh gradients at each step.",
+    "cuda": "Write .to(teachflow.CUDAPlace(0)).",
+    "cpu": "Write .to(teachflow.CPUPlace()).",
+    "requires_grad_": "Set parameter.trainable for each of its parameters().",
+    "register_forward_hook": "To see the values inside, call it under `with teachflow.record():`.",
+    "fit": "Write teachflow.fit(model, loss, optimizer, data).",
+}
+
+
+class Buffer(Parameter):
+    """A value of a Module that no optimizer changes, such as batch norm's running mean."""
+
+    is_saved = True
+
+
+class LoadedKeys(NamedTuple):
+    missing_keys: list[str]
+    unexpected_keys: list[str]
+
+
+class Module(Tree):
+    """Subclass it and write `forward`. Parameters and Modules kept as attributes are its parts."""
+
+    _is_checked = False
+
+    def __init__(self, *arguments: Any) -> None:
+        if arguments:
+            raise WrongTypeError(
+                f"{type(self).__name__} takes no arguments when it is made.",
+                f"Make it first, and then call it: {type(self).__name__}()(x).",
+            )
+
+    def forward(self, *inputs: Any, **keywords: Any) -> Any:
+        """What calling the Module computes."""
+        raise UsageError(f"{type(self).__name__} has no forward.", "Write forward(self, x).")
+
+    def __call__(self, /, *inputs: Any, **keywords: Any) -> Any:
+        if not self._is_checked:
+            self._refuse_hidden_parts()
+        return self._call(self.forward, inputs, keywords)
+
+    # Its parts
+
+    def named_parameters(self) -> Iterator[tuple[str, Parameter]]:
+        """Each parameter once, with its path, such as `head.weight`."""
+        self._refuse_hidden_parts()
+        return ((path, w) for path, w in self._weights() if not isinstance(w, Buffer))
+
+    def parameters(self) -> list[Parameter]:
+        """Each parameter once, frozen ones included."""
+        return [parameter for _, parameter in self.named_parameters()]
+
+    def named_buffers(self) -> Iterator[tuple[str, Buffer]]:
+        return ((path, w) for path, w in self._weights() if isinstance(w, Buffer))
+
+    def buffers(self) -> list[Buffer]:
+        return [buffer for _, buffer in self.named_buffers()]
+
+    def named_children(self) -> Iterator[tuple[str, Module]]:
+        return iter(self._children())
+
+    def children(self) -> list[Module]:
+        """The Modules directly inside."""
+        return [child for _, child in self._children()]
+
+    def named_modules(self) -> Iterator[tuple[str, Module]]:
+        return self._modules()
+
+    def modules(self) -> list[Module]:
+        """This Module and all inside it, however deep."""
+        return [module for _, module in self._modules()]
+
+    def add_module(self, name: str, module: Module) -> None:
+        setattr(self, name, module)
+
+    def register_buffer(self, name: str, tensor: Any, persistent: bool = True) -> None:
+        """Keep a value that is saved and moved with the parameters, but never trained."""
+        buffer = None if tensor is None else Buffer(tensor, trainable=False)
+        if buffer is not None:
+            buffer.is_saved = persistent
+        setattr(self, name, buffer)
+
+    def apply(self, function: Callable[[Module], object]) -> Self:
+        """Call the function on every Module inside, and then on this one."""
+        for child in self.children():
+            child.apply(function)
+        function(self)
+        return self
+
+    # Its state
+
+    def state_dict(self) -> dict[str, Tensor]:
+        """The present value of each parameter and buffer. Later training does not change them."""
+        return {path: Tensor.holding(weight.load()) for path, weight in self._state().items()}
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True) -> LoadedKeys:
+        """Take all the values, or none if one does not fit. Only `strict` demands every name."""
+        state = self._state()
+        keys = LoadedKeys(*check_names(state, state_dict, strict))
+        load_values((path, state[path], state_dict[path]) for path in state if path in state_dict)
+        return keys
+
+    def _state(self) -> dict[str, Variable]:
+        self._refuse_hidden_parts()
+        return {path: w for path, w in self._weights(once=False) if getattr(w, "is_saved", True)}
+
+    def _own_weights(self) -> list[tuple[str, Any]]:
+        return sorted(super()._own_weights(), key=lambda item: isinstance(item[1], Buffer))
+
+    def train(self, mode: bool = True) -> Self:
+        """Have dropout and batch norm act as in training, as they do at first."""
+        if not isinstance(mode, bool):
+            raise WrongTypeError(
+                f"train takes True or False, not a {type(mode).__name__}: it only sets the mode.",
+                "To train, write teachflow.fit(model, loss, optimizer, data).",
+            )
+        self._refuse_hidden_parts()
+        self._set_training(mode)
+        return self
+
+    def eval(self) -> Self:
+        """Have dropout and batch norm act as in testing."""
+        return self.train(False)
+
+    def to(self, place: Place) -> Self:
+        """Move the parameters and buffers. Eager ops on them then run there."""
+        if not isinstance(place, Place):
+            raise WrongTypeError(
+                f"to needs a Place, not {place!r:.40}.",
+                "Write .to(teachflow.CUDAPlace(0)) or .to(teachflow.CPUPlace()).",
+            )
+        place.activate()
+        for weight, array in [(w, placed(w.load(), place.xp)) for _, w in self._weights()]:
+            weight.store(array)
+        return self
+
+    def extra_repr(self) -> str:
+        """The settings that printing it shows."""
+        return ""
+
+    def _settings(self) -> str:
+        return self.extra_repr()
+
+    def __repr__(self) -> str:
+        return self._printed()
+
+    # Taking in a part
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        old = vars(self).get(name)
+        if isinstance(old, Variable) and not isinstance(value, Variable | None):
+            return self._assign(name, old, value)
+        if isinstance(value, Parameter) and not value.is_named:
+            value.rename(joined(self._path, name))
+            vars(value)["_goes_by_path"] = True
+        elif isinstance(value, Module) and value is not old:
+            value._move_to(joined(self._path, name))
+        elif isinstance(value, list | tuple | dict | set):
+            vars(self)["_is_checked"] = False
+        super().__setattr__(name, value)
+
+    def _assign(self, name: str, variable: Variable, value: Any) -> None:
+        if not isinstance(variable, Buffer):
+            raise WrongTypeError(
+                f"{name!r} is a Parameter, and a plain value in its place would not be trained.",
+                f"Write self.{name}.assign(value), or give it a new nn.Parameter.",
+            )
+        variable.assign(value)
+
+    def _move_to(self, path: str) -> None:
+        """Layers, and parameters that were given no name, go by their paths in views and errors."""
+        for inner, module in self._modules(path):
+            vars(module)["_path"] = inner
+        for inner, weight in self._weights(path):
+            if getattr(weight, "_goes_by_path", False):
+                weight.rename(inner)
+
+    def _refuse_hidden_parts(self) -> None:
+        """Layers in a plain list would be left out of training, saving and `eval`."""
+        modules = [module for _, module in self._modules()]
+        known = {*map(id, modules), *(id(weight) for _, weight in self._weights())}
+        for module in modules:
+            for name, value in module._attributes():
+                hidden = next((x for x in _parts_in(value) if id(x) not in known), None)
+                if hidden is not None:
+                    holder = "nn.ModuleList" if isinstance(hidden, Tree) else "nn.ParameterList"
+                    raise WrongTypeError(
+                        f"{type(module).__name__}.{name} is a plain {type(value).__name__}, so "
+                        "what it holds is not among the parameters, and would not be saved.",
+                        f"Write self.{name} = {holder}([...]), or keep each as an attribute.",
+                    )
+        for module in modules:
+            vars(module)["_is_checked"] = True
+
+    if not TYPE_CHECKING:  # mypy would take it for a promise that every name exists
+
+        def __getattr__(self, name: str) -> Any:
+            if hasattr(type(self), name):  # a property, whose own error is the one to see
+                return object.__getattribute__(self, name)
+            known = [key for key in dir(self) if not key.startswith("_")]
+            fix = _PYTORCH_HABITS.get(name) or suggestion(name, known)
+            raise UnsupportedName(f"{type(self).__name__} has no {name!r}.", fix)
+
+
+def _parts_in(value: Any, depth: int = 3) -> Iterator[Tree | Parameter]:
+    if isinstance(value, list | tuple | dict | set) and depth:
+        for item in value.values() if isinstance(value, dict) else value:
+            if isinstance(item, Tree | Parameter):
+                yield item
+            elif isinstance(item, int | float | str) or is_tensor(item):
+                return  # data, which may be long
+            else:
+                yield from _parts_in(item, depth - 1)
+
+
+class ModuleList(Row, Module):
+    """Modules in a list. Those in a plain Python list would not count as parts."""
+
+    def __init__(self, modules: Iterable[Module] | None = None) -> None:
+        self._fill(modules or ())
+
+
+class Sequential(Row, Module):
+    """Modules, each applied to the result of the one before. One dict gives them names."""
+
+    def __init__(self, *modules: Any) -> None:
+        if len(modules) == 1 and isinstance(modules[0], Mapping):
+            self._fill(modules[0].values(), modules[0])
+        else:
+            self._fill(modules)
+
+    def forward(self, x: Any) -> Any:
+        return self._chain(x)
+
+
+class ParameterList(Module):
+    """Parameters in a list."""
+
+    def __init__(self, parameters: Iterable[Parameter] = ()) -> None:
+        for parameter in parameters:
+            self.append(parameter)
+
+    def append(self, parameter: Parameter) -> None:
+        new = parameter if isinstance(parameter, Parameter) else Parameter(parameter)
+        setattr(self, str(len(self)), new)
+
+    def __len__(self) -> int:
+        return len(self._own_weights())
+
+    def __getitem__(self, index: int) -> Any:
+        return self._own_weights()[index][1]

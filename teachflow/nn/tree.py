@@ -1,0 +1,178 @@
+"""What the modules of every dialect share: a tree of parts, and being called as a named layer.
+
+A module's parts are its attributes, and theirs, and so on down. Each goes by its path, such as
+`head.1`. `nn.Module` adds PyTorch's names for all this, and each dialect adds its own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, ClassVar, Self
+
+from teachflow.core.errors import OutOfRangeError, TeachflowError, WrongTypeError
+from teachflow.core.grouping import within
+from teachflow.core.mode import Stack
+from teachflow.core.program import open_blocks
+from teachflow.core.variable import Variable
+from teachflow.core.watch import observers
+
+# Each is told of every call of a module: the module, its arguments and its result.
+call_listeners: Stack[Callable[[Any, Any, Any], object]] = Stack("call_listeners")
+
+
+class Tree:
+    _weight_type: ClassVar[type] = Variable
+    _path = ""  # from the outermost module that has taken it in
+    training = True
+
+    def _attributes(self) -> Iterable[tuple[str, Any]]:
+        return list(vars(self).items())
+
+    def _children(self) -> list[tuple[str, Any]]:
+        return [(name, part) for name, part in self._attributes() if isinstance(part, Tree)]
+
+    def _own_weights(self) -> list[tuple[str, Any]]:
+        kind = self._weight_type
+        return [(name, part) for name, part in self._attributes() if isinstance(part, kind)]
+
+    def _modules(self, path: str = "", once: bool = True) -> Iterator[tuple[str, Any]]:
+        """This module and all below it. Unless `once`, a shared one comes under each path."""
+        seen: set[int] = set()
+
+        def walk(path: str, module: Tree) -> Iterator[tuple[str, Any]]:
+            if id(module) not in seen:
+                seen.add(id(module))
+                yield path, module
+                for name, child in module._children():
+                    yield from walk(joined(path, name), child)
+                if not once:
+                    seen.remove(id(module))
+
+        return walk(path, self)
+
+    def _weights(self, path: str = "", once: bool = True) -> Iterator[tuple[str, Any]]:
+        """Each with its path. A module's own come before its children's."""
+        seen: set[int] = set()
+        for owner_path, module in self._modules(path, once):
+            for name, weight in module._own_weights():
+                if id(weight) not in seen or not once:
+                    seen.add(id(weight))
+                    yield joined(owner_path, name), weight
+
+    def _set_training(self, training: bool) -> None:
+        for _, module in self._modules():
+            module.training = training
+
+    def _call(self, forward: Callable[..., Any], inputs: Any, keywords: Mapping[str, Any]) -> Any:
+        """Call it so that its ops, and its errors, are known to belong to this layer."""
+        try:
+            if observers() or open_blocks.get():
+                with within(layer=self._layer_name()):
+                    result = forward(*inputs, **keywords)
+            else:
+                result = forward(*inputs, **keywords)
+        except TeachflowError as error:
+            error.layer = error.layer or self._title()
+            raise
+        for listener in call_listeners.get():
+            listener(self, [inputs, keywords], result)
+        return result
+
+    def _layer_name(self) -> str:
+        return self._path or type(self).__name__
+
+    def _settings(self) -> str:
+        """What printing it shows between the brackets."""
+        return ""
+
+    def _title(self) -> str:
+        title = f"{type(self).__name__}({self._settings()})"
+        return f"{self._path}, {title}" if self._path else title
+
+    def _printed(self) -> str:
+        settings, name = self._settings(), type(self).__name__
+        above = _being_printed.get()  # a module may keep its parent as an attribute
+        with _being_printed.pushed(id(self)):
+            children = [
+                f"({key}): {child!r}" for key, child in self._children() if id(child) not in above
+            ]
+        if not children:
+            return f"{name}({settings})"
+        lines = "\n".join([settings, *children] if settings else children)
+        return f"{name}(\n  " + lines.replace("\n", "\n  ") + "\n)"
+
+
+_being_printed: Stack[int] = Stack("being_printed")
+
+
+class Row(Tree):
+    """Modules in a list. They are attributes named "0", "1"..., unless they came with names."""
+
+    def _fill(self, modules: Iterable[Any], names: Iterable[str] = ()) -> None:
+        modules = list(map(self._checked, modules))
+        for name, _ in self._children():
+            delattr(self, name)
+        for name, module in zip(list(names) or map(str, range(len(modules))), modules):
+            setattr(self, name, module)
+
+    def _checked(self, module: Any) -> Tree:
+        if not isinstance(module, Tree):
+            is_list = isinstance(module, list | tuple)
+            raise WrongTypeError(
+                f"A {type(self).__name__} holds layers, not {module!r:.60}.",
+                "Unpack the list with *." if is_list else "Give instances, such as nn.ReLU().",
+            )
+        return module
+
+    def _position(self, index: int) -> int:
+        if not -len(self) <= index < len(self):
+            raise OutOfRangeError(f"There is no layer number {index} among {len(self)}.")
+        return index
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter([part for part in vars(self).values() if isinstance(part, Tree)])
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
+
+    def __getitem__(self, index: int | slice) -> Any:
+        if not isinstance(index, slice):
+            return list(self)[self._position(index)]
+        part = type(self)()
+        vars(part).update(self._children()[index], training=self.training)  # their names stay
+        return part
+
+    def __setitem__(self, index: int, module: Any) -> None:
+        setattr(self, self._children()[self._position(index)][0], self._checked(module))
+
+    def __delitem__(self, index: int | slice) -> None:
+        children = self._children()
+        is_numbered = all(name.isdigit() for name, _ in children)
+        del children[index if isinstance(index, slice) else self._position(index)]
+        self._fill([c for _, c in children], [] if is_numbered else [name for name, _ in children])
+
+    def append(self, module: Any) -> Self:
+        number = len(self)
+        while str(number) in vars(self):  # those of a slice do not start at "0"
+            number += 1
+        setattr(self, str(number), self._checked(module))
+        return self
+
+    def extend(self, modules: Iterable[Any]) -> Self:
+        for module in list(map(self._checked, modules)):
+            self.append(module)
+        return self
+
+    __iadd__ = extend
+
+    def insert(self, index: int, module: Any) -> None:
+        self._fill([*list(self)[:index], module, *list(self)[index:]])
+
+    def _chain(self, x: Any) -> Any:
+        for module in self:
+            x = module(x)
+        return x
+
+
+def joined(path: str, name: str) -> str:
+    return f"{path}.{name}" if path else name
