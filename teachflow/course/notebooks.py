@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from teachflow.core.errors import UsageError, suggestion
-from teachflow.course.lab import LESSONS
+from teachflow.core.errors import UsageError
+from teachflow.course.lessons import LESSONS, stem_called
 
 CALL = re.compile(r"(?<![\w.])check *\. *(\w+)(?= *\()")
 _IMPORT = re.compile(r"\bteachflow\.notebook\.checks(?: +import[\s(]+|\.)(\w+)")
@@ -43,12 +43,15 @@ def calls(code: str) -> list[str]:
     return CALL.findall(_COMMENT.sub("", code))
 
 
-def read(path: Path) -> Notebook:
+def cells(path: Path) -> list[tuple[str, str]]:
+    """The kind and the text of each."""
     try:
+        if not path.is_file() and path.exists():  # a pipe might never end
+            raise ValueError
         if path.stat().st_size > _MOST_MEGABYTES * 10**6:
             raise UsageError(f"It is over {_MOST_MEGABYTES} MB.", "Clear its outputs first.")
-        cells = json.loads(path.read_bytes())["cells"]
-        texts = [(cell["cell_type"], "".join(cell.get("source", ""))) for cell in cells]
+        found = json.loads(path.read_bytes())["cells"]
+        texts = [(cell["cell_type"], "".join(cell.get("source", ""))) for cell in found]
         if any(kind not in ("code", "markdown", "raw") for kind, _ in texts):
             raise ValueError  # skipping the cell would cost the student its exercise
     except OSError as error:
@@ -62,6 +65,11 @@ def read(path: Path) -> Notebook:
         raise UsageError(
             f"It is not a notebook, or is damaged{where}.", "Ask for the file that Jupyter saved."
         ) from None
+    return texts
+
+
+def read(path: Path) -> Notebook:
+    texts = cells(path)
     title = re.search(
         r"(?m)^#\s(.+)", "\n".join(text for kind, text in texts if kind == "markdown")
     )
@@ -77,15 +85,8 @@ def lessons() -> list[Notebook]:
 
 
 def lesson_called(name: str) -> Notebook:
-    """`3`, `03`, `03_fitting_a_line` and that file's name all mean the same lesson."""
-    wanted = Path(name).name.removesuffix(".ipynb")
-    for lesson in lessons():
-        if lesson.name == wanted or lesson.name.startswith(f"{wanted:0>2}_"):
-            return lesson
-    raise UsageError(
-        f"There is no lesson {name!r}.",
-        suggestion(wanted, [lesson.name for lesson in lessons()]) or "Give a lesson's number.",
-    )
+    known = {lesson.name: lesson for lesson in lessons()}
+    return known[stem_called(Path(name).name, list(known))]
 
 
 def lesson_of(notebook: Notebook) -> Notebook:

@@ -15,7 +15,7 @@ from markupsafe import Markup
 
 from teachflow.core.errors import UsageError
 from teachflow.course import notebooks, pages
-from teachflow.course.lab import LESSONS, START_PAGE
+from teachflow.course.lessons import LESSONS, START_PAGE
 from teachflow.files.writing import saving, write_file
 from teachflow_widgets import assets, fonts
 from teachflow_widgets.markup import join, tag

@@ -1,4 +1,4 @@
-"""How does a lesson quote teachflow's source? It reads the installed file, so it is never stale.
+"""Quotes teachflow's source in a lesson, from the installed file.
 
 >>> shown = excerpt("teachflow_kernels/updates.py", "def sgd", "return")
 """
@@ -7,8 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from textwrap import dedent
-
-from teachflow.core.errors import UsageError
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,10 +21,25 @@ class Excerpt:
         return f"```python\n{self!r}\n```"
 
 
+class Moved(Excerpt):
+    """A student's copy of a lesson may be older than the source, and must still run."""
+
+    def __repr__(self) -> str:
+        return (
+            f"This passage has moved since your copy of the lesson was made: `{self.path}` no "
+            "longer has it. The rest of the lesson still works. For the current lesson, run "
+            "`teachflow lab --restore` with its number. Your version is kept beside it."
+        )
+
+    def _repr_markdown_(self) -> str:
+        return f"> {self!r}"
+
+
 def excerpt(path: str, first: str, last: str = "", fold: Sequence[str] = ()) -> Excerpt:
     """The first line that contains `first` and, if given, on to the next that contains `last`.
 
-    A line that starts with one of `fold` has the block below it shown as `...`.
+    A line that starts with one of `fold` has the block below it shown as `...`. If the lines
+    are not there, the result says so.
     """
     package, _, inside = path.partition("/")
     try:
@@ -34,10 +47,7 @@ def excerpt(path: str, first: str, last: str = "", fold: Sequence[str] = ()) -> 
         start = next(i for i, line in enumerate(lines) if first in line)
         end = next(i for i in range(start, len(lines)) if last in lines[i])
     except (ImportError, OSError, StopIteration):
-        raise UsageError(
-            f"There are no lines from {first!r} to {last!r} in {path}.",
-            "If this lesson is older than your teachflow, use `teachflow lab --restore` on it.",
-        ) from None
+        return Moved(path, "")
     return Excerpt(path, dedent("\n".join(_folded(lines[start : end + 1], tuple(fold)))))
 
 

@@ -3,11 +3,11 @@
 import nbformat
 from playwright.sync_api import expect
 
-from teachflow.course.lab import LESSONS, _without_outputs
+from teachflow.course.copies import fresh_copy
 
 
 def test_run_all_gets_through_a_lesson_whose_stepper_fits_the_screen(lab):
-    copy = _without_outputs(LESSONS / "03_fitting_a_line.ipynb")
+    copy = fresh_copy("03_fitting_a_line.ipynb")
     lab.page.set_viewport_size({"width": 1280, "height": 720})
     lab.open(nbformat.reads(copy.decode(), as_version=4))
     expect(lab.page.locator(".jp-OutputArea-output")).to_have_count(0)

@@ -11,7 +11,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from teachflow.cli import main
 from teachflow.course import table
-from teachflow.course.lab import LESSONS
+from teachflow.course.lessons import LESSONS
 from teachflow.course.marking import Mark, Report
 
 IMPORT = "from teachflow.notebook.checks import fitting_a_line as check"

@@ -11,7 +11,7 @@ import nbformat
 import pytest
 
 from teachflow import TeachflowError
-from teachflow.course import lab
+from teachflow.course import copies, lab, lessons
 
 LINE = "03_fitting_a_line"
 
@@ -42,16 +42,18 @@ def files(folder):
 
 
 def test_the_copy_has_the_notebooks_the_project_and_the_glossary(folder):
-    found = [p for p in files(lab.LESSONS) if ".ipynb_checkpoints" not in p.parts]
+    found = [p for p in files(lessons.LESSONS) if ".ipynb_checkpoints" not in p.parts]
     notebooks = {path for path in found if path.suffix == ".ipynb"}
     project = {p for p in found if p.parent.name == "text_generation" and p.suffix != ".txt"}
-    assert set(files(folder)) == notebooks | project | {Path("glossary.md")}
+    assert set(files(folder)) == notebooks | project | {Path("glossary.md"), Path(copies.RECORD)}
     assert Path("text_generation/train.py") in project
     assert {Path("start.ipynb"), Path(f"solutions/{LINE}.ipynb")} <= notebooks
 
 
 def test_a_copy_keeps_the_text_and_tags_but_no_outputs(folder):
-    copy, original = (nbformat.read(p / f"{LINE}.ipynb", 4).cells for p in (folder, lab.LESSONS))
+    copy, original = (
+        nbformat.read(p / f"{LINE}.ipynb", 4).cells for p in (folder, lessons.LESSONS)
+    )
     assert [(c.source, c.metadata) for c in copy] == [(c.source, c.metadata) for c in original]
     assert any(cell.get("outputs") for cell in original)
     assert not any(cell.get("outputs") or cell.get("execution_count") for cell in copy)
@@ -140,7 +142,7 @@ def test_bad_input_is_refused_and_changes_nothing(served, tmp_path, arguments, w
 
 
 def test_the_originals_cannot_be_the_working_copy(folder, monkeypatch):
-    monkeypatch.setattr(lab, "LESSONS", folder.resolve())
+    monkeypatch.setattr(lessons, "LESSONS", folder.resolve())
     with pytest.raises(TeachflowError, match="original lessons"):
         run("--dir", str(folder), "--restore", "3")
 

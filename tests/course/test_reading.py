@@ -8,7 +8,7 @@ import pytest
 
 from teachflow.core.errors import UsageError
 from teachflow.course import notebooks
-from teachflow.course.lab import LESSONS
+from teachflow.course.lessons import LESSONS
 from teachflow.course.notebooks import Notebook
 
 SOLUTION = LESSONS / "solutions/03_fitting_a_line.ipynb"

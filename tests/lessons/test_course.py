@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from teachflow.course.lab import GLOSSARY, LESSONS, START_PAGE
+from teachflow.course.lessons import GLOSSARY, LESSONS, START_PAGE
 
 DOCS = Path(__file__).parents[2] / "docs"
 NUMBERED = sorted(path.name for path in LESSONS.glob("[0-9][0-9]_*.ipynb"))

@@ -1,9 +1,11 @@
+import ast
 import inspect
 
 import pytest
 
-from teachflow import TeachflowError
-from teachflow.notebook.excerpts import excerpt
+from teachflow.course import notebooks
+from teachflow.course.lessons import LESSONS
+from teachflow.notebook.excerpts import Moved, excerpt
 from teachflow_kernels.updates import sgd
 
 UPDATES = "teachflow_kernels/updates.py"
@@ -27,6 +29,24 @@ def test_a_folded_block_is_three_dots_and_the_lines_after_it_stay():
     "arguments",
     [(UPDATES, "gone", "return"), (UPDATES, "def sgd", "gone"), ("teachflow/gone.py", "a", "b")],
 )
-def test_lines_that_are_gone_are_refused(arguments):
-    with pytest.raises(TeachflowError, match="--restore"):
-        excerpt(*arguments)
+def test_lines_that_are_gone_are_said_to_have_moved(arguments):
+    shown = excerpt(*arguments)
+    for text in (repr(shown), shown._repr_markdown_()):
+        assert "has moved" in text and arguments[0] in text and "--restore" in text
+
+
+def quotations():
+    for path in sorted(LESSONS.rglob("*.ipynb")):
+        for code in notebooks.read(path).code if ".ipynb_checkpoints" not in path.parts else []:
+            if "excerpt(" in code:
+                yield from (
+                    (path.name, [ast.literal_eval(argument) for argument in call.args])
+                    for call in ast.walk(ast.parse(code))
+                    if isinstance(call, ast.Call) and ast.unparse(call.func) == "excerpt"
+                )
+
+
+def test_no_lesson_of_ours_quotes_a_passage_that_has_moved():
+    found = list(quotations())
+    assert len(found) > 25
+    assert [(name, given) for name, given in found if isinstance(excerpt(*given), Moved)] == []
