@@ -1,4 +1,4 @@
-"""What if a feature needs a package that is not installed? It says which extra brings it."""
+"""Imports an optional package, or says which extra installs it."""
 
 from importlib import import_module
 from importlib.util import find_spec

@@ -1,4 +1,4 @@
-"""Can this argument work? A count, a rate or a choice is checked where the user gives it.
+"""Checks of counts, rates and choices, made where the user gives them.
 
 >>> whole_number("size", 3), non_negative("rate", 1), one_of("mode", "sum", ["mean", "sum"])
 (3, 1.0, 'sum')

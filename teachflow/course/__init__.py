@@ -1,1 +1,1 @@
-"""What does a teacher get? `teachflow check`, in `marking.py`, and `export`, in `website.py`."""
+"""The commands for a course: `lab.py`, `marking.py` for `check`, and `website.py` for `export`."""

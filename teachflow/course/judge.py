@@ -1,4 +1,4 @@
-"""Who decides whether an answer is right? This module, inside the student's kernel.
+"""Decides whether each answer is right, from inside the student's kernel.
 
 It loads the lesson's checks before the first cell runs, and keeps that copy to itself. Verdicts go
 to a file, so they outlive the kernel, and nothing that a cell prints can pass for one.

@@ -1,4 +1,4 @@
-"""What does `teachflow check` do? It runs each notebook, and notes what the packaged checks say.
+"""`teachflow check`, which runs each notebook and notes what the packaged checks say.
 
 The packaged lesson gives the list of exercises. In the student's cells each `check.NAME` is pointed
 at `judge.py`, so it does not matter what the notebook has made of `check`. `table.py` prints marks.

@@ -1,4 +1,4 @@
-"""What is in a notebook file, and which lesson is it? Its cells say, so its name may be anything.
+"""Reads a notebook file, and tells from its cells which lesson it is, whatever its name.
 
 Only the cells' text is read. Outputs, metadata and the choice of kernel count for nothing, so it
 does not matter which program saved them.

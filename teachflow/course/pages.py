@@ -1,5 +1,7 @@
-"""How does a notebook become HTML that needs no network? Formulas become MathML, which browsers
-draw themselves, and each view is stored with its own script and styles already.
+"""Turns a notebook into HTML that needs no network.
+
+Formulas become MathML, which browsers draw themselves, and each view is stored with its own script
+and styles already.
 """
 
 import re

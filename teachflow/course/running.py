@@ -1,4 +1,4 @@
-"""How is a notebook run with nobody at the keyboard? Cell by cell, in a kernel of its own.
+"""Runs a notebook cell by cell, in a kernel of its own.
 
 Whatever the cells do, the kernel is gone afterwards. `teachflow check` and `lessons/store.py`
 both run their notebooks here.

@@ -1,4 +1,4 @@
-"""How are the marks printed? As a table for each lesson, or as JSON."""
+"""Prints the marks, as a table for each lesson or as JSON."""
 
 import json
 import unicodedata

@@ -1,4 +1,4 @@
-"""What does `teachflow export` write? One page for each notebook, from its stored outputs.
+"""`teachflow export`, which writes one page for each notebook from its stored outputs.
 
 Nothing is run. Each page stands alone, and `pages.py` makes what is on it.
 """

@@ -1,4 +1,4 @@
-"""What is in each picture? VOC says so in XML, COCO in JSON, and CelebA in a table of text."""
+"""Reads what is in each picture: VOC's XML, COCO's JSON, and CelebA's table of text."""
 
 import json
 import math

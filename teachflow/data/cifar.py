@@ -1,4 +1,4 @@
-"""How is CIFAR stored? In batches of 32 × 32 pictures: all the red, then the green, then the blue.
+"""Reads CIFAR's batches of 32 × 32 pictures, each stored as all its red, then green, then blue.
 
 Its "Python version" is a tar of pickles, which we read in memory and without running their code.
 Its "binary version" has a file for each batch. Both readers give pictures, uint8 (n, 3, 32, 32),

@@ -1,4 +1,4 @@
-"""How is the Boston housing table stored? As text: 506 rows of 14 numbers, with spaces between."""
+"""Reads the Boston housing table: 506 rows of 14 numbers, with spaces between."""
 
 import math
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""How are MNIST and Fashion-MNIST stored? As IDX files: a short header, then one byte a number.
+"""Reads the IDX files of MNIST and Fashion-MNIST: a short header, then one byte a number.
 
 The header is the bytes 0, 0, 8 and the number of axes, then each axis's size, big end first.
 """

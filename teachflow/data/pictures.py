@@ -1,4 +1,4 @@
-"""How does a picture's file become numbers? Pillow decodes it, when its turn comes."""
+"""Finds picture files, and decodes them into arrays with Pillow."""
 
 import io
 import os

@@ -1,4 +1,4 @@
-"""How is a picture resized? Each new pixel is a weighted sum of old ones: down, and then across.
+"""Resizes a picture: each new pixel is a weighted sum of old ones, down and then across.
 
 >>> resample(np.float32([[[0], [8]]]), (1, 4), "linear").ravel()
 array([0., 2., 6., 8.], dtype=float32)

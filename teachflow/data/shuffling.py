@@ -1,4 +1,4 @@
-"""How can elements be shuffled without reading them all? Through a buffer, in one of two ways.
+"""Two ways to shuffle through a buffer, without reading all the elements first.
 
 Either way a small buffer shuffles only a little: no element can come out before it has gone in.
 """

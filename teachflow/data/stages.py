@@ -1,4 +1,4 @@
-"""What can a stage do to the elements that pass? Change, choose, group, repeat or keep them.
+"""The stages of a pipeline, which change, choose, group, repeat or keep its elements.
 
 Every dialect builds its pipelines from these, and from the two shuffles in `shuffling.py`.
 """

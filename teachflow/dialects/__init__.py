@@ -1,4 +1,4 @@
-"""How does `import paddle` get teachflow? Through the import hook here, once `enable()` adds it.
+"""The import hook that answers `import paddle` with teachflow, once `enable()` has added it.
 
 Each package in this folder is a dialect. It translates names, defaults and printing, and leaves
 all the arithmetic to the core.

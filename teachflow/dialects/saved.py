@@ -1,4 +1,4 @@
-"""How does `show(path)` know what a path holds? It looks, and asks the loader for that format."""
+"""Finds which format a path holds, and loads its Program for `show(path)`."""
 
 from importlib import import_module
 from pathlib import Path

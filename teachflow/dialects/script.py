@@ -1,4 +1,4 @@
-"""What does `teachflow run` do? What `python` would, with the frameworks' imports served by us."""
+"""`teachflow run`, which runs a script as `python` would, with the dialects enabled."""
 
 import argparse
 import linecache

@@ -1,4 +1,4 @@
-"""How does plain data become a Program again? Tables first, then one node after another.
+"""Turns plain data back into a Program: the tables first, then one node after another.
 
 Each node is checked as it was when it was first appended, so a file that does not describe a
 Program fails here, and not in the middle of a run.

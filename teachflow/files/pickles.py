@@ -1,4 +1,4 @@
-"""How do you open a pickle safely? A pickle is a program, which may call any function it names.
+"""Opens a pickle of arrays safely, although a pickle may call any function that it names.
 
 Here it can name only the few that arrays are pickled with, and even for those it gets stand-ins
 that just note their arguments. We then make the arrays ourselves, with `Cursor`'s checks.

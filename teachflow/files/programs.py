@@ -1,4 +1,4 @@
-"""How is a Program saved? As a zip file: its nodes in JSON, and each array as a .npy file.
+"""Saves and loads a Program as a zip file: its nodes in JSON, and each array as a .npy file.
 
 >>> import teachflow as flow
 >>> with flow.Program() as program:

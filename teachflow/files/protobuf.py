@@ -1,4 +1,4 @@
-"""How do we read a protobuf file without generated code? We hand the library a table of fields.
+"""Makes protobuf message classes from a table of fields, with no generated code.
 
 >>> Point = message_classes({"Point": {1: "int32 x", 2: "repeated string labels"}})["Point"]
 >>> Point.FromString(Point(x=3).SerializeToString()).x

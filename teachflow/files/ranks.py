@@ -1,4 +1,4 @@
-"""Who may write a file, when `mpiexec` runs a script several times at once? Only one of them.
+"""Decides which process may write a file, when `mpiexec` runs a script several times at once.
 
 Each process has a number, its rank, which the launcher leaves in its environment. A path belongs to
 the last rank that it names, as `rank_1/net.ckpt` does, or else to rank 0.

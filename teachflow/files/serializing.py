@@ -1,4 +1,4 @@
-"""How does a Program become plain data? What its nodes share goes into tables, and gets a number.
+"""Turns a Program into plain data, with numbered tables for what its nodes share.
 
     {"op": "add", "inputs": [0, 1], "outputs": [2], "attrs": {}, "operator": 0}
 

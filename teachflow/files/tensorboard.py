@@ -1,4 +1,4 @@
-"""How does a run reach TensorBoard? As a file of events, each a step and some named values.
+"""Writes TensorBoard's files of events, each a step and some named values.
 
 The `tensorboard` package supplies the messages and frames the records. Each write opens the file
 and appends, so there is nothing to flush, and a run that is killed keeps what it wrote.

@@ -1,4 +1,4 @@
-"""How does a Program decide and repeat, and how does a Python function become one?
+"""Branches and loops inside a Program, and the tracing that turns a Python function into one.
 
 body.py              the inside of a loop or a branch: a Block that can be called
 branches.py          `cond`, an op that owns two of them

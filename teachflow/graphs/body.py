@@ -1,4 +1,4 @@
-"""What is inside a loop or a branch? A Block that can be called, like a function.
+"""The inside of a loop or a branch: a Block that can be called like a function.
 
 Whatever it reads from outside is an argument. If a backward pass needs some of its values, each
 call leaves them on a Tape, and a second Body computes the gradient from that.

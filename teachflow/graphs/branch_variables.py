@@ -1,4 +1,4 @@
-"""After a traced `if`, what does a variable hold? If the branches differ, the `cond`'s output."""
+"""The variables after a traced `if`, which hold the `cond`'s output where the branches differ."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

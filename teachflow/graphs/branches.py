@@ -1,4 +1,4 @@
-"""How does a Program choose? Both branches are built, and one node runs just one of them.
+"""`cond`, a node that owns two branches and runs just one of them.
 
 >>> x = Tensor(-2.0)
 >>> cond(x < 0, lambda: -x, lambda: x).item()

@@ -1,4 +1,4 @@
-"""A graph cannot jump, so what becomes of `break`, `continue` and `return`? Flags and `if`s.
+"""Rewrites `break`, `continue` and `return` as flags and `if`s, since a graph cannot jump.
 
     while going:                  while going:              (and not stopped)
         if found:                     skip = False

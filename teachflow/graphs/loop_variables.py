@@ -1,4 +1,4 @@
-"""A traced loop's body is called once. How do its variables change from turn to turn?
+"""The variables that change from one iteration of a traced loop to the next.
 
 Each tensor or number that the body may assign to goes in a Variable, which `looping` carries.
 """

@@ -1,4 +1,4 @@
-"""How does a loop fit in a list of nodes? As one node, which owns the Block that it repeats.
+"""`while_loop`, a node that owns the Block that it repeats.
 
 >>> while_loop(lambda i: i < 10, lambda i: [i + 3], [0])[0].item()
 12

@@ -1,4 +1,4 @@
-"""How do we reach the tensors inside lists, tuples and dicts? Such a structure is a *nest*."""
+"""Reaches the tensors inside a *nest*: a structure of lists, tuples and dicts."""
 
 from collections.abc import Callable, Iterable
 from copy import copy

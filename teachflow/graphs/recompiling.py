@@ -1,4 +1,4 @@
-"""How is a function swapped for its rewritten twin? Find its source, rewrite it, compile it.
+"""Makes a function's rewritten twin: finds its source, rewrites it, and compiles it.
 
 The twin has the same globals, closure, file and line numbers, so errors and views point at what
 the user wrote. A library's function is left as it is, and so is one whose source is gone or edited.

@@ -1,4 +1,4 @@
-"""How does a tiny trace run once for each of a million samples? With nothing left to look up.
+"""Runs a tiny trace once for each of a million samples, with nothing left to look up.
 
 For two small ops, `Trace.run` spends more time on its checks than on the numbers. If every shape
 is known, tracing has made those checks already.

@@ -1,4 +1,4 @@
-"""How does a traced branch or loop change the user's Python variables? Through Slots."""
+"""Slots, through which a traced branch or loop changes the user's Python variables."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress

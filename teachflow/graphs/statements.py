@@ -1,4 +1,4 @@
-"""What does a rewritten `if`, `while` or `for` do? It looks at what it depends on.
+"""The functions that a rewritten `if`, `while` or `for` calls.
 
 On a Python value it does what Python would. On a tensor, while a graph is being built, it becomes
 a `cond` (see `branch_variables.py`) or a `while` (see `loop_variables.py`).

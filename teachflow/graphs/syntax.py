@@ -1,4 +1,4 @@
-"""What does the rewriter ask of a syntax tree? What a statement assigns, and new code to put in."""
+"""What the rewriter needs of a syntax tree: the names that a statement assigns, and new code."""
 
 import ast
 from collections.abc import Iterable, Iterator

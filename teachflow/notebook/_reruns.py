@@ -1,4 +1,4 @@
-"""Has this cell just added its network to a Program for the second time?
+"""Notices when a cell adds its network to a Program for the second time.
 
 Running a cell again does not undo its first run. In a Program that outlives the cell, such as a
 dialect's default one, the second network then sits beside the first, and both run.

@@ -1,4 +1,4 @@
-"""How does a lesson compare two views? It sets their still pictures next to each other.
+"""Sets the still pictures of several views next to each other.
 
 >>> view = side_by_side(("Before", [1.0, 2.0]), ("After", [0.5, 1.5]))
 """

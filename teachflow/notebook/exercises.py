@@ -1,4 +1,4 @@
-"""How does an exercise check itself? A small function looks at the answer, and says what it sees.
+"""The parts of a check: a small function that looks at an answer, and says what it sees.
 
 >>> @exercise
 ... def area(answer):

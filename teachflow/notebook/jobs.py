@@ -1,4 +1,4 @@
-"""How does a notebook, which is one process, run a job of several? `%%mpiexec -n 2` starts them.
+"""`%%mpiexec -n 2`, which runs a notebook's cell as a job of several processes.
 
 The cell becomes a script, which shares no variable with the notebook. When the job has ended, what
 each rank printed is shown, rank by rank. Read `training/parallel.py` next.

@@ -1,4 +1,4 @@
-"""What does `%load_ext teachflow` add to a notebook?
+"""What `%load_ext teachflow` adds to a notebook.
 
 The cell magics `%%step`, `%%live` and `%%mpiexec` (`jobs.py`), short tracebacks,
 and a notice when a cell that is run again adds its ops again (`_reruns.py`).

@@ -1,4 +1,4 @@
-"""How does a process that `mpiexec` started find the others, and leave them without a hang?
+"""Joins the other processes that `mpiexec` started, and leaves them without a hang.
 
 MPI calls them the world. It is joined on first need, so a process that is alone never loads MPI.
 """

@@ -1,4 +1,4 @@
-"""How does text get into a model, and out again?
+"""Turns text into a model's input, and a model's output into text.
 
 >>> vocabulary = Vocabulary.build([split_words("To be or not to be")])  # corpus.py, vocabulary.py
 >>> def next_word(ids):

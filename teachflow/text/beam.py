@@ -1,4 +1,4 @@
-"""What if the likeliest word leads nowhere? Beam search follows several paths, and decides later.
+"""Beam search, which follows several paths since the likeliest word may lead nowhere.
 
 A path's score is its log probability, with no allowance for length, so each word lowers it.
 """

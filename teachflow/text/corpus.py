@@ -1,4 +1,4 @@
-"""How does a text file become sentences? Each line is one, in lower case, split at white space.
+"""Reads a text file as sentences: one for each line, in lower case, split at white space.
 
 Whichever editor saved the file, the words must come out the same. Read `vocabulary.py` next.
 """

@@ -1,4 +1,4 @@
-"""How does a model that only rates the next word write a sentence? Choose one, add it, ask again.
+"""Writes a sentence with a model that rates the next word: choose one, add it, and ask again.
 
 `greedy` chooses the likeliest word, and `sample` rolls a die. Neither ever writes `<unk>`, and both
 stop at `<e>` or after `max_words` new words. Read `beam.py` next.

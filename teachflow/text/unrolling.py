@@ -1,4 +1,4 @@
-"""What goes on inside a recurrent layer as it reads? We watch the `gru` or `lstm` op as it runs.
+"""Watches a `gru` or `lstm` op as it reads a sentence.
 
 `unroll` gathers its gates and states after each word, and `teachflow.show` draws them.
 """

@@ -1,4 +1,4 @@
-"""How does a word become a number? Its id is its place in a list, with the commonest words first.
+"""Numbers words: an id is a word's place in a list that has the commonest first.
 
 >>> vocabulary = Vocabulary.build([["to", "be", "or", "not", "to", "be"]])
 >>> vocabulary.encode("to be sure")

@@ -1,4 +1,4 @@
-"""Where did each number go? Give every cell a number of its own, and run the same kernels on those.
+"""Finds where a step moves each number, by running its kernels on the cells' own indices.
 
 Whatever a step does to its values, it then does to the cell numbers, in any dialect. A reduction or
 a broadcast makes new cells, which share a tag with those that they were made from.

@@ -1,4 +1,4 @@
-"""What does the pipeline view say about an element? Its shape, its value, and perhaps its picture.
+"""Describes an element of a pipeline: its shape, its value, and perhaps its picture.
 
 An element is any nest of tuples, lists and dicts, around arrays, numbers, text and other things.
 """

@@ -1,4 +1,4 @@
-"""How do a Program's nodes become a graph to draw? One op for each Step, one value per tensor."""
+"""Turns a Program's nodes into a graph to draw: one op for each Step, one value for each tensor."""
 
 import re
 from collections import defaultdict

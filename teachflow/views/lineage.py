@@ -1,4 +1,4 @@
-"""Which samples does an element of a pipeline hold? Those of the elements that it was made from.
+"""Finds the samples that an element of a pipeline holds, through those that it was made from.
 
 The answer is a Tree: a Leaf for one sample, or for several zipped into one, and a list for a batch.
 """

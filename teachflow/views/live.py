@@ -1,4 +1,4 @@
-"""How can a loss curve follow a training loop that knows nothing about it?
+"""`live()`, a loss curve that follows an unchanged training loop.
 
 >>> import teachflow as flow
 >>> w, optimizer = flow.Parameter(0.0), flow.optimizers.SGD(0.25)

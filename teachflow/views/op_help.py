@@ -1,4 +1,4 @@
-"""What does `ops.tanh??` show? Its formula, and the source of its kernel and of its gradient."""
+"""What `ops.tanh??` shows: its formula, and the source of its kernel and of its gradient."""
 
 import ast
 import inspect

@@ -1,4 +1,4 @@
-"""What goes into the page that `teachflow run --report` writes, and how is it caught?"""
+"""Gathers and writes the page of `teachflow run --report`."""
 
 import sys
 from collections.abc import Iterator, Sequence

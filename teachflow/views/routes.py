@@ -1,4 +1,4 @@
-"""Which steps make up a layer or a loop, and which of them matter to one weight?"""
+"""Finds the steps that make up a layer or a loop, and those that matter to one weight."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Where does a live run appear? As a picture in a notebook, and as one line in a terminal."""
+"""Shows a live run as a picture in a notebook, and as one line in a terminal."""
 
 from __future__ import annotations
 

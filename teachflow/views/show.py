@@ -1,4 +1,4 @@
-"""What does `show(thing)` do? It picks the view that suits the thing.
+"""`show(thing)`, which picks the view that suits the thing.
 
 >>> show([[1.0, 2.0], [3.0, 4.0]]).save("card.svg")  # as a cell's last line, it shows itself
 """

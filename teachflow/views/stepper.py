@@ -1,4 +1,4 @@
-"""How does a Recording become a stepper? Each event is tied to its op in a graph, and its line."""
+"""Turns a Recording into a stepper, tying each event to its op in a graph and to its line."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""What does `live(tensorboard=...)` write? Its numbers, and histograms of each measured step."""
+"""What `live(tensorboard=...)` writes: its numbers, and histograms of each measured step."""
 
 from collections import Counter
 

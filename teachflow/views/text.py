@@ -1,4 +1,4 @@
-"""How do a beam search and an unrolled layer reach their views? As words, scores and arrays."""
+"""Turns a beam search and an unrolled layer into the words, scores and arrays of their views."""
 
 import numpy as np
 

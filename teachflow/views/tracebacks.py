@@ -1,4 +1,4 @@
-"""What does a refusal look like in a notebook? The student's own lines, the message, a picture.
+"""Shows a refusal in a notebook as the student's own lines, the message and a picture.
 
 An interrupt nearly always lands deep inside teachflow, so it is cut short in the same way.
 """

@@ -1,4 +1,4 @@
-"""What can be learnt by watching a run? The core tells of every op, and these files listen.
+"""Observers, which the core tells of every op, and which keep what ran as plain data.
 
 recording.py  keeps each op with its values, for the stepper to replay
 steps.py      groups nodes into the operators that a reader sees, each with its formula

@@ -1,4 +1,4 @@
-"""How is each layer doing? Now and then, watch every op of one training step and measure it.
+"""Measures each layer, by watching every op of a training step now and then.
 
 Losses cut a run into stretches, each from one backward pass to the start of the next:
 

@@ -1,4 +1,4 @@
-"""How does a live curve get the loss of an unchanged loop? From the op that seeds its gradient."""
+"""Gets the loss of an unchanged training loop, from the op that seeds its gradient."""
 
 from contextlib import AbstractContextManager
 

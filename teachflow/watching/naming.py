@@ -1,4 +1,4 @@
-"""What does a recording call an eager tensor? The user's variable, or else the op that made it."""
+"""Names an eager tensor after the user's variable, or else after the op that made it."""
 
 import sys
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Where is a NaN born? In the first op that is given finite numbers and returns others.
+"""`check_numerics`, which finds the first op that turns finite numbers into NaN or infinity.
 
 >>> from teachflow import ops
 >>> with check_numerics():  # doctest: +ELLIPSIS

@@ -1,4 +1,4 @@
-"""Where do the time and the memory go? A Profile times every op, and weighs what each makes.
+"""`profile()`, which times every op and measures the memory of its results.
 
 >>> from teachflow import ops
 >>> with profile() as p:

@@ -1,4 +1,4 @@
-"""How can the stepper go backwards? It replays a Recording, and never runs anything itself.
+"""`record()`, which keeps each op with its values, so that the stepper can replay them.
 
 >>> with record() as recording:
 ...     y = Tensor([1.0, 2.0]) * 3

@@ -1,4 +1,4 @@
-"""What does a reader see of a list of nodes? One Step for each operator, with its formula.
+"""Groups nodes into what a reader sees: one Step for each operator, with its formula.
 
 Formulas are put together from those of the ops, so they always say what was computed.
 """

@@ -1,4 +1,4 @@
-"""How does a model leave teachflow? As an ONNX file: its ops in a standard spelling, and weights.
+"""Exports a model as an ONNX file: its ops in a standard spelling, and its weights.
 
 export.py      `teachflow.export_onnx`: choose the nodes, translate them, check and write the file
 graph.py       the ONNX graph while it grows

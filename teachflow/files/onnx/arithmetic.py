@@ -1,4 +1,4 @@
-"""What does ONNX call our arithmetic? Most ops have a twin there, and the rest take a few."""
+"""ONNX rules for arithmetic, where most ops have a twin and the rest take a few operators."""
 
 import math
 from functools import partial

@@ -1,4 +1,4 @@
-"""What goes into an ONNX file? The nodes that lead to the outputs, and the weights that they read.
+"""Writes an ONNX file of the nodes that lead to the outputs, and the weights that they read.
 
 >>> import teachflow as flow
 >>> with flow.Program() as program:

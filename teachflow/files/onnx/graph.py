@@ -1,4 +1,4 @@
-"""What is an ONNX graph? Much like a Program: a list of nodes, joined by the names of values."""
+"""An ONNX graph while it grows: a list of nodes, joined by the names of values."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence

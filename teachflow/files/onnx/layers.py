@@ -1,4 +1,4 @@
-"""What does ONNX call convolution, pooling, normalization and quantization?"""
+"""ONNX rules for convolution, pooling, normalization and quantization."""
 
 import math
 from typing import Any

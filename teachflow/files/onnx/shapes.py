@@ -1,4 +1,4 @@
-"""What does ONNX call the ops that move, pick and make elements?
+"""ONNX rules for the ops that move, pick and make elements.
 
 The batch size is open, so wherever it matters the file asks for it with `Shape`, on each run.
 """

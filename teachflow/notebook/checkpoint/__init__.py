@@ -1,4 +1,4 @@
-"""Where is the trained model that the lesson "Generating text" writes with? In this folder.
+"""The trained model that the lesson "Generating text" writes with.
 
 It has embeddings of 48 and one GRU of 128, and has read `datasets.austen`. It is made by
 `lessons/make_checkpoint.py`.

@@ -1,4 +1,4 @@
-"""How does a check try a student's Fluid code? In a Program of its own, which it then drops."""
+"""Tries a student's Fluid code in a Program of its own, which is then dropped."""
 
 from collections.abc import Callable
 from importlib import import_module

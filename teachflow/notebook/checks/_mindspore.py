@@ -1,4 +1,4 @@
-"""How does a check try a student's MindSpore code? In a known mode, which it then puts back."""
+"""Tries a student's MindSpore code in a known mode, which is then put back."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Where did this number come from? The cells that made it, its arithmetic, and the chain rule.
+"""Explains one number: the cells that made it, its arithmetic, and the chain rule.
 
 `rules.py` says how each core op makes one cell. A dialect's operator is a few such ops in a row, so
 `sources.py` and `writing.py` follow a cell through them to the inputs of the step.

@@ -1,4 +1,4 @@
-"""What is one cell's arithmetic made of? Cells of other tensors, formulas of them, and series.
+"""The parts of one cell's arithmetic: cells of other tensors, formulas of them, and series.
 
 A part stands for many numbers at once, so a sum of 30,000 products is three objects.
 """

@@ -1,4 +1,4 @@
-"""How does each core op make a cell of its output? A rule for each family of ops.
+"""A rule for each family of core ops, which says how it makes one cell of its output.
 
 A rule gets the node, the recorded arrays, which output is meant, and positions in that output.
 Those in `MANY_AT_ONCE` take any number of positions, and the others take one.

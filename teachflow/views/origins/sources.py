@@ -1,4 +1,4 @@
-"""Which input cells made this one? Walk the step's nodes backwards from it.
+"""Finds the input cells that made one cell, by walking the step's nodes backwards from it.
 
 A backward step is linear in its upstream gradient. So the walk also carries a weight for each cell,
 and the weight that reaches an upstream cell is the local derivative that it was multiplied by.

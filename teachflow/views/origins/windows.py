@@ -1,4 +1,4 @@
-"""Which cells meet in a convolution or a pooling? The rules for ops with a sliding window.
+"""The rules for ops with a sliding window: which cells meet in a convolution or a pooling.
 
 All of them read one table, which has the pixel that each cell of each window sees.
 """

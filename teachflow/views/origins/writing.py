@@ -1,4 +1,4 @@
-"""How is a cell's arithmetic written out? Its parts are replaced until only numbers are left."""
+"""Writes out a cell's arithmetic, by replacing its parts until only numbers are left."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""How can you play with a training run? Give the playground one step, and it owns the loop.
+"""`playground(step)`, which runs a training step under Play, Pause, Step and Reset buttons.
 
 >>> import teachflow as flow
 >>> w, optimizer = flow.Parameter(0.0), flow.optimizers.SGD(0.25)

@@ -1,5 +1,7 @@
-"""How can Pause be heard while the model trains? Play is a task that takes a few steps, draws,
-and sleeps. While it sleeps the kernel is free, for a click or for another cell.
+"""Connects the playground's buttons to its training.
+
+Play is a task that takes a few steps, draws, and sleeps. While it sleeps the kernel is free, for a
+click on Pause or for another cell.
 """
 
 import asyncio

@@ -1,4 +1,4 @@
-"""How is a model drawn? We ask it about every point of a line or a grid, and about the data."""
+"""Draws a model by its predictions for the data, and for every point of a line or a grid."""
 
 from collections.abc import Callable
 from typing import Any
