@@ -1,4 +1,4 @@
-"""The functions that a rewritten `if`, `while` or `for` calls.
+"""What a rewritten `if`, `while` or `for` does when it runs.
 
 On a Python value it does what Python would. On a tensor, while a graph is being built, it becomes
 a `cond` (see `branch_variables.py`) or a `while` (see `loop_variables.py`).
