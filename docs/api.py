@@ -34,7 +34,11 @@ SECTIONS = {
 }
 # The public methods. A class's others serve teachflow itself.
 METHODS = {
-    "Tensor": ["numpy", "item"],
+    "Tensor": [
+        "numpy", "item", "tolist", "astype", "copy", "reshape", "flatten", "squeeze", "transpose",
+        "swapaxes", "sum", "prod", "cumsum", "mean", "var", "std", "max", "min", "argmax", "argmin",
+        "argsort", "any", "all", "clip", "round",
+    ],
     "Parameter": ["assign", "numpy", "item"],
     "Program": ["clone", "find"],
     "Executor": ["run"],
@@ -54,7 +58,7 @@ MODULES = {
     "datasets": 'All come with teachflow. `split` is `"train"` or `"test"`.',
     "text": "`next_word` is your model: from the ids so far to a probability for each word.",
     "parallel": "See [Several processes](parallel.md).",
-}
+}  # fmt: skip
 TABLE = "| Name | What it is |\n| --- | --- |\n"
 
 

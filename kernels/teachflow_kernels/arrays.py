@@ -75,8 +75,10 @@ def filled(xp: ArrayModule, shape: tuple[int, ...], value: float, dtype: Any) ->
     return array
 
 
-def check_indices(indices: Array, size: int) -> None:
+def check_indices(indices: Array, size: int, from_end: bool = False) -> None:
     """NumPy would count a negative index from the end, and CuPy wraps a large one too."""
-    outside = (indices < 0) | (indices >= size)
+    low = -size if from_end else 0
+    outside = (indices < low) | (indices >= size)
     if outside.any():
-        raise IndexError(f"it needs indices from 0 to {size - 1}, but got {indices[outside][0]}")
+        wrong = indices[outside][0]
+        raise IndexError(f"it needs indices from {low} to {size - 1}, but got {wrong}")

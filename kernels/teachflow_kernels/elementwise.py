@@ -9,6 +9,12 @@ import numpy as np
 from teachflow_kernels.arrays import Array, Opaque, array_module
 from teachflow_kernels.precision import in_float32
 
+# Fitted to the normal distribution's tail over exp(−x² / 2), to within 4e-7 of its value.
+_TAIL = (
+    0.0277945246, -0.149898608, 0.242232606, -0.0858208976,
+    0.145393156, 0.0906346367, 0.115775721, 0.113888658,
+)  # fmt: skip
+
 
 def add(x: Array, y: Array) -> Array:
     return x + y
@@ -129,6 +135,22 @@ def erf(x: Array) -> Array:
     if (xp := array_module(x)) is np:
         return np.vectorize(math.erf, otypes=[x.dtype])(x)
     return import_module(f"{xp.__name__}x.scipy.special").erf(x).astype(x.dtype, copy=False)
+
+
+@in_float32
+def normal_cdf(x: Array) -> Array:
+    """The chance that a normal number is less than x. In float32, erf would lose the far tail."""
+    xp = array_module(x)
+    if x.dtype == np.float64:
+        return (1 + erf(x * math.sqrt(0.5))) / 2
+    t = 3.5 / (3.5 + abs(x))
+    tail = xp.exp(x * x * -0.5) * t
+    polynomial = _TAIL[0] * t + _TAIL[1]
+    for coefficient in _TAIL[2:]:
+        polynomial *= t
+        polynomial += coefficient
+    tail *= polynomial
+    return tail + (x > 0) * (1 - 2 * tail)  # `where` would take longer than all the rest
 
 
 def sqrt(x: Array) -> Array:

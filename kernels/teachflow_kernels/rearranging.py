@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 
@@ -46,17 +45,6 @@ def split(x: Array, sizes: int | Sequence[int], axis: int) -> tuple[Array, ...]:
 
 def split_like(x: Array, *parts: Array, axis: int) -> tuple[Array, ...]:
     return split(x, [part.shape[axis] for part in parts], axis)
-
-
-def index(x: Array, key: Any) -> Array:
-    return x[key]
-
-
-def unindex(part: Array, like: Array, key: Any) -> Array:
-    """Put a slice back where it came from, among zeros."""
-    whole = array_module(like).zeros_like(like)
-    whole[key] = part
-    return whole
 
 
 def take(table: Array, indices: Array) -> Array:

@@ -11,6 +11,8 @@ executor.py     feeds in, fetches out
 The others serve them, and can wait until you wonder:
 
 notation.py     +, * and @, which find their ops by name
+methods.py      x.reshape(...), x.sum() and x[...], which do the same
+habits.py       what to say to x.view(...), dim= and other habits from PyTorch
 arguments.py    checks of counts, rates and choices
 display.py      how a Program shows itself
 eager.py        running one kernel now, on the right device

@@ -33,6 +33,7 @@ class Notation(Generic[Result]):
     def __matmul__(self, other: Any) -> Result: return self._ops["matmul"](self, other)
     def __rmatmul__(self, other: Any) -> Result: return self._ops["matmul"](other, self)
     def __neg__(self) -> Result: return self._ops["negative"](self)
+    def __pos__(self) -> Result: return self._ops["identity"](self)
     def __abs__(self) -> Result: return self._ops["abs"](self)
     def __lt__(self, other: Any) -> Result: return self._ops["less"](self, other)
     def __le__(self, other: Any) -> Result: return self._ops["less_equal"](self, other)
@@ -41,7 +42,6 @@ class Notation(Generic[Result]):
     def __and__(self, other: Any) -> Result: return self._ops["logical_and"](self, other)
     def __or__(self, other: Any) -> Result: return self._ops["logical_or"](self, other)
     def __invert__(self) -> Result: return self._ops["logical_not"](self)
-    def __getitem__(self, key: Any) -> Result: return self._ops["index"](self, key=key)
     # fmt: on
 
     def __eq__(self, other: Any) -> Any:

@@ -18,6 +18,8 @@ import numpy as np
 
 from teachflow.core.conversions import NumPyAware, lost_in_grad, refuse_copy
 from teachflow.core.errors import NoValueError, Shape, UsageError, WrongTypeError, shape_text
+from teachflow.core.habits import refusing_habits
+from teachflow.core.methods import Methods
 from teachflow.core.mode import differentiations, keeps_history
 from teachflow.core.notation import Notation
 from teachflow.core.place import placed
@@ -42,12 +44,10 @@ class Spec(NamedTuple):
     dtype: np.dtype[Any]
 
 
-class Operand(Notation["Tensor"], NumPyAware):
+class Operand(Notation["Tensor"], Methods, NumPyAware):
     """Whatever an op can be applied to: a Tensor, or a Variable that stands for one."""
 
     name: str
-    shape: Shape
-    dtype: np.dtype[Any]
     _ops = OPS
 
     def read(self) -> Tensor:
@@ -61,14 +61,6 @@ class Operand(Notation["Tensor"], NumPyAware):
     @property
     def spec(self) -> Spec:
         return Spec(self.shape, self.dtype)
-
-    @property
-    def ndim(self) -> int:
-        return len(self.shape)
-
-    @property
-    def T(self) -> Tensor:
-        return OPS["transpose"](self, axes=tuple(reversed(range(self.ndim))))
 
     def __len__(self) -> int:
         if not self.shape or self.shape[0] is None:
@@ -96,6 +88,20 @@ class Operand(Notation["Tensor"], NumPyAware):
                 "Reduce it first, with ops.mean or ops.sum, or take the array with .numpy().",
             )
         return value.item()
+
+    def tolist(self) -> Any:
+        """The value as nested lists of Python numbers."""
+        return self.numpy().tolist()
+
+    def __index__(self) -> int:
+        if self.shape or self.dtype.kind not in "iu":
+            raise WrongTypeError("Only a tensor that is one integer can be an index or a count.")
+        return int(self.read())
+
+    def __round__(self, digits: int | None = None) -> Any:
+        """One number that is at hand becomes Python's, to be printed."""
+        x = self.read()
+        return x.round(digits or 0) if x.shape or x.array is None else round(x.item(), digits)
 
     def __bool__(self) -> bool:
         return bool(self.item())
@@ -125,6 +131,7 @@ class Tensor(Operand):
     variable: Variable | None = None  # the one that it was read from
     gradient_of: Variable | None = None  # the parameter, if this is the gradient of one
 
+    @refusing_habits
     def __init__(self, value: Any, dtype: Any = None, name: str = "") -> None:
         refuse_copy(value, "Tensor(...)")
         self.array = placed(to_array(value, dtype))

@@ -14,6 +14,7 @@ from weakref import ref
 
 from teachflow.core.errors import UnsupportedName, UsageError, WrongTypeError
 from teachflow.core.grouping import within
+from teachflow.core.habits import refusing_habits
 from teachflow.core.journal import about_to_change
 from teachflow.core.program import current_block
 from teachflow.core.session import unique_name
@@ -124,6 +125,7 @@ class Parameter(Variable):
 
     persistent = True
 
+    @refusing_habits
     def __init__(
         self, value: Any, name: str | None = None, dtype: Any = None, trainable: bool = True
     ) -> None:

@@ -22,6 +22,8 @@ from teachflow.graphs.body import Body
 from teachflow_kernels.arrays import Offsets
 from teachflow_kernels.creation import Stream
 
+_MERGED = {"dynamic_index": "index", "dynamic_unindex": "unindex"}  # names in released files
+
 
 class Decoder:
     def __init__(self, document: Record, arrays: list[Any]) -> None:
@@ -51,9 +53,8 @@ class Decoder:
 
     def _append(self, block: Block, records: list[Record]) -> None:
         for record in records:
-            if record["op"] not in OPS:
+            if (op := OPS.get(_MERGED.get(record["op"]) or record["op"])) is None:
                 raise ValueError(f"it needs the op {record['op']!r}, which this teachflow lacks")
-            op = OPS[record["op"]]
             inputs, outputs = self._rows(record["inputs"]), self._rows(record["outputs"])
             attrs = {name: self._value(value, block) for name, value in record["attrs"].items()}
             _require_known(block, inputs)

@@ -11,7 +11,7 @@ from teachflow.core.autodiff import GradientRule, each, flat
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.creation import zeros_like
-from teachflow.ops.functions import cast, log
+from teachflow.ops.functions import cast, identity, log
 from teachflow.ops.reductions import unbroadcast
 from teachflow.ops.shapes import Shaped, broadcast, broadcast_shapes, compare, only, require
 from teachflow_kernels import elementwise as kernels
@@ -127,13 +127,14 @@ where: Op = Op(
 )
 
 
-def clip(x: Any, low: float, high: float) -> Tensor:
-    """Each element kept between two bounds. One at or past a bound gets no gradient.
+def clip(x: Any, low: Any, high: Any) -> Tensor:
+    """Each element kept between two bounds, or None. One at or past a bound gets no gradient.
 
     out = min(high, max(low, x))
     gradient of x = g where low < x < high, else 0
     """
-    return minimum(high, maximum(low, x))
+    above = x if low is None else maximum(low, x)
+    return identity(above) if high is None else minimum(high, above)
 
 
 def leaky_relu(x: Any, slope: float = 0.01) -> Tensor:

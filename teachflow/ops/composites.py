@@ -1,19 +1,30 @@
-"""Which everyday functions need no op of their own? These, which are a few other ops in a row."""
+"""Everyday functions that need no op of their own, since each is a few other ops in a row."""
 
 import math
 from collections.abc import Sequence
 from typing import Any
 
+from teachflow.core.arguments import one_of
 from teachflow.core.errors import ShapeError, shape_text
-from teachflow.core.literals import as_tensors
+from teachflow.core.literals import as_tensor, as_tensors
 from teachflow.core.tensor import Tensor
-from teachflow.ops.arithmetic import minimum, where
+from teachflow.ops.arithmetic import minimum, multiply, where
+from teachflow.ops.composing import composite
 from teachflow.ops.creation import zeros_like
-from teachflow.ops.functions import cast, erf, exp, sqrt, square, tanh
+from teachflow.ops.functions import (
+    exp,
+    log,
+    normal_cdf,
+    sigmoid,
+    sqrt,
+    square,
+    stop_gradient,
+)
+from teachflow.ops.indexing import along
 from teachflow.ops.losses import sigmoid_cross_entropy
 from teachflow.ops.precision import in_float32
 from teachflow.ops.rearranging import concat, expand_dims, transpose
-from teachflow.ops.reductions import cumsum, element_count, mean, sum
+from teachflow.ops.reductions import cumsum, element_count, max, mean, sum
 from teachflow.ops.shapes import checked_axis, differ
 from teachflow_kernels.arrays import Axes
 
@@ -44,6 +55,19 @@ def move_axis(x: Tensor, source: int, destination: int) -> Tensor:
     return x if order == sorted(order) else transpose(x, order)
 
 
+@composite
+def swapaxes(x: Any, axis1: int, axis2: int) -> Tensor:
+    """With two axes in each other's place.
+
+    out[j, i] = x[i, j], for axes 0 and 1
+    gradient of x = g, with the axes swapped back
+    """
+    x = as_tensor(x)
+    order, a, b = list(range(x.ndim)), checked_axis(axis1, x.ndim), checked_axis(axis2, x.ndim)
+    order[a], order[b] = b, a
+    return transpose(x, order)
+
+
 def bring_forward(x: Tensor, to: int, start: int, stop: int) -> Tensor:
     """With the axes from `start` up to `stop` moved back to the position `to`."""
     order = [*range(to), *range(start, stop), *range(to, start), *range(stop, x.ndim)]
@@ -63,12 +87,34 @@ def elu(x: Tensor, alpha: float = 1.0) -> Tensor:
     return where(x > 0, x, below if alpha == 1 else alpha * below)
 
 
-def gelu(x: Tensor, approximate: bool) -> Tensor:
-    """x times the chance that a normal number is less than x."""
-    if approximate:
-        return 0.5 * x * (1 + tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)))
-    wide = cast(x, "float64")  # far below 0, 1 + erf cancels all the digits of a float32
-    return x * cast(0.5 * (1 + erf(wide / math.sqrt(2))), x.dtype)
+@composite
+@in_float32
+def gelu(x: Any, approximate: bool = False) -> Tensor:
+    """A smooth relu: x times Φ(x), the chance that a normal number is less than x.
+
+    With `approximate`, Φ(x) is (1 + tanh(sqrt(2 / π) · (x + 0.044715 · x³))) / 2, as in GPT-2.
+
+    out = x · Φ(x)
+    gradient of x = g · (Φ(x) + x · Φ'(x))
+    """
+    if not one_of("approximate", approximate, [False, True]):
+        return multiply(x, normal_cdf(x))
+    slope = 2 * math.sqrt(2 / math.pi)  # (1 + tanh(u)) / 2 is sigmoid(2 · u)
+    return multiply(x, sigmoid((square(x) * (0.044715 * slope) + slope) * x))
+
+
+@composite
+@in_float32
+def logsumexp(x: Any, axis: Axes = None, keepdims: bool = False) -> Tensor:
+    """A smooth maximum along `axis`, or of all elements, in which `exp` cannot overflow.
+
+    out = log(Σ exp(x))
+    gradient of x = g · softmax(x)
+    """
+    x = as_tensor(x)
+    top = stop_gradient(max(x, axis, keepdims=True))
+    shift = where(abs(top) < math.inf, top, 0)
+    return log(sum(exp(x - shift), axis, keepdims)) + sum(shift, axis, keepdims)
 
 
 @in_float32
@@ -90,13 +136,6 @@ def softplus(x: Tensor) -> Tensor:
     return sigmoid_cross_entropy(x, zeros_like(x))
 
 
-@in_float32
-def standardize(x: Tensor, axes: tuple[int, ...], epsilon: float) -> Tensor:
-    """Shifted and scaled to mean 0 and variance 1 along these axes, as layer norm does."""
-    centred = x - mean(x, axes, keepdims=True)
-    return centred / sqrt(mean(square(centred), axes, keepdims=True) + epsilon)
-
-
 def smooth_l1(gap: Tensor, beta: float) -> Tensor:
     """A parabola within `beta` of 0, and straight beyond, so that no outlier pulls too hard."""
     return where(abs(gap) < beta, square(gap) / (2 * beta), abs(gap) - beta / 2)
@@ -107,24 +146,20 @@ def tile(x: Tensor, axis: int, count: int) -> Tensor:
     if count < 0:
         raise ShapeError(f"tile cannot make {count} copies.")
     if count == 0:
-        return _along(x, axis, slice(0))
+        return along(x, axis, slice(0))
     return x if count == 1 else concat([x] * count, axis)
 
 
 def mirror_pad(x: Tensor, axis: int, before: int, after: int, repeat_edge: bool) -> Tensor:
     """Longer by mirror images: `abc` becomes `b abc b`, or with `repeat_edge`, `a abc c`."""
     skip, backwards = int(not repeat_edge), slice(None, None, -1)
-    head = _along(_along(x, axis, slice(skip, skip + before)), axis, backwards)
-    tail = _along(_along(x, axis, backwards), axis, slice(skip, skip + after))
+    head = along(along(x, axis, slice(skip, skip + before)), axis, backwards)
+    tail = along(along(x, axis, backwards), axis, slice(skip, skip + after))
     return concat([head, x, tail], axis)
 
 
 def exclusive_cumsum(x: Tensor, axis: int, reverse: bool) -> Tensor:
     """For each element, the total of those before it or, with `reverse`, of those after it."""
-    totals, zero = cumsum(x, axis, reverse), zeros_like(_along(x, axis, slice(1)))
-    shifted = _along(totals, axis, slice(1, None) if reverse else slice(-1))
+    totals, zero = cumsum(x, axis, reverse), zeros_like(along(x, axis, slice(1)))
+    shifted = along(totals, axis, slice(1, None) if reverse else slice(-1))
     return concat([shifted, zero] if reverse else [zero, shifted], axis)
-
-
-def _along(x: Tensor, axis: int, part: slice) -> Tensor:
-    return x[(*[slice(None)] * axis, part)]

@@ -1,21 +1,87 @@
-"""What if a size or a position is itself computed? Then it must be an input, and not a setting.
+"""Ops whose sizes may be computed, and so are inputs and not settings.
 
-Each op here takes an integer tensor where its plain twin takes a tuple, and runs the twin's kernel.
+Each takes an integer tensor where its plain twin takes a tuple, and runs the twin's kernel.
 `known` is as much of the resulting shape as can be told while building.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from teachflow.core.autodiff import GradientRule, each, flat
-from teachflow.core.errors import Shape
+from teachflow.core.errors import Shape, ShapeError, UsageError, shape_text
+from teachflow.core.literals import as_tensor, is_tensor, literal
 from teachflow.core.op import Op
-from teachflow.core.tensor import OPS, Spec
-from teachflow.ops import creation, indexing, rearranging  # noqa: F401  (they define the twins)
-from teachflow.ops.shapes import Shaped, like_last, require
-from teachflow_kernels import rearranging as kernels
+from teachflow.core.place import current_place
+from teachflow.core.tensor import OPS, Spec, Tensor, to_dtype
+from teachflow.ops import creation, rearranging  # noqa: F401  (they define the twins)
+from teachflow.ops.composing import composite
+from teachflow.ops.functions import as_dtype
+from teachflow.ops.reductions import broadcast_like
+from teachflow.ops.shapes import BOOL, INT64, Shaped, checked_axis, differ, require
 from teachflow_kernels.arrays import Array, ArrayModule, move
+from teachflow_kernels.creation import range_length
+
+Size = int | Tensor  # a tensor of one int64, if only a run can tell it
+
+
+def size_along(x: Tensor, axis: int) -> Any:
+    """A Size. Arithmetic works on both kinds."""
+    size = x.shape[checked_axis(axis, x.ndim)]
+    return creation.shape_of(x)[axis] if size is None else size
+
+
+def sizes_of(x: Tensor) -> list[Any]:
+    return [size_along(x, axis) for axis in range(x.ndim)]
+
+
+@composite
+def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Tensor:
+    """From `start` up to, but without, `stop`. Given one number, from 0 up to that.
+
+    The bounds may be tensors. Python's integers give int64, and its floats float32.
+
+    out[i] = start + i · step. It has no gradient.
+    """
+    given = (0, start, step) if stop is None else (start, stop, step)
+    if any(bound is None for bound in given):
+        raise UsageError(
+            "arange needs numbers, but got None.",
+            "For a size that only a run knows, write ops.shape_of(x)[0] and not x.shape[0].",
+        )
+    tensors = [as_tensor(bound) for bound in given if is_tensor(bound)]
+    has_floats = any(isinstance(bound, float | np.floating) for bound in given)
+    dtypes = [x.dtype for x in tensors] + [np.dtype("float32")] * has_floats
+    own = next((kind for kind in dtypes if kind.kind == "f"), dtypes[0] if dtypes else INT64)
+    wide = np.dtype("float64") if own.kind == "f" else own
+    bounds = [as_dtype(as_tensor(b), wide) if is_tensor(b) else literal(b, wide) for b in given]
+    is_known = not tensors and not any(b.shape for b in bounds) and step
+    numbers = creation.arange(*bounds, length=range_length(*given) if is_known else None)
+    return as_dtype(numbers, own if dtype is None else to_dtype(dtype))
+
+
+def broadcast_to(x: Tensor, sizes: Sequence[Size]) -> Tensor:
+    """`x`, stretched to these sizes."""
+    like = blank(sizes)
+    pairs = zip(reversed(x.shape), reversed(like.shape))
+    if x.ndim > like.ndim or any(mine != 1 and differ(mine, theirs) for mine, theirs in pairs):
+        raise ShapeError(
+            f"Shape {shape_text(x.shape)} does not broadcast to {shape_text(like.shape)}.",
+            "Counted from the right, each of its sizes must be the new one, or 1.",
+        )
+    return broadcast_like(x, like)
+
+
+def blank(sizes: Sequence[Size]) -> Tensor:
+    """A tensor that has only a shape to lend. If that is known, it takes no memory."""
+    known = tuple(None if isinstance(size, Tensor) else size for size in sizes)
+    if any(size and size < 0 for size in known):
+        raise ShapeError(f"The shape {shape_text(known)} has a negative size.")
+    if None in known:
+        return fill(list(sizes), known=known, value=False, dtype=BOOL)
+    xp = current_place().xp
+    return Tensor.holding(xp.broadcast_to(xp.zeros((), bool), known))
 
 
 def _with_computed_shape(twin: Op, gradient: GradientRule) -> Op:
@@ -36,29 +102,4 @@ uniform = _with_computed_shape(OPS["uniform"], flat)
 normal = _with_computed_shape(OPS["normal"], flat)
 reshape = _with_computed_shape(
     OPS["reshape"], each(lambda g, out, x, sizes, known: OPS["reshape_like"](g, x))
-)
-
-
-def _key(bounds: Array, axis: int) -> tuple[slice, ...]:
-    return (*[slice(None)] * axis, slice(*move(bounds, np).tolist()))
-
-
-def _section_shape(x: Shaped, bounds: Shaped, axis: int) -> Spec:
-    require("iu", bounds)
-    return Spec((*x.shape[:axis], None, *x.shape[axis + 1 :]), x.dtype)
-
-
-# `bounds` holds a start and an end along one axis, which counts from 0.
-section: Op = Op(
-    "section",
-    lambda x, bounds, axis: kernels.index(x, _key(bounds, axis)),
-    _section_shape,
-    each(lambda g, out, x, bounds, axis: _unsection(g, bounds, x, axis=axis)),
-)
-_unsection: Op = Op(
-    "unsection",
-    lambda part, bounds, like, axis: kernels.unindex(part, like, _key(bounds, axis)),
-    like_last,
-    each(lambda g, out, part, bounds, like, axis: section(g, bounds, axis=axis)),
-    shapes_from=2,
 )

@@ -32,6 +32,13 @@ log = Op("log", kernels.log, _floats, each(lambda g, out, x: g / x))
 sin: Op = Op("sin", kernels.sin, _floats, each(lambda g, out, x: g * cos(x)))
 cos: Op = Op("cos", kernels.cos, _floats, each(lambda g, out, x: -g * sin(x)))
 erf = Op("erf", kernels.erf, _floats, each(lambda g, out, x: g * _ERF_SLOPE * exp(-square(x))))
+normal_cdf = Op(
+    "normal_cdf",
+    kernels.normal_cdf,
+    _floats,
+    each(lambda g, out, x: g * exp(-0.5 * square(x)) / math.sqrt(2 * math.pi)),
+    "Φ({0})",
+)
 
 tanh = Op("tanh", kernels.tanh, _floats, each(lambda g, out, x: g * (1 - square(out))))
 fast_tanh = Op("fast_tanh", kernels.fast_tanh, _floats, tanh.gradient, "tanh({0})")
@@ -56,3 +63,19 @@ def cast(x: Any, dtype: Any) -> Tensor:
     gradient of x = g, cast back, if both dtypes are floats
     """
     return _cast(x, dtype=to_dtype(dtype))
+
+
+def as_dtype(x: Tensor, dtype: Any) -> Tensor:
+    """`cast`, with no op if there is nothing to change."""
+    return x if x.dtype == dtype else cast(x, dtype)
+
+
+def rounded(x: Tensor, decimals: int = 0) -> Tensor:
+    """To so many decimals. A half goes to the even neighbour."""
+    if x.dtype.kind != "f":
+        return identity(x) if decimals >= 0 else cast(rounded(cast(x, float), decimals), x.dtype)
+    if not decimals:
+        return nearest(x)
+    wide, unit = cast(x, "float32") if x.dtype == "float16" else x, 10.0 ** max(decimals, -decimals)
+    steps = nearest(wide * unit) / unit if decimals > 0 else nearest(wide / unit) * unit
+    return as_dtype(steps, x.dtype)

@@ -73,11 +73,19 @@ def _einsum_gradient(node: Node, arriving: Gradients, wanted: Sequence[bool]) ->
     inputs, output = node.attrs["inputs"], node.attrs["output"]
 
     def share(number: int, x: Tensor) -> Tensor:
-        operands = [ones_like(x) if i == number else y for i, y in enumerate(node.inputs)]
-        total = einsum(*operands, arriving[0], inputs=(*inputs, output), output=inputs[number])
+        pairs = [pair for i, pair in enumerate(zip(inputs, node.inputs)) if i != number]
+        if not _has_every_axis(pairs, output, inputs[number], x):
+            pairs.append((inputs[number], ones_like(x)))
+        terms, operands = zip(*pairs, (output, arriving[0]))
+        total = einsum(*operands, inputs=terms, output=inputs[number])
         return unbroadcast(total, x)
 
     return [share(i, x) if wanted[i] else None for i, x in enumerate(node.inputs)]
+
+
+def _has_every_axis(others: list[tuple[str, Tensor]], output: str, term: str, x: Tensor) -> bool:
+    sized = {pair for letters, y in others for pair in zip(letters, y.shape) if pair[1] is not None}
+    return all(letter in output or (letter, size) in sized for letter, size in zip(term, x.shape))
 
 
 # A letter names each axis, and those that the output lacks are summed: ("ij", "jk") to "ik" is

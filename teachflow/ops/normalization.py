@@ -1,19 +1,24 @@
-"""How do a deep network's values stay in a useful range? Each channel is standardized.
+"""Batch normalization, which standardizes each channel, and layer normalization, each sample.
 
-Training uses the mean and variance of the batch, and keeps running averages of both. Testing, and
-`clone(for_test=True)`, use those averages, so that a prediction does not depend on its batch.
+Batch norm trains with the mean and variance of the batch, and keeps running averages of both.
+Testing, and `clone(for_test=True)`, use those, so that a prediction does not depend on its batch.
 """
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from teachflow.core.autodiff import Gradients, flat
+from teachflow.core.arguments import non_negative
+from teachflow.core.autodiff import Gradients, each, flat
 from teachflow.core.errors import ShapeError, shape_text
+from teachflow.core.literals import as_tensor
 from teachflow.core.op import Op
 from teachflow.core.program import Node
 from teachflow.core.tensor import Spec, Tensor
+from teachflow.ops import reductions
+from teachflow.ops.composing import composite
+from teachflow.ops.creation import or_zeros
 from teachflow.ops.precision import in_float32
-from teachflow.ops.shapes import Shaped, checked_axis, common_dtype, differ, require, same
+from teachflow.ops.shapes import Shaped, checked_axis, common_dtype, differ, reduce, require, same
 from teachflow_kernels import normalization as kernels
 
 
@@ -53,6 +58,51 @@ def batch_norm(
     out = _batch_norm(x, scale, offset, *used, epsilon=float(epsilon), **mode)
     updated = _running.apply(*running, *used, momentum, x, unbiased=unbiased, **mode)
     return Normalized(out, *updated, *used)
+
+
+@composite
+@in_float32
+def layer_norm(
+    x: Any, scale: Any = None, offset: Any = None, axis: int | None = None, epsilon: float = 1e-5
+) -> Tensor:
+    """Each sample brought to mean 0 and variance 1, then scaled and offset.
+
+    A sample is the axes from `axis` on: unless given, those that `scale` has, or else the last.
+
+    out = scale · z + offset, where z = (x − mean) / s and s = sqrt(variance + epsilon)
+    gradient of x = (h − mean(h) − z · mean(h · z)) / s, where h = g · scale
+    """
+    x = as_tensor(x)
+    if axis is None:
+        axis = -max(len(getattr(scale, "shape", ())), 1)
+    z = _standardize(x, axis=checked_axis(axis, x.ndim), epsilon=non_negative("epsilon", epsilon))
+    out = z if scale is None else z * scale
+    out = out if offset is None else out + offset
+    if out.ndim != x.ndim or any(map(differ, out.shape, x.shape)):
+        raise ShapeError(
+            f"layer_norm: the scale or offset stretches {shape_text(x.shape)} to "
+            f"{shape_text(out.shape)}.",
+            "Give them the last sizes of the input.",
+        )
+    return out
+
+
+def _standardized_shapes(x: Shaped, axis: int, epsilon: float) -> list[Spec]:
+    require("f", x)
+    return [same(x), reduce(x, tuple(range(axis, len(x.shape))), keepdims=True)]
+
+
+def _row_mean(x: Tensor, axis: int) -> Tensor:
+    return reductions.mean(x, tuple(range(axis, x.ndim)), keepdims=True)
+
+
+def _standardize_gradient(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:
+    (z, gain), axis = node.outputs, node.attrs["axis"]
+    share = _standardize_grad(*or_zeros(arriving[:1], [z]), z, gain, axis=axis)
+    if arriving[1] is None:  # only a second derivative comes through the gain
+        return [share]
+    width = reductions.element_count(z, axis=tuple(range(axis, z.ndim)))
+    return [share - arriving[1] * gain * gain / width * z]
 
 
 def _channels_shape(x: Shaped, *per_channel: Shaped, axis: int, **attrs: Any) -> Spec:
@@ -117,4 +167,24 @@ _batch_norm_grad = Op(
     formula="{2} / sqrt({4} + {epsilon}) · ({0}, less what moves the batch's statistics)\n"
     "Σ {0} · ({1} − {3}) / sqrt({4} + {epsilon})\n"
     "Σ {0}",
+)
+_standardize = Op(
+    "standardize",
+    kernels.standardize,
+    _standardized_shapes,
+    _standardize_gradient,
+    "({0} − mean({0})) / sqrt(variance({0}) + {epsilon})\n1 / sqrt(variance({0}) + {epsilon})",
+)
+_standardize_grad: Op = Op(
+    "standardize_grad",
+    kernels.standardize_gradient,
+    lambda g, z, gain, axis: same(z),
+    each(
+        lambda h, out, g, z, gain, axis: _standardize_grad(h, z, gain, axis=axis),
+        lambda h, out, g, z, gain, axis: (
+            -gain * (h * _row_mean(g * z, axis) + g * _row_mean(h * z, axis))
+        ),
+        lambda h, out, g, z, gain, axis: reductions.unbroadcast(h * out, gain) / gain,
+    ),
+    "{2} · ({0} − mean({0}) − {1} · mean({0} · {1}))",
 )

@@ -9,6 +9,9 @@ from teachflow.core.errors import ShapeError
 from teachflow.ops import arithmetic, composites, functions, matrices, rearranging, reductions
 from teachflow.ops.functions import exp, log, sqrt
 from teachflow.ops.norms import norm
+from teachflow.ops.ordering import sort
+from teachflow.ops.padding import pad, tril, triu
+from teachflow.ops.subscripts import einsum
 
 
 def _unary(op: Any) -> Any:
@@ -27,11 +30,6 @@ def _dot(a: Any, b: Any) -> Any:
     if np.ndim(b) > 2:
         raise ShapeError("np.dot of a stack of matrices has no op.", "Use @ or ops.einsum.")
     return matrices.matmul(a, b) if np.ndim(a) and np.ndim(b) else arithmetic.multiply(a, b)
-
-
-def _clip(a: Any, a_min: Any, a_max: Any) -> Any:
-    above = a if a_min is None else arithmetic.maximum(a_min, a)
-    return above if a_max is None else arithmetic.minimum(a_max, above)
 
 
 for name in ("abs", "negative", "square", "sqrt", "exp", "log", "sin", "cos", "tanh"):
@@ -53,13 +51,21 @@ NUMPY_FUNCTIONS.update(
         np.linalg.norm: lambda x, *, axis=None, keepdims=False: norm(x, axis, keepdims),
         np.matmul: _binary(matrices.matmul),
         np.dot: _dot,
-        np.clip: _clip,
+        np.clip: lambda a, a_min, a_max: arithmetic.clip(a, a_min, a_max),
         np.where: lambda condition, x, y: arithmetic.where(condition, x, y),
         np.concatenate: lambda arrays, axis=0: rearranging.concat(arrays, axis),
         np.stack: lambda arrays, axis=0: composites.stack(arrays, axis),
         np.reshape: lambda a, shape: rearranging.reshape(a, np.atleast_1d(shape).tolist()),
         np.ravel: lambda a: rearranging.reshape(a, [-1]),
         np.transpose: lambda a, axes=None: rearranging.transpose(a, axes),
+        np.swapaxes: lambda a, axis1, axis2: composites.swapaxes(a, axis1, axis2),
+        np.squeeze: lambda a, axis=None: rearranging.squeeze(a, axis),
+        np.cumsum: lambda a, axis=None: reductions.cumsum(a, axis),
+        np.sort: lambda a, axis=-1: sort(a, axis),
+        np.einsum: lambda subscripts, *operands: einsum(subscripts, *operands),
+        np.pad: lambda array, pad_width, mode="constant": pad(array, pad_width, mode),
+        np.tril: lambda m, k=0: tril(m, k),
+        np.triu: lambda m, k=0: triu(m, k),
         np.expand_dims: lambda a, axis: rearranging.expand_dims(a, axis),
     }
 )

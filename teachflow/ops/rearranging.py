@@ -1,13 +1,14 @@
 """How do the same elements get another shape? By these ops, whose gradients move them back."""
 
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from teachflow.core.autodiff import Gradients, each
-from teachflow.core.errors import ShapeError, shape_text
+from teachflow.core.errors import ShapeError, WrongTypeError, shape_text
 from teachflow.core.op import Op
 from teachflow.core.program import Node
 from teachflow.core.tensor import Spec, Tensor
@@ -22,7 +23,14 @@ def reshape(x: Any, shape: Sequence[int | None]) -> Tensor:
     out.flat[i] = x.flat[i]
     gradient of x = g, in the shape of x
     """
-    return _reshape(x, shape=tuple(shape))
+    try:
+        sizes = tuple(size if size is None else operator.index(size) for size in shape)
+    except TypeError:
+        raise WrongTypeError(
+            f"reshape: {shape!r:.60} is no list of whole numbers.",
+            "Give sizes such as [2, -1], and divide them with //.",
+        ) from None
+    return _reshape(x, shape=sizes)
 
 
 def expand_dims(x: Any, axis: int | tuple[int, ...]) -> Tensor:
@@ -34,12 +42,14 @@ def expand_dims(x: Any, axis: int | tuple[int, ...]) -> Tensor:
     return _expand_dims(x, axis=axis)
 
 
-def squeeze(x: Any, axis: int | tuple[int, ...]) -> Tensor:
-    """Without this axis, whose size must be 1.
+def squeeze(x: Any, axis: int | tuple[int, ...] | None = None) -> Tensor:
+    """Without these axes of size 1, or without all that are known to have that size.
 
     out[i, j] = x[i, 0, j], for axis 1
     gradient of x = g, in the shape of x
     """
+    if axis is None:
+        axis = tuple(number for number, size in enumerate(np.shape(x)) if size == 1)
     return _squeeze(x, axis=axis)
 
 

@@ -7,6 +7,7 @@ from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.functions import cast
 from teachflow.ops.precision import in_float32
+from teachflow.ops.rearranging import reshape
 from teachflow.ops.shapes import INT64, Shaped, checked_axis, like_last, only, reduce, same
 from teachflow_kernels import reductions as kernels
 from teachflow_kernels.arrays import Axes
@@ -35,9 +36,13 @@ def prod(x: Any, axis: Axes | list[int] = None, keepdims: bool = False) -> Tenso
     return _prod(x, axis=_axes(axis), keepdims=keepdims)
 
 
-def cumsum(x: Any, axis: int = 0, reverse: bool = False) -> Tensor:
-    """The running total along `axis`, from its start or, with `reverse`, from its end."""
-    return _cumsum(x, axis=axis, reverse=reverse)
+def cumsum(x: Any, axis: int | None = None, reverse: bool = False) -> Tensor:
+    """The running total along `axis`, or of all elements. With `reverse`, it starts at the end.
+
+    out[i] = x[0] + ... + x[i]
+    gradient of x = the running total of g, from the other end
+    """
+    return _cumsum(reshape(x, [-1]) if axis is None else x, axis=axis or 0, reverse=reverse)
 
 
 def broadcast_like(x: Tensor, like: Tensor) -> Tensor:

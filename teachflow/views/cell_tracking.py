@@ -19,7 +19,7 @@ from teachflow_widgets.numbers import Array
 KEEP = {"identity", "copy", "cast", "stop_gradient"}
 MOVE = {
     "transpose", "reshape", "reshape_like", "dynamic_reshape", "expand_dims", "squeeze", "concat",
-    "split", "split_like", "spread", "index", "dynamic_index", "take", "take_nd",
+    "split", "split_like", "spread", "index", "take", "take_nd",
 }  # fmt: skip
 REDUCE = {"sum", "mean", "prod", "max", "min", "argmax", "argmin", "unbroadcast"}
 BROADCAST = {

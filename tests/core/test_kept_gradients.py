@@ -23,6 +23,9 @@ CALLS = {
     np.stack: lambda x: np.stack([x, x * x]),
     np.reshape: lambda x: np.reshape(x, 4),
     np.expand_dims: lambda x: np.expand_dims(x, 1),
+    np.swapaxes: lambda x: np.swapaxes(x, 0, 1),
+    np.einsum: lambda x: np.einsum("ij,kj", x, X),
+    np.pad: lambda x: np.pad(x, 1),
     np.dot: lambda x: np.dot(X, x),
     np.std: lambda x: np.std(x, axis=0, keepdims=True),
 }

@@ -15,13 +15,12 @@ from tests.support.strict_arrays import counting
 # docs/gpu.md has the same table. Each row lists what may cross, and the ops that it may cross in.
 REASONS = {
     "a check of indices or divisors": ({"waits"}, """cross_entropy softmax_cross_entropy one_hot
-        take take_nd untake_nd put_nd floor_divide remainder"""),
+        index unindex take take_nd untake_nd put_nd floor_divide remainder"""),
     "a check that a total of small integers fits": ({"waits"}, "sum cumsum prod"),
     "a decision": ({"waits"}, """cond cond_grad while while_grad list_write list_read list_clear
         list_read_or_zeros list_stack"""),
     "a shape that depends on values": ({"waits", "to_host", "to_device"}, """arange positions
-        first_places top_positions_by_tensor dynamic_fill dynamic_reshape dynamic_index
-        dynamic_unindex section unsection offsets shape_of"""),
+        first_places top_positions_by_tensor dynamic_fill dynamic_reshape offsets shape_of"""),
     "the row numbers of sequences": ({"to_device"}, """gru gru_grad lstm lstm_grad sequence_pool
         sequence_pool_grad sequence_softmax sequence_softmax_grad sequence_context
         sequence_context_grad"""),

@@ -47,7 +47,7 @@ FUNCTIONS = {
     "cosine": lambda x: ops.cosine_similarity(x, ops.stop_gradient(x[::-1]) - 1, 0),
     "variance": lambda x: composites.variance(x * 640, 0, False, ddof=1),
     "standard deviation": lambda x: composites.standard_deviation(x * 2048, 0, False),
-    "layer norm": lambda x: composites.standardize(x * 2048, (0,), 1e-7),
+    "layer norm": lambda x: ops.layer_norm(x * 2048, axis=0, epsilon=1e-7),
     "batch norm": lambda x: batch_norm(x * 2048),
     "softmax": lambda x: ops.softmax(x, 0),
     "log-softmax": lambda x: ops.log_softmax(x, 0),

@@ -18,12 +18,11 @@ from teachflow.dialects.tensorflow._tensor import (
     unwrap_alike,
 )
 from teachflow.dialects.tensorflow.errors import invalid
-from teachflow.ops import selecting
 from teachflow.ops.shapes import differ
 
 
 def _section(x: Tensor, axis: int, part: Any) -> Tensor:
-    return selecting.index(x, (*[slice(None)] * axis, part))
+    return x[*[slice(None)] * axis, part]
 
 
 def _parts(values: Any, verb: str) -> list[Tensor]:

@@ -94,4 +94,4 @@ def sliced(x: Tensor, key: Any) -> Tensor:
                     "Square brackets take whole numbers, slices, ..., tf.newaxis or one mask.",
                     "To pick rows by a list or a tensor of positions, use tf.gather.",
                 )
-    return selecting.index(x, items)
+    return x[items]

@@ -82,7 +82,7 @@ def slice(input_: Any, begin: Any, size: Any) -> Tensor:
         start = starts[axis] if start is None else start
         stop = None if count == -1 else start + (sizes[axis] if count is None else count)
         key.append(builtins.slice(start, stop))
-    return selecting.index(x, key)
+    return x[*key]
 
 
 @operation

@@ -35,6 +35,8 @@ def known(tensor: Tensor) -> Array:
         return known(node.inputs[0])
     if node and name in _MOVING | _COUNTING and all(None not in x.shape for x in node.inputs):
         inputs = [known(x) for x in node.inputs]
+        if name == "index" and len(inputs) > 1:  # at a computed position
+            return np.full([size or 1 for size in tensor.shape], None)
         if name in _MOVING or not any(None in x.ravel().tolist() for x in inputs):
             return np.array(node.op.kernel(*inputs, **node.attrs), object)
     return np.full([size or 1 for size in tensor.shape], None)

@@ -56,7 +56,7 @@ def gelu(features: Any, approximate: bool = False) -> Tensor:
     x = unwrap(features)
     if x.dtype.kind != "f":
         raise UsageError(f"gelu needs floats, not {x.dtype}.", "Convert with tf.cast.")
-    return composites.gelu(x, approximate)
+    return composites.gelu(x, bool(approximate))
 
 
 @operation

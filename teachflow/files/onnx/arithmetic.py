@@ -54,8 +54,13 @@ def _power(graph: Graph, x: Tensor, y: Tensor) -> Value:
 
 
 def _erf(graph: Graph, x: Tensor) -> Value:
-    """GELU takes it in float64, which not every onnxruntime can."""
+    """Not every onnxruntime has it in float64."""
     return graph.cast(graph.add("Erf", graph.cast(x, "float32")), x.dtype)
+
+
+def _normal_cdf(graph: Graph, x: Tensor) -> Value:
+    scaled = graph.tensor(graph.add("Mul", x, number(math.sqrt(0.5), x)), *x.spec)
+    return graph.add("Mul", graph.add("Add", _erf(graph, scaled), number(1, x)), number(0.5, x))
 
 
 def _fast_tanh(graph: Graph, x: Tensor) -> Value:
@@ -132,6 +137,11 @@ def _softmax(graph: Graph, x: Tensor, axis: int, max_gap: float | None) -> Value
 
 def _einsum(graph: Graph, *operands: Tensor, inputs: tuple[str, ...], output: str) -> Value:
     full = [not_empty(graph, x, range(x.ndim)) for x in operands]  # or onnxruntime's process dies
+    wide_axes = {a: n for x, term in zip(full, inputs) for a, n in zip(term, x.shape) if n != 1}
+    for place, (x, term) in enumerate(zip(full, inputs)):  # ONNX's checker knows no broadcasting
+        sizes = [wide_axes.get(a) or 1 if n == 1 else 1 for a, n in zip(term, x.shape)]
+        if max(sizes, default=1) > 1:
+            full[place] = graph.tensor(graph.add("Expand", x, sizes), *x.spec)
     combine = partial(graph.add, "Einsum", equation=f"{','.join(inputs)}->{output}")
     if full[0].dtype.kind not in "iu":
         return combine(*full)
@@ -149,6 +159,7 @@ RULES: dict[str, Rule] = {
     "not_equal": lambda graph, x, y: graph.add("Not", graph.add("Equal", x, y)),
     "relu": _relu,
     "erf": _erf,
+    "normal_cdf": _normal_cdf,
     "sign": in_float32(partial(_twin, "Sign")),
     "sigmoid": _sigmoid,
     "power": _power,

@@ -21,13 +21,13 @@ from teachflow.core.pruning import needed_for
 from teachflow.core.tensor import OPS, Tensor
 from teachflow.core.variable import Variable
 from teachflow.extras import import_extra
-from teachflow.files.onnx import arithmetic, layers, reductions, shapes
+from teachflow.files.onnx import arithmetic, indexing, layers, reductions, shapes
 from teachflow.files.onnx.graph import Graph, Untranslatable
 from teachflow.files.reading import AnyPath, to_path
 from teachflow.files.writing import write_file
 from teachflow.graphs.trace import Trace
 
-RULES = arithmetic.RULES | reductions.RULES | shapes.RULES | layers.RULES
+RULES = arithmetic.RULES | reductions.RULES | shapes.RULES | indexing.RULES | layers.RULES
 OPSET = 18  # the edition of ONNX's operators that the rules are written for
 LARGEST_FILE = 2**31 - 2**24  # protobuf's limit, less some room for the nodes
 _LEAVE_OUT = "Export the values before it, and do that step outside the file."

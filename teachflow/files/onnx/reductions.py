@@ -68,6 +68,16 @@ def _mean(graph: Graph, x: Tensor, axes: Sequence[int], keep: int) -> Value:
     return graph.cast(graph.add("Div", total, count), x.dtype)
 
 
+def _standardize(graph: Graph, x: Tensor, axis: int, epsilon: float) -> list[Value]:
+    def mean(values: Value) -> Value:
+        return _mean(graph, graph.tensor(values, *x.spec), range(axis, x.ndim), keep=1)
+
+    centred = graph.add("Sub", x, mean(x))
+    variance = graph.add("Add", mean(graph.add("Mul", centred, centred)), number(epsilon, x))
+    gain = graph.add("Reciprocal", graph.add("Sqrt", variance))
+    return [graph.add("Mul", centred, gain), gain]
+
+
 def _cumsum(graph: Graph, x: Tensor, axis: int, reverse: bool) -> Value:
     return _total(
         graph, x, [axis], lambda wide: graph.add("CumSum", wide, np.int64(axis), reverse=+reverse)
@@ -107,17 +117,16 @@ def _position(kind: str, graph: Graph, x: Tensor, axis: int | None, keepdims: bo
 
 
 def _top_positions(graph: Graph, x: Tensor, k: int | None) -> Value:
-    if k is None:
-        raise Untranslatable("along an axis of open size", "Declare the size of the last axis.")
+    count = graph.add("Shape", x, start=-1) if k is None else [k]
     if x.dtype == np.uint64:
         raise Untranslatable("on uint64", "Cast to int64.")
     if x.dtype.kind != "f":
-        return graph.add_many(2, "TopK", graph.cast(x, "int64"), [k])[1]
+        return graph.add_many(2, "TopK", graph.cast(x, "int64"), count)[1]
     if k == 1:
         return _position("ArgMax", graph, x, -1, keepdims=True)
     above = graph.add("Max", graph.cast(x, "float64"), np.finfo("float64").min)
     nan_last = graph.add("Where", graph.add("IsNaN", x), np.float64(-math.inf), above)
-    return graph.add_many(2, "TopK", nan_last, [k])[1]
+    return graph.add_many(2, "TopK", nan_last, count)[1]
 
 
 _ALONG_AXES: dict[str, Callable[..., Value]] = {
@@ -132,5 +141,6 @@ RULES: dict[str, Rule] = {
     "argmax": partial(_position, "ArgMax"),
     "argmin": partial(_position, "ArgMin"),
     "cumsum": _cumsum,
+    "standardize": _standardize,
     "top_positions": _top_positions,
 }

@@ -12,8 +12,6 @@ from teachflow.core.tensor import Tensor
 from teachflow.files.onnx.graph import Graph, Rule, Untranslatable, Value, in_float32, number
 from teachflow_kernels.arrays import Axes
 
-_FAR = 2**62  # a slice's bound that lies past the end of any axis
-
 
 def _listed(axes: Any) -> list[int]:
     return [int(axis) for axis in np.atleast_1d(axes)]
@@ -46,40 +44,6 @@ def _split(graph: Graph, x: Tensor, sizes: int | tuple[int, ...], axis: int) -> 
             x = graph.failing_if(graph.add("Mod", size, [sizes]), x, "leaves a remainder")
         return graph.add_many(sizes, "Split", x, axis=axis, num_outputs=sizes)
     return graph.add_many(len(sizes), "Split", x, sizes, axis=axis)
-
-
-def _index(graph: Graph, x: Tensor, key: Any) -> Value:
-    """Slice every axis, drop those that a number picked from, and add those that None asked for."""
-    items = list(key) if isinstance(key, tuple) else [key]
-    skipped = x.ndim - sum(item is not None and item is not ... for item in items)
-    gap = items.index(...) if ... in items else len(items)
-    items[gap : gap + 1] = [slice(None)] * skipped
-    old = [item for item in items if item is not None]
-    new = [item for item in items if item is None or isinstance(item, slice)]
-    cut: Value = x
-    for axis, item in enumerate(old):
-        if item != slice(None):
-            start, stop, step = _bounds(graph, x, axis, item)
-            cut = graph.add("Slice", cut, [start], stop, [axis], [step])
-    kept = _squeeze(graph, cut, [i for i, item in enumerate(old) if not isinstance(item, slice)])
-    return _expand_dims(graph, kept, [i for i, item in enumerate(new) if item is None])
-
-
-def _bounds(graph: Graph, x: Tensor, axis: int, item: int | slice) -> tuple[int, Value, int]:
-    if not isinstance(item, slice):
-        return item, [item + 1 or _FAR], 1
-    step = 1 if item.step is None else item.step
-    start, stop = (0, _FAR) if step > 0 else (-1, -_FAR)
-    start, stop, step = (
-        default if bound is None else max(-_FAR, min(bound, _FAR))
-        for default, bound in zip((start, stop, step), (item.start, item.stop, item.step))
-    )
-    if step > 0:
-        return start, [stop], step
-    # Going backwards from before the first element gives nothing, but ONNX would start at it.
-    size = graph.add("Shape", x, start=axis, end=axis + 1)
-    is_before = graph.add("Less", size, [-start])
-    return start, graph.add("Where", is_before, [0], graph.add("Min", size, [stop])), step
 
 
 def _indices(graph: Graph, indices: Tensor) -> Value:
@@ -140,7 +104,6 @@ RULES: dict[str, Rule] = {
     "matrix_transpose": lambda graph, x: _transpose(graph, x, (*range(x.ndim - 2), -1, -2)),
     "concat": lambda graph, *parts, axis: graph.add("Concat", *parts, axis=axis),
     "split": _split,
-    "index": _index,
     "take": lambda graph, table, rows: graph.add("Gather", table, _indices(graph, rows)),
     "take_nd": lambda graph, x, places: graph.add("GatherND", x, _indices(graph, places)),
     "pick": lambda graph, x, positions: graph.add("GatherElements", x, positions, axis=-1),

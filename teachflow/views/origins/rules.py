@@ -33,11 +33,11 @@ Rule = Callable[[Node, Arrays, Tensor, Array], Part]
 FUNCTIONS = {
     "negative", "sign", "floor", "ceil", "round", "abs", "square", "sqrt", "exp", "log", "sin",
     "cos", "erf", "tanh", "fast_tanh", "sigmoid", "relu", "logical_not", "sigmoid_cross_entropy",
-    "guarded_sqrt", "guarded_rsqrt",
+    "guarded_sqrt", "guarded_rsqrt", "normal_cdf",
 }  # fmt: skip
 MOVES = {
     "transpose", "matrix_transpose", "reshape", "reshape_like", "dynamic_reshape", "expand_dims",
-    "squeeze", "split", "split_like", "spread", "index", "dynamic_index", "section",
+    "squeeze", "split", "split_like", "spread", "index",
 }  # fmt: skip
 LINEAR = {*KEEP, "add", "subtract", "multiply", "divide", "guarded_divide", "negative", "where"}
 SERIES: dict[str, tuple[str, str, Callable[..., Any]]] = {
@@ -89,6 +89,7 @@ def put_back(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
     picking = OPS[node.op.name.removeprefix("un")]
     sources = picking.kernel(numbered(arrays[y]), *(arrays[x] for x in ids), **node.attrs)
     found = np.flatnonzero(sources == at)
+    ids = [] if "key" in node.attrs else ids  # square brackets may lay their picks out any way
     choosers = [Cells(x, found // (arrays[part].size // arrays[x].size)) for x in ids]
     return Series(Formula("{0}", [Cells(part, found), *choosers], lambda cell, *_: cell))
 

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import teachflow as flow
 from teachflow import ops
 from teachflow.files.onnx.export import ExportError
-from teachflow.ops import composites, creation, dynamic, functions, reductions, selecting
+from teachflow.ops import creation, dynamic, functions, reductions, selecting
 from teachflow.ops.matrices import einsum
 from tests.files.onnx.running import run, session
 from tests.ops.test_table import listed
@@ -90,7 +90,12 @@ OF_A_TABLE = {
         einsum(x, x, inputs=("ij", "kj"), output="ik"),
         einsum(x, inputs=("ij",), output="j"),
     ],
-    "layer norm": lambda x: composites.standardize(x, (1,), 1e-5),
+    "layer norm": ops.layer_norm,
+    "sort": lambda x: [ops.sort(x), ops.argsort(x, 0), ops.sort(x, descending=True)],
+    "log of sum of exp": lambda x: [ops.logsumexp(x), ops.logsumexp(x, 1)],
+    "pad": lambda x: [ops.pad(x, 1), ops.tril(x)],
+    "mirror": lambda x: ops.pad(x, (2, 3), "reflect"),
+    "mask": lambda x: x[x != 0],
     "reshape": lambda x: [ops.reshape(x, [-1]), ops.reshape(x, [None, None, 1])],
     "reshape the rest": lambda x: ops.reshape(x, [None, -1]),
     "reshape in pairs": lambda x: ops.reshape(x, [-1, 2]),
@@ -261,7 +266,7 @@ def test_a_range_of_floats(bounds, path):
 @pytest.mark.parametrize("dtype", ["float16", "float32"])
 def test_a_long_column(dtype, path):
     def totals(x):
-        return [ops.mean(x, 0) * 200, ops.sum(x / 1000, 0), reductions.cumsum(x / 1000)[-1]]
+        return [ops.mean(x, 0) * 200, ops.sum(x / 1000, 0), ops.cumsum(x / 1000, 0)[-1]]
 
     exported(totals, dtype, [[None, 2]], path)
     got = run(path, {"x0": np.full((200_000, 2), 0.1, dtype)})

@@ -21,12 +21,4 @@ CASES = [
         [3, -1],
         sized_by_values=True,
     ),
-    Case(
-        "section",
-        lambda x, bounds: dynamic.section(x, bounds, axis=1),
-        lambda x, bounds: x[:, 1:-1],
-        floats(2, 5),
-        [1, -1],
-        sized_by_values=True,
-    ),
 ]

@@ -48,8 +48,8 @@ CASES = [
         floats(4, 2),
     ),
     Case(
-        "dynamic_index",
-        lambda x, i, n: selecting.index(x, (i, ..., None, slice(n))),
+        "index-computed",
+        lambda x, i, n: x[i, ..., None, :n],
         lambda x, i, n: x[i, ..., None, :n],
         *(floats(2, 3, 4), -1, 2),
         sized_by_values=True,

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from teachflow import ops
 from teachflow.core.arguments import one_of, whole_number
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.dialects.mindspore._names import publish
@@ -9,8 +10,6 @@ from teachflow.dialects.mindspore._tensor import promoted, unwrap
 from teachflow.dialects.mindspore.common.dtype import float32
 from teachflow.dialects.mindspore.nn._layer import Layer, weights
 from teachflow.dialects.mindspore.ops._layers import normalized
-from teachflow.ops import composites
-from teachflow.ops.shapes import checked_axis
 
 
 class _BatchNorm(Layer):
@@ -98,8 +97,7 @@ class LayerNorm(Layer):
                 f"From axis {self.begin_params_axis} on, {x.shape} is not {gamma.shape}.",
                 "Make normalized_shape the last sizes of the input.",
             )
-        axes = tuple(range(checked_axis(self.begin_norm_axis, x.ndim), x.ndim))
-        return composites.standardize(x, axes, self.epsilon) * gamma + beta
+        return ops.layer_norm(x, gamma, beta, self.begin_norm_axis, self.epsilon)
 
 
 __all__ = ["BatchNorm1d", "BatchNorm2d", "LayerNorm"]

@@ -38,7 +38,7 @@ def _is_array(part: Any) -> bool:
 
 def _pick(x: core.Tensor, parts: list[Any]) -> core.Tensor:
     if not any(map(_is_array, parts)):
-        return selecting.index(x, parts)
+        return x[*parts]
     if None in x.shape or any(isinstance(p, core.Tensor) and p.array is None for p in parts):
         return _pick_in_graph(x, parts)
     key = tuple(part.numpy() if isinstance(part, core.Tensor) else part for part in parts)
@@ -68,7 +68,7 @@ def _pick_in_graph(x: core.Tensor, parts: list[Any]) -> core.Tensor:
             "In a graph, computed positions must stand side by side.",
             "Index in two steps, or use ops.gather or ops.where.",
         )
-    x = selecting.index(x, [part if isinstance(part, slice) else slice(None) for part in parts])
+    x = x[*[part if isinstance(part, slice) else slice(None) for part in parts]]
     picks = [as_type(part, "int64") for part in picks]
     picks = [ops.where(part < 0, part + size, part) for part, size in zip(picks, x.shape[axis:])]
     blank = sum(map(ops.zeros_like, picks))  # of the shape that they all broadcast to

@@ -14,6 +14,7 @@ from teachflow.dialects.paddle.fluid.operators.creation import computed_sizes, k
 from teachflow.dialects.paddle.fluid.operators.table import translates
 from teachflow.ops import dynamic
 from teachflow.ops.creation import shape_of
+from teachflow.ops.indexing import along
 from teachflow.ops.offsets import joined_offsets
 from teachflow.ops.shapes import checked_axis
 
@@ -154,8 +155,7 @@ def _slice(
         for plain, bounds in zip((starts, ends), computed)
     )
     for i, axis in enumerate(axes):
-        pair = ops.concat([first[i : i + 1], last[i : i + 1]])
-        Input = dynamic.section(Input, pair, axis=checked_axis(axis, Input.ndim))
+        Input = along(Input, axis, slice(first[i], last[i]))
     return _result(ops.squeeze(Input, tuple(decrease_axis)) if decrease_axis else Input, not rows)
 
 
