@@ -3,10 +3,11 @@
 import nbformat
 from playwright.sync_api import expect
 
-from teachflow.course.copies import fresh_copy
+from teachflow.course.copies import fingerprint, fresh_copy
+from teachflow.course.lessons import LESSONS
 
 
-def test_run_all_gets_through_a_lesson_whose_stepper_fits_the_screen(lab):
+def test_run_all_gets_through_a_lesson_whose_stepper_fits_the_screen(lab, tmp_path):
     copy = fresh_copy("03_fitting_a_line.ipynb")
     lab.page.set_viewport_size({"width": 1280, "height": 720})
     lab.open(nbformat.reads(copy.decode(), as_version=4))
@@ -14,7 +15,10 @@ def test_run_all_gets_through_a_lesson_whose_stepper_fits_the_screen(lab):
     lab.run_all()
     expect(lab.page.locator(".jp-Cell-outputArea").last).to_contain_text("def sgd")
 
-    cells = [cell for cell in lab.save().cells if cell.cell_type == "code"]
+    saved = lab.save()
+    nbformat.write(saved, tmp_path / "run.ipynb")
+    assert fingerprint(tmp_path / "run.ipynb") == fingerprint(LESSONS / "03_fitting_a_line.ipynb")
+    cells = [cell for cell in saved.cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     for cell in cells:
         failed = any(output.output_type == "error" for output in cell.outputs)
