@@ -47,6 +47,10 @@ METHODS = {
         "forward", "parameters", "named_parameters", "register_buffer", "state_dict",
         "load_state_dict", "train", "eval", "to",
     ],
+    "data.Dataset": [
+        "from_arrays", "from_generator", "from_csv", "from_picture_folder", "map", "filter",
+        "shuffle", "batch", "take", "split",
+    ],
     "text.Vocabulary": ["build", "encode", "decode", "save", "load"],
 }  # fmt: skip
 MODULES = {
@@ -55,6 +59,7 @@ MODULES = {
     "schedules": "Pass one as an optimizer's `learning_rate`.",
     "callbacks": "Pass them to `fit`.",
     "ops": "In the formulas, *out* is the result and *g* is its gradient.",
+    "data": "See [Data](data.md).",
     "datasets": 'All come with teachflow. `split` is `"train"` or `"test"`.',
     "text": "`next_word` is your model: from the ids so far to a probability for each word.",
     "parallel": "See [Several processes](parallel.md).",

@@ -5,7 +5,7 @@
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from enum import Enum
 from typing import Any
 
@@ -41,6 +41,22 @@ def one_of(name: str, value: Any, choices: Collection[Any], any_case: bool = Fal
         listed = ", ".join(repr(c) if type(c) is str else str(c) for c in choices)
         raise UsageError(f"{name} is {brief(value)}.", f"In teachflow it is one of {listed}.")
     return value
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise WrongTypeError(f"{name} is {brief(value)}.", "Make it True or False.")
+    return value
+
+
+def several(name: str, value: Any, counts: Sequence[int]) -> list[Any]:
+    """A list of one of these lengths. A number by itself is a list of one."""
+    listed = list(value) if isinstance(value, list | tuple | np.ndarray) else [value]
+    if len(listed) not in counts:
+        raise WrongTypeError(
+            f"{name} is {brief(value)}.", f"Give {' or '.join(map(str, counts))} numbers."
+        )
+    return listed
 
 
 def brief(value: Any) -> str:

@@ -1,4 +1,9 @@
-"""Data sets, readers of their files, and the pipeline that brings samples to a model.
+"""Samples, and how they reach a model.
 
-`datasets.py` has the real ones that teachflow ships. `pipeline.py` is how they travel.
+`dataset.py` has Dataset, and `pipeline.py` the stages under it and under every dialect's own.
+`datasets.py` has the real data sets that come with teachflow.
 """
+
+from teachflow.data.dataset import Dataset
+
+__all__ = ["Dataset"]

@@ -2,12 +2,15 @@
 
 import io
 import os
+from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
+from teachflow.core.arguments import several, whole_number
+from teachflow.core.errors import UsageError
 from teachflow.files.reading import PICTURE, FileError, parsing, quoted, read_file
 
 # Pillow's name for each format that is read, none of which holds a program, and its files' endings.
@@ -29,15 +32,21 @@ _FORMATS = {
     "TGA": ".tga",
 }
 SUFFIXES = tuple(" ".join(_FORMATS.values()).split())
+LONGEST_SIDE = 16_384
 _BITS, _PHOTOMETRIC, _WHITE_IS_ZERO = 258, 262, 0  # of TIFF's tags
 
 
 def decode(data: bytes) -> Any:
     """Red, green and blue, uint8 (height, width, 3), from a grey or see-through picture too."""
+    return to_rgb(opened(data))
+
+
+def opened(data: bytes) -> Image.Image:
+    """The picture, of which only the header has been read."""
     Image.init()
     formats = [name for name in _FORMATS if name in Image.OPEN]
     try:
-        return to_rgb(Image.open(io.BytesIO(data), formats=formats))
+        return Image.open(io.BytesIO(data), formats=formats)
     except UnidentifiedImageError:
         raise ValueError("it does not start as a JPEG, a PNG or the like does") from None
 
@@ -104,3 +113,16 @@ def listed(folder: Path, name: str) -> Path:
     path = folder.joinpath(*relative.parts)
     endings = (path.suffix, path.suffix.upper(), path.suffix.lower())
     return next(filter(os.path.isfile, map(path.with_suffix, endings)), path)
+
+
+def pixel_counts(name: str, value: Any, counts: Sequence[int], least: int = 1) -> list[int]:
+    """An argument such as a size or a padding, which has one of these `counts` of numbers."""
+    listed = [whole_number(name, one, least) for one in several(name, value, counts)]
+    if max(listed) > LONGEST_SIDE:
+        raise UsageError(f"{name} is {value}.", f"Keep it within {LONGEST_SIDE:,} pixels.")
+    return listed
+
+
+def height_and_width(size: Any) -> tuple[int, int]:
+    sides = pixel_counts("size", size, (1, 2))
+    return sides[0], sides[-1]

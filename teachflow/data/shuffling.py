@@ -8,7 +8,28 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from teachflow.data.pipeline import Pass, Stage
+
+Generators = Callable[[], np.random.Generator]  # called as each epoch starts
+
+
+class Permute(Stage):
+    """Read all elements, and give them in a random order."""
+
+    action, capacity = "shuffle", float("inf")
+
+    def __init__(self, before: Stage, generators: Generators) -> None:
+        super().__init__("shuffle()", before)
+        self.generators, self.count = generators, before.count
+
+    def run(self, this: Pass) -> Iterator[Any]:
+        return self._permuted(this.read(), self.generators())
+
+    def _permuted(self, elements: Iterator[Any], generator: np.random.Generator) -> Iterator[Any]:
+        held = list(elements)
+        yield from map(held.__getitem__, generator.permutation(len(held)))
 
 
 class Shuffle(Stage):
@@ -41,6 +62,16 @@ class Shuffle(Stage):
             except StopIteration:
                 held -= 1
             first = (first + 1) % size
+
+
+def buffered_shuffle(before: Stage, size: int, generators: Generators) -> Shuffle:
+    """A Shuffle that takes its numbers from NumPy."""
+
+    def numbers(generator: np.random.Generator) -> Iterator[int]:
+        while True:
+            yield from generator.integers(2**62, size=256).tolist()
+
+    return Shuffle(before, size, lambda: numbers(generators()))
 
 
 class BlockShuffle(Stage):

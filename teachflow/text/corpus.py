@@ -3,12 +3,11 @@
 Whichever editor saved the file, the words must come out the same. Read `vocabulary.py` next.
 """
 
-import codecs
-import re
 import unicodedata
 
 from teachflow.core.errors import UsageError, WrongTypeError
-from teachflow.files.reading import DATA, AnyPath, FileError, in_memory, quoted, read_file, to_path
+from teachflow.files.reading import AnyPath, FileError, in_memory, quoted, to_path
+from teachflow.text.decoding import read_text
 
 # A byte-order mark, a zero-width space, a soft hyphen, and the end-of-file mark of DOS.
 _INVISIBLE = str.maketrans({"\ufeff": "", "\u200b": " ", "\u00ad": "", "\x1a": ""})
@@ -32,8 +31,8 @@ def read_corpus(path: AnyPath, encoding: str = "utf-8", split: str = "words") ->
 def read_lines(path: AnyPath, encoding: str = "utf-8") -> list[str]:
     """The lines that are not blank, with single spaces between their words."""
     with in_memory(to_path(path)):
-        text = _decode(path, encoding).translate(_INVISIBLE)
-        lines = [" ".join(line.split()) for line in re.split(r"[\r\n]", text) if line.strip()]
+        text = read_text(to_path(path), encoding).translate(_INVISIBLE)
+        lines = [" ".join(line.split()) for line in text.split("\n") if line.strip()]
     if not lines:
         raise FileError(
             f"{quoted(path)} is empty.",
@@ -50,34 +49,6 @@ def split_words(line: str, split: str = "words") -> list[str]:
         raise WrongTypeError(f"Expected a line of text, but got a {type(line).__name__}.")
     words = unicodedata.normalize("NFC", line.translate(_INVISIBLE).lower()).split()
     return words if split == "words" else list("".join(words))
-
-
-def _decode(path: AnyPath, encoding: str) -> str:
-    data = read_file(to_path(path), DATA)
-    fix = "Save it as UTF-8, or set encoding to the one it has: 'gb18030', 'utf-16', 'cp1252'..."
-    try:
-        if not codecs.lookup(encoding).name.startswith("utf-8") and _is_surely_utf8(data):
-            raise FileError(
-                f"{quoted(path)} is UTF-8 text, which {encoding} would garble.",
-                "Set encoding to 'utf-8', and save any other files as UTF-8 too.",
-            )
-        text = data.decode(encoding)
-    except (LookupError, TypeError):
-        raise UsageError(f"There is no encoding {encoding!r}.", fix) from None
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise FileError(f"Line {line} of {quoted(path)} is not {encoding} text.", fix) from None
-    if "\0" in text:  # English in UTF-16 is valid UTF-8, with a NUL beside each letter
-        raise FileError(f"{quoted(path)} is not {encoding} text: it has NUL bytes.", fix)
-    return text
-
-
-def _is_surely_utf8(data: bytes) -> bool:
-    """Other encodings can match UTF-8's two-byte letters by chance, but hardly its longer ones."""
-    try:
-        return re.search("[^\0-\u07ff]", data.decode()) is not None
-    except UnicodeDecodeError:
-        return False
 
 
 def _is_split(sentences: list[list[str]]) -> bool:

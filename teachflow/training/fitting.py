@@ -170,6 +170,12 @@ def _check_arguments(model: Any, loss: Any, optimizer: Any, callbacks: Any) -> N
 
 
 def _check_data(data: Any, epochs: int) -> None:
+    if not getattr(data, "is_batched", True):
+        raise UsageError(
+            "This Dataset gives one sample at a time, but a model takes batches.",
+            "Pass dataset.batch(32). If a generator yields batches, write "
+            "Dataset.from_generator(function, batched=True).",
+        )
     if isinstance(data, Iterator) and epochs > 1:
         raise UsageError(
             "This data can be gone through only once, so every epoch but the first would be empty.",

@@ -64,6 +64,19 @@ def core():
     yield {"flow": flow}
 
 
+def data():
+    from PIL import Image
+
+    header = "PassengerId,Survived,Pclass,Name,Sex,Age\n"
+    rows = "".join(f"{n},{n % 2},{n % 3 + 1},No {n},{'fm'[n % 2]},{n or ''}\n" for n in range(10))
+    for name in ("train.csv", "test.csv"):
+        Path(name).write_text(header + rows)
+    for name in ("cat", "dog"):
+        Path("pets", name).mkdir(parents=True)
+        Image.new("RGB", (9, 9)).save(f"pets/{name}/1.jpg")
+    yield {}
+
+
 def parallel():
     line = an_eager_line()
     yield CORE | line | {"xs": flow.Tensor(line["x"]), "ys": flow.Tensor(line["y"])}
