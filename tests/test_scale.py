@@ -7,10 +7,12 @@ import pstats
 import pytest
 
 import teachflow as flow
+from teachflow.core.watch import Observer
 from tests.benchmarks.scale import WORKLOADS
 from tests.support.training_loops import LOOPS
 
 COUNTED_IN_CALLS = {name: work for name, work, _, unit in WORKLOADS if unit in ("ops", "turns")}
+COUNTED_IN_ELEMENTS = {name: work for name, work, _, unit in WORKLOADS if unit == "rows"}
 
 
 @pytest.mark.parametrize("name", LOOPS)
@@ -37,3 +39,20 @@ def test_four_times_the_size_takes_four_times_the_calls(name):
 
     calls(4)  # whatever is imported or cached on first use
     assert calls(160) < 4.2 * calls(40)
+
+
+class Elements(Observer):
+    count = 0
+
+    def ran(self, node, inputs, outputs):
+        self.count += sum(getattr(array, "size", 0) for array in outputs)
+
+
+@pytest.mark.parametrize("name", COUNTED_IN_ELEMENTS)
+def test_four_times_the_rows_make_four_times_the_elements(name):
+    def elements(length):
+        with Elements() as made:
+            list(COUNTED_IN_ELEMENTS[name](length))
+        return made.count
+
+    assert elements(160) < 4.2 * elements(40)

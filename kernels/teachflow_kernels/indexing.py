@@ -12,13 +12,13 @@ COMPUTED = "?"  # in a key, it stands for the next of the op's further inputs
 
 
 def index(x: Array, *computed: Array, key: Any) -> Array:
-    return x[_checked(key, computed, x)] if computed else x[key]
+    return x[checked_key(key, computed, x)] if computed else x[key]
 
 
 def unindex(part: Array, *others: Array, key: Any) -> Array:
     """The gradient of `index`. The last of the others is the array that was indexed."""
     *computed, like = others
-    xp, key = array_module(like), _checked(key, computed, like) if computed else key
+    xp, key = array_module(like), checked_key(key, computed, like) if computed else key
     if not any(indices.ndim for indices in computed):
         whole = xp.zeros_like(like)
         whole[key] = part
@@ -63,7 +63,7 @@ def is_mask(item: Any) -> bool:
     return hasattr(item, "dtype") and item.dtype.kind == "b"
 
 
-def _checked(key: Any, computed: Sequence[Array], x: Array) -> tuple[Any, ...]:
+def checked_key(key: Any, computed: Sequence[Array], x: Array) -> tuple[Any, ...]:
     """Single numbers become Python's, which give a view. CuPy would wrap a large index around."""
     values = [int(v) if not v.ndim and not is_mask(v) else v for v in computed]
     pairs = spelled_out(key, values, x.ndim)

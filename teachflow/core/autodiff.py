@@ -15,8 +15,11 @@ from teachflow.core.program import Node, current_block, next_serial, outside_blo
 from teachflow.core.tensor import OPS, Tensor
 
 Gradients = Sequence[Tensor | None]
+Shares = list[tuple[Tensor, Tensor]]  # inputs, each with its gradient from one use
 # From a node, the gradients of its outputs and which inputs want one, to those inputs' gradients.
 GradientRule = Callable[[Node, Gradients, Sequence[bool]], Gradients]
+
+MANY_USES = 8  # past so many, the gradient of `x[t]` is a patch: see `ops/patches.py`
 
 
 def backward(
@@ -24,11 +27,13 @@ def backward(
     seeds: Iterable[tuple[Tensor, Tensor]],
     sources: Iterable[Tensor],
     ends: Container[Tensor] = frozenset(),
+    as_patches: Container[Tensor] = frozenset(),
 ) -> dict[Tensor, Tensor]:
     """The gradient of every tensor on the way from the sources to the seeded ones.
 
     The `ends` get their gradients, but pass none on to what they were computed from. Nor does a
-    parameter's new value: it is a starting point, as it is outside a Program.
+    parameter's new value: it is a starting point, as it is outside a Program. The gradient of a
+    tensor in `as_patches` is left as patches, if it has no other kind of share.
     """
     sources = list(sources)
     varying = depending_on(sources, nodes)
@@ -40,8 +45,15 @@ def backward(
 
     def add_up(tensor: Tensor) -> Tensor | None:
         if tensor in shares:
-            gradients[tensor] = _total(tensor, shares.pop(tensor))
+            gradients[tensor] = _total(tensor, shares.pop(tensor), tensor in as_patches)
         return gradients.get(tensor)
+
+    def _shares_of_inputs(node: Node, arriving: Gradients, wanted: list[bool]) -> Shares:
+        if node.op is OPS["index"] or node.op is OPS["take"]:
+            x, *positions = node.inputs
+            if x in as_patches or len(shares.get(x, ())) >= MANY_USES:
+                return [(x, OPS["patch"](arriving[0], *positions, x, **node.attrs))]
+        return _by_rule(node, arriving, wanted)
 
     with within(phase="backward", operator=None):
         for node in reversed(nodes):
@@ -70,13 +82,15 @@ def is_differentiable(tensor: Tensor) -> bool:
     return tensor.dtype.kind in "fO"  # floats, and lists of tensors
 
 
+def is_patches(gradient: Tensor, of: Tensor) -> bool:
+    return gradient.dtype.kind == "O" and of.dtype.kind == "f"
+
+
 def _gradient_operator(forward: Operator) -> Operator:
     return Operator(f"{forward.name}_grad", "backward", forward.layer, forward.source, forward)
 
 
-def _shares_of_inputs(
-    node: Node, arriving: Gradients, wanted: list[bool]
-) -> list[tuple[Tensor, Tensor]]:
+def _by_rule(node: Node, arriving: Gradients, wanted: list[bool]) -> Shares:
     if node.op.gradient is None:
         raise UsageError(
             f"{node.operator.name} has no gradient, so nothing can be differentiated through it.",
@@ -92,8 +106,14 @@ def _shares_of_inputs(
     return shares
 
 
-def _total(tensor: Tensor, shares: list[Tensor]) -> Tensor:
+def _total(tensor: Tensor, shares: list[Tensor], as_patches: bool) -> Tensor:
     """A tensor that was used several times gets the sum of what comes back from each use."""
+    if patches := [share for share in shares if is_patches(share, tensor)]:
+        with operator("sum"):
+            joined = OPS["join_patches"](*patches) if patches[1:] else patches[0]
+            shares = [share for share in shares if not is_patches(share, tensor)]
+            stays = as_patches and not shares
+            shares.append(joined if stays else OPS["add_patches"](joined, tensor))
     total = shares[0]
     if len(shares) > 1:
         for number, share in enumerate(shares, 1):

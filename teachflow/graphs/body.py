@@ -12,14 +12,15 @@ from copy import copy
 from functools import cache
 from typing import Any
 
-from teachflow.core.autodiff import backward
+from teachflow.core.autodiff import backward, is_patches
 from teachflow.core.errors import ShapeError, TeachflowError, UsageError, shape_text
 from teachflow.core.grouping import within
 from teachflow.core.plan import Plan
 from teachflow.core.program import Block, Node, current_block
 from teachflow.core.tape import tapes
 from teachflow.core.tensor import Spec, Tensor
-from teachflow.ops.creation import or_zeros
+from teachflow.ops.creation import or_zeros, zeros_like
+from teachflow.ops.patches import no_patches
 from teachflow.ops.shapes import Shaped, differ, require
 from teachflow_kernels.arrays import Array, ArrayModule, Opaque
 
@@ -77,13 +78,20 @@ class Body(Block):
         results, count = self.plans[xp].run(arguments), len(self.outputs)
         return results[:count], dict(zip(self.saved, results[count:]))
 
-    def gradient(self, outputs: Sequence[Tensor], inputs: Sequence[Tensor]) -> Body:
-        """A Body from the gradients of these outputs, and saved values, to those of the inputs."""
+    def gradient(
+        self, outputs: Sequence[Tensor], inputs: Sequence[Tensor], carried: int = 0
+    ) -> Body:
+        """A Body from the gradients of these outputs, and saved values, to those of the inputs.
+
+        Those after the `carried` inputs may be patches, which cost no more than was picked.
+        """
         body = Body(self, f"gradient of {self.title}")
         seeds = [Tensor.symbolic(output.spec, f"{output.name}@GRAD") for output in outputs]
         body.tensors.update(seeds)
         with body.building():
-            found = backward(self.nodes, zip(outputs, seeds), inputs)
+            fixed = {x for x in inputs[carried:] if x.dtype.kind == "f"}
+            found = backward(self.nodes, zip(outputs, seeds), inputs, as_patches=fixed)
+            found |= {x: no_patches() for x in inputs if x in fixed and x not in found}
             body.close(or_zeros([found.get(x) for x in inputs], inputs), first=seeds)
         self.taped = True
         self.saved = list(dict.fromkeys(self.saved + body.captures))
@@ -112,6 +120,11 @@ def replay(nodes: Sequence[Node], values: dict[Tensor, Any]) -> None:
         for old, new in zip(node.outputs, outputs):
             values[old], new.stop_gradient = new, old.stop_gradient
             new.gradient_of = old.gradient_of
+
+
+def zero_gradients(gradients: Sequence[Tensor], tensors: Sequence[Tensor]) -> list[Tensor]:
+    """For each tensor a gradient of zero, of the same kind as the one that a Body gives for it."""
+    return [no_patches() if is_patches(g, x) else zeros_like(x) for g, x in zip(gradients, tensors)]
 
 
 def check_condition(condition: Shaped) -> None:

@@ -14,9 +14,8 @@ from teachflow.core.literals import as_tensor
 from teachflow.core.op import Op
 from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Spec, Tensor
-from teachflow.graphs.body import TAPE, Body, Tape, check_condition, either
+from teachflow.graphs.body import TAPE, Body, Tape, check_condition, either, zero_gradients
 from teachflow.graphs.nests import leaves, map_structure, outline, refill
-from teachflow.ops.creation import or_zeros
 from teachflow.ops.shapes import Shaped, same
 from teachflow_kernels.arrays import Array, ArrayModule
 
@@ -102,13 +101,14 @@ def _cond_gradient(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> G
         return body.gradient([body.outputs[i] for i in seeded], inputs)
 
     targets = [x for x, is_wanted in zip(node.inputs, wanted) if is_wanted]
+    for_yes, for_no = gradient_of(yes, want_yes), gradient_of(no, want_no)
     results = _cond_grad.apply(
         node.inputs[0],
         node.outputs[-1],
         *[arriving[i] for i in seeded],
-        *or_zeros([None] * len(targets), targets),
-        yes=gradient_of(yes, want_yes),
-        no=gradient_of(no, want_no),
+        *zero_gradients(for_yes.outputs + for_no.outputs, targets),
+        yes=for_yes,
+        no=for_no,
         count=len(seeded),
     )
     found: dict[int, Tensor] = dict(zip([i for i, w in enumerate(wanted) if w], results))

@@ -18,10 +18,12 @@ from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.core.variable import Variable
 from teachflow.core.watch import observers
-from teachflow.graphs.body import TAPE, Body, Tape, check_condition, either
+from teachflow.graphs.body import TAPE, Body, Tape, check_condition, either, zero_gradients
 from teachflow.ops.creation import or_zeros
+from teachflow.ops.patches import join_patches
 from teachflow.ops.shapes import Shaped, same
 from teachflow_kernels.arrays import Array, ArrayModule
+from teachflow_kernels.patches import Patches, join
 
 
 def while_loop(
@@ -113,14 +115,17 @@ def _run_while(*arguments: Array, body: Body, xp: ArrayModule) -> tuple[Array, .
 
 def _while_gradient(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:
     body: Body = node.attrs["body"]
-    count = len(body.outputs)
-    carried = [i for i in range(count) if is_differentiable(body.outputs[i])]
-    fixed = [i for i in range(count, len(body.inputs)) if wanted[i]]
+    # A value that is only handed on, and is not used after the loop, is as good as fixed.
+    moving = [
+        i for i, y in enumerate(body.outputs) if y is not body.inputs[i] or arriving[i] is not None
+    ]
+    carried = [i for i in moving if is_differentiable(body.outputs[i])]
+    fixed = [i for i in range(len(body.inputs)) if wanted[i] and i not in moving]
     gradient = body.gradient(
-        [body.outputs[i] for i in carried], [body.inputs[i] for i in carried + fixed]
+        [body.outputs[i] for i in carried], [body.inputs[i] for i in carried + fixed], len(carried)
     )
     seeds = or_zeros([arriving[i] for i in carried], [node.outputs[i] for i in carried])
-    zeros = or_zeros([None] * len(fixed), [node.inputs[i] for i in fixed])
+    zeros = zero_gradients(gradient.outputs[len(carried) :], [node.inputs[i] for i in fixed])
     results = _while_grad.apply(node.outputs[-1], *seeds, *zeros, body=gradient, count=len(seeds))
     found = dict(zip(carried + fixed, results))
     return [found.get(i) for i in range(len(node.inputs))]
@@ -135,8 +140,14 @@ def _run_while_grad(
         with _turn(turn):
             results = body.call_gradient(carried, tape[turn - 1], xp)
         carried = results[:count]
-        totals = [total + share for total, share in zip(totals, results[count:])]
+        totals = list(map(_added, totals, results[count:]))
     return (*carried, *totals)
+
+
+def _added(total: Array, share: Array) -> Array:
+    if isinstance(total, Tensor) and isinstance(total.array, Patches):  # the loop runs op by op
+        return join_patches(total, share)
+    return join(total, share) if isinstance(total, Patches) else total + share
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from teachflow.core import habits, methods
 from teachflow.core.errors import UnsupportedName, suggestion
 from teachflow.ops import composites, functions, indexing, reductions
 from teachflow.ops import numpy_functions as _numpy_functions  # noqa: F401  (it fills a table)
+from teachflow.ops import patches as _patches  # noqa: F401  (`backward` looks them up by name)
 from teachflow.ops import updates as _updates  # noqa: F401  (variables look up `assign` by name)
 from teachflow.ops.arithmetic import (
     add,

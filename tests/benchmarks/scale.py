@@ -165,6 +165,60 @@ def tensorflow_tensor_array(turns):
         yield phase
 
 
+def sequence(length):
+    return np.full((length, 8, 64), 0.01, "float32")
+
+
+def by_position(x):
+    return sum(ops.sum(ops.tanh(x[t])) for t in range(len(x)))
+
+
+def by_column(x):
+    x = x.swapaxes(0, 1)
+    return sum(ops.sum(ops.tanh(x[:, t])) for t in range(x.shape[1]))
+
+
+def by_iterating(x):
+    return sum(ops.sum(ops.tanh(row)) for row in x)
+
+
+def by_while_loop(x):
+    def body(t, total, rows):
+        return t + 1, total + ops.sum(ops.tanh(rows[t]) * x[t]), rows
+
+    return flow.while_loop(lambda t, *_: t < len(x), body, [0, 0.0, x])[1]
+
+
+def rows_eagerly(length, loop):
+    flow.grad(loop)(sequence(length))
+    yield "run"
+
+
+def rows_in_a_program(length, loop):
+    x = sequence(length)
+    with flow.Program() as program:
+        gradient = flow.grad(loop)(flow.input("x", x.shape))
+    for phase in (None, "run"):
+        flow.Executor().run(program, {"x": x}, [gradient])
+        yield phase
+
+
+def rows_under_a_tape(length, compiled):
+    x = tf.Variable(sequence(length))
+
+    @(tf.function if compiled else lambda function: function)
+    def gradient():
+        with tf.GradientTape() as tape:
+            total = 0.0
+            for t in tf.range(length):
+                total += tf.reduce_sum(tf.tanh(x[t]))
+        return tape.gradient(total, x)
+
+    for phase in (None, None, "run"):
+        gradient()
+        yield phase
+
+
 WORKLOADS = [
     ("core, Program", core_program, 1000, "ops"),
     ("core, eager", core_eager, 1000, "ops"),
@@ -180,6 +234,13 @@ WORKLOADS = [
     ("LSTM", partial(recurrent, blocks=4), 20, "words"),
     ("Fluid, While with a tensor array", fluid_tensor_array, 1000, "turns"),
     ("TensorFlow, loop with a TensorArray", tensorflow_tensor_array, 1000, "turns"),
+    ("`x[t]`, eager", partial(rows_eagerly, loop=by_position), 200, "rows"),
+    ("`x[:, t]`, eager", partial(rows_eagerly, loop=by_column), 200, "rows"),
+    ("`for row in x`, eager", partial(rows_eagerly, loop=by_iterating), 200, "rows"),
+    ("`x[t]`, unrolled in a Program", partial(rows_in_a_program, loop=by_position), 200, "rows"),
+    ("`x[t]`, in a `while_loop`", partial(rows_in_a_program, loop=by_while_loop), 200, "rows"),
+    ("`x[t]`, under a tape", partial(rows_under_a_tape, compiled=False), 200, "rows"),
+    ("`x[t]`, in a `tf.function`", partial(rows_under_a_tape, compiled=True), 200, "rows"),
 ]
 
 
