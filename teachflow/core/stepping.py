@@ -12,9 +12,16 @@ Counts = dict[Variable, Array]  # each optimizer's number of steps, once this on
 
 
 class HasRate(Protocol):
+    """What is asked of an optimizer. `training/updating.py` answers for those of every dialect."""
+
     @property
     def _fixed_rate(self) -> float | None:
         """Its learning rate, or None if it has a schedule or several. It can also be set."""
+
+    @property
+    def _has_schedule(self) -> bool: ...
+
+    def _prepare_step(self, counts: Counts) -> None: ...
 
 
 step_listeners: Stack[Callable[[HasRate], object]] = Stack("step_listeners")
@@ -29,8 +36,7 @@ def about_to_step(*optimizers: HasRate) -> Counts:
     for optimizer in optimizers:
         for listener in step_listeners.get():
             listener(optimizer)
-        if prepare := getattr(type(optimizer), "_prepare_step", None):
-            prepare(optimizer, counts)
+        optimizer._prepare_step(counts)
     return counts
 
 

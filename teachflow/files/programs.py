@@ -38,7 +38,7 @@ def save(program: Program, path: AnyPath) -> None:
             "Write save(program, path). A dialect has its own way, such as "
             "fluid.io.save_inference_model.",
         )
-    if any(getattr(optimizer, "_has_schedule", False) for optimizer in program.optimizers):
+    if any(optimizer._has_schedule for optimizer in program.optimizers):
         raise UsageError(
             "This Program's learning rate follows a schedule, which is Python and cannot be saved.",
             "Use save_checkpoint, or save program.clone(for_test=True), or set a number first.",

@@ -2,7 +2,8 @@
 
 gradients.py    `grad`, `gradients` and `no_grad`
 optimizer.py    from gradients to better weights
-optimizers.py   SGD, Adam and the others
+updating.py     one step, as every dialect's optimizer takes it
+rules.py        SGD, Adam and the other rules, which `optimizers.py` makes into optimizers
 loop.py         epochs of steps, and what a callback is told
 fitting.py      `fit` and `evaluate`
 

@@ -30,12 +30,12 @@ def save_checkpoint(path: AnyPath, model: Module, optimizer: Optimizer | None = 
     _check_arguments(model, optimizer)
     variables, metadata = model._state(), {"format": "pt"}  # which PyTorch's libraries look for
     if optimizer is not None:
-        if strays := [p.name for p in optimizer._memory if p not in set(variables.values())]:
+        if strays := [p.name for p in optimizer._rule.memory if p not in set(variables.values())]:
             raise UsageError(
                 f"The optimizer also trains {strays[0]!r}, which is not part of this model.",
                 "Put all that it trains in one Module, such as nn.ModuleList([a, b]).",
             )
-        variables |= _memory(variables, optimizer, trained=optimizer._memory)
+        variables |= _memory(variables, optimizer, trained=optimizer._rule.memory)
         metadata[_TRAINING] = json.dumps(_progress(optimizer))
     safetensors.write(file, {name: v.numpy() for name, v in variables.items()}, metadata)
 
@@ -65,7 +65,7 @@ def load_checkpoint(
     paths = {name.removeprefix(_OPTIMIZER).rpartition("/")[0] for name in remembered}
     memory = _memory(state, optimizer, trained={state[path] for path in paths & state.keys()})
     check_names(memory, remembered, strict)
-    optimizer._forget()
+    optimizer._rule.forget()
     load_values((name, v, remembered[name]) for name, v in memory.items() if name in remembered)
 
 
@@ -75,7 +75,7 @@ def _memory(state: dict[str, Variable], optimizer: Optimizer, trained: Any) -> d
         f"{_OPTIMIZER}{path}/{kind.name}": variable
         for parameter, path in first_paths.items()
         if parameter in trained
-        for kind, variable in zip(optimizer._remembers, optimizer._memory_of(parameter))
+        for kind, variable in zip(optimizer._rule.remembers, optimizer._rule.memory_of(parameter))
     }
 
 

@@ -15,6 +15,10 @@ def clip_by_norm(gradients: Sequence[Tensor], limit: float) -> list[Tensor]:
     return [gradient * factor for gradient in gradients]
 
 
+def clip_by_value(gradients: Sequence[Tensor], low: float, high: float) -> list[Tensor]:
+    return [ops.clip(gradient, low, high) for gradient in gradients]
+
+
 def l2_decay(gradient: Tensor, weight: Tensor, strength: float) -> Tensor:
     """The gradient once the loss includes strength · sum(weight²) / 2."""
     return gradient + strength * weight
@@ -33,5 +37,5 @@ def centralized(gradient: Tensor) -> Tensor:
 
 
 def dampened(gradient: Tensor, dampening: float, is_first: Tensor) -> Tensor:
-    """Hold back a share of the gradient, except where `is_first` is 1: on the first step."""
+    """Hold back a fraction of the gradient, except where `is_first` is 1: on the first step."""
     return gradient * (1 - dampening * (1 - is_first))

@@ -1,10 +1,10 @@
 """How do gradients become better weights? An optimizer applies one update op to each.
 
 In a Program `minimize` appends the backward pass and the updates, so each run takes one step.
-Anywhere else it takes one step now. Read `optimizers.py` next.
+Anywhere else it takes one step now. Read `updating.py` next, and then `rules.py`.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,20 +12,20 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core.arguments import non_negative
-from teachflow.core.errors import Shape, UnsupportedName, UsageError, WrongTypeError, suggestion
-from teachflow.core.grouping import operator, within
+from teachflow.core.errors import UnsupportedName, UsageError, WrongTypeError, suggestion
+from teachflow.core.grouping import within
 from teachflow.core.history import tracking
-from teachflow.core.journal import all_or_nothing
 from teachflow.core.literals import as_tensor
-from teachflow.core.op import Op
 from teachflow.core.program import current_block
-from teachflow.core.stepping import Counts, about_to_step, store_counts
+from teachflow.core.stepping import Counts
 from teachflow.core.tensor import Spec, Tensor
-from teachflow.core.variable import Parameter, Variable
+from teachflow.core.variable import Variable
 from teachflow.training.clipping import clip_by_norm
 from teachflow.training.parallel import require_same_start
 from teachflow.training.parameters import gradients_to_minimize, listed
 from teachflow.training.rates import LearningRate, Rate
+from teachflow.training.rules import Rule
+from teachflow.training.updating import Update, Updater, apply_updates, check_gradients, one_step
 
 _ONE_CALL = "optimizer.minimize(loss) takes the place of zero_grad(), backward() and step()."
 _PYTORCH_HABITS = {
@@ -42,14 +42,6 @@ _PYTORCH_HABITS = {
 }
 
 
-class Memory(NamedTuple):
-    """A value that lasts from step to step, one for each parameter."""
-
-    name: str
-    start: float = 0.0
-    shape: Shape | None = None  # None means the parameter's
-
-
 class Group(NamedTuple):
     """What some of the parameters get."""
 
@@ -57,7 +49,7 @@ class Group(NamedTuple):
     weight_decay: float
 
 
-class Optimizer:
+class Optimizer(Updater):
     """What all optimizers share.
 
     `learning_rate` is a number, or a function from the number of steps taken to the next rate.
@@ -69,9 +61,7 @@ class Optimizer:
     def __init__(
         self,
         learning_rate: Rate,
-        op: Op,
-        remembers: Sequence[Memory],
-        settings: Mapping[str, Any],
+        rule: Rule,
         /,
         weight_decay: float = 0.0,
         clip_norm: float | None = None,
@@ -79,16 +69,15 @@ class Optimizer:
         **unknown: Any,
     ) -> None:
         _refuse_unknown(type(self).__name__, unknown, ["weight_decay", "clip_norm", "groups"])
-        self._op, self._remembers, self._settings = op, remembers, settings
+        self._rule = rule
         self._usual = Group(LearningRate(learning_rate), non_negative("weight_decay", weight_decay))
         self._rates = [self._usual.rate]
         self._groups: dict[Variable, Group] = {}
         for group in groups:
             self._add_group(group)
-        self._clip_norm = None if clip_norm is None else non_negative("clip_norm", clip_norm)
-        if self._clip_norm == 0:
+        if clip_norm is not None and not non_negative("clip_norm", clip_norm):
             raise UsageError("A clip_norm of 0 would leave no gradient.", "For none, pass None.")
-        self._memory: dict[Variable, list[Variable]] = {}
+        self._clip = partial(clip_by_norm, limit=float(clip_norm)) if clip_norm else None
         self._steps = Variable("steps", Spec((), np.dtype("int64")))
         self._steps.store(np.int64(0))
         self._steps_inside_a_body = False
@@ -119,7 +108,6 @@ class Optimizer:
     def learning_rate(self, rate: Rate) -> None:
         self._usual.rate.set(rate, self.steps)
 
-    @all_or_nothing
     def minimize(
         self, loss: Tensor, parameters: Iterable[Variable] | None = None, all_ranks: bool = False
     ) -> None:
@@ -127,7 +115,6 @@ class Optimizer:
 
         With `all_ranks`, each gradient is first averaged over the processes of the job.
         """
-        counts = about_to_step(self)
         with tracking(False):
             gradients = gradients_to_minimize(loss, parameters)
             if all_ranks:
@@ -135,99 +122,48 @@ class Optimizer:
                 self._compare_ranks(in_order)
                 with within(phase="backward"):
                     gradients = {p: ops.all_reduce(gradients[p], "mean") for p in in_order}
-            self._take_step(gradients, counts)
+        self._take_step(gradients)
 
-    @all_or_nothing
     def apply(self, gradients: Iterable[Any], parameters: Iterable[Variable]) -> None:
         """Take one step with gradients that you have computed, one for each parameter."""
         weights, slopes = listed(parameters), list(gradients)
-        if len(slopes) != len(set(weights)) or any(slope is None for slope in slopes):
-            raise UsageError(
-                f"apply needs one gradient for each of the {len(set(weights))} parameters.",
-                "Write apply(teachflow.gradients(loss, parameters), parameters).",
-            )
-        counts = about_to_step(self)
-        with tracking(False):
-            pairs = zip(weights, map(as_tensor, slopes))
-            self._take_step({w: slope for w, slope in pairs if w.trainable}, counts)
+        fix = "Write apply(teachflow.gradients(loss, parameters), parameters)."
+        check_gradients(list(dict.fromkeys(weights)), slopes, fix)
+        self._take_step({w: as_tensor(slope) for w, slope in zip(weights, slopes) if w.trainable})
 
-    def _take_step(self, gradients: Mapping[Variable, Tensor], counts: Counts) -> None:
+    @one_step
+    def _take_step(self, gradients: Mapping[Variable, Tensor]) -> None:
         if block := current_block():
             self._steps_inside_a_body |= block is not block.root
-        with within(phase="update"):
-            for parameter, gradient in zip(gradients, self._clipped([*gradients.values()])):
-                rate, decay = self._groups.get(parameter, self._usual)
-                now = rate.operand(parameter.dtype, self.steps)
-                if decay:
-                    with operator("weight_decay"):
-                        decayed = parameter * (1 - ops.reshape(now, []) * decay)
-                    decayed.name = parameter.name
-                    parameter.bind(decayed)
-                self._step(parameter, gradient, now)
-        store_counts(counts)
-
-    def _clipped(self, gradients: list[Tensor]) -> list[Tensor]:
-        if self._clip_norm is None or not gradients:
-            return gradients
-        with operator("clip"):
-            return clip_by_norm(gradients, self._clip_norm)
-
-    def _step(self, parameter: Variable, gradient: Tensor, rate: Any) -> None:
-        update(self._op, parameter, gradient, rate, self._memory_of(parameter), **self._settings)
-
-    def _memory_of(self, parameter: Variable) -> list[Variable]:
-        if parameter not in self._memory:
-            self._memory[parameter] = [
-                self._new_memory(
-                    f"{parameter.name}_{name}",
-                    Spec(shape or parameter.shape, parameter.dtype),
-                    start,
-                )
-                for name, start, shape in self._remembers
-            ]
-        return self._memory[parameter]
-
-    def _forget(self) -> None:
-        for memory in self._memory.values():
-            for kind, variable in zip(self._remembers, memory):
-                variable.store(np.full(variable.load().shape, kind.start, variable.dtype))
-
-    def _new_memory(self, name: str, spec: Spec, start: float) -> Variable:
-        sizes: Any = spec.shape
-        return Parameter(np.full(sizes, start, spec.dtype), name, trainable=False)
+        updates, steps = [], self.steps
+        for parameter, gradient in gradients.items():
+            rate, decay = self._groups.get(parameter, self._usual)
+            now = rate.operand(parameter.dtype, steps)
+            updates.append(Update(parameter, gradient, now, self._rule, weight_decay=decay))
+        apply_updates(updates, self._clip)
 
     def _compare_ranks(self, parameters: list[Variable]) -> None:
         """Before this optimizer's first step: now, or when the Program first runs."""
         if block := current_block():
             unwritten = [p for p in parameters if p not in dict(block.root.writes)]
             block.root.preconditions.append(partial(require_same_start, unwritten))
-        elif not self._memory:
+        elif not self._rule.memory:
             require_same_start(parameters)
 
-    # What `core/stepping.py` asks of it
+    def _learning_rates(self) -> list[LearningRate]:
+        return self._rates
 
     def _prepare_step(self, counts: Counts) -> None:
-        if self._has_schedule and (self._steps in counts or self._steps_inside_a_body):
+        if (self._steps in counts or self._steps_inside_a_body) and self._has_schedule:
             raise UsageError(
                 "A schedule sets the rate once for each run, but this optimizer steps twice in "
                 "one, or inside a loop or a branch.",
                 "Take one step in each run, or pass a rate that the Program computes.",
             )
+        steps = self.steps
         for rate in self._rates:
-            rate.refresh(self.steps)
-        counts[self._steps] = np.int64(counts.get(self._steps, self.steps) + 1)
-
-    @property
-    def _has_schedule(self) -> bool:
-        return any(callable(rate.given) for rate in self._rates)
-
-    @property
-    def _fixed_rate(self) -> float | None:
-        return self._usual.rate.fixed if len(self._rates) == 1 else None
-
-    @_fixed_rate.setter
-    def _fixed_rate(self, rate: float) -> None:
-        self._usual.rate.fix(rate)
+            rate.refresh(steps)
+        counts[self._steps] = np.int64(counts.get(self._steps, steps) + 1)
 
     if not TYPE_CHECKING:  # mypy would take it for a promise that every name exists
 
@@ -239,18 +175,6 @@ class Optimizer:
                 fix = _PYTORCH_HABITS.get(name, "Pass it when you make the optimizer.")
                 raise UnsupportedName(f"An optimizer's {name} cannot be set.", fix)
             super().__setattr__(name, value)
-
-
-def update(
-    op: Op, parameter: Variable, gradient: Tensor, rate: Any, memory: Sequence[Any], **settings: Any
-) -> None:
-    """Apply an update op, and give the parameter and the Variables in its memory new values."""
-    with within(phase="update"):
-        results = op.apply(parameter, gradient, rate, *memory, **settings)
-    for variable, result in zip([parameter, *memory], results):
-        if isinstance(variable, Variable):
-            result.name = variable.name
-            variable.bind(result)
 
 
 def _refuse_unknown(owner: str, given: Iterable[str], known: list[str]) -> None:

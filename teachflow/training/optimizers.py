@@ -1,4 +1,4 @@
-"""The optimizers. Each is an update op, its settings, and what it remembers about a parameter.
+"""The optimizers. Each is an Optimizer with one of the rules in `rules.py`.
 
 >>> from teachflow import Parameter
 >>> w = Parameter(1.0)
@@ -11,9 +11,8 @@ All also take the options of `Optimizer`: `weight_decay`, `clip_norm` and `group
 
 from typing import Any
 
-from teachflow.core.arguments import non_negative
-from teachflow.ops import updates
-from teachflow.training.optimizer import Memory, Optimizer
+from teachflow.training import rules
+from teachflow.training.optimizer import Optimizer
 from teachflow.training.rates import Rate
 
 __all__ = ["SGD", "Adagrad", "Adam", "Momentum", "Optimizer", "RMSProp"]
@@ -23,7 +22,7 @@ class SGD(Optimizer):
     """Step straight downhill: weight − learning_rate · gradient."""
 
     def __init__(self, learning_rate: Rate = 0.01, **options: Any) -> None:
-        super().__init__(learning_rate, updates.sgd, [], {}, **options)
+        super().__init__(learning_rate, rules.sgd(), **options)
 
 
 class Momentum(Optimizer):
@@ -36,8 +35,7 @@ class Momentum(Optimizer):
         nesterov: bool = False,
         **options: Any,
     ) -> None:
-        settings = {"momentum": non_negative("momentum", momentum), "nesterov": nesterov}
-        super().__init__(learning_rate, updates.momentum, [Memory("velocity")], settings, **options)
+        super().__init__(learning_rate, rules.momentum(momentum, nesterov), **options)
 
 
 class Adagrad(Optimizer):
@@ -50,9 +48,7 @@ class Adagrad(Optimizer):
         initial_total: float = 0.0,
         **options: Any,
     ) -> None:
-        total = Memory("moment", non_negative("initial_total", initial_total))
-        settings = {"epsilon": non_negative("epsilon", epsilon)}
-        super().__init__(learning_rate, updates.adagrad, [total], settings, **options)
+        super().__init__(learning_rate, rules.adagrad(epsilon, initial_total), **options)
 
 
 class RMSProp(Optimizer):
@@ -67,14 +63,7 @@ class RMSProp(Optimizer):
         centered: bool = False,
         **options: Any,
     ) -> None:
-        memory = [Memory("momentum"), Memory("mean_square"), Memory("mean_grad")]
-        settings = {
-            "rho": non_negative("rho", rho, below=1),
-            "epsilon": non_negative("epsilon", epsilon),
-            "momentum": non_negative("momentum", momentum),
-            "centered": centered,
-        }
-        super().__init__(learning_rate, updates.rmsprop, memory, settings, **options)
+        super().__init__(learning_rate, rules.rmsprop(rho, epsilon, momentum, centered), **options)
 
 
 class Adam(Optimizer):
@@ -88,11 +77,4 @@ class Adam(Optimizer):
         epsilon: float = 1e-8,
         **options: Any,
     ) -> None:
-        powers = [Memory("beta1_pow_acc", beta1, (1,)), Memory("beta2_pow_acc", beta2, (1,))]
-        memory = [Memory("moment1"), Memory("moment2"), *powers]
-        settings = {
-            "beta1": non_negative("beta1", beta1, below=1),
-            "beta2": non_negative("beta2", beta2, below=1),
-            "epsilon": non_negative("epsilon", epsilon),
-        }
-        super().__init__(learning_rate, updates.adam, memory, settings, **options)
+        super().__init__(learning_rate, rules.adam(beta1, beta2, epsilon), **options)

@@ -59,12 +59,14 @@ class LearningRate:
 
     @property
     def fixed(self) -> float | None:
-        """The number, if it stays the same from step to step. For the playground."""
-        return self.given if isinstance(self.given, float) else rate_in(self.given)
+        """The number, if it stays the same from step to step."""
+        if isinstance(self.given, Variable) and self.given.persistent:
+            return number_in(self.given)
+        return self.given if isinstance(self.given, float) else None
 
     def fix(self, rate: float) -> None:
         if isinstance(self.given, Variable):
-            set_rate_in(self.given, rate)
+            self.given.store(np.full(self.given.load().shape, rate, self.given.dtype))
         else:
             self.set(rate, 0)
 
@@ -80,12 +82,5 @@ def _checked(given: Any) -> Rate:
     return rate
 
 
-def rate_in(variable: object) -> float | None:
-    """The number in a variable that keeps one rate from step to step. Anything else has none."""
-    if not isinstance(variable, Variable) or not variable.persistent:
-        return None
+def number_in(variable: Variable) -> float:
     return float(str(variable.numpy().flat[0]))  # as text, a float32 0.1 stays 0.1
-
-
-def set_rate_in(variable: Variable, rate: float) -> None:
-    variable.store(np.full(variable.load().shape, rate, variable.dtype))

@@ -1,18 +1,16 @@
-"""How does the learning rate change? Give a list with one for each step, or a Cell of the step."""
+"""Learning rates that change: a list with one for each step, or a Cell of the step."""
 
 from collections.abc import Sequence
-from typing import Any
-
-import numpy as np
+from functools import cache
 
 from teachflow import ops
-from teachflow.core import tensor as core
 from teachflow.core.arguments import non_negative, whole_number
 from teachflow.core.errors import UsageError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor, as_float, unwrap, wrap
 from teachflow.dialects.mindspore.nn.cell import Cell
-from teachflow.training import decays
+from teachflow.training import decays, schedules
+from teachflow.training.rates import Schedule
 
 
 def piecewise_constant_lr(milestone: Sequence[int], learning_rates: Sequence[float]) -> list[float]:
@@ -33,10 +31,10 @@ def exponential_decay_lr(
     is_stair: bool = False,
 ) -> list[float]:
     """A rate that is multiplied by `decay_rate` over each `decay_epoch` epochs."""
-    periods = _periods(total_step, step_per_epoch, decay_epoch)
-    progress = core.Tensor(np.floor(periods) if is_stair else periods)
-    factors = decays.exponential(progress, non_negative("decay_rate", decay_rate))
-    return [non_negative("learning_rate", learning_rate) * f for f in factors.numpy().tolist()]
+    falling = schedules.step_decay if is_stair else schedules.exponential
+    epochs = whole_number("decay_epoch", decay_epoch)
+    schedule = falling(learning_rate, non_negative("decay_rate", decay_rate), epochs)
+    return _by_epoch(schedule, total_step, step_per_epoch)
 
 
 def cosine_decay_lr(
@@ -45,17 +43,13 @@ def cosine_decay_lr(
     """A rate that falls from `max_lr` to `min_lr` along half a cosine, in `decay_epoch` epochs."""
     if non_negative("min_lr", min_lr) >= non_negative("max_lr", max_lr):
         raise UsageError(f"min_lr comes first and must be below max_lr, but is {min_lr}.")
-    progress = core.Tensor(_periods(total_step, step_per_epoch, decay_epoch).clip(max=1))
-    return [min_lr + (max_lr - min_lr) * f for f in decays.cosine(progress).numpy().tolist()]
+    schedule = schedules.cosine(max_lr, whole_number("decay_epoch", decay_epoch), min_lr)
+    return _by_epoch(schedule, total_step, step_per_epoch)
 
 
-def _periods(total_step: int, step_per_epoch: int, decay_epoch: int) -> Any:
-    steps = np.arange(whole_number("total_step", total_step))
-    return (
-        steps
-        // whole_number("step_per_epoch", step_per_epoch)
-        / whole_number("decay_epoch", decay_epoch)
-    )
+def _by_epoch(schedule: Schedule, total_step: int, step_per_epoch: int) -> list[float]:
+    rate, size = cache(schedule), whole_number("step_per_epoch", step_per_epoch)
+    return [rate(step // size) for step in range(whole_number("total_step", total_step))]
 
 
 class ExponentialDecayLR(Cell):

@@ -16,7 +16,7 @@ from teachflow.dialects.paddle.fluid._scope import Cell
 from teachflow.dialects.paddle.fluid._variable import Parameter, Variable
 from teachflow.dialects.paddle.fluid.lod_tensor import holding
 from teachflow.dialects.surface import note_quirk
-from teachflow.ops import fill
+from teachflow.ops import cast, fill
 from teachflow.training.parameters import gradients_of
 
 
@@ -66,6 +66,8 @@ class EagerVariable(Variable):
 
     def _fitting(self, value: Any) -> Tensor:
         new = Tensor(to_array(value))
+        if self._trained and new.dtype == "float16":  # an optimizer's memory may be wider
+            new = cast(new, self._cell.dtype)
         if new.spec != self._cell.spec:
             raise ShapeError(
                 f"{self.name!r} is {self._cell.dtype}{self.shape}, and cannot be set to "

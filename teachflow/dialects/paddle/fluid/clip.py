@@ -1,8 +1,7 @@
-"""How is one huge gradient kept from wrecking the weights? Give the optimizer a `grad_clip`."""
+"""What an optimizer's `grad_clip` may be: ways to limit the size of the gradients."""
 
 from dataclasses import dataclass
 
-from teachflow import ops
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish
 from teachflow.training import clipping
@@ -11,7 +10,7 @@ __all__ = ["GradientClipByGlobalNorm", "GradientClipByNorm", "GradientClipByValu
 
 
 class GradientClipBase:
-    def _apply(self, gradients: list[Tensor]) -> list[Tensor]:
+    def __call__(self, gradients: list[Tensor]) -> list[Tensor]:
         raise NotImplementedError
 
 
@@ -22,9 +21,9 @@ class GradientClipByValue(GradientClipBase):
     max: float
     min: float | None = None
 
-    def _apply(self, gradients: list[Tensor]) -> list[Tensor]:
+    def __call__(self, gradients: list[Tensor]) -> list[Tensor]:
         low = -self.max if self.min is None else self.min
-        return [ops.clip(gradient, low, self.max) for gradient in gradients]
+        return clipping.clip_by_value(gradients, low, self.max)
 
 
 @dataclass
@@ -33,7 +32,7 @@ class GradientClipByNorm(GradientClipBase):
 
     clip_norm: float
 
-    def _apply(self, gradients: list[Tensor]) -> list[Tensor]:
+    def __call__(self, gradients: list[Tensor]) -> list[Tensor]:
         return [clipping.clip_by_norm([gradient], self.clip_norm)[0] for gradient in gradients]
 
 
@@ -44,7 +43,7 @@ class GradientClipByGlobalNorm(GradientClipBase):
     clip_norm: float
     group_name: str = "default_group"
 
-    def _apply(self, gradients: list[Tensor]) -> list[Tensor]:
+    def __call__(self, gradients: list[Tensor]) -> list[Tensor]:
         return clipping.clip_by_norm(gradients, self.clip_norm)
 
 

@@ -1,35 +1,27 @@
-"""What does `minimize` append? The backward pass, clipping, weight decay, and the updates."""
+"""Fluid's optimizers. `minimize` appends the backward pass, clipping, decay and the updates."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from teachflow.core.arguments import non_negative
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
-from teachflow.core.grouping import within
-from teachflow.core.history import tracking
-from teachflow.core.journal import all_or_nothing, change
-from teachflow.core.stepping import about_to_step
-from teachflow.core.tensor import Spec, Tensor
+from teachflow.core.journal import change
+from teachflow.core.tensor import Spec
 from teachflow.core.variable import Variable as CoreVariable
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.fluid import _program, unique_name
-from teachflow.dialects.paddle.fluid._builder import (
-    checked_variables,
-    initialize,
-    new_variable,
-    one_operator,
-)
+from teachflow.dialects.paddle.fluid._builder import checked_variables, initialize, new_variable
 from teachflow.dialects.paddle.fluid._eager import restore
-from teachflow.dialects.paddle.fluid._eager_schedule import EagerSchedule, saved_step
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.backward import append_backward, program_of
 from teachflow.dialects.paddle.fluid.clip import GradientClipBase
 from teachflow.dialects.paddle.fluid.initializer import Constant
+from teachflow.dialects.paddle.fluid.layers.schedules import EagerSchedule, saved_step
 from teachflow.dialects.paddle.fluid.regularizer import WeightDecayRegularizer
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
-from teachflow.ops import cast
-from teachflow.training import optimizers as core
-from teachflow.training.rates import rate_in, set_rate_in
+from teachflow.training import rules
+from teachflow.training.rates import LearningRate
+from teachflow.training.updating import Update, Updater, apply_updates, one_step
 from teachflow.watching.steps import steps
 
 __all__ = [
@@ -40,12 +32,12 @@ __all__ = [
 Pairs = list[tuple[Any, Any]]  # (parameter, gradient)
 
 
-class Optimizer:
-    """Holds a core optimizer, the `rule`, and keeps what that remembers in Fluid variables."""
+class Optimizer(Updater):
+    """Keeps its rate, and what its rule remembers, in Fluid variables."""
 
     def __init__(
         self,
-        rule: core.Optimizer,
+        rule: rules.Rule,
         learning_rate: Any,
         parameter_list: Iterable[Variable] | None,
         regularization: WeightDecayRegularizer | None,
@@ -56,31 +48,24 @@ class Optimizer:
         if not isinstance(learning_rate, Variable | EagerSchedule):
             non_negative("learning_rate", learning_rate)
         if not isinstance(regularization, WeightDecayRegularizer | None):
-            raise WrongTypeError(
-                "regularization needs, for example, fluid.regularizer.L2Decay(0.01)."
-            )
+            raise WrongTypeError("regularization is, for example, fluid.regularizer.L2Decay(0.01).")
         if not isinstance(grad_clip, GradientClipBase | None):
-            raise WrongTypeError(
-                "grad_clip needs, for example, fluid.clip.GradientClipByNorm(1.0)."
-            )
+            raise WrongTypeError("grad_clip is, for example, fluid.clip.GradientClipByNorm(1.0).")
         if _program.in_dygraph_mode() and parameter_list is None:
             raise UsageError(
                 "In dygraph mode an optimizer must be told what to train.",
                 "Pass parameter_list=model.parameters().",
             )
         if callable(parameter_list):
-            raise WrongTypeError(
-                "parameter_list needs a list.", "Write model.parameters(), with ()."
-            )
+            raise WrongTypeError("parameter_list is a list.", "Write model.parameters(), with ().")
         self._rule, self._learning_rate = rule, learning_rate
         self._parameters = None if parameter_list is None else list(parameter_list)
         self.regularization, self._grad_clip = regularization, grad_clip
         self._prefix = f"{name}_" if name else ""
         self._state: dict[str, Variable] = {}
         self._rates: dict[_program.Program, Variable] = {}
-        vars(rule)["_new_memory"] = self._new_memory
+        rule.new_variable = self._new_memory
 
-    @all_or_nothing
     def minimize(
         self,
         loss: Variable,
@@ -118,27 +103,33 @@ class Optimizer:
             note_quirk(f"{loss.name!r} depends on no trainable parameter, so nothing will train.")
         return pairs
 
-    @all_or_nothing
     def apply_gradients(self, params_grads: Pairs) -> list[_program.Operator]:
         """The second half of `minimize`. Returns the operators that it appended."""
         pairs = sorted(params_grads, key=lambda pair: pair[0].name)
-        block = _program.default_main_program().global_block()
-        before = len(block._block.nodes)
-        with _program.building(), within(phase="update"), tracking(False):
-            about_to_step(self)
-            gradients = [gradient._read() for _, gradient in pairs]
-            if self._grad_clip and pairs:
-                with one_operator("clip"):
-                    gradients = self._grad_clip._apply(gradients)
-            for (parameter, _), gradient in zip(pairs, gradients):
-                regularizer = parameter.regularizer or self.regularization
-                if regularizer:
-                    with one_operator("weight_decay"):
-                        gradient = regularizer._apply(gradient, parameter._read())
-                self._rule._step(parameter._cell, gradient, self._rate_for(parameter))
+        program = _program.default_main_program()
+        if pairs and program not in self._rates:
+            self._rates[program] = self._new_rate(pairs[0][0]._cell.dtype)
+        before = len(program._core.nodes)
+        with _program.building():
+            self._take_step(pairs, self._rates.get(program))
+        return [_program.Operator(step) for step in steps(program._core.nodes[before:])]
+
+    @one_step
+    def _take_step(self, pairs: Pairs, rate: Any) -> None:
+        updates = [
+            Update(
+                parameter._cell,
+                gradient._read(),
+                rate._read(),
+                self._rule,
+                parameter.optimize_attr["learning_rate"],
+                parameter.regularizer or self.regularization,
+            )
+            for parameter, gradient in pairs
+        ]
+        apply_updates(updates, self._grad_clip)
         if self._schedule:
             change(self._schedule, step_num=self._schedule.step_num + 1)
-        return [_program.Operator(step) for step in steps(block._block.nodes[before:])]
 
     def clear_gradients(self) -> None:
         for parameter in self._parameters or ():
@@ -154,49 +145,24 @@ class Optimizer:
             raise UsageError("set_dict is for dygraph mode.", "Use fluid.io.load_persistables.")
         for parameter in self._parameters or ():
             if parameter.trainable:
-                self._rule._memory_of(parameter._cell)
+                self._rule.memory_of(parameter._cell)
         step = saved_step(state_dict) if self._schedule else 0
         restore(self._state, state_dict)
         if self._schedule:
             change(self._schedule, step_num=step)
 
     def current_step_lr(self) -> float:
-        return float(self._learning_rate)
+        fixed = self._fixed_rate if _program.in_dygraph_mode() else None
+        return float(self._learning_rate) if fixed is None else fixed
 
-    @property
-    def _fixed_rate(self) -> float | None:
-        variables = self._rate_variables()
-        return rate_in(variables[-1]) if variables else self._plain_rate()
+    def _learning_rates(self) -> list[LearningRate]:
+        return [] if self._schedule else [LearningRate(v._cell) for v in self._rates.values()]
 
-    @_fixed_rate.setter
-    def _fixed_rate(self, rate: float) -> None:
-        if self._plain_rate() is not None:
-            self._learning_rate = rate
-        for variable in self._rate_variables():
-            set_rate_in(variable, rate)
-
-    def _plain_rate(self) -> float | None:
-        is_plain = not isinstance(self._learning_rate, Variable | EagerSchedule)
-        return float(self._learning_rate) if is_plain else None
-
-    def _rate_variables(self) -> list[CoreVariable]:
-        given = [self._learning_rate] if isinstance(self._learning_rate, Variable) else []
-        return [variable._cell for variable in given or self._rates.values()]
-
-    def _rate_for(self, parameter: Any) -> Tensor:
-        variable, program = self._learning_rate, _program.default_main_program()
-        if not isinstance(variable, Variable | EagerSchedule):
-            if program not in self._rates:
-                spec = Spec((1,), parameter._cell.dtype)
-                self._rates[program] = _lasting("learning_rate", spec, variable)
-            variable = self._rates[program]
-        rate = self._schedule.rate() if self._schedule else variable._read()
-        factor = parameter.optimize_attr["learning_rate"]
-        with one_operator("scale"):
-            rate = (
-                rate if rate.dtype == parameter._cell.dtype else cast(rate, parameter._cell.dtype)
-            )
-            return rate if factor == 1 else rate * factor
+    def _new_rate(self, dtype: Any) -> Any:
+        """Each Program saves its own variables, so each gets one for a rate that is a number."""
+        given = self._learning_rate
+        is_number = not isinstance(given, Variable | EagerSchedule)
+        return _lasting("learning_rate", Spec((1,), dtype), given) if is_number else given
 
     def _new_memory(self, name: str, spec: Spec, start: float) -> CoreVariable:
         variable = _lasting(self._prefix + name, spec, start)
@@ -220,9 +186,7 @@ def _gradients_left_by_backward(parameters: list[Any]) -> Pairs:
             holder = new_variable(f"{parameter.name}@GRAD", gradient.spec)
             pairs.append((parameter, holder._bind(gradient)))
     if not pairs:
-        raise UsageError(
-            "No parameter has a gradient yet.", "Call loss.backward() before minimize."
-        )
+        raise UsageError("No parameter has a gradient yet.", "Call loss.backward() first.")
     return pairs
 
 
@@ -231,7 +195,8 @@ class SGD(Optimizer):
         self, learning_rate: Any, parameter_list: Any = None, regularization: Any = None,
         grad_clip: Any = None, name: str | None = None,
     ) -> None:  # fmt: skip
-        super().__init__(core.SGD(), learning_rate, parameter_list, regularization, grad_clip, name)
+        rule = rules.sgd()
+        super().__init__(rule, learning_rate, parameter_list, regularization, grad_clip, name)
 
 
 class Momentum(Optimizer):
@@ -240,7 +205,7 @@ class Momentum(Optimizer):
         use_nesterov: bool = False, regularization: Any = None, grad_clip: Any = None,
         name: str | None = None,
     ) -> None:  # fmt: skip
-        rule = core.Momentum(momentum=momentum, nesterov=use_nesterov)
+        rule = rules.momentum(momentum, use_nesterov)
         super().__init__(rule, learning_rate, parameter_list, regularization, grad_clip, name)
 
 
@@ -251,7 +216,7 @@ class Adam(Optimizer):
         grad_clip: Any = None, name: str | None = None, lazy_mode: bool = False,
     ) -> None:  # fmt: skip
         refuse_unless_default("Adam", lazy_mode=(lazy_mode, False))
-        rule = core.Adam(beta1=beta1, beta2=beta2, epsilon=epsilon)
+        rule = rules.adam(beta1, beta2, epsilon)
         super().__init__(rule, learning_rate, parameter_list, regularization, grad_clip, name)
 
 
@@ -261,7 +226,7 @@ class Adagrad(Optimizer):
         regularization: Any = None, grad_clip: Any = None, name: str | None = None,
         initial_accumulator_value: float = 0.0,
     ) -> None:  # fmt: skip
-        rule = core.Adagrad(epsilon=epsilon, initial_total=initial_accumulator_value)
+        rule = rules.adagrad(epsilon, initial_accumulator_value)
         super().__init__(rule, learning_rate, parameter_list, regularization, grad_clip, name)
 
 
@@ -271,7 +236,7 @@ class RMSProp(Optimizer):
         centered: bool = False, parameter_list: Any = None, regularization: Any = None,
         grad_clip: Any = None, name: str | None = None,
     ) -> None:  # fmt: skip
-        rule = core.RMSProp(rho=rho, epsilon=epsilon, momentum=momentum, centered=centered)
+        rule = rules.rmsprop(rho, epsilon, momentum, centered)
         super().__init__(rule, learning_rate, parameter_list, regularization, grad_clip, name)
 
 

@@ -1,4 +1,4 @@
-"""How are weights kept small? A penalty on their size adds its own term to each gradient."""
+"""Penalties on the size of the weights. Each adds its own term to a gradient."""
 
 from dataclasses import dataclass
 
@@ -13,17 +13,17 @@ __all__ = ["L1Decay", "L1DecayRegularizer", "L2Decay", "L2DecayRegularizer"]
 class WeightDecayRegularizer:
     regularization_coeff: float = 0.0
 
-    def _apply(self, gradient: Tensor, weight: Tensor) -> Tensor:
+    def __call__(self, gradient: Tensor, weight: Tensor) -> Tensor:
         raise NotImplementedError
 
 
 class L1Decay(WeightDecayRegularizer):
-    def _apply(self, gradient: Tensor, weight: Tensor) -> Tensor:
+    def __call__(self, gradient: Tensor, weight: Tensor) -> Tensor:
         return clipping.l1_decay(gradient, weight, self.regularization_coeff)
 
 
 class L2Decay(WeightDecayRegularizer):
-    def _apply(self, gradient: Tensor, weight: Tensor) -> Tensor:
+    def __call__(self, gradient: Tensor, weight: Tensor) -> Tensor:
         return clipping.l2_decay(gradient, weight, self.regularization_coeff)
 
 

@@ -1,10 +1,7 @@
 """What runs for each batch? One Program: the layers, the cost, its gradients, and the updates."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial, reduce
-from typing import Any
-
-import numpy as np
+from functools import reduce
 
 from teachflow import ops
 from teachflow.core.autodiff import backward, seed_gradient
@@ -13,11 +10,8 @@ from teachflow.core.grouping import operator, within
 from teachflow.core.program import Program, input
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter
-from teachflow.dialects.paddle.v2._network import Network
-from teachflow.dialects.paddle.v2.optimizer import Optimizer
 
-# Inputs that the trainer feeds. The sign keeps them apart from the names of data layers.
-SAMPLES, RATE, IS_FIRST = "#samples", "#learning_rate", "#first_step"
+SAMPLES = "#samples"  # an input. The sign keeps it apart from the names of data layers
 
 
 def add_cost(program: Program, costs: Sequence[Tensor]) -> Tensor:
@@ -44,26 +38,3 @@ def add_gradients(
             "Put a layer such as fc before it, without is_static.",
         )
     return gradients
-
-
-def add_updates(
-    program: Program,
-    network: Network,
-    variables: Mapping[str, Parameter],
-    gradients: Mapping[str, Tensor],
-    optimizer: Optimizer,
-) -> None:
-    with program, within(phase="update"):
-        rate, is_first = input(RATE, []), input(IS_FIRST, [], "bool")
-        for name, gradient in gradients.items():
-            variable, attr = variables[name], network.weights[name].attr
-            rest = {"is_first": is_first, "remember": partial(_memory, variable)}
-            with operator(type(optimizer).__name__.lower()):
-                new = optimizer._update(attr, variable.read(), gradient, rate, **rest)
-            new.name = name
-            variable.bind(new)
-
-
-def _memory(of: Parameter, name: str, start: float = 0.0, shape: Any = None) -> Parameter:
-    values = np.full(shape or of.load().shape, start, "float32")
-    return Parameter(values, f"{of.name}_{name}", trainable=False)

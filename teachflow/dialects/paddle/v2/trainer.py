@@ -66,7 +66,11 @@ class SGD:
             name: v for name, v in variables.items() if not network.weights[name].attr.is_static
         }
         self._gradients = _training.add_gradients(self._program, self._cost, learning)
-        _training.add_updates(self._program, network, variables, self._gradients, update_equation)
+        with self._program:
+            for name, gradient in self._gradients.items():
+                update_equation._append_update(
+                    variables[name], gradient, network.weights[name].attr
+                )
         self._averages: Averages | None = None
         parameters._has_trainer = True
 
@@ -90,10 +94,9 @@ class SGD:
             for batch_id, batch in enumerate(_batches(reader)):
                 tell(event.BeginIteration(pass_id, batch_id))
                 feed, count = feeder(batch)
-                feed[_training.IS_FIRST] = np.array(samples == 0)
-                samples += count
                 about_to_step(self._optimizer)
-                feed[_training.RATE] = np.array(self._optimizer._rate_after(samples), "float32")
+                feed |= self._optimizer._feed(samples, count)
+                samples += count
                 before = {variable: variable.load() for variable, _ in self._program.writes}
                 tally = self._run(self._program, feed, count)
                 with _as_before(before):

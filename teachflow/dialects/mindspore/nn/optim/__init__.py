@@ -1,12 +1,16 @@
-"""`mindspore.nn.optim`: one file for each optimizer. Start with `optimizer.py`."""
+"""`mindspore.nn.optim`: the optimizers. Start with `optimizer.py`."""
+
+import sys
 
 from teachflow.dialects.mindspore._names import publish
-from teachflow.dialects.mindspore.nn.optim.ada_grad import Adagrad
-from teachflow.dialects.mindspore.nn.optim.adam import Adam, AdamWeightDecay
-from teachflow.dialects.mindspore.nn.optim.momentum import Momentum
+from teachflow.dialects.mindspore.nn.optim import _optimizers
+from teachflow.dialects.mindspore.nn.optim._optimizers import *  # noqa: F403
 from teachflow.dialects.mindspore.nn.optim.optimizer import Optimizer
-from teachflow.dialects.mindspore.nn.optim.rmsprop import RMSProp
-from teachflow.dialects.mindspore.nn.optim.sgd import SGD
 
-__all__ = ["SGD", "Adagrad", "Adam", "AdamWeightDecay", "Momentum", "Optimizer", "RMSProp"]
+# MindSpore has a module for each, and programs write `from mindspore.nn.optim.adam import Adam`.
+for _name in ("ada_grad", "adam", "momentum", "rmsprop", "sgd"):
+    globals()[_name] = sys.modules[f"{__name__}.{_name}"] = _optimizers
+
+__all__ = ["Optimizer"]
+__all__ += _optimizers.__all__
 publish(globals())

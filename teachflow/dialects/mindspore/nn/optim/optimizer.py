@@ -1,4 +1,4 @@
-"""What is an optimizer in MindSpore? A Cell that is called with gradients, and takes one step.
+"""An optimizer in MindSpore: a Cell that is called with gradients, and takes one step.
 
 >>> from teachflow.dialects.mindspore import Parameter, Tensor, nn
 >>> w = Parameter(Tensor([1.0]), name="w")
@@ -6,11 +6,11 @@
 >>> print(w.asnumpy())
 [0.5]
 
-All that it remembers is in Parameters, so a checkpoint has it. The updates are the core's.
+All that it remembers is in Parameters, so a checkpoint has it. The rules are the core's.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -19,20 +19,20 @@ import numpy as np
 from teachflow import ops
 from teachflow.core import tensor as core
 from teachflow.core.arguments import non_negative
-from teachflow.core.errors import OutOfRangeError, ShapeError, UsageError, WrongTypeError
+from teachflow.core.errors import OutOfRangeError, UsageError, WrongTypeError
 from teachflow.core.grouping import operator, within
-from teachflow.core.journal import all_or_nothing
-from teachflow.core.op import Op
-from teachflow.core.stepping import about_to_step
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor, as_type, unwrap, wrap
 from teachflow.dialects.mindspore.common.parameter import Parameter, ParameterTuple
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.surface import note_quirk
 from teachflow.training import clipping
-from teachflow.training.optimizer import update
-from teachflow.training.rates import rate_in, set_rate_in
+from teachflow.training.rates import LearningRate, number_in
+from teachflow.training.rules import Rule
+from teachflow.training.updating import Update, Updater, apply_updates, check_gradients, one_step
 from teachflow_kernels.arrays import array_module
+
+Rules = Iterable[Callable[..., None]]  # one for each parameter
 
 _GROUP_KEYS = ("params", "lr", "weight_decay", "grad_centralization")
 
@@ -45,7 +45,7 @@ class _Treatment(NamedTuple):
     centralize: bool = False
 
 
-class Optimizer(Cell):
+class Optimizer(Cell, Updater):
     """The base of optimizers. `parameters` is a list of Parameters, or of dicts that group them."""
 
     _decays_gradients = True
@@ -100,33 +100,20 @@ class Optimizer(Cell):
         momentum = vars(self).get("momentum")  # a setting of the update op, and not an input
         return *super()._assumptions_(), isinstance(momentum, Parameter) and as_setting(momentum)
 
-    @all_or_nothing
+    @one_step
     def __call__(self, /, *inputs: Any, **keywords: Any) -> Any:
-        about_to_step(self)
         return super().__call__(*inputs, **keywords)
 
-    @property
-    def _fixed_rate(self) -> float | None:
-        rates = {id(rate): rate for rate in self._rates()}.values()
-        if not all(isinstance(rate, Parameter) and not rate.shape for rate in rates):
-            return None
-        fixed = {rate_in(rate._variable) for rate in rates}
-        return fixed.pop() if len(fixed) == 1 else None
-
-    @_fixed_rate.setter
-    def _fixed_rate(self, rate: float) -> None:
-        for parameter in self._rates():
-            set_rate_in(parameter._variable, rate)
-
     def construct(self, gradients: Any) -> bool:
-        arrived = self._checked(gradients)
+        fix = "Take them with value_and_grad(f, None, optimizer.parameters)."
+        check_gradients(self.parameters, gradients, fix)
+        gradients = [wrap(as_type(unwrap(g), p.dtype)) for p, g in zip(self.parameters, gradients)]
         with within(phase="update"):
             rates = self._rates_now()
-            arrived = self.decay_weight(arrived) if self._decays_gradients else arrived
-            arrived = self.scale_grad(self.gradients_centralization(arrived))
-            self._start_step()
-            for i, (parameter, gradient) in enumerate(zip(self.parameters, arrived)):
-                self._step(i, unwrap(gradient), as_type(rates[i], parameter.dtype))
+            gradients = self.decay_weight(gradients) if self._decays_gradients else gradients
+            gradients = map(unwrap, self.scale_grad(self.gradients_centralization(gradients)))
+            variables = [parameter._variable for parameter in self.parameters]
+            apply_updates(list(map(Update, variables, gradients, rates, self._rules())))
             with operator("next_step"):
                 self.global_step._assign(self.global_step._core + 1)
         return True
@@ -134,7 +121,7 @@ class Optimizer(Cell):
     def get_lr(self) -> Any:
         """The rate of the coming step. If groups have their own, one for each parameter."""
         pairs = zip(self._rates(), self._rates_now())
-        rates = tuple(r if isinstance(r, Parameter) and not r.shape else wrap(x) for r, x in pairs)
+        rates = tuple(rate if _is_fixed(rate) else wrap(now) for rate, now in pairs)
         return rates if self.is_group_lr else rates[0]
 
     def decay_weight(self, gradients: Sequence[Tensor]) -> Sequence[Tensor]:
@@ -166,21 +153,6 @@ class Optimizer(Cell):
         with operator("unscale"):
             return tuple(wrap(unwrap(gradient) / self.loss_scale) for gradient in gradients)
 
-    def _checked(self, gradients: Any) -> Sequence[Tensor]:
-        count = len(self.parameters)
-        if not isinstance(gradients, tuple | list) or len(gradients) != count:
-            raise UsageError(
-                f"The optimizer needs a tuple of {count} gradients, one for each parameter.",
-                "Take them with value_and_grad(f, None, optimizer.parameters).",
-            )
-        for parameter, gradient in zip(self.parameters, gradients):
-            if (shape := unwrap(gradient).shape) != parameter.shape and None not in shape:
-                raise ShapeError(
-                    f"{parameter.name!r} has shape {parameter.shape}, but its gradient {shape}.",
-                    "Give the gradients in the order of optimizer.parameters.",
-                )
-        return [wrap(as_type(unwrap(g), p.dtype)) for p, g in zip(self.parameters, gradients)]
-
     def _rates(self) -> Sequence[Any]:
         given: Any = self.learning_rate
         return tuple(given) if self.is_group_lr else (given,) * len(self.parameters)
@@ -191,24 +163,25 @@ class Optimizer(Cell):
             now = {key: _rate_at(rate, self.global_step) for key, rate in distinct.items()}
         return [now[id(rate)] for rate in self._rates()]
 
-    def _start_step(self) -> None:
-        """Whatever is done once a step, and not once for each parameter."""
+    def _learning_rates(self) -> list[LearningRate]:
+        rates = self._rates()
+        return [LearningRate(r._variable) for r in rates] if all(map(_is_fixed, rates)) else []
 
-    def _step(self, i: int, gradient: core.Tensor, rate: core.Tensor) -> None:
+    def _rules(self) -> Rules:
         raise UsageError(f"{type(self).__name__} needs a construct(self, gradients) of its own.")
 
-    def _update(
-        self, op: Op, i: int, gradient: core.Tensor, rate: core.Tensor, *kept: Any, **settings: Any
-    ) -> None:
-        """`kept` is the op's memory. Whatever in it is a Parameter gets renewed."""
-        memory = [x._variable if isinstance(x, Parameter) else x for x in kept]
-        update(op, self.parameters[i]._variable, gradient, rate, memory, **settings)
+    def _memory(self, prefix: str, rule: Rule, start: float = 0.0) -> ParameterTuple:
+        def like(p: Parameter) -> Parameter:
+            values = np.full(p.shape, start, rule.working_dtype(p.dtype.dtype))
+            return remembered(values, f"{prefix}.{p.name}")
 
-    def _memory(self, prefix: str, start: float = 0.0) -> ParameterTuple:
-        return ParameterTuple(
-            remembered(np.full(p.shape, start, p.dtype.dtype), f"{prefix}.{p.name}")
-            for p in self.parameters
-        )
+        return ParameterTuple(map(like, self.parameters))
+
+
+def with_memory(rule: Rule, *kinds: Iterable[Any]) -> Rules:
+    """The rule for each parameter, which takes its own item from each kind of memory."""
+    for own in zip(*kinds):
+        yield partial(rule, memory=[x._variable if isinstance(x, Parameter) else x for x in own])
 
 
 def remembered(value: Any, name: str) -> Parameter:
@@ -217,11 +190,11 @@ def remembered(value: Any, name: str) -> Parameter:
 
 
 def as_setting(parameter: Parameter) -> float:
-    """Its value now, which a checkpoint may have changed. As text, a float32 0.9 stays 0.9."""
+    """Its value now, which a checkpoint may have changed."""
     variable = parameter._variable
     if array_module(variable.load()) is not np:
         variable.store(variable.numpy())  # on the host, where no later step waits for it
-    return float(str(variable.numpy()))
+    return number_in(variable)
 
 
 def _listed(parameters: Any) -> list[Any]:
@@ -285,9 +258,13 @@ def _rate(given: Any, name: str) -> Any:
     return remembered(np.array(non_negative(name, values), "float32"), name)
 
 
+def _is_fixed(rate: Any) -> bool:
+    return isinstance(rate, Parameter) and not rate.shape
+
+
 def _rate_at(rate: Any, global_step: Parameter) -> core.Tensor:
-    if isinstance(rate, Parameter) and not rate.shape:
-        return rate._core
+    if _is_fixed(rate):
+        return unwrap(rate)
     step = ops.reshape(global_step._core, [])
     if isinstance(rate, Cell):
         return unwrap(rate(wrap(step)))

@@ -1,15 +1,19 @@
 """Learning rates that fall as training goes on. Each counts the runs of its Program, from 0."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from teachflow import ops
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import within
+from teachflow.core.journal import change
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid import _program
 from teachflow.dialects.paddle.fluid._builder import Builder, one_operator
-from teachflow.dialects.paddle.fluid._eager_schedule import EagerSchedule
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.layers.arithmetic import increment
 from teachflow.dialects.paddle.fluid.layers.inputs import create_global_var
@@ -20,46 +24,63 @@ __all__ = [
     "piecewise_decay", "polynomial_decay",
 ]  # fmt: skip
 
-Rate = Variable | EagerSchedule
-
 _COUNTER = "@LR_DECAY_COUNTER@"
 
 
-def exponential_decay(
-    learning_rate: float, decay_steps: int, decay_rate: float, staircase: bool = False
-) -> Rate:
-    """learning_rate · decay_rate ^ (step / decay_steps)."""
-    return _rate(
-        "exponential_decay",
-        lambda step: (
-            learning_rate * decays.exponential(_periods(step, decay_steps, staircase), decay_rate)
-        ),
-    )
+@dataclass
+class EagerSchedule:
+    """In dygraph mode no Program runs, so a schedule counts the steps itself."""
+
+    formula: Callable[[Tensor], Tensor]
+    step_num: int  # its optimizer adds 1 with each `minimize`
+    last_rate: Tensor | None = None
+
+    def _read(self) -> Tensor:
+        rate = self.formula(Tensor([self.step_num], "float32"))
+        change(self, last_rate=rate)
+        return rate
+
+    def __float__(self) -> float:
+        """The rate of the last step, or of the first if none has been taken."""
+        return float(self._read() if self.last_rate is None else self.last_rate)
+
+    def state_dict(self) -> dict[str, Any]:
+        """Its share of the optimizer's state. Real Paddle wants the number twice."""
+        step = self.step_num
+        return {"LR_Scheduler": {"step_num": step}, "global_step": np.array([step], "int32")}
 
 
-def natural_exp_decay(
-    learning_rate: float, decay_steps: int, decay_rate: float, staircase: bool = False
-) -> Rate:
-    """learning_rate · exp(−decay_rate · step / decay_steps)."""
-    return _rate(
-        "natural_exp_decay",
-        lambda step: (
-            learning_rate
-            * decays.natural_exponential(_periods(step, decay_steps, staircase), decay_rate)
-        ),
-    )
+def saved_step(state_dict: Any) -> int:
+    step = state_dict.get("global_step") if isinstance(state_dict, Mapping) else None
+    if not isinstance(step, np.ndarray) or step.shape != (1,) or step.dtype.kind != "i":
+        raise UsageError(
+            "This optimizer has a schedule, but was given no 'global_step' to go on from.",
+            "Pass the state of an optimizer that had a schedule too.",
+        )
+    return int(step[0])
 
 
-def inverse_time_decay(
-    learning_rate: float, decay_steps: int, decay_rate: float, staircase: bool = False
-) -> Rate:
-    """learning_rate / (1 + decay_rate · step / decay_steps)."""
-    return _rate(
-        "inverse_time_decay",
-        lambda step: (
-            learning_rate * decays.inverse_time(_periods(step, decay_steps, staircase), decay_rate)
-        ),
-    )
+Rate = Variable | EagerSchedule
+
+
+def _decay(kind: str, curve: Callable[[Tensor, float], Tensor], formula: str) -> Any:
+    """Three schedules take the same arguments, and differ only in their curve."""
+
+    def decay(
+        learning_rate: float, decay_steps: int, decay_rate: float, staircase: bool = False
+    ) -> Rate:
+        def rate(step: Tensor) -> Tensor:
+            return learning_rate * curve(_periods(step, decay_steps, staircase), decay_rate)
+
+        return _rate(kind, rate)
+
+    decay.__name__, decay.__doc__ = kind, f"learning_rate · {formula}, at t = step / decay_steps."
+    return decay
+
+
+exponential_decay = _decay("exponential_decay", decays.exponential, "decay_rate ^ t")
+natural_exp_decay = _decay("natural_exp_decay", decays.natural_exponential, "exp(−decay_rate · t)")
+inverse_time_decay = _decay("inverse_time_decay", decays.inverse_time, "1 / (1 + decay_rate · t)")
 
 
 def polynomial_decay(
