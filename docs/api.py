@@ -55,6 +55,7 @@ METHODS = {
 }  # fmt: skip
 MODULES = {
     "nn": "The names, arguments and weights are those of `torch.nn`.",
+    "nn.init": "Each changes a Parameter, and returns it.",
     "optimizers": "Each has the options and the methods of `Optimizer`.",
     "schedules": "Pass one as an optimizer's `learning_rate`.",
     "callbacks": "Pass them to `fit`.",
@@ -68,12 +69,14 @@ TABLE = "| Name | What it is |\n| --- | --- |\n"
 
 
 def page() -> str:
-    contents = " · ".join(f"[{t}](#{t.lower().replace(' ', '-')})" for t in [*SECTIONS, *MODULES])
+    contents = " · ".join(
+        f"[{t}](#{re.sub('[.]', '', t.lower()).replace(' ', '-')})" for t in [*SECTIONS, *MODULES]
+    )
     parts = [OPENING.rstrip(), contents]
     for title, names in SECTIONS.items():
         parts += [f"## {title}", *(part for name in names for part in entry(name))]
     for module, note in MODULES.items():
-        names = [f"{module}.{name}" for name in find(module).__all__]
+        names = [f"{module}.{name}" for name in find(module).__all__ if name != "init"]
         table = TABLE + "\n".join(row for name in names for row in rows(name))
         parts += [f"## {module}", note, table]
     return "\n\n".join(parts) + "\n"

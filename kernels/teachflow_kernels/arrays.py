@@ -75,10 +75,14 @@ def filled(xp: ArrayModule, shape: tuple[int, ...], value: float, dtype: Any) ->
     return array
 
 
-def check_indices(indices: Array, size: int, from_end: bool = False) -> None:
+def check_indices(indices: Array, size: int, from_end: bool = False, what: str = "indices") -> None:
     """NumPy would count a negative index from the end, and CuPy wraps a large one too."""
     low = -size if from_end else 0
     outside = (indices < low) | (indices >= size)
     if outside.any():
         wrong = indices[outside][0]
-        raise IndexError(f"it needs indices from {low} to {size - 1}, but got {wrong}")
+        raise IndexError(f"it needs {what} from {low} to {size - 1}, but got {wrong}")
+
+
+def check_labels(labels: Array, classes: int) -> None:
+    check_indices(labels, classes, what=f"labels for {classes} classes,")

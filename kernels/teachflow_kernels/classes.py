@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from teachflow_kernels.arrays import Array, array_module, check_indices
+from teachflow_kernels.arrays import Array, array_module, check_labels
 
 
 def one_hot(labels: Array, depth: int, dtype: Any, allow_out_of_range: bool) -> Array:
     if not allow_out_of_range:
-        check_indices(labels, depth)
+        check_labels(labels, depth)
     return (labels[..., None] == array_module(labels).arange(depth)).astype(dtype)
 
 

@@ -4,7 +4,7 @@ Classes lie along the last axis. A label is the number of a class, and a target 
 probabilities.
 """
 
-from teachflow_kernels.arrays import Array, array_module, check_indices
+from teachflow_kernels.arrays import Array, array_module, check_labels
 from teachflow_kernels.precision import in_float32, total
 from teachflow_kernels.softmax import shifted, to_probabilities
 
@@ -75,6 +75,14 @@ def sigmoid_cross_entropy(logits: Array, targets: Array) -> Array:
     return xp.maximum(logits, 0) - logits * targets + xp.log1p(xp.exp(-abs(logits)))
 
 
+@in_float32
+def binary_cross_entropy(p: Array, targets: Array) -> Array:
+    """As in PyTorch, a logarithm stops at −100, so that a probability of 0 has a finite loss."""
+    xp = array_module(p)
+    log_yes, log_no = xp.maximum(xp.log(p), -100), xp.maximum(xp.log1p(-p), -100)
+    return (targets - 1) * log_no - targets * log_yes
+
+
 def _rows(scores: Array) -> Array:
     return scores.reshape(-1, scores.shape[-1])
 
@@ -87,5 +95,5 @@ def _answers(
     counted = xp.ones(labels.shape, bool) if ignore_index is None else labels != ignore_index
     columns = labels * counted
     if check:  # a GPU must be waited for to check, so a gradient trusts its forward pass
-        check_indices(columns, scores.shape[-1])
+        check_labels(columns, scores.shape[-1])
     return (xp.arange(len(labels)), columns), counted

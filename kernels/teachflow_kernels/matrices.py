@@ -9,10 +9,27 @@ _LONG_ROW = 2**15  # BLAS adds in blocks, so only rows far longer than `precisio
 
 
 def matmul(x: Array, y: Array) -> Array:
+    if x.ndim > 2 and y.ndim == 2:  # one large product is faster than many small ones
+        return matmul(_rows(x), y).reshape(*x.shape[:-1], y.shape[1])
     terms = x.shape[-1]
     if terms <= _LONG_ROW and x.dtype != FLOAT16:
         return x @ y
     return (widened(x, terms) @ widened(y, terms)).astype(x.dtype, copy=False)
+
+
+def linear(x: Array, weight: Array, bias: Array | None = None) -> Array:
+    out = matmul(x, weight.T)
+    if bias is not None:
+        out += bias
+    return out
+
+
+def linear_weight_gradient(g: Array, x: Array) -> Array:
+    return matmul(_rows(g).T, _rows(x))
+
+
+def _rows(x: Array) -> Array:
+    return x.reshape(math.prod(x.shape[:-1]), x.shape[-1])
 
 
 def matrix_transpose(x: Array) -> Array:

@@ -38,6 +38,10 @@ def running_statistics(
     )
 
 
+def count_batch(count: Array, training: bool) -> Array:
+    return count + 1 if training else count
+
+
 def batch_norm(
     x: Array,
     scale: Array,

@@ -30,7 +30,7 @@ def zero_state(offsets: Offsets, weight: Array) -> Array:
     return array_module(weight).zeros((len(offsets[-1]) - 1, len(weight)), weight.dtype)
 
 
-def _blocks(x: Array, count: int) -> list[Array]:
+def blocks(x: Array, count: int) -> list[Array]:
     size = x.shape[1] // count
     return [x[:, block * size : (block + 1) * size] for block in range(count)]
 
@@ -55,7 +55,7 @@ def gru(
     h = h0[order]
     for rows in steps:
         h, words = h[: len(rows)], x[rows]
-        u, r = _blocks(gate.of(words[:, :-size] + h @ gate_weight), 2)
+        u, r = blocks(gate.of(words[:, :-size] + h @ gate_weight), 2)
         a = candidate.of(words[:, -size:] + (r * h) @ candidate_weight)
         h = h + (1 - u if update_keeps else u) * (a - h)
         hidden[rows], gates[rows] = h, xp.concatenate([u, r, a], axis=1)
@@ -84,7 +84,7 @@ def gru_gradient(
     order, steps = ragged.schedule(offsets, xp, reverse)
     for rows in reversed(steps):
         running = slice(len(rows))
-        h, (u, r, a) = h_before[rows], _blocks(gates[rows], 3)
+        h, (u, r, a) = h_before[rows], blocks(gates[rows], 3)
         g_h = g_hidden[rows] + later[running]
         g_new = g_h * (1 - u if update_keeps else u)
         g_a = g_new * candidate.slope(a)
@@ -94,7 +94,7 @@ def gru_gradient(
         later[running] = g_h - g_new + g_reset_h * r + g_words[:, :-size] @ gate_weight.T
     # Every word used the same weights, so one product adds up all their shares.
     g_gate_weight = h_before.T @ g_x[:, :-size]
-    g_candidate_weight = (_blocks(gates, 3)[1] * h_before).T @ g_x[:, -size:]
+    g_candidate_weight = (blocks(gates, 3)[1] * h_before).T @ g_x[:, -size:]
     return g_x, ragged.unsorted(later, order), g_gate_weight, g_candidate_weight
 
 
@@ -119,7 +119,7 @@ def lstm(
     h, c = h0[order], c0[order]
     for rows in steps:
         h, c = h[: len(rows)], c[: len(rows)]
-        a, i, f, o = _blocks(x[rows] + h @ weight, 4)
+        a, i, f, o = blocks(x[rows] + h @ weight, 4)
         if peepholes is not None:
             i, f = i + peepholes[0] * c, f + peepholes[1] * c
         a, i, f = candidate.of(a), gate.of(i), gate.of(f)
@@ -154,7 +154,7 @@ def lstm_gradient(
     order, steps = ragged.schedule(offsets, xp, reverse)
     for rows in reversed(steps):
         running = slice(len(rows))
-        squashed, (a, i, f, o) = squash.of(cell[rows]), _blocks(gates[rows], 4)
+        squashed, (a, i, f, o) = squash.of(cell[rows]), blocks(gates[rows], 4)
         g_h = g_hidden[rows] + later_h[running]
         g_o = g_h * squashed * gate.slope(o)
         g_c = g_cell[rows] + later_c[running] + g_h * o * squash.slope(squashed)
@@ -172,5 +172,5 @@ def lstm_gradient(
     gradients = (g_x, ragged.unsorted(later_h, order), ragged.unsorted(later_c, order), g_weight)
     if peepholes is None:
         return gradients
-    peeks = zip(_blocks(g_x, 4)[1:], [c_before, c_before, cell])
+    peeks = zip(blocks(g_x, 4)[1:], [c_before, c_before, cell])
     return *gradients, xp.stack([total(g_gate * seen, 0) for g_gate, seen in peeks])

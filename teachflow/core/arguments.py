@@ -4,8 +4,10 @@
 (3, 1.0, 'sum')
 """
 
+import inspect
 import math
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
 from enum import Enum
 from typing import Any
 
@@ -57,6 +59,26 @@ def several(name: str, value: Any, counts: Sequence[int]) -> list[Any]:
             f"{name} is {brief(value)}.", f"Give {' or '.join(map(str, counts))} numbers."
         )
     return listed
+
+
+def refuse_wrong_arguments(error: Exception, function: Callable[..., Any], name: str) -> None:
+    """Explain an error that came from calling the function, and not from further in."""
+    if type(error) is TypeError and error.__traceback__ and not error.__traceback__.tb_next:
+        accepted = [p for p in inspect.signature(function).parameters if p != "self"]
+        problem = str(error).partition("() ")[2]
+        if re.match(r"takes (\d|from)", problem):  # Python's counts would include `self`
+            problem = "got too many arguments"
+        raise WrongTypeError(
+            f"{name} {problem}.",
+            f"In teachflow it takes: {', '.join(accepted) or 'no arguments'}.",
+        ) from None
+
+
+def refuse_unless_default(where: str, **given: tuple[Any, Any]) -> None:
+    """Refuse arguments that are supported only at their defaults, given as (value, default)."""
+    for name, (value, default) in given.items():
+        if value is not default and (default is None or value != default):
+            raise UsageError(f"teachflow's {where} does not support {name}.", "Leave it out.")
 
 
 def brief(value: Any) -> str:

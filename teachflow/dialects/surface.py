@@ -2,13 +2,14 @@
 
 import functools
 import inspect
-import re
 import warnings
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from teachflow.core.errors import UnsupportedName, UsageError, WrongTypeError, suggestion
+from teachflow.core.arguments import refuse_unless_default as refuse_unless_default
+from teachflow.core.arguments import refuse_wrong_arguments as refuse_wrong_arguments
+from teachflow.core.errors import UnsupportedName, suggestion
 from teachflow.core.session import on_reset
 from teachflow.core.source import user_source
 
@@ -64,26 +65,6 @@ def strict(function: Callable[..., Any], name: str) -> Callable[..., Any]:
 
     vars(call)["_is_strict"] = True
     return call
-
-
-def refuse_wrong_arguments(error: Exception, function: Callable[..., Any], name: str) -> None:
-    """Explain an error that came from calling the function, and not from further in."""
-    if type(error) is TypeError and error.__traceback__ and not error.__traceback__.tb_next:
-        accepted = [p for p in inspect.signature(function).parameters if p != "self"]
-        problem = str(error).partition("() ")[2]
-        if re.match(r"takes (\d|from)", problem):  # Python's counts would include `self`
-            problem = "got too many arguments"
-        raise WrongTypeError(
-            f"{name} {problem}.",
-            f"In teachflow it takes: {', '.join(accepted) or 'no arguments'}.",
-        ) from None
-
-
-def refuse_unless_default(where: str, **given: tuple[Any, Any]) -> None:
-    """Refuse arguments that are supported only at their defaults, given as (value, default)."""
-    for name, (value, default) in given.items():
-        if value is not default and (default is None or value != default):
-            raise UsageError(f"teachflow's {where} does not support {name}.", "Leave it out.")
 
 
 def note_quirk(message: str) -> None:

@@ -16,7 +16,7 @@ PyTorch's. Read `tree.py` next.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from teachflow.core.errors import UnsupportedName, UsageError, WrongTypeError, suggestion
@@ -25,7 +25,7 @@ from teachflow.core.place import Place, placed
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter, Variable
 from teachflow.nn.state import check_names, load_values
-from teachflow.nn.tree import Row, Tree, joined
+from teachflow.nn.tree import Tree, joined
 
 _PYTORCH_HABITS = {
     "zero_grad": "Leave it out: optimizer.minimize(loss) computes fresh gradients at each step.",
@@ -53,8 +53,8 @@ class Module(Tree):
 
     _is_checked = False
 
-    def __init__(self, *arguments: Any) -> None:
-        if arguments:
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        if arguments or keywords:
             raise WrongTypeError(
                 f"{type(self).__name__} takes no arguments when it is made.",
                 f"Make it first, and then call it: {type(self).__name__}()(x).",
@@ -213,11 +213,12 @@ class Module(Tree):
             for name, value in module._attributes():
                 hidden = next((x for x in _parts_in(value) if id(x) not in known), None)
                 if hidden is not None:
-                    holder = "nn.ModuleList" if isinstance(hidden, Tree) else "nn.ParameterList"
+                    holder = "ModuleDict" if isinstance(value, dict) else "ModuleList"
+                    holder = holder if isinstance(hidden, Tree) else "ParameterList"
                     raise WrongTypeError(
                         f"{type(module).__name__}.{name} is a plain {type(value).__name__}, so "
                         "what it holds is not among the parameters, and would not be saved.",
-                        f"Write self.{name} = {holder}([...]), or keep each as an attribute.",
+                        f"Write self.{name} = nn.{holder}(...), or keep each as an attribute.",
                     )
         for module in modules:
             vars(module)["_is_checked"] = True
@@ -241,41 +242,3 @@ def _parts_in(value: Any, depth: int = 3) -> Iterator[Tree | Parameter]:
                 return  # data, which may be long
             else:
                 yield from _parts_in(item, depth - 1)
-
-
-class ModuleList(Row, Module):
-    """Modules in a list. Those in a plain Python list would not count as parts."""
-
-    def __init__(self, modules: Iterable[Module] | None = None) -> None:
-        self._fill(modules or ())
-
-
-class Sequential(Row, Module):
-    """Modules, each applied to the result of the one before. One dict gives them names."""
-
-    def __init__(self, *modules: Any) -> None:
-        if len(modules) == 1 and isinstance(modules[0], Mapping):
-            self._fill(modules[0].values(), modules[0])
-        else:
-            self._fill(modules)
-
-    def forward(self, x: Any) -> Any:
-        return self._chain(x)
-
-
-class ParameterList(Module):
-    """Parameters in a list."""
-
-    def __init__(self, parameters: Iterable[Parameter] = ()) -> None:
-        for parameter in parameters:
-            self.append(parameter)
-
-    def append(self, parameter: Parameter) -> None:
-        new = parameter if isinstance(parameter, Parameter) else Parameter(parameter)
-        setattr(self, str(len(self)), new)
-
-    def __len__(self) -> int:
-        return len(self._own_weights())
-
-    def __getitem__(self, index: int) -> Any:
-        return self._own_weights()[index][1]

@@ -91,15 +91,16 @@ class Tree:
 
     def _printed(self) -> str:
         settings, name = self._settings(), type(self).__name__
-        above = _being_printed.get()  # a module may keep its parent as an attribute
         with _being_printed.pushed(id(self)):
-            children = [
-                f"({key}): {child!r}" for key, child in self._children() if id(child) not in above
-            ]
+            children = self._printed_children()
         if not children:
             return f"{name}({settings})"
         lines = "\n".join([settings, *children] if settings else children)
         return f"{name}(\n  " + lines.replace("\n", "\n  ") + "\n)"
+
+    def _printed_children(self) -> list[str]:
+        above = _being_printed.get()  # a module may keep its parent as an attribute
+        return [f"({key}): {child!r}" for key, child in self._children() if id(child) not in above]
 
 
 _being_printed: Stack[int] = Stack("being_printed")

@@ -13,13 +13,15 @@ from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.op import Op
 from teachflow.core.program import Node
 from teachflow.core.tensor import Spec, Tensor
-from teachflow.ops.arithmetic import add, where
+from teachflow.ops.arithmetic import add, maximum, where
 from teachflow.ops.classes import as_labels, check_labels
 from teachflow.ops.functions import log, sigmoid
+from teachflow.ops.precision import in_float32
 from teachflow.ops.probabilities import log_softmax, softmax_gradient
 from teachflow.ops.rearranging import expand_dims
 from teachflow.ops.shapes import Shaped, checked_axis, identical, like_last, only, require, same
 from teachflow_kernels import losses as kernels
+from teachflow_kernels.arrays import Array
 
 
 def cross_entropy(probabilities: Any, labels: Any, ignore_index: int | None = None) -> Tensor:
@@ -60,6 +62,17 @@ def sigmoid_cross_entropy(logits: Any, targets: Any) -> Tensor:
     return _sigmoid_cross_entropy(logits, targets)
 
 
+def _checked_binary(p: Array, targets: Array) -> Array:
+    if ((p < 0) | (p > 1)).any():
+        raise UsageError(
+            "it needs probabilities, but some predictions are not from 0 to 1.",
+            "End the network with a sigmoid or, better, use BCEWithLogitsLoss.",
+        )
+    if ((targets < 0) | (targets > 1)).any():
+        raise UsageError("some targets are not from 0 to 1.", "Write 0 for no and 1 for yes.")
+    return kernels.binary_cross_entropy(p, targets)
+
+
 def _are_probabilities(labels: Any, ignore_index: int | None) -> bool:
     soft = str(labels.dtype).startswith("float")
     if soft and ignore_index is not None:
@@ -84,6 +97,11 @@ def _targeted_shape(scores: Shaped, targets: Shaped, **attrs: Any) -> Spec:
 
 def _soft_for_probabilities(g: Tensor, out: Tensor, p: Tensor, targets: Tensor) -> Tensor:
     return -expand_dims(g, -1) * targets / where((p == 0) & (targets == 0), 1, p)  # not 0 / 0
+
+
+@in_float32
+def _binary_for_probabilities(g: Tensor, out: Tensor, p: Tensor, targets: Tensor) -> Tensor:
+    return g * (p - targets) / maximum(p * (1 - p), 1e-12)
 
 
 def _fused_gradient(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:
@@ -151,4 +169,11 @@ _sigmoid_cross_entropy = Op(
         lambda g, out, logits, targets: -g * logits,
     ),
     "log(1 + exp({0})) − {0} · {1}",
+)
+binary_cross_entropy = Op(
+    "binary_cross_entropy",
+    _checked_binary,
+    only("f", identical),
+    each(_binary_for_probabilities, lambda g, out, p, targets: g * log((1 - p) / p)),
+    "−{1} · log({0}) − (1 − {1}) · log(1 − {0})",
 )

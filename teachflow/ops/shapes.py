@@ -61,6 +61,11 @@ def differ(a: int | None, b: int | None) -> bool:
     return a is not None and b is not None and a != b
 
 
+def fits(x: Shaped, shape: Shape) -> bool:
+    """Whether `x` may have this shape."""
+    return len(x.shape) == len(shape) and not any(map(differ, x.shape, shape))
+
+
 def checked_axis(axis: int, rank: int) -> int:
     if not -rank <= axis < rank:
         fix = f"Axes count from 0, so the last is axis {rank - 1}." if rank else "It is one number."

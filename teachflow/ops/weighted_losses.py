@@ -1,39 +1,132 @@
-"""What if some answers count more, or no label is certain? Cross-entropies that take that in.
+"""Losses with weights, smoothing and a reduction, for `nn` and the dialects alike.
 
 Each is a few other ops in a row. The plain ones, which have kernels, are in `losses.py`.
 """
 
+from typing import Any
+
+from teachflow.core.arguments import non_negative, one_of
+from teachflow.core.errors import ShapeError, UsageError, shape_text
+from teachflow.core.literals import as_tensor
 from teachflow.core.tensor import Tensor
 from teachflow.ops import reductions
 from teachflow.ops.arithmetic import maximum, where
+from teachflow.ops.classes import one_hot
+from teachflow.ops.composites import move_axis
 from teachflow.ops.creation import ones_like
-from teachflow.ops.functions import log
-from teachflow.ops.losses import sigmoid_cross_entropy
+from teachflow.ops.functions import as_dtype, cast, log, square
+from teachflow.ops.indexing import take
+from teachflow.ops.losses import sigmoid_cross_entropy, softmax_with_cross_entropy
 from teachflow.ops.precision import in_float32
+from teachflow.ops.probabilities import log_softmax
+from teachflow.ops.shapes import checked_axis, fits, require
 
 _TINY = 1e-12  # keeps the logarithm of a probability of 0 finite
 
 
+def reduced(losses: Tensor, reduction: str, weight: Tensor | None = None) -> Tensor:
+    """The mean or the sum of the losses, or all of them."""
+    how = one_of("reduction", reduction, ["mean", "sum", "none"], any_case=True)
+    losses = losses if weight is None else losses * as_dtype(weight, losses.dtype)
+    if how == "none":
+        return losses
+    return reductions.sum(losses) if how == "sum" else reductions.mean(losses)
+
+
+@in_float32
+def squared_error(gap: Tensor, reduction: str) -> Tensor:
+    return reduced(square(gap), reduction)
+
+
 @in_float32
 def binary_cross_entropy(p: Tensor, targets: Tensor) -> Tensor:
-    """From the probability of a "yes", and targets from 0 to 1."""
+    """MindSpore's, from the probability of a "yes", and targets from 0 to 1."""
     return -(targets * log(p + _TINY) + (1 - targets) * log(1 - p + _TINY))
 
 
-def weighted_sigmoid_cross_entropy(logits: Tensor, targets: Tensor, yes_weight: Tensor) -> Tensor:
+def weighted_sigmoid_cross_entropy(
+    logits: Tensor, targets: Tensor, yes_weight: Tensor | None
+) -> Tensor:
     """The cost of missing a "yes" counts `yes_weight` times."""
-    losses, extra = sigmoid_cross_entropy(logits, targets), yes_weight - 1
+    losses = sigmoid_cross_entropy(logits, targets)
+    if yes_weight is None:
+        return losses
+    extra = as_dtype(yes_weight, logits.dtype) - 1
     return losses + extra * targets * sigmoid_cross_entropy(logits, ones_like(logits))
 
 
-def smoothed(targets: Tensor, share: float) -> Tensor:
-    """Rows of probabilities, with this share of each spread evenly over all classes."""
-    return targets * (1 - share) + share / (targets.shape[-1] or 1)
+def class_loss(
+    scores: Tensor,
+    labels: Tensor,
+    weight: Any,
+    ignore_index: int,
+    reduction: str,
+    smoothing: float = 0.0,
+    are_logs: bool = False,
+) -> Tensor:
+    """The cross-entropy of logits, or of log-probabilities, whose classes lie along axis 1.
+
+    `weight` has a number for each class. `smoothing` spreads that fraction of each label evenly.
+    """
+    require("f", scores)
+    axis = checked_axis(int(scores.ndim != 1), scores.ndim)
+    classes = scores.shape[axis]
+    if non_negative("label_smoothing", smoothing) > 1:
+        raise UsageError(f"label_smoothing is a fraction from 0 to 1, not {smoothing}.")
+    if weight is not None:
+        weight = as_dtype(as_tensor(weight), scores.dtype)
+        if not fits(weight, (classes,)):
+            raise ShapeError(f"weight needs one number for each of {classes} classes.")
+    rows = move_axis(scores, axis, -1)
+    # With one class, the loss of float labels would be 0 whatever the network did.
+    if labels.dtype.kind == "f" and fits(labels, scores.shape) and not are_logs and classes != 1:
+        targets = move_axis(as_dtype(labels, scores.dtype), axis, -1)
+        return reduced(_expected(log_softmax(rows), targets, weight, smoothing), reduction)
+    _check_labels(scores, labels, rows.shape[:-1])
+    labels = as_dtype(labels, "int64")
+    counted = labels != ignore_index
+    if are_logs or smoothing:
+        hot = one_hot(where(counted, labels, 0), classes or 0, rows.dtype)
+        losses = _expected(rows if are_logs else log_softmax(rows), hot, weight, smoothing)
+        losses = where(counted, losses, 0)
+    else:  # much faster, since it builds no one-hot rows
+        losses = softmax_with_cross_entropy(rows, labels, ignore_index)[0]
+    counts = cast(counted, rows.dtype)
+    if weight is not None:
+        counts = counts * take(weight, where(counted, labels, 0))
+        losses = losses if are_logs or smoothing else losses * counts
+    is_mean = str(reduction).lower() == "mean"
+    return weighted_mean(losses, counts) if is_mean else reduced(losses, reduction)
+
+
+def _check_labels(scores: Tensor, labels: Tensor, shape: Any) -> None:
+    if labels.dtype.kind in "iu" and fits(labels, shape):
+        return
+    if fits(labels, shape):
+        fix = "The numbers of classes are whole: write labels.astype('int64')."
+    elif scores.ndim == 1 or scores.shape[1] == 1:
+        fix = "Give the network one output for each class. For one score, use BCEWithLogitsLoss."
+    elif fits(labels, scores.shape):
+        fix = "These look like one-hot rows. Give the classes' numbers: labels.argmax(1)."
+    elif fits(labels, (*shape, 1)):
+        fix = "Drop the labels' last axis: labels[:, 0]."
+    elif fits(labels, scores.shape[:-1]):
+        fix = "The classes must be axis 1. Write scores.reshape(-1, classes), labels.reshape(-1)."
+    else:
+        fix = "Give the number of each sample's class."
+    raise ShapeError(
+        f"Scores of shape {shape_text(scores.shape)} need whole-number labels of shape "
+        f"{shape_text(shape)}, not {labels.dtype}{shape_text(labels.shape)}.",
+        fix,
+    )
 
 
 @in_float32
-def log_cross_entropy(logs: Tensor, targets: Tensor) -> Tensor:
+def _expected(logs: Tensor, targets: Tensor, weight: Tensor | None, smoothing: float) -> Tensor:
     """−Σ target · log-probability. A class with target 0 costs nothing, even at −infinity."""
+    if smoothing:
+        targets = targets * (1 - smoothing) + smoothing / (targets.shape[-1] or 1)
+    targets = targets if weight is None else targets * weight
     return -reductions.sum(where(targets == 0, 0, logs) * targets, -1)
 
 

@@ -121,7 +121,7 @@ def test_layers_in_a_plain_list_are_refused(use):
     net.aliases, net.history = [net.head], list(range(1000))
     use(net)
     net.body[0].extra = {"a": [Affine(1, 1)]}
-    with pytest.raises(flow.TeachflowError, match=r"(?s)Affine\.extra is a plain dict.*ModuleList"):
+    with pytest.raises(flow.TeachflowError, match=r"(?s)Affine\.extra is a plain dict.*ModuleDict"):
         use(net)
 
 

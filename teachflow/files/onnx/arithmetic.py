@@ -44,6 +44,10 @@ def _sigmoid(graph: Graph, x: Tensor) -> Value:
     return graph.add("Reciprocal", below)
 
 
+def _sigmoid_cross_entropy(graph: Graph, logits: Tensor, targets: Tensor) -> Value:
+    return graph.add("Sub", graph.add("Softplus", logits), graph.add("Mul", logits, targets))
+
+
 def _power(graph: Graph, x: Tensor, y: Tensor) -> Value:
     if x.dtype.kind == "f":
         return graph.add("Pow", x, y)
@@ -162,6 +166,7 @@ RULES: dict[str, Rule] = {
     "normal_cdf": _normal_cdf,
     "sign": in_float32(partial(_twin, "Sign")),
     "sigmoid": _sigmoid,
+    "sigmoid_cross_entropy": _sigmoid_cross_entropy,
     "power": _power,
     "fast_tanh": in_float32(_fast_tanh),
     "where": _where,

@@ -1,4 +1,4 @@
-"""ONNX rules for convolution, pooling, normalization and quantization."""
+"""ONNX rules for layers: linear, recurrent, convolution, pooling, normalization, quantization."""
 
 import math
 from typing import Any
@@ -12,6 +12,7 @@ from teachflow.files.onnx.reductions import nan_flags
 from teachflow.files.onnx.shapes import filled_like
 from teachflow_kernels.convolution import transposed_length
 from teachflow_kernels.quantization import levels
+from teachflow_kernels.recurrent_layers import CELLS
 from teachflow_kernels.windows import Pair, window_over
 
 
@@ -148,7 +149,51 @@ def _fake_quantize(
     return graph.add("DequantizeLinear", rounded, *grid, **along)
 
 
+def _linear(graph: Graph, x: Tensor, weight: Tensor, *bias: Tensor) -> Value:
+    if x.ndim == 2 and x.dtype == np.float32:
+        return graph.add("Gemm", x, weight, *bias, transB=1)
+    product = graph.add("MatMul", x, graph.add("Transpose", weight))
+    return graph.add("Add", product, *bias) if bias else product
+
+
+_GATE_ORDERS = {"rnn": [0], "gru": [1, 0, 2], "lstm": [0, 3, 1, 2]}  # ONNX's, in terms of ours
+
+
+def _recurrent_layer(
+    graph: Graph,
+    x: Tensor,
+    start: Tensor,
+    *others: Tensor,
+    cell: str,
+    activation: str,
+    reverse: bool,
+) -> list[Value]:
+    size, order = start.shape[2] or 0, _GATE_ORDERS[cell]
+    rows = [block * size + row for block in order for row in range(size)]
+    weight_ih, weight_hh, *biases = (
+        graph.add("Unsqueeze", graph.add("Gather", weight, rows), [0]) for weight in others[:4]
+    )
+    lengths: Value = ""
+    if others[4:]:
+        steps = graph.add("Shape", x, end=1)
+        within = graph.add("Max", graph.add("Min", graph.cast(others[4], "int64"), steps), [0])
+        lengths = graph.cast(within, "int32")
+    starts = [graph.add("Gather", start, [i]) for i in range(CELLS[cell].states)]
+    settings: dict[str, Any] = {"linear_before_reset": 1} if cell == "gru" else {}
+    settings |= {"activations": ["Relu"]} if activation == "relu" else {}
+    settings |= {"hidden_size": size, "direction": "reverse" if reverse else "forward"}
+    inputs = x, weight_ih, weight_hh, graph.add("Concat", *biases, axis=1), lengths, *starts
+    hidden, *ends = graph.add_many(1 + len(starts), cell.upper(), *inputs, **settings)
+    end = graph.add("Concat", *ends, axis=0)
+    if others[4:]:  # ONNX would give zeros for an empty sequence
+        end = graph.add("Where", graph.add("Unsqueeze", graph.cast(lengths, bool), [1]), end, start)
+    return [graph.add("Squeeze", hidden, [1]), end, end]  # only a gradient reads the third
+
+
 RULES: dict[str, Rule] = {
+    "linear": _linear,
+    "affine": _linear,
+    "recurrent_layer": _recurrent_layer,
     "conv2d": _conv2d,
     "conv2d_transpose": _conv2d_transpose,
     "max_pool2d": in_float32(_max_pool2d),

@@ -1,19 +1,16 @@
 """Where do a parameter's first values come from? An Initializer fills an array with them."""
 
-import math
-from dataclasses import dataclass
-from statistics import NormalDist
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import numpy as np
 
-from teachflow.core.arguments import non_negative
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, suggestion
 from teachflow.core.tensor import to_array
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.mindspore.common.dtype import dtype_to_nptype, float32
-from teachflow.training.initializers import fans, he_variance, uniform_limit, xavier_variance
+from teachflow.nn.initializers import fans, he_std, truncated_normal, uniform_limit, xavier_std
 
 
 class Initializer:
@@ -34,15 +31,6 @@ class Initializer:
 def _random() -> Any:
     """As in MindSpore, first values follow `np.random.seed`, which `set_seed` calls too."""
     return np.random.default_rng(np.random.randint(2**63, dtype=np.int64))
-
-
-def _fans(arr: Any) -> tuple[int, int]:
-    if arr.ndim < 2:
-        raise ShapeError(
-            f"Xavier and He need a weight with two axes or more, not shape {arr.shape}.",
-            "Start a bias with 'zeros'.",
-        )
-    return fans(arr.shape)
 
 
 @dataclass
@@ -94,16 +82,7 @@ class TruncatedNormal(Initializer):
     b: float = 2.0
 
     def _initialize(self, arr: Any) -> None:
-        curve = NormalDist(self.mean, non_negative("sigma", self.sigma) or 1e-30)
-        if not curve.cdf(self.b) - curve.cdf(self.a) >= 1e-3:
-            raise UsageError(
-                f"Hardly any of this bell curve lies from a={self.a} to b={self.b}.",
-                "a and b are values, not multiples of sigma: put them around the mean.",
-            )
-        values, random = np.full(arr.shape, np.nan), _random()
-        while (outside := ~((self.a <= values) & (values <= self.b))).any():
-            values[outside] = random.normal(self.mean, self.sigma, outside.sum())
-        arr[...] = values
+        arr[...] = truncated_normal(_random(), arr.shape, self.mean, self.sigma, self.a, self.b)
 
 
 @dataclass
@@ -112,16 +91,13 @@ class XavierNormal(Initializer):
 
     gain: float = 1
 
-    def _variance(self, arr: Any) -> float:
-        return self.gain**2 * xavier_variance(*_fans(arr))
-
     def _initialize(self, arr: Any) -> None:
-        Normal(math.sqrt(self._variance(arr)))._initialize(arr)
+        Normal(self.gain * xavier_std(*fans(arr.shape)))._initialize(arr)
 
 
 class XavierUniform(XavierNormal):
     def _initialize(self, arr: Any) -> None:
-        Uniform(uniform_limit(self._variance(arr)))._initialize(arr)
+        Uniform(uniform_limit(self.gain * xavier_std(*fans(arr.shape))))._initialize(arr)
 
 
 @dataclass
@@ -132,34 +108,18 @@ class HeNormal(Initializer):
     mode: str = "fan_in"
     nonlinearity: str = "leaky_relu"
 
-    def _variance(self, arr: Any) -> float:
-        fan = _chosen("mode", self.mode, dict(zip(("fan_in", "fan_out"), _fans(arr))))
-        variances = dict.fromkeys(("linear", "conv1d", "conv2d", "sigmoid"), 1 / fan) | {
-            "tanh": (5 / 3) ** 2 / fan,
-            "relu": he_variance(fan),
-            "leaky_relu": he_variance(fan, self.negative_slope),
-        }
-        return float(_chosen("nonlinearity", self.nonlinearity, variances))
-
     def _initialize(self, arr: Any) -> None:
-        Normal(math.sqrt(self._variance(arr)))._initialize(arr)
+        Normal(he_std(arr.shape, *astuple(self)))._initialize(arr)
 
 
 class HeUniform(HeNormal):
     def _initialize(self, arr: Any) -> None:
-        Uniform(uniform_limit(self._variance(arr)))._initialize(arr)
+        Uniform(uniform_limit(he_std(arr.shape, *astuple(self))))._initialize(arr)
 
 
 _KINDS = (Zero, One, Uniform, Normal, TruncatedNormal, XavierNormal, XavierUniform, HeNormal)
 _BY_NAME = {kind.__name__.lower(): kind for kind in (*_KINDS, HeUniform)}
 _BY_NAME |= {"zeros": Zero, "ones": One}
-
-
-def _chosen(what: str, name: str, choices: dict[str, Any]) -> Any:
-    if name not in choices:
-        fix = suggestion(name, choices) or f"Choose from: {', '.join(choices)}."
-        raise UsageError(f"There is no {what} {name!r:.40}.", fix)
-    return choices[name]
 
 
 def initializer(init: Any, shape: Any = None, dtype: Any = float32) -> Tensor:
@@ -172,7 +132,10 @@ def initializer(init: Any, shape: Any = None, dtype: Any = float32) -> Tensor:
             )
         return init
     if isinstance(init, str):
-        init = _chosen("initializer", init.lower().replace("_", ""), _BY_NAME)()
+        if (name := init.lower().replace("_", "")) not in _BY_NAME:
+            fix = suggestion(name, _BY_NAME) or f"Choose from: {', '.join(_BY_NAME)}."
+            raise UsageError(f"There is no initializer {name!r:.40}.", fix)
+        init = _BY_NAME[name]()
     elif isinstance(init, int | float | np.number):
         init = Constant(init)
     if not isinstance(init, Initializer):

@@ -1,6 +1,5 @@
 """Where do a parameter's first values come from? An operator that goes in the startup program."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +7,7 @@ from teachflow.core.errors import ShapeError, shape_text
 from teachflow.core.tensor import Spec, to_array
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.fluid._dtypes import var_type
-from teachflow.training.initializers import fans, he_variance, uniform_limit, xavier_variance
+from teachflow.nn.initializers import fans, he_std, uniform_limit, xavier_std
 
 __all__ = [
     "MSRA", "Constant", "ConstantInitializer", "Initializer", "MSRAInitializer", "Normal",
@@ -72,8 +71,8 @@ class Xavier(Initializer):
 
     def _operator(self, spec: Spec) -> OperatorCall:
         fan_in, fan_out = _fans(spec)
-        variance = xavier_variance(self.fan_in or fan_in, self.fan_out or fan_out)
-        return _centred(variance, self.uniform, self.seed)._operator(spec)
+        std = xavier_std(self.fan_in or fan_in, self.fan_out or fan_out)
+        return _centred(std, self.uniform, self.seed)._operator(spec)
 
 
 @dataclass
@@ -85,8 +84,8 @@ class MSRA(Initializer):
     seed: int = 0
 
     def _operator(self, spec: Spec) -> OperatorCall:
-        variance = he_variance(self.fan_in or _fans(spec)[0])
-        return _centred(variance, self.uniform, self.seed)._operator(spec)
+        std = he_std((1, self.fan_in or _fans(spec)[0]), 0, "fan_in", "relu")
+        return _centred(std, self.uniform, self.seed)._operator(spec)
 
 
 class NumpyArrayInitializer(Initializer):
@@ -103,9 +102,9 @@ class NumpyArrayInitializer(Initializer):
         return _call("assign_value", spec, **{f"{field}_values": self._value.ravel()})
 
 
-def _centred(variance: float, uniform: bool, seed: int) -> Initializer:
-    limit = uniform_limit(variance)
-    return Uniform(-limit, limit, seed) if uniform else Normal(0, math.sqrt(variance), seed)
+def _centred(std: float, uniform: bool, seed: int) -> Initializer:
+    limit = uniform_limit(std)
+    return Uniform(-limit, limit, seed) if uniform else Normal(0, std, seed)
 
 
 def _fans(spec: Spec) -> tuple[int, int]:
