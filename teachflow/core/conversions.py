@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import inspect
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from teachflow.core.errors import UsageError
+from teachflow.core.source import called_name
 
 # Filled by `ops/numpy_functions.py`.
 NUMPY_FUNCTIONS: dict[Any, Callable[..., Any]] = {}
@@ -42,8 +44,22 @@ class NumPyAware:
         """Whether a plain copy of its numbers would drop a gradient, or go stale in a Program."""
         raise NotImplementedError
 
+    def _is_differentiated(self) -> bool:
+        return False
+
     def _numbers(self) -> Any:
         return self.numpy()  # type: ignore[attr-defined]
+
+    @property
+    def __pandas_priority__(self) -> int:
+        """Above a table's 4000, pandas leaves `column * tensor` to the tensor."""
+        return 5000 if self._carries_gradient() else 0
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        numbers = np.asarray(self._numbers(), dtype)
+        if self._carries_gradient():
+            _refuse_hidden_copy(self, copy)
+        return numbers
 
     def __array_ufunc__(self, ufunc: Any, method: str, *args: Any, **kwargs: Any) -> Any:
         if method != "__call__":
@@ -64,7 +80,7 @@ def tensors_in(value: Any) -> Iterator[NumPyAware]:
     """Those in a list, however nested."""
     if isinstance(value, NumPyAware):
         yield value
-    elif isinstance(value, list | tuple) and not set(map(type, value)) <= {float, int}:
+    elif isinstance(value, list | tuple | deque) and not set(map(type, value)) <= {float, int}:
         for item in value:
             yield from tensors_in(item)
 
@@ -77,7 +93,8 @@ def refuse_copy(value: Any, maker: str) -> None:
     if carries_gradient(value):
         raise UsageError(
             f"{maker} copies numbers, so no gradient would flow back to this tensor.",
-            "Use the tensor itself, or stack for a list of them. For a constant, pass .numpy().",
+            "Compute with the tensor itself, or stack a list of them. For a constant, pass "
+            ".numpy().",
         )
 
 
@@ -87,6 +104,23 @@ def lost_in_grad(where: str) -> UsageError:
         "Use ops, such as ops.sin for math.sin. For a constant, or to print it, take .item() or "
         ".numpy() yourself.",
     )
+
+
+def _refuse_hidden_copy(tensor: NumPyAware, copy: bool | None) -> None:
+    """`array.dot(w)` and `np.mean([a, b])` ask for the numbers just as `np.asarray(w)` does."""
+    frame = sys._getframe(2)
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("numpy."):
+        frame = frame.f_back
+    name = called_name(frame)
+    if "dot" in (name, frame.f_code.co_name):  # of an array, or of a pandas table
+        raise UsageError(
+            "An array's or a table's dot would lose this tensor's gradient.",
+            "Write np.dot(x, w), or x @ w with an array. To only look, pass w.numpy().",
+        )
+    is_read = name.startswith(("asarray", "asanyarray", "assert_")) or (name == "array" and copy)
+    is_drawn = frame.f_globals.get("__name__", "").partition(".")[0] in _LIBRARIES
+    if not (is_read or is_drawn) and tensor._is_differentiated():
+        raise lost_in_grad("NumPy")
 
 
 def _call(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:

@@ -1,8 +1,9 @@
 """The line of the user's code that is running. Nodes and errors both remember it."""
 
+import dis
 import os
 import sys
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from types import CodeType, FrameType
 from typing import NamedTuple
@@ -70,3 +71,19 @@ def user_source() -> Source:
     source = Source(frame.f_code.co_filename, frame.f_lineno)
     source._instruction = frame.f_code, frame.f_lasti
     return source
+
+
+def called_name(frame: FrameType) -> str:
+    """The last name in what a frame is calling: "dot" during `x.dot(w)`."""
+    return _called_name(frame.f_code, frame.f_lasti)
+
+
+@lru_cache(maxsize=256)
+def _called_name(code: CodeType, byte: int) -> str:
+    starts = [(line, column) for line, _, column, _ in islice(code.co_positions(), byte // 2 + 1)]
+    names = [  # `x`, `x.dot` and the call all start in the same place
+        step.argval
+        for step in dis.get_instructions(code)
+        if step.offset < byte and starts[step.offset // 2] == starts[-1]
+    ]
+    return next((name for name in reversed(names) if name and isinstance(name, str)), "")

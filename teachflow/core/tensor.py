@@ -70,14 +70,9 @@ class Operand(Notation["Tensor"], Methods, NumPyAware):
     def __iter__(self) -> Iterator[Tensor]:
         return map(self.__getitem__, range(len(self)))
 
-    def is_differentiated(self) -> bool:
+    def _is_differentiated(self) -> bool:
         """Whether it depends on the argument of a `grad` that is under way."""
         return any(reaches(self.read()) for reaches in differentiations.get())
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        if self.is_differentiated():
-            raise lost_in_grad("NumPy")
-        return np.asarray(self.numpy(), dtype)
 
     def item(self) -> Any:
         """The value of a tensor with one element, as a Python number."""
@@ -110,9 +105,12 @@ class Operand(Notation["Tensor"], Methods, NumPyAware):
         return int(self.item())
 
     def __float__(self) -> float:
-        if self.is_differentiated():
+        if self._is_differentiated():
             raise lost_in_grad("float()")
         return float(self.item())
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return round(self.item(), digits)
 
     def __format__(self, style: str) -> str:
         return format(self.item(), style) if style else str(self)
@@ -158,8 +156,10 @@ class Tensor(Operand):
     def _carries_gradient(self) -> bool:
         if self.array is None:
             return True
+        if self.dtype.kind != "f":
+            return False
         is_tracked = self.tracked and not self.stop_gradient and keeps_history.innermost(True)
-        return is_tracked or self.is_differentiated()
+        return is_tracked or self._is_differentiated()
 
     def __copy__(self) -> Tensor:
         return self  # it never changes, and another object would be cut off from its gradient

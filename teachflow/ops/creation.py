@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from teachflow.core.autodiff import Gradients, flat
+from teachflow.core.conversions import refuse_copy
 from teachflow.core.errors import Shape, ShapeError, shape_text
 from teachflow.core.op import Op
 from teachflow.core.session import default_stream
@@ -20,6 +21,7 @@ def fill(shape: Sequence[int], value: float, dtype: Any = "float32") -> Tensor:
 
     out[i] = value. It has no gradient.
     """
+    refuse_copy(value, "fill")
     return _fill(shape=to_shape(shape), value=value, dtype=to_dtype(dtype))
 
 
@@ -34,6 +36,7 @@ def uniform(
 
     out = low + (high − low) · u, for u drawn evenly from 0 up to 1. It has no gradient.
     """
+    refuse_copy([low, high], "uniform")
     return _uniform(shape=to_shape(shape), low=low, high=high, dtype=to_dtype(dtype), stream=stream)
 
 
@@ -48,6 +51,7 @@ def normal(
 
     out = mean + std · z, for z drawn with mean 0 and variance 1. It has no gradient.
     """
+    refuse_copy([mean, std], "normal")
     return _normal(shape=to_shape(shape), mean=mean, std=std, dtype=to_dtype(dtype), stream=stream)
 
 

@@ -3,8 +3,10 @@
 import copy
 import math
 import pickle
+from collections import deque
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
@@ -198,3 +200,61 @@ def test_a_tape_follows_copies_and_gives_none_through_numpy():
         kept, lost = copy.copy(v * v), tf.constant(np.exp(w))
     assert float(tape.gradient(kept, v)) == 4
     assert tape.gradient(kept, w) is tape.gradient(lost, w) is None
+
+
+def test_accuracy_is_computed_with_numpy():
+    scores = flow.Parameter(X) * 1
+    assert np.mean(ops.argmax(scores, 1) == [1, 1]) == np.mean(scores > 1) == 0.5
+    assert round(scores[1, 1] / 2, 2) == 0.12
+    with fluid.dygraph.guard():
+        y = fluid.Linear(1, 1).bias + 2
+        assert np.mean(y > 1) == 1 and f"{y:.1f}" == "2.0"
+
+
+@pytest.mark.parametrize(("grad", "tensor"), [(flow.grad, flow.Tensor), (ms.grad, ms.Tensor)])
+def test_inside_grad_only_an_explicit_read_gets_the_numbers(grad, tensor):
+    def reads(x):
+        np.testing.assert_equal([np.asarray(x), np.array(x)], [X, X])
+        np.testing.assert_allclose(x, X)
+        Figure().subplots().plot(x)
+        return ops.sum(x)
+
+    assert np.array_equal(grad(reads)(tensor(X)), np.ones((2, 2)))
+    for hidden in (np.mean, np.exp, lambda xs: np.array(xs), lambda xs: np.float32(xs[0])):
+        with pytest.raises(flow.TeachflowError, match="lose its gradient"):
+            grad(lambda x, hidden=hidden: ops.sum(x) + hidden([x, x]))(tensor(X))
+
+
+@pytest.mark.parametrize("data", [X, pd.DataFrame(X)])
+def test_the_dot_method_of_an_array_or_a_table_is_refused(data):
+    with pytest.raises(flow.TeachflowError, match=r"np\.dot"):
+        data.dot(flow.Parameter(X) * 1).sum()
+    assert np.array_equal(data.dot(flow.Tensor(X)), X @ X)
+
+
+def test_a_column_times_a_parameter_keeps_the_gradient():
+    column, w = pd.Series([1.0, 2.0]), flow.Parameter(np.zeros(2))
+    flow.optimizers.SGD(1.0).minimize(ops.sum(column * w))
+    assert w.numpy().tolist() == [-1, -2]
+    assert isinstance(column * flow.Tensor(X[0]), pd.Series)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda w: ops.fill([2], w),
+        lambda w: ops.normal([2], std=w),
+        lambda w: ops.uniform([2], high=w),
+        lambda w: ops.mean(deque([w, w])),
+        lambda w: fluid.layers.clip(w, 0, w),
+        lambda w: fluid.layers.leaky_relu(w, w),
+        lambda w: fluid.layers.assign([w, w]),
+    ],
+)
+def test_a_parameter_is_not_read_as_a_setting(use):
+    with fluid.dygraph.guard(), pytest.raises(flow.TeachflowError, match="no gradient would flow"):
+        use(fluid.Linear(1, 1).bias)
+
+
+def test_mindspore_differentiates_the_value_of_a_fill():
+    assert ms.grad(lambda x: ms.ops.full((3,), x, dtype=ms.float32))(ms.Tensor(1.0)).item() == 3

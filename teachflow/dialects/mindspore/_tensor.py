@@ -298,9 +298,6 @@ class Tensor(NumPyAware, Sharing):
             )
         return self.asnumpy().item()
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        return np.asarray(self.asnumpy(), dtype)
-
     def __bool__(self) -> bool:
         return bool(self.item())
 
@@ -308,9 +305,12 @@ class Tensor(NumPyAware, Sharing):
         return int(self.item())
 
     def __float__(self) -> float:
-        if self._core.is_differentiated():
+        if self._core._is_differentiated():
             raise lost_in_grad("float()")
         return float(self.item())
+
+    def _is_differentiated(self) -> bool:
+        return self._core._is_differentiated()
 
     def _carries_gradient(self) -> bool:
         return self._core._carries_gradient()

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
+from teachflow.core.conversions import carries_gradient
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import as_type, operation, promoted, stored_as, unwrap
@@ -29,6 +30,8 @@ def _numpy(dtype: Any) -> Any:
 @operation
 def full(size: Any, fill_value: Any, *, dtype: Any = None) -> Tensor:
     """Without a `dtype` it is int64, whatever the value."""
+    if carries_gradient(fill_value):
+        return stretched(as_type(unwrap(fill_value), dtype or int64), sizes(size))
     return ops.fill(sizes(size), plain(fill_value), _numpy(dtype or int64))
 
 

@@ -122,6 +122,9 @@ class EagerVariable(Variable):
     def __bool__(self) -> bool:
         return bool(self._cell.value)
 
+    def __format__(self, style: str) -> str:
+        return format(self._read(), style) if style else str(self)
+
     def __len__(self) -> int:
         return int(self.shape[0])
 

@@ -6,8 +6,6 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from teachflow.core.conversions import NumPyAware
 from teachflow.core.errors import NoValueError, UsageError, WrongTypeError
 from teachflow.core.op import Op
@@ -138,9 +136,6 @@ class Variable(NumPyAware):
 
     def _carries_gradient(self) -> bool:
         return not self._eager or self._read()._carries_gradient()
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        return np.asarray(self.numpy(), dtype)
 
     def __iter__(self) -> Any:
         if self.shape[0] < 0:

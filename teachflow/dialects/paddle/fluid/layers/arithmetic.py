@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from teachflow.core.conversions import refuse_copy
 from teachflow.dialects.paddle.fluid._builder import Builder
 from teachflow.dialects.paddle.fluid._variable import Variable
 
@@ -100,16 +101,21 @@ def logical_not(x: Variable, out: Variable | None = None, name: str | None = Non
     return Builder("logical_not", name).op(out=out, X=x)
 
 
+def _setting(value: Any) -> float:
+    refuse_copy(value, "A layer's setting")
+    return float(value)
+
+
 def leaky_relu(x: Variable, alpha: float = 0.02, name: str | None = None) -> Variable:
-    return Builder("leaky_relu", name).op(X=x, alpha=float(alpha))
+    return Builder("leaky_relu", name).op(X=x, alpha=_setting(alpha))
 
 
 def relu6(x: Variable, threshold: float = 6.0, name: str | None = None) -> Variable:
-    return Builder("relu6", name).op(X=x, threshold=float(threshold))
+    return Builder("relu6", name).op(X=x, threshold=_setting(threshold))
 
 
 def clip(x: Variable, min: float, max: float, name: str | None = None) -> Variable:
-    return Builder("clip", name).op(X=x, min=float(min), max=float(max))
+    return Builder("clip", name).op(X=x, min=_setting(min), max=_setting(max))
 
 
 def pow(x: Variable, factor: Any = 1.0, name: str | None = None) -> Variable:
@@ -130,7 +136,9 @@ def scale(
     builder = Builder("scale", name)
     if isinstance(scale, Variable):
         return builder.activate(x * scale + bias if bias_after_scale else (x + bias) * scale, act)
-    out = builder.op(X=x, scale=float(scale), bias=float(bias), bias_after_scale=bias_after_scale)
+    out = builder.op(
+        X=x, scale=float(scale), bias=_setting(bias), bias_after_scale=bias_after_scale
+    )
     return builder.activate(out, act)
 
 
@@ -184,7 +192,7 @@ def matmul(
 ) -> Variable:
     """A matrix product, or a batch of them, times alpha."""
     return Builder("matmul", name).op(
-        X=x, Y=y, transpose_X=transpose_x, transpose_Y=transpose_y, alpha=float(alpha)
+        X=x, Y=y, transpose_X=transpose_x, transpose_Y=transpose_y, alpha=_setting(alpha)
     )
 
 

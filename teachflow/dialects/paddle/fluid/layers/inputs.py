@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.core.conversions import refuse_copy
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Spec, to_array, to_shape
 from teachflow.dialects.paddle.fluid import _program, unique_name
@@ -167,6 +168,7 @@ def assign(input: Any, output: Variable | None = None) -> Variable:
         copy = Builder("assign").op(out=output, X=input)
         copy._element = input._element
         return copy
+    refuse_copy(input, "assign")
     array = np.atleast_1d(to_array(input))
     type, attrs = NumpyArrayInitializer(array)._operator(Spec(array.shape, array.dtype))
     return Builder("assign").op(type, output, **attrs)
