@@ -63,6 +63,18 @@ def test_dygraph_goes_on_training_and_new_weights_leave_the_old_optimizer_behind
             assert fluid.load_dygraph(tmp_path / "line")[1] is None
 
 
+def test_the_optimizer_of_a_class_with_an_acronym_in_its_name():
+    class VGGNet(fluid.dygraph.Layer):
+        def __init__(self):
+            super().__init__()
+            self.w = self.create_parameter([2])
+
+    with fluid.dygraph.guard():
+        momentum = fluid.optimizer.Momentum(0.5, 0.9, parameter_list=VGGNet().parameters())
+        momentum.set_dict(fluid.load_dygraph(RELEASED / "acronym")[1])
+        assert momentum.state_dict()["vgg_net_0.w_0_velocity_0"].numpy().tolist() == [1, 2]
+
+
 @pytest.mark.parametrize("name", ["line.tar", "line.tar.gz"])
 def test_a_v2_tar(name):
     parameters = v2.parameters.Parameters.from_tar(RELEASED / name)

@@ -36,6 +36,15 @@ if __name__ == "__main__":
         fluid.save_dygraph(line.state_dict(), "line")
         fluid.save_dygraph(momentum.state_dict(), "line")
 
+        net = type("VGGNet", (fluid.dygraph.Layer,), {})()
+        net.w = net.create_parameter([2])
+        momentum = fluid.optimizer.Momentum(0.5, 0.9, parameter_list=[net.w])
+        loss = fluid.layers.reduce_sum(net.w * fluid.dygraph.to_variable(X[0]))
+        loss.backward()
+        momentum.minimize(loss)
+        fluid.save_dygraph(net.state_dict(), "acronym")
+        fluid.save_dygraph(momentum.state_dict(), "acronym")
+
     x = v2.layer.data("x", v2.data_type.dense_vector(2))
     parameters = v2.parameters.create(v2.layer.fc(x, 1, name="line"))
     parameters["_line.w0"], parameters["_line.wbias"] = X.T, np.float32([[3]])

@@ -1,5 +1,6 @@
 """What is a Variable in dygraph mode? One that holds its value, and remembers how it got it."""
 
+import re
 from collections.abc import Mapping
 from copy import copy, deepcopy
 from typing import Any, ClassVar
@@ -156,6 +157,9 @@ def restore(variables: Mapping[str, Any], values: Mapping[str, Any]) -> None:
             f"set_dict needs a dict, but got a {type(values).__name__}.",
             "load_dygraph returns two: write `state, _ = fluid.load_dygraph(path)`.",
         )
+    # The first release spelt the names of a VGGNet's values vggnet_0..., and not vgg_net_0...
+    keys = {_unbroken(key): key for key in variables}
+    values = {**{keys.get(_unbroken(key), key): value for key, value in values.items()}, **values}
     for key, variable in variables.items():
         if key not in values:
             raise UsageError(
@@ -165,3 +169,8 @@ def restore(variables: Mapping[str, Any], values: Mapping[str, Any]) -> None:
         variable._fitting(values[key])
     for key, variable in variables.items():
         variable.set_value(values[key])
+
+
+def _unbroken(name: str) -> str:
+    """Without the underscores in the class name that a generated name starts with."""
+    return re.sub(r"^\w+(?=_\d+\.[wb]_\d)", lambda found: found[0].replace("_", ""), str(name))
