@@ -13,6 +13,7 @@ from teachflow.core.errors import UsageError
 from teachflow.core.grouping import Operator, operator, within
 from teachflow.core.program import Node, current_block, next_serial, outside_blocks
 from teachflow.core.tensor import OPS, Tensor
+from teachflow_kernels.precision import FLOAT16, FLOAT32
 
 Gradients = Sequence[Tensor | None]
 Shares = list[tuple[Tensor, Tensor]]  # inputs, each with its gradient from one use
@@ -119,11 +120,19 @@ def _total(tensor: Tensor, shares: list[Tensor], as_patches: bool) -> Tensor:
         for number, share in enumerate(shares, 1):
             _name(share, tensor, f"@GRAD:{number}")
         with operator("sum"):
-            total = reduce(OPS["add"], shares)
+            total = add_all(shares)
     _name(total, tensor, "@GRAD")
     if tensor.variable is not None and tensor.variable.trainable:
         total.gradient_of = tensor.variable
     return total
+
+
+def add_all(terms: Sequence[Tensor]) -> Tensor:
+    """float16 is added up in float32, since 2,048 + 1 is 2,048 in it."""
+    if len(terms) > 2 and all(term.dtype == "float16" for term in terms):
+        wide = [OPS["cast"](term, dtype=FLOAT32) for term in terms]
+        return OPS["cast"](add_all(wide), dtype=FLOAT16)
+    return reduce(OPS["add"], terms)
 
 
 def _name(gradient: Tensor, of: Tensor, suffix: str) -> None:

@@ -109,9 +109,6 @@ class Operand(Notation["Tensor"], Methods, NumPyAware):
             raise lost_in_grad("float()")
         return float(self.item())
 
-    def __round__(self, digits: int | None = None) -> Any:
-        return round(self.item(), digits)
-
     def __format__(self, style: str) -> str:
         return format(self.item(), style) if style else str(self)
 
@@ -245,14 +242,24 @@ def exact_array(value: Any) -> Any:
 
 
 def fitted(array: Any, dtype: np.dtype[Any]) -> Any:
-    """`array.astype(dtype)`, but an integer that would wrap around or overflow is refused."""
+    """`array.astype(dtype)`, but a number that would wrap around or become infinite is refused."""
     kinds = array.dtype.kind + dtype.kind
-    if array.size and kinds != "ff" and "b" not in kinds and array.dtype != dtype:
-        limits: Any = np.finfo(dtype) if dtype.kind == "f" else np.iinfo(dtype)
-        for end in np.array([array.min(), array.max()], array.dtype).tolist():
-            if not int(limits.min) - 1 < end < int(limits.max) + 1:
-                raise UsageError(
-                    f"{'This number' if abs(end) > 10**30 else end} does not fit in {dtype}.",
-                    f"Use a wider dtype: {dtype} goes from {limits.min} to {limits.max}.",
-                )
+    if kinds == "ff" and dtype.itemsize < array.dtype.itemsize:
+        with np.errstate(over="raise", under="ignore"):
+            try:
+                return array.astype(dtype)
+            except FloatingPointError:
+                _require_within(array[np.isfinite(array)], dtype)
+    elif array.size and kinds != "ff" and "b" not in kinds and array.dtype != dtype:
+        _require_within(array, dtype)
     return array.astype(dtype, copy=False)
+
+
+def _require_within(array: Any, dtype: np.dtype[Any]) -> None:
+    limits: Any = np.finfo(dtype) if dtype.kind == "f" else np.iinfo(dtype)
+    for end in np.array([array.min(), array.max()], array.dtype).tolist():
+        if not int(limits.min) - 1 < end < int(limits.max) + 1:
+            raise UsageError(
+                f"{'This number' if abs(end) > 10**30 else end} does not fit in {dtype}.",
+                f"Use a wider dtype: {dtype} goes from {limits.min} to {limits.max}.",
+            )

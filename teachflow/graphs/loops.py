@@ -24,6 +24,7 @@ from teachflow.ops.patches import join_patches
 from teachflow.ops.shapes import Shaped, same
 from teachflow_kernels.arrays import Array, ArrayModule
 from teachflow_kernels.patches import Patches, join
+from teachflow_kernels.precision import FLOAT16, FLOAT32, rounded
 
 
 def while_loop(
@@ -135,19 +136,20 @@ def _run_while_grad(
     tape: Tape, *gradients: Array, body: Body, count: int, xp: ArrayModule
 ) -> tuple[Array, ...]:
     """Undo the turns, last first. What every turn read gets the sum of their gradients."""
-    carried, totals = list(gradients[:count]), list(gradients[count:])
+    carried, zeros = list(gradients[:count]), gradients[count:]
+    totals = [zero.astype(FLOAT32) if zero.dtype == FLOAT16 else zero for zero in zeros]
     for turn in range(len(tape), 0, -1):
         with _turn(turn):
             results = body.call_gradient(carried, tape[turn - 1], xp)
         carried = results[:count]
         totals = list(map(_added, totals, results[count:]))
-    return (*carried, *totals)
+    return (*carried, *map(rounded, totals, zeros))
 
 
 def _added(total: Array, share: Array) -> Array:
     if isinstance(total, Tensor) and isinstance(total.array, Patches):  # the loop runs op by op
         return join_patches(total, share)
-    return join(total, share) if isinstance(total, Patches) else total + share
+    return join(total, share) if isinstance(total, Patches) else total + rounded(share, total)
 
 
 @contextmanager

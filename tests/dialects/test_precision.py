@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
 
+import teachflow as flow
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects import tensorflow as tf
 from teachflow.dialects.paddle import fluid
@@ -105,3 +106,28 @@ def test_tensorflows_exponent_gets_no_gradient_from_a_negative_base(power):
 def test_fluids_cosine_of_zeros_and_of_tiny_rows():
     x, y = np.float32([[0, 0], [1, 2], [1e-10, 0]]), np.float32([[1, 2], [0, 0], [1e-10, 0]])
     assert_allclose(in_fluid(fluid.layers.cos_sim, x, y), [[0], [0], [1e-12]], rtol=1e-6)
+
+
+def test_many_float16_tensors_and_gradients_add_up():
+    ones = [np.float16([1])] * 3000
+    assert tf.add_n(list(map(tf.constant, ones))).numpy() == 3000
+    assert ms.ops.addn(list(map(ms.Tensor, ones))).item() == 3000
+    assert flow.grad(lambda w: sum(w for _ in ones))(ones[0]).item() == 3000
+
+    def loop(w):
+        return flow.while_loop(lambda i, y: i < 3000, lambda i, y: [i + 1, y + w], [0, w * 0])[1]
+
+    with flow.Program() as program:
+        slope = flow.grad(loop)(flow.input("w", [1], "float16"))
+    [got] = flow.Executor().run(program, {"w": ones[0]}, [slope])
+    assert got == 3000 and got.dtype == "float16"
+
+
+@pytest.mark.parametrize("tensor", [flow.Tensor, ms.Tensor, tf.constant])
+def test_a_float_that_would_become_infinite_is_refused(tensor):
+    x = tensor(np.float16([1000]))
+    with pytest.raises(flow.TeachflowError, match="does not fit in float16"):
+        x / 1e5
+    with pytest.raises(flow.TeachflowError, match="does not fit in float32"):
+        tensor([np.inf, -1e40])
+    assert (x * -np.inf).numpy() == -np.inf and (x * 0 + 65510.0).numpy() == 65504

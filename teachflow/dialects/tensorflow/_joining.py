@@ -3,6 +3,7 @@
 from typing import Any
 
 from teachflow import ops
+from teachflow.core.autodiff import add_all
 from teachflow.core.errors import UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow import _operators
@@ -109,12 +110,11 @@ def split(value: Any, num_or_size_splits: Any, axis: Any = 0, num: Any = None) -
 @operation
 def add_n(inputs: Any) -> Tensor:
     """The sum of tensors of one shape."""
-    total, *others = _parts(inputs, "add_n")
+    first, *others = _parts(inputs, "add_n")
     for x in others:
-        if x.ndim != total.ndim or any(map(differ, x.shape, total.shape)):
-            raise invalid(f"add_n: shapes {total.shape} and {x.shape} must be the same.")
-        total = total + x
-    return total
+        if x.ndim != first.ndim or any(map(differ, x.shape, first.shape)):
+            raise invalid(f"add_n: shapes {first.shape} and {x.shape} must be the same.")
+    return add_all([first, *others])
 
 
 __all__ = ["concat", "split", "stack", "unstack"]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
+from teachflow.core.autodiff import add_all
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import (
@@ -118,12 +119,11 @@ def tensors_in(values: Any, asker: str) -> list[Tensor]:
 @operation
 def addn(x: Any) -> Tensor:
     """The sum of tensors of one shape."""
-    total, *others = tensors_in(x, "addn")
+    first, *others = tensors_in(x, "addn")
     for part in others:
-        if part.ndim != total.ndim or True in map(differ, part.shape, total.shape):
-            raise ShapeError(f"addn: shapes {total.shape} and {part.shape} must be the same.")
-        total = total + part
-    return total
+        if part.ndim != first.ndim or True in map(differ, part.shape, first.shape):
+            raise ShapeError(f"addn: shapes {first.shape} and {part.shape} must be the same.")
+    return add_all([first, *others])
 
 
 @operation

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 from teachflow import ops
+from teachflow.core.autodiff import add_all
 from teachflow.core.errors import ShapeError, shape_text
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid.operators.table import translates
@@ -115,7 +116,7 @@ def _increment(X: Tensor, step: float = 1.0) -> Tensor:
 def _sum(X: list[Tensor]) -> Tensor:
     for other in X[1:]:
         identical(X[0], other)
-    return reduce(ops.add, X)
+    return add_all(X)
 
 
 def as_matrix(x: Tensor, row_axes: int) -> Tensor:
