@@ -19,8 +19,8 @@ from teachflow.files.writing import UNFINISHED, saving, write_draft
 _EARLIER = f"{UNFINISHED}/earlier"  # where an unfinished save keeps the files that it is replacing
 
 
-def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
-    """Replace all of these files in the folder, or none. Its other files are left alone."""
+def write_files(folder: Path, contents: Mapping[str, bytes | None]) -> None:
+    """Replace all of these files, or none. `None` removes one. Other files are left alone."""
     folder = own_folder(folder)
     for name in contents:
         _check_name(folder, name)
@@ -71,8 +71,8 @@ def _followed(folder: Path, name: str | Path) -> Path:
     return target.relative_to(home)
 
 
-def _by_target(folder: Path, contents: Mapping[str, bytes]) -> dict[Path, bytes]:
-    targets: dict[Path, bytes] = {}
+def _by_target(folder: Path, contents: Mapping[str, bytes | None]) -> dict[Path, bytes | None]:
+    targets: dict[Path, bytes | None] = {}
     for name, content in contents.items():
         if targets.setdefault(_followed(folder, name), content) != content:
             raise FileError(
@@ -82,9 +82,10 @@ def _by_target(folder: Path, contents: Mapping[str, bytes]) -> dict[Path, bytes]
     return targets
 
 
-def _replace(folder: Path, contents: Mapping[Path, bytes]) -> None:
+def _replace(folder: Path, contents: Mapping[Path, bytes | None]) -> None:
     new, earlier = folder / UNFINISHED / "new", folder / _EARLIER
-    for name, content in contents.items():
+    written = {name: content for name, content in contents.items() if content is not None}
+    for name, content in written.items():
         write_draft(new / name, content, folder / name)
     earlier.mkdir(parents=True)
     # All old files go before any new one comes, so that the folder never holds a mixture.
@@ -93,7 +94,7 @@ def _replace(folder: Path, contents: Mapping[Path, bytes]) -> None:
             _move(folder / name, earlier / name)
         else:
             write_draft(earlier / name, b"", folder / name)  # empty means there was none
-    for name in contents:
+    for name in written:
         _move(new / name, folder / name)
     os.replace(earlier, earlier.with_name("replaced"))  # from this moment, the save has happened
 

@@ -265,3 +265,42 @@ def test_two_processes_that_share_a_folder_each_load_one_whole_save(tmp_path):
     for process in both:
         process.communicate()
     assert [process.returncode for process in both] == [0, 0]
+
+
+@pytest.mark.parametrize("for_inference", [False, True])
+def test_new_weights_are_never_loaded_with_an_older_optimizer(tmp_path, for_inference):
+    def build(optimizer):
+        flow.reset()
+        y = layers.fc(fluid.data("x", [None, 3]), 1)
+        optimizer(layers.exponential_decay(0.1, 10, 0.5)).minimize(layers.mean(y))
+        EXE.run(fluid.default_startup_program())
+        return y
+
+    def step_and_save(steps):
+        for _ in range(steps):
+            EXE.run(feed={"x": np.ones((1, 3), "float32")})
+        if for_inference:
+            io.save_inference_model(tmp_path, ["x"], [y], EXE)
+        else:
+            io.save_params(EXE, tmp_path)
+
+    def state():
+        lasting = filter(io.is_persistable, fluid.default_main_program().list_vars())
+        return {v.name: np.array(tensor(v.name)) for v in lasting}
+
+    y = build(fluid.optimizer.Adam)
+    io.save_persistables(EXE, tmp_path)
+    step_and_save(2)
+    trained = state()
+
+    y = build(fluid.optimizer.Adam)
+    io.load_params(EXE, tmp_path)
+    step_and_save(0)  # the same weights, so the optimizer's files still go with them
+    io.load_persistables(EXE, tmp_path)
+    assert_equal(state(), trained)
+
+    y = build(fluid.optimizer.SGD)
+    step_and_save(1)
+    build(fluid.optimizer.Adam)
+    with refused("has no file"):
+        io.load_persistables(EXE, tmp_path)

@@ -25,7 +25,7 @@ from teachflow.dialects.paddle.fluid.saving import variables
 from teachflow.dialects.paddle.fluid.saving.exporting import export
 from teachflow.dialects.paddle.fluid.saving.importing import Model, read_model
 from teachflow.dialects.surface import refuse_unless_default
-from teachflow.files.folders import loading_from, locate, write_files
+from teachflow.files.folders import loading_from, locate
 from teachflow.files.reading import AnyPath, FileError, quoted, to_path
 
 
@@ -59,7 +59,7 @@ def save_inference_model(
             f"The operators and the values cannot both go into {model_name!r}.",
             "Choose another model_filename.",
         )
-    write_files(folder, {**files, model_name: model.content})
+    variables.write_values(folder, {**files, model_name: model.content})
     return model.target_names
 
 

@@ -12,6 +12,7 @@ names, but without the names. The Program is not saved, so whoever loads must bu
 """
 
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -28,10 +29,13 @@ from teachflow.dialects.paddle.fluid.executor import Executor
 from teachflow.dialects.paddle.fluid.lod_tensor import LoDTensor
 from teachflow.dialects.paddle.fluid.saving.tensors import read_tensor, tensor_bytes
 from teachflow.files.folders import loading_from, locate, write_files
+from teachflow.files.ranks import own_folder
 from teachflow.files.reading import AnyPath, Cursor, FileError, parsing, quoted, read_file, to_path
 from teachflow.ops.shapes import differ
 
 Predicate = Callable[[Variable], Any]
+_MEMORY = re.compile(r"(.+)_(velocity|moment[12]?|momentum|mean_(square|grad)|beta._pow_acc)_\d+")
+_STEP_COUNTER = "@LR_DECAY_COUNTER@"
 
 
 def is_parameter(var: Variable) -> bool:
@@ -54,7 +58,7 @@ def save_vars(
         warnings.warn_explicit("There is no variable to save.", UserWarning, *user_source())
         return
     folder, name = _split(folder, filename)
-    write_files(folder, value_files(chosen, name))
+    write_values(folder, value_files(chosen, name))
 
 
 def load_vars(
@@ -104,6 +108,34 @@ def value_files(variables: Iterable[Variable], filename: str | None) -> dict[str
     return {filename: b"".join(files.values())} if filename and files else files
 
 
+def write_values(folder: Path, files: dict[str, bytes]) -> None:
+    """An optimizer's files from an earlier save must not be loaded with other weights.
+
+    So they are saved again, or removed if this scope has no such optimizer.
+    """
+    home = own_folder(folder)
+    present = set(os.listdir(home) if os.path.isdir(home) else ())
+    stale = []
+    for name in present - set(files):
+        weight = memory[1] if (memory := _MEMORY.fullmatch(name)) else ""
+        while weight and weight not in present:  # an optimizer with a name puts that first
+            weight = weight.partition("_")[2]
+        if weight in files and _changes(home / weight, files[weight]):
+            stale.append(name)
+    stale += [_STEP_COUNTER] if stale and _STEP_COUNTER in present else []
+    renewed = {name: None if (x := _found(name)) is None else tensor_bytes(x) for name in stale}
+    write_files(folder, {**renewed, **files})
+
+
+def _changes(path: Path, content: bytes) -> bool:
+    return path.is_file() and (path.stat().st_size != len(content) or path.read_bytes() != content)
+
+
+def _found(name: str) -> LoDTensor | None:
+    found = global_scope().find_var(name)
+    return None if found is None or found.get_tensor()._array is None else found.get_tensor()
+
+
 def load_values(folder: Path, variables: Iterable[Variable], filename: str | None) -> None:
     by_name = {variable.name: variable for variable in variables}
     ordered = [by_name[name] for name in sorted(by_name)]
@@ -120,13 +152,12 @@ def load_values(folder: Path, variables: Iterable[Variable], filename: str | Non
 
 
 def _value(name: str) -> LoDTensor:
-    found = global_scope().find_var(name)
-    if found is None or found.get_tensor()._array is None:
+    if (tensor := _found(name)) is None:
         raise UsageError(
             f"{name!r} has no value to save.",
             "Run the startup program first. Only persistable variables keep a value between runs.",
         )
-    return found.get_tensor()
+    return tensor
 
 
 def _file_of(variable: Variable, folder: Path) -> Path:
