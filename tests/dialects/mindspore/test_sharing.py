@@ -156,3 +156,18 @@ def test_numpys_seed_decides_first_values(layer):
 
     assert first_values(1) == first_values(1) != first_values(2)
     assert first_values(1)[0] != first_values(1)[1]
+
+
+@pytest.mark.parametrize(("compiled", "expected"), [(lambda f: f, 8), (ms.jit, 1)])
+def test_augmented_assignment_changes_a_parameter_only_in_a_graph(compiled, expected):
+    weights = ms.ParameterTuple([Parameter(Tensor([8.0]), "w")])
+
+    @compiled
+    def step(gradient):
+        for w in weights:
+            w -= gradient
+            w /= 2
+        return gradient
+
+    step(Tensor([2.0])), step(Tensor([1.0]))
+    assert weights[0].item() == expected

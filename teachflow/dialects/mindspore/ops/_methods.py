@@ -7,8 +7,10 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core.errors import UsageError
+from teachflow.core.program import current_block
 from teachflow.dialects.mindspore._tensor import Function, Tensor, as_type, operation, unwrap
 from teachflow.dialects.mindspore.common import dtype as types
+from teachflow.dialects.mindspore.common.parameter import Parameter
 from teachflow.dialects.mindspore.ops import _arrays, _indexing, _layers, _maths, _reductions
 from teachflow.dialects.surface import strict
 
@@ -19,6 +21,19 @@ def _forward(function: Function) -> Function:
 
 def _swapped(function: Function) -> Function:
     return lambda x, y: function(Tensor(y) if isinstance(y, list | tuple | np.ndarray) else y, x)
+
+
+def _in_place(function: Function) -> Function:
+    """As in MindSpore, `p -= step` changes a Parameter in a graph, and elsewhere only the name."""
+
+    def method(p: Parameter, y: Any) -> Any:
+        result = _forward(function)(p, y)
+        if not current_block() or (result.shape, result.dtype) != (p.shape, p.dtype):
+            return result
+        p._assign(result._core)
+        return p
+
+    return method
 
 
 def _of_booleans(title: str, op: Function) -> Function:
@@ -147,3 +162,5 @@ for name, method in list(vars(Tensor).items()):  # its own, such as `item`
         setattr(Tensor, name, strict(method, name))
 for name, method in _METHODS.items():
     setattr(Tensor, name, method)
+for name in ("add", "sub", "mul", "truediv", "floordiv"):
+    setattr(Parameter, f"__i{name}__", _in_place(_ARITHMETIC[name]))
