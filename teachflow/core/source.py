@@ -3,6 +3,7 @@
 import dis
 import os
 import sys
+import sysconfig
 from functools import cache, cached_property, lru_cache
 from itertools import islice
 from types import CodeType, FrameType
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from teachflow.core.statements import Statement, quote, statement_at
 
 OUR_PACKAGES = {"teachflow", "teachflow_kernels", "teachflow_widgets", "contextlib", "importlib"}
+LIBRARY_FOLDERS = tuple(sysconfig.get_path(n) + os.sep for n in ("stdlib", "purelib", "platlib"))
 
 
 class _Line(NamedTuple):

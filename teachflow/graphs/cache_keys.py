@@ -1,6 +1,7 @@
 """One trace serves two calls if their keys are equal, and no object among them has changed."""
 
 import hashlib
+import sys
 from array import array
 from collections import deque
 from functools import lru_cache
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.literals import is_tensor
-from teachflow.core.source import OUR_PACKAGES
+from teachflow.core.source import LIBRARY_FOLDERS, OUR_PACKAGES
 from teachflow.core.tensor import Spec
 from teachflow.graphs.nests import leaves
 
@@ -44,6 +45,8 @@ def contents(arguments: Any) -> list[Any]:
         value = waiting.pop()
         if value is None or isinstance(value, int | float | str | bytes | np.generic):
             found.append(call_key(value))
+        elif isinstance(value, np.ndarray) and value.dtype == object:
+            waiting += [value.shape, *value.flat]
         elif isinstance(value, np.ndarray | bytearray | array):
             numbers = np.asarray(value)
             found.append((numbers.shape, numbers.dtype, hashlib.sha256(numbers.tobytes()).digest()))
@@ -63,15 +66,30 @@ def _parts(value: Any) -> list[Any]:
     """Its items and its attributes, each after its name."""
     if isinstance(value, MethodType):
         return [value.__func__, value.__self__]
-    if isinstance(value, type | ModuleType | FunctionType):
+    if isinstance(value, type | ModuleType):  # as in `class Config: ...` or `import config`
+        bases = list(getattr(value, "__bases__", ()))
+        own = vars(value).items() if _is_users(value) else ()
+        return [part for pair in own if not pair[0].startswith("__") for part in pair] + bases
+    if isinstance(value, FunctionType):
         return []
+    if type(value).__module__.startswith("pandas") and hasattr(value, "to_numpy"):
+        return [value.to_numpy(), *(axis.to_numpy() for axis in getattr(value, "axes", ()))]
     pairs = list(value.items()) if isinstance(value, dict) else []
     pairs += enumerate(value) if isinstance(value, list | tuple | set | deque) else []
     attributes = dict(vars(value)) if type(value).__dictoffset__ else {}
     attributes |= {name: getattr(value, name, None) for name in _slots(value.__class__)}
     if type(value).__module__.partition(".")[0] in OUR_PACKAGES:  # leave out our bookkeeping
         attributes = {name: x for name, x in attributes.items() if not name.startswith("_")}
+    pairs += [("class", type(value))] if _is_users(value.__class__) else []
     return [part for pair in (*pairs, *attributes.items()) for part in pair]
+
+
+@lru_cache(maxsize=256)
+def _is_users(owner: type | ModuleType) -> bool:
+    module = owner if isinstance(owner, ModuleType) else sys.modules.get(owner.__module__)
+    name, file = getattr(module, "__name__", ""), getattr(module, "__file__", None) or ""
+    is_ours = name.partition(".")[0] in OUR_PACKAGES
+    return not (is_ours or name in sys.builtin_module_names or file.startswith(LIBRARY_FOLDERS))
 
 
 @lru_cache(maxsize=256)

@@ -6,22 +6,19 @@ the user wrote. A library's function is left as it is, and so is one whose sourc
 
 import ast
 import inspect
-import os
 import re
-import sysconfig
 from copy import deepcopy
 from functools import lru_cache, partial
 from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
 from teachflow.core.literals import is_tensor
-from teachflow.core.source import OUR_PACKAGES
+from teachflow.core.source import LIBRARY_FOLDERS, OUR_PACKAGES
 from teachflow.graphs import statements
 from teachflow.graphs.definitions import Definition, definition_of
 from teachflow.graphs.rewriter import CALL, RUNTIME, rewrite
 from teachflow.graphs.trace import Trace, current_dialect, current_trace
 
-_LIBRARIES = tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib"))
 _PAUSES = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
@@ -59,7 +56,7 @@ def _is_users(function: FunctionType, even_in_a_library: bool) -> bool:
     done = not {RUNTIME, CALL}.isdisjoint(code.co_freevars) or RUNTIME in code.co_qualname
     if done or package in OUR_PACKAGES or code.co_flags & _PAUSES:
         return False
-    return even_in_a_library or not code.co_filename.startswith(_LIBRARIES)
+    return even_in_a_library or not code.co_filename.startswith(LIBRARY_FOLDERS)
 
 
 def _twin(function: FunctionType, owner: Any, trace: Trace) -> FunctionType:

@@ -3,9 +3,10 @@
 import dataclasses
 import warnings
 from collections import deque
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from teachflow.dialects import mindspore as ms
@@ -167,3 +168,23 @@ def test_a_gradient_through_python_in_a_graph_is_never_dropped_where_tensorflow_
     else:
         with refused("cannot differentiate a Python function"):
             tape.gradient(y, w)
+
+
+@pytest.mark.parametrize("given", ["class", "subclass", "instance", "module"])
+def test_settings_that_are_kept_in_a_class_or_a_module(compiled, given):
+    owner = ModuleType("config") if given == "module" else type("Config", (), {})
+    owner.k, traces = 1.0, []
+    settings = type("More", (owner,), {}) if given == "subclass" else owner
+    settings = owner() if given == "instance" else settings
+    f = compiled(lambda x, settings: traces.append(1) or x * settings.k)
+    assert f(settings) == f(settings) == len(traces) == 1
+    owner.k = 2.0
+    assert f(settings) == 2
+
+
+def test_a_table_that_changed(compiled):
+    table, traces = pd.DataFrame({"k": [1.0], "name": ["a"]}), []
+    f = compiled(lambda x, table: traces.append(1) or x * float(table["k"][0]))
+    assert f(table) == f(table) == len(traces) == 1
+    table.loc[0, "k"] = 2.0
+    assert f(table) == 2
