@@ -40,6 +40,8 @@ _REFLECTED: dict[Any, str] = {
 class NumPyAware:
     """A tensor, of the core or of a dialect, that NumPy's functions ask what to do."""
 
+    _asarray_reads_in_grad = False  # the core refuses it there, as JAX does
+
     def _carries_gradient(self) -> bool:
         """Whether a plain copy of its numbers would drop a gradient, or go stale in a Program."""
         raise NotImplementedError
@@ -117,7 +119,8 @@ def _refuse_hidden_copy(tensor: NumPyAware, copy: bool | None) -> None:
             "An array's or a table's dot would lose this tensor's gradient.",
             "Write np.dot(x, w), or x @ w with an array. To only look, pass w.numpy().",
         )
-    is_read = name.startswith(("asarray", "asanyarray", "assert_")) or (name == "array" and copy)
+    is_asarray = name in ("asarray", "asanyarray") or (name == "array" and copy)
+    is_read = name.startswith("assert_") or (is_asarray and tensor._asarray_reads_in_grad)
     is_drawn = frame.f_globals.get("__name__", "").partition(".")[0] in _LIBRARIES
     if not (is_read or is_drawn) and tensor._is_differentiated():
         raise lost_in_grad("NumPy")

@@ -214,7 +214,8 @@ def test_accuracy_is_computed_with_numpy():
 @pytest.mark.parametrize(("grad", "tensor"), [(flow.grad, flow.Tensor), (ms.grad, ms.Tensor)])
 def test_inside_grad_only_an_explicit_read_gets_the_numbers(grad, tensor):
     def reads(x):
-        np.testing.assert_equal([np.asarray(x), np.array(x)], [X, X])
+        if tensor is ms.Tensor:
+            np.testing.assert_equal([np.asarray(x), np.array(x)], [X, X])
         np.testing.assert_allclose(x, X)
         Figure().subplots().plot(x)
         return ops.sum(x)

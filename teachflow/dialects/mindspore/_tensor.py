@@ -172,6 +172,7 @@ class Tensor(NumPyAware, Sharing):
     """An array that operators compute with. Python floats become float32, and ints int64."""
 
     _core: core.Tensor
+    _asarray_reads_in_grad = True  # programs use it as they use asnumpy()
 
     def __init__(
         self,
