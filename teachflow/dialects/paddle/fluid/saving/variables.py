@@ -185,7 +185,7 @@ def _read(path: Path, variables: list[Variable]) -> list[LoDTensor]:
 
 def _fitting(value: LoDTensor, variable: Variable, path: Path) -> LoDTensor:
     (shape, dtype), array = variable._cell.spec, value._array
-    if (array.dtype, dtype) == ("float16", "float32") and not variable._is_parameter:
+    if array.dtype == "float16" and dtype == "float32" and not variable._is_parameter:
         array = value._array = array.astype(dtype)  # an optimizer's memory of float16 weights
     if dtype != array.dtype or len(shape) != array.ndim or any(map(differ, shape, array.shape)):
         raise FileError(
