@@ -114,14 +114,14 @@ def _refuse_hidden_copy(tensor: NumPyAware, copy: bool | None) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("numpy."):
         frame = frame.f_back
     name = called_name(frame)
-    if "dot" in (name, frame.f_code.co_name):  # of an array, or of a pandas table
+    is_drawn = frame.f_globals.get("__name__", "").partition(".")[0] in _LIBRARIES
+    if (frame.f_code.co_name if is_drawn else name) == "dot":  # of a pandas table, or of an array
         raise UsageError(
             "An array's or a table's dot would lose this tensor's gradient.",
             "Write np.dot(x, w), or x @ w with an array. To only look, pass w.numpy().",
         )
     is_asarray = name in ("asarray", "asanyarray") or (name == "array" and copy)
     is_read = name.startswith("assert_") or (is_asarray and tensor._asarray_reads_in_grad)
-    is_drawn = frame.f_globals.get("__name__", "").partition(".")[0] in _LIBRARIES
     if not (is_read or is_drawn) and tensor._is_differentiated():
         raise lost_in_grad("NumPy")
 

@@ -71,6 +71,7 @@ def test_reading_stays_easy():
         draw(y)
     for draw in (axes.scatter, axes.bar, axes.plot, axes.fill_between):
         draw(y[0], y[1])
+    axes.arrow(0, 0, y[0, 0], y[0, 1])
 
 
 def test_an_array_on_the_left_of_an_operator_gives_a_tensor():
