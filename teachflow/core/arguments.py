@@ -9,6 +9,7 @@ import math
 import re
 from collections.abc import Callable, Collection, Sequence
 from enum import Enum
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,33 @@ def one_of(name: str, value: Any, choices: Collection[Any], any_case: bool = Fal
         listed = ", ".join(repr(c) if type(c) is str else str(c) for c in choices)
         raise UsageError(f"{name} is {brief(value)}.", f"In teachflow it is one of {listed}.")
     return value
+
+
+def real_number(name: str, value: Any, least: float = -1e38, most: float = 1e38) -> float:
+    if not isinstance(value, Real):
+        raise WrongTypeError(f"{name} is {brief(value)}.", "Make it a number.")
+    if not least <= float(value) <= most:
+        raise UsageError(f"{name} is {value}.", f"Make it a number from {least:g} to {most:g}.")
+    return float(value)
+
+
+def interval(name: str, value: Any, least: float, most: float = 1e38) -> tuple[float, float]:
+    low, high = (real_number(name, end, least, most) for end in several(name, value, [2]))
+    if low > high:
+        raise UsageError(f"{name} is {value}.", "Put the smaller number first.")
+    return low, high
+
+
+def string(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise WrongTypeError(f"{name} is {brief(value)}.", "Make it a string.")
+    return str(value)
+
+
+def strings(name: str, value: Any, fix: str = "Give a list of strings.") -> list[str]:
+    if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
+        raise WrongTypeError(f"{name} is {brief(value)}.", fix)
+    return list(map(str, value))
 
 
 def flag(name: str, value: Any) -> bool:

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from teachflow.files.reading import DATA, FileError, parsing, quoted, read_file
+from teachflow.text.decoding import read_text
 
 
 class VocObject(NamedTuple):
@@ -22,7 +23,7 @@ class VocObject(NamedTuple):
 
 def read_voc_list(path: Path) -> list[str]:
     """The names of the pictures in a split, without their endings."""
-    with _parsing_text(path, "a list of pictures"):
+    with parsing(path, "a list of pictures"):
         names = [line for _, line in _lines(path)]
         if not names:
             raise ValueError("it is empty")
@@ -30,7 +31,7 @@ def read_voc_list(path: Path) -> list[str]:
 
 
 def read_voc_objects(path: Path) -> list[VocObject]:
-    with _parsing_text(path, "a VOC annotation"):
+    with parsing(path, "a VOC annotation"):
         root = _xml(path)
         if root.tag != "annotation":
             raise ValueError(f"it starts with <{root.tag}>, not <annotation>")
@@ -43,7 +44,7 @@ def _xml(path: Path) -> ElementTree.Element:
         return ElementTree.fromstring(data)
     except ElementTree.ParseError:
         if b"\0" not in data:  # the parser reads UTF-16 itself
-            data.decode()  # if the encoding is the cause, this error says so
+            read_text(path)  # if the encoding is the cause, this error says so
         raise
     except (ValueError, LookupError):  # it names an encoding, such as GB2312, that the parser lacks
         declaration = data.partition(b">")[0].decode("latin1")[:80]
@@ -76,9 +77,9 @@ class Coco(NamedTuple):
 @contextmanager
 def reading_coco(path: Path, kind: str) -> Iterator[Coco]:
     """Which fields a note needs depends on the task. One that is missed is blamed on the file."""
-    with _parsing_text(path, kind):
+    with parsing(path, kind):
         try:
-            whole = json.loads(read_file(path, DATA))
+            whole = _json(path)
             pictures: dict[Any, tuple[str, list[dict[str, Any]]]] = {
                 image["id"]: (str(image["file_name"]), []) for image in whole["images"]
             }
@@ -93,9 +94,16 @@ def reading_coco(path: Path, kind: str) -> Iterator[Coco]:
             raise ValueError(f"it lacks a field {error}") from None
 
 
+def _json(path: Path) -> Any:
+    try:
+        return json.loads(read_file(path, DATA))  # which reads UTF-16 too
+    except UnicodeDecodeError:
+        return json.loads(read_text(path))  # whose error names the line
+
+
 def read_celeba_attributes(path: Path) -> tuple[list[str], Any]:
     """Each picture's file name, and whether it has each attribute, bool (pictures, attributes)."""
-    with _parsing_text(path, "a list of CelebA's attributes"):
+    with parsing(path, "a list of CelebA's attributes"):
         lines = _lines(path)
         if len(lines) < 3 or not lines[0][1].isdecimal():
             raise ValueError("it does not start with a count, the attributes' names and a picture")
@@ -116,7 +124,7 @@ def read_celeba_attributes(path: Path) -> tuple[list[str], Any]:
 
 def read_celeba_splits(path: Path, names: list[str]) -> list[int]:
     """For each of these pictures: 0 if it is for training, 1 for validation, and 2 for testing."""
-    with _parsing_text(path, "a list of CelebA's splits"):
+    with parsing(path, "a list of CelebA's splits"):
         splits = {}
         for number, line in _lines(path):
             name, *split = line.split()
@@ -128,20 +136,7 @@ def read_celeba_splits(path: Path, names: list[str]) -> list[int]:
     return [splits[name] for name in names]
 
 
-@contextmanager
-def _parsing_text(path: Path, kind: str) -> Iterator[None]:
-    with parsing(path, kind):
-        try:
-            yield
-        except UnicodeDecodeError as error:
-            line = error.object[: error.start].count(b"\n") + 1
-            raise FileError(
-                f"Line {line} of {quoted(path)} is not UTF-8 text.",
-                "It has another encoding, such as GB2312 or GBK. Save the file again as UTF-8.",
-            ) from None
-
-
 def _lines(path: Path) -> list[tuple[int, str]]:
     """Those that are not blank, with their numbers."""
-    lines = map(str.strip, read_file(path, DATA).decode("utf-8-sig").splitlines())
+    lines = map(str.strip, read_text(path).splitlines())
     return [(number, line) for number, line in enumerate(lines, 1) if line]

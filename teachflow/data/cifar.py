@@ -2,7 +2,7 @@
 
 Its "Python version" is a tar of pickles, which we read in memory and without running their code.
 Its "binary version" has a file for each batch. Both readers give pictures, uint8 (n, 3, 32, 32),
-and the class of each, uint8 (n,). `classes` is 10 or 100.
+and the class of each, uint8 (n,).
 """
 
 import math
@@ -62,14 +62,11 @@ def _unpickled(file: IO[bytes], size: int, classes: int) -> tuple[Any, Any]:
     return pixels.reshape(-1, *_PICTURE), _labels(labels, classes)
 
 
-def read_binary_batch(path: Path, classes: int) -> tuple[Any, Any]:
-    """A file such as data_batch_1.bin. Each picture follows its label, or its coarse and fine."""
-    images, *labels = read_binary_labelled(path, [10] if classes == 10 else [20, 100])
-    return images, labels[-1]
+def read_binary_batch(path: Path, *classes: int) -> list[Any]:
+    """A file such as data_batch_1.bin: its pictures, and then each of the labels before them.
 
-
-def read_binary_labelled(path: Path, classes: list[int]) -> list[Any]:
-    """The pictures, and then each of their labels. `classes` says how many values each can take."""
+    `classes` says how many values each label can take: 10, or 20 and 100.
+    """
     before = len(classes)
     with opened(path, f"a binary batch of CIFAR-{classes[-1]}", _LIMIT) as stream:
         data = read_up_to(stream, _LIMIT.size + 1)

@@ -10,7 +10,6 @@ Each step becomes a stage of the pipeline. Read `pipeline.py` next.
 from __future__ import annotations
 
 import inspect
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import partial, reduce
@@ -21,12 +20,13 @@ import numpy as np
 
 from teachflow.core.arguments import brief, flag, whole_number
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
-from teachflow.core.journal import about_to_change
 from teachflow.core.session import default_stream, last_seed
 from teachflow.data import stages, tables
-from teachflow.data.pipeline import Stage, function_name
-from teachflow.data.samples import Rows, each_part, from_0_to_1, stacked, to_sample
-from teachflow.data.sampling import part_sizes
+from teachflow.data.batching import row_count
+from teachflow.data.elements import each_part, parts
+from teachflow.data.pipeline import Stage, check_function, function_name, length_of
+from teachflow.data.samples import Rows, from_0_to_1, stacked, to_sample
+from teachflow.data.sampling import next_seed, split_sizes
 from teachflow.data.shuffling import Generators, Permute, buffered_shuffle
 from teachflow.files.reading import AnyPath, to_path
 
@@ -35,8 +35,7 @@ Names = str | Sequence[str]  # of one column, or of several
 
 def _epoch_generator() -> np.random.Generator:
     """Seeded from the default stream, whose place a checkpoint keeps."""
-    about_to_change(default_stream, "state")
-    return np.random.default_rng(default_stream.generator(np).integers(2**63))
+    return np.random.default_rng(next_seed(default_stream))
 
 
 class _Step(NamedTuple):
@@ -97,25 +96,16 @@ class Dataset:
     @staticmethod
     def from_arrays(*arrays: Any) -> Dataset:
         """A sample for each row of these arrays, which are copied: `from_arrays(x, y)`."""
+        if not arrays:
+            raise UsageError("from_arrays was given no array.", "Write from_arrays(x, y).")
         copies = to_sample(arrays[0] if len(arrays) == 1 else arrays)
-        shapes: list[tuple[int, ...]] = []
-        each_part(lambda array: shapes.append(array.shape), copies)
-        if not all(shapes) or len({shape[0] for shape in shapes}) != 1:
-            raise ShapeError(
-                "from_arrays takes one row of each array for a sample, but their shapes are "
-                f"{brief([list(shape) for shape in shapes])}.",
-                "Write from_arrays(x, y), with as many rows in y as in x.",
-            )
-        return _new()._reading("from_arrays", Rows(copies, np.arange(shapes[0][0])))
+        count = row_count("from_arrays", [array.shape for array in parts(copies)], ShapeError)
+        return _new()._reading("from_arrays", Rows(copies, np.arange(count)))
 
     @staticmethod
     def from_generator(function: Callable[[], Iterable[Any]], batched: bool = False) -> Dataset:
         """What `function()` yields, called anew for each epoch. Say `batched` if it is batches."""
-        if not callable(function):
-            raise WrongTypeError(
-                f"from_generator needs a function, which starts each epoch, not {brief(function)}.",
-                "Pass the function itself, without calling it, or write lambda: samples.",
-            )
+        check_function("from_generator", function)
 
         def samples() -> Iterator[Any]:
             if not isinstance(given := function(), Iterable):
@@ -178,11 +168,11 @@ class Dataset:
 
     def map(self, function: Callable[..., Any]) -> Dataset:
         """`function(x, y)` of each sample, or of each batch if it comes after `batch`."""
-        return self._then(_Step("map", _function("map", function)))
+        return self._then(_Step("map", check_function("map", function)))
 
     def filter(self, function: Callable[..., Any]) -> Dataset:
         """The samples for which `function(x, y)` is true."""
-        return self._then(_Step("filter", _function("filter", function)))
+        return self._then(_Step("filter", check_function("filter", function)))
 
     def shuffle(self, buffer_size: int | None = None) -> Dataset:
         """A new order for each epoch. For an endless generator, give a `buffer_size`."""
@@ -247,12 +237,7 @@ class Dataset:
         return iter(_chained(stages.Source(self._source.title, start), steps))
 
     def __len__(self) -> int:
-        if (count := self._describe_().count) is None:
-            raise WrongTypeError(
-                "After from_generator or filter, only a whole epoch could tell the length.",
-                "Count with sum(1 for _ in dataset).",
-            )
-        return int(count)
+        return length_of(self._describe_())
 
     def __bool__(self) -> bool:
         return True  # or `if dataset:` would ask for its length
@@ -304,12 +289,6 @@ def _picked(rows: Rows, steps: Iterable[_Step]) -> Rows:
     return reduce(lambda rows, step: step.picked(rows), steps, rows)
 
 
-def _function(method: str, function: Any) -> Any:
-    if not callable(function):
-        raise WrongTypeError(f"{method} needs a function, not {brief(function)}.")
-    return function
-
-
 def _call(function: Callable[..., Any], sample: Any) -> Any:
     """On a copy, since the function may write to its arguments."""
     sample = each_part(copy, sample)
@@ -337,19 +316,13 @@ def _keeps(function: Callable[..., Any], sample: Any) -> bool:
 def _sizes(given: tuple[Any, ...], total: int) -> list[int]:
     """The number of samples in each part of a split."""
     sizes = list(given[0] if len(given) == 1 and isinstance(given[0], list | tuple) else given)
-    fix = "Give fractions, as in split(0.8) or split(0.7, 0.15, 0.15), or numbers of samples."
-    if sizes and all(isinstance(size, float | np.floating) and 0 < size < 1 for size in sizes):
+    if sizes and all(isinstance(size, float) and 0 < size < 1 for size in sizes):
         left = 1 - sum(sizes)
-        if left < -1e-6:
-            raise UsageError(f"The fractions {sizes} add up to more than 1.", fix)
-        sizes = part_sizes(sizes if math.isclose(left, 0, abs_tol=1e-6) else [*sizes, left], total)
     elif sizes and all(isinstance(size, int | np.integer) for size in sizes):
-        sizes += [total - sum(sizes)] * (sum(sizes) < total or len(sizes) == 1)
+        left = total - sum(sizes)
     else:
-        raise UsageError(f"split was given {brief(sizes)}.", fix)
-    if min(sizes) < 1 or sum(sizes) != total:
         raise UsageError(
-            f"{total} samples cannot be split into parts of {sizes}.",
-            "Leave at least one sample for each part.",
+            f"split was given {brief(sizes)}.",
+            "Give fractions, as in split(0.8) or split(0.7, 0.15, 0.15), or numbers of samples.",
         )
-    return sizes
+    return split_sizes([*sizes, left] if left > 1e-5 else sizes, total)

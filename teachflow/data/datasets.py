@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from teachflow.core.errors import UsageError
-from teachflow.data.idx import read_mnist
+from teachflow.data.idx import file_names, read_mnist
 from teachflow.text.corpus import read_corpus
 
 __all__ = [
@@ -61,10 +61,7 @@ def fashion_mnist(split: str = "train") -> Samples:
     `FASHION_MNIST_CLASSES` names the classes.
     """
     _check_split(split)
-    folder, stem = _BUNDLED / "fashion_mnist", "train" if split == "train" else "t10k"
-    images, labels = read_mnist(
-        folder / f"{stem}-images-idx3-ubyte.gz", folder / f"{stem}-labels-idx1-ubyte.gz"
-    )
+    images, labels = read_mnist(*(_BUNDLED / "fashion_mnist" / name for name in file_names(split)))
     return Samples(images[:, None].astype("float32") / 255, labels[:, None].astype("int64"))
 
 

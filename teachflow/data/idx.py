@@ -17,6 +17,12 @@ _BYTES = 8  # the format's code for unsigned bytes
 _CLASSES = 10
 
 
+def file_names(split: str) -> list[str]:
+    """Of the "train" or "test" pictures, and of their labels."""
+    stem = "train" if split == "train" else "t10k"
+    return [f"{stem}-images-idx3-ubyte.gz", f"{stem}-labels-idx1-ubyte.gz"]
+
+
 def read_mnist(images_path: Path, labels_path: Path) -> tuple[Any, Any]:
     """Pictures, uint8 (n, 28, 28), and the class of each, uint8 (n,)."""
     with opened(images_path, "an IDX file of pictures") as stream:

@@ -10,10 +10,12 @@ anything: only the functions that a dialect hands to a stage look inside. Read `
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.mode import Stack
 
 # A preview hears of each stage that starts, even in a pipeline inside a user's reader.
@@ -89,6 +91,27 @@ class Pass:
     def splitting(self, function: Callable[[Any], Iterable[Any]]) -> Callable[[Any], Iterable[Any]]:
         """For a function from one element to many."""
         return function
+
+
+def length_of(stage: Stage) -> int:
+    """What `len` of a dataset gives."""
+    if stage.count == math.inf:
+        raise WrongTypeError("The dataset is infinite.", "Use repeat(n), or take(n).")
+    if stage.count is None:
+        raise WrongTypeError(
+            "The dataset length is unknown: only a whole epoch could tell it.",
+            "Count the elements with sum(1 for _ in dataset).",
+        )
+    return int(stage.count)
+
+
+def check_function(where: str, function: Any) -> Any:
+    if not callable(function):
+        raise WrongTypeError(
+            f"{where} needs a function, not a {type(function).__name__}.",
+            "Pass the function itself, without calling it. For samples, write lambda: samples.",
+        )
+    return function
 
 
 def function_name(function: Any) -> str:

@@ -16,6 +16,7 @@ import numpy as np
 
 from teachflow.core.errors import UsageError
 from teachflow.core.journal import undone
+from teachflow.data.elements import parts
 from teachflow.data.one_shot import draws_on_one_shot
 from teachflow.data.pipeline import Pass, Stage, previews
 
@@ -187,7 +188,7 @@ def _own_bytes(value: Any) -> int:
         whole = value.base
         return value.nbytes if getattr(whole, "nbytes", value.nbytes) <= value.nbytes else 0
     if isinstance(value, tuple | dict):
-        return sum(map(_own_bytes, value.values() if isinstance(value, dict) else value))
+        return sum(map(_own_bytes, parts(value)))
     return len(value) * (8 if isinstance(value, list) else 1) if isinstance(value, _SIZED) else 0
 
 

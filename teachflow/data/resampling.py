@@ -26,6 +26,14 @@ def resample(array: Any, size: tuple[int, int], method: Method) -> Any:
     return values
 
 
+def as_dtype(values: Any, dtype: Any) -> Any:
+    """Back to a picture's own dtype, rounding and saturating if that holds whole numbers."""
+    if dtype.kind in "iu" and values.dtype != dtype:
+        limits = np.iinfo(dtype)
+        values = np.minimum(np.maximum(np.floor(values + 0.5), limits.min), limits.max)
+    return values.astype(dtype, copy=False)
+
+
 @lru_cache(256)
 def _taps(old: int, new: int, method: Method) -> tuple[Any, Any]:
     """Which old pixels make each new one, and their weights. Both are [taps, new]."""

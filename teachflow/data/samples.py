@@ -1,6 +1,6 @@
 """A Dataset's samples: a NumPy array, or a tuple or a dict of them. A list is one array."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,30 +9,10 @@ import numpy as np
 from teachflow.core.arguments import brief
 from teachflow.core.errors import ShapeError, WrongTypeError
 from teachflow.data.batching import stack
+from teachflow.data.elements import as_part, each_part
 from teachflow_kernels.arrays import Array
 
 _UNEVEN = partial(ShapeError, fix="Pad or resize them to one shape, in a map before batch.")
-
-
-def each_part(function: Callable[..., Any], *samples: Any) -> Any:
-    """One sample, whose every part is `function` of that part of all the samples."""
-    first = samples[0]
-    if len(samples) > 1 and any(_outline(sample) != _outline(first) for sample in samples):
-        raise ShapeError(
-            "The samples of this batch differ in their parts.",
-            "Give every sample the same form, such as (x, y).",
-        )
-    if isinstance(first, tuple):
-        return tuple(each_part(function, *parts) for parts in zip(*samples))
-    if isinstance(first, dict):
-        return {key: each_part(function, *(sample[key] for sample in samples)) for key in first}
-    return function(*samples)
-
-
-def _outline(sample: Any) -> Any:
-    if isinstance(sample, tuple):
-        return len(sample)
-    return sample.keys() if isinstance(sample, dict) else None
 
 
 def to_sample(value: Any) -> Any:
@@ -45,11 +25,7 @@ def to_sample(value: Any) -> Any:
 
 
 def _to_array(part: Any) -> Array:
-    try:
-        array = np.array(part)
-    except ValueError:  # lists of different lengths
-        array = np.array(None)
-    if array.dtype.kind not in "biufSU":
+    if (array := as_part(part)) is None:
         raise WrongTypeError(
             f"A sample is made of arrays, each of numbers or of text, which {brief(part)} is not.",
             "Check for a missing `return`, and write a pair as (x, y), not [x, y]. For a table "
@@ -59,7 +35,13 @@ def _to_array(part: Any) -> Array:
 
 
 def stacked(samples: list[Any]) -> Any:
-    return each_part(lambda *arrays: stack(arrays, _UNEVEN), *samples)
+    form, *others = (each_part(lambda _: None, sample) for sample in samples)
+    if any(other != form for other in others):
+        raise ShapeError(
+            "The samples of this batch differ in their parts.",
+            "Give every sample the same form, such as (x, y).",
+        )
+    return each_part(lambda *column: stack(column, _UNEVEN), *samples)
 
 
 class Rows(NamedTuple):

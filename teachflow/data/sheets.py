@@ -108,9 +108,9 @@ class Sheet:
         """That of most cells which can be read only one way, such as 1,5 but not 1,500."""
         usual = "," if self.delimiter == ";" else "."
         votes: Counter[str] = Counter()
-        doubts = []
+        doubts, has_mark = [], re.compile("[.,]").search
         for name in names:
-            for cell in islice(filter(re.compile("[.,]").search, self.cells(name)), 1000):
+            for cell in islice(filter(has_mark, dict.fromkeys(self.cells(name))), 1000):
                 marks = [mark for mark, number in _NUMBERS.items() if number.fullmatch(tidy(cell))]
                 if len(marks) == 1 or (marks and self.delimiter == "," and "." in cell):
                     votes[marks[0]] += 1
@@ -176,10 +176,11 @@ def _read(text: str, delimiter: str, skip: int = 0, strict: bool = False) -> Ite
     lines = islice(io.StringIO(text), skip, None)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = skip + 1
+    seen: dict[str, str] = {}  # equal cells share one string, which saves memory and time
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
-                yield line, cells
+                yield line, list(map(seen.setdefault, cells, cells))
             line = skip + reader.line_num + 1
     except csv.Error:
         raise csv.Error(line) from None

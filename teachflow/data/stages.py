@@ -1,11 +1,11 @@
 """The stages of a pipeline, which change, choose, group, repeat or keep its elements.
 
-Every dialect builds its pipelines from these, and from the two shuffles in `shuffling.py`.
+Every dialect builds its pipelines from these, and from the shuffles in `shuffling.py`.
 """
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, count, islice
+from itertools import chain, count, islice, repeat
 from typing import Any
 
 from teachflow.core.errors import TeachflowError
@@ -101,12 +101,14 @@ class Batch(Stage):
         self.count = _windows(before.count, size if drop_short else 1, size)
 
     def run(self, this: Pass) -> Iterator[Any]:
-        return map(this.joining(self.join), self._groups(this.read()))
+        return map(this.joining(self.join), self.groups(this.read(), repeat(self.size)))
 
-    def _groups(self, elements: Iterator[Any]) -> Iterator[list[Any]]:
-        while group := list(islice(elements, self.size)):
-            if len(group) == self.size or not self.drop_short:
-                yield group
+    def groups(self, elements: Iterator[Any], sizes: Iterable[int]) -> Iterator[list[Any]]:
+        for size in sizes:
+            group = list(islice(elements, size))
+            if not group or (self.drop_short and len(group) < size):
+                return
+            yield group
 
 
 class Window(Stage):

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teachflow.core.arguments import brief, one_of
-from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.arguments import brief, one_of, strings
+from teachflow.core.errors import UsageError
 from teachflow.data.sheets import MOST_CELLS, Sheet, tidy
 from teachflow.files.reading import FileError, in_memory, quoted
 from teachflow_kernels.arrays import Array
@@ -279,9 +279,5 @@ class _Reader:
 
 def _names(argument: str, given: Any) -> list[str]:
     names = [] if given is None else [given] if isinstance(given, str) else given
-    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
-        raise WrongTypeError(
-            f"{argument} is {brief(given)}.",
-            "Give a column's name, or a list of names. If the file has none, pass header=[...].",
-        )
-    return [tidy(name) for name in names]
+    fix = "Give a column's name, or a list of names. If the file has none, pass header=[...]."
+    return [tidy(name) for name in strings(argument, names, fix)]

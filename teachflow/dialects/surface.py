@@ -48,7 +48,9 @@ def publish(namespace: dict[str, Any], real_names: Callable[[str], Collection[st
         if inspect.isfunction(thing) and not hasattr(thing, "_is_strict"):
             namespace[name] = strict(thing, name)
         elif inspect.isclass(thing) and thing.__module__ == namespace["__name__"]:
-            for key, method in list(vars(thing).items()):
+            near = [base for base in thing.__mro__[::-1] if base.__module__ == thing.__module__]
+            inherited = {k: m for base in near for k, m in vars(base).items() if k == "__init__"}
+            for key, method in (inherited | dict(vars(thing))).items():
                 checked = not inspect.isfunction(method) or hasattr(method, "_is_strict")
                 if not checked and (key == "__init__" or key[0] != "_"):
                     setattr(thing, key, strict(method, f"{name}.{key}".removesuffix(".__init__")))

@@ -121,11 +121,16 @@ def _check_labels(scores: Tensor, labels: Tensor, shape: Any) -> None:
     )
 
 
+def smoothed(targets: Any, fraction: float) -> Any:
+    """Spreads this fraction of each row of a tensor or an array evenly over the classes."""
+    return targets * (1 - fraction) + fraction / (targets.shape[-1] or 1)
+
+
 @in_float32
 def _expected(logs: Tensor, targets: Tensor, weight: Tensor | None, smoothing: float) -> Tensor:
     """−Σ target · log-probability. A class with target 0 costs nothing, even at −infinity."""
     if smoothing:
-        targets = targets * (1 - smoothing) + smoothing / (targets.shape[-1] or 1)
+        targets = smoothed(targets, smoothing)
     targets = targets if weight is None else targets * weight
     return -reductions.sum(where(targets == 0, 0, logs) * targets, -1)
 

@@ -9,8 +9,9 @@ from typing import NamedTuple, overload
 
 import numpy as np
 
+from teachflow.core.arguments import whole_number
 from teachflow.text.generating import Continuation, NextWord, choices, prefix_ids
-from teachflow.text.vocabulary import Sentence, Vocabulary, check_count
+from teachflow.text.vocabulary import Sentence, Vocabulary
 
 
 class Step(NamedTuple):
@@ -52,8 +53,8 @@ def beam_search(
     max_words: int = 25,
 ) -> Search:
     """Look for the likeliest continuations of the prefix, keeping `beam_size` paths at a time."""
-    check_count("beam_size", beam_size)
-    check_count("max_words", max_words)
+    whole_number("beam_size", beam_size)
+    whole_number("max_words", max_words)
     start = prefix_ids(vocabulary, prefix)
 
     def extensions(path: Continuation) -> Iterator[Continuation]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from teachflow.core.errors import UsageError
 from teachflow.files.reading import DATA, FileError, Limit, in_memory, quoted, read_file
 
-_SAVE_AGAIN = "If it is in GBK or UTF-16, save the file again as UTF-8."
+_SAVE_AGAIN = "It may be in GB2312, GBK or UTF-16. Save the file again as UTF-8."
 _NAME_IT = (
     "Save it as UTF-8, or set encoding to the one it has: encoding='gb18030' for GBK, which "
     "Chinese Excel saves, 'utf-16' for its Unicode Text, or 'cp1252' in Western Europe."

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
-from teachflow.text.vocabulary import Sentence, Vocabulary, check_count, words_of
+from teachflow.text.vocabulary import Sentence, Vocabulary, words_of
 
 NextWord = Callable[[list[int]], Any]  # the ids so far -> a probability for each word
 
@@ -62,7 +63,7 @@ def sample(
             "Make it a number above 0. For the likeliest word every time, use greedy.",
         )
     if seed is not None:
-        check_count("seed", seed, least=0)
+        whole_number("seed", seed, least=0)
     die = np.random if seed is None else np.random.default_rng(seed)
 
     def draw(p: Any) -> Any:
@@ -79,7 +80,7 @@ def _write(
     max_words: int,
     choose: Callable[[Any], Any],
 ) -> Continuation:
-    check_count("max_words", max_words)
+    whole_number("max_words", max_words)
     start, path = prefix_ids(vocabulary, prefix), Continuation()
     while not path.finished and len(path.words) < max_words:
         p = choices(next_word, vocabulary, start + vocabulary.encode(path.words))

@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
 
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import OutOfRangeError, UsageError, WrongTypeError
 from teachflow.files.reading import AnyPath, FileError, quoted, to_path
 from teachflow.files.writing import write_file
@@ -43,17 +44,16 @@ class Vocabulary(Mapping[str, int]):
                 f"A vocabulary is built from sentences, not from a {type(sentences).__name__}.",
                 "Pass a list of them, such as read_corpus(path).",
             )
-        check_count("min_count", min_count, least=0)
+        whole_number("min_count", min_count, least=0)
         if max_words is not None:
-            check_count("max_words", max_words)
+            whole_number("max_words", max_words)
         counts = Counter(word for sentence in sentences for word in words_of(sentence))
-        kept = [word for word in counts if counts[word] >= min_count and word not in _MARKS]
+        kept = [w for w in commonest_first(counts) if counts[w] >= min_count and w not in _MARKS]
         if not kept:
             raise UsageError(
                 f"No word occurs {max(min_count, 1)} or more times.",
                 "Lower min_count, or use more text.",
             )
-        kept.sort(key=lambda word: (-counts[word], word))
         return cls({word: counts[word] for word in kept[:max_words]})
 
     def encode(self, sentence: Sentence) -> list[int]:
@@ -117,6 +117,6 @@ def words_of(sentence: Sentence) -> list[str]:
     return words
 
 
-def check_count(name: str, count: object, least: int = 1) -> None:
-    if isinstance(count, bool) or not isinstance(count, Integral) or int(count) < least:
-        raise UsageError(f"{name} is {count!r}.", f"Make it a whole number, {least} or more.")
+def commonest_first(counts: Mapping[str, int]) -> list[str]:
+    """Equally common words are in the order of their text."""
+    return sorted(counts, key=lambda word: (-counts[word], word))

@@ -161,11 +161,12 @@ def test_cifar_10_is_not_taken_for_cifar_100(write):
 @pytest.mark.parametrize(("classes", "heads"), [(10, [[9], [2]]), (100, [[19, 99], [1, 2]])])
 def test_a_binary_cifar_batch(classes, heads, write):
     data = np.hstack([np.uint8(heads), made.pixels(2, 3072)]).tobytes()
-    images, labels = read_binary_batch(write(data), classes)
+    counts = [10] if classes == 10 else [20, 100]
+    images, *_, labels = read_binary_batch(write(data), *counts)
     assert_array_equal(images, made.pixels(2, 3, 32, 32))
     assert labels.tolist() == [classes - 1, 2]
     with refused("数据 file", "records"):
-        read_binary_batch(write(data[:-1]), classes)
+        read_binary_batch(write(data[:-1]), *counts)
 
 
 def test_the_housing_table_survives_an_editor(write):

@@ -1,11 +1,11 @@
-"""What is a reader? A function that starts a pass over the samples. These make new ones of old."""
+"""Decorators that make new readers of old. A reader is a function that starts an epoch."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.errors import UsageError
 from teachflow.data import stages
-from teachflow.data.pipeline import Stage, function_name
+from teachflow.data.pipeline import Stage, check_function, function_name
 from teachflow.data.shuffling import BlockShuffle
 from teachflow.dialects.paddle._names import publish
 
@@ -107,11 +107,7 @@ def cache(reader: Reader) -> Reader:
 def _stage(reader: Any) -> Stage:
     if isinstance(reader, _Pipeline):
         return reader._stage
-    if not callable(reader):
-        raise WrongTypeError(
-            f"A reader is a function that yields samples, not a {type(reader).__name__}.",
-            "Pass the function itself, without calling it, or write lambda: iter(samples).",
-        )
+    check_function("The argument `reader`", reader)
     return stages.Source(f"reader {function_name(reader)}", reader)
 
 

@@ -1,12 +1,10 @@
-"""How do rows become a batch? Column by column, perhaps through a user's function, or padded."""
+"""Makes rows into a batch column by column, perhaps padded or through the user's function."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import count, islice
+from itertools import count, repeat
 from typing import Any
-
-import numpy as np
 
 from teachflow.core.arguments import brief, whole_number
 from teachflow.core.errors import WrongTypeError
@@ -46,14 +44,11 @@ class InformedBatch(Batch):
     def run(self, this: Pass) -> Iterator[Any]:
         rows, epoch = this.read(), self._passes
         change(self, _passes=epoch + 1)
-        for info in (BatchInfo(epoch, number) for number in count()):
-            size = whole_number(
-                "batch_size", self._size(info) if callable(self._size) else self.size
-            )
-            group = list(islice(rows, size))
-            if not group or (self.drop_short and len(group) < size):
-                return
-            yield this.joining(partial(self._join, info))(group)
+        infos = map(partial(BatchInfo, epoch), count())
+        sizes = map(self._size, infos) if callable(self._size) else repeat(self.size)
+        groups = self.groups(rows, (whole_number("batch_size", size) for size in sizes))
+        for number, group in enumerate(groups):
+            yield this.joining(partial(self._join, BatchInfo(epoch, number)))(group)
 
 
 def mapped(function: Any, mapping: Mapping, info: BatchInfo, rows: list[Row]) -> Row:
@@ -82,16 +77,9 @@ def padding(pad_info: Any, columns: list[str]) -> dict[str, tuple[Any, Any]]:
     return pads
 
 
-def padded(pads: dict[str, tuple[Any, Any]], rows: list[Row]) -> Row:
-    """A size that is not given is the largest in the batch."""
-    batch = {}
-    for name in rows[0]:
-        values = [row[name] for row in rows]
-        if name in pads:
-            shape, value = pads[name]
-            largest = [max(sizes) for sizes in zip(*map(np.shape, values))]
-            if shape is None or len(shape) == len(largest):
-                shape = [size or most for size, most in zip(shape or largest, largest)]
-            values = [_rows.padded(array, shape, value) for array in values]
-        batch[name] = _rows.stack(name, values)
-    return batch
+def padded(pads: dict[str, tuple[Any, Any]], info: BatchInfo, rows: list[Row]) -> Row:
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    return {
+        name: _rows.padded(values, *pads[name]) if name in pads else _rows.stack(name, values)
+        for name, values in columns.items()
+    }

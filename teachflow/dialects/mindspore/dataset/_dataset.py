@@ -1,4 +1,4 @@
-"""What is a Dataset? The names of its columns, and the last of the stages that make its rows.
+"""MindSpore's Dataset: the names of its columns, and the last of the stages that make its rows.
 
 >>> from teachflow.dialects.mindspore import dataset as ds
 >>> ds.NumpySlicesDataset([1, 2, 3], ["n"]).map(lambda n: 2 * n).batch(2).get_dataset_size()
@@ -10,18 +10,20 @@ Each method gives a new Dataset and leaves the old one as it was. Read `_sources
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
+from numpy.random import default_rng
 
-from teachflow.core.arguments import brief, whole_number
+from teachflow.core.arguments import brief, flag, whole_number
 from teachflow.core.errors import WrongTypeError
 from teachflow.data import stages
 from teachflow.data.pipeline import Stage, function_name
-from teachflow.data.shuffling import Shuffle
+from teachflow.data.sampling import next_seed, split_sizes
+from teachflow.data.shuffling import buffered_shuffle
 from teachflow.dialects.mindspore._names import missing_attribute, publish
 from teachflow.dialects.mindspore.dataset import _batching, _checks, _rows
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
@@ -29,8 +31,7 @@ from teachflow.dialects.mindspore.dataset._generators import asking
 from teachflow.dialects.mindspore.dataset._iterators import DictIterator, TupleIterator
 from teachflow.dialects.mindspore.dataset._mapping import Mapping, steps_of
 from teachflow.dialects.mindspore.dataset._rows import Row
-from teachflow.dialects.mindspore.dataset._sampling import split_sizes
-from teachflow.dialects.mindspore.dataset.config import _Dice
+from teachflow.dialects.mindspore.dataset.config import _new_stream
 
 Build = Callable[..., Stage]  # from the stages of a dataset's inputs to its own
 
@@ -63,11 +64,8 @@ class Dataset:
     ) -> Dataset:
         """Put some columns, or else the first, through one transform after another."""
         inputs = self._chosen(input_columns, self._columns[:1])
-        outputs = _checks.names("output_columns", output_columns or inputs)
-        mapping = Mapping(self._columns, inputs, outputs)
-        mapped = Dataset(
-            mapping.columns, partial(mapping.stages, steps_of("map", operations)), self
-        )
+        mapping, steps = Mapping(self._columns, inputs, output_columns), steps_of("map", operations)
+        mapped = Dataset(mapping.columns, partial(mapping.stages, steps), self)
         return mapped.project(column_order) if column_order else mapped
 
     def filter(
@@ -112,10 +110,8 @@ class Dataset:
                     "batch's input_columns and output_columns are for a per_batch_map.",
                     "Leave them out. To choose columns, use project.",
                 )
-            return self._batched(batch_size, drop_remainder, lambda _, rows: _rows.stacked(rows))
-        inputs = self._chosen(input_columns, self._columns)
-        outputs = _checks.names("output_columns", output_columns or inputs)
-        mapping = Mapping(self._columns, inputs, outputs)
+            return self.padded_batch(batch_size, drop_remainder)  # with no column to pad
+        mapping = Mapping(self._columns, self._chosen(input_columns, self._columns), output_columns)
         join = partial(_batching.mapped, _checks.function("per_batch_map", per_batch_map), mapping)
         batched = self._batched(batch_size, drop_remainder, join)
         batched._columns = mapping.columns
@@ -130,16 +126,14 @@ class Dataset:
     ) -> Dataset:
         """`pad_info` gives columns a shape and a value. `{}` pads all to the longest."""
         pads = {} if pad_info is None else _batching.padding(pad_info, self._columns)
-        return self._batched(
-            batch_size, drop_remainder, lambda _, rows: _batching.padded(pads, rows)
-        )
+        return self._batched(batch_size, drop_remainder, partial(_batching.padded, pads))
 
     def shuffle(self, buffer_size: int) -> Dataset:
-        size, dice = whole_number("buffer_size", buffer_size, least=2), _Dice()
-        seed = _Dice().new_seed()
+        size, stream = whole_number("buffer_size", buffer_size, least=2), _new_stream()
+        seed = next_seed(_new_stream())
         return self._then(
-            lambda before: shuffled(before, size, dice.new_seed),
-            steady=lambda before: shuffled(before, size, lambda: seed),
+            lambda before: buffered_shuffle(before, size, lambda: default_rng(next_seed(stream))),
+            steady=lambda before: buffered_shuffle(before, size, lambda: default_rng(seed)),
         )
 
     def repeat(self, count: int | None = None) -> Dataset:
@@ -197,8 +191,10 @@ class Dataset:
 
     def split(self, sizes: Any, randomize: bool = True) -> tuple[Dataset, ...]:
         """Parts that never share a row, even if an earlier stage shuffles."""
-        ends = accumulate(split_sizes(sizes, self.get_dataset_size()), initial=0)
-        seed = _Dice().new_seed() if _checks.flag("randomize", randomize) else None
+        if not isinstance(sizes, list) or not sizes:
+            raise WrongTypeError(f"sizes is {brief(sizes)}.", "Give a list, such as [0.8, 0.2].")
+        ends = accumulate(split_sizes(sizes, self.get_dataset_size(), DatasetError), initial=0)
+        seed = next_seed(_new_stream()) if flag("randomize", randomize) else None
         parts = tuple(self._part(start, stop, seed) for start, stop in pairwise(ends))
         for part in parts:
             for fact in ("_batch_size", "_repeats", "_class_ids", "_classes"):
@@ -278,7 +274,7 @@ class Dataset:
 
     def _batched(self, batch_size: Any, drop_remainder: bool, join: _batching.Join) -> Dataset:
         size = batch_size if callable(batch_size) else whole_number("batch_size", batch_size)
-        drop = _checks.flag("drop_remainder", drop_remainder)
+        drop = flag("drop_remainder", drop_remainder)
         batched = self._then(lambda before: _batching.InformedBatch(before, size, drop, join))
         batched._batch_size = -1 if callable(size) else size
         return batched
@@ -296,7 +292,7 @@ class Dataset:
     def _part(self, start: int, stop: int, seed: int | None) -> Dataset:
         stage = self._rebuilt("steady")
         if seed is not None:
-            stage = shuffled(stage, _SPLIT_BUFFER, lambda: seed)
+            stage = buffered_shuffle(stage, _SPLIT_BUFFER, lambda: default_rng(seed))
         part = stages.Slice(stage, start, stop).titled(f"split({start} to {stop})")
         return Dataset(self._columns, lambda: part)
 
@@ -313,14 +309,6 @@ class Dataset:
     def _first_row(self) -> list[Any]:
         with asking("shapes"):
             return list(next(iter(self._rebuilt("steady")), {}).values())
-
-
-def shuffled(before: Stage, size: int | None, seed_of_pass: Callable[[], int]) -> Stage:
-    def numbers(dice: np.random.Generator) -> Iterator[int]:
-        while True:
-            yield from dice.integers(2**62, size=256).tolist()
-
-    return Shuffle(before, size, lambda: numbers(np.random.default_rng(seed_of_pass())))
 
 
 def zip_datasets(datasets: tuple[Dataset, ...]) -> Dataset:

@@ -1,4 +1,4 @@
-"""What do the datasets on disk share? A folder, and errors that say what belongs in it."""
+"""What the datasets on disk share: a folder, and errors that say what belongs in it."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.arguments import brief, whole_number
+from teachflow.core.arguments import brief, flag, whole_number
 from teachflow.core.errors import WrongTypeError
 from teachflow.data.pictures import decode_file, listed
 from teachflow.dialects.mindspore.dataset._sources import SourceDataset
@@ -34,14 +34,14 @@ class FileBytes(np.ndarray[Any, Any]):
 
 class FolderDataset(SourceDataset):
     _holds: str
-    _decode = False
 
     @property
     def _layout(self) -> str:
         return f"The folder of {type(self).__name__} holds {self._holds}."
 
     @contextmanager
-    def _opening(self, dataset_dir: Any, **unsupported: Any) -> Iterator[Path]:
+    def _opening(self, dataset_dir: Any, decode: bool, **unsupported: Any) -> Iterator[Path]:
+        self._decode = flag("decode", decode)
         given = {name: (value or None, None) for name, value in unsupported.items()}
         refuse_unless_default(type(self).__name__, **given)
         folder = to_path(dataset_dir)

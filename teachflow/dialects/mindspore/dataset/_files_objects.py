@@ -1,4 +1,4 @@
-"""How are VOC and COCO read? As a picture, and arrays with a row for each object in it."""
+"""VOC and COCO, whose rows are a picture and arrays with a row for each object in it."""
 
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,6 @@ from teachflow.data import annotations
 from teachflow.data.annotations import VocObject
 from teachflow.data.pictures import listed
 from teachflow.dialects.mindspore._names import publish
-from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._files import FolderDataset, class_ids
 from teachflow.dialects.mindspore.dataset._rows import Row
 from teachflow.files.reading import FileError, quoted, to_path
@@ -53,12 +52,11 @@ class VOCDataset(FolderDataset):
         extra_metadata: bool = False,
         decrypt: None = None,
     ) -> None:
-        self._decode = _checks.flag("decode", decode)
         lists = _VOC_LISTS[one_of("task", task, _VOC_LISTS)]
         refused = {"cache": cache, "extra_metadata": extra_metadata, "decrypt": decrypt}
         if task == "Segmentation":
             refused["class_indexing"] = bool(class_indexing)
-        with self._opening(dataset_dir, **refused) as folder:
+        with self._opening(dataset_dir, decode, **refused) as folder:
             names = annotations.read_voc_list(listed(folder / "ImageSets" / lists, f"{usage}.txt"))
             found = self._detections(folder, names, class_indexing) if lists == "Main" else []
 
@@ -122,11 +120,10 @@ class CocoDataset(FolderDataset):
         extra_metadata: bool = False,
         decrypt: None = None,
     ) -> None:
-        self._decode = _checks.flag("decode", decode)
         columns = _COCO_COLUMNS[one_of("task", task, _COCO_COLUMNS)]
         refused = {"cache": cache, "extra_metadata": extra_metadata, "decrypt": decrypt}
         with (
-            self._opening(dataset_dir, **refused) as folder,
+            self._opening(dataset_dir, decode, **refused) as folder,
             annotations.reading_coco(to_path(annotation_file), f"a COCO file for {task}") as coco,
         ):
             facts = ["id", "isthing"] if task == "Panoptic" else ["id"]

@@ -1,7 +1,8 @@
-"""How are MNIST and CIFAR read? A file packs thousands of small pictures, so it is read whole."""
+"""MNIST and CIFAR, whose files pack thousands of small pictures and are read whole."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -10,12 +11,12 @@ from teachflow.data import cifar, idx
 from teachflow.data.files import find
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset._files import FolderDataset
-from teachflow.dialects.mindspore.dataset._rows import Row
 from teachflow.files.reading import FileError, quoted
 
 
 class PackedDataset(FolderDataset):
-    _files: dict[str, list[str]]  # of each usage, in the order of MindSpore's "all"
+    _files: ClassVar[dict[str, list[str]]]  # of each usage, in the order of MindSpore's "all"
+    _labels: ClassVar = {"label": 10}  # their columns, and how many classes each has
 
     def __init__(
         self,
@@ -30,28 +31,20 @@ class PackedDataset(FolderDataset):
         cache: None = None,
     ) -> None:
         usage = one_of("usage", usage or "all", ["train", "test", "all"])
-        with self._opening(dataset_dir, cache=cache) as folder:
-            parts = [self._unpacked(folder, name) for name in self._names(folder, usage)]
-        table = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
-
-        def read(number: int) -> Row:
-            return {column: values[number, ...] for column, values in table.items()}
-
+        with self._opening(dataset_dir, False, cache=cache) as folder:
+            # Tutorials keep each split in a folder of its own, so "all" is whichever are there.
+            there = [s for s, names in self._files.items() if any(find(folder, n) for n in names)]
+            splits = (there or ["train"]) if usage == "all" else [usage]
+            files = [[_needed(folder, name) for name in self._files[split]] for split in splits]
+            parts = [part for paths in files for part in self._unpacked(paths)]
+        images, *labels = map(np.concatenate, zip(*parts))
+        table = {name: values.astype(np.uint32) for name, values in zip(self._labels, labels)}
         sampling = num_samples, shuffle, sampler, num_shards, shard_id
-        self._number_rows(list(table), len(table["image"]), read, *sampling)
+        self._slice_rows({"image": images.transpose(0, 2, 3, 1), **table}, *sampling)
 
-    def _names(self, folder: Path, usage: str) -> list[str]:
-        """Tutorials keep each split in a folder of its own, so "all" is whichever are there."""
-        if usage != "all":
-            return self._files[usage]
-        there = [names for names in self._files.values() if self._started(folder, names)]
-        return [name for names in there or [self._files["train"]] for name in names]
-
-    def _started(self, folder: Path, names: list[str]) -> bool:
-        return any(find(folder, name) for name in names)
-
-    def _unpacked(self, folder: Path, name: str) -> Row:
-        raise NotImplementedError
+    def _unpacked(self, paths: list[Path]) -> list[Sequence[Any]]:
+        """For each file of pictures: those, with their channels first, and then their labels."""
+        return [cifar.read_binary_batch(path, *self._labels.values()) for path in paths]
 
 
 class MnistDataset(PackedDataset):
@@ -61,14 +54,11 @@ class MnistDataset(PackedDataset):
         "train-images-idx3-ubyte and train-labels-idx1-ubyte, or the two that start with t10k, "
         "or all four, gzipped or not"
     )
-    _files = {"test": ["t10k"], "train": ["train"]}  # noqa: RUF012
+    _files: ClassVar = {split: idx.file_names(split) for split in ("test", "train")}
 
-    def _started(self, folder: Path, names: list[str]) -> bool:
-        return super()._started(folder, _idx_pair(folder, *names))
-
-    def _unpacked(self, folder: Path, name: str) -> Row:
-        images, labels = idx.read_mnist(*(_needed(folder, n) for n in _idx_pair(folder, name)))
-        return {"image": images[..., None], "label": labels.astype(np.uint32)}
+    def _unpacked(self, paths: list[Path]) -> list[Sequence[Any]]:
+        images, labels = idx.read_mnist(*paths)
+        return [(images[:, None], labels)]
 
 
 class FashionMnistDataset(MnistDataset):
@@ -79,46 +69,25 @@ class Cifar10Dataset(PackedDataset):
     """Rows of `image`, uint8 [32, 32, 3], and `label`, uint32."""
 
     _holds = "the binary version: data_batch_1.bin to data_batch_5.bin, or test_batch.bin, or both"
-    _files = {  # noqa: RUF012
+    _files: ClassVar = {
         "train": [f"data_batch_{number}.bin" for number in range(1, 6)],
         "test": ["test_batch.bin"],
     }
-
-    def _unpacked(self, folder: Path, name: str) -> Row:
-        images, labels = cifar.read_binary_batch(_needed(folder, name), 10)
-        return {"image": images.transpose(0, 2, 3, 1), "label": labels.astype(np.uint32)}
 
 
 class Cifar100Dataset(PackedDataset):
     """Rows of `image`, uint8 [32, 32, 3], and `coarse_label` and `fine_label`, uint32."""
 
     _holds = "the binary version: train.bin, or test.bin, or both"
-    _files = {"test": ["test.bin"], "train": ["train.bin"]}  # noqa: RUF012
-
-    def _unpacked(self, folder: Path, name: str) -> Row:
-        images, coarse, fine = cifar.read_binary_labelled(_needed(folder, name), [20, 100])
-        labels = {"coarse_label": coarse.astype(np.uint32), "fine_label": fine.astype(np.uint32)}
-        return {"image": images.transpose(0, 2, 3, 1), **labels}
-
-
-def _idx_pair(folder: Path, split: str) -> list[str]:
-    """Some unpackers restore the names that MNIST's author used, with a dot before `idx`."""
-    names = [f"{split}-images-idx3-ubyte", f"{split}-labels-idx1-ubyte"]
-    dotted = [name.replace("-idx", ".idx") for name in names]
-    return [other if find(folder, other) else name for name, other in zip(names, dotted)]
+    _files: ClassVar = {"test": ["test.bin"], "train": ["train.bin"]}
+    _labels: ClassVar = {"coarse_label": 20, "fine_label": 100}
 
 
 def _needed(folder: Path, name: str) -> Path:
     if path := find(folder, name):
         return path
-    raise FileError(f"There is no file {quoted(folder / name)}.")
+    raise FileError(f"There is no file {quoted(folder / name.removesuffix('.gz'))}.")
 
 
-__all__ = [
-    "Cifar10Dataset",
-    "Cifar100Dataset",
-    "FashionMnistDataset",
-    "MnistDataset",
-    "PackedDataset",
-]  # fmt: skip
+__all__ = ["Cifar10Dataset", "Cifar100Dataset", "FashionMnistDataset", "MnistDataset"]
 publish(globals())

@@ -1,15 +1,12 @@
-"""How is a folder of pictures read? The labels at once, and each picture when its turn comes."""
+"""Folders of pictures, whose labels are read at once and each picture when it is needed."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from teachflow.core.arguments import brief, one_of
-from teachflow.core.errors import WrongTypeError
+from teachflow.core.arguments import one_of, strings
 from teachflow.data import annotations, pictures
 from teachflow.dialects.mindspore._names import publish
-from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._files import FolderDataset, class_ids
 from teachflow.dialects.mindspore.dataset._rows import Row
 from teachflow.files.reading import FileError, quoted
@@ -37,17 +34,15 @@ class ImageFolderDataset(FolderDataset):
         cache: None = None,
         decrypt: None = None,
     ) -> None:
-        self._decode, suffixes = _checks.flag("decode", decode), _suffixes(extensions)
-        with self._opening(dataset_dir, cache=cache, decrypt=decrypt) as folder:
+        suffixes = _suffixes(extensions)
+        with self._opening(dataset_dir, decode, cache=cache, decrypt=decrypt) as folder:
             classes = pictures.class_folders(folder, suffixes)
             ids = class_ids(class_indexing, classes)
             if missing := [name for name in ids if name not in classes]:
                 raise FileError(
                     f"class_indexing names a missing folder, {quoted(folder / missing[0])}."
                 )
-            files = [
-                (str(path), ids[name]) for name in classes if name in ids for path in classes[name]
-            ]
+            files = [(path, ids[name]) for name in classes if name in ids for path in classes[name]]
             if not files:
                 raise FileError(
                     f"No folder in {quoted(folder)} has a file that ends in {' '.join(suffixes)}."
@@ -56,7 +51,7 @@ class ImageFolderDataset(FolderDataset):
 
         def read(number: int) -> Row:
             path, label = files[number]
-            return {"image": self._picture(Path(path)), "label": np.array(label, np.int32)}
+            return {"image": self._picture(path), "label": np.array(label, np.int32)}
 
         sampling = num_samples, shuffle, sampler, num_shards, shard_id
         self._number_rows(["image", "label"], len(files), read, *sampling)
@@ -85,9 +80,9 @@ class CelebADataset(FolderDataset):
         cache: None = None,
         decrypt: None = None,
     ) -> None:
-        self._decode, suffixes = _checks.flag("decode", decode), _suffixes(extensions)
+        suffixes = _suffixes(extensions)
         one_of("usage", usage, [*_CELEBA_SPLITS, "all"])
-        with self._opening(dataset_dir, cache=cache, decrypt=decrypt) as folder:
+        with self._opening(dataset_dir, decode, cache=cache, decrypt=decrypt) as folder:
             names, marks = annotations.read_celeba_attributes(folder / "list_attr_celeba.txt")
             kept = [
                 n
@@ -113,11 +108,8 @@ class CelebADataset(FolderDataset):
 
 
 def _suffixes(extensions: Any) -> tuple[str, ...]:
-    if not extensions:
-        return pictures.SUFFIXES
-    if not isinstance(extensions, list | tuple) or not all(isinstance(e, str) for e in extensions):
-        raise WrongTypeError(f"extensions is {brief(extensions)}.", "Give a list: ['.jpg'].")
-    return tuple(extension.lower() for extension in extensions)
+    given = strings("extensions", extensions or pictures.SUFFIXES, "Give a list: ['.jpg'].")
+    return tuple(map(str.lower, given))
 
 
 __all__ = ["CelebADataset", "ImageFolderDataset"]

@@ -1,21 +1,20 @@
-"""What does a loop over a dataset get? Lists or dicts of tensors, an epoch for each `for`."""
+"""The iterators of a dataset, which give lists or dicts of tensors, an epoch for each `for`."""
 
 from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
 
-from teachflow.core.arguments import whole_number
+from teachflow.core.arguments import flag, whole_number
 from teachflow.data.pipeline import Stage
 from teachflow.dialects.mindspore._tensor import Tensor
-from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 from teachflow.dialects.mindspore.dataset._rows import Row
 
 
 class DictIterator:
     def __init__(self, stage: Stage, num_epochs: int, output_numpy: bool) -> None:
-        self._stage, self._as_numpy = stage, _checks.flag("output_numpy", output_numpy)
+        self._stage, self._as_numpy = stage, flag("output_numpy", output_numpy)
         self._epochs, self._begun = whole_number("num_epochs", num_epochs, least=-1), 0
         self._pass: Iterator[Row] | None = None
 

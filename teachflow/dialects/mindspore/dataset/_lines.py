@@ -1,4 +1,4 @@
-"""How does a text file become a dataset? Each line that is not empty is a row."""
+"""TextFileDataset, which has a row for each line that is not empty."""
 
 import glob
 from collections.abc import Sequence
@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.arguments import one_of, whole_number
+from teachflow.data import sampling
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import config
 from teachflow.dialects.mindspore.dataset._rows import Row
 from teachflow.dialects.mindspore.dataset._sampling import Sampler, Shuffle, shard
 from teachflow.dialects.mindspore.dataset._sources import SourceDataset
 from teachflow.dialects.surface import refuse_unless_default
-from teachflow.files.reading import DATA, FileError, quoted, read_file, to_path
+from teachflow.files.reading import to_path
+from teachflow.text.decoding import read_text
 
 
 class TextFileDataset(SourceDataset):
@@ -36,9 +38,10 @@ class TextFileDataset(SourceDataset):
         workers = num_parallel_workers or config.get_num_parallel_workers()
         files = enumerate(map(lines_of, _paths(dataset_files)))
         lines = [(number, line) for number, file in files for line in file if line]
-        shards, mine = shard(num_shards, shard_id)
-        size = -(-len(lines) // shards)  # the last shard is filled up from the first lines
-        lines = [lines[row % len(lines)] for row in range(mine * size, (mine + 1) * size)]
+        numbers = sampling.shard(
+            np.arange(len(lines)), *shard(num_shards, shard_id), in_blocks=True
+        )
+        lines, size = [lines[number] for number in numbers], len(numbers)
 
         def read(row: int) -> Row:
             return {"text": np.array(lines[row][1])}
@@ -59,25 +62,16 @@ class _InTurns(Sampler):
         self._files, self._shuffled = files, shuffled
         self._workers = min(whole_number("num_parallel_workers", workers), len(files))
 
-    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+    def _numbers(self, size: int, rng: np.random.Generator) -> Sequence[int]:
         files = self._files
         if self._shuffled:
-            files = [files[number] for number in dice.permutation(len(files))]
+            files = [files[number] for number in rng.permutation(len(files))]
         dealt = [chain(*files[first :: self._workers]) for first in range(self._workers)]
         return [row for turn in zip_longest(*dealt) for row in turn if row is not None]
 
 
 def lines_of(path: Path) -> list[str]:
-    try:
-        text = read_file(path, DATA).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise FileError(
-            f"Line {line} of {quoted(path)} is not UTF-8 text.", "Save the file again as UTF-8."
-        ) from None
-    if "\0" in text:  # English in UTF-16 is valid UTF-8, with a NUL beside each letter
-        raise FileError(f"{quoted(path)} is not UTF-8 text.", "Save the file again as UTF-8.")
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = read_text(path).split("\n")
     return lines if lines[-1] else lines[:-1]
 
 

@@ -1,4 +1,4 @@
-"""How does `map` run a list of transforms? Each is a stage, so the view shows what each one did."""
+"""Runs `map`'s list of transforms, each as a stage, so that the view shows what each one did."""
 
 from collections.abc import Callable
 from functools import partial
@@ -25,7 +25,8 @@ def steps_of(name: str, operations: Any) -> list[Step]:
 class Mapping:
     """Which columns go in, and where the results land."""
 
-    def __init__(self, columns: list[str], inputs: list[str], outputs: list[str]) -> None:
+    def __init__(self, columns: list[str], inputs: list[str], output_columns: Any) -> None:
+        outputs = _checks.names("output_columns", output_columns or inputs)
         self.inputs, self.outputs = inputs, outputs
         if len(inputs) == len(outputs):
             self.columns = [dict(zip(inputs, outputs)).get(name, name) for name in columns]

@@ -1,4 +1,4 @@
-"""What travels through a dataset? Rows: dicts from a column's name to a NumPy array.
+"""The rows that travel through a dataset: dicts from a column's name to a NumPy array.
 
 Here are the functions that look inside them, which the shared stages call.
 """
@@ -10,6 +10,8 @@ import numpy as np
 
 from teachflow.core.arguments import brief
 from teachflow.core.tensor import fitted
+from teachflow.data import batching
+from teachflow.data.elements import as_part
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 
 Row = dict[str, Any]
@@ -19,13 +21,7 @@ def to_array(value: Any) -> Any:
     """A column's value, which shares no memory with what it was made from."""
     if isinstance(value, dict):
         return dict(value)
-    try:
-        array = np.array(value.asnumpy() if hasattr(value, "asnumpy") else value)
-    except ValueError:
-        array = np.array(None)
-    if array.dtype == object and all(isinstance(item, str) for item in array.flat):
-        return array.astype(str)
-    if array.dtype.kind not in "biufSU":
+    if (array := as_part(value.asnumpy() if hasattr(value, "asnumpy") else value)) is None:
         raise DatasetError(
             f"A column holds an array of numbers or of text, which {brief(value)} is not.",
             "Check for a missing `return`, and for lists of different lengths.",
@@ -73,33 +69,21 @@ def element_for(array: Any, value: Any) -> Any:
     return element.astype(array.dtype.kind) if is_text(array) else fitted(element, array.dtype)
 
 
-def padded(array: Any, shape: Sequence[int | None], value: Any) -> Any:
-    """Each axis filled up or cut off at its end."""
-    if len(shape) != array.ndim:
+def padded(arrays: list[Any], shape: Sequence[int | None] | None, value: Any) -> Any:
+    """The arrays stacked, after each axis is filled up or cut off at its end."""
+    sizes = [None] * arrays[0].ndim if shape is None else shape
+    if wrong := [array.shape for array in arrays if array.ndim != len(sizes)]:
         raise DatasetError(
-            f"The shape {list(array.shape)} cannot be padded to {list(shape)}.",
+            f"The shape {list(wrong[0])} cannot be padded to {list(sizes)}.",
             "Give one size for each axis.",
         )
-    fill = element_for(array, value)
-    sizes = [own if size is None else size for size, own in zip(shape, array.shape)]
-    result = np.full(sizes, fill, np.result_type(array, fill))
-    shared = tuple(slice(min(pair)) for pair in zip(sizes, array.shape))
-    result[shared] = array[shared]
-    return result
-
-
-def stacked(rows: list[Row]) -> Row:
-    return {column: stack(column, [row[column] for row in rows]) for column in rows[0]}
+    filler = element_for(arrays[0], value)
+    widest = np.result_type(filler, *{array.dtype for array in arrays})
+    return batching.pad_and_stack(arrays, sizes, filler.astype(widest))
 
 
 def stack(column: str, values: list[Any]) -> Any:
     if isinstance(values[0], dict):
-        return stacked([{key: to_array(part) for key, part in one.items()} for one in values])
-    for value in values:
-        if value.shape != values[0].shape:
-            raise DatasetError(
-                f"A batch cannot hold both the shapes {list(values[0].shape)} and "
-                f"{list(value.shape)} in its column {column!r}.",
-                "Make them equal first: vision.Decode and vision.Resize, or transforms.PadEnd.",
-            )
-    return np.array(values)
+        return {key: stack(key, [to_array(one[key]) for one in values]) for key in values[0]}
+    fix = "Make them equal first: vision.Decode and vision.Resize, or transforms.PadEnd."
+    return batching.stack(values, lambda why: DatasetError(f"In the column {column!r}, {why}", fix))

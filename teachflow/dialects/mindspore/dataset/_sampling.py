@@ -1,4 +1,4 @@
-"""In which order is a source read? A sampler picks the numbers of the rows before any is read."""
+"""Samplers, which pick the numbers of a source's rows before any is read."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,14 +7,15 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
-from teachflow.core.arguments import brief, whole_number
+from teachflow.core.arguments import brief, flag, real_number, whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.data import sampling
 from teachflow.dialects.mindspore._names import publish
-from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 
-Order = Callable[[int, np.random.Generator], Sequence[int]]  # given the number of rows, and dice
+Order = Callable[[int, Generator], Sequence[int]]  # given the number of rows
 
 
 class Shuffle(Enum):
@@ -36,10 +37,10 @@ class Sampler:
     def get_num_samples(self) -> int | None:
         return self.num_samples
 
-    def _order(self, size: int, dice: np.random.Generator) -> Sequence[int]:
-        return self._numbers(size, dice)[: self.num_samples]
+    def _order(self, size: int, rng: Generator) -> Sequence[int]:
+        return [int(row) for row in self._numbers(size, rng)[: self.num_samples]]
 
-    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+    def _numbers(self, size: int, rng: Generator) -> Any:
         if not isinstance(self, Iterable):
             raise WrongTypeError(
                 f"{type(self).__name__} has no __iter__.", "Yield row numbers in one."
@@ -55,7 +56,7 @@ class SequentialSampler(Sampler):
         super().__init__(num_samples)
         self.start_index = whole_number("start_index", start_index or 0, least=0)
 
-    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+    def _numbers(self, size: int, rng: Generator) -> Any:
         if self.start_index >= size > 0:
             raise DatasetError(f"start_index is {self.start_index}, but there are {size} rows.")
         return range(self.start_index, size)
@@ -66,11 +67,10 @@ class RandomSampler(Sampler):
 
     def __init__(self, replacement: bool = False, num_samples: int | None = None) -> None:
         super().__init__(num_samples)
-        self.replacement = _checks.flag("replacement", replacement)
+        self.replacement = flag("replacement", replacement)
 
-    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
-        count = min(self.num_samples or size, size)
-        return dice.choice(size, count, self.replacement).tolist()  # type: ignore[no-any-return]
+    def _numbers(self, size: int, rng: Generator) -> Any:
+        return rng.choice(size, min(self.num_samples or size, size), self.replacement)
 
 
 class SubsetSampler(Sampler):
@@ -80,15 +80,15 @@ class SubsetSampler(Sampler):
         super().__init__(num_samples)
         self.indices = _row_numbers(indices if isinstance(indices, Iterable) else [indices])
 
-    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+    def _numbers(self, size: int, rng: Generator) -> Any:
         return _row_numbers(self.indices, size)
 
 
 class SubsetRandomSampler(SubsetSampler):
     """The rows with these numbers, in a new order for each epoch."""
 
-    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
-        return [int(row) for row in dice.permutation(super()._numbers(size, dice))]
+    def _numbers(self, size: int, rng: Generator) -> Any:
+        return rng.permutation(super()._numbers(size, rng))
 
 
 class WeightedRandomSampler(Sampler):
@@ -99,19 +99,16 @@ class WeightedRandomSampler(Sampler):
     ) -> None:
         super().__init__(num_samples)
         listed = weights if isinstance(weights, Iterable) else [weights]
-        self.weights = np.array([_checks.number("A weight", weight, 0) for weight in listed])
-        self.replacement = _checks.flag("replacement", replacement)
+        self.weights = np.array([real_number("A weight", weight, 0) for weight in listed])
+        self.replacement = flag("replacement", replacement)
         if not self.weights.any():
             raise DatasetError("No weight is above 0, so no row can be drawn.")
 
-    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
+    def _numbers(self, size: int, rng: Generator) -> Any:
         if len(self.weights) > size:
             raise DatasetError(f"There are {len(self.weights)} weights for {size} rows.")
         count = min(self.num_samples or size, size)
-        if not self.replacement:
-            count = min(count, int(np.count_nonzero(self.weights)))
-        chances = self.weights / self.weights.sum()
-        return [int(row) for row in dice.choice(len(chances), count, self.replacement, chances)]
+        return sampling.by_weight(self.weights, count, self.replacement, rng)
 
 
 class DistributedSampler(Sampler):
@@ -122,12 +119,11 @@ class DistributedSampler(Sampler):
     ) -> None:
         super().__init__(num_samples)
         self.num_shards, self.shard_id = shard(num_shards, shard_id)
-        self.shuffle = _checks.flag("shuffle", shuffle)
+        self.shuffle = flag("shuffle", shuffle)
 
-    def _numbers(self, size: int, dice: np.random.Generator) -> Sequence[int]:
-        numbers = dice.permutation(size) if self.shuffle else np.arange(size)
-        evened = np.resize(numbers, size + -size % self.num_shards)  # by reusing the first rows
-        return evened[self.shard_id :: self.num_shards].tolist()  # type: ignore[no-any-return]
+    def _numbers(self, size: int, rng: Generator) -> Any:
+        numbers = rng.permutation(size) if self.shuffle else np.arange(size)
+        return sampling.shard(numbers, self.num_shards, self.shard_id)
 
 
 def _row_numbers(rows: Iterable[Any], size: float = math.inf) -> tuple[int, ...]:
@@ -174,30 +170,11 @@ def _sampled(sampler: Any) -> Order:
             "Give ds.SequentialSampler(), ds.RandomSampler() or a list of row numbers.",
         )
     rows = tuple(sampler) if isinstance(sampler, Iterator) else sampler  # which runs only once
-    return lambda size, dice: _row_numbers(rows, size)
-
-
-def split_sizes(sizes: Any, total: int) -> list[int]:
-    """The number of rows in each part, from whole numbers or from shares of 1."""
-    if not isinstance(sizes, list) or not sizes:
-        raise WrongTypeError(f"sizes is {brief(sizes)}.", "Give a list, such as [0.8, 0.2].")
-    counts = sizes
-    if all(isinstance(size, float) for size in sizes):
-        if not abs(sum(sizes) - 1) < 1e-5:
-            raise UsageError(f"The shares {sizes} add up to {sum(sizes):g}.", "Make that 1.")
-        counts = [round(share * total) for share in sizes]
-        spare = total - sum(counts)  # rounding's leftovers go to the first part that can take them
-        counts[next((n for n, count in enumerate(counts) if count + spare > 0), 0)] += spare
-    if min(whole_number("A size", count, 0) for count in counts) < 1 or sum(counts) != total:
-        raise DatasetError(
-            f"{total} rows cannot be split into parts of {counts}.",
-            f"Give each part at least one row, and make them add up to {total}.",
-        )
-    return counts
+    return lambda size, rng: _row_numbers(rows, size)
 
 
 __all__ = [
-    "DistributedSampler", "RandomSampler", "Sampler", "SequentialSampler", "SubsetSampler",
-    "WeightedRandomSampler",
+    "DistributedSampler", "RandomSampler", "Sampler", "SequentialSampler", "Shuffle",
+    "SubsetRandomSampler", "SubsetSampler", "WeightedRandomSampler",
 ]  # fmt: skip
 publish(globals())

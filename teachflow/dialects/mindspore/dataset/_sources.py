@@ -1,6 +1,6 @@
-"""Where do rows come from, if not from files? From arrays, or from a user's own Python."""
+"""The datasets that read no file: those of arrays, and of the user's own Python."""
 
-import copy
+import secrets
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -11,6 +11,7 @@ import numpy as np
 from teachflow.core.arguments import brief
 from teachflow.core.errors import WrongTypeError
 from teachflow.data.pipeline import Stage
+from teachflow.data.sampling import generator_of
 from teachflow.data.stages import Source
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.common.dtype import pytype_to_dtype
@@ -21,11 +22,10 @@ from teachflow.dialects.mindspore.dataset._generators import Passes
 from teachflow.dialects.mindspore.dataset._rows import Row
 from teachflow.dialects.mindspore.dataset._sampling import (
     DistributedSampler,
-    Order,
     limit,
     order_of,
 )
-from teachflow.dialects.mindspore.dataset.config import _Dice
+from teachflow.dialects.mindspore.dataset.config import _new_stream
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
 
 
@@ -39,19 +39,28 @@ class SourceDataset(Dataset):
         self, columns: list[str], size: int, read: Callable[[int], Row], *sampling: Any
     ) -> None:
         """`sampling` is what `order_of` takes."""
-        order: Order = order_of(*sampling)
+        order = order_of(*sampling)
         _, shuffle, sampler, num_shards, _ = sampling
         sharded = num_shards or isinstance(sampler, DistributedSampler)
-        dice = _Dice(0 if sharded else None)  # shards must agree on the order that they share
-        self._title = type(self).__name__ + ", shuffled" * (
-            shuffle is not False and sampler is None
-        )
-        self._read, self._first_order = read, np.array(order(size, copy.copy(dice).rolling()), int)
+        unseeded = 0 if sharded else secrets.randbits(64)  # shards must agree on their shared order
+        stream, twin = _new_stream(unseeded), _new_stream(unseeded)
+        is_shuffled = shuffle is not False and sampler is None
+        self._title = type(self).__name__ + ", shuffled" * is_shuffled
+        self._read, self._first_order = read, np.array(order(size, generator_of(twin)), int)
+        count = len(self._first_order)
         super().__init__(
             columns,
-            lambda: self._reading(lambda: order(size, dice.rolling()), len(self._first_order)),
-            steady=lambda: self._reading(self._first_order.tolist, len(self._first_order)),
+            lambda: self._reading(lambda: order(size, generator_of(stream)), count),
+            steady=lambda: self._reading(self._first_order.tolist, count),
         )
+
+    def _slice_rows(self, table: Row, *sampling: Any) -> None:
+        """A row for each item of these columns, which are equally long."""
+
+        def read(number: int) -> Row:
+            return {name: np.asarray(values[number]) for name, values in table.items()}
+
+        self._number_rows(list(table), len(next(iter(table.values()))), read, *sampling)
 
     def _reading(self, numbers: Callable[[], Sequence[int]], count: int) -> Stage:
         read = self._read
@@ -62,9 +71,9 @@ class SourceDataset(Dataset):
         if self._read is None:
             return super()._part(start, stop, seed)
         order = self._first_order
-        mine = (order if seed is None else np.random.default_rng(seed).permutation(order))[
-            start:stop
-        ]
+        if seed is not None:
+            order = np.random.default_rng(seed).permutation(order)
+        mine = order[start:stop]
         stage = self._reading(lambda: mine.tolist(), len(mine))
         return Dataset(self._columns, lambda: stage.titled(f"{type(self).__name__}, split"))
 
@@ -101,12 +110,7 @@ class NumpySlicesDataset(SourceDataset):
                 f"The columns' numbers of rows are {brief(lengths)}.",
                 "Give every column the same number, and at least one.",
             )
-
-        def read(row: int) -> Row:
-            return {name: np.asarray(part[row]) for name, part in table.items()}
-
-        sampling = num_samples, shuffle, sampler, num_shards, shard_id
-        self._number_rows(columns, lengths[columns[0]], read, *sampling)
+        self._slice_rows(table, num_samples, shuffle, sampler, num_shards, shard_id)
 
 
 class GeneratorDataset(SourceDataset):
@@ -137,7 +141,7 @@ class GeneratorDataset(SourceDataset):
         if hasattr(kind, "__getitem__") and hasattr(kind, "__len__"):
             sampling = num_samples, shuffle, sampler, num_shards, shard_id
             self._source = source
-            self._number_rows(columns, len(source), partial(_row_at, row_of, source), *sampling)
+            self._number_rows(columns, len(source), lambda n: row_of(source[n]), *sampling)
             return
         if not callable(source) and not isinstance(source, Iterable):
             raise WrongTypeError(
@@ -178,10 +182,6 @@ def _rows_of(row_of: Callable[[Any], Row], source: Any, most: int | None) -> Ite
             "Make it `yield` one row at a time.",
         )
     return map(row_of, islice(items, most))
-
-
-def _row_at(row_of: Callable[[Any], Row], source: Any, number: int) -> Row:
-    return row_of(source[number])
 
 
 def _row(columns: list[str], types: list[Any], item: Any) -> Row:

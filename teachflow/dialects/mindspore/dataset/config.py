@@ -1,16 +1,14 @@
-"""Where do a dataset's random orders and transforms come from? From dice that obey a seed."""
+"""The settings of datasets, and the seeded streams behind their random orders and transforms."""
 
 import secrets
 import sys
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from weakref import WeakKeyDictionary
 
 from teachflow.core.arguments import whole_number
 from teachflow.core.journal import about_to_change, change
 from teachflow.core.session import last_seed, on_reset, on_seed
 from teachflow.dialects.mindspore._names import publish
+from teachflow_kernels.creation import Stream
 
 __all__ = [
     "get_num_parallel_workers", "get_prefetch_size", "get_seed", "set_num_parallel_workers",
@@ -20,45 +18,19 @@ __all__ = [
 _UNSEEDED = 5489  # what MindSpore answers before any seed is set
 _DEFAULTS = {"workers": 8, "prefetch": 16}
 _settings = dict(_DEFAULTS)
+_seed = last_seed()
+_streams: WeakKeyDictionary[Stream, int] = WeakKeyDictionary()  # and their seeds while none is set
 
 
-@dataclass(eq=False)
-class _Seeding:
-    seed: int | None
+def _new_stream(unseeded: int | None = None) -> Stream:
+    """It goes on from epoch to epoch, and starts again whenever a seed is set."""
+    unseeded = secrets.randbits(64) if unseeded is None else unseeded
+    stream = Stream(unseeded if _seed is None else _seed)
+    _streams[stream] = unseeded
+    return stream
 
 
-_seeding = _Seeding(last_seed())
-
-
-class _Dice:
-    """Random numbers that go on from pass to pass, and start again whenever a seed is set."""
-
-    def __init__(self, unseeded: int | None = None) -> None:
-        self._unseeded = secrets.randbits(64) if unseeded is None else unseeded
-        self._since: _Seeding | None = None
-
-    @property
-    def state(self) -> Any:
-        return self._since and (self._since, self._generator.bit_generator.state)
-
-    @state.setter
-    def state(self, state: Any) -> None:
-        self._since = None
-        if state:
-            self._since, self._generator.bit_generator.state = state
-
-    def rolling(self) -> np.random.Generator:
-        about_to_change(self, "state")
-        if self._since is not _seeding:
-            self._since, seed = _seeding, _seeding.seed
-            self._generator = np.random.default_rng(self._unseeded if seed is None else seed)
-        return self._generator
-
-    def new_seed(self) -> int:
-        return int(self.rolling().integers(2**63))
-
-
-_transform_dice = _Dice()  # shared, so that two random flips do not always fall the same way
+_transform_stream = _new_stream()  # shared, so that two random flips do not always agree
 
 
 def set_seed(seed: int) -> None:
@@ -68,7 +40,7 @@ def set_seed(seed: int) -> None:
 
 
 def get_seed() -> int:
-    return _UNSEEDED if _seeding.seed is None else _seeding.seed
+    return _UNSEEDED if _seed is None else _seed
 
 
 def set_num_parallel_workers(num: int) -> None:
@@ -90,7 +62,10 @@ def get_prefetch_size() -> int:
 
 
 def _restart(seed: int | None) -> None:
-    change(sys.modules[__name__], _seeding=_Seeding(seed))
+    change(sys.modules[__name__], _seed=seed)
+    for stream, unseeded in list(_streams.items()):
+        about_to_change(stream, "state")
+        stream.restart(unseeded if seed is None else seed)
 
 
 on_seed.append(_restart)

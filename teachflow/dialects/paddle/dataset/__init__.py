@@ -1,4 +1,4 @@
-"""Where do Paddle's data sets come from? From files that you supply: `common.py` says where."""
+"""Paddle's data sets, read from files that you supply: `common.py` says where."""
 
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.dataset import cifar, common, mnist, uci_housing

@@ -1,4 +1,4 @@
-"""What is a sample of CIFAR? A photograph, float32 [3072] in [0, 1], and its class."""
+"""Readers of CIFAR, whose sample is a photograph, float32 [3072] in [0, 1], and its class."""
 
 import itertools
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Where are a data set's files looked for? Real Paddle downloads them, and teachflow never does.
+"""Finds a data set's files, which real Paddle downloads and teachflow never does.
 
 First in the folder that the environment variable TEACHFLOW_DATA_HOME names, then in `DATA_HOME`,
 which a program may set. They may lie in it directly, or in a subfolder such as `mnist`.

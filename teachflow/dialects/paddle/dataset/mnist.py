@@ -1,9 +1,9 @@
-"""What is a sample of MNIST? A handwritten digit, float32 [784] in [-1, 1], and its value."""
+"""Readers of MNIST, whose sample is a digit's picture, float32 [784] in [-1, 1], and its value."""
 
 import numpy as np
 
 from teachflow.data.datasets import fashion_mnist
-from teachflow.data.idx import read_mnist
+from teachflow.data.idx import file_names, read_mnist
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.dataset.common import supplied
 from teachflow.dialects.paddle.reader import Reader
@@ -13,16 +13,16 @@ __all__ = ["test", "train"]
 
 
 def train() -> Reader:
-    return _reader("train", "train")
+    return _reader("train")
 
 
 def test() -> Reader:
-    return _reader("test", "t10k")
+    return _reader("test")
 
 
-def _reader(split: str, stem: str) -> Reader:
-    names = [f"{stem}-images-idx3-ubyte.gz", f"{stem}-labels-idx1-ubyte.gz"]
-    paths = supplied("mnist", names, "teachflow.datasets.fashion_mnist(), clothes of the same size")
+def _reader(split: str) -> Reader:
+    instead = "teachflow.datasets.fashion_mnist(), clothes of the same size"
+    paths = supplied("mnist", file_names(split), instead)
     images, labels = read_mnist(*paths)
     clothes = fashion_mnist(split).y[:, 0]  # its files have the same names as MNIST's
     if np.array_equal(labels[: len(clothes)], clothes):

@@ -1,4 +1,4 @@
-"""What is a sample of Boston's house prices? 13 scaled features, float64 [13], and a price, [1]."""
+"""Readers of Boston's house prices: 13 scaled features, float64 [13], and a price, [1]."""
 
 from typing import Any
 

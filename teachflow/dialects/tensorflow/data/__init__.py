@@ -3,7 +3,7 @@
 from teachflow.dialects.tensorflow._names import publish
 from teachflow.dialects.tensorflow.data import experimental
 from teachflow.dialects.tensorflow.data._dataset import Dataset
-from teachflow.dialects.tensorflow.data._elements import DatasetSpec
+from teachflow.dialects.tensorflow.data._specs import DatasetSpec
 from teachflow.dialects.tensorflow.data._text_lines import TextLineDataset
 from teachflow.dialects.tensorflow.data.experimental import (
     AUTOTUNE,

@@ -1,7 +1,8 @@
-"""How is an argument checked? Its type at once, and its value once that is known."""
+"""Checks of a stage's arguments: their types at once, and their values once those are known."""
 
 from typing import Any
 
+from teachflow.core.arguments import brief
 from teachflow.core.errors import WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._tensor import unwrap
@@ -14,7 +15,7 @@ def whole(value: Any, name: str) -> Tensor:
     tensor = None if value is None or callable(value) else unwrap(value)
     if tensor is None or tensor.shape or tensor.dtype.kind not in "iu":
         raise WrongTypeError(
-            f"{name} must be one whole number, not {' '.join(repr(value).split()):.60}.",
+            f"{name} must be one whole number, not {brief(value)}.",
             "Round it with int(...), or divide with //.",
         )
     return tensor

@@ -1,26 +1,30 @@
-"""How do elements become a batch, and a batch elements? Part by part, along a new first axis."""
+"""The functions that make elements into batches or windows, and batches into elements."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
+from teachflow.data import elements
+from teachflow.data.batching import Column, by_columns, pad_and_stack, row_count, stack
 from teachflow.data.stages import Join, Source
 from teachflow.dialects.tensorflow._shapes import TensorShape, TensorSpec
 from teachflow.dialects.tensorflow._tensor import convert_to_tensor, unwrap
-from teachflow.dialects.tensorflow.data import _elements as elements
+from teachflow.dialects.tensorflow.data import _specs
 from teachflow.dialects.tensorflow.data._sources import rows
 from teachflow.dialects.tensorflow.errors import DataLossError, InvalidArgumentError
-from teachflow_kernels.arrays import TEXT, Array, host_copy
+from teachflow_kernels.arrays import Array, host_copy
 
-Column = Sequence[Array]  # one part of each element in a batch
+_UNEVEN = partial(
+    InvalidArgumentError, fix="Use padded_batch, or give them one shape in a map before batch."
+)
 
 
 def stacking(spec: Any) -> Join:
     _require_tensors(spec, "batch")
-    return _by_columns(spec, [_stacked] * len(elements.parts(spec)))
+    return by_columns(spec, [_stacked] * len(elements.parts(spec)))
 
 
 def windowing(spec: Any) -> Join:
@@ -29,7 +33,7 @@ def windowing(spec: Any) -> Join:
     def window(column: Column) -> Source:
         return Source("window", lambda: column, len(column))
 
-    return _by_columns(spec, [window] * len(elements.parts(spec)))
+    return by_columns(spec, [window] * len(elements.parts(spec)))
 
 
 def padding(spec: Any, padded_shapes: Any, padding_values: Any) -> tuple[Any, Join]:
@@ -43,39 +47,25 @@ def padding(spec: Any, padded_shapes: Any, padding_values: Any) -> tuple[Any, Jo
     fillers = [_filler(value, part) for value, part in zip(values, specs)]
     padded = map(TensorSpec, shapes, (part.dtype for part in specs))
     joins = [partial(_padded, *pair) for pair in zip(shapes, fillers)]
-    return elements.with_parts(spec, padded), _by_columns(spec, joins)
+    return elements.with_parts(spec, padded), by_columns(spec, joins)
 
 
 def unbatching(spec: Any) -> tuple[Callable[[Any], Iterator[Any]], int | None]:
     """The function that takes a batch apart, and the size of every batch if that is known."""
     _require_tensors(spec, "unbatch")
     shapes = [part.shape for part in elements.parts(spec) if isinstance(part, TensorSpec)]
-    _check_rows([shape for shape in shapes if shape], UsageError)
+    size = row_count("unbatch", [shape for shape in shapes if shape], UsageError)
 
     def unbatch(batch: Any) -> Iterator[Any]:
         arrays = [part for part in elements.parts(batch) if part is not None]
-        _check_rows([array.shape for array in arrays], InvalidArgumentError)
+        row_count("unbatch", [array.shape for array in arrays], InvalidArgumentError)
         return rows(spec, arrays)
 
-    return unbatch, next((shape[0] for shape in shapes if shape[0] is not None), None)
-
-
-def _by_columns(spec: Any, joins: Sequence[Callable[[Column], Any]]) -> Join:
-    unpack, pack = elements.unpacker(spec), elements.packer(spec)
-    return lambda group: pack([join(col) for join, col in zip(joins, zip(*map(unpack, group)))])
+    return unbatch, size
 
 
 def _stacked(column: Column) -> Array:
-    first = column[0]
-    try:
-        return None if first is None else (np.stack if first.dtype == TEXT else np.array)(column)
-    except ValueError:
-        number, other = next((n, x) for n, x in enumerate(column) if x.shape != first.shape)
-        raise InvalidArgumentError(
-            f"batch stacks samples of one shape, but the first of this batch has shape "
-            f"{shape_text(first.shape)} and number {number} has {shape_text(other.shape)}.",
-            "Use padded_batch, or give them one shape in a map before batch.",
-        ) from None
+    return None if column[0] is None else stack(column, _UNEVEN)
 
 
 def _padded(shape: TensorShape, filler: Array, column: Column) -> Array:
@@ -91,12 +81,7 @@ def _padded(shape: TensorShape, filler: Array, column: Column) -> Array:
                 f"larger than {shape_text(shape)}.",
                 "Raise padded_shapes, or cut the samples in a map first.",
             )
-    longest = map(max, zip(*(array.shape for array in column)))
-    sizes = [most if size is None else size for size, most in zip(shape, longest)]
-    batch: Array = np.full([len(column), *sizes], filler, filler.dtype)
-    for number, array in enumerate(column):
-        batch[number, *map(slice, array.shape)] = array
-    return batch
+    return pad_and_stack(column, list(shape), filler)
 
 
 def _padded_shape(given: Any, own: TensorShape) -> TensorShape:
@@ -135,26 +120,17 @@ def _like(spec: Any, given: Any) -> list[Any]:
     found = elements.parts_like(spec, given)
     if found is None:
         raise WrongTypeError(
-            f"padded_batch was given {given!r:.60} for elements like {elements.words_for(spec)}.",
+            f"padded_batch was given {given!r:.60} for elements like {_specs.words_for(spec)}.",
             "Give padded_shapes and padding_values the same tuples or dicts as the elements have.",
         )
     return found
 
 
-def _check_rows(shapes: Sequence[Any], refusal: Callable[[str, str], Exception]) -> None:
-    if not all(map(len, shapes)) or len({shape[0] for shape in shapes} - {None}) > 1:
-        raise refusal(
-            "unbatch needs the same number of rows in each part, but their shapes are "
-            f"{', '.join(map(shape_text, shapes[:6]))}.",
-            "Use it on batches.",
-        )
-
-
 def _require_tensors(
-    spec: Any, where: str, kinds: Any = (TensorSpec, elements.NoneTensorSpec)
+    spec: Any, where: str, kinds: Any = (TensorSpec, _specs.NoneTensorSpec)
 ) -> None:
     if not all(isinstance(part, kinds) for part in elements.parts(spec)):
         raise WrongTypeError(
-            f"{where} works on tensors, but the elements are {elements.words_for(spec)}.",
+            f"{where} works on tensors, but the elements are {_specs.words_for(spec)}.",
             "Turn windows into tensors first, with flat_map(lambda window: window.batch(size)).",
         )

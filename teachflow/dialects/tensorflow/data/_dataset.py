@@ -1,4 +1,4 @@
-"""What is a tf.data.Dataset? The spec of its elements, and a recipe for the stages that give them.
+"""tf.data.Dataset: the spec of its elements, and a recipe for the stages that give them.
 
 Each method works out the new spec and names one more stage. Nothing is read until a loop asks.
 """
@@ -15,16 +15,15 @@ import numpy as np
 
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Spec
-from teachflow.data import stages
-from teachflow.data.pipeline import Stage
+from teachflow.data import elements, stages
+from teachflow.data.pipeline import Stage, length_of
 from teachflow.data.shuffling import Shuffle
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.dialects.tensorflow._names import missing_attribute, publish
 from teachflow.dialects.tensorflow._seeds import seed_pair
 from teachflow.dialects.tensorflow._shapes import TensorShape, TensorSpec
 from teachflow.dialects.tensorflow._tensor import Tensor, wrap
-from teachflow.dialects.tensorflow.data import _batching, _functions, _shuffling, _sources
-from teachflow.dialects.tensorflow.data import _elements as elements
+from teachflow.dialects.tensorflow.data import _batching, _functions, _shuffling, _sources, _specs
 from teachflow.dialects.tensorflow.data._arguments import check_hint, check_name, positive, whole
 from teachflow.dialects.tensorflow.data._iterators import NumpyIterator, OwnedIterator
 from teachflow.dialects.tensorflow.data._recipe import Recipe
@@ -103,7 +102,7 @@ class Dataset:
         """`map_func` of each element. It is traced once, now. The other arguments are hints."""
         check_hint(num_parallel_calls, "num_parallel_calls")
         traced = self._traced(map_func, "map")
-        if all(isinstance(part, elements.NoneTensorSpec) for part in elements.parts(traced.spec)):
+        if all(isinstance(part, _specs.NoneTensorSpec) for part in elements.parts(traced.spec)):
             raise InvalidArgumentError(f"{traced.title} returns no tensor.", "Add a `return`.")
         kind = "_MapDataset" if num_parallel_calls is None else "_ParallelMapDataset"
         return self._then(kind, traced.spec, partial(_functions.Map, traced), *traced.captures)
@@ -112,9 +111,9 @@ class Dataset:
         """The elements of the dataset that `map_func` returns for each element, in turn."""
         check_name(name)
         traced = self._traced(map_func, "flat_map")
-        if not isinstance(traced.spec, elements.DatasetSpec):
+        if not isinstance(traced.spec, _specs.DatasetSpec):
             raise WrongTypeError(
-                f"{traced.title} must return a dataset, not {elements.words_for(traced.spec)}.",
+                f"{traced.title} must return a dataset, not {_specs.words_for(traced.spec)}.",
                 "Use map, or return Dataset.from_tensor_slices(...).",
             )
         build = partial(_functions.FlatMap, traced)
@@ -127,7 +126,7 @@ class Dataset:
         result = traced.spec
         if not (isinstance(result, TensorSpec) and result.is_compatible_with(TensorSpec([], bool))):
             raise UsageError(
-                f"{traced.title} must return one bool, not {elements.words_for(result)}.",
+                f"{traced.title} must return one bool, not {_specs.words_for(result)}.",
                 "Compare, as in x > 0, and reduce several answers with tf.reduce_all.",
             )
         build = partial(_functions.Filter, traced)
@@ -173,7 +172,7 @@ class Dataset:
                 stage.count = before.count * size
             return stage
 
-        spec = elements.reshaped(self.element_spec, lambda shape: shape[1:])
+        spec = _specs.reshaped(self.element_spec, lambda shape: shape[1:])
         return self._then("_UnbatchDataset", spec, build)
 
     def window(
@@ -193,7 +192,7 @@ class Dataset:
             stage = stages.Window(before, size, shift, stride, bool(drop_remainder), join)
             return stage if shift == size else stage.titled(f"window({size}, shift={shift})")
 
-        spec = elements.each_part(elements.DatasetSpec, self.element_spec)
+        spec = elements.each_part(_specs.DatasetSpec, self.element_spec)
         return self._then("_WindowDataset", spec, build, *map(whole, given.values(), given))
 
     def shuffle(
@@ -250,11 +249,11 @@ class Dataset:
             raise WrongTypeError(f"concatenate needs a dataset, not a {type(dataset).__name__}.")
         mine, theirs = self.element_spec, dataset.element_spec
         pairs = zip(elements.parts(mine), elements.parts_like(mine, theirs) or [])
-        common = [elements.either(*pair) for pair in pairs]
+        common = [_specs.either(*pair) for pair in pairs]
         if not common or None in common:
             raise WrongTypeError(
-                f"concatenate needs elements of one kind, but got {elements.words_for(mine)} and "
-                f"{elements.words_for(theirs)}.",
+                f"concatenate needs elements of one kind, but got {_specs.words_for(mine)} and "
+                f"{_specs.words_for(theirs)}.",
                 "Give both the same structure and dtypes, with map and tf.cast.",
             )
 
@@ -315,15 +314,7 @@ class Dataset:
         return OwnedIterator(self._recipe, _window)
 
     def __len__(self) -> int:
-        count = self._recipe.stage.count
-        if count == math.inf:
-            raise WrongTypeError("The dataset is infinite.", "Use repeat(n), or take(n).")
-        if count is None:
-            raise WrongTypeError(
-                "The dataset length is unknown: only a pass could tell it.",
-                "Count the elements with sum(1 for _ in dataset).",
-            )
-        return int(count)
+        return length_of(self._recipe.stage)
 
     def __bool__(self) -> bool:
         return True
@@ -355,7 +346,7 @@ class Dataset:
 
         size = whole(batch_size, "batch_size")
         rows = max(int(size), 0) if drop and size.array is not None else None
-        batched = elements.reshaped(spec, TensorShape([rows]).concatenate)
+        batched = _specs.reshaped(spec, TensorShape([rows]).concatenate)
         return self._then(kind, batched, build, size)
 
 

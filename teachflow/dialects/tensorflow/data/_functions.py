@@ -11,14 +11,14 @@ import numpy as np
 from teachflow.core import tensor as core
 from teachflow.core.errors import TeachflowError, UnsupportedName, WrongTypeError
 from teachflow.core.place import CPUPlace, current_place, using
-from teachflow.data import stages
-from teachflow.data.pipeline import Stage, function_name
+from teachflow.data import elements, stages
+from teachflow.data.pipeline import Stage, check_function, function_name
 from teachflow.dialects.tensorflow._python_calls import Shapeless
 from teachflow.dialects.tensorflow._seeds import is_seeded, streams_in
 from teachflow.dialects.tensorflow._shapes import TensorSpec
 from teachflow.dialects.tensorflow._tensor import unwrap, wrap
 from teachflow.dialects.tensorflow._tracing import DIALECT
-from teachflow.dialects.tensorflow.data import _elements as elements
+from teachflow.dialects.tensorflow.data import _specs
 from teachflow.dialects.tensorflow.data._recipe import HELD, Held, Recipe
 from teachflow.dialects.tensorflow.errors import as_invalid_argument
 from teachflow.graphs.recompiling import rewritten
@@ -89,7 +89,7 @@ class ElementFunction:
         self.is_ranked = not any(self._unranked)
         first = self._first = self._trace_for(()) if self.is_ranked else self._any_trace()
         self.captures = first.captures
-        self.spec = first.spec if self.is_ranked else elements.reshaped(first.spec, lambda _: None)
+        self.spec = first.spec if self.is_ranked else _specs.reshaped(first.spec, lambda _: None)
 
     def runner(self, captured: Sequence[Array]) -> Runner:
         if self.is_ranked:
@@ -155,7 +155,7 @@ class FlatMap(_RunsATrace, stages.FlatMap):
 
 def for_the_user(dataset: Callable[[Recipe], Any], spec: Any, tensor: Any) -> Any:
     """A symbolic part of an element, which stands for a dataset or None if its spec says so."""
-    if isinstance(spec, elements.DatasetSpec):
+    if isinstance(spec, _specs.DatasetSpec):
         return dataset(Recipe(spec.element_spec, lambda held: held.thing, unwrap(tensor)))
     return tensor if isinstance(spec, TensorSpec) else None
 
@@ -174,11 +174,7 @@ def _arguments(element: Any) -> tuple[Any, ...]:
 
 
 def _check_callable(function: Any, spec: Any, where: str) -> None:
-    if not callable(function):
-        raise WrongTypeError(
-            f"{where} needs a function, not a {type(function).__name__}.",
-            "Pass the function itself, without calling it.",
-        )
+    check_function(where, function)
     count = len(_arguments(spec))
     try:
         inspect.signature(function, follow_wrapped=False).bind(*range(count))
@@ -187,7 +183,7 @@ def _check_callable(function: Any, spec: Any, where: str) -> None:
     except TypeError:
         raise WrongTypeError(
             f"{where} gives your function {count} argument{'s' * (count != 1)}, "
-            f"{elements.words_for(spec)}, but it takes {inspect.signature(function)}.",
+            f"{_specs.words_for(spec)}, but it takes {inspect.signature(function)}.",
             "Take one argument for each part of a tuple: lambda x, y: ... for pairs.",
         ) from None
 
@@ -202,8 +198,8 @@ def _spec_of(part: Recipe | core.Tensor | None, returned: Any) -> Any:
     if isinstance(returned, Shapeless):
         return TensorSpec.from_tensor(returned)
     if isinstance(part, Recipe):
-        return elements.DatasetSpec(part.spec)
-    return elements.NoneTensorSpec() if part is None else elements.spec_of(part)
+        return _specs.DatasetSpec(part.spec)
+    return _specs.NoneTensorSpec() if part is None else _specs.spec_of(part)
 
 
 def _tensors_for(part: Recipe | core.Tensor | None) -> list[core.Tensor]:

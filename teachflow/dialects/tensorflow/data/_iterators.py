@@ -1,4 +1,4 @@
-"""What does `iter(dataset)` give? One pass, whose arrays leave as tensors.
+"""What `iter(dataset)` gives: one epoch, whose arrays leave as tensors.
 
 While a function is traced, the pass is started and read by ops, anew on each run of the graph.
 """
@@ -13,11 +13,12 @@ from teachflow.core import tensor as core
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.place import current_place, placed
 from teachflow.core.program import current_block
+from teachflow.data import elements
 from teachflow.data.pipeline import Stage
 from teachflow.dialects.tensorflow._arrays import to_numpy
 from teachflow.dialects.tensorflow._shapes import TensorSpec
 from teachflow.dialects.tensorflow._tensor import wrap
-from teachflow.dialects.tensorflow.data import _elements as elements
+from teachflow.dialects.tensorflow.data import _specs
 from teachflow.dialects.tensorflow.data._functions import for_the_user
 from teachflow.dialects.tensorflow.data._recipe import HELD, Held, Recipe
 from teachflow.dialects.tensorflow.errors import OutOfRangeError
@@ -77,7 +78,7 @@ class OwnedIterator:
         return self._pack(list(map(self._computed, self._specs, parts)))
 
     def _computed(self, spec: Any, part: Any) -> Any:
-        if isinstance(spec, elements.DatasetSpec):
+        if isinstance(spec, _specs.DatasetSpec):
             return self._dataset(Recipe(spec.element_spec, lambda: part))
         return None if part is None else wrap(core.Tensor.holding(placed(part)))
 
@@ -109,7 +110,7 @@ class OwnedIterator:
 
 class NumpyIterator:
     def __init__(self, recipe: Recipe) -> None:
-        if any(isinstance(part, elements.DatasetSpec) for part in elements.parts(recipe.spec)):
+        if any(isinstance(part, _specs.DatasetSpec) for part in elements.parts(recipe.spec)):
             raise WrongTypeError(
                 "as_numpy_iterator needs tensors, but these elements are datasets.",
                 "Turn windows into tensors first, with flat_map(lambda window: window.batch(n)).",

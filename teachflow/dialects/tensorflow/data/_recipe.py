@@ -1,4 +1,4 @@
-"""How can a dataset be made of tensors that have no values yet? It is a recipe for its stages.
+"""A recipe for a dataset's stages, which lets it be made of tensors that have no values yet.
 
 In `flat_map(lambda n: Dataset.range(n))` the function is traced once, on a symbolic `n`. The
 recipe that it returns is followed again for each sample, with that sample's value.
@@ -13,7 +13,7 @@ from teachflow.core import tensor as core
 from teachflow.core.errors import UsageError
 from teachflow.core.program import current_block
 from teachflow.data.pipeline import Stage
-from teachflow.dialects.tensorflow.data._elements import declared
+from teachflow.dialects.tensorflow.data._specs import declared
 from teachflow_kernels.arrays import Array, Opaque, move
 
 Values = Mapping[core.Tensor, Any]

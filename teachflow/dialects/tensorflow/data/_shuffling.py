@@ -1,4 +1,4 @@
-"""Which order does a shuffle give? Each pass takes its own two seeds from the dataset's stream."""
+"""TensorFlow's shuffled orders: each epoch takes its own two seeds from the dataset's stream."""
 
 from collections.abc import Iterator
 from itertools import chain

@@ -1,4 +1,4 @@
-"""Where does a dataset start? In tensors, a range or a generator."""
+"""The sources of a dataset: tensors, a range or a generator."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -6,12 +6,14 @@ from itertools import repeat
 from typing import Any
 
 from teachflow.core.errors import ShapeError, TeachflowError, UsageError, WrongTypeError, shape_text
-from teachflow.data.pipeline import Stage, function_name
+from teachflow.data import elements
+from teachflow.data.batching import row_count
+from teachflow.data.pipeline import Stage, check_function, function_name
 from teachflow.data.stages import Source
 from teachflow.dialects.tensorflow._arrays import to_array, to_numpy
 from teachflow.dialects.tensorflow._shapes import TensorSpec
 from teachflow.dialects.tensorflow._tensor import unwrap
-from teachflow.dialects.tensorflow.data import _elements as elements
+from teachflow.dialects.tensorflow.data import _specs
 from teachflow.dialects.tensorflow.data._arguments import whole
 from teachflow.dialects.tensorflow.data._recipe import Recipe
 from teachflow.dialects.tensorflow.dtypes import core_dtype
@@ -41,13 +43,18 @@ def slices(tensors: Any) -> Recipe:
             "from_tensor_slices cuts tensors into rows, but a single value has none.",
             "A tuple is a structure and a list is one tensor: write [1, 2, 3], not (1, 2, 3).",
         )
-    _check_lengths(given, ShapeError)
+    try:
+        row_count("from_tensor_slices", [tensor.shape for tensor in given], ShapeError)
+    except ShapeError as error:
+        error.operands = [("", x.shape, _specs.spec_of(x).dtype.name) for x in given]
+        error.clashes = [(number, 0) for number in range(len(given))]
+        raise
 
     def build(*arrays: Array) -> Stage:
-        _check_lengths(arrays, InvalidArgumentError)
-        return Source("from_tensor_slices", lambda: rows(spec, arrays), len(arrays[0]))
+        count = row_count("from_tensor_slices", [x.shape for x in arrays], InvalidArgumentError)
+        return Source("from_tensor_slices", lambda: rows(spec, arrays), count)
 
-    return Recipe(elements.reshaped(spec, lambda shape: shape[1:]), build, *given)
+    return Recipe(_specs.reshaped(spec, lambda shape: shape[1:]), build, *given)
 
 
 def rows(spec: Any, arrays: Sequence[Iterable[Any]]) -> Iterator[Any]:
@@ -80,12 +87,7 @@ def numbers(limits: tuple[Any, ...], output_type: Any) -> Recipe:
 
 
 def generated(generator: Callable[..., Any], spec: Any, args: Any) -> Recipe:
-    if not callable(generator):
-        raise WrongTypeError(
-            f"from_generator needs a function, which starts each pass, not a "
-            f"{type(generator).__name__}.",
-            "Pass the function itself, without calling it.",
-        )
+    check_function("from_generator", generator)
 
     def build(*arrays: Array) -> Stage:
         start = partial(_checked, partial(generator, *map(to_numpy, arrays)), spec)
@@ -129,7 +131,7 @@ def _checked(start: Callable[[], Any], spec: Any) -> Iterator[Any]:
 def _misfit(number: int, spec: Any, how: str) -> InvalidArgumentError:
     return InvalidArgumentError(
         f"In from_generator, sample {number} (counting from 0) is not the "
-        f"{elements.words_for(spec)} that was declared. {how}",
+        f"{_specs.words_for(spec)} that was declared. {how}",
         "Make output_signature match what is yielded. None is a size that varies.",
     )
 
@@ -140,24 +142,10 @@ def _tensors_in(structure: Any, where: str) -> tuple[list[Any], Any]:
     if not tensors:
         raise UsageError(f"{where} was given no tensor.", "Pass an array, or a tuple of arrays.")
     return tensors, elements.each_part(
-        lambda x: elements.NoneTensorSpec() if x is None else elements.spec_of(x), converted
+        lambda x: _specs.NoneTensorSpec() if x is None else _specs.spec_of(x), converted
     )
 
 
 def _with_nones(spec: Any, arrays: Any, none: Any) -> list[Any]:
     remaining = iter(arrays)
     return [next(remaining) if isinstance(s, TensorSpec) else none for s in elements.parts(spec)]
-
-
-def _check_lengths(tensors: Any, refusal: type[TeachflowError]) -> None:
-    lengths = list(dict.fromkeys(x.shape[0] for x in tensors if x.shape[0] is not None))
-    if len(lengths) > 1:
-        error = refusal(
-            "from_tensor_slices takes one row of each tensor for a sample, but they have "
-            f"{' and '.join(map(str, lengths[:6]))} rows.",
-            "Make the first sizes equal: as many labels as there are rows of features.",
-        )
-        error.operands = [("", x.shape, elements.spec_of(x).dtype.name) for x in tensors]
-        if isinstance(error, ShapeError):
-            error.clashes = [(number, 0) for number in range(len(tensors))]
-        raise error

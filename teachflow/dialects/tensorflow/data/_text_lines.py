@@ -1,4 +1,4 @@
-"""How does a text file become a dataset? A line at a time, as bytes without the line's end."""
+"""TextLineDataset, which reads a line at a time, as bytes without the line's end."""
 
 import gzip
 import os

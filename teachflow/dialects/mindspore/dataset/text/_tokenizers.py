@@ -1,31 +1,21 @@
-"""Where does one token end and the next begin? Each tokenizer finds spans of one line of text."""
+"""MindSpore's tokenizers, which give the spans of `teachflow/text/tokenizers.py` as columns."""
 
-import re
-import string
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from enum import Enum
-from itertools import accumulate, groupby
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from teachflow.core.arguments import brief, one_of, whole_number
-from teachflow.core.errors import shape_text
+from teachflow.core.arguments import brief, flag, one_of, string, whole_number
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
-from teachflow.dialects.mindspore.dataset.text._tokens import to_str
+from teachflow.dialects.mindspore.dataset._transform import Transform
+from teachflow.dialects.mindspore.dataset.text._tokens import to_str, with_axes
 from teachflow.dialects.mindspore.dataset.text._vocab import Vocab, ids_of
-from teachflow.dialects.mindspore.dataset.transforms._base import Transform
-
-Span = tuple[str, int, int]  # a token, and where it starts and stops in the line's UTF-8 bytes
-
-_RESERVED = re.compile(r"(\[(?:CLS|SEP|UNK|PAD|MASK|unused\d+)\])")
-_IDEOGRAPH = re.compile(
-    "[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
-    "\U00020000-\U0002a6df\U0002a700-\U0002ceaf\U0002f800-\U0002fa1f]"
-)
+from teachflow.text import tokenizers
+from teachflow.text.tokenizers import Span
 
 
 class NormalizeForm(Enum):
@@ -33,14 +23,13 @@ class NormalizeForm(Enum):
 
 
 class _Tokenizer(Transform):
+    _spans: Callable[[str], Iterable[Span]]
+
     def __init__(self, with_offsets: bool = False) -> None:
-        self.with_offsets = _checks.flag("with_offsets", with_offsets)
+        self.with_offsets = flag("with_offsets", with_offsets)
 
     def _apply(self, array: Any) -> Any:
         return self._columns(self._spans(_line(self, array)))
-
-    def _spans(self, line: str) -> Iterable[Span]:
-        raise NotImplementedError
 
     def _columns(self, spans: Iterable[Span]) -> Any:
         tokens, starts, stops = zip(*(list(spans) or [("", 0, 0)]))
@@ -50,13 +39,11 @@ class _Tokenizer(Transform):
 
 
 class WhitespaceTokenizer(_Tokenizer):
-    def _spans(self, line: str) -> Iterable[Span]:
-        return (span for span in _placed(re.findall(r"\s+|\S+", line)) if not span[0].isspace())
+    _spans = staticmethod(tokenizers.at_spaces)
 
 
 class UnicodeCharTokenizer(_Tokenizer):
-    def _spans(self, line: str) -> Iterable[Span]:
-        return _placed(list(line))
+    _spans = staticmethod(tokenizers.characters)
 
 
 class BasicTokenizer(_Tokenizer):
@@ -71,24 +58,14 @@ class BasicTokenizer(_Tokenizer):
         with_offsets: bool = False,
     ) -> None:
         super().__init__(with_offsets)
-        self._lower = _checks.flag("lower_case", lower_case)
-        self._keeps_spaces = _checks.flag("keep_whitespace", keep_whitespace)
-        self._form = one_of("normalization_form", normalization_form, list(NormalizeForm))
-        self._reserves = _checks.flag("preserve_unused_token", preserve_unused_token)
-
-    def _spans(self, line: str) -> Iterable[Span]:
-        pieces: list[str] = []
-        for number, part in enumerate(_RESERVED.split(line) if self._reserves else [line]):
-            pieces += [part] if number % 2 else _pieces(self._cleaned(part))
-        return (span for span in _placed(pieces) if self._keeps_spaces or not span[0].isspace())
-
-    def _cleaned(self, text: str) -> str:
-        if self._lower:
-            text = unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", text).casefold())
-            text = "".join(char for char in text if unicodedata.category(char) != "Mn")
-        elif self._form is not NormalizeForm.NONE:
-            text = unicodedata.normalize(self._form.name, text)
-        return "".join(" " if unicodedata.category(char) in ("Cc", "Cf") else char for char in text)
+        form = one_of("normalization_form", normalization_form, list(NormalizeForm))
+        self._spans = partial(
+            tokenizers.words_and_marks,
+            lower_case=flag("lower_case", lower_case),
+            keep_spaces=flag("keep_whitespace", keep_whitespace),
+            form=None if form is NormalizeForm.NONE else form.name,
+            keep_reserved=flag("preserve_unused_token", preserve_unused_token),
+        )
 
 
 class WordpieceTokenizer(_Tokenizer):
@@ -103,33 +80,19 @@ class WordpieceTokenizer(_Tokenizer):
         with_offsets: bool = False,
     ) -> None:
         super().__init__(with_offsets)
-        self._known = ids_of(vocab)
-        self._suffix = _checks.text("suffix_indicator", suffix_indicator)
-        self._most_bytes = whole_number("max_bytes_per_token", max_bytes_per_token, least=0)
-        self._unknown = _checks.text("unknown_token", unknown_token)
+        self._cut = partial(
+            tokenizers.word_pieces,
+            known=ids_of(vocab),
+            mark=string("suffix_indicator", suffix_indicator),
+            most_bytes=whole_number("max_bytes_per_token", max_bytes_per_token, least=0),
+            unknown=string("unknown_token", unknown_token),
+        )
 
     def _apply(self, array: Any) -> Any:
-        words = to_str(array).ravel().tolist()
-        return self._columns(span for word in words for span in self._cut(word, 0))
-
-    def _cut(self, word: str, start: int) -> list[Span]:
-        size = len(word.encode())
-        unknown = [(self._unknown or word, start, start + size)]
-        if size > self._most_bytes:
-            return unknown
-        spans: list[Span] = []
-        while word:
-            mark = self._suffix if spans else ""
-            beginnings = (word[:length] for length in range(len(word), 0, -1))
-            piece = next((piece for piece in beginnings if mark + piece in self._known), None)
-            if piece is None:
-                return unknown
-            spans.append((mark + piece, start, start := start + len(piece.encode())))
-            word = word.removeprefix(piece)
-        return spans
+        return self._columns(self._cut((word, 0, 0) for word in to_str(array).ravel().tolist()))
 
 
-class BertTokenizer(_Tokenizer):
+class BertTokenizer(WordpieceTokenizer):
     """BasicTokenizer, and then WordpieceTokenizer."""
 
     def __init__(
@@ -144,17 +107,13 @@ class BertTokenizer(_Tokenizer):
         preserve_unused_token: bool = True,
         with_offsets: bool = False,
     ) -> None:
-        super().__init__(with_offsets)
-        self._pieces = WordpieceTokenizer(
-            vocab, suffix_indicator, max_bytes_per_token, unknown_token
-        )
+        super().__init__(vocab, suffix_indicator, max_bytes_per_token, unknown_token, with_offsets)
         self._words = BasicTokenizer(
             lower_case, keep_whitespace, normalization_form, preserve_unused_token
         )
 
-    def _spans(self, line: str) -> Iterator[Span]:
-        for word, start, _ in self._words._spans(line):
-            yield from self._pieces._cut(word, start)
+    def _apply(self, array: Any) -> Any:
+        return self._columns(self._cut(self._words._spans(_line(self, array))))
 
 
 class PythonTokenizer(Transform):
@@ -171,37 +130,11 @@ class PythonTokenizer(Transform):
 
 
 def _line(tokenizer: Transform, array: Any) -> str:
-    if array.ndim:
-        raise DatasetError(
-            f"{type(tokenizer).__name__} takes one string, "
-            f"not the shape {shape_text(array.shape)}.",
-            "Tokenize once, and before batch.",
-        )
-    return str(to_str(array))
-
-
-def _placed(pieces: list[str]) -> Iterator[Span]:
-    """The spans of pieces that follow each other with no gap."""
-    edges = list(accumulate((len(piece.encode()) for piece in pieces), initial=0))
-    return zip(pieces, edges, edges[1:])
-
-
-def _pieces(text: str) -> list[str]:
-    """Runs of letters, runs of spaces, and the characters that stand alone."""
-    pieces: list[str] = []
-    for kind, run in groupby(text, _kind):
-        chars = list(run)
-        pieces += chars if kind == "alone" else ["".join(chars)]
-    return pieces
-
-
-def _kind(char: str) -> str:
-    if char in string.punctuation or unicodedata.category(char)[0] == "P" or _IDEOGRAPH.match(char):
-        return "alone"
-    return "space" if char.isspace() else "letter"
+    return str(to_str(with_axes(tokenizer, array, 0)))
 
 
 __all__ = [
-    "BasicTokenizer", "BertTokenizer", "PythonTokenizer", "WordpieceTokenizer", "_Tokenizer",
+    "BasicTokenizer", "BertTokenizer", "NormalizeForm", "PythonTokenizer", "UnicodeCharTokenizer",
+    "WhitespaceTokenizer", "WordpieceTokenizer",
 ]  # fmt: skip
 publish(globals())

@@ -1,17 +1,17 @@
-"""What can be done to a row of tokens? Decode it, cut it, add to it, or take its neighbours."""
+"""Transforms of a row of tokens: decode it, cut it, add to it, or take its neighbours."""
 
 from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from teachflow.core.arguments import brief, one_of, whole_number
+from teachflow.core.arguments import brief, flag, one_of, string, whole_number
 from teachflow.core.errors import WrongTypeError, shape_text
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.common.dtype import pytype_to_dtype
-from teachflow.dialects.mindspore.dataset import _checks, _rows
+from teachflow.dialects.mindspore.dataset import _rows
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
-from teachflow.dialects.mindspore.dataset.transforms._base import Transform
+from teachflow.dialects.mindspore.dataset._transform import Transform
 
 
 def to_str(array: Any, encoding: str = "utf8") -> Any:
@@ -29,12 +29,12 @@ def to_bytes(array: Any, encoding: str = "utf8") -> Any:
     return np.char.encode(to_str(array, encoding), encoding)
 
 
-def _with_axes(transform: Transform, array: Any, *allowed: int) -> Any:
+def with_axes(transform: Transform, array: Any, *allowed: int) -> Any:
     if array.ndim not in allowed:
+        wanted = "a row of tokens" if any(allowed) else "one string"
         raise DatasetError(
-            f"{type(transform).__name__} takes a row of tokens, "
-            f"not the shape {shape_text(array.shape)}.",
-            "Put it after a tokenizer, and before batch.",
+            f"{type(transform).__name__} takes {wanted}, not the shape {shape_text(array.shape)}.",
+            "Tokenize once, then change the tokens, and batch last.",
         )
     return array
 
@@ -47,10 +47,10 @@ class Ngram(Transform):
     ) -> None:
         self.n = [whole_number("n", size) for size in (n if isinstance(n, list) else [n])]
         self._left, self._right = _pad("left_pad", left_pad), _pad("right_pad", right_pad)
-        self.separator = _checks.text("separator", separator)
+        self.separator = string("separator", separator)
 
     def _apply(self, array: Any) -> Any:
-        tokens, grams = _with_axes(self, to_str(array), 1).tolist(), []
+        tokens, grams = with_axes(self, to_str(array), 1).tolist(), []
         for n in self.n:
             row = self._left[: n - 1] + tokens + self._right[: n - 1]
             runs = (row[start : start + n] for start in range(len(row) - n + 1))
@@ -61,7 +61,7 @@ class Ngram(Transform):
 def _pad(name: str, pad: Any) -> list[str]:
     if not isinstance(pad, tuple) or len(pad) != 2:
         raise WrongTypeError(f"{name} is {brief(pad)}.", "Give a pair, such as ('_', 2).")
-    return [_checks.text(f"{name}'s token", pad[0])] * whole_number(f"{name}'s width", pad[1], 0)
+    return [string(f"{name}'s token", pad[0])] * whole_number(f"{name}'s width", pad[1], 0)
 
 
 class SlidingWindow(Transform):
@@ -71,7 +71,7 @@ class SlidingWindow(Transform):
         self.width, self.axis = whole_number("width", width), one_of("axis", axis, (0, -1))
 
     def _apply(self, array: Any) -> Any:
-        if len(_with_axes(self, array, 1)) < self.width:
+        if len(with_axes(self, array, 1)) < self.width:
             return array[:0]
         return sliding_window_view(array, self.width).copy()
 
@@ -81,15 +81,15 @@ class Truncate(Transform):
         self.max_seq_len = whole_number("max_seq_len", max_seq_len)
 
     def _apply(self, array: Any) -> Any:
-        return _rows.to_array(_with_axes(self, array, 1, 2)[..., : self.max_seq_len])
+        return _rows.to_array(with_axes(self, array, 1, 2)[..., : self.max_seq_len])
 
 
 class AddToken(Transform):
     def __init__(self, token: str, begin: bool = True) -> None:
-        self.token, self.begin = _checks.text("token", token), _checks.flag("begin", begin)
+        self.token, self.begin = string("token", token), flag("begin", begin)
 
     def _apply(self, array: Any) -> Any:
-        tokens = _with_axes(self, to_str(array), 1, 2)
+        tokens = with_axes(self, to_str(array), 1, 2)
         added = np.full((*tokens.shape[:-1], 1), self.token)
         return np.concatenate([added, tokens] if self.begin else [tokens, added], axis=-1)
 
@@ -115,5 +115,5 @@ def numeric(data_type: Any) -> np.dtype[Any]:
     return found
 
 
-__all__ = ["AddToken", "Ngram", "SlidingWindow", "ToNumber", "Truncate"]
+__all__ = ["AddToken", "Ngram", "SlidingWindow", "ToNumber", "Truncate", "to_bytes", "to_str"]
 publish(globals())

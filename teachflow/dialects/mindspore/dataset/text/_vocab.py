@@ -1,21 +1,21 @@
-"""Which number stands for a token? A Vocab knows, and Lookup asks it for each token in a column."""
+"""Vocab, which has a number for each token, and Lookup, which applies it to a column."""
 
 from collections import Counter
 from typing import Any, Self
 
 import numpy as np
 
-from teachflow.core.arguments import brief, whole_number
+from teachflow.core.arguments import brief, flag, string, strings, whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.common.dtype import int32
-from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 from teachflow.dialects.mindspore.dataset._dataset import Dataset
 from teachflow.dialects.mindspore.dataset._lines import lines_of
+from teachflow.dialects.mindspore.dataset._transform import Transform
 from teachflow.dialects.mindspore.dataset.text._tokens import numeric, to_str
-from teachflow.dialects.mindspore.dataset.transforms._base import Transform
 from teachflow.files.reading import to_path
+from teachflow.text.vocabulary import commonest_first
 
 
 class Vocab:
@@ -33,7 +33,7 @@ class Vocab:
             )
         vocab = cls()
         for token, number in word_dict.items():
-            vocab._ids[_checks.text("A token", token)] = whole_number("An id", number, least=0)
+            vocab._ids[string("A token", token)] = whole_number("An id", number, least=0)
             vocab._tokens.setdefault(int(number), str(token))
         return vocab
 
@@ -41,8 +41,9 @@ class Vocab:
     def from_list(
         cls, word_list: list[str], special_tokens: Any = None, special_first: bool = True
     ) -> Self:
-        words, special = _words("word_list", word_list), _words("special_tokens", special_tokens)
-        first = _checks.flag("special_first", special_first)
+        words = strings("word_list", word_list)
+        special = strings("special_tokens", () if special_tokens is None else special_tokens)
+        first = flag("special_first", special_first)
         tokens = special + words if first else words + special
         if repeated := [token for token, times in Counter(tokens).items() if times > 1]:
             raise UsageError(f"A Vocab has each token once, but {brief(repeated)} came again.")
@@ -60,7 +61,7 @@ class Vocab:
         """A token for each line: all of it, or what comes before the delimiter."""
         most = None if vocab_size in (None, -1) else whole_number("vocab_size", vocab_size)
         words = lines_of(to_path(file_path))[:most]
-        if _checks.text("delimiter", delimiter):
+        if string("delimiter", delimiter):
             words = [line.partition(delimiter)[0] for line in words]
         return cls.from_list(words, special_tokens, special_first)
 
@@ -81,13 +82,14 @@ class Vocab:
             )
         least, most = _frequencies(freq_range)
         top = None if top_k is None else whole_number("top_k", top_k)
-        special = _words("special_tokens", special_tokens)
+        special = strings("special_tokens", () if special_tokens is None else special_tokens)
         counts: Counter[str] = Counter()
         for row in dataset.create_tuple_iterator(columns, num_epochs=1, output_numpy=True):
             for tokens in row:
                 counts.update(to_str(tokens).ravel().tolist())
-        kept = [word for word, n in counts.items() if least <= n <= most and word not in special]
-        kept.sort(key=lambda word: (-counts[word], word))
+        kept = [
+            w for w in commonest_first(counts) if least <= counts[w] <= most and w not in special
+        ]
         return cls.from_list(kept[:top], special, special_first)
 
     def vocab(self) -> dict[str, int]:
@@ -95,7 +97,7 @@ class Vocab:
 
     def tokens_to_ids(self, tokens: Any) -> Any:
         """-1 for an unknown token. One token, even in a list, gives a bare id."""
-        ids = [self._ids.get(_checks.text("A token", token), -1) for token in _listed(tokens)]
+        ids = [self._ids.get(string("A token", token), -1) for token in _listed(tokens)]
         return ids[0] if len(ids) == 1 else ids
 
     def ids_to_tokens(self, ids: Any) -> Any:
@@ -110,10 +112,7 @@ class Vocab:
 class Lookup(Transform):
     def __init__(self, vocab: Vocab, unknown_token: Any = None, data_type: Any = int32) -> None:
         self._ids, self._dtype = ids_of(vocab), numeric(data_type)
-        if (
-            unknown_token is not None
-            and _checks.text("unknown_token", unknown_token) not in self._ids
-        ):
+        if unknown_token is not None and string("unknown_token", unknown_token) not in self._ids:
             raise DatasetError(
                 f"The unknown_token {brief(unknown_token)} is not in the Vocab.",
                 "Add it to the Vocab's special_tokens.",
@@ -138,12 +137,6 @@ def ids_of(vocab: Any) -> dict[str, int]:
     if not isinstance(vocab, Vocab):
         raise WrongTypeError(f"vocab is {brief(vocab)}.", "Make one with text.Vocab.from_list.")
     return vocab._ids
-
-
-def _words(name: str, given: Any) -> list[str]:
-    if not isinstance(given, list | tuple | None):
-        raise WrongTypeError(f"{name} is {brief(given)}.", "Give a list of strings.")
-    return [_checks.text("A token", token) for token in given or ()]
 
 
 def _listed(given: Any) -> list[Any]:

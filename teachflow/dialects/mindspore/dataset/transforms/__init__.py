@@ -1,7 +1,5 @@
 """mindspore.dataset.transforms, and the two modules where MindSpore 1 kept the same classes."""
 
-# ruff: noqa: F401, F403  (whatever is imported here is public)
-
 import sys as _sys
 
 from teachflow.dialects.mindspore._names import publish

@@ -1,23 +1,7 @@
 """Where MindSpore 1 kept the transforms that it ran in C++."""
 
 from teachflow.dialects.mindspore._names import publish
-from teachflow.dialects.mindspore.dataset.transforms.transforms import (
-    Compose,
-    Concatenate,
-    Duplicate,
-    Fill,
-    Mask,
-    OneHot,
-    PadEnd,
-    RandomApply,
-    RandomChoice,
-    Relational,
-    Slice,
-    TypeCast,
-)
+from teachflow.dialects.mindspore.dataset.transforms.transforms import *
 
-__all__ = [
-    "Compose", "Concatenate", "Duplicate", "Fill", "Mask", "OneHot", "PadEnd", "RandomApply",
-    "RandomChoice", "Relational", "Slice", "TypeCast",
-]  # fmt: skip
+del RandomOrder  # noqa: F821  which it ran only in Python
 publish(globals())

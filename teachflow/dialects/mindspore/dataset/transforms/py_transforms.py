@@ -8,5 +8,4 @@ from teachflow.dialects.mindspore.dataset.transforms.transforms import (
     RandomOrder,
 )
 
-__all__ = ["Compose", "RandomApply", "RandomChoice", "RandomOrder"]
 publish(globals())

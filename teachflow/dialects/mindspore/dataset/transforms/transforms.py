@@ -6,15 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.arguments import brief, one_of, whole_number
+from teachflow.core.arguments import brief, one_of, real_number, whole_number
 from teachflow.core.errors import WrongTypeError, shape_text
+from teachflow.data.sampling import generator_of
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.common import dtype
 from teachflow.dialects.mindspore.dataset import _checks, _rows
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 from teachflow.dialects.mindspore.dataset._mapping import Step, steps_of
-from teachflow.dialects.mindspore.dataset.config import _transform_dice
-from teachflow.dialects.mindspore.dataset.transforms._base import Transform
+from teachflow.dialects.mindspore.dataset._transform import Transform
+from teachflow.dialects.mindspore.dataset.config import _transform_stream
+from teachflow.ops.weighted_losses import smoothed
+from teachflow_kernels.classes import one_hot
 
 __all__ = [
     "Compose", "Concatenate", "Duplicate", "Fill", "Mask", "OneHot", "PadEnd", "RandomApply",
@@ -54,24 +57,24 @@ class RandomApply(_Several):
 
     def __init__(self, transforms: Any, prob: float = 0.5) -> None:
         super().__init__(transforms)
-        self.prob = _checks.number("prob", prob, 0, 1)
+        self.prob = real_number("prob", prob, 0, 1)
 
     def _chosen(self) -> list[Step]:
-        return self.transforms if _transform_dice.rolling().random() < self.prob else []
+        return self.transforms if generator_of(_transform_stream).random() < self.prob else []
 
 
 class RandomChoice(_Several):
     """One of the transforms."""
 
     def _chosen(self) -> list[Step]:
-        return [self.transforms[_transform_dice.rolling().integers(len(self.transforms))]]
+        return [self.transforms[generator_of(_transform_stream).integers(len(self.transforms))]]
 
 
 class RandomOrder(_Several):
     """All of the transforms, in a new order each time."""
 
     def _chosen(self) -> list[Step]:
-        order = _transform_dice.rolling().permutation(len(self.transforms))
+        order = generator_of(_transform_stream).permutation(len(self.transforms))
         return [self.transforms[number] for number in order]
 
 
@@ -89,11 +92,11 @@ class TypeCast(Transform):
 
 
 class OneHot(Transform):
-    """A row of zeros for each label, with a 1 at the label. Smoothing shares out part of that 1."""
+    """A row of zeros for each label, with a 1 at the label. Smoothing spreads part of that 1."""
 
     def __init__(self, num_classes: int, smoothing_rate: float = 0.0) -> None:
         self.num_classes = whole_number("num_classes", num_classes)
-        self.smoothing_rate = _checks.number("smoothing_rate", smoothing_rate, 0, 1)
+        self.smoothing_rate = real_number("smoothing_rate", smoothing_rate, 0, 1)
 
     def _apply(self, array: Any) -> Any:
         labels, classes, rate = array.squeeze(), self.num_classes, self.smoothing_rate
@@ -108,8 +111,8 @@ class OneHot(Transform):
                 f"OneHot({classes}) got the label {outside[0]}.",
                 f"Labels run from 0 to {classes - 1}. Check num_classes.",
             )
-        hot = labels[..., None] == np.arange(classes)
-        return hot * (1 - rate) + rate / classes if rate else hot.astype(labels.dtype)
+        hot = one_hot(labels, classes, labels.dtype, allow_out_of_range=True)
+        return smoothed(hot.astype("float64"), rate) if rate else hot
 
 
 class PadEnd(Transform):
@@ -119,7 +122,7 @@ class PadEnd(Transform):
         self.pad_shape, self.pad_value = _checks.sizes("pad_shape", pad_shape), pad_value
 
     def _apply(self, array: Any) -> Any:
-        return _rows.padded(array, self.pad_shape, self.pad_value) if array.ndim else array
+        return _rows.padded([array], self.pad_shape, self.pad_value)[0] if array.ndim else array
 
 
 class Fill(Transform):

@@ -5,8 +5,6 @@ Start with `_base.py`.
 
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset.vision import c_transforms, py_transforms, transforms
-from teachflow.dialects.mindspore.dataset.vision.transforms import *  # noqa: F403
+from teachflow.dialects.mindspore.dataset.vision.transforms import *
 
-__all__ = ["c_transforms", "py_transforms", "transforms"]
-__all__ += transforms.__all__
 publish(globals())

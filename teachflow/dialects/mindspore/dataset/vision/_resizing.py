@@ -1,21 +1,21 @@
-"""Which transforms change a picture's size? Resize, and a random crop that ends with one.
+"""The transforms that change a picture's size: Resize, and a random crop that ends with one.
 
 MindSpore resizes a Pillow image with Pillow, which blurs as it shrinks. It resizes an array with
 OpenCV, which does not, and `teachflow/data/resampling.py` has the same weights.
 """
 
-import math
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from teachflow.core.arguments import one_of, whole_number
-from teachflow.data.resampling import Method, resample
+from teachflow.core.arguments import interval, one_of, whole_number
+from teachflow.data import transforms
+from teachflow.data.pictures import height_and_width, pixel_counts
+from teachflow.data.resampling import Method, as_dtype, resample
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
-from teachflow.dialects.mindspore.dataset.vision import _base
 from teachflow.dialects.mindspore.dataset.vision._base import PictureTransform, RandomTransform
 
 
@@ -53,7 +53,7 @@ class Resize(PictureTransform):
     """To (height, width). One number is the shorter side, and the picture keeps its proportions."""
 
     def __init__(self, size: Any, interpolation: Inter = Inter.BILINEAR) -> None:
-        self.size = _base.pixel_counts("size", size, (1, 2))
+        self.size = pixel_counts("size", size, (1, 2))
         if type(size) is type(interpolation) is int and interpolation > max(Inter):
             raise DatasetError(
                 f"Resize takes one size, so {interpolation} would be its interpolation.",
@@ -65,7 +65,7 @@ class Resize(PictureTransform):
         if isinstance(picture, Image.Image):
             height, width = self._size_for(picture.height, picture.width)
             way = PILLOW_FILTERS[self.interpolation]
-            return _base.resampled(picture, lambda image: image.resize((width, height), way))
+            return transforms.resampled(picture, lambda image: image.resize((width, height), way))
         return super()._apply(picture)
 
     def _change(self, array: Any) -> Any:
@@ -79,7 +79,7 @@ class Resize(PictureTransform):
 
 
 class RandomResizedCrop(RandomTransform):
-    """A part with a random share of the area (`scale`) and width to height (`ratio`), resized."""
+    """A random fraction of the area (`scale`), with a random width to height (`ratio`), resized."""
 
     def __init__(
         self,
@@ -89,30 +89,15 @@ class RandomResizedCrop(RandomTransform):
         interpolation: Inter = Inter.BILINEAR,
         max_attempts: int = 10,
     ) -> None:
-        self._resize = Resize(_base.height_and_width(size), interpolation)
-        self.scale, self.ratio = (
-            _base.interval("scale", scale, 0),
-            _base.interval("ratio", ratio, 1e-9),
-        )
+        self._resize = Resize(height_and_width(size), interpolation)
+        self.scale, self.ratio = interval("scale", scale, 0), interval("ratio", ratio, 1e-9)
         self.max_attempts = whole_number("max_attempts", max_attempts)
 
     def _apply(self, picture: Any) -> Any:
         return self._resize(super()._apply(picture))
 
     def _change(self, array: Any) -> Any:
-        height, width = array.shape[-3:-1]
-        for _ in range(self.max_attempts):
-            area = height * width * self._dice.uniform(*self.scale)
-            ratio = math.exp(self._dice.uniform(*np.log(self.ratio)))
-            rows, columns = round(math.sqrt(area / ratio)), round(math.sqrt(area * ratio))
-            if 0 < rows <= height and 0 < columns <= width:
-                top, left = self._dice.integers([height - rows + 1, width - columns + 1])
-                break
-        else:  # the largest part in the middle that has an allowed ratio
-            rows = max(1, min(height, round(width / self.ratio[0])))
-            columns = max(1, min(width, round(height * self.ratio[1])))
-            top, left = (height - rows) // 2, (width - columns) // 2
-        return array[..., top : top + rows, left : left + columns, :]
+        return transforms.random_area(array, self.scale, self.ratio, self.max_attempts, self._rng)
 
 
 def _resized(array: Any, size: tuple[int, int], way: Inter) -> Any:
@@ -120,9 +105,8 @@ def _resized(array: Any, size: tuple[int, int], way: Inter) -> Any:
         if array.dtype != np.uint8 or array.shape[2:] != (3,):
             raise DatasetError(f"{way} needs uint8 [height, width, 3].", "Use Inter.BICUBIC.")
         return np.asarray(Image.fromarray(array).resize(size[::-1], PILLOW_FILTERS[way]))
-    resized = resample(array, size, _METHODS[way])
-    return resized if resized.dtype == array.dtype else _base.as_dtype(resized, array.dtype)
+    return as_dtype(resample(array, size, _METHODS[way]), array.dtype)
 
 
-__all__ = ["RandomResizedCrop", "Resize"]
+__all__ = ["Inter", "RandomResizedCrop", "Resize"]
 publish(globals())

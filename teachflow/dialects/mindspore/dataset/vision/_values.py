@@ -1,31 +1,25 @@
-"""Which transforms leave each pixel where it is? Those that change its numbers, or their form."""
+"""The transforms that leave each pixel where it is, and change its numbers or their form."""
 
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageEnhance
+from PIL import Image
 
-from teachflow.core.arguments import brief, one_of
+from teachflow.core.arguments import brief, flag, interval, one_of, real_number, several
 from teachflow.core.errors import UsageError
-from teachflow.data import pictures
+from teachflow.data import pictures, transforms
 from teachflow.dialects.mindspore._names import publish
-from teachflow.dialects.mindspore.dataset import _checks
 from teachflow.dialects.mindspore.dataset._checks import DatasetError
 from teachflow.dialects.mindspore.dataset._files import FileBytes, expecting
-from teachflow.dialects.mindspore.dataset.vision._base import (
-    PictureTransform,
-    RandomTransform,
-    interval,
-    several,
-)
+from teachflow.dialects.mindspore.dataset.vision._base import PictureTransform, RandomTransform
 
 
 class Decode(PictureTransform):
     """From the bytes of a file to uint8 [height, width, 3], or to a Pillow image."""
 
     def __init__(self, to_pil: bool = False) -> None:
-        self.to_pil = _checks.flag("to_pil", to_pil)
+        self.to_pil = flag("to_pil", to_pil)
 
     def _apply(self, picture: Any) -> Any:
         if isinstance(picture, FileBytes) and picture.path:
@@ -53,10 +47,7 @@ class Rescale(PictureTransform):
     """`picture * rescale + shift`, as float32."""
 
     def __init__(self, rescale: float, shift: float) -> None:
-        self.rescale, self.shift = (
-            _checks.number("rescale", rescale),
-            _checks.number("shift", shift),
-        )
+        self.rescale, self.shift = real_number("rescale", rescale), real_number("shift", shift)
 
     def _apply(self, picture: Any) -> Any:
         return self._array(picture).astype(np.float32) * self.rescale + self.shift
@@ -66,9 +57,9 @@ class Normalize(PictureTransform):
     """`(picture - mean) / std` as float32, with one mean and one deviation for each channel."""
 
     def __init__(self, mean: Any, std: Any, is_hwc: bool = True) -> None:
-        self.mean = [_checks.number("mean", one) for one in np.ravel(mean).tolist()]
-        self.std = [_checks.number("std", one, 0) for one in np.ravel(std).tolist()]
-        self.is_hwc = _checks.flag("is_hwc", is_hwc)
+        self.mean = [real_number("mean", one) for one in np.ravel(mean).tolist()]
+        self.std = [real_number("std", one, 0) for one in np.ravel(std).tolist()]
+        self.is_hwc = flag("is_hwc", is_hwc)
         if len(self.mean) != len(self.std) or not all(self.std):
             raise UsageError(
                 f"mean is {brief(mean)}, and std is {brief(std)}.",
@@ -152,31 +143,15 @@ class RandomColorAdjust(RandomTransform):
         self.hue = _around("hue", hue, 0, -0.5, 0.5)
 
     def _apply(self, picture: Any) -> Any:
-        steps: list[tuple[Any, tuple[float, float]]] = [
-            (lambda image, by: ImageEnhance.Brightness(image).enhance(by), self.brightness),
-            (lambda image, by: ImageEnhance.Contrast(image).enhance(by), self.contrast),
-            (lambda image, by: ImageEnhance.Color(image).enhance(by), self.saturation),
-            (_hue_turned, self.hue),
-        ]
-        image = _pillow(self, picture)
-        for number in self._dice.permutation(len(steps)):
-            adjust, factors = steps[number]
-            image = adjust(image, self._dice.uniform(*factors))
+        intervals = [self.brightness, self.contrast, self.saturation, self.hue]
+        image = transforms.random_colours(_pillow(self, picture), intervals, self._rng)
         is_pillow = isinstance(picture, Image.Image)
         return image if is_pillow else np.array(image).reshape(np.shape(picture))
 
 
-def _hue_turned(image: Image.Image, turns: float) -> Image.Image:
-    if not turns or image.mode != "RGB":
-        return image
-    hue, *others = image.convert("HSV").split()
-    turned = hue.point([(level + int(turns * 255)) % 256 for level in range(256)])
-    return Image.merge("HSV", [turned, *others]).convert("RGB")
-
-
 def _around(name: str, value: Any, middle: float, least: float, most: float) -> tuple[float, float]:
     if len(ends := several(name, value, (1, 2))) == 1:
-        reach = _checks.number(name, ends[0], 0, most)
+        reach = real_number(name, ends[0], 0, most)
         return max(middle - reach, least), middle + reach
     return interval(name, ends, least, most)
 

@@ -2,7 +2,7 @@
 
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset.vision import _values
-from teachflow.dialects.mindspore.dataset.vision.transforms import *  # noqa: F403
+from teachflow.dialects.mindspore.dataset.vision.transforms import *
 from teachflow.dialects.surface import refuse_unless_default as _refuse_unless_default
 
 

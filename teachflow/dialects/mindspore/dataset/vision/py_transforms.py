@@ -4,7 +4,7 @@ import typing as _typing
 
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.dataset.vision import _values
-from teachflow.dialects.mindspore.dataset.vision.transforms import *  # noqa: F403
+from teachflow.dialects.mindspore.dataset.vision.transforms import *
 
 
 class Decode(_values.Decode):  # type: ignore[no-redef]
