@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 import teachflow as flow
+from teachflow import nn
 from teachflow.data import Dataset, picture_folders
 from tests.support.refusals import refused
 
@@ -36,6 +37,7 @@ def test_mixed_sizes_and_modes_among_stray_files(save, tmp_path):
     [(x, y)] = dataset.batch(8)
     assert (dataset.classes, y.tolist(), y.dtype) == (["狗", "猫"], [0, 0, 1, 1, 1], "int64")
     assert_allclose(x, np.full((5, 3, 4, 6), 0.2, "float32"), atol=0.005, strict=True)
+    assert nn.Conv2d(3, 2, 3)(x).shape == (5, 2, 2, 4)
     x, _ = next(iter(Dataset.from_picture_folder(tmp_path, 4, channels=1).shuffle().split(2)[0]))
     assert_allclose(x, np.full((1, 4, 4), 0.2, "float32"), atol=0.005, strict=True)
     assert "[5, 3, 4, 6] float32" in flow.show(dataset.shuffle().batch(8)).drawing.svg()

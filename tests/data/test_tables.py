@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+import teachflow as flow
+from teachflow import nn
 from teachflow.data import Dataset, sheets, tables
 from teachflow.files.reading import Limit
 from tests.support.refusals import refused
@@ -208,3 +210,13 @@ def test_the_limits(read, monkeypatch):
     monkeypatch.setattr(sheets, "TABLE", Limit(10, "a table"))
     with refused("too large"):
         read(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("target", "outputs", "loss"), [("Sex", 2, nn.CrossEntropyLoss), ("Age", 1, nn.MSELoss)]
+)
+def test_a_table_goes_straight_into_fit(read, target, outputs, loss):
+    table = read(SHIP, target, columns=["Pclass", "Port"], missing="drop")
+    net, sgd = nn.Linear(len(table.features), outputs), flow.optimizers.SGD(0.02)
+    run = flow.fit(net, loss(), sgd, table.batch(4), epochs=20, progress=False)
+    assert run.losses[-1] < run.losses[0] / 2
