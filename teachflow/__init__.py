@@ -26,6 +26,7 @@ from teachflow.dialects import enable
 from teachflow.files.onnx.export import export_onnx
 from teachflow.files.programs import load, save
 from teachflow.graphs.branches import cond
+from teachflow.graphs.jit import jit
 from teachflow.graphs.loops import while_loop
 from teachflow.ops.custom import define_op
 from teachflow.training import callbacks, optimizers, parallel, schedules
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
     "callbacks", "check_gradient", "check_numerics", "cond", "data", "datasets", "define_op",
-    "enable", "evaluate", "export_onnx", "fit", "grad", "gradients", "input", "live", "load",
+    "enable", "evaluate", "export_onnx", "fit", "grad", "gradients", "input", "jit", "live", "load",
     "load_checkpoint", "nn", "no_grad", "ops", "optimizers", "parallel", "playground", "profile",
     "record", "reset", "save", "save_checkpoint", "schedules", "seed", "show", "text",
     "value_and_grad", "while_loop",

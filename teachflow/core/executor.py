@@ -11,30 +11,22 @@ Read `../ops/arithmetic.py` next.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from teachflow.core.errors import WrongTypeError
 from teachflow.core.feeding import as_feed, fed_array, required
-from teachflow.core.place import CPUPlace, Place, current_place, placed, using
+from teachflow.core.place import CPUPlace, Place, current_place, module_for, placed, using
 from teachflow.core.plan import Plan
 from teachflow.core.program import Program
 from teachflow.core.stepping import about_to_step
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable, store_together
 from teachflow.core.watch import observers
-from teachflow_kernels.arrays import Array, ArrayModule, host_copy
+from teachflow_kernels.arrays import Array, ArrayModule, array_module, host_copy
 
 Target = Tensor | Variable
-
-
-class _Compiled(NamedTuple):
-    plan: Plan  # takes the fed, then the loaded; gives the fetched, then the stored
-    fed: list[Tensor]
-    loaded: list[Variable]
-    stored: list[Variable]
-    fetched: list[Tensor]  # held, so that no new tensor can take the id of one
 
 
 class Executor:
@@ -67,56 +59,69 @@ def execute(
     program: Program, feed: Mapping[str, Array], targets: Sequence[Target], place: Place
 ) -> list[Array]:
     """Run a Program on a feed that the caller has checked. The results stay on the device."""
-    if place.xp is not current_place().xp:
-        with using(place):
-            return execute(program, feed, targets, place)
-    counts = about_to_step(*program.optimizers)
-    key = (place.xp, *map(id, targets))
+    key = tuple(map(id, targets))
     if key not in program.plans:
+        program.plans[key] = Compiled(program, targets)
+    compiled: Compiled = program.plans[key]
+    return compiled.run([required(program, feed, tensor) for tensor in compiled.fed], place)
+
+
+class Compiled:
+    """A Program made ready to give these targets. Traced functions run this way too."""
+
+    def __init__(
+        self, program: Program, targets: Sequence[Target], fed: list[Tensor] | None = None
+    ) -> None:
         for check in program.preconditions:
             check()
         program.preconditions.clear()
-        program.plans[key] = _compile(program, targets, place.xp)
-    plan, fed, loaded, stored, _ = program.plans[key]
-    arguments = [placed(required(program, feed, tensor), place.xp) for tensor in fed]
-    arguments += [_resident(variable, place.xp) for variable in loaded]
-    for observer in observers():
-        observer.run_started(program)
-    try:
-        with np.errstate(all="ignore"):  # an overflow gives inf, as in any framework
-            results: list[Array] = plan.run(arguments)
-    finally:
+        self._program, self._targets = program, list(targets)
+        fetched = [program.read(t) if isinstance(t, Variable) else t for t in targets]
+        for tensor in fetched:
+            program.use(tensor)
+        self._stored = [variable for variable in dict(program.writes) if variable.persistent]
+        self._outputs = fetched + [program.latest[variable] for variable in self._stored]
+        used = {*self._outputs, *(tensor for node in program.nodes for tensor in node.inputs)}
+        self.fed = [x for x in program.inputs.values() if x in used] if fed is None else fed
+        self._loaded = [variable for variable, tensor in program.reads.items() if tensor in used]
+        self._inputs = self.fed + [program.reads[variable] for variable in self._loaded]
+        self._plans: dict[ArrayModule, Plan] = {}
+
+    def run(self, fed: Sequence[Array], place: Place | None = None) -> list[Array]:
+        """The targets, from an array for each of `fed`. With no Place, it runs where they are."""
+        if place and place.xp is not current_place().xp:
+            with using(place):
+                return self.run(fed, place)
+        counts = about_to_step(*self._program.optimizers)
+        arguments = [*fed, *[variable.load() for variable in self._loaded]]
+        xp = place.xp if place else module_for(arguments)
+        if xp is not np or array_module(*arguments) is not np:
+            arguments = self._brought(arguments, xp, to_stay=bool(place) or xp is not np)
+        if xp not in self._plans:
+            self._plans[xp] = Plan(self._program.nodes, self._inputs, self._outputs, xp)
         for observer in observers():
-            observer.run_ended()
-    fed_ids = set(map(id, feed.values()))
-    updates = [  # the user may refill what they fed
-        array.copy() if getattr(array, "base", None) is not None or id(array) in fed_ids else array
-        for array in results[len(targets) :]
-    ]
-    store_together([*stored, *counts], [*updates, *counts.values()])
-    return results[: len(targets)]
+            observer.run_started(self._program)
+        try:
+            with np.errstate(all="ignore"):  # an overflow gives inf, as in any framework
+                results = self._plans[xp].run(arguments)
+        finally:
+            for observer in observers():
+                observer.run_ended()
+        fed_ids, count = set(map(id, fed)), len(self._targets)
+        updates = [  # the user may refill what they fed
+            new.copy() if getattr(new, "base", None) is not None or id(new) in fed_ids else new
+            for new in results[count:]
+        ]
+        store_together([*self._stored, *counts], [*updates, *counts.values()])
+        return results[:count]
 
-
-def _resident(variable: Variable, xp: ArrayModule) -> Array:
-    """The variable's value on this device, where it then stays even if no run updates it."""
-    array = variable.load()
-    moved = placed(array, xp)
-    if moved is not array:
-        variable.store(moved)
-    return moved
-
-
-def _compile(program: Program, targets: Sequence[Target], xp: ArrayModule) -> _Compiled:
-    fetched = [program.read(t) if isinstance(t, Variable) else t for t in targets]
-    for tensor in fetched:
-        program.use(tensor)
-    stored = [variable for variable in dict(program.writes) if variable.persistent]
-    outputs = fetched + [program.latest[variable] for variable in stored]
-    used = {*outputs, *(tensor for node in program.nodes for tensor in node.inputs)}
-    fed = [tensor for tensor in program.inputs.values() if tensor in used]
-    loaded = [variable for variable, tensor in program.reads.items() if tensor in used]
-    inputs = fed + [program.reads[variable] for variable in loaded]
-    return _Compiled(Plan(program.nodes, inputs, outputs, xp), fed, loaded, stored, fetched)
+    def _brought(self, arguments: list[Array], xp: ArrayModule, to_stay: bool) -> list[Array]:
+        """A variable that stays on the device is not copied again, even if no run updates it."""
+        moved, start = [placed(array, xp) for array in arguments], len(self.fed)
+        for variable, old, new in zip(self._loaded, arguments[start:], moved[start:]):
+            if to_stay and new is not old:
+                variable.store(new)
+        return moved
 
 
 def _target(program: Program, item: Any) -> Target:

@@ -55,3 +55,5 @@ class Stack(Generic[Item]):
 keeps_history: Stack[bool] = Stack("keeps_history")  # of eager results; with none, they do
 # For each `grad` under way, a function that tells whether a tensor depends on its arguments.
 differentiations: Stack[Callable[[Any], bool]] = Stack("differentiations")
+# While `jit` traces, a function that may refuse to have a variable's array loaded or stored.
+value_guards: Stack[Callable[[Any, str], None]] = Stack("value_guards")

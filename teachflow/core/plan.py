@@ -55,10 +55,10 @@ class Plan:
             self._instructions.append((node, _gatherer(reads), kernel, fills, frees))
         self._instructions.reverse()
 
-    def run(self, arguments: Sequence[Array]) -> list[Array]:
-        """The outputs for these inputs. The shape rules run too, if the shapes are new."""
-        signature = tuple([(array.shape, array.dtype) for array in arguments])
-        check = signature not in self._checked
+    def run(self, arguments: Sequence[Array], as_declared: bool = False) -> list[Array]:
+        """The outputs for these inputs. The shape rules run too, if the shapes may be new."""
+        signature = () if as_declared else tuple([(x.shape, x.dtype) for x in arguments])
+        check = not as_declared and signature not in self._checked
         watching = observers()
         for stream in self._streams:
             about_to_change(stream, "state")

@@ -3,7 +3,7 @@
 import dis
 import os
 import sys
-import sysconfig
+import warnings
 from functools import cache, cached_property, lru_cache
 from itertools import islice
 from types import CodeType, FrameType
@@ -12,7 +12,6 @@ from typing import NamedTuple
 from teachflow.core.statements import Statement, quote, statement_at
 
 OUR_PACKAGES = {"teachflow", "teachflow_kernels", "teachflow_widgets", "contextlib", "importlib"}
-LIBRARY_FOLDERS = tuple(sysconfig.get_path(n) + os.sep for n in ("stdlib", "purelib", "platlib"))
 
 
 class _Line(NamedTuple):
@@ -56,6 +55,12 @@ class Source(_Line):
         return f"{self.label}, line {self.line}:  {self.text[:120]}".rstrip(": ")
 
 
+def is_installed(filename: str) -> bool:
+    """Whether the file is part of Python or of an installed package."""
+    python = os.path.dirname(os.__file__) + os.sep
+    return filename.startswith((python, "<frozen")) or f"-packages{os.sep}" in filename
+
+
 def is_ours(frame: FrameType) -> bool:
     return _is_our_module(frame.f_globals.get("__name__"))
 
@@ -89,3 +94,9 @@ def _called_name(code: CodeType, byte: int) -> str:
         if step.offset < byte and starts[step.offset // 2] == starts[-1]
     ]
     return next((name for name in reversed(names) if name and isinstance(name, str)), "")
+
+
+def warn(message: str) -> None:
+    """Warn at the user's own line."""
+    source = user_source()
+    warnings.warn_explicit(message, UserWarning, source.filename, source.line)

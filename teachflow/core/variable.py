@@ -16,6 +16,7 @@ from teachflow.core.errors import UnsupportedName, UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.habits import refusing_habits
 from teachflow.core.journal import about_to_change
+from teachflow.core.mode import value_guards
 from teachflow.core.program import current_block
 from teachflow.core.session import unique_name
 from teachflow.core.tensor import OPS, Operand, Role, Spec, Tensor, describe_value, to_array
@@ -61,9 +62,13 @@ class Variable(Operand):
         self.bind(new)
 
     def load(self) -> Array:
+        for guard in value_guards.get():
+            guard(self, "load")
         return self._present_value().array
 
     def store(self, array: Array) -> None:
+        for guard in value_guards.get():
+            guard(self, "store")
         value = Tensor.holding(array)
         value.name, value.role, value.variable = self.name, self.role, self
         value.tracked = self.trainable and self.keeps_history

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import warnings
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from teachflow.core.arguments import refuse_unless_default as refuse_unless_defa
 from teachflow.core.arguments import refuse_wrong_arguments as refuse_wrong_arguments
 from teachflow.core.errors import UnsupportedName, suggestion
 from teachflow.core.session import on_reset
-from teachflow.core.source import user_source
+from teachflow.core.source import warn
 
 _noted: set[str] = set()
 on_reset.append(_noted.clear)
@@ -74,18 +73,3 @@ def note_quirk(message: str) -> None:
     if message not in _noted:
         _noted.add(message)
         warn(message)
-
-
-def note_frozen(name: str | None) -> None:
-    """Point out that a graph goes on with the old value of a name, if there is such a name."""
-    if name:
-        note_quirk(
-            f"{name} has changed, but the graph keeps the value that it was traced with. "
-            "Pass it as an argument, or keep it in a Variable or a Parameter and assign to that."
-        )
-
-
-def warn(message: str) -> None:
-    """Warn at the user's own line."""
-    source = user_source()
-    warnings.warn_explicit(message, UserWarning, source.filename, source.line)

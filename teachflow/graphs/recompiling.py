@@ -13,7 +13,7 @@ from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
 from teachflow.core.literals import is_tensor
-from teachflow.core.source import LIBRARY_FOLDERS, OUR_PACKAGES
+from teachflow.core.source import OUR_PACKAGES, is_installed
 from teachflow.graphs import statements
 from teachflow.graphs.definitions import Definition, definition_of
 from teachflow.graphs.rewriter import CALL, RUNTIME, rewrite
@@ -22,7 +22,7 @@ from teachflow.graphs.trace import Trace, current_dialect, current_trace
 _PAUSES = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 
 
-def rewritten(function: Any, always: bool = False, owner: Any = None) -> Any:
+def rewritten(function: Any, always: bool = False) -> Any:
     """What to call in place of a function, a method or a callable object while tracing."""
     if (trace := current_trace()) is None:
         return function
@@ -30,15 +30,14 @@ def rewritten(function: Any, always: bool = False, owner: Any = None) -> Any:
         if function is builtin:
             return partial(_either, builtin, on_tensors)
     if isinstance(function, MethodType):
-        owner = function.__self__
-        return MethodType(rewritten(function.__func__, always, owner), owner)
+        return MethodType(rewritten(function.__func__, always), function.__self__)
     if isinstance(function, partial):
         return partial(rewritten(function.func, always), *function.args, **function.keywords)
     if isinstance(function, FunctionType):
-        return _twin(function, owner, trace) if _is_users(function, always) else function
+        return _twin(function, trace) if _is_users(function, always) else function
     method = inspect.getattr_static(type(function), "__call__", None)
     if isinstance(method, FunctionType):
-        return MethodType(rewritten(method, always, function), function)
+        return MethodType(rewritten(method, always), function)
     return function
 
 
@@ -56,11 +55,10 @@ def _is_users(function: FunctionType, even_in_a_library: bool) -> bool:
     done = not {RUNTIME, CALL}.isdisjoint(code.co_freevars) or RUNTIME in code.co_qualname
     if done or package in OUR_PACKAGES or code.co_flags & _PAUSES:
         return False
-    return even_in_a_library or not code.co_filename.startswith(LIBRARY_FOLDERS)
+    return even_in_a_library or not is_installed(code.co_filename)
 
 
-def _twin(function: FunctionType, owner: Any, trace: Trace) -> FunctionType:
-    trace.frozen.add(function, owner)
+def _twin(function: FunctionType, trace: Trace) -> FunctionType:
     original, definition = function.__code__, definition_of(function)
     if definition is None:
         trace.without_source.add(original)

@@ -12,18 +12,17 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.core.autodiff import depending_on
 from teachflow.core.errors import UsageError
+from teachflow.core.executor import Compiled
 from teachflow.core.literals import as_tensor
-from teachflow.core.place import Place, module_for, placed
-from teachflow.core.plan import Plan
-from teachflow.core.program import Program, current_block
+from teachflow.core.place import Place
+from teachflow.core.program import Block, Program, current_block
 from teachflow.core.stepping import about_to_step, store_counts
 from teachflow.core.tensor import Tensor
-from teachflow.core.variable import Variable, store_together
-from teachflow.core.watch import observers
 from teachflow.graphs.body import replay
-from teachflow.graphs.captures import FrozenValues
-from teachflow.graphs.nests import leaves, refill
+from teachflow.graphs.nests import leaves, map_structure
+from teachflow.graphs.snapshots import Snapshot
 from teachflow_kernels.arrays import Array
 
 
@@ -31,8 +30,10 @@ from teachflow_kernels.arrays import Array
 class Dialect:
     """The little that tracing needs to know of a dialect. The defaults are the core's own."""
 
-    wrap: Callable[[Tensor], Any] = as_tensor  # a core tensor, as the user's code should meet it
+    wrap: Callable[[Tensor], Any] = Tensor.read  # a core tensor, as the user's code should meet it
     convert: Callable[[Any], Tensor] = as_tensor  # the way back, and for numbers too
+    # What a trace keeps of each leaf of its result. Only core tensors change from run to run.
+    result: Callable[[Any], Any] = as_tensor
     # What stands in for a built-in function, such as `range`, when it is given a tensor.
     builtins: Mapping[Any, Callable[..., Any]] = field(default_factory=dict)
     collecting: str = "Carry one tensor from turn to turn instead."  # the fix for list.append
@@ -42,7 +43,7 @@ CORE = Dialect()
 
 
 class Trace(Program):
-    """What a function did to its `parameters`, and the nest of tensors that was its `result`."""
+    """What a function did to its `parameters`, and the nest that was its `result`."""
 
     def __init__(self, dialect: Dialect) -> None:
         super().__init__()
@@ -53,7 +54,8 @@ class Trace(Program):
         self.result: Any = None
         self.place: Place | None = None  # a GPU that was asked for inside the function
         self.lost: dict[str, tuple[str, str]] = {}  # Python names that lost their value, and why
-        self.frozen = FrozenValues()
+        self.assumptions: dict[Callable[[], Any], Any] = {}  # it is good while each answers so
+        self.frozen: Snapshot | None = None  # what a dialect's graph keeps, even if it changes
         self.without_source: set[CodeType] = set()  # functions that could not be rewritten
 
     def use(self, tensor: Tensor) -> None:
@@ -67,35 +69,32 @@ class Trace(Program):
 
     @cached_property
     def outputs(self) -> list[Tensor]:
-        return leaves(self.result)
+        return [leaf for leaf in leaves(self.result) if isinstance(leaf, Tensor)]
+
+    def holds(self) -> bool:
+        return not self.assumptions or all(ask() == x for ask, x in self.assumptions.items())
 
     @cached_property
-    def stored(self) -> list[Variable]:
-        return [variable for variable in dict(self.writes) if variable.persistent]
+    def differentiates(self) -> bool:
+        return _has_backward(self)
+
+    @cached_property
+    def has_gradient(self) -> bool:
+        """Whether a result depends on a parameter, which no training step in it then changes."""
+        if any(v.trainable for v, _ in self.writes) and (self.differentiates or self.optimizers):
+            return False
+        sources = [x for v, x in [*self.reads.items(), *self.writes] if v.trainable]
+        sources += [x for node in self.nodes for x in node.inputs if x.tracked]
+        varying = depending_on(sources, self.nodes)
+        return any(y in varying or y.tracked for y in self.outputs)
+
+    @cached_property
+    def _compiled(self) -> Compiled:
+        return Compiled(self, self.outputs, self.parameters)
 
     def run(self, arrays: Sequence[Array]) -> list[Array]:
         """An array for each of `outputs`, from one for each of `parameters`."""
-        counts = about_to_step(*self.optimizers) if self.optimizers else {}
-        loaded = [variable.load() for variable in self.reads]
-        xp = self.place.xp if self.place else module_for([*arrays, *loaded])
-        if xp not in self.plans:
-            inputs = [*self.parameters, *self.reads.values()]
-            outputs = self.outputs + [self.latest[variable] for variable in self.stored]
-            self.plans[xp] = Plan(self.nodes, inputs, outputs, xp)
-        arguments = [placed(array, xp) for array in [*arrays, *loaded]]
-        for variable, old, new in zip(self.reads, loaded, arguments[len(arrays) :]):
-            if new is not old and xp is not np:
-                variable.store(new)  # it stays on the GPU, even if no call updates it
-        for observer in observers():
-            observer.run_started(self)
-        try:
-            with np.errstate(all="ignore"):
-                results: list[Array] = self.plans[xp].run(arguments)
-        finally:
-            for observer in observers():
-                observer.run_ended()
-        store_together([*self.stored, *counts], [*results[len(self.outputs) :], *counts.values()])
-        return results[: len(self.outputs)]
+        return self._compiled.run(arrays, self.place)
 
     def replay(self, tensors: Sequence[Tensor]) -> list[Tensor]:
         """The same, on tensors, op by op: at once, or by appending to the Block being built."""
@@ -117,11 +116,24 @@ class Trace(Program):
     def call(self, tensors: Sequence[Tensor], for_gradients: bool = False) -> Any:
         """What the function returns for these tensors, in the dialect's own kind of tensor."""
         if for_gradients or current_block():
-            results = self.replay(tensors)
+            results = iter(self.replay(tensors))
         else:
             arrays = [x.numpy() if x.array is None else x.array for x in tensors]  # numpy() refuses
-            results = [Tensor.holding(array) for array in self.run(arrays)]
-        return refill(self.result, map(self.dialect.wrap, results))
+            results = map(Tensor.holding, self.run(arrays))
+
+        def fresh(leaf: Any) -> Any:
+            if isinstance(leaf, Tensor):
+                return self.dialect.wrap(next(results))
+            return leaf.copy() if isinstance(leaf, np.ndarray) else leaf
+
+        return map_structure(fresh, self.result)
+
+
+def _has_backward(block: Block) -> bool:
+    return any(
+        node.operator.phase == "backward" or any(map(_has_backward, node.blocks))
+        for node in block.nodes
+    )
 
 
 def to_core(value: Any) -> Tensor:

@@ -32,10 +32,12 @@ def trace(
     dialect: Dialect = CORE,
     rewrite: bool = True,
     examples: Sequence[Tensor] = (),
+    named_like: Callable[..., Any] | None = None,
 ) -> Trace:
     """Trace a call. Each Spec in the arguments, however nested, becomes one of its parameters.
 
     They come in the order of `leaves([arguments, keywords])`. Other values are passed as they are.
+    If the function only passes its arguments on, `named_like` is the one that names them.
     """
     traced = Trace(dialect)
 
@@ -52,7 +54,7 @@ def trace(
         return map_structure(parameter, argument) if has_tensors else argument
 
     with traced, within(phase="forward", operator=None):
-        args = list(map(stand_in, _names(function, len(arguments)), arguments))
+        args = list(map(stand_in, _names(named_like or function, len(arguments)), arguments))
         kwargs = dict(keywords or {})
         kwargs |= {name: stand_in(name, kwargs[name]) for name in sorted(kwargs)}
         traced.examples = dict(zip(traced.parameters, examples))
@@ -63,8 +65,7 @@ def trace(
         except TeachflowError as error:
             _mention_missing_source(error, traced)
             raise
-        traced.frozen.freeze()
-        traced.result = map_structure(dialect.convert, result)
+        traced.result = map_structure(dialect.result, result)
         for tensor in traced.outputs:
             traced.use(tensor)
     return traced

@@ -24,6 +24,7 @@ from teachflow.core.literals import is_tensor
 from teachflow.core.place import Place, placed
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter, Variable
+from teachflow.graphs.jit import Jitted
 from teachflow.nn.state import check_names, load_values
 from teachflow.nn.tree import Tree, joined
 
@@ -187,6 +188,12 @@ class Module(Tree):
             value._move_to(joined(self._path, name))
         elif isinstance(value, list | tuple | dict | set):
             vars(self)["_is_checked"] = False
+        inner = value.__wrapped__ if isinstance(value, Jitted) else None
+        if isinstance(inner, Module) and (inner is old or inner not in self.modules()):
+            raise WrongTypeError(
+                "jit makes a function of a Module, and its parameters would not be saved.",
+                f"Keep the Module itself as {name!r}, and give the whole network to jit.",
+            )
         super().__setattr__(name, value)
 
     def _assign(self, name: str, variable: Variable, value: Any) -> None:

@@ -9,6 +9,7 @@ from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.grouping import operator, within
 from teachflow.core.history import tracking
 from teachflow.core.journal import all_or_nothing
+from teachflow.core.mode import value_guards
 from teachflow.core.stepping import Counts, about_to_step, store_counts
 from teachflow.core.tensor import Operand, Tensor
 from teachflow.core.variable import Variable
@@ -103,6 +104,7 @@ def one_step(method: Method) -> Method:
     @all_or_nothing
     @wraps(method)
     def step(optimizer: Updater, /, *args: Any, **kwargs: Any) -> Any:
+        value_guards.set(())  # a first step makes its memory, under jit too
         counts = about_to_step(optimizer)
         result = method(optimizer, *args, **kwargs)
         store_counts(counts)

@@ -3,7 +3,6 @@
 An interrupt nearly always lands deep inside teachflow, so it is cut short in the same way.
 """
 
-import sysconfig
 import textwrap
 import traceback
 from linecache import getline
@@ -14,7 +13,7 @@ from IPython.core import interactiveshell
 from IPython.display import display
 
 from teachflow.core.errors import TeachflowError
-from teachflow.core.source import Source, is_ours
+from teachflow.core.source import Source, is_installed, is_ours
 from teachflow.views.show import View
 from teachflow_widgets.clash import Operand, draw_clash
 
@@ -22,7 +21,6 @@ BOLD, PLAIN = "\x1b[1m", "\x1b[0m"
 MOST_CALLERS = 3
 MOST_OPERANDS = 3  # of more, only those that clash are drawn
 WIDTH = 92  # JupyterLab would break a longer line itself, in the middle of a word
-LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 
 def show_briefly(
@@ -56,7 +54,7 @@ def _students_lines(trace: TracebackType) -> list[Source]:
     sources = [
         Source(frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(trace)
-        if not is_ours(frame) and not frame.f_code.co_filename.startswith((*LIBRARIES, "<frozen"))
+        if not is_ours(frame) and not is_installed(frame.f_code.co_filename)
     ]
     return [source for source in dict.fromkeys(sources) if not getline(*source).startswith("%%")]
 

@@ -31,6 +31,7 @@ def _extreme(of_two: Callable[..., Any], *values: Any) -> Any:
 DIALECT = Dialect(
     wrap,
     unwrap,
+    result=unwrap,
     builtins={
         range: lambda *bounds: _creating.range(*bounds),
         len: _length,

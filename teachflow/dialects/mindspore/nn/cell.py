@@ -16,7 +16,7 @@ from teachflow.core.source import OUR_PACKAGES
 from teachflow.core.tape import tapes
 from teachflow.core.watch import observers
 from teachflow.dialects.mindspore import _instances, context
-from teachflow.dialects.mindspore._compiling import Graphs, listeners, note_mode
+from teachflow.dialects.mindspore._compiling import Jitted, listeners, note_mode
 from teachflow.dialects.mindspore._names import missing_attribute
 from teachflow.dialects.mindspore._tensor import Tensor, unwrap, wrap
 from teachflow.dialects.mindspore.common.parameter import UNNAMED, Parameter, ParameterTuple
@@ -51,7 +51,7 @@ class Cell:
 
     def __init__(self, auto_prefix: bool = True, flags: Any = None) -> None:
         refuse_unless_default("Cell", flags=(flags or None, None))  # fp16 would change results
-        self._graphs, self._auto_prefix = Graphs(), auto_prefix
+        self._auto_prefix = auto_prefix
         self._path = ""  # from the outermost Cell that has named it, such as "head.1"
         self.training = self.requires_grad = False
 
@@ -64,7 +64,7 @@ class Cell:
     def __call__(self, /, *inputs: Any, **keywords: Any) -> Any:
         self._require_setup()
         if context.get_context("mode") == context.GRAPH_MODE and not current_block():
-            return self._graphs.run(self._as_layer, inputs, keywords, self.construct)
+            return self._as_graph(*inputs, **keywords)
         return self._as_layer(*inputs, **keywords)
 
     def _as_layer(self, /, *inputs: Any, **keywords: Any) -> Any:
@@ -76,6 +76,8 @@ class Cell:
             if not hasattr(type(self), "bprop"):
                 return self._constructed(construct, inputs, keywords)
             return self._with_bprop(inputs, self._constructed(construct, inputs, keywords))
+
+    _as_graph = Jitted(_as_layer)
 
     def _constructed(self, construct: Any, inputs: Any, keywords: Any) -> Any:
         try:
@@ -149,7 +151,7 @@ class Cell:
         raise error
 
     def _require_setup(self) -> None:
-        if "_graphs" not in vars(self):
+        if "_auto_prefix" not in vars(self):
             raise SetupError(
                 f"{type(self).__name__} has not been set up as a Cell.",
                 "Call super().__init__() on the first line of its __init__.",

@@ -11,14 +11,15 @@ import numpy as np
 from teachflow.core.errors import NoValueError, UsageError, WrongTypeError
 from teachflow.core.plan import Plan
 from teachflow.core.pruning import needed_for
+from teachflow.core.source import warn
 from teachflow.core.tensor import Spec
-from teachflow.dialects.mindspore._compiling import Graphs
+from teachflow.dialects.mindspore._compiling import DIALECT
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.mindspore.nn.cell import Cell
-from teachflow.dialects.surface import warn
 from teachflow.files.onnx.export import write_onnx
 from teachflow.files.reading import AnyPath, quoted, to_path
 from teachflow.graphs.trace import Trace
+from teachflow.graphs.tracing import trace
 from teachflow_kernels.arrays import host_copy
 
 
@@ -74,7 +75,7 @@ def _testing(net: Cell) -> Iterator[None]:
 
 def _traced(net: Cell, specs: Sequence[Spec]) -> Trace:
     try:
-        return Graphs().find(net._as_layer, specs, {}, net.construct).trace
+        return trace(net._as_layer, specs, dialect=DIALECT, named_like=net.construct)
     except NoValueError as error:
         error.fix = "A file holds only ops, in either mode. Compute with those, not with NumPy."
         raise

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from teachflow import ops
 from teachflow.core import tensor as core
 from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.source import warn
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor, promoted, unwrap
 from teachflow.dialects.mindspore.common.parameter import Parameter
@@ -20,7 +21,7 @@ from teachflow.dialects.mindspore.nn import Conv2d, Dense
 from teachflow.dialects.mindspore.nn._layer import Layer
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.mindspore.train import _onnx
-from teachflow.dialects.surface import refuse_unless_default, warn
+from teachflow.dialects.surface import refuse_unless_default
 from teachflow.files.reading import AnyPath
 from teachflow.ops import quantization
 

@@ -6,9 +6,10 @@ from typing import Any, Self
 
 from teachflow.core.arguments import whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.source import warn
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.ops._summaries import waiting
-from teachflow.dialects.surface import refuse_unless_default, warn
+from teachflow.dialects.surface import refuse_unless_default
 from teachflow.files.reading import AnyPath
 from teachflow.files.tensorboard import Entry, EventFile, Kind, entry
 

@@ -1,7 +1,8 @@
-"""What becomes of a function that is given to `map`? It is traced once, and the trace is run."""
+"""The function that is given to `map` or `filter`: it is traced once, and the trace is run."""
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import copy_context
 from functools import partial
 from itertools import combinations_with_replacement, compress, islice
 from typing import Any
@@ -10,7 +11,10 @@ import numpy as np
 
 from teachflow.core import tensor as core
 from teachflow.core.errors import TeachflowError, UnsupportedName, WrongTypeError
+from teachflow.core.journal import journals
 from teachflow.core.place import CPUPlace, current_place, using
+from teachflow.core.plan import Plan
+from teachflow.core.watch import attached
 from teachflow.data import elements, stages
 from teachflow.data.pipeline import Stage, check_function, function_name
 from teachflow.dialects.tensorflow._python_calls import Shapeless
@@ -22,7 +26,7 @@ from teachflow.dialects.tensorflow.data import _specs
 from teachflow.dialects.tensorflow.data._recipe import HELD, Held, Recipe
 from teachflow.dialects.tensorflow.errors import as_invalid_argument
 from teachflow.graphs.recompiling import rewritten
-from teachflow.graphs.repeating import repeatable
+from teachflow.graphs.trace import Trace
 from teachflow.graphs.tracing import trace
 from teachflow_kernels.arrays import Array, move
 from teachflow_kernels.philox import Philox
@@ -58,13 +62,13 @@ class Traced:
         """The function for one pass, on arrays."""
         unpack, pack = elements.unpacker(self.given), elements.packer(self.spec)
         is_plain = current_place().xp is np and _only_tensors((self.given, self.spec))
-        run = repeatable(self.graph) if is_plain else self._run_on_anything
+        run = _repeatable(self.graph) if is_plain else self._run_on_anything
         if seeded := [stream for stream in self.streams if is_seeded(stream.seeds)]:
             run = partial(_resuming, dict.fromkeys(seeded, 0), run)
 
         def runner(element: Any) -> Any:
             try:
-                return pack(run([*unpack(element), *captured]))
+                return pack(run([*unpack(element), *captured] if captured else unpack(element)))
             except TeachflowError as error:
                 raise as_invalid_argument(error) from None
 
@@ -214,6 +218,18 @@ def _value_of(part: Recipe | core.Tensor | None, values: dict[core.Tensor, Array
 
 def _only_tensors(spec: Any) -> bool:
     return all(isinstance(part, TensorSpec) for part in elements.parts(spec))
+
+
+def _repeatable(graph: Trace) -> Callable[[Sequence[Array]], Sequence[Array]]:
+    """`graph.run`, for each of a million samples. With no variables, its Plan alone will do."""
+    if graph.reads or graph.writes:
+        return graph.run
+    made = [y for node in graph.nodes for y in node.outputs]
+    is_known = not any(None in x.shape for x in graph.parameters + made)
+    run = Plan(graph.nodes, graph.parameters, graph.outputs, np).run
+    with np.errstate(all="ignore"), attached.emptied(), journals.emptied():
+        quiet = copy_context().run  # entering errstate for each sample would cost as much as an op
+    return lambda x: graph.run(x) if attached.get() or journals.get() else quiet(run, x, is_known)
 
 
 def _resuming(positions: dict[Philox, int], run: Runner, arrays: Any) -> Any:
