@@ -42,6 +42,12 @@ class Tape:
         sources = [x for x in self.watched if x not in made]
         return tensor.variable in self.readings or tensor in depending_on(sources, self.nodes)
 
+    def values_of(self, source: Tensor | Variable) -> list[Tensor]:
+        """Those that it has watched."""
+        if isinstance(source, Tensor):
+            return [source] if source in self.watched else []
+        return self.readings.get(source, [])
+
     def notice(self, value: Tensor, variable: Variable) -> None:
         """A variable that is assigned to has one value after another, and each of them counts."""
         wanted = variable in self.readings or (self.watches_trainable and variable.trainable)

@@ -16,5 +16,5 @@ rates.py        a learning rate in a variable
 schedules.py    learning rates that change, along the curves of `decays.py`
 metrics.py      accuracy, precision and recall
 parallel.py     training on several processes
-tape_plans.py   a shortcut for a backward pass that repeats
+backpropagation.py  the backward pass, with `backward_plans.py` as a shortcut
 """

@@ -9,18 +9,16 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from teachflow import ops
-from teachflow.core.autodiff import backward, comes_from, nodes_before, now, seed_gradient
+from teachflow.core.autodiff import comes_from, nodes_before, now
 from teachflow.core.errors import UsageError, WrongTypeError
-from teachflow.core.grouping import within
 from teachflow.core.history import tracking
 from teachflow.core.literals import as_tensor
 from teachflow.core.mode import differentiations, keeps_history
 from teachflow.core.program import current_block
 from teachflow.core.tensor import Operand, Tensor
 from teachflow.core.variable import Variable
-from teachflow.ops.creation import or_zeros
-from teachflow.training.parameters import gradients_of, one_number, values_behind
+from teachflow.training.backpropagation import backpropagate, or_zeros, stand_in
+from teachflow.training.parameters import one_number, values_behind
 
 
 def grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..., Any]:
@@ -54,9 +52,9 @@ def value_and_grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> C
         inner = {*sources, *(y for node in nodes for y in node.outputs)}
         outer = [*originals, *(x for node in nodes for x in node.inputs if x not in inner)]
         is_nested = any(x.tracked for x in outer) and keeps_history.innermost(True)
-        with tracking(is_nested), within(phase="backward"):
-            found = backward(nodes, [seed_gradient(value)], sources)
-            slopes = or_zeros([found.get(source) for source in sources], sources)
+        with tracking(is_nested):
+            found = backpropagate(nodes, [(value, None)], [(x, x) for x in sources])
+            slopes = [or_zeros(found, source) for source in sources]
         if not is_nested and value.array is not None:
             value = Tensor.holding(value.array)
         for slope, original in zip(slopes, originals):
@@ -67,14 +65,10 @@ def value_and_grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> C
 
 
 def _fresh_source(tensor: Tensor) -> Tensor:
-    """A stand-in for an argument, so that other uses of the same tensor do not count."""
     if tensor.dtype.kind != "f":
         raise WrongTypeError(f"Only floats have gradients, not {tensor.dtype}.", "Write 3.0 for 3.")
-    if current_block() or tensor.tracked:
-        source = ops.identity(tensor)
-    else:
-        source = Tensor.holding(tensor.array)
-    source.name, source.tracked = tensor.name, True
+    source = stand_in(tensor)
+    source.tracked = True
     return source
 
 
@@ -89,17 +83,16 @@ def gradients(loss: Tensor, tensors: Iterable[Any]) -> list[Tensor]:
     for x in wanted:
         _require_history(x)
     nodes = nodes_before(loss)
-    values = {x: p for x, p in values_behind(loss, nodes).items() if p in set(wanted)}
-    results = [x for x in wanted if isinstance(x, Tensor)]
-    with within(phase="backward"):
-        found = backward(nodes, [seed_gradient(loss)], [*values, *results])
-        by_source: dict[Any, Tensor] = found | gradients_of(values, found)
-        if wanted and not any(x in by_source for x in wanted):
-            raise UsageError(
-                "The loss depends on none of these tensors.",
-                "Compute it from them with teachflow's ops, and outside no_grad.",
-            )
-        return or_zeros([by_source.get(x) for x in wanted], wanted)
+    chosen = dict.fromkeys(wanted)
+    sources: list[Any] = [(x, p) for x, p in values_behind(loss, nodes).items() if p in chosen]
+    sources += [(x, x) for x in chosen if isinstance(x, Tensor)]
+    found = backpropagate(nodes, [(loss, None)], sources)
+    if wanted and not found:
+        raise UsageError(
+            "The loss depends on none of these tensors.",
+            "Compute it from them with teachflow's ops, and outside no_grad.",
+        )
+    return [or_zeros(found, x) for x in wanted]
 
 
 def _require_history(x: Any) -> None:

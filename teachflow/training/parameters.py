@@ -1,21 +1,15 @@
-"""What is a parameter's gradient? The sum over every value that it had on the way to the loss.
+"""Which parameters a loss depends on, and each value that they had on the way to it."""
 
-Usually that is one value. Each assignment starts a new one, and no gradient goes back through it.
-"""
-
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from functools import reduce
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from teachflow import ops
-from teachflow.core.autodiff import backward, nodes_before, seed_gradient
+from teachflow.core.autodiff import nodes_before
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
-from teachflow.core.grouping import operator, within
 from teachflow.core.program import Block, Node, current_block
 from teachflow.core.pruning import needed_for
 from teachflow.core.tensor import Operand, Tensor
 from teachflow.core.variable import Variable
+from teachflow.training.backpropagation import backpropagate
 
 
 def values_in(
@@ -47,18 +41,6 @@ def _comes_from_outside(
 
 def _with_inputs(targets: list[Tensor], block: Block) -> set[Tensor]:
     return {*targets, *(x for node in needed_for(targets, block.nodes) for x in node.inputs)}
-
-
-def gradients_of(
-    values: Mapping[Tensor, Variable], found: Mapping[Tensor, Tensor]
-) -> dict[Variable, Tensor]:
-    """From the gradients that `backward` found for the values to those of their parameters."""
-    shares = defaultdict(list)
-    for tensor, parameter in values.items():
-        if tensor in found:
-            shares[parameter].append(found[tensor])
-    with within(phase="backward"), operator("sum"):
-        return {parameter: reduce(ops.add, parts) for parameter, parts in shares.items()}
 
 
 def listed(parameters: Any) -> list[Variable]:
@@ -100,7 +82,7 @@ def gradients_to_minimize(loss: Any, chosen: Iterable[Variable] | None) -> dict[
     if chosen is not None:
         wanted = set(listed(chosen))
         values = {x: parameter for x, parameter in values.items() if parameter in wanted}
-    gradients = gradients_of(values, backward(nodes, [seed_gradient(loss)], values, ends=values))
+    gradients = backpropagate(nodes, [(loss, None)], values.items(), ends=values)
     if not gradients:
         raise UsageError(
             "The loss depends on no parameter, so there is nothing to train.",

@@ -1,25 +1,22 @@
-"""How does MindSpore give gradients? It turns a function into another, which opens a core Tape."""
+"""MindSpore's gradients. Each turns a function into another, which records on a core Tape."""
 
 from collections.abc import Sequence
-from functools import reduce
 from typing import Any
 
-from teachflow import ops
 from teachflow.core import tensor as core
-from teachflow.core.autodiff import backward, seed_gradient
+from teachflow.core.autodiff import seed_gradient
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.grouping import operator, within
 from teachflow.core.mode import differentiations
-from teachflow.core.program import current_block
 from teachflow.core.tape import Tape, tapes
 from teachflow.dialects.mindspore._tensor import Function, Tensor, as_type, unwrap, wrap
 from teachflow.dialects.mindspore.common.parameter import Parameter, ParameterTuple
 from teachflow.graphs.nests import leaves, map_structure
 from teachflow.graphs.recompiling import rewritten
-from teachflow.training.tape_plans import by_plan
+from teachflow.training.backpropagation import Seeds, from_tape, or_zeros, stand_in
 
 
-class _Recorded:
+class Recorded:
     """One call of a function, with all that came from some of its arguments and parameters."""
 
     def __init__(
@@ -30,14 +27,14 @@ class _Recorded:
         positions: Sequence[int],
         weights: Sequence[Parameter],
     ) -> None:
+        chosen = map_structure(unwrap, tuple(args[position] for position in positions))
+        self.inputs = map_structure(stand_in, chosen)
         passed = list(args)
-        for position in positions:
-            passed[position] = map_structure(_stand_in, args[position])
-        # Taken now, since the function may assign to the items of its arguments.
-        self.inputs = [map_structure(unwrap, passed[position]) for position in positions]
-        self.weights, self.tape = weights, Tape(watches_trainable=False)
+        for position, source in zip(positions, self.inputs):
+            passed[position] = map_structure(wrap, source)
+        self.weights, self.tape = [w._variable for w in weights], Tape(watches_trainable=False)
         self.tape.watched.update(leaves(self.inputs))
-        self.tape.readings = {weight._variable: [] for weight in weights if weight.requires_grad}
+        self.tape.readings = {weight: [] for weight in self.weights if weight.trainable}
         with tapes.pushed(self.tape), differentiations.pushed(self.tape.follows):
             self.result = rewritten(function)(*passed, **kwargs)
 
@@ -49,36 +46,14 @@ class _Recorded:
                 f"To have a gradient, a function must return a Tensor, not {type(of).__name__}.",
                 "Return the loss itself: asnumpy(), item() and float() leave no trace.",
             )
-        for y in ends:
-            if y.variable is not None:  # a parameter, returned as it is
-                self.tape.notice(y, y.variable)
-        readings = self.tape.readings
-        sources = [*leaves(self.inputs), *(x for values in readings.values() for x in values)]
-        found = by_plan(self.tape.nodes, ends, sources) if sens is None else None
-        with within(phase="backward"):
-            if found is None:
-                found = backward(self.tape.nodes, _seeds(ends, sens), sources)
-
-            def total(values: list[core.Tensor], like: Any) -> Tensor:
-                shares = [found[x] for x in values if x in found]
-                with operator("sum" if shares else "zeros_like"):
-                    return wrap(reduce(ops.add, shares) if shares else ops.zeros_like(unwrap(like)))
-
-            by_input = map_structure(lambda x: total([x], x), tuple(self.inputs))
-            return by_input, tuple(total(readings.get(w._variable, []), w) for w in self.weights)
+        found = from_tape(self.tape, _seeds(ends, sens), [*leaves(self.inputs), *self.weights])
+        by_input = map_structure(lambda x: wrap(or_zeros(found, x)), self.inputs)
+        return by_input, tuple(wrap(or_zeros(found, weight)) for weight in self.weights)
 
 
-def _stand_in(argument: Any) -> Tensor:
-    """A new tensor with the same value, so that other uses of the argument do not count."""
-    x = unwrap(argument)
-    source = ops.identity(x) if tapes.get() or current_block() else core.Tensor.holding(x.array)
-    source.name = x.name
-    return wrap(source)
-
-
-def _seeds(ends: list[core.Tensor], sens: Any) -> list[tuple[core.Tensor, core.Tensor]]:
+def _seeds(ends: list[core.Tensor], sens: Any) -> Seeds:
     if sens is None:
-        return [seed_gradient(y) for y in ends if y.dtype.kind == "f"]
+        return [(y, None) for y in ends]
     given = [unwrap(value) for value in leaves(sens)]
     if len(given) != len(ends) or any(g.shape not in ((), y.shape) for g, y in zip(given, ends)):
         raise ShapeError(
@@ -86,7 +61,7 @@ def _seeds(ends: list[core.Tensor], sens: Any) -> list[tuple[core.Tensor, core.T
             f"{[y.shape for y in ends]}.",
             "With sens_param=True, the last argument is the gradient of the output.",
         )
-    with operator("sens"):
+    with within(phase="backward"), operator("sens"):
         pairs = [(y, g) for y, g in zip(ends, given) if y.dtype.kind == "f"]
         return [(y, seed_gradient(y)[1] * as_type(g, y.dtype)) for y, g in pairs]
 
@@ -126,25 +101,25 @@ def value_and_grad(
     def with_gradients(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
         args, sens = _without_sens(args, kwargs) if sens_param else (args, None)
         _check_positions(positions, args)
-        call = _Recorded(fn, args, kwargs, positions, parameters)
+        call = Recorded(fn, args, kwargs, positions, parameters)
         if has_aux and not (isinstance(call.result, tuple) and len(call.result) > 1):
             raise UsageError("With has_aux=True, the function must return two things or more.")
         by_input, by_weight = call.gradients(call.result[0] if has_aux else call.result, sens)
         if return_ids:
             by_input = tuple(zip(positions, by_input))
             by_weight = tuple(zip((weight.name for weight in parameters), by_weight))
-        return call.result, _arranged(
-            by_input[0] if len(positions) == 1 else by_input if positions else None,
-            None if weights is None else by_weight[0] if isinstance(weights, Tensor) else by_weight,
-        )
+        by_input = by_input[0] if len(positions) == 1 else by_input
+        by_weight = by_weight[0] if isinstance(weights, Tensor) else by_weight
+        if positions and weights is not None:
+            return call.result, (by_input, by_weight)
+        return call.result, by_input if positions else by_weight
 
     return with_gradients
 
 
 def _without_sens(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[tuple[Any, ...], Any]:
-    return (
-        (args, kwargs.pop("sens", None)) if "sens" in kwargs or not args else (args[:-1], args[-1])
-    )
+    is_last = args and "sens" not in kwargs
+    return (args[:-1], args[-1]) if is_last else (args, kwargs.pop("sens", None))
 
 
 def _check_positions(positions: Sequence[Any], args: Sequence[Any]) -> None:
@@ -156,12 +131,6 @@ def _check_positions(positions: Sequence[Any], args: Sequence[Any]) -> None:
     chosen = [unwrap(x) for x in leaves([args[i] for i in positions])]
     if chosen and not any(x.dtype.kind == "f" for x in chosen):
         raise WrongTypeError("Only floats have gradients.", "Write Tensor(3.0) for Tensor(3).")
-
-
-def _arranged(by_input: Any, by_weight: Any) -> Any:
-    if by_input is None or by_weight is None:
-        return by_weight if by_input is None else by_input
-    return by_input, by_weight
 
 
 def grad(
@@ -217,7 +186,7 @@ class GradOperation:
             positions = [i for i, x in enumerate(args) if isinstance(x, Tensor)]
             if not self.get_all:
                 positions = [] if self.get_by_list else positions[:1]
-            call = _Recorded(fn, args, kwargs, positions, parameters)
+            call = Recorded(fn, args, kwargs, positions, parameters)
             by_input, by_weight = call.gradients(call.result, sens)
             if self.get_by_list:
                 by_weight = by_weight[0] if isinstance(weights, Tensor) else by_weight

@@ -1,20 +1,18 @@
-"""What is a GradientTape? A core Tape to record on, and the core's `backward` to walk it."""
+"""GradientTape: a core Tape to record on, and the core's backward pass to walk it."""
 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum
-from functools import reduce
 from typing import Any, Self
 
 import numpy as np
 
 from teachflow import ops
 from teachflow.core import tensor as core
-from teachflow.core.autodiff import backward, seed_gradient
+from teachflow.core.arguments import one_of
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.grouping import operator, within
-from teachflow.core.program import Node
 from teachflow.core.tape import Tape, tapes
 from teachflow.dialects.tensorflow import _operators, nest
 from teachflow.dialects.tensorflow._names import missing_attribute
@@ -22,9 +20,7 @@ from teachflow.dialects.tensorflow._tensor import Tensor, TensorLike, unwrap, wr
 from teachflow.dialects.tensorflow._variable import Cell, Variable
 from teachflow.dialects.tensorflow.errors import StateError, invalid
 from teachflow.graphs.nests import refill
-from teachflow.training.tape_plans import by_plan
-
-Found = dict[core.Tensor, core.Tensor]
+from teachflow.training.backpropagation import Found, Seeds, Source, from_tape, or_zeros
 
 
 class UnconnectedGradients(Enum):
@@ -32,9 +28,6 @@ class UnconnectedGradients(Enum):
 
     NONE = "none"
     ZERO = "zero"
-
-
-_NONE = UnconnectedGradients.NONE
 
 
 class IndexedSlices(TensorLike):
@@ -106,24 +99,16 @@ class GradientTape:
         unconnected_gradients: Any = UnconnectedGradients.NONE,
     ) -> Any:
         """How the sum of the target moves with each source, in the structure of the sources."""
-        targets, wanted = _checked(target, "differentiate"), _checked(sources, "differentiate by")
+        targets, wanted = _checked(target, "differentiate"), _sources(sources)
         zeros = _wants_zeros(unconnected_gradients)
-        weights = _weights(targets, output_gradients)
-        tape = self._take()
-        ends = [_read(tape, y) for y in targets]
-        found = (
-            by_plan(tape.nodes, ends, _starts(tape, wanted)) if output_gradients is None else None
-        )
-        if found is None:
-            pairs = [(y, weight) for y, weight in zip(ends, weights) if y.dtype.kind == "f"]
-            found = _walk(
-                tape, [seed_gradient(y) if w is None else (y, w) for y, w in pairs], wanted
-            )
-        if any(node.op.name == "take" for node in tape.nodes):
-            results = [_as_slices(tape, source, found, zeros) for source in wanted]
-        else:
-            totals = [_total(tape, source, found, zeros) for source in wanted]
-            results = [None if total is None else wrap(total) for total in totals]
+        seeds, tape = _seeds(targets, output_gradients), self._take()
+        has_lookups = any(node.op.name == "take" for node in tape.nodes)
+        found = from_tape(tape, seeds, wanted, keep_all=has_lookups)
+        results = []
+        for source in wanted:
+            slices = _as_slices(tape, source, found) if has_lookups else None
+            total = or_zeros(found, source) if zeros else found.get(source)
+            results.append(wrap(total) if slices is None and total is not None else slices)
         return refill(sources, results, exact=True)
 
     def jacobian(
@@ -135,17 +120,17 @@ class GradientTape:
         experimental_use_pfor: bool = True,
     ) -> Any:
         """The gradient of each element of the target: one backward pass for each."""
-        [whole], wanted = _checked([target], "differentiate"), _checked(sources, "differentiate by")
+        [whole], wanted = _checked([target], "differentiate"), _sources(sources)
         zeros = _wants_zeros(unconnected_gradients)
         if not whole.shape.num_elements():
             raise UsageError(f"jacobian needs a target of known size, not of shape {whole.shape}.")
         tape = self._take()
-        y, shape = _read(tape, whole), tuple(size or 0 for size in whole.shape)
+        y, shape = whole._core, tuple(size or 0 for size in whole.shape)
         rows: list[list[core.Tensor | None]] = []  # (element of the target, source)
         for element in range(math.prod(shape)):
             seed = unwrap((np.arange(math.prod(shape)) == element).reshape(shape), y.dtype)
-            found = _walk(tape, [(y, seed)] if y.dtype.kind == "f" else [], wanted)
-            rows.append([_total(tape, source, found, zeros) for source in wanted])
+            found = from_tape(tape, [(y, seed)], wanted)
+            rows.append([or_zeros(found, x) if zeros else found.get(x) for x in wanted])
         with within(phase="backward"), operator("jacobian"):
             results = [_assembled(list(column), shape) for column in zip(*rows)]
         return nest.pack_sequence_as(sources, results)
@@ -177,80 +162,39 @@ def _checked(structure: Any, verb: str) -> list[TensorLike]:
     return leaves
 
 
+def _sources(structure: Any) -> list[Source]:
+    leaves = _checked(structure, "differentiate by")
+    return [leaf._cell if isinstance(leaf, Variable) else leaf._core for leaf in leaves]
+
+
 def _wants_zeros(choice: Any) -> bool:
-    if choice is _NONE:
-        return False
-    if choice not in (UnconnectedGradients.NONE, UnconnectedGradients.ZERO, "none", "zero"):
-        raise UsageError(f"unconnected_gradients is 'none' or 'zero', not {choice!r:.40}.")
-    return choice in (UnconnectedGradients.ZERO, "zero")
+    word = choice.value if isinstance(choice, UnconnectedGradients) else choice
+    return word != "none" and bool(one_of("unconnected_gradients", word, ["none", "zero"]))
 
 
-def _weights(targets: list[TensorLike], given: Any) -> list[core.Tensor | None]:
+def _seeds(targets: list[TensorLike], given: Any) -> Seeds:
     if given is None:
-        return [None] * len(targets)
+        return [(y._core, None) for y in targets]
     values = nest.flatten(given)
     weights = [None if w is None else unwrap(w, y.dtype) for w, y in zip(values, targets)]
     fits = [w is None or y.shape.is_compatible_with(w.shape) for w, y in zip(weights, targets)]
     if len(values) != len(targets) or not all(fits):
         raise invalid("output_gradients needs one tensor for each target, of that target's shape.")
-    return weights
+    return [(y._core, weight) for y, weight in zip(targets, weights)]
 
 
-def _read(tape: Tape, target: TensorLike) -> core.Tensor:
-    value = target._core
-    if isinstance(target, Variable):
-        tape.notice(value, target._cell)
-    return value
-
-
-def _values_of(tape: Tape, source: TensorLike) -> list[core.Tensor]:
-    if isinstance(source, Variable):
-        return tape.readings.get(source._cell, [])
-    return [source._core] if source._core in tape.watched else []
-
-
-def _walk(
-    tape: Tape, seeds: list[tuple[core.Tensor, core.Tensor]], sources: list[TensorLike]
-) -> Found:
-    return backward(tape.nodes.copy(), seeds, _starts(tape, sources))  # an open tape grows
-
-
-def _starts(tape: Tape, sources: list[TensorLike]) -> list[core.Tensor]:
-    return [x for source in sources for x in _values_of(tape, source) if x.dtype.kind == "f"]
-
-
-def _total(tape: Tape, source: TensorLike, found: Found, zeros: bool) -> core.Tensor | None:
-    """A variable that was assigned to gets the sum of the gradients of the values that it had."""
-    shares = [found[value] for value in _values_of(tape, source) if value in found]
-    if len(shares) == 1 or not (shares or zeros):
-        return shares[0] if shares else None
-    with within(phase="backward"), operator("sum" if shares else "zeros_like"):
-        return reduce(ops.add, shares) if shares else ops.zeros_like(source._core)
-
-
-def _as_slices(tape: Tape, source: TensorLike, found: Found, zeros: bool) -> TensorLike | None:
-    total = _total(tape, source, found, zeros)
-    if total is None:
+def _as_slices(tape: Tape, source: Source, found: Found) -> IndexedSlices | None:
+    """The source's gradient, if all of it came from nodes that gathered rows."""
+    values, total = set(tape.values_of(source)), found.get(source)
+    readers = [node for node in reversed(tape.nodes) if not values.isdisjoint(node.inputs)]
+    lookups = [node for node in readers if any(y in found for y in node.outputs)]
+    if total is None or total.array is None or {node.op.name for node in lookups} != {"take"}:
         return None
-    lookups = _only_lookups(tape, source, found) if total.array is not None else []
-    if not lookups:
-        return wrap(total)
     with within(phase="backward"), operator("indexed_slices"):
         rows = [ops.reshape(found[node.outputs[0]], (-1, *total.shape[1:])) for node in lookups]
         indices = [ops.reshape(node.inputs[1], [-1]) for node in lookups]
         indices = [ops.cast(part, indices[0].dtype) for part in indices]
         return IndexedSlices(total, ops.concat(rows), ops.concat(indices))
-
-
-def _only_lookups(tape: Tape, source: TensorLike, found: Found) -> list[Node]:
-    """The nodes that gathered rows from the source, if no other gave it a gradient."""
-    values, lookups = set(_values_of(tape, source)), []
-    for node in reversed(tape.nodes):
-        if not values.isdisjoint(node.inputs) and any(y in found for y in node.outputs):
-            if node.op.name != "take":
-                return []
-            lookups.append(node)
-    return lookups
 
 
 def _assembled(rows: list[core.Tensor | None], shape: tuple[int, ...]) -> Tensor | None:

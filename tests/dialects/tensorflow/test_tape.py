@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import teachflow as flow
 from teachflow.core.tensor import Tensor
 from teachflow.dialects import tensorflow as tf
-from teachflow.training import tape_plans
+from teachflow.training import backward_plans
 from tests.support.refusals import refused
 
 
@@ -79,7 +79,7 @@ def test_gradients_at_corners(function, expected):
 
 
 def test_a_repeated_tape_is_planned_and_gives_the_gradients_of_the_walk():
-    tape_plans._seen.clear()
+    backward_plans._seen.clear()
     functions = [
         lambda x: x**2,
         lambda x: x**3,
@@ -93,7 +93,7 @@ def test_a_repeated_tape_is_planned_and_gives_the_gradients_of_the_walk():
             with flow.record():  # which makes it walk
                 expected = slope(function, x)
             assert_array_equal(slope(function, x), expected)
-    assert sum(plan is not None for plan in tape_plans._seen.values()) == 2 * len(functions)
+    assert sum(plan is not None for plan in backward_plans._seen.values()) == 2 * len(functions)
 
 
 def test_an_event_is_one_operator_as_the_student_wrote_it():

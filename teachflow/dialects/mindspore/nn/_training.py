@@ -4,7 +4,7 @@ from typing import Any
 
 from teachflow.core.errors import WrongTypeError
 from teachflow.core.journal import all_or_nothing
-from teachflow.dialects.mindspore._gradients import _Recorded
+from teachflow.dialects.mindspore._gradients import Recorded
 from teachflow.dialects.mindspore._parallel import get_auto_parallel_context, is_data_parallel
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.mindspore.common.dtype import float32
@@ -86,7 +86,7 @@ class TrainOneStepCell(Cell):
         return super().__call__(*inputs, **keywords)
 
     def construct(self, *inputs: Any) -> Any:
-        call = _Recorded(self.network, inputs, {}, (), self.weights)
+        call = Recorded(self.network, inputs, {}, (), self.weights)
         loss = call.result
         sens = map_structure(lambda _: self.sens, loss) if self._is_scaled else None
         _, gradients = call.gradients(loss, sens)

@@ -6,7 +6,7 @@ from copy import copy, deepcopy
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
-from teachflow.core.autodiff import backward, nodes_before, seed_gradient
+from teachflow.core.autodiff import nodes_before
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text, suggestion
 from teachflow.core.history import tracking
 from teachflow.core.journal import change
@@ -18,7 +18,7 @@ from teachflow.dialects.paddle.fluid._variable import Parameter, Variable
 from teachflow.dialects.paddle.fluid.lod_tensor import holding
 from teachflow.dialects.surface import note_quirk
 from teachflow.ops import cast, fill
-from teachflow.training.parameters import gradients_of
+from teachflow.training.backpropagation import backpropagate
 
 
 class EagerVariable(Variable):
@@ -99,8 +99,7 @@ class EagerVariable(Variable):
                 "Compute that part again, or cut it off with .detach().",
             )
         with tracking(False):
-            found = backward(nodes, [seed_gradient(loss)], owners)
-            gradients: dict[Any, Tensor] = gradients_of(owners, found)
+            gradients = backpropagate(nodes, [(loss, None)], owners.items())
         for cell, gradient in gradients.items():
             if cell.trainable and cell.gradient_is_fresh:
                 note_quirk("In Fluid a second backward() replaces the gradients, and does not add.")

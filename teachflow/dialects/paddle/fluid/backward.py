@@ -1,10 +1,10 @@
-"""How does a Program get its backward pass? The core's autodiff appends it; Fluid names it."""
+"""A Program's backward pass. The core appends it, and Fluid gives each gradient a name."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from teachflow.core import autodiff
+from teachflow.core.autodiff import seed_gradient
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.grouping import operator, within
 from teachflow.core.program import current_block
@@ -15,7 +15,8 @@ from teachflow.dialects.paddle.fluid._builder import checked_variables
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.ops import identity
 from teachflow.ops.shapes import identical
-from teachflow.training.parameters import gradients_of, values_in
+from teachflow.training.backpropagation import backpropagate
+from teachflow.training.parameters import values_in
 
 __all__ = ["append_backward", "gradients"]
 
@@ -72,21 +73,21 @@ def _differentiate(
     # A parameter starts afresh at each write. For any other variable, take its last value.
     weights = values_in(block, {v._cell for v in flowing if v._is_parameter}, loss)
     asking = [v for v in flowing if not v._is_parameter and (inputs or v._asks_for_gradient)]
-    sources = [*weights, *(v._read() for v in asking if block.knows(v._cell))]
+    values = [v._read() for v in asking if block.knows(v._cell)]
+    sources: list[Any] = [*weights.items(), *zip(values, values)]
     with within(phase="backward"):
         seeds = [_seed(target, given) for target, given in targets]
     with _stopping(program, [*unwanted, *(v for v in program.list_vars() if v.stop_gradient)]):
-        found = autodiff.backward(block.nodes, seeds, sources, ends=weights)
+        found = backpropagate(block.nodes, seeds, sources, ends=weights, keep_all=True)
     # A variable that was overwritten has several values. The last found is its first.
-    by_name = {t.name: g for t, g in found.items() if t.name in program._vars}
-    by_name |= {cell.name: g for cell, g in gradients_of(weights, found).items()}
+    by_name = {x.name: g for x, g in found.items() if x.name in program._vars}
     return {name: _gradient_variable(program._vars[name], g) for name, g in by_name.items()}
 
 
 def _seed(target: Variable, given: Variable | None) -> tuple[Tensor, Tensor]:
     if given is None:
         with operator("fill_constant"):
-            return autodiff.seed_gradient(target._read())
+            return seed_gradient(target._read())
     identical(target._cell, checked_variables("gradients", given)[0]._cell)
     with operator("assign"):
         return target._read(), identity(given._read())

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 
 from teachflow import ops
-from teachflow.core.autodiff import backward, seed_gradient
+from teachflow.core.autodiff import seed_gradient
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import operator, within
 from teachflow.core.program import Program, input
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter
+from teachflow.training.backpropagation import backpropagate
 
 SAMPLES = "#samples"  # an input. The sign keeps it apart from the names of data layers
 
@@ -26,12 +27,12 @@ def add_gradients(
     program: Program, cost: Tensor, variables: Mapping[str, Parameter]
 ) -> dict[str, Tensor]:
     """Gradients are of the sum, though: in v2 a larger batch takes a larger step."""
-    values = {name: program.read(variable) for name, variable in variables.items()}
     with program:
         with within(phase="backward"), operator("seed_gradient"):
             seed = seed_gradient(cost)[1] * input(SAMPLES, [])
-        found = backward(list(program.nodes), [(cost, seed)], values.values())
-    gradients = {name: found[value] for name, value in values.items() if value in found}
+        sources = [(variable.read(), variable) for variable in variables.values()]
+        found = backpropagate(list(program.nodes), [(cost, seed)], sources)
+    gradients = {name: found[v] for name, v in variables.items() if v in found}
     if not gradients:
         raise UsageError(
             "The cost depends on no parameter that can be trained.",

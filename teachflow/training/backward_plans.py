@@ -1,16 +1,19 @@
-"""Must a training loop work out its backward pass anew on every step? Not if its tape repeats.
+"""A shortcut for a backward pass that repeats, as in a training loop. It changes no result.
 
-When a tape has the same ops, wiring and shapes as an earlier one, `backward` is run once more, into
-a Block. That becomes a Plan, which serves every later step. It changes no result: skip this file.
+When the nodes have the same ops, wiring and shapes as earlier ones, `backward` is run once more,
+into a Block. That becomes a Plan, which serves every later step.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from teachflow.core.autodiff import backward, seed_gradient
+from teachflow.core.history import is_tracked
+from teachflow.core.place import module_for
 from teachflow.core.plan import Plan
 from teachflow.core.program import Block, Node, open_blocks
 from teachflow.core.tape import tapes
@@ -23,7 +26,7 @@ _REMEMBERED = 32
 
 class _Compiled(NamedTuple):
     plan: Plan
-    reads: list[int]  # tensors go by their numbers, in order of appearance on the tape
+    reads: list[int]  # tensors go by their numbers, in order of appearance among the nodes
     finds: list[int]
 
 
@@ -33,27 +36,26 @@ _seen: dict[Any, _Compiled | None] = {}
 def by_plan(
     nodes: Sequence[Node], targets: Sequence[Tensor], sources: Sequence[Tensor]
 ) -> dict[Tensor, Tensor] | None:
-    """The gradients of the sources, or None if the tape has to be walked op by op."""
+    """The gradients of the sources, or None if the nodes have to be walked one by one."""
     if observers() or tapes.get() or open_blocks.get():  # each of them wants to see every op
         return None
-    numbers: dict[Tensor, int] = {}
+    if is_tracked(targets):  # the gradients need a history of their own
+        return None
+    if any(y.array is None or array_module(y.array) is not np for y in targets):
+        return None
+    wiring = [*targets, *sources]
     outline: list[Any] = [len(targets), len(sources)]
-    for x in (*targets, *sources):
-        outline.append(numbers.setdefault(x, len(numbers)))
     for node in nodes:
-        if not node.op.is_plain or node.op.name == "take":  # whose own gradient may be asked for
+        if not node.op.is_plain or node.operator.phase == "update":
             return None
-        outline += (node.op, repr(node.attrs) if node.attrs else "")
-        for x in node.inputs + node.outputs:
-            outline.append(numbers.setdefault(x, len(numbers)))
-    for x in numbers:  # a gradient rule may look at a literal, as that of x ** 2 does
-        outline += (
-            x.shape,
-            x.dtype,
-            x.stop_gradient,
-            x.array.tobytes() if x.role == "literal" else None,
-        )
-    tensors, key = list(numbers), tuple(outline)
+        wiring += node.inputs + node.outputs
+        outline += (node.op, len(node.inputs), repr(node.attrs) if node.attrs else "")
+    tensors = list(dict.fromkeys(wiring))
+    numbers = dict(zip(tensors, count()))
+    for x in tensors:  # a gradient rule may look at a literal, as that of x ** 2 does
+        literal = x.array.tobytes() if x.role == "literal" else None
+        outline += (x.shape, x.dtype, x.stop_gradient, literal)
+    key = (*outline, *map(numbers.get, wiring))
     if key not in _seen:
         if len(_seen) == _REMEMBERED:
             _seen.clear()
@@ -61,7 +63,7 @@ def by_plan(
         return None
     compiled = _seen[key] = _seen[key] or _compile(nodes, targets, sources, numbers)
     arrays = [tensors[number].array for number in compiled.reads]
-    if array_module(*arrays) is not np:
+    if module_for(arrays) is not np or array_module(*arrays) is not np:
         return None
     with np.errstate(all="ignore"):
         gradients = compiled.plan.run(arrays)
@@ -85,7 +87,7 @@ def _compile(
     ]
     with Block() as block:
         block.tensors.update(twin.values())
-        seeds = [seed_gradient(twin[y]) for y in targets if y.dtype.kind == "f"]
+        seeds = [seed_gradient(twin[y]) for y in targets]
         found = backward(twins, seeds, [twin[x] for x in sources])
     used = {x for node in block.nodes for x in node.inputs}
     read = [x for x in numbers if twin[x] is not x and twin[x] in used]

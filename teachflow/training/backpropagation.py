@@ -1,0 +1,81 @@
+"""The backward pass as every dialect runs it: from some targets to the gradients of some sources.
+
+A variable that is assigned to has one value after another, and its gradient is the sum of theirs.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterable, Sequence
+from functools import reduce
+from typing import Any
+
+from teachflow import ops
+from teachflow.core.autodiff import backward, seed_gradient
+from teachflow.core.grouping import operator, within
+from teachflow.core.program import Node, current_block
+from teachflow.core.tape import Tape, tapes
+from teachflow.core.tensor import Tensor
+from teachflow.core.variable import Variable
+from teachflow.training.backward_plans import by_plan
+
+Source = Tensor | Variable
+Seeds = Sequence[tuple[Tensor, Tensor | None]]  # each target with its gradient. None means ones
+Found = dict[Any, Tensor]  # by source. One that the targets do not depend on is left out
+
+
+def backpropagate(
+    nodes: Sequence[Node],
+    seeds: Seeds,
+    sources: Collection[tuple[Tensor, Source]],
+    ends: Container[Tensor] = frozenset(),
+    keep_all: bool = False,
+) -> Found:
+    """`sources` pairs each tensor with what it is a value of: a variable, or just itself.
+
+    Nothing flows on from the `ends`. With `keep_all`, the tensors on the way are in the result too.
+    """
+    found, values = None, [value for value, _ in sources]
+    with within(phase="backward"):
+        if not keep_all and all(seed is None for _, seed in seeds):
+            found = by_plan(nodes, [y for y, _ in seeds], values)
+        if found is None:
+            starts = [seed_gradient(y) if seed is None else (y, seed) for y, seed in seeds]
+            found = backward(nodes, starts, values, ends)
+        parts = defaultdict(list)
+        for value, source in sources:
+            if value in found:
+                parts[source].append(found[value])
+        totals = {source: _sum(own) for source, own in parts.items()}
+    return found | totals if keep_all else totals
+
+
+def _sum(parts: list[Tensor]) -> Tensor:
+    if len(parts) == 1:
+        return parts[0]
+    with operator("sum"):
+        return reduce(ops.add, parts)
+
+
+def from_tape(tape: Tape, seeds: Seeds, wanted: Iterable[Source], keep_all: bool = False) -> Found:
+    """The same, through what a tape has recorded. What is not a float takes no part."""
+    for y, _ in seeds:
+        if y.variable is not None:  # a variable as the target, which no op has read
+            tape.notice(y, y.variable)
+    distinct = [source for source in dict.fromkeys(wanted) if source.dtype.kind == "f"]
+    sources = [(value, source) for source in distinct for value in tape.values_of(source)]
+    floats = [(y, seed) for y, seed in seeds if y.dtype.kind == "f"]
+    return backpropagate(tape.nodes.copy(), floats, sources, keep_all=keep_all)  # a tape may grow
+
+
+def or_zeros(found: Found, source: Source) -> Tensor:
+    if source in found:
+        return found[source]
+    with within(phase="backward"):
+        return ops.zeros_like(source)
+
+
+def stand_in(argument: Tensor) -> Tensor:
+    """A new tensor with the same value, so that other uses of the argument do not count."""
+    is_followed = argument.tracked or current_block() or tapes.get()
+    source = ops.identity(argument) if is_followed else Tensor.holding(argument.array)
+    source.name = argument.name
+    return source
