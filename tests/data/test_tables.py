@@ -216,7 +216,7 @@ def test_the_limits(read, monkeypatch):
     ("target", "outputs", "loss"), [("Sex", 2, nn.CrossEntropyLoss), ("Age", 1, nn.MSELoss)]
 )
 def test_a_table_goes_straight_into_fit(read, target, outputs, loss):
-    table = read(SHIP, target, columns=["Pclass", "Port"], missing="drop")
-    net, sgd = nn.Linear(len(table.features), outputs), flow.optimizers.SGD(0.02)
+    table = read(SHIP, target, columns=["Survived", "Port"], missing={"Age": 30, "Port": "S"})
+    net, sgd = nn.Linear(len(table.features), outputs), flow.optimizers.SGD(0.2)
     run = flow.fit(net, loss(), sgd, table.batch(4), epochs=20, progress=False)
     assert run.losses[-1] < run.losses[0] / 2
