@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from teachflow.core.errors import UsageError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.data import stages
-from teachflow.data.pipeline import Stage, check_function, function_name
+from teachflow.data.pipeline import Stage, function_name
 from teachflow.data.shuffling import BlockShuffle
 from teachflow.dialects.paddle._names import publish
 
@@ -107,7 +107,11 @@ def cache(reader: Reader) -> Reader:
 def _stage(reader: Any) -> Stage:
     if isinstance(reader, _Pipeline):
         return reader._stage
-    check_function("The argument `reader`", reader)
+    if not callable(reader):
+        raise WrongTypeError(
+            f"A reader is a function that yields samples, not a {type(reader).__name__}.",
+            "Pass the function itself, without calling it, or write lambda: iter(samples).",
+        )
     return stages.Source(f"reader {function_name(reader)}", reader)
 
 
