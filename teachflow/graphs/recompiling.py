@@ -7,8 +7,9 @@ the user wrote. A library's function is left as it is, and so is one whose sourc
 import ast
 import inspect
 import re
+from collections.abc import Callable
 from copy import deepcopy
-from functools import lru_cache, partial
+from functools import lru_cache, partial, update_wrapper
 from types import CellType, CodeType, FunctionType, MethodType
 from typing import Any
 
@@ -34,11 +35,23 @@ def rewritten(function: Any, always: bool = False) -> Any:
     if isinstance(function, partial):
         return partial(rewritten(function.func, always), *function.args, **function.keywords)
     if isinstance(function, FunctionType):
+        if (decorated := vars(function).get("_around")) and decorated[0] is function:
+            return decorated[1](rewritten(vars(function)["__wrapped__"], always))
         return _twin(function, trace) if _is_users(function, always) else function
     method = inspect.getattr_static(type(function), "__call__", None)
     if isinstance(method, FunctionType):
         return MethodType(rewritten(method, always), function)
     return function
+
+
+def around(function: Any, decorator: Any) -> Callable[[Any], Callable[..., Any]]:
+    """`functools.wraps` for a decorator of ours, so that the function inside is still rewritten."""
+
+    def mark(wrapper: Any) -> Any:
+        update_wrapper(wrapper, function)._around = wrapper, decorator  # type: ignore[attr-defined]
+        return wrapper
+
+    return mark
 
 
 def _either(builtin: Any, on_tensors: Any, *args: Any, **kwargs: Any) -> Any:

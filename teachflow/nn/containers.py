@@ -49,7 +49,7 @@ class ModuleDict(Module):
         setattr(self, name, module)
 
     def __getitem__(self, name: str) -> Any:
-        return dict(self._children())[name]
+        return dict(self._named_children())[name]
 
     def __delitem__(self, name: str) -> None:
         self.pop(name)
@@ -58,7 +58,7 @@ class ModuleDict(Module):
         return iter(self.keys())
 
     def __len__(self) -> int:
-        return len(self._children())
+        return len(self._named_children())
 
     def pop(self, name: str) -> Any:
         module = self[name]
@@ -66,23 +66,21 @@ class ModuleDict(Module):
         return module
 
     def keys(self) -> list[str]:
-        return [name for name, _ in self._children()]
+        return [name for name, _ in self._named_children()]
 
     def values(self) -> list[Module]:
         return self.children()
 
     def items(self) -> list[tuple[str, Module]]:
-        return self._children()
+        return self._named_children()
 
 
 class Sequential(Row, Module):
     """Modules, each applied to the result of the one before. One dict gives them names."""
 
     def __init__(self, *modules: Any) -> None:
-        if len(modules) == 1 and isinstance(modules[0], Mapping):
-            self._fill(modules[0].values(), modules[0])
-        else:
-            self._fill(modules)
+        has_names = len(modules) == 1 and isinstance(modules[0], Mapping)
+        self._fill(modules[0] if has_names else modules)
 
     def forward(self, x: Any) -> Any:
         return self._chain(x)

@@ -1,7 +1,6 @@
-"""What the ready-made layers share: each checks its arguments, and is one step in the views."""
+"""What the ready-made layers share: each takes NumPy arrays, and is one step in the views."""
 
 import functools
-import inspect
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,23 +8,27 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.arguments import refuse_wrong_arguments
-from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
+from teachflow.core.errors import ShapeError, WrongTypeError
 from teachflow.core.grouping import operator
-from teachflow.core.literals import as_tensor, holds_tensors, is_tensor
+from teachflow.core.literals import as_tensor, holds_tensors
+from teachflow.core.program import current_block
 from teachflow.core.tensor import Tensor, to_dtype
 from teachflow.core.variable import Parameter
+from teachflow.core.watch import observers
+from teachflow.graphs.nests import leaves
 from teachflow.nn import init
+from teachflow.nn.instances import is_ours
 from teachflow.nn.module import Module
+from teachflow.ops.composing import named
+from teachflow.watching.naming import variable_holding
 
 
 class Layer(Module):
     _shown = ""  # the attributes that printing it lists
 
     def __init_subclass__(cls) -> None:
-        if cls.__module__.startswith("teachflow."):  # a student's subclass is an ordinary Module
-            for name, wrap in ("__init__", _checking_settings), ("forward", _as_one_step):
-                if name in vars(cls):
-                    setattr(cls, name, wrap(vars(cls)[name]))
+        if is_ours(cls) and "forward" in vars(cls):  # a student's own is shown op by op
+            cls.forward = _as_one_step(cls.forward)  # type: ignore[method-assign]
 
     def extra_repr(self) -> str:
         return ", ".join(f"{name}={getattr(self, name)}" for name in self._shown.split())
@@ -48,26 +51,12 @@ def zeros(shape: Sequence[int], dtype: Any) -> Parameter:
     return Parameter(np.zeros(shape, to_dtype(dtype or "float32")))
 
 
-def _checking_settings(set_up: Callable[..., None]) -> Callable[..., None]:
-    takes_weight = list(inspect.signature(set_up).parameters)[1:2] == ["weight"]  # as a loss may
-
-    @functools.wraps(set_up)
-    def call(self: Layer, *args: Any, device: Any = None, **kwargs: Any) -> None:
-        name = type(self).__name__
-        if device is not None:
-            raise UsageError(f"{name} takes no device.", "Write model.to(teachflow.CUDAPlace(0)).")
-        if any(is_tensor(x) or isinstance(x, np.ndarray) for x in args[takes_weight:]):
-            raise WrongTypeError(
-                f"{name} is a class, so it takes settings here, and not yet tensors.",
-                f"Make an instance, then call that: nn.{name}(...)(x).",
-            )
-        try:
-            set_up(self, *args, **kwargs)
-        except TypeError as error:
-            refuse_wrong_arguments(error, set_up, name)
-            raise
-
-    return call
+def as_input(value: Any) -> Tensor:
+    """In the stepper, a NumPy array goes by the user's variable."""
+    tensor = as_tensor(value)
+    if isinstance(value, np.ndarray) and observers():
+        tensor.name = variable_holding(value)
+    return tensor
 
 
 def _as_one_step(forward: Callable[..., Any]) -> Callable[..., Any]:
@@ -79,11 +68,15 @@ def _as_one_step(forward: Callable[..., Any]) -> Callable[..., Any]:
                 f"{name} takes one tensor, but got a tuple.",
                 "A recurrent layer returns two things: write output, state = layer(x).",
             )
-        with operator(name):
+        with operator(name) as step:
             try:
-                return forward(self, as_tensor(input), *args, **kwargs)
+                result = forward(self, as_input(input), *args, **kwargs)
             except TypeError as error:
                 refuse_wrong_arguments(error, forward, name)
                 raise
+        if (block := current_block()) and block.nodes and block.nodes[-1].operator is step:
+            for tensor in leaves(result):  # `Linear_0`, and not the name of the last op inside
+                named(tensor, name)
+        return result
 
     return call

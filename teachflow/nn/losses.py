@@ -7,9 +7,8 @@ from typing import Any
 
 from teachflow.core.arguments import non_negative, one_of
 from teachflow.core.errors import WrongTypeError, shape_text
-from teachflow.core.literals import as_tensor
 from teachflow.core.tensor import Tensor
-from teachflow.nn.layer import Layer
+from teachflow.nn.layer import Layer, as_input
 from teachflow.ops import weighted_losses
 from teachflow.ops.composites import smooth_l1
 from teachflow.ops.functions import as_dtype
@@ -32,7 +31,7 @@ class _Loss(Layer):
     def _paired(self, input: Tensor, target: Any) -> Tensor:
         """The targets, of which there is one for each prediction, in the predictions' dtype."""
         require("f", input)
-        y = as_tensor(target)
+        y = as_input(target)
         if not fits(y, input.shape):
             error = self._misfit(
                 input,
@@ -148,7 +147,7 @@ class NLLLoss(_WeightedLoss):
 
     def forward(self, input: Tensor, target: Any) -> Tensor:
         settings = self.weight, self.ignore_index, self.reduction
-        return weighted_losses.class_loss(input, as_tensor(target), *settings, are_logs=True)
+        return weighted_losses.class_loss(input, as_input(target), *settings, are_logs=True)
 
 
 class CrossEntropyLoss(_WeightedLoss):
@@ -171,4 +170,4 @@ class CrossEntropyLoss(_WeightedLoss):
 
     def forward(self, input: Tensor, target: Any) -> Tensor:
         settings = self.weight, self.ignore_index, self.reduction, self.label_smoothing
-        return weighted_losses.class_loss(input, as_tensor(target), *settings)
+        return weighted_losses.class_loss(input, as_input(target), *settings)

@@ -25,6 +25,7 @@ from teachflow.core.place import Place, placed
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter, Variable
 from teachflow.graphs.jit import Jitted
+from teachflow.nn.instances import check_settings
 from teachflow.nn.state import check_names, load_values
 from teachflow.nn.tree import Tree, joined
 
@@ -54,12 +55,12 @@ class Module(Tree):
 
     _is_checked = False
 
-    def __init__(self, *arguments: Any, **keywords: Any) -> None:
-        if arguments or keywords:
-            raise WrongTypeError(
-                f"{type(self).__name__} takes no arguments when it is made.",
-                f"Make it first, and then call it: {type(self).__name__}()(x).",
-            )
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        check_settings(cls, args, kwargs)
+        return super().__new__(cls)
+
+    def __init__(self) -> None:
+        pass
 
     def forward(self, *inputs: Any, **keywords: Any) -> Any:
         """What calling the Module computes."""
@@ -68,38 +69,38 @@ class Module(Tree):
     def __call__(self, /, *inputs: Any, **keywords: Any) -> Any:
         if not self._is_checked:
             self._refuse_hidden_parts()
-        return self._call(self.forward, inputs, keywords)
+        return self._call_as_layer(self.forward, inputs, keywords)
 
     # Its parts
 
     def named_parameters(self) -> Iterator[tuple[str, Parameter]]:
         """Each parameter once, with its path, such as `head.weight`."""
         self._refuse_hidden_parts()
-        return ((path, w) for path, w in self._weights() if not isinstance(w, Buffer))
+        return ((path, w) for path, w in self._walk_weights() if not isinstance(w, Buffer))
 
     def parameters(self) -> list[Parameter]:
         """Each parameter once, frozen ones included."""
         return [parameter for _, parameter in self.named_parameters()]
 
     def named_buffers(self) -> Iterator[tuple[str, Buffer]]:
-        return ((path, w) for path, w in self._weights() if isinstance(w, Buffer))
+        return ((path, w) for path, w in self._walk_weights() if isinstance(w, Buffer))
 
     def buffers(self) -> list[Buffer]:
         return [buffer for _, buffer in self.named_buffers()]
 
     def named_children(self) -> Iterator[tuple[str, Module]]:
-        return iter(self._children())
+        return iter(self._named_children())
 
     def children(self) -> list[Module]:
         """The Modules directly inside."""
-        return [child for _, child in self._children()]
+        return [child for _, child in self._named_children()]
 
     def named_modules(self) -> Iterator[tuple[str, Module]]:
-        return self._modules()
+        return self._walk_modules()
 
     def modules(self) -> list[Module]:
         """This Module and all inside it, however deep."""
-        return [module for _, module in self._modules()]
+        return [module for _, module in self._walk_modules()]
 
     def add_module(self, name: str, module: Module) -> None:
         setattr(self, name, module)
@@ -113,27 +114,28 @@ class Module(Tree):
 
     def apply(self, function: Callable[[Module], object]) -> Self:
         """Call the function on every Module inside, and then on this one."""
-        for child in self.children():
-            child.apply(function)
-        function(self)
-        return self
+        return self._visit(function)
 
     # Its state
 
     def state_dict(self) -> dict[str, Tensor]:
         """The present value of each parameter and buffer. Later training does not change them."""
-        return {path: Tensor.holding(weight.load()) for path, weight in self._state().items()}
+        return {
+            path: Tensor.holding(weight.load()) for path, weight in self._saved_variables().items()
+        }
 
     def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True) -> LoadedKeys:
         """Take all the values, or none if one does not fit. Only `strict` demands every name."""
-        state = self._state()
+        state = self._saved_variables()
         keys = LoadedKeys(*check_names(state, state_dict, strict))
         load_values((path, state[path], state_dict[path]) for path in state if path in state_dict)
         return keys
 
-    def _state(self) -> dict[str, Variable]:
+    def _saved_variables(self) -> dict[str, Variable]:
         self._refuse_hidden_parts()
-        return {path: w for path, w in self._weights(once=False) if getattr(w, "is_saved", True)}
+        return {
+            path: w for path, w in self._walk_weights(once=False) if getattr(w, "is_saved", True)
+        }
 
     def _own_weights(self) -> list[tuple[str, Any]]:
         return sorted(super()._own_weights(), key=lambda item: isinstance(item[1], Buffer))
@@ -161,7 +163,7 @@ class Module(Tree):
                 "Write .to(teachflow.CUDAPlace(0)) or .to(teachflow.CPUPlace()).",
             )
         place.activate()
-        for weight, array in [(w, placed(w.load(), place.xp)) for _, w in self._weights()]:
+        for weight, array in [(w, placed(w.load(), place.xp)) for _, w in self._walk_weights()]:
             weight.store(array)
         return self
 
@@ -169,7 +171,7 @@ class Module(Tree):
         """The settings that printing it shows."""
         return ""
 
-    def _settings(self) -> str:
+    def _printed_settings(self) -> str:
         return self.extra_repr()
 
     def __repr__(self) -> str:
@@ -182,10 +184,10 @@ class Module(Tree):
         if isinstance(old, Variable) and not isinstance(value, Variable | None):
             return self._assign(name, old, value)
         if isinstance(value, Parameter) and not value.is_named:
-            value.rename(joined(self._path, name))
+            value.rename(joined(self._tree_path, name))
             vars(value)["_goes_by_path"] = True
         elif isinstance(value, Module) and value is not old:
-            value._move_to(joined(self._path, name))
+            value._move_to(joined(self._tree_path, name))
         elif isinstance(value, list | tuple | dict | set):
             vars(self)["_is_checked"] = False
         inner = value.__wrapped__ if isinstance(value, Jitted) else None
@@ -206,18 +208,18 @@ class Module(Tree):
 
     def _move_to(self, path: str) -> None:
         """Layers, and parameters that were given no name, go by their paths in views and errors."""
-        for inner, module in self._modules(path):
-            vars(module)["_path"] = inner
-        for inner, weight in self._weights(path):
+        for inner, module in self._walk_modules(path):
+            vars(module)["_tree_path"] = inner
+        for inner, weight in self._walk_weights(path):
             if getattr(weight, "_goes_by_path", False):
                 weight.rename(inner)
 
     def _refuse_hidden_parts(self) -> None:
         """Layers in a plain list would be left out of training, saving and `eval`."""
-        modules = [module for _, module in self._modules()]
-        known = {*map(id, modules), *(id(weight) for _, weight in self._weights())}
+        modules = [module for _, module in self._walk_modules()]
+        known = {*map(id, modules), *(id(weight) for _, weight in self._walk_weights())}
         for module in modules:
-            for name, value in module._attributes():
+            for name, value in module._own_attributes():
                 hidden = next((x for x in _parts_in(value) if id(x) not in known), None)
                 if hidden is not None:
                     holder = "ModuleDict" if isinstance(value, dict) else "ModuleList"

@@ -8,6 +8,7 @@ from teachflow import ops
 from teachflow.core.arguments import non_negative, whole_number
 from teachflow.core.errors import ShapeError, WrongTypeError, shape_text
 from teachflow.core.tensor import Tensor
+from teachflow.ops.composing import named
 from teachflow.ops.creation import fill_along
 from teachflow.ops.layers import recurrent_layer
 from teachflow.ops.shapes import differ, fits
@@ -57,7 +58,7 @@ class Recurrence:
         """The top layer's hidden state at each step, and every layer's last state."""
         self._check(x, starts)
         x = ops.swapaxes(x, 0, 1) if self.batch_first else x
-        ends: list[Tensor] = []
+        ends: list[list[Tensor]] = []
         for layer in range(self.num_layers):
             x = ops.dropout(x, self.dropout) if layer and self.dropout and training else x
             outputs = []
@@ -66,12 +67,13 @@ class Recurrence:
                 given = [*weights[len(ends)], *self._missing_biases(x)]
                 given += [] if lengths is None else [lengths]
                 settings = {"cell": self.cell, "activation": activation, "reverse": reverse}
-                hidden, end, _ = recurrent_layer.apply(x, start, *given, **settings)
+                hidden, end, gates = recurrent_layer.apply(x, start, *given, **settings)
+                named(gates, "gates")
                 outputs.append(hidden)
-                ends.append(end)
+                ends.append(ops.split(end, 2) if self.cell == "lstm" else [end])
             x = ops.concat(outputs, -1) if self.bidirectional else outputs[0]
-        last = ops.stack(ends, 1)  # (states, layers · directions, batch, hidden_size)
-        state = (last[0], last[1]) if self.cell == "lstm" else last[0]
+        last = [ops.concat(parts) if parts[1:] else parts[0] for parts in zip(*ends)]
+        state = tuple(last) if self.cell == "lstm" else last[0]
         return ops.swapaxes(x, 0, 1) if self.batch_first else x, state
 
     def _start(self, x: Tensor, starts: Sequence[Tensor] | None, number: int) -> Tensor:

@@ -7,35 +7,44 @@ A module's parts are its attributes, and theirs, and so on down. Each goes by it
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from typing import Any, ClassVar, Self
 
+from teachflow.core.arguments import refuse_wrong_arguments
 from teachflow.core.errors import OutOfRangeError, TeachflowError, WrongTypeError
-from teachflow.core.grouping import within
+from teachflow.core.journal import change
 from teachflow.core.mode import Stack
 from teachflow.core.program import open_blocks
 from teachflow.core.variable import Variable
 from teachflow.core.watch import observers
+from teachflow.nn.naming import named
 
 # Each is told of every call of a module: the module, its arguments and its result.
 call_listeners: Stack[Callable[[Any, Any, Any], object]] = Stack("call_listeners")
 
 
 class Tree:
-    _weight_type: ClassVar[type] = Variable
-    _path = ""  # from the outermost module that has taken it in
+    _weight_type: ClassVar[type] = Variable  # it tells one dialect's modules from another's too
+    _tree_path = ""  # from the outermost module that has taken it in
     training = True
 
-    def _attributes(self) -> Iterable[tuple[str, Any]]:
+    def _own_attributes(self) -> Iterable[tuple[str, Any]]:
         return list(vars(self).items())
 
-    def _children(self) -> list[tuple[str, Any]]:
-        return [(name, part) for name, part in self._attributes() if isinstance(part, Tree)]
+    def _named_children(self) -> list[tuple[str, Any]]:
+        return [(name, part) for name, part in self._own_attributes() if self._is_kin(part)]
+
+    def _is_kin(self, part: Any) -> bool:
+        return isinstance(part, Tree) and part._weight_type is self._weight_type
 
     def _own_weights(self) -> list[tuple[str, Any]]:
         kind = self._weight_type
-        return [(name, part) for name, part in self._attributes() if isinstance(part, kind)]
+        return [(name, part) for name, part in self._own_attributes() if isinstance(part, kind)]
 
-    def _modules(self, path: str = "", once: bool = True) -> Iterator[tuple[str, Any]]:
+    def _is_trained(self, weight: Any) -> bool:
+        return bool(weight.trainable)
+
+    def _walk_modules(self, path: str = "", once: bool = True) -> Iterator[tuple[str, Any]]:
         """This module and all below it. Unless `once`, a shared one comes under each path."""
         seen: set[int] = set()
 
@@ -43,54 +52,71 @@ class Tree:
             if id(module) not in seen:
                 seen.add(id(module))
                 yield path, module
-                for name, child in module._children():
+                for name, child in module._named_children():
                     yield from walk(joined(path, name), child)
                 if not once:
                     seen.remove(id(module))
 
         return walk(path, self)
 
-    def _weights(self, path: str = "", once: bool = True) -> Iterator[tuple[str, Any]]:
+    def _walk_weights(
+        self, path: str = "", once: bool = True, deep: bool = True
+    ) -> Iterator[tuple[str, Any]]:
         """Each with its path. A module's own come before its children's."""
         seen: set[int] = set()
-        for owner_path, module in self._modules(path, once):
+        for owner_path, module in self._walk_modules(path, once) if deep else [(path, self)]:
             for name, weight in module._own_weights():
                 if id(weight) not in seen or not once:
                     seen.add(id(weight))
                     yield joined(owner_path, name), weight
 
     def _set_training(self, training: bool) -> None:
-        for _, module in self._modules():
-            module.training = training
+        for _, module in self._walk_modules():
+            change(module, training=training)
 
-    def _call(self, forward: Callable[..., Any], inputs: Any, keywords: Mapping[str, Any]) -> Any:
+    def _visit(self, function: Callable[[Any], object]) -> Self:
+        """Call the function on every module inside, and then on this one."""
+        for _, child in self._named_children():
+            child._visit(function)
+        function(self)
+        return self
+
+    def _call_as_layer(
+        self, forward: Callable[..., Any], inputs: Any, keywords: Mapping[str, Any]
+    ) -> Any:
         """Call it so that its ops, and its errors, are known to belong to this layer."""
         try:
             if observers() or open_blocks.get():
-                with within(layer=self._layer_name()):
+                with self._named_in_views():
                     result = forward(*inputs, **keywords)
             else:
                 result = forward(*inputs, **keywords)
         except TeachflowError as error:
-            error.layer = error.layer or self._title()
+            error.layer = error.layer or self._error_title()
+            raise
+        except TypeError as error:
+            method = getattr(forward, "__name__", "")
+            refuse_wrong_arguments(error, forward, f"{type(self).__name__}.{method}")
             raise
         for listener in call_listeners.get():
             listener(self, [inputs, keywords], result)
         return result
 
-    def _layer_name(self) -> str:
-        return self._path or type(self).__name__
+    def _named_in_views(self) -> AbstractContextManager[Any]:
+        """Inside, ops belong to this layer."""
+        return named(self)
 
-    def _settings(self) -> str:
+    def _printed_settings(self) -> str:
         """What printing it shows between the brackets."""
         return ""
 
-    def _title(self) -> str:
-        title = f"{type(self).__name__}({self._settings()})"
-        return f"{self._path}, {title}" if self._path else title
+    def _error_title(self) -> str:
+        settings = self._printed_settings()
+        title = f"{type(self).__name__}({settings if len(settings) < 100 else '...'})"
+        return f"{self._tree_path}, {title}" if self._tree_path else title
 
     def _printed(self) -> str:
-        settings, name = self._settings(), type(self).__name__
+        settings, name = self._printed_settings(), type(self).__name__
         with _being_printed.pushed(id(self)):
             children = self._printed_children()
         if not children:
@@ -100,7 +126,9 @@ class Tree:
 
     def _printed_children(self) -> list[str]:
         above = _being_printed.get()  # a module may keep its parent as an attribute
-        return [f"({key}): {child!r}" for key, child in self._children() if id(child) not in above]
+        return [
+            f"({key}): {child!r}" for key, child in self._named_children() if id(child) not in above
+        ]
 
 
 _being_printed: Stack[int] = Stack("being_printed")
@@ -110,18 +138,22 @@ class Row(Tree):
     """Modules in a list. They are attributes named "0", "1"..., unless they came with names."""
 
     def _fill(self, modules: Iterable[Any], names: Iterable[str] = ()) -> None:
+        if isinstance(modules, Mapping):
+            modules, names = modules.values(), modules
         modules = list(map(self._checked, modules))
-        for name, _ in self._children():
+        for name, _ in self._named_children():
             delattr(self, name)
         for name, module in zip(list(names) or map(str, range(len(modules))), modules):
             setattr(self, name, module)
 
-    def _checked(self, module: Any) -> Tree:
-        if not isinstance(module, Tree):
+    def _checked(self, module: Any) -> Any:
+        if not self._is_kin(module):
             is_list = isinstance(module, list | tuple)
             raise WrongTypeError(
                 f"A {type(self).__name__} holds layers, not {module!r:.60}.",
-                "Unpack the list with *." if is_list else "Give instances, such as nn.ReLU().",
+                "Unpack the list with *."
+                if is_list
+                else "Give instances of its own dialect's layers.",
             )
         return module
 
@@ -140,14 +172,14 @@ class Row(Tree):
         if not isinstance(index, slice):
             return list(self)[self._position(index)]
         part = type(self)()
-        vars(part).update(self._children()[index], training=self.training)  # their names stay
+        vars(part).update(self._named_children()[index], training=self.training)  # their names stay
         return part
 
     def __setitem__(self, index: int, module: Any) -> None:
-        setattr(self, self._children()[self._position(index)][0], self._checked(module))
+        setattr(self, self._named_children()[self._position(index)][0], self._checked(module))
 
     def __delitem__(self, index: int | slice) -> None:
-        children = self._children()
+        children = self._named_children()
         is_numbered = all(name.isdigit() for name, _ in children)
         del children[index if isinstance(index, slice) else self._position(index)]
         self._fill([c for _, c in children], [] if is_numbered else [name for name, _ in children])

@@ -6,8 +6,17 @@ from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 from teachflow.core.grouping import operator
+from teachflow.core.program import current_block
+from teachflow.core.tensor import Tensor
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def named(tensor: Tensor, stem: str) -> Tensor:
+    """The same tensor, which views will show under this name."""
+    block = current_block()
+    tensor.name = block.new_name(stem) if block else stem
+    return tensor
 
 
 def composite(function: Function) -> Function:

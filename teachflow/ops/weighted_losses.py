@@ -12,6 +12,7 @@ from teachflow.core.tensor import Tensor
 from teachflow.ops import reductions
 from teachflow.ops.arithmetic import maximum, where
 from teachflow.ops.classes import one_hot
+from teachflow.ops.composing import named
 from teachflow.ops.composites import move_axis
 from teachflow.ops.creation import ones_like
 from teachflow.ops.functions import as_dtype, cast, log, square
@@ -90,7 +91,8 @@ def class_loss(
         losses = _expected(rows if are_logs else log_softmax(rows), hot, weight, smoothing)
         losses = where(counted, losses, 0)
     else:  # much faster, since it builds no one-hot rows
-        losses = softmax_with_cross_entropy(rows, labels, ignore_index)[0]
+        losses, probabilities = softmax_with_cross_entropy(rows, labels, ignore_index)
+        named(probabilities, "probabilities")
     counts = cast(counted, rows.dtype)
     if weight is not None:
         counts = counts * take(weight, where(counted, labels, 0))
@@ -138,7 +140,7 @@ def _expected(logs: Tensor, targets: Tensor, weight: Tensor | None, smoothing: f
 @in_float32
 def weighted_mean(losses: Tensor, weights: Tensor) -> Tensor:
     """Σ losses / Σ weights, for losses that were each multiplied by their weight already."""
-    return reductions.sum(losses) / reductions.sum(weights)
+    return reductions.sum(losses) / named(reductions.sum(weights), "count")
 
 
 @in_float32

@@ -28,7 +28,10 @@ def save_checkpoint(path: AnyPath, model: Module, optimizer: Optimizer | None = 
     """Write the model's state. With the optimizer, training can go on exactly from here."""
     file = to_path(path)
     _check_arguments(model, optimizer)
-    variables, metadata = model._state(), {"format": "pt"}  # which PyTorch's libraries look for
+    variables, metadata = (
+        model._saved_variables(),
+        {"format": "pt"},
+    )  # which PyTorch's libraries look for
     if optimizer is not None:
         if strays := [p.name for p in optimizer._rule.memory if p not in set(variables.values())]:
             raise UsageError(
@@ -61,7 +64,7 @@ def load_checkpoint(
         )
     with parsing(file, "a checkpoint"):
         _resume(optimizer, json.loads(metadata[_TRAINING]), quoted(file))
-    state = model._state()
+    state = model._saved_variables()
     paths = {name.removeprefix(_OPTIMIZER).rpartition("/")[0] for name in remembered}
     memory = _memory(state, optimizer, trained={state[path] for path in paths & state.keys()})
     check_names(memory, remembered, strict)

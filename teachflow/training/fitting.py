@@ -61,7 +61,7 @@ def fit(
         return Tensor.holding(value.array)  # without its history, which holds every activation
 
     if all_ranks:
-        parallel.start_from_rank_0(model._state().values())
+        parallel.start_from_rank_0(model._saved_variables().values())
     bars = [ProgressBar(epochs, data)] if progress and parallel.rank() == 0 else []
     with _in_mode(model, training=True):
         batches_of_epoch = (lambda: parallel.in_step(data)) if all_ranks else (lambda: data)

@@ -37,6 +37,7 @@ class Graph:
         self._operator_ids: dict[Operator, int] = {}
         self._value_ids: dict[Tensor, int] = {}
         self._tapes: set[Tensor] = set()
+        self._only_model = _only_model(nodes)
         self.ops = self._ops(nodes)
 
     def _ops(self, nodes: Sequence[Node]) -> tuple[Op, ...]:
@@ -60,17 +61,18 @@ class Graph:
         losses = [node.inputs[0] for node in step.nodes if node.op.name == "seed_gradient"]
         # What a loop or a branch keeps for its gradient is plumbing, and is left out.
         self._tapes.update(n.outputs[-1] for n in step.nodes if n.blocks and not operator.forward)
+        layer = operator.layer.removeprefix(self._only_model)
         return Op(
             number,
             operator.name,
             operator.phase,
             inputs=self._values(losses or step.inputs),
             outputs=self._values([tensor for tensor in step.outputs if tensor not in twins]),
-            caption=_caption(step),
+            caption=_caption(step, layer),
             source=str(operator.source),
             mirrors=self._operator_ids.get(operator.forward) if operator.forward else None,
             bodies=tuple(self._body(node, block) for node in step.nodes for block in node.blocks),
-            layer=operator.layer,
+            layer=layer,
         )
 
     def _body(self, node: Node, block: Block) -> Body:
@@ -116,7 +118,14 @@ def _between_gradient_and_update(ops: Sequence[Op]) -> set[int]:
     return found
 
 
-def _caption(step: Step) -> str:
+def _only_model(nodes: Sequence[Node]) -> str:
+    """A Module's layer is `net: head.0`. With no other model in sight, `head.0` is enough."""
+    layers = {node.operator.layer for node in nodes}
+    models = {layer.partition(": ")[0] for layer in layers if ": " in layer}
+    return f"{models.pop()}: " if len(models) == 1 else ""
+
+
+def _caption(step: Step, layer: str) -> str:
     if step.operator.phase == "update":
         written = {tensor.name for tensor in step.outputs}
         return next(
@@ -137,7 +146,7 @@ def _caption(step: Step) -> str:
             formula = re.sub("(.*) everywhere$", r"= \1", formula)
         if len(formula) <= LONGEST_CAPTION:
             return formula.replace(" · ", " × ")  # a dot is lost in small print
-    return step.operator.layer
+    return "" if layer == step.operator.name.removesuffix("_grad") else layer
 
 
 def _nameless(tensor: Tensor) -> str:

@@ -41,7 +41,7 @@ def _spans(runs: Sequence[Sequence[Event]], owners: dict[Node, list[Node]]) -> l
 
 def _scopes(event: Event, owners: dict[Node, list[Node]], run: int) -> list[_Scope]:
     layer, turns = event.step.operator.layer, event.turns
-    layers = [layer[: end.start()] for end in re.finditer(r"(?<=.)([./]|$)", layer)]
+    layers = [layer[: end.start()] for end in re.finditer(r"(?<=.)([./]|: |$)", layer)]
     around = [owner for node in event.step.nodes for owner in owners.get(node, [])]
     return [
         *((f"layer {name}", (run, event.phase)) for name in layers),

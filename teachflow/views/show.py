@@ -19,9 +19,11 @@ from teachflow.core.variable import Variable
 from teachflow.data.pipeline import Stage
 from teachflow.files.reading import to_path
 from teachflow.files.writing import write_file
+from teachflow.nn.tree import Tree
 from teachflow.text import Search, Unrolled
 from teachflow.training.loop import Run
 from teachflow.views.graph import Graph
+from teachflow.views.modules import boxes, preview
 from teachflow.views.pipeline import draw_stages, is_reader
 from teachflow.views.stepper import draw_scenes
 from teachflow.views.text import draw_layer, draw_search
@@ -30,7 +32,7 @@ from teachflow.watching.profiling import Profile
 from teachflow.watching.recording import Recording
 from teachflow_kernels.arrays import host_copy
 from teachflow_kernels.text import dtype_name, readable
-from teachflow_widgets.boxes import Box, draw_boxes
+from teachflow_widgets.boxes import draw_boxes
 from teachflow_widgets.card import Facts, draw_card
 from teachflow_widgets.costs import Row, draw_costs
 from teachflow_widgets.curve import draw_curve
@@ -65,16 +67,20 @@ class View:
 
 
 def show(thing: Any, /, *example: Any, **named: Any) -> View:
-    """Draw a Program, a tensor, an array, a dataset, a reader, a Cell or a watched run.
+    """Draw a Program, a tensor, an array, a dataset, a reader, a Module or a watched run.
 
-    Given a path, draw the Program or the inference model that is saved there. Given a traced
+    Given a path, draw the Program or the inference model that is saved there. Given a Module, a
+    Cell or a Layer, and example arguments, draw its parts with their shapes. Given a traced
     function, draw its latest graph, or the one for the example arguments that follow it. What
     `text.beam_search` and `text.unroll` return can be drawn too.
     """
+    if isinstance(thing, Tree):
+        calls = preview(thing, example, named) if example or named else None
+        return View(draw_boxes(boxes(thing, calls)))
     if example or named:
         if not hasattr(type(thing), "_describe_call_"):
             raise WrongTypeError(
-                "show draws one thing, and only a Cell or a traced function takes arguments.",
+                "show draws one thing, and only a Module or a traced function takes arguments.",
                 "Call show once for each thing, or write show(tf.function(f), x).",
             )
         thing = thing._describe_call_(*example, **named)
@@ -94,8 +100,6 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
         return View(draw_layer(thing))
     if isinstance(thing, Profile):
         return View(draw_costs([Row(**vars(cost)) for cost in thing.costs], thing.seconds))
-    if isinstance(thing, Box):
-        return View(draw_boxes(thing))
     if isinstance(thing, LossObserver | Run):
         return View(draw_curve(thing.losses))
     if isinstance(thing, Stage) or is_reader(thing):
@@ -107,7 +111,7 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
         return View(draw_card(Facts("array", array.shape, str(array.dtype)), array))
     raise WrongTypeError(
         f"show cannot draw a {type(thing).__name__}.",
-        "Give it a Program, a tensor, an array, a dataset, a reader or a recording.",
+        "Give it a Program, a Module, a tensor, an array, a dataset, a reader or a recording.",
     )
 
 

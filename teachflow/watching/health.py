@@ -83,7 +83,7 @@ class Health(Observer):
         for tensor, array in zip(node.inputs, inputs):
             if tensor.variable is not None and tensor.variable.trainable:
                 if tensor.variable not in self._layers:
-                    self._meet(tensor.variable, array)
+                    self._meet(tensor.variable, array, node.operator.layer)
                 if phase == "forward":
                     self._stretch.weights[tensor.variable], self._latest = array, tensor.variable
         if phase == "backward":
@@ -96,10 +96,12 @@ class Health(Observer):
         elif node.op.name == "relu" and self._due and self._wants_dead_units:
             self._note_relu(outputs[0])
 
-    def _meet(self, parameter: Variable, value: Array) -> None:
+    def _meet(self, parameter: Variable, value: Array, caller: str) -> None:
         """`fc_0.w_0` is of the layer `fc_0`. Without a dot, a bias joins the matrix before it."""
         layer, latest = parameter.name.rpartition(".")[0], self._latest
-        if not layer and latest is not None and value.ndim < 2 <= latest.ndim:
+        if caller and getattr(parameter, "_goes_by_path", False):
+            layer = caller.replace(": ", ".")  # two Modules may both have a `0.weight`
+        elif not layer and latest is not None and value.ndim < 2 <= latest.ndim:
             layer = self._layers[latest]
         elif not layer:
             layer = numbered(parameter.name, self._name_counts)

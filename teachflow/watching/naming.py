@@ -43,7 +43,7 @@ class Namer:
         if node := self._makers.get(tensor):
             stem = (node.op if node.operator.phase == "backward" else node.operator).name
         else:
-            variable = _variable_holding(tensor)
+            variable = variable_holding(tensor)
             stem, tensor.name = variable or "tensor", variable
         while not tensor.name or tensor.name in self._taken:
             tensor.name = f"{stem}_{self._counts[stem]}"
@@ -51,7 +51,7 @@ class Namer:
         self._taken.add(tensor.name)
 
 
-def _variable_holding(tensor: Tensor) -> str:
+def variable_holding(thing: object) -> str:
     """Looks only at the names that the user's running code mentions, and calls none of theirs."""
     frame = sys._getframe(1)
     while frame.f_back and is_ours(frame):
@@ -60,6 +60,6 @@ def _variable_holding(tensor: Tensor) -> str:
     for name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars, *code.co_names):
         value = local[name] if name in local else frame.f_globals.get(name)
         wraps = str(type(value).__module__).partition(".")[0] in OUR_PACKAGES
-        if wraps and (value is tensor or getattr(value, "_core", None) is tensor):
+        if value is thing or (wraps and getattr(value, "_core", None) is thing):
             return name
     return ""

@@ -162,7 +162,7 @@ REFUSALS = [
     (lambda: nn.Linear(3, 2, activation="relu"), "'activation'", "in_features, out_features"),
     (lambda: nn.Linear(3.0, 2), "in_features is 3.0"),
     (lambda: nn.ReLU(X), "nn.ReLU(...)(x)"),
-    (lambda: nn.Tanh(X), "Tanh()(x)"),
+    (lambda: nn.Tanh(X), "nn.Tanh(...)(x)"),
     (lambda: nn.CrossEntropyLoss(X, LABELS), "Make an instance"),
     (lambda: nn.MSELoss()(X), "MSELoss missing", "target"),
     (lambda: nn.MSELoss("sum"), "reduction='sum'"),

@@ -111,7 +111,7 @@ def test_a_shape_error_names_the_layer():
         net(np.ones((2, 4), "float32"))
     with flow.Program() as program:
         net(flow.input("x", [None, None]))
-    with refused("In the layer body.0"):
+    with refused("In the layer net: body.0"):
         flow.Executor().run(program, {"x": np.ones((2, 4), "float32")})
 
 

@@ -11,6 +11,7 @@ from teachflow import ops
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects import tensorflow as tf
 from teachflow.dialects.paddle import fluid
+from teachflow.ops.layers import linear
 from teachflow.ops.reductions import prod
 from teachflow.views.graph import Graph
 from teachflow.views.origins import Explainer
@@ -29,6 +30,8 @@ CORE = {
     "matmul": (lambda a, b: a @ b, (2, 3), (3, 4)),
     "batched matmul": (lambda a, b: a @ b, (2, 1, 2, 3), (3, 3, 2)),
     "vectors": (lambda a, b, c: a @ b @ c + ops.sum(b @ c), (2,), (2, 3), (3,)),
+    "linear": (linear, (2, 2, 3), (4, 3), (4,)),
+    "linear on a row": (linear, (3,), (2, 3)),
     "a long sum": (lambda a, b: a @ b, (1, 40), (40, 2)),
     "sum": (lambda a: ops.sum(a, (0, -1)), (2, 3, 2)),
     "mean": (lambda a: ops.mean(ops.mean(a, 1, keepdims=True)), (2, 3)),

@@ -6,7 +6,6 @@ from typing import Any
 
 from teachflow import ops
 from teachflow.core import tensor as core
-from teachflow.core.mode import Stack
 from teachflow.core.program import current_block
 from teachflow.core.tape import tapes
 from teachflow.dialects.compiling import Compiling
@@ -17,11 +16,10 @@ from teachflow.graphs.nests import leaves, refill
 from teachflow.graphs.recompiling import rewritten
 from teachflow.graphs.trace import Dialect, Trace, current_trace
 from teachflow.graphs.tracing import trace
+from teachflow.nn.tree import call_listeners
 from teachflow.ops import creation
 
 on_compile: list[Callable[[str, Trace], object]] = []  # each is told of every new graph, by name
-# While there is one, nothing is compiled, and it is told of each Cell's inputs and result.
-listeners: Stack[Callable[[Any, Any, Any], object]] = Stack("listeners")
 
 
 def _range(*bounds: Any) -> Tensor:
@@ -77,7 +75,7 @@ class Jitted(Compiling):
     title = "jit"
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if current_block() or listeners.get():  # it becomes part of the graph around it
+        if current_block() or call_listeners.get():  # it becomes part of the graph around it
             return rewritten(self.__wrapped__, always=True)(*args, **kwargs)
         call = Call(args, kwargs)
         return self._find(call).call(call.tensors, for_gradients=bool(tapes.get()))

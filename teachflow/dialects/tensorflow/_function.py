@@ -27,6 +27,7 @@ from teachflow.graphs.function import Call
 from teachflow.graphs.nests import leaves, map_structure
 from teachflow.graphs.trace import Trace
 from teachflow.graphs.tracing import trace
+from teachflow.nn.tree import call_listeners
 
 Graph = Trace
 _run_eagerly = False
@@ -79,7 +80,7 @@ class Function(Compiling):
         return self.__wrapped__
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if _run_eagerly:
+        if _run_eagerly or call_listeners.get():  # a trace would call no Module
             return self.python_function(*args, **kwargs)
         return self._run(self._bind(args, kwargs, self._declared()))
 

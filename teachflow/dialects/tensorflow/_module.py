@@ -1,19 +1,33 @@
-"""How does a model find its variables? A Module looks through its own attributes."""
+"""`tf.Module`, which finds its variables among its attributes, in lists and dicts too."""
 
-import functools
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from types import FunctionType, MethodType
 from typing import Any
 
 from teachflow.core.errors import UsageError
-from teachflow.dialects.tensorflow import nest
+from teachflow.dialects.tensorflow._function import Function
 from teachflow.dialects.tensorflow._scopes import name_scope, scoped
 from teachflow.dialects.tensorflow._variable import Variable
+from teachflow.graphs.nests import sorted_keys
+from teachflow.graphs.recompiling import around
+from teachflow.nn.tree import Tree, joined
 
 
-class Module:
+class Module(Tree):
     """A base class for anything that holds variables, or other modules."""
+
+    _weight_type = Variable
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Each subclass writes its own `__call__`, of which the views must hear."""
+        super().__init_subclass__(**options)
+        call = vars(cls).get("__call__")
+        if isinstance(call, FunctionType):
+            cls.__call__ = _as_layer(call)  # type: ignore[method-assign]
+        elif isinstance(call, Function):
+            call.__wrapped__ = _as_layer(call.__wrapped__)
 
     def __init__(self, name: str | None = None) -> None:
         if name is None:
@@ -35,7 +49,7 @@ class Module:
     def with_name_scope(cls, method: Callable[..., Any]) -> Callable[..., Any]:
         """Make a method run inside its module's `name_scope`."""
 
-        @functools.wraps(method)
+        @around(method, cls.with_name_scope)
         def inside(self: Module, *args: Any, **kwargs: Any) -> Any:
             with self.name_scope:
                 return method(self, *args, **kwargs)
@@ -59,14 +73,31 @@ class Module:
     def submodules(self) -> tuple["Module", ...]:
         return tuple(x for x in _members(self, {id(self)}) if isinstance(x, Module))
 
+    def _own_attributes(self) -> Iterator[tuple[str, Any]]:
+        return _leaves("", vars(self))
+
+
+def _as_layer(method: Callable[..., Any]) -> Callable[..., Any]:
+    @around(method, _as_layer)
+    def call(self: Module, /, *args: Any, **kwargs: Any) -> Any:
+        return self._call_as_layer(MethodType(method, self), args, kwargs)
+
+    return call
+
+
+def _leaves(path: str, nest: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(nest, list | tuple | dict):
+        for key in sorted_keys(nest) if isinstance(nest, dict) else range(len(nest)):
+            yield from _leaves(joined(path, str(key)), nest[key])
+    else:
+        yield path, nest
+
 
 def _members(module: Module, seen: set[int]) -> Iterator[Any]:
-    own = []
-    for leaf in nest.flatten(vars(module)):
-        if id(leaf) not in seen:
-            seen.add(id(leaf))
-            own.append(leaf)
-    yield from own
-    for leaf in own:
+    """In TensorFlow's order: all that a module holds, and only then what those hold."""
+    own = {id(leaf): leaf for _, leaf in module._own_attributes() if id(leaf) not in seen}
+    seen.update(own)
+    yield from own.values()
+    for leaf in own.values():
         if isinstance(leaf, Module):
             yield from _members(leaf, seen)

@@ -33,7 +33,7 @@ Rule = Callable[[Node, Arrays, Tensor, Array], Part]
 FUNCTIONS = {
     "negative", "sign", "floor", "ceil", "round", "abs", "square", "sqrt", "exp", "log", "sin",
     "cos", "erf", "tanh", "fast_tanh", "sigmoid", "relu", "logical_not", "sigmoid_cross_entropy",
-    "guarded_sqrt", "guarded_rsqrt", "normal_cdf",
+    "guarded_sqrt", "guarded_rsqrt", "binary_cross_entropy", "normal_cdf",
 }  # fmt: skip
 MOVES = {
     "transpose", "matrix_transpose", "reshape", "reshape_like", "dynamic_reshape", "expand_dims",
@@ -143,6 +143,20 @@ def matmul(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
     return products(Cells(left, rows[place]), Cells(right, columns[place]))
 
 
+def linear(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
+    x, weight, *bias = node.inputs
+    (row, column), width = np.divmod(at, arrays[y].shape[-1]), arrays[x].shape[-1]
+    along = np.arange(width)
+    total = products(Cells(x, row * width + along), Cells(weight, column * width + along))
+    return Formula("{0} + {1}", [total, Cells(bias[0], column)], np.add) if bias else total
+
+
+def linear_weight_gradient(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
+    """A column of the gradient times a column of the input."""
+    columns = zip(node.inputs, divmod(at[0], arrays[y].shape[1]))
+    return products(*(Cells(x, numbered(arrays[x])[..., i].ravel()) for x, i in columns))
+
+
 def softmax(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Formula:
     x, gap = node.inputs[0], node.attrs.get("max_gap")
     line = _line(arrays[x], node.attrs.get("axis", -1), at[0])
@@ -207,6 +221,9 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(["soft_cross_entropy", "soft_softmax_cross_entropy"], soft_cross_entropy),
     "concat": concat,
     "matmul": matmul,
+    "linear": linear,
+    "affine": linear,
+    "linear_weight_grad": linear_weight_gradient,
     "conv2d": windows.convolution,
     "conv2d_filter_grad": windows.filter_gradient,
     "max_pool2d_grad": windows.max_pooling_gradient,

@@ -8,6 +8,7 @@ import numpy as np
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
 from teachflow.core.journal import undone
 from teachflow.core.tensor import to_array
+from teachflow.nn.module import Module
 from teachflow.watching.losses import unobserved
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.fit import draw_boundary, draw_line, span
@@ -35,6 +36,8 @@ class Fit:
 
     def draw(self) -> Drawing:
         with unobserved(), undone():  # dropout or batch norm must not disturb the training
+            if isinstance(self._predict, Module):
+                self._predict.eval()
             everywhere, at_data = self._ask(self._probes), self._ask(self._x)
         if self._x.shape[1] == 1:
             line = everywhere[:, 0] if everywhere.shape[1] == 1 else everywhere.argmax(axis=1)

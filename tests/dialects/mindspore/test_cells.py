@@ -151,9 +151,9 @@ def test_a_short_sequence_ends_as_it_would_alone():
 
 @pytest.mark.parametrize("kind", [nn.RNN, nn.GRU, nn.LSTM])
 def test_a_recurrent_layer_refuses_what_it_would_misread(kind):
-    with refused("seq_length", "2 sequences"):
+    with refused("lengths", "2 sequences", "batch_first"):
         kind(2, 3)(sample(4, 2, 2), None, Tensor([1]))
-    with refused("has_bias", "by name"):
+    with refused("bias", "by name"):
         kind(2, 3, 1, "relu")
 
 

@@ -102,10 +102,9 @@ def test_a_network_that_needs_its_batch_size_keeps_it_and_warns(function, tmp_pa
 
 
 @pytest.mark.parametrize("kind", [nn.RNN, nn.GRU, nn.LSTM])
-def test_a_recurrent_layer_is_unrolled_for_the_shape_of_the_example(kind, tmp_path):
+def test_a_recurrent_layer_takes_batches_of_any_size(kind, tmp_path):
     net, x = kind(6, 4, batch_first=True), pictures(3)[:, 0]
-    with pytest.warns(UserWarning, match="Recurrent layers do"):
-        file = exported(net, np.zeros_like(x), tmp_path)
+    file = exported(net, np.zeros_like(x[:1]), tmp_path)
     assert_allclose(file(x), net(Tensor(x))[0].asnumpy(), atol=1e-5)
 
 

@@ -33,12 +33,17 @@ class Run:
     @property
     def kind(self) -> str:
         """`fc` for the layer `fc_3`, and `norm` for `blocks.3.norm`."""
-        last = re.split(r"[./](?=\D)", self.name)[-1]
+        if len(self.ops) == 1 and re.search(r"(^|[. ])\d+$", self.name):  # one of a Sequential
+            return self.ops[0].name
+        last = re.split(r"(?:[./]|: )(?=\D)", self.name)[-1]
         return re.sub(r"[_./]\d+$", "", last) or self.copies[0][0].name
 
 
 def runs(ops: Sequence[Op]) -> list[Run]:
-    """Innermost layers if they are few enough, or else the layers around them, or else parts."""
+    """Models, if there are several. Else the innermost layers that are few enough, or parts."""
+    models = {op.layer.partition(": ")[0] for op in ops if ": " in op.layer}
+    if len(models) > 1 and len(apart := _layers(ops, 1)) <= MOST_ROWS:
+        return apart
     depth = max((len(_path(op)) for op in ops), default=0)
     found = _with_repeats(_layers(ops, depth))
     for outer in range(depth - 1, 0, -1):
@@ -61,7 +66,7 @@ def shared_layer(ops: Sequence[Op]) -> str:
 
 
 def _path(op: Op) -> list[str]:
-    return re.findall(r"[./]?[^./]+", op.layer)
+    return re.findall(r"(?:[./]|: )?(?:[^./:]|:(?! ))+", op.layer)
 
 
 def _layers(ops: Sequence[Op], depth: int) -> list[Run]:

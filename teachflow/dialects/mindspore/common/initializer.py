@@ -1,4 +1,4 @@
-"""Where do a parameter's first values come from? An Initializer fills an array with them."""
+"""Initializers, which fill an array with a parameter's first values."""
 
 from dataclasses import astuple, dataclass
 from typing import Any

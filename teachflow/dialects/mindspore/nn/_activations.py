@@ -1,4 +1,4 @@
-"""Which layers have no weights? The activations, Flatten and Dropout."""
+"""The layers that have no weights: the activations, Flatten and Dropout."""
 
 from numbers import Real
 from typing import Any
@@ -6,105 +6,67 @@ from typing import Any
 from teachflow.core.arguments import one_of
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
-from teachflow.dialects.mindspore.nn._layer import Layer
+from teachflow.dialects.mindspore.nn._layer import Applying, Layer
 from teachflow.dialects.mindspore.ops import functional as F
 
 
-class _Plain(Layer):
-    def __init__(self) -> None:
-        super().__init__()
+class Identity(Applying, function=lambda x: x): ...
 
 
-class Identity(_Plain):
-    def construct(self, x: Any) -> Any:
-        return x
+class ReLU(Applying, function=F.relu): ...
 
 
-class ReLU(_Plain):
-    def construct(self, x: Any) -> Any:
-        return F.relu(x)
+class ReLU6(Applying, function=F.relu6): ...
 
 
-class ReLU6(_Plain):
-    def construct(self, x: Any) -> Any:
-        return F.relu6(x)
+class Sigmoid(Applying, function=F.sigmoid): ...
 
 
-class Sigmoid(_Plain):
-    def construct(self, x: Any) -> Any:
-        return F.sigmoid(x)
+class Tanh(Applying, function=F.tanh): ...
 
 
-class Tanh(_Plain):
-    def construct(self, x: Any) -> Any:
-        return F.tanh(x)
+class LeakyReLU(Applying, function=F.leaky_relu):
+    alpha: float = 0.2
 
 
-class LeakyReLU(Layer):
-    def __init__(self, alpha: float = 0.2) -> None:
-        super().__init__()
-        self.alpha = alpha
-
-    def construct(self, x: Any) -> Any:
-        return F.leaky_relu(x, self.alpha)
-
-
-class ELU(Layer):
-    def __init__(self, alpha: float = 1.0) -> None:
-        super().__init__()
-        self.alpha = alpha
-
-    def construct(self, x: Any) -> Any:
-        return F.elu(x, self.alpha)
+class ELU(Applying, function=F.elu):
+    alpha: float = 1.0
 
 
 class GELU(Layer):
-    def __init__(self, approximate: bool = True) -> None:
-        super().__init__()
-        self.approximate = approximate
+    approximate: bool = True
 
     def construct(self, x: Any) -> Any:
         return F.gelu(x, "tanh" if self.approximate else "none")
 
 
-class Softmax(Layer):
-    def __init__(self, axis: int = -1) -> None:
-        super().__init__()
-        self.axis = axis
-
-    def construct(self, x: Any) -> Any:
-        return F.softmax(x, self.axis)
+class Softmax(Applying, function=F.softmax):
+    axis: int = -1
 
 
-class LogSoftmax(Layer):
-    def __init__(self, axis: int = -1) -> None:
-        super().__init__()
-        self.axis = axis
-
-    def construct(self, x: Any) -> Any:
-        return F.log_softmax(x, self.axis)
+class LogSoftmax(Applying, function=F.log_softmax):
+    axis: int = -1
 
 
-class Flatten(Layer):
+class Flatten(Applying, function=F.flatten):
     """Each sample as one row."""
 
-    def __init__(self, start_dim: int = 1, end_dim: int = -1) -> None:
-        super().__init__()
-        self.start_dim, self.end_dim = start_dim, end_dim
-
-    def construct(self, x: Any) -> Any:
-        return F.flatten(x, start_dim=self.start_dim, end_dim=self.end_dim)
+    start_dim: int = 1
+    end_dim: int = -1
 
 
 class Dropout(Layer):
-    """In training, zero elements at random: keep the share `keep_prob`, or drop the share `p`."""
+    """In training, zero elements at random: keep the fraction `keep_prob`, or drop `p`."""
 
-    def __init__(self, keep_prob: float = 0.5, p: float | None = None, dtype: Any = None) -> None:
-        super().__init__()
-        self.keep_prob, self.p, self._shown = keep_prob, p, ("keep_prob" if p is None else "p",)
-        if not isinstance(keep_prob if p is None else p, Real):
+    keep_prob: float = 0.5
+    p: float | None = None
+    dtype: Any = None
+
+    def __post_init__(self) -> None:
+        self._shown = "keep_prob" if self.p is None else "p"
+        if not isinstance(getattr(self, self._shown), Real):
             raise WrongTypeError(f"Dropout cannot have {self.extend_repr()}.", "Give it a number.")
-        self._rate = 1 - keep_prob if p is None else p
+        self._rate = 1 - self.keep_prob if self.p is None else self.p
         if not 0 <= self._rate < 1:
             raise UsageError(
                 f"Dropout cannot have {self.extend_repr()}.",

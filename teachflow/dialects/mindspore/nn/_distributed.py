@@ -7,12 +7,12 @@ from teachflow import ops
 from teachflow.core.arguments import whole_number
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import operator, within
-from teachflow.dialects.mindspore._compiling import listeners
 from teachflow.dialects.mindspore._parallel import get_auto_parallel_context, is_data_parallel
 from teachflow.dialects.mindspore._tensor import Tensor, unwrap, wrap
 from teachflow.dialects.mindspore.common.parameter import Parameter, ParameterTuple
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.surface import note_quirk
+from teachflow.nn.tree import call_listeners
 from teachflow.training import parallel
 
 
@@ -63,7 +63,7 @@ def reduced(
 
 def start_alike(cell: Cell, broadcast: bool = False) -> None:
     """Before a Cell's first step, give it the parameters of rank 0, or see that it has them."""
-    if listeners.get() or vars(cell).get("_is_started"):
+    if call_listeners.get() or vars(cell).get("_is_started"):
         return
     if not is_data_parallel():
         if parallel.size() > 1 and not _has_reducer(cell):

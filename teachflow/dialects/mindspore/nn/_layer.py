@@ -1,27 +1,59 @@
-"""What do the ready-made layers share? Each is one step in the views, and checks its sizes."""
+"""The base of the ready-made layers: settings as in a dataclass, and one step in the views."""
 
+import functools
+import inspect
 import math
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar, dataclass_transform
 
-from teachflow.core.source import OUR_PACKAGES
-from teachflow.dialects.mindspore._tensor import operation
+from teachflow.dialects.mindspore._tensor import Function, operation
 from teachflow.dialects.mindspore.common.initializer import Uniform, initializer
 from teachflow.dialects.mindspore.common.parameter import Parameter
 from teachflow.dialects.mindspore.nn.cell import Cell
+from teachflow.nn.instances import is_ours
 
 
+@dataclass_transform()
 class Layer(Cell):
-    """Its `construct` is an operation, named after the class. That of a user's subclass is not."""
+    """A layer that only applies a `function` names it, and lists that function's settings."""
 
-    _shown: tuple[str, ...] = ()  # the attributes that printing it lists
+    _function: ClassVar[Any]
+    _shown = ""  # the attributes that printing it lists
 
-    def __init_subclass__(cls) -> None:
-        if cls.__module__.partition(".")[0] in OUR_PACKAGES and not cls.__name__.startswith("_"):
+    def __init_subclass__(cls, function: Function | None = None) -> None:
+        if not is_ours(cls):
+            return  # a student's subclass is an ordinary Cell
+        if function:
+            cls._function = staticmethod(function)
+        if inspect.get_annotations(cls):
+            cls.__init__ = _set_up(dataclass(cls, repr=False, eq=False).__init__)  # type: ignore[method-assign]
+        if not cls.__name__.startswith("_"):
             construct = getattr(cls.construct, "__wrapped__", cls.construct)
             cls.construct = operation(construct, cls.__name__)  # type: ignore[method-assign]
 
+    def __init__(self) -> None:
+        super().__init__()
+
+    def _applied(self, *inputs: Any) -> Any:
+        settings = getattr(type(self), "__dataclass_fields__", ())
+        return self._function(*inputs, **{name: getattr(self, name) for name in settings})
+
     def extend_repr(self) -> str:
-        return ", ".join(f"{name}={getattr(self, name)}" for name in self._shown)
+        return ", ".join(f"{name}={getattr(self, name)}" for name in self._shown.split())
+
+
+class Applying(Layer):
+    def construct(self, x: Any) -> Any:
+        return self._applied(x)
+
+
+def _set_up(take_settings: Function) -> Function:
+    @functools.wraps(take_settings)
+    def set_up(self: Layer, *args: Any, **kwargs: Any) -> None:
+        Cell.__init__(self)
+        take_settings(self, *args, **kwargs)
+
+    return set_up
 
 
 def weights(init: Any, shape: tuple[int, ...], dtype: Any, fan_in: int = 1) -> Parameter:

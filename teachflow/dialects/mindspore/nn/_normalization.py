@@ -1,5 +1,6 @@
-"""Which layers keep values in a useful range? They standardize each channel, or each sample."""
+"""Layers that standardize each channel, or each sample."""
 
+from dataclasses import InitVar
 from typing import Any
 
 from teachflow import ops
@@ -13,36 +14,31 @@ from teachflow.dialects.mindspore.ops._layers import normalized
 
 
 class _BatchNorm(Layer):
-    _shown = ("num_features", "eps", "momentum", "gamma", "beta", "moving_mean", "moving_variance")
-    _ranks: tuple[int, ...]
+    _shown = "num_features eps momentum gamma beta moving_mean moving_variance"
 
-    def __init__(
-        self,
-        num_features: int,
-        eps: float = 1e-5,
-        momentum: float = 0.9,
-        affine: bool = True,
-        gamma_init: Any = "ones",
-        beta_init: Any = "zeros",
-        moving_mean_init: Any = "zeros",
-        moving_var_init: Any = "ones",
-        use_batch_statistics: bool | None = None,
-        data_format: str = "NCHW",
-        dtype: Any = float32,
-    ) -> None:
-        super().__init__()
-        one_of("data_format", data_format, ["NCHW"])
-        if not 0 <= momentum <= 1:
-            raise UsageError(f"momentum is the share of the old statistic, so not {momentum}.")
-        self.num_features = whole_number("num_features", num_features)
-        self.eps, self.momentum, self.use_batch_statistics = eps, momentum, use_batch_statistics
-        starts = moving_mean_init, moving_var_init, gamma_init, beta_init
+    num_features: int
+    eps: float = 1e-5
+    momentum: float = 0.9
+    affine: bool = True
+    gamma_init: InitVar[Any] = "ones"
+    beta_init: InitVar[Any] = "zeros"
+    moving_mean_init: InitVar[Any] = "zeros"
+    moving_var_init: InitVar[Any] = "ones"
+    use_batch_statistics: bool | None = None
+    data_format: str = "NCHW"
+    dtype: Any = float32
+
+    def __post_init__(self, gamma: Any, beta: Any, mean: Any, variance: Any) -> None:
+        one_of("data_format", self.data_format, ["NCHW"])
+        if not 0 <= self.momentum <= 1:
+            raise UsageError(f"momentum is the old statistic's fraction, so not {self.momentum}.")
+        shape = (whole_number("num_features", self.num_features),)
         self.moving_mean, self.moving_variance, self.gamma, self.beta = (
-            weights(start, (num_features,), dtype) for start in starts
+            weights(start, shape, self.dtype) for start in (mean, variance, gamma, beta)
         )
         self.moving_mean.name, self.moving_variance.name = "mean", "variance"  # until it is a part
         self.moving_mean.requires_grad = self.moving_variance.requires_grad = False
-        self.gamma.requires_grad = self.beta.requires_grad = affine
+        self.gamma.requires_grad = self.beta.requires_grad = self.affine
 
     def construct(self, x: Any) -> Any:
         if unwrap(x).ndim not in self._ranks:
@@ -70,25 +66,20 @@ class BatchNorm2d(_BatchNorm):
 class LayerNorm(Layer):
     """Each sample standardized over the axes from `begin_norm_axis` on, then scaled and shifted."""
 
-    _shown = ("normalized_shape", "begin_norm_axis", "begin_params_axis", "gamma", "beta")
+    _shown = "normalized_shape begin_norm_axis begin_params_axis gamma beta"
 
-    def __init__(
-        self,
-        normalized_shape: Any,
-        begin_norm_axis: int = -1,
-        begin_params_axis: int = -1,
-        gamma_init: Any = "ones",
-        beta_init: Any = "zeros",
-        epsilon: float = 1e-7,
-        dtype: Any = float32,
-    ) -> None:
-        super().__init__()
-        if not isinstance(normalized_shape, tuple | list):
-            raise UsageError("normalized_shape is a tuple.", f"Write ({normalized_shape},).")
-        self.normalized_shape, self.epsilon = normalized_shape, epsilon
-        self.begin_norm_axis, self.begin_params_axis = begin_norm_axis, begin_params_axis
-        self.gamma = weights(gamma_init, tuple(normalized_shape), dtype)
-        self.beta = weights(beta_init, tuple(normalized_shape), dtype)
+    normalized_shape: Any
+    begin_norm_axis: int = -1
+    begin_params_axis: int = -1
+    gamma_init: InitVar[Any] = "ones"
+    beta_init: InitVar[Any] = "zeros"
+    epsilon: float = 1e-7
+    dtype: Any = float32
+
+    def __post_init__(self, gamma: Any, beta: Any) -> None:
+        if not isinstance(shape := self.normalized_shape, tuple | list):
+            raise UsageError("normalized_shape is a tuple.", f"Write ({shape},).")
+        self.gamma, self.beta = (weights(start, (*shape,), self.dtype) for start in (gamma, beta))
 
     def construct(self, input_x: Any) -> Any:
         x, gamma, beta = promoted(input_x, self.gamma, self.beta)

@@ -1,58 +1,52 @@
-"""What is a Cell? An object that keeps Parameters and other Cells, and computes when called."""
+"""Cell, which keeps Parameters and other Cells, and computes when it is called."""
 
 from __future__ import annotations
 
 import inspect
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, Self
 
 from teachflow.core import tensor as core
 from teachflow.core.errors import UnsupportedName, UsageError, WrongTypeError
 from teachflow.core.grouping import within
-from teachflow.core.journal import change
 from teachflow.core.program import current_block, open_blocks
-from teachflow.core.source import OUR_PACKAGES
 from teachflow.core.tape import tapes
 from teachflow.core.watch import observers
-from teachflow.dialects.mindspore import _instances, context
-from teachflow.dialects.mindspore._compiling import Jitted, listeners, note_mode
+from teachflow.dialects.mindspore import context
+from teachflow.dialects.mindspore._compiling import Jitted, note_mode
 from teachflow.dialects.mindspore._names import missing_attribute
 from teachflow.dialects.mindspore._tensor import Tensor, unwrap, wrap
 from teachflow.dialects.mindspore.common.parameter import UNNAMED, Parameter, ParameterTuple
-from teachflow.dialects.surface import refuse_unless_default, refuse_wrong_arguments
+from teachflow.dialects.surface import refuse_unless_default
 from teachflow.graphs.nests import leaves, refill
 from teachflow.graphs.recompiling import rewritten
+from teachflow.nn.instances import check_settings
+from teachflow.nn.tree import Tree, joined
 from teachflow.ops.custom import with_gradient
-from teachflow.training.parts import joined, own_parts, tree_of
 
 
 class SetupError(UnsupportedName, RuntimeError):
     """`super().__init__()` was forgotten."""
 
 
-class Cell:
+class Cell(Tree):
     """Subclass it and write `construct`. Parameters and Cells kept as attributes are its parts.
 
     A method `bprop(self, *inputs, out, dout)` replaces the gradient that would be derived.
     """
 
+    _weight_type = Parameter
     _revision = 0  # goes up when it gets another Parameter or Cell, or loses one
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        ours, error = _instances.has_our_init(cls), _instances.misfit(cls, args, kwargs)
-        # Of our Cells, only some losses take a tensor first: the weights of their classes.
-        unexpected = args[1:] if _instances.settings_of(cls)[:1] == ["weight"] else args
-        if (ours or error) and any(map(_instances.is_data, unexpected[:1])):
-            raise _instances.not_an_instance(cls, f"{_spelling(cls)}(...)")
-        if ours and error:
-            raise error
+        check_settings(cls, args, kwargs)
         return super().__new__(cls)
 
     def __init__(self, auto_prefix: bool = True, flags: Any = None) -> None:
         refuse_unless_default("Cell", flags=(flags or None, None))  # fp16 would change results
         self._auto_prefix = auto_prefix
-        self._path = ""  # from the outermost Cell that has named it, such as "head.1"
         self.training = self.requires_grad = False
 
     def construct(self, *inputs: Any, **keywords: Any) -> Any:
@@ -68,29 +62,18 @@ class Cell:
         return self._as_layer(*inputs, **keywords)
 
     def _as_layer(self, /, *inputs: Any, **keywords: Any) -> Any:
-        if not (observers() or open_blocks.get() or tapes.get()):
-            return self._constructed(self.construct, inputs, keywords)
-        note_mode(self)
-        with within(layer=self._path or type(self).__name__):
-            construct = rewritten(self.construct, always=True)
-            if not hasattr(type(self), "bprop"):
-                return self._constructed(construct, inputs, keywords)
-            return self._with_bprop(inputs, self._constructed(construct, inputs, keywords))
+        construct = self.construct
+        if is_followed := observers() or open_blocks.get() or tapes.get():
+            note_mode(self)
+            construct = rewritten(construct, always=True)
+        if is_followed and hasattr(type(self), "bprop"):
+            return self._call_as_layer(partial(self._with_bprop, construct), inputs, keywords)
+        return self._call_as_layer(construct, inputs, keywords)
 
     _as_graph = Jitted(_as_layer)
 
-    def _constructed(self, construct: Any, inputs: Any, keywords: Any) -> Any:
-        try:
-            result = construct(*inputs, **keywords)
-        except TypeError as error:
-            refuse_wrong_arguments(error, self.construct, f"{type(self).__name__}.construct")
-            raise
-        for listener in listeners.get():
-            listener(self, [inputs, keywords], result)
-        return result
-
-    def _with_bprop(self, inputs: Sequence[Any], result: Any) -> Any:
-        name = type(self).__name__
+    def _with_bprop(self, construct: Any, /, *inputs: Any, **keywords: Any) -> Any:
+        name, result = type(self).__name__, construct(*inputs, **keywords)
         fed = [i for i, x in enumerate(inputs) if isinstance(x, Tensor)]
         if len(inspect.signature(self.bprop).parameters) not in (1, len(inputs) + 2):
             raise WrongTypeError(
@@ -113,6 +96,9 @@ class Cell:
         outputs, sources = [unwrap(y) for y in leaves(result)], [unwrap(inputs[i]) for i in fed]
         return refill(result, map(wrap, with_gradient(outputs, sources, gradient, name)))
 
+    def _named_in_views(self) -> Any:
+        return within(layer=self._tree_path or type(self).__name__)
+
     def _assumptions_(self) -> tuple[Any, ...]:
         """What a graph takes for granted of it. Quantizing gives a layer another class."""
         return self.training, type(self), self._revision
@@ -132,14 +118,14 @@ class Cell:
         is_part = any(isinstance(x, Parameter | ParameterTuple | Cell) for x in (old, value))
         if is_part and value is not old and not current_block():
             self._revision += 1
-        for suffix, parameter in _parameters_in(value):
+        for path, parameter in _parameters_in(name, value):
             self._require_setup()
             if parameter.name.startswith(UNNAMED):
-                parameter.name = name + suffix
+                parameter.name = path
         if isinstance(value, Cell):
             self._require_setup()
             if self._auto_prefix and value is not old:
-                value.update_parameters_name(f"{joined(self._path, name)}.")
+                value.update_parameters_name(f"{joined(self._tree_path, name)}.")
         super().__setattr__(name, value)
 
     def __getattr__(self, name: str) -> Any:
@@ -162,7 +148,7 @@ class Cell:
         for path, parameter in self.parameters_and_names(expand=recurse):
             parameter.name = prefix + path
         for path, cell in self.cells_and_names():
-            cell._path = (prefix + path).rstrip(".")
+            cell._tree_path = (prefix + path).rstrip(".")
 
     def insert_child_to_cell(self, child_name: str, child_cell: Cell) -> None:
         setattr(self, child_name, child_cell)
@@ -172,7 +158,7 @@ class Cell:
 
     def name_cells(self) -> dict[str, Cell]:
         """The Cells directly inside, by name."""
-        return OrderedDict(own_parts(self, Cell))
+        return OrderedDict(self._named_children())
 
     def cells(self) -> Any:
         return self.name_cells().values()
@@ -180,19 +166,25 @@ class Cell:
     def cells_and_names(self, name_prefix: str = "") -> Iterator[tuple[str, Cell]]:
         """This Cell and all inside it, however deep, with their paths."""
         self._require_setup()
-        return tree_of(self, Cell, name_prefix)
+        return self._walk_modules(name_prefix)
 
     def parameters_and_names(
         self, name_prefix: str = "", expand: bool = True
     ) -> Iterator[tuple[str, Parameter]]:
         """Each parameter once, with its path. A Cell's own come before its children's."""
-        seen: set[int] = set()
-        for path, cell in self.cells_and_names(name_prefix) if expand else [(name_prefix, self)]:
-            for name, value in list(vars(cell).items()):
-                for suffix, parameter in _parameters_in(value):
-                    if id(parameter) not in seen:
-                        seen.add(id(parameter))
-                        yield joined(path, parameter.name if suffix else name), parameter
+        self._require_setup()
+        return self._walk_weights(name_prefix, deep=expand)
+
+    def _own_weights(self) -> list[tuple[str, Any]]:
+        """One in a ParameterTuple goes by its own name."""
+        return [
+            (name if p is value else p.name, p)
+            for name, value in self._own_attributes()
+            for _, p in _parameters_in(name, value)
+        ]
+
+    def _is_trained(self, weight: Parameter) -> bool:
+        return weight.requires_grad
 
     def get_parameters(self, expand: bool = True) -> Iterator[Parameter]:
         return (parameter for _, parameter in self.parameters_and_names(expand=expand))
@@ -208,15 +200,11 @@ class Cell:
 
     def apply(self, fn: Callable[[Cell], object]) -> Self:
         """Call `fn` on every Cell inside, and then on this one."""
-        for cell in self.cells():
-            cell.apply(fn)
-        fn(self)
-        return self
+        return self._visit(fn)
 
     def set_train(self, mode: bool = True) -> Self:
         """Have dropout and batch norm inside act as in training. A new Cell does not."""
-        for _, cell in self.cells_and_names():
-            change(cell, training=mode)
+        self._set_training(mode)
         return self
 
     def set_grad(self, requires_grad: bool = True) -> Self:
@@ -228,35 +216,19 @@ class Cell:
         """Each parameter stands for itself: teachflow fills one as soon as it is made."""
         return {parameter: parameter for parameter in self.get_parameters()}
 
-    def _describe_(self, calls: Any = None) -> Any:
-        from teachflow.dialects.mindspore.nn._boxes import boxes  # drawing is slow to import
-
-        return boxes(self, calls)
-
-    def _describe_call_(self, /, *inputs: Any, **keywords: Any) -> Any:
-        from teachflow.dialects.mindspore.nn._boxes import preview
-
-        return self._describe_(preview(self, inputs, keywords))
-
     def extend_repr(self) -> str:
         """The settings that printing it shows."""
         return ""
 
+    def _printed_settings(self) -> str:
+        return self.extend_repr()
+
     def __repr__(self) -> str:
-        settings, name = self.extend_repr(), type(self).__name__
-        children = [f"({key}): {cell!r}" for key, cell in own_parts(self, Cell)]
-        if not children:
-            return f"{name}({settings})"
-        lines = "\n".join([settings, *children] if settings else children)
-        return f"{name}(\n  " + lines.replace("\n", "\n  ") + "\n)"
+        return self._printed()
 
 
-def _spelling(kind: type) -> str:
-    return ("nn." if kind.__module__.partition(".")[0] in OUR_PACKAGES else "") + kind.__name__
-
-
-def _parameters_in(value: Any) -> list[tuple[str, Parameter]]:
-    """Those that an attribute holds, each with what its name adds to the attribute's."""
+def _parameters_in(name: str, value: Any) -> list[tuple[str, Parameter]]:
+    """Those that an attribute holds, with their paths."""
     if isinstance(value, ParameterTuple):
-        return [(f".{i}", parameter) for i, parameter in enumerate(value)]
-    return [("", value)] if isinstance(value, Parameter) else []
+        return [(f"{name}.{i}", parameter) for i, parameter in enumerate(value)]
+    return [(name, value)] if isinstance(value, Parameter) else []

@@ -1,4 +1,4 @@
-"""What do the layers compute? These functions, which take their weights as arguments."""
+"""What the layers compute, as functions that take their weights as arguments."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import operation, promoted, unwrap
 from teachflow.dialects.mindspore.common.parameter import Parameter
 from teachflow.dialects.mindspore.ops._maths import matmul
+from teachflow.nn.pooling import adaptive_average
 from teachflow.ops import composites, pooling
 from teachflow.ops.shapes import differ
 from teachflow.ops.windows import check_pictures, pair
@@ -149,9 +150,7 @@ def adaptive_avg_pool2d(input: Any, output_size: Any) -> Tensor:
     """The mean of each of so many regions, whatever the size of the picture."""
     x = unwrap(input)
     check_pictures(x[None] if x.ndim == 3 else x)
-    wanted = output_size if isinstance(output_size, tuple | list) else [output_size] * 2
-    counts = pair("output_size", [own if n is None else n for n, own in zip(wanted, x.shape[-2:])])
-    return composites.region_means(composites.region_means(x, -2, counts[0]), -1, counts[1])
+    return adaptive_average(x, output_size)
 
 
 def normalized(

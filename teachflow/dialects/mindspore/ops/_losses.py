@@ -1,4 +1,4 @@
-"""How wrong is a prediction? Each loss gives a number for each sample, and then reduces them."""
+"""The loss functions. Each gives a number for each sample, and then reduces them."""
 
 from typing import Any
 

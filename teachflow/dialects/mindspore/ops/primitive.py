@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Self, dataclass_transform
 
 from teachflow.core.errors import WrongTypeError
-from teachflow.dialects.mindspore import _instances
 from teachflow.dialects.mindspore._tensor import Function, operation
-from teachflow.graphs.nests import leaves
+from teachflow.nn.instances import check_settings
 
 
 @dataclass_transform()
@@ -19,10 +18,7 @@ class Primitive:
             cls.__call__ = operation(cls.__call__, cls.__name__)  # type: ignore[method-assign]
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        if any(map(_instances.is_data, leaves([args, kwargs]))):
-            raise _instances.not_an_instance(cls, f"ops.{cls.__name__}()")
-        if error := _instances.misfit(cls, args, kwargs):
-            raise error
+        check_settings(cls, args, kwargs, f"ops.{cls.__name__}()")
         return super().__new__(cls)
 
     def __call__(self, *inputs: Any, **keywords: Any) -> Any:

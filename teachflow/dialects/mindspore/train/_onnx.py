@@ -47,7 +47,7 @@ def export(net: Cell, *inputs: Any, file_name: AnyPath, file_format: str) -> Non
     if traced is fixed:
         warn(
             f"{path.name} takes only inputs shaped like the example, since the network depends on "
-            "its batch size. Recurrent layers do, and so do len(x) and computing with x.shape[0]. "
+            "its batch size. It does with len(x), or by computing with x.shape[0]. "
             "To keep it open in a reshape, write -1."
         )
 

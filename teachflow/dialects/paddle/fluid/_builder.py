@@ -55,7 +55,7 @@ class Builder:
     ) -> dict[str, list[Variable]]:
         """The same, returning every output slot. Those in `into` overwrite existing variables."""
         existing = into or {}
-        with within(layer=self.name if self._has_parameters else ""):
+        with within(layer=self.name) if self._has_parameters else within():
             return append_operator(
                 type or self.kind,
                 arguments,

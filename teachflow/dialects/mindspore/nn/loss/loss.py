@@ -1,4 +1,4 @@
-"""What is a loss Cell? It takes predictions and labels, and says how far apart they are."""
+"""The loss Cells, which take predictions and labels and say how far apart they are."""
 
 from typing import Any
 
@@ -17,7 +17,11 @@ class LossBase(Layer):
 
     def __init__(self, reduction: str | None = "mean") -> None:
         super().__init__()
-        self.reduction = one_of("reduction", reduction or "none", ["mean", "sum", "none"])
+        self.reduction: Any = reduction
+        LossBase.__post_init__(self)
+
+    def __post_init__(self) -> None:
+        self.reduction = one_of("reduction", self.reduction or "none", ["mean", "sum", "none"])
 
     def get_axis(self, x: Any) -> tuple[int, ...]:
         return tuple(range(F.rank(x)))
@@ -28,31 +32,29 @@ class LossBase(Layer):
         return reduced(unwrap(x), self.reduction, weights)
 
 
-class MSELoss(LossBase):
+class _Applying(LossBase):
     def construct(self, logits: Any, labels: Any) -> Any:
-        return F.mse_loss(logits, labels, self.reduction)
+        return self._applied(logits, labels)
 
 
-class L1Loss(LossBase):
-    def construct(self, logits: Any, labels: Any) -> Any:
-        return F.l1_loss(logits, labels, self.reduction)
+class MSELoss(_Applying, function=F.mse_loss):
+    reduction: str = "mean"
 
 
-class SmoothL1Loss(LossBase):
-    def __init__(self, beta: float = 1.0, reduction: str = "none") -> None:
-        super().__init__(reduction)
-        self.beta = beta
+class L1Loss(_Applying, function=F.l1_loss):
+    reduction: str = "mean"
 
-    def construct(self, logits: Any, labels: Any) -> Any:
-        return F.smooth_l1_loss(logits, labels, self.beta, self.reduction)
+
+class SmoothL1Loss(_Applying, function=F.smooth_l1_loss):
+    beta: float = 1.0
+    reduction: str = "none"
 
 
 class SoftmaxCrossEntropyWithLogits(LossBase):
     """The labels are rows of probabilities or, if `sparse`, the numbers of classes."""
 
-    def __init__(self, sparse: bool = False, reduction: str = "none") -> None:
-        super().__init__(reduction)
-        self.sparse = sparse
+    sparse: bool = False
+    reduction: str = "none"
 
     def construct(self, logits: Any, labels: Any) -> Any:
         scores, targets = unwrap(logits), unwrap(labels)
@@ -67,54 +69,32 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
         return reduced(ops.softmax_with_cross_entropy(operands[0], operands[1])[0], self.reduction)
 
 
-class CrossEntropyLoss(LossBase):
-    def __init__(
-        self,
-        weight: Any = None,
-        ignore_index: int = -100,
-        reduction: str = "mean",
-        label_smoothing: float = 0.0,
-    ) -> None:
-        super().__init__(reduction)
-        self.weight, self.ignore_index, self.label_smoothing = weight, ignore_index, label_smoothing
-
-    def construct(self, logits: Any, labels: Any) -> Any:
-        settings = self.weight, self.ignore_index, self.reduction, self.label_smoothing
-        return F.cross_entropy(logits, labels, *settings)
-
-
-class NLLLoss(LossBase):
+class NLLLoss(_Applying, function=F.nll_loss):
     """For log-probabilities, such as LogSoftmax gives."""
 
-    def __init__(
-        self, weight: Any = None, ignore_index: int = -100, reduction: str = "mean"
-    ) -> None:
-        super().__init__(reduction)
-        self.weight, self.ignore_index = weight, ignore_index
-
-    def construct(self, logits: Any, labels: Any) -> Any:
-        return F.nll_loss(logits, labels, self.weight, self.ignore_index, self.reduction)
+    weight: Any = None
+    ignore_index: int = -100
+    reduction: str = "mean"
 
 
-class BCELoss(LossBase):
+class CrossEntropyLoss(_Applying, function=F.cross_entropy):
+    weight: Any = None
+    ignore_index: int = -100
+    reduction: str = "mean"
+    label_smoothing: float = 0.0
+
+
+class BCELoss(_Applying, function=F.binary_cross_entropy):
     """For probabilities, such as Sigmoid gives."""
 
-    def __init__(self, weight: Any = None, reduction: str = "mean") -> None:
-        super().__init__(reduction)
-        self.weight = weight
-
-    def construct(self, logits: Any, labels: Any) -> Any:
-        return F.binary_cross_entropy(logits, labels, self.weight, self.reduction)
+    weight: Any = None
+    reduction: str = "mean"
 
 
-class BCEWithLogitsLoss(LossBase):
-    def __init__(self, reduction: str = "mean", weight: Any = None, pos_weight: Any = None) -> None:
-        super().__init__(reduction)
-        self.weight, self.pos_weight = weight, pos_weight
-
-    def construct(self, logits: Any, labels: Any) -> Any:
-        settings = self.weight, self.pos_weight, self.reduction
-        return F.binary_cross_entropy_with_logits(logits, labels, *settings)
+class BCEWithLogitsLoss(_Applying, function=F.binary_cross_entropy_with_logits):
+    reduction: str = "mean"
+    weight: Any = None
+    pos_weight: Any = None
 
 
 MAELoss = L1Loss

@@ -1,4 +1,4 @@
-"""What is a dygraph Layer? An object that keeps its parameters, and computes when it is called."""
+"""The dygraph Layer, which keeps its parameters and computes when called, and its containers."""
 
 from __future__ import annotations
 
@@ -19,28 +19,29 @@ from teachflow.dialects.paddle.fluid._variable import Parameter, Variable
 from teachflow.dialects.paddle.fluid.dygraph.base import require_dygraph
 from teachflow.dialects.paddle.fluid.initializer import Initializer
 from teachflow.graphs.nests import leaves
-from teachflow.training.parts import joined, own_parts, tree_of
+from teachflow.nn.tree import Row, Tree, joined
 
 _WORD_STARTS = r"(?<=[a-z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])"  # VGGNet is vgg_net
 
 
-class Layer:
+class Layer(Tree):
     """Subclass it and write `forward`. Parameters and Layers kept as attributes are its parts."""
 
+    _weight_type = Parameter
     _was_switched = False  # until then it takes the mode of the Layer that calls it
 
     def __init__(self, name_scope: str | None = None, dtype: Any = "float32") -> None:
         require_dygraph(type(self).__name__)
         snake_case = re.sub(_WORD_STARTS, "_", type(self).__name__).lower()
         self._full_name = unique_name.generate(name_scope or snake_case)
-        self._dtype = dtype
-        self.training = True
+        self._dtype, self._tree_path = dtype, self._full_name
 
     def forward(self, *inputs: Any, **keywords: Any) -> Any:
         raise UsageError(f"{type(self).__name__} has no forward.", "Write forward(self, x).")
 
     def __call__(self, *inputs: Any, **keywords: Any) -> Any:
-        name, around = self.full_name(), _program._defaults()
+        self.full_name()  # which refuses a Layer that was not set up
+        around = _program._defaults()
         testing = not self.training or (bool(around.testing) and not self._was_switched)
         only_predicts = (
             around.testing is None
@@ -48,8 +49,8 @@ class Layer:
             and all(x.stop_gradient for x in leaves([inputs, keywords]) if isinstance(x, Variable))
         )
         history = tracking(False) if only_predicts else nullcontext()
-        with within(layer=name), _program.switched(testing=testing), history:
-            return self.forward(*inputs, **keywords)
+        with _program.switched(testing=testing), history:
+            return self._call_as_layer(self.forward, inputs, keywords)
 
     def full_name(self) -> str:
         if "_full_name" not in vars(self):
@@ -72,6 +73,9 @@ class Layer:
             return None
         return self._builder().parameter(attr, shape, dtype, default_initializer, is_bias)
 
+    def _named_in_views(self) -> Any:
+        return within(layer=self._full_name)
+
     def _builder(self) -> Builder:
         return Builder(self.full_name(), self.full_name())
 
@@ -86,23 +90,23 @@ class Layer:
     def named_sublayers(
         self, prefix: str = "", include_sublayers: bool = True, include_self: bool = False
     ) -> Iterator[tuple[str, Layer]]:
-        tree = list(tree_of(self, Layer, prefix))
+        tree = list(self._walk_modules(prefix))
         return iter(tree[0 if include_self else 1 : None if include_sublayers else 1])
 
     def sublayers(self, include_sublayers: bool = True) -> list[Layer]:
-        found = self.named_sublayers() if include_sublayers else own_parts(self, Layer)
+        found = self.named_sublayers() if include_sublayers else self._named_children()
         return list(dict.fromkeys(layer for _, layer in found))
 
     def named_parameters(
         self, prefix: str = "", include_sublayers: bool = True
     ) -> Iterator[tuple[str, Any]]:
         for path, layer in self.named_sublayers(prefix, include_sublayers, include_self=True):
-            for name, parameter in own_parts(layer, Parameter):
+            for name, parameter in layer._own_weights():
                 yield joined(path, name), parameter
 
     def parameters(self, include_sublayers: bool = True) -> list[Any]:
         """Each parameter once, even if two sublayers share it."""
-        return list(dict.fromkeys(p for _, p in self.named_parameters("", include_sublayers)))
+        return [parameter for _, parameter in self._walk_weights(deep=include_sublayers)]
 
     def train(self) -> None:
         change(_program._defaults().evaluated, layers=WeakSet())
@@ -139,37 +143,25 @@ class Layer:
     load_dict = set_dict
 
 
-class LayerList(Layer):
+class LayerList(Row, Layer):
     """Layers in a list. Those in a plain Python list would not count as parts."""
 
     def __init__(self, sublayers: Iterable[Layer] | None = None) -> None:
         super().__init__()
-        for layer in sublayers or ():
-            self.append(layer)
+        self._fill(sublayers or ())
 
-    def append(self, sublayer: Layer) -> LayerList:
-        self.add_sublayer(str(len(self)), sublayer)
-        return self
-
-    def __iter__(self) -> Iterator[Layer]:
-        return (layer for _, layer in own_parts(self, Layer))
-
-    def __len__(self) -> int:
-        return len(own_parts(self, Layer))
-
-    def __getitem__(self, key: int | str) -> Any:
-        return dict(own_parts(self, Layer))[key] if isinstance(key, str) else list(self)[key]
+    def __getitem__(self, key: Any) -> Any:
+        return (
+            dict(self._named_children())[key] if isinstance(key, str) else super().__getitem__(key)
+        )
 
 
 class Sequential(LayerList):
     """Layers, or (name, layer) pairs, each applied to the result of the one before."""
 
     def __init__(self, *layers: Any) -> None:
-        super().__init__()
-        for number, item in enumerate(layers):
-            self.add_sublayer(*(item if isinstance(item, tuple) else (str(number), item)))
+        pairs = [x if isinstance(x, tuple) else (str(i), x) for i, x in enumerate(layers)]
+        super().__init__(dict(pairs))
 
     def forward(self, input: Any) -> Any:
-        for layer in self:
-            input = layer(input)
-        return input
+        return self._chain(input)
