@@ -1,4 +1,4 @@
-"""What happens when a tensor is given to NumPy or to `float`, which know nothing of gradients.
+"""What happens when a tensor is given to Python or to NumPy, which know nothing of gradients.
 
 A NumPy function on a value that may be differentiated applies the op of the same meaning. If there
 is none, it is refused, unless it only reads: `np.allclose`, `np.argmax`, a plotting library's call.
@@ -10,12 +10,15 @@ import inspect
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from teachflow.core.errors import UsageError
+from teachflow.core.errors import TeachflowError, UsageError, WrongTypeError, shape_text
 from teachflow.core.source import called_name
+
+if TYPE_CHECKING:
+    from teachflow.core.tensor import Spec
 
 # Filled by `ops/numpy_functions.py`.
 NUMPY_FUNCTIONS: dict[Any, Callable[..., Any]] = {}
@@ -37,7 +40,74 @@ _REFLECTED: dict[Any, str] = {
 }  # fmt: skip
 
 
-class NumPyAware:
+class Convertible:
+    """A tensor, of the core or of a dialect, that Python can take as a number or loop over."""
+
+    _reductions, _shape_of = "ops.mean or ops.sum", "ops.shape_of"  # what its messages suggest
+    _not_one_number: type[TeachflowError] = WrongTypeError
+
+    def _spec(self) -> Spec:
+        raise NotImplementedError
+
+    def __getitem__(self, key: Any) -> Any:
+        raise NotImplementedError
+
+    def _numbers(self, wanted_as: str = "a NumPy array") -> Any:
+        return self.numpy()  # type: ignore[attr-defined]
+
+    def _is_differentiated(self) -> bool:
+        return False
+
+    def _item(
+        self, wanted_as: str = "a number", refusal: type[TeachflowError] | None = None
+    ) -> Any:
+        value = self._numbers(wanted_as)
+        if value.size != 1:
+            raise (refusal or self._not_one_number)(
+                f"A tensor of shape {shape_text(value.shape)} is not one number.",
+                f"Reduce it first, with {self._reductions}, or take the array with .numpy().",
+            )
+        return value.item()
+
+    def _length(self) -> int:
+        shape = self._spec().shape
+        if not shape:
+            raise WrongTypeError("A tensor that is one number has no length, and no rows.")
+        if shape[0] is None:
+            raise WrongTypeError(
+                f"A tensor of shape {shape_text(shape)} has no known length.",
+                f"For the length that it has in each run, write {self._shape_of}(x)[0].",
+            )
+        return shape[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, range(self._length()))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.asarray(self._numbers(), dtype)
+
+    def __bool__(self) -> bool:
+        return bool(self._item("a Python bool", UsageError))  # a ValueError, as in NumPy
+
+    def __int__(self) -> int:
+        return int(self._item())
+
+    def __float__(self) -> float:
+        if self._is_differentiated():
+            raise lost_in_grad("float()")
+        return float(self._item())
+
+    def __index__(self) -> int:
+        shape, dtype = self._spec()
+        if shape or dtype.kind not in "iu":
+            raise WrongTypeError("Only a tensor that is one integer can be an index or a count.")
+        return int(self)
+
+    def __format__(self, style: str) -> str:
+        return format(self._item(f"a number for {style!r}"), style) if style else str(self)
+
+
+class NumPyAware(Convertible):
     """A tensor, of the core or of a dialect, that NumPy's functions ask what to do."""
 
     _asarray_reads_in_grad = False  # the core refuses it there, as JAX does
@@ -45,12 +115,6 @@ class NumPyAware:
     def _carries_gradient(self) -> bool:
         """Whether a plain copy of its numbers would drop a gradient, or go stale in a Program."""
         raise NotImplementedError
-
-    def _is_differentiated(self) -> bool:
-        return False
-
-    def _numbers(self) -> Any:
-        return self.numpy()  # type: ignore[attr-defined]
 
     @property
     def __pandas_priority__(self) -> int:

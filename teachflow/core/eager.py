@@ -16,7 +16,7 @@ from teachflow.core.place import current_place, module_for
 from teachflow.core.program import Node, open_blocks
 from teachflow.core.tape import tapes
 from teachflow.core.tensor import Spec, Tensor
-from teachflow.core.watch import observers, tell_failed
+from teachflow.core.watch import attached, observers, tell_failed
 from teachflow_kernels.arrays import Array, ArrayModule, array_module, has_text, move
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def of_two(op: Op, x: Any, y: Any) -> Tensor:
         and type(x.array) is type(y.array) is np.ndarray
         and op.is_plain
         and current_place().xp is np
-        and not (open_blocks.get() or observers() or x.tracked or y.tracked)
+        and not (open_blocks.get() or (attached.get() and observers()) or x.tracked or y.tracked)
     ):
         return op.apply(x, y)[0]
     try:

@@ -152,7 +152,7 @@ class Methods:
         """Rounded to so many decimals. A half goes to the even neighbour."""
         return self._apply("rounded", decimals)
 
-    ravel = flatten
+    ravel, __pos__ = flatten, copy
 
     def _apply(self, function: str, *arguments: Any) -> Tensor:
         result: Tensor = getattr(ops, function)(self, *arguments)

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 Result = TypeVar("Result")
 
 
-class Notation(Generic[Result]):
+class Arithmetic(Generic[Result]):
     _ops: Mapping[str, Callable[..., Result]]  # a subclass supplies the table
 
     __hash__ = object.__hash__
@@ -30,18 +30,11 @@ class Notation(Generic[Result]):
     def __rmod__(self, other: Any) -> Result: return self._ops["remainder"](other, self)
     def __pow__(self, other: Any) -> Result: return self._ops["power"](self, other)
     def __rpow__(self, other: Any) -> Result: return self._ops["power"](other, self)
-    def __matmul__(self, other: Any) -> Result: return self._ops["matmul"](self, other)
-    def __rmatmul__(self, other: Any) -> Result: return self._ops["matmul"](other, self)
     def __neg__(self) -> Result: return self._ops["negative"](self)
-    def __pos__(self) -> Result: return self._ops["identity"](self)
-    def __abs__(self) -> Result: return self._ops["abs"](self)
     def __lt__(self, other: Any) -> Result: return self._ops["less"](self, other)
     def __le__(self, other: Any) -> Result: return self._ops["less_equal"](self, other)
     def __gt__(self, other: Any) -> Result: return self._ops["greater"](self, other)
     def __ge__(self, other: Any) -> Result: return self._ops["greater_equal"](self, other)
-    def __and__(self, other: Any) -> Result: return self._ops["logical_and"](self, other)
-    def __or__(self, other: Any) -> Result: return self._ops["logical_or"](self, other)
-    def __invert__(self) -> Result: return self._ops["logical_not"](self)
     # fmt: on
 
     def __eq__(self, other: Any) -> Any:
@@ -49,3 +42,18 @@ class Notation(Generic[Result]):
 
     def __ne__(self, other: Any) -> Any:
         return NotImplemented if other is None else self._ops["not_equal"](self, other)
+
+
+class Notation(Arithmetic[Result]):
+    """Also the operators that Fluid lacks."""
+
+    # fmt: off
+    def __matmul__(self, other: Any) -> Result: return self._ops["matmul"](self, other)
+    def __rmatmul__(self, other: Any) -> Result: return self._ops["matmul"](other, self)
+    def __abs__(self) -> Result: return self._ops["abs"](self)
+    def __and__(self, other: Any) -> Result: return self._ops["logical_and"](self, other)
+    def __or__(self, other: Any) -> Result: return self._ops["logical_or"](self, other)
+    def __invert__(self) -> Result: return self._ops["logical_not"](self)
+    def __rand__(self, other: Any) -> Result: return self._ops["logical_and"](other, self)
+    def __ror__(self, other: Any) -> Result: return self._ops["logical_or"](other, self)
+    # fmt: on

@@ -73,7 +73,7 @@ def _is_our_module(name: object) -> bool:
 def user_source() -> Source:
     """The innermost line on the call stack that is not part of teachflow."""
     frame = sys._getframe(1)
-    while frame.f_back and is_ours(frame):
+    while frame.f_back and _is_our_module(frame.f_globals.get("__name__")):
         frame = frame.f_back
     source = Source(frame.f_code.co_filename, frame.f_lineno)
     source._instruction = frame.f_code, frame.f_lasti

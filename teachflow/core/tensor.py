@@ -9,14 +9,13 @@ Read `op.py` next.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from copy import deepcopy
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from teachflow.core.conversions import NumPyAware, lost_in_grad, refuse_copy
+from teachflow.core.conversions import NumPyAware, refuse_copy
 from teachflow.core.errors import NoValueError, Shape, UsageError, WrongTypeError, shape_text
 from teachflow.core.habits import refusing_habits
 from teachflow.core.methods import Methods
@@ -62,13 +61,11 @@ class Operand(Notation["Tensor"], Methods, NumPyAware):
     def spec(self) -> Spec:
         return Spec(self.shape, self.dtype)
 
-    def __len__(self) -> int:
-        if not self.shape or self.shape[0] is None:
-            raise WrongTypeError(f"A tensor of shape {shape_text(self.shape)} has no known length.")
-        return self.shape[0]
+    def _spec(self) -> Spec:
+        return self.spec
 
-    def __iter__(self) -> Iterator[Tensor]:
-        return map(self.__getitem__, range(len(self)))
+    def __len__(self) -> int:
+        return self._length()
 
     def _is_differentiated(self) -> bool:
         """Whether it depends on the argument of a `grad` that is under way."""
@@ -76,41 +73,16 @@ class Operand(Notation["Tensor"], Methods, NumPyAware):
 
     def item(self) -> Any:
         """The value of a tensor with one element, as a Python number."""
-        value = self.numpy()
-        if value.size != 1:
-            raise WrongTypeError(
-                f"A tensor of shape {shape_text(value.shape)} is not one number.",
-                "Reduce it first, with ops.mean or ops.sum, or take the array with .numpy().",
-            )
-        return value.item()
+        return self._item()
 
     def tolist(self) -> Any:
         """The value as nested lists of Python numbers."""
         return self.numpy().tolist()
 
-    def __index__(self) -> int:
-        if self.shape or self.dtype.kind not in "iu":
-            raise WrongTypeError("Only a tensor that is one integer can be an index or a count.")
-        return int(self.read())
-
     def __round__(self, digits: int | None = None) -> Any:
         """One number that is at hand becomes Python's, to be printed."""
         x = self.read()
         return x.round(digits or 0) if x.shape or x.array is None else round(x.item(), digits)
-
-    def __bool__(self) -> bool:
-        return bool(self.item())
-
-    def __int__(self) -> int:
-        return int(self.item())
-
-    def __float__(self) -> float:
-        if self._is_differentiated():
-            raise lost_in_grad("float()")
-        return float(self.item())
-
-    def __format__(self, style: str) -> str:
-        return format(self.item(), style) if style else str(self)
 
 
 class Tensor(Operand):

@@ -176,5 +176,8 @@ class Parameter(Variable):
     def __bool__(self) -> bool:
         return bool(self.read())  # in a Program, an `if` on today's value would be a silent bug
 
+    def __index__(self) -> int:
+        return self.read().__index__()
+
     def __repr__(self) -> str:
         return describe_value("Parameter", self.numpy(), f", name={self.name!r}")

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from teachflow.core.arguments import one_of
+from teachflow.core.autodiff import add_all
 from teachflow.core.errors import ShapeError, shape_text
 from teachflow.core.literals import as_tensor, as_tensors
-from teachflow.core.tensor import Tensor
+from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.arithmetic import minimum, multiply, where
 from teachflow.ops.composing import composite
 from teachflow.ops.creation import zeros_like
+from teachflow.ops.dynamic import Size, arange, size_along
 from teachflow.ops.functions import (
     exp,
     log,
@@ -25,7 +27,7 @@ from teachflow.ops.losses import sigmoid_cross_entropy
 from teachflow.ops.precision import in_float32
 from teachflow.ops.rearranging import concat, expand_dims, transpose
 from teachflow.ops.reductions import cumsum, element_count, max, mean, sum
-from teachflow.ops.shapes import checked_axis, differ
+from teachflow.ops.shapes import checked_axes, checked_axis, differ, identical
 from teachflow_kernels.arrays import Axes
 
 
@@ -46,6 +48,13 @@ def stack(parts: Sequence[Any], axis: int = 0) -> Tensor:
                 "To join tensors end to end, use concat.",
             )
     return concat([expand_dims(part, axis) for part in parts], axis)
+
+
+def add_n(parts: Sequence[Tensor]) -> Tensor:
+    """The sum of tensors of one shape."""
+    for part in parts:
+        identical(parts[0], Spec(part.shape, parts[0].dtype))  # `add` refuses another dtype
+    return add_all(list(parts))
 
 
 def move_axis(x: Tensor, source: int, destination: int) -> Tensor:
@@ -141,21 +150,23 @@ def smooth_l1(gap: Tensor, beta: float) -> Tensor:
     return where(abs(gap) < beta, square(gap) / (2 * beta), abs(gap) - beta / 2)
 
 
-def tile(x: Tensor, axis: int, count: int) -> Tensor:
-    """So many copies, end to end along an axis."""
-    if count < 0:
-        raise ShapeError(f"tile cannot make {count} copies.")
-    if count == 0:
-        return along(x, axis, slice(0))
-    return x if count == 1 else concat([x] * count, axis)
+def tile(x: Tensor, counts: Sequence[Size]) -> Tensor:
+    """So many copies, end to end, along each of the last axes."""
+    for axis, count in enumerate(counts, -len(counts)):
+        if isinstance(count, Tensor):
+            length = size_along(x, axis)
+            x = along(x, axis, arange(count * length) % length)
+        elif count < 0:
+            raise ShapeError(f"it cannot make {count} copies.")
+        elif count != 1:
+            x = concat([x] * count, axis) if count else along(x, axis, slice(0))
+    return x
 
 
-def mirror_pad(x: Tensor, axis: int, before: int, after: int, repeat_edge: bool) -> Tensor:
-    """Longer by mirror images: `abc` becomes `b abc b`, or with `repeat_edge`, `a abc c`."""
-    skip, backwards = int(not repeat_edge), slice(None, None, -1)
-    head = along(along(x, axis, slice(skip, skip + before)), axis, backwards)
-    tail = along(along(x, axis, backwards), axis, slice(skip, skip + after))
-    return concat([head, x, tail], axis)
+def flip(x: Tensor, axes: Axes) -> Tensor:
+    """Backwards along these axes."""
+    flipped = checked_axes(axes, x.ndim)
+    return x[tuple(slice(None, None, -1 if axis in flipped else 1) for axis in range(x.ndim))]
 
 
 def exclusive_cumsum(x: Tensor, axis: int, reverse: bool) -> Tensor:

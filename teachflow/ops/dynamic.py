@@ -14,7 +14,7 @@ from teachflow.core.errors import Shape, ShapeError, UsageError, shape_text
 from teachflow.core.literals import as_tensor, is_tensor, literal
 from teachflow.core.op import Op
 from teachflow.core.place import current_place
-from teachflow.core.tensor import OPS, Spec, Tensor, to_dtype
+from teachflow.core.tensor import OPS, Spec, Tensor, to_array, to_dtype
 from teachflow.ops import creation, rearranging  # noqa: F401  (they define the twins)
 from teachflow.ops.composing import composite
 from teachflow.ops.functions import as_dtype
@@ -50,15 +50,20 @@ def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Te
             "arange needs numbers, but got None.",
             "For a size that only a run knows, write ops.shape_of(x)[0] and not x.shape[0].",
         )
+    if not is_tensor(step) and step == 0:
+        raise UsageError("arange cannot take steps of 0.")
     tensors = [as_tensor(bound) for bound in given if is_tensor(bound)]
     has_floats = any(isinstance(bound, float | np.floating) for bound in given)
     dtypes = [x.dtype for x in tensors] + [np.dtype("float32")] * has_floats
     own = next((kind for kind in dtypes if kind.kind == "f"), dtypes[0] if dtypes else INT64)
     wide = np.dtype("float64") if own.kind == "f" else own
     bounds = [as_dtype(as_tensor(b), wide) if is_tensor(b) else literal(b, wide) for b in given]
-    is_known = not tensors and not any(b.shape for b in bounds) and step
-    numbers = creation.arange(*bounds, length=range_length(*given) if is_known else None)
-    return as_dtype(numbers, own if dtype is None else to_dtype(dtype))
+    is_known = not tensors and not any(b.shape for b in bounds)
+    length = range_length(*given) if is_known else None
+    dtype = own if dtype is None else to_dtype(dtype)
+    if length:
+        to_array([given[0], given[0] + (length - 1) * step], dtype)  # which refuses what won't fit
+    return as_dtype(creation.arange(*bounds, length=length), dtype)
 
 
 def broadcast_to(x: Tensor, sizes: Sequence[Size]) -> Tensor:

@@ -23,6 +23,10 @@ from teachflow_kernels import indexing as kernels
 from teachflow_kernels import rearranging
 
 
+class BadIndexError(ShapeError, IndexError):
+    """What stands in square brackets cannot pick from this tensor. NumPy raises IndexError."""
+
+
 def index(x: Any, key: Any) -> Tensor:
     """`x[key]`."""
     computed: list[Tensor] = []
@@ -70,7 +74,7 @@ def _indexed_shape(x: Shaped, *computed: Shaped, key: Any) -> Spec:
     pairs = kernels.spelled_out(key, computed, len(x.shape))
     items = [item for _, item in pairs]
     if sum(map(kernels.axes_covered, items)) > len(x.shape):
-        raise ShapeError(f"there are more indices than its {len(x.shape)} axes.")
+        raise BadIndexError(f"there are more indices than its {len(x.shape)} axes.")
     if sum(item is ... for item in items) > 1:
         raise UsageError("only one ... can stand in square brackets.")
     sizes: list[int | None] = []
@@ -109,11 +113,12 @@ def _picked_shape(x: Shaped, axis: int, item: Any) -> Shape:
             raise IndexError(f"there is no position {item} among {size}")
         return ()
     if not kernels.is_mask(item):
-        require("iu", item)
+        if item.dtype.kind not in "iu":
+            raise BadIndexError(f"positions are integers, not {item.dtype}.", "Cast to int64.")
         return tuple(item.shape)
     covered = x.shape[axis : axis + len(item.shape)]
     if any(map(differ, item.shape, covered)):
-        raise ShapeError(
+        raise BadIndexError(
             f"a mask of shape {shape_text(item.shape)} does not fit {shape_text(covered)}.",
             "Give one true or false for each row, or for each element.",
         )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from string import ascii_letters
 from typing import Any
 
-from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
+from teachflow.core.errors import ShapeError, WrongTypeError, shape_text
 from teachflow.core.literals import as_tensors
 from teachflow.core.tensor import Tensor
 from teachflow.ops import matrices
@@ -59,5 +59,5 @@ def _spelled_out(
     terms = [term.replace("...", batch[len(batch) - gap :]) for term, gap in zip(terms, gaps)]
     output = output.replace("...", batch)
     if len(set(output)) < len(output) or not set(output) <= set("".join(terms)):
-        raise UsageError("einsum: each letter after -> must be there once, and also before it.")
+        raise ShapeError("einsum: each letter after -> must be there once, and also before it.")
     return terms, output

@@ -1,52 +1,39 @@
-"""What is a MindSpore Tensor? A wrapper around a core Tensor, which it can swap for another.
+"""MindSpore's Tensor: a wrapper around a core Tensor, which it can swap for another.
 
-Every operator of this dialect does the same three things:
-
->>> from teachflow import ops
->>> @operation                          # one step in the views; wraps the result
-... def exp(input):
-...     return ops.exp(unwrap(input))   # unwrap gives the core Tensor
->>> print(exp(Tensor([0.0])))
-[1.]
-
-So each works in both modes, as the core's ops do. Methods such as `x.sum()` and `x + y` are those
-same operators: `ops/_methods.py` hands them to this class.
+`dialects/tensors.py` shows how an operator of this dialect is written. Methods such as `x.sum()`
+and `x + y` are those same operators: `ops/_methods.py` hands them to this class.
 """
 
 from __future__ import annotations
 
-import functools
 import math
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from teachflow import ops
 from teachflow.core import tensor as core
-from teachflow.core.conversions import NumPyAware, carries_gradient, lost_in_grad
+from teachflow.core.conversions import NumPyAware, carries_gradient
 from teachflow.core.errors import (
     NoValueError,
     ShapeError,
-    TeachflowError,
     UsageError,
     WrongTypeError,
 )
-from teachflow.core.grouping import Operator, operator
+from teachflow.core.grouping import Operator
 from teachflow.core.literals import literal
 from teachflow.core.op import Op
 from teachflow.core.place import placed
-from teachflow.core.program import current_block, open_blocks
-from teachflow.core.watch import observers
+from teachflow.core.program import current_block
 from teachflow.dialects.mindspore._names import missing_attribute
 from teachflow.dialects.mindspore._printing import value_text
 from teachflow.dialects.mindspore._sharing import Sharing
 from teachflow.dialects.mindspore.common.dtype import Type, pytype_to_dtype
-from teachflow.dialects.surface import refuse_wrong_arguments
-from teachflow.graphs.nests import map_structure
-from teachflow.ops import composites
+from teachflow.dialects.tensors import Function as Function
+from teachflow.dialects.tensors import Wrapper
+from teachflow.ops.functions import as_dtype
 
-Function = Callable[..., Any]
 _FLOAT32, _INT64 = np.dtype("float32"), np.dtype("int64")
 
 
@@ -97,8 +84,7 @@ def _is_number(value: Any) -> bool:
 
 
 def as_type(x: core.Tensor, dtype: Any) -> core.Tensor:
-    wanted = dtype if isinstance(dtype, np.dtype) else pytype_to_dtype(dtype).dtype
-    return x if x.dtype == wanted else ops.cast(x, wanted)
+    return as_dtype(x, dtype if isinstance(dtype, np.dtype) else pytype_to_dtype(dtype).dtype)
 
 
 def stored_as(x: core.Tensor, dtype: Any) -> core.Tensor:
@@ -122,32 +108,6 @@ def detached(x: core.Tensor) -> core.Tensor:
     return twin
 
 
-def operation(function: Function, title: str = "") -> Function:
-    """Make a function that returns core Tensors into one of MindSpore's, and one step in views."""
-    title = title or function.__name__
-
-    @functools.wraps(function)
-    def call(*args: Any, **kwargs: Any) -> Any:
-        try:
-            if observers() or open_blocks.get():
-                with operator(title) as step:
-                    result = function(*args, **kwargs)
-                if step.name == title:
-                    _name_result(step)
-            else:
-                result = function(*args, **kwargs)
-        except Exception as error:
-            refuse_wrong_arguments(error, function, title)
-            if isinstance(error, TeachflowError) and error.operands:  # a core op refused
-                error.problem = f"{title}: {error.problem.partition(': ')[2]}"
-            raise
-        return wrap(result) if type(result) is core.Tensor else map_structure(_wrapped, result)
-
-    call.__name__ = title
-    vars(call)["_is_strict"] = True
-    return call
-
-
 def _name_result(step: Operator) -> None:
     """In a graph it is `Dense_0`, and not named after the last of the ops inside."""
     block = current_block()
@@ -157,10 +117,6 @@ def _name_result(step: Operator) -> None:
             result.name = block.new_name(step.name)
 
 
-def _wrapped(value: Any) -> Any:
-    return wrap(value) if isinstance(value, core.Tensor) else value
-
-
 class _Count(int):
     """`size` is a number today and was a method in MindSpore 1.0. This is both."""
 
@@ -168,11 +124,13 @@ class _Count(int):
         return int(self)
 
 
-class Tensor(NumPyAware, Sharing):
+class Tensor(Wrapper, NumPyAware, Sharing):
     """An array that operators compute with. Python floats become float32, and ints int64."""
 
-    _core: core.Tensor
     _asarray_reads_in_grad = True  # programs use it as they use asnumpy()
+    _reductions, _shape_of = ".mean(), .sum(), .any() or .all()", "ops.shape"
+    _not_one_number = UsageError
+    _wrap, _finish = staticmethod(wrap), staticmethod(_name_result)
 
     def __init__(
         self,
@@ -292,26 +250,7 @@ class Tensor(NumPyAware, Sharing):
 
     def item(self) -> Any:
         """The value of a tensor with one element, as a Python number."""
-        if self.size != 1:
-            raise UsageError(
-                f"A tensor of shape {self.shape} is not one value.",
-                "Reduce it first, with .mean(), .sum(), .any() or .all().",
-            )
-        return self.asnumpy().item()
-
-    def __bool__(self) -> bool:
-        return bool(self.item())
-
-    def __int__(self) -> int:
-        return int(self.item())
-
-    def __float__(self) -> float:
-        if self._core._is_differentiated():
-            raise lost_in_grad("float()")
-        return float(self.item())
-
-    def _is_differentiated(self) -> bool:
-        return self._core._is_differentiated()
+        return self._item()
 
     def _carries_gradient(self) -> bool:
         return self._core._carries_gradient()
@@ -330,9 +269,6 @@ class Tensor(NumPyAware, Sharing):
     def __len__(self) -> int:
         return len(self._core)
 
-    def __iter__(self) -> Iterator[Tensor]:
-        return (self[row] for row in range(len(self)))
-
     def __str__(self) -> str:
         return repr(self) if self._core.array is None else str(self.asnumpy())
 
@@ -340,25 +276,18 @@ class Tensor(NumPyAware, Sharing):
         value = " <unknown>" if self._core.array is None else value_text(self.asnumpy())
         return f"Tensor(shape={list(self.shape)}, dtype={self.dtype}, value={value})"
 
-    def __format__(self, style: str) -> str:
-        return format(self.item(), style) if style else str(self)
-
     def __reduce__(self) -> Any:
         return Tensor, (self.asnumpy(),)
 
     def __getattr__(self, name: str) -> Any:
         raise missing_attribute(self, name, "Tensor")
 
-    if TYPE_CHECKING:
-
-        def __getitem__(self, key: Any) -> Tensor: ...
-
     def _apply_core_op(self, op: Op, operands: Sequence[Any], attrs: dict[str, Any]) -> Any:
         inputs = [x._core if isinstance(x, Tensor) else x for x in operands]
         return list(map(wrap, op.apply(*inputs, **attrs)))
 
-    def _describe_(self) -> Any:
-        return self._core
+
+operation = Tensor._operation
 
 
 def _converted(value: Any, dtype: np.dtype[Any] | None) -> core.Tensor:
@@ -366,7 +295,7 @@ def _converted(value: Any, dtype: np.dtype[Any] | None) -> core.Tensor:
         return stored_as(unwrap(value), dtype or unwrap(value).dtype)
     if carries_gradient(value):  # a list of tensors
         rows = promoted(*(_converted(row, dtype) for row in value))
-        return composites.stack(rows, 0)
+        return ops.stack(rows)
     if isinstance(leaf := _first(value), str | bytes) or _is_text(leaf):
         return core.Tensor.holding(np.array(value))  # a data set's text, which no operator takes
     tensor = core.Tensor.holding(placed(core.to_array(value, dtype)))

@@ -14,7 +14,6 @@ from teachflow.dialects.tensorflow._joining import *
 from teachflow.dialects.tensorflow._joining import add_n
 from teachflow.dialects.tensorflow._module import Module
 from teachflow.dialects.tensorflow._norms import clip_by_global_norm, clip_by_norm, norm
-from teachflow.dialects.tensorflow._ordering import argsort, sort
 from teachflow.dialects.tensorflow._printing import print
 from teachflow.dialects.tensorflow._reductions import (
     argmax, argmin, cumsum, reduce_all, reduce_any, reduce_max, reduce_mean, reduce_min,

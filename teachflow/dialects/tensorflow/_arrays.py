@@ -1,4 +1,4 @@
-"""Which dtype does `[1, 2.5]` get? TensorFlow's rules for turning Python values into arrays."""
+"""TensorFlow's rules for the dtype that a Python value gets as it becomes an array."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""How is a tensor made? From Python values, or from nothing but a shape."""
+"""Making tensors: from Python values, or from nothing but a shape."""
 
 import math
 from typing import Any
@@ -9,8 +9,7 @@ from teachflow import ops
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._shapes import TensorShape
-from teachflow.dialects.tensorflow._shaping import arange, filled, moved
-from teachflow.dialects.tensorflow._static import all_sizes, axes_of, known, one_int, settled, whole
+from teachflow.dialects.tensorflow._static import filled, known, one_int, settled, sizes_in, whole
 from teachflow.dialects.tensorflow._tensor import (
     convert_to_tensor,
     is_tensor,
@@ -22,6 +21,8 @@ from teachflow.dialects.tensorflow._tensor import (
 from teachflow.dialects.tensorflow.dtypes import as_dtype, core_dtype, float32
 from teachflow.dialects.tensorflow.errors import invalid
 from teachflow.ops import creation
+from teachflow.ops.composites import move_axis
+from teachflow.ops.dynamic import broadcast_to, size_along, sizes_of
 from teachflow_kernels.arrays import TEXT
 from teachflow_kernels.creation import range_length
 
@@ -37,7 +38,7 @@ def constant(value: Any, dtype: Any = None, shape: Any = None) -> Tensor:
         )
     if shape is None:
         return x
-    sizes, count = np.ravel(settled(shape, "the shape")).tolist(), math.prod(all_sizes(x))
+    sizes, count = np.ravel(settled(shape, "the shape")).tolist(), math.prod(sizes_of(x))
     if count == math.prod(sizes):
         return ops.reshape(x, sizes)
     if count == 1:
@@ -100,13 +101,13 @@ def ones(shape: Any, dtype: Any = float32) -> Tensor:
 @operation
 def zeros_like(input: Any, dtype: Any = None) -> Tensor:
     x = unwrap(input)
-    return filled(all_sizes(x), _number(0, x.dtype if dtype is None else dtype))
+    return broadcast_to(_number(0, x.dtype if dtype is None else dtype), sizes_of(x))
 
 
 @operation
 def ones_like(input: Any, dtype: Any = None) -> Tensor:
     x = unwrap(input)
-    return filled(all_sizes(x), _number(1, x.dtype if dtype is None else dtype))
+    return broadcast_to(_number(1, x.dtype if dtype is None else dtype), sizes_of(x))
 
 
 def _number(number: int, dtype: Any) -> Tensor:
@@ -119,9 +120,9 @@ def eye(
     num_rows: Any, num_columns: Any = None, batch_shape: Any = None, dtype: Any = float32
 ) -> Tensor:
     """Ones on the diagonal, and zeros elsewhere."""
-    sizes = [num_rows, num_rows if num_columns is None else num_columns]
-    matrix = ops.cast(arange(sizes[0])[:, None] == arange(sizes[1]), core_dtype(dtype))
-    return matrix if batch_shape is None else filled([*batch_shape, *sizes], matrix)
+    sizes = sizes_in([num_rows, num_rows if num_columns is None else num_columns], "A size")
+    matrix = (ops.arange(sizes[0])[:, None] == ops.arange(sizes[1])).astype(core_dtype(dtype))
+    return broadcast_to(matrix, ([] if batch_shape is None else sizes_in(batch_shape)) + sizes)
 
 
 @operation
@@ -158,9 +159,10 @@ def linspace(start: Any, stop: Any, num: Any, axis: Any = 0) -> Tensor:
     if count < 0:
         raise invalid(f"linspace cannot make {count} numbers.")
     step = ((last - first) / max(count - 1, 1))[..., None]
-    turns = arange(count)
-    values = first[..., None] + step * ops.cast(turns, first.dtype)
-    return moved(ops.where(turns == max(count - 1, 1), last[..., None], values), -1, axes_of(axis))
+    steps = ops.arange(count)
+    values = first[..., None] + step * steps.astype(first.dtype)
+    exact = ops.where(steps == max(count - 1, 1), last[..., None], values)
+    return move_axis(exact, -1, one_int(axis))
 
 
 @operation
@@ -184,7 +186,7 @@ def one_hot(
     if given:
         on, off = (n if x is None else x for x, n in ((on_value, 1), (off_value, 0)))
         rows = ops.where(rows, operand(on, dtype), operand(off, dtype))
-    return moved(rows, -1, -1 if axis is None else one_int(axis))
+    return move_axis(rows, -1, -1 if axis is None else one_int(axis))
 
 
 @operation
@@ -196,9 +198,9 @@ def meshgrid(*args: Any, indexing: str = "xy") -> list[Tensor]:
     order = np.arange(len(args)).tolist()
     if indexing == "xy":
         order[:2] = reversed(order[:2])
-    grid = [all_sizes(vectors[number])[0] for number in order]
+    grid = [size_along(vectors[number], 0) for number in order]
     return [
-        filled(grid, ops.reshape(x, [-1 if n == number else 1 for n in order]))
+        broadcast_to(x.reshape([-1 if n == number else 1 for n in order]), grid)
         for number, x in enumerate(vectors)
     ]
 

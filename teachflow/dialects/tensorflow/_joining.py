@@ -1,29 +1,17 @@
-"""How are tensors cut apart and joined?"""
+"""Cutting tensors apart and joining them."""
 
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.autodiff import add_all
 from teachflow.core.errors import UsageError
 from teachflow.core.tensor import Tensor
-from teachflow.dialects.tensorflow import _operators
-from teachflow.dialects.tensorflow._shaping import axis_in
-from teachflow.dialects.tensorflow._static import (
-    one_int,
-    settled,
-)
-from teachflow.dialects.tensorflow._tensor import (
-    is_tensor,
-    operation,
-    unwrap,
-    unwrap_alike,
-)
+from teachflow.dialects.tensorflow._static import axis_in, one_int, settled
+from teachflow.dialects.tensorflow._tensor import is_tensor, operation, unwrap, unwrap_alike
 from teachflow.dialects.tensorflow.errors import invalid
+from teachflow.ops import composites
+from teachflow.ops.dynamic import size_along
+from teachflow.ops.indexing import along
 from teachflow.ops.shapes import differ
-
-
-def _section(x: Tensor, axis: int, part: Any) -> Tensor:
-    return x[*[slice(None)] * axis, part]
 
 
 def _parts(values: Any, verb: str) -> list[Tensor]:
@@ -59,7 +47,7 @@ def stack(values: Any, axis: Any = 0) -> Tensor:
     has_tensors = isinstance(values, list | tuple) and any(map(is_tensor, values))
     if one_int(axis) == 0 and not has_tensors:
         return unwrap(values)
-    return _operators.stack(_parts(list(values), "stack"), one_int(axis))
+    return ops.stack(_parts(list(values), "stack"), one_int(axis))
 
 
 @operation
@@ -91,17 +79,11 @@ def split(value: Any, num_or_size_splits: Any, axis: Any = 0, num: Any = None) -
             )
     elif sizes.count(-1) == 1 and length is None:
         gap = sizes.index(-1)
-        before, after = sum(sizes[:gap]), sum(sizes[gap + 1 :])
-        head, tail = slice(before), slice(-after, None) if after else slice(0)
-        return [
-            *(ops.split(_section(x, axis, head), sizes[:gap], axis) if gap else []),
-            _section(x, axis, slice(before, -after or None)),
-            *(
-                ops.split(_section(x, axis, tail), sizes[gap + 1 :], axis)
-                if sizes[gap + 1 :]
-                else []
-            ),
-        ]
+        start, after = sum(sizes[:gap]), sizes[gap + 1 :]
+        stop = size_along(x, axis) - sum(after)
+        head = ops.split(along(x, axis, slice(start)), [*sizes[:gap], 0], axis)[:-1]
+        tail = ops.split(along(x, axis, slice(stop, None)), [0, *after], axis)[1:]
+        return [*head, along(x, axis, slice(start, stop)), *tail]
     elif sizes.count(-1) == 1:
         sizes[sizes.index(-1)] = length - sum(sizes, 1)
     return ops.split(x, sizes, axis)
@@ -110,11 +92,7 @@ def split(value: Any, num_or_size_splits: Any, axis: Any = 0, num: Any = None) -
 @operation
 def add_n(inputs: Any) -> Tensor:
     """The sum of tensors of one shape."""
-    first, *others = _parts(inputs, "add_n")
-    for x in others:
-        if x.ndim != first.ndim or any(map(differ, x.shape, first.shape)):
-            raise invalid(f"add_n: shapes {first.shape} and {x.shape} must be the same.")
-    return add_all([first, *others])
+    return composites.add_n(_parts(inputs, "add_n"))
 
 
 __all__ = ["concat", "split", "stack", "unstack"]

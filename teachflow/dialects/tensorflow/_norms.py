@@ -1,4 +1,4 @@
-"""How long is a tensor, and how is one that is too long shrunk?"""
+"""The length of a tensor, and shrinking one that is too long."""
 
 import math
 from typing import Any
@@ -7,7 +7,7 @@ from teachflow import ops
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._static import axes_of
-from teachflow.dialects.tensorflow._tensor import is_tensor, operand, operation, unwrap, wrap
+from teachflow.dialects.tensorflow._tensor import is_tensor, operand, operation, unwrap
 from teachflow.ops import norms
 from teachflow.ops.precision import in_float32
 
@@ -56,7 +56,7 @@ def clip_by_global_norm(t_list: Any, clip_norm: Any, use_norm: Any = None) -> tu
     tensors = [None if t is None else unwrap(t) for t in t_list]
     limit = unwrap(clip_norm) if is_tensor(clip_norm) else clip_norm
     *clipped, length = _all_clipped(tensors, limit, None if use_norm is None else unwrap(use_norm))
-    return [None if x is None else wrap(x) for x in clipped], wrap(length)
+    return clipped, length
 
 
 @in_float32

@@ -9,8 +9,7 @@ import numpy as np
 from teachflow import ops
 from teachflow.core.errors import WrongTypeError
 from teachflow.core.tensor import Tensor
-from teachflow.dialects.tensorflow._shaping import axis_in
-from teachflow.dialects.tensorflow._static import axes_of, one_int
+from teachflow.dialects.tensorflow._static import axes_of, axis_in, one_int
 from teachflow.dialects.tensorflow._tensor import Function, operand, operation, unwrap
 from teachflow.dialects.tensorflow.dtypes import core_dtype, int64
 from teachflow.dialects.tensorflow.errors import invalid
@@ -60,7 +59,7 @@ def _variance(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
 def _any(x: Tensor, axis: Axes, keepdims: bool) -> Tensor:
     if x.dtype.kind != "b":
         raise invalid(f"It needs booleans, not {x.dtype}.", "Compare first, as in x > 0.")
-    return ops.sum(ops.cast(x, "int64"), axis, keepdims) > 0
+    return x.any(axis, keepdims=keepdims)
 
 
 reduce_sum = _reduction("reduce_sum", ops.sum)

@@ -1,4 +1,4 @@
-"""What if a size or an axis is a tensor? Eagerly it has a value. In a trace it may be worked out.
+"""Sizes and axes that are given as tensors. Eagerly they have values, and a trace may know them.
 
 `tf.shape(x)[1] * 2` is symbolic while tracing, and yet known whenever the width of `x` is.
 """
@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow import ops
-from teachflow.core.errors import Shape, UsageError, WrongTypeError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.literals import is_tensor
 from teachflow.core.place import CPUPlace, current_place, using
 from teachflow.core.program import Node, current_block
@@ -16,7 +15,8 @@ from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._arrays import leaves
 from teachflow.dialects.tensorflow._tensor import unwrap
 from teachflow.dialects.tensorflow.errors import invalid
-from teachflow.ops import creation, dynamic
+from teachflow.ops.dynamic import broadcast_to
+from teachflow.ops.shapes import checked_axis
 from teachflow_kernels.arrays import Array
 
 _MOVING = {"identity", "index", "concat", "expand_dims", "reshape", "squeeze"}
@@ -98,31 +98,24 @@ def one_int(value: Any, what: str = "the axis") -> int:
     return found
 
 
-def sizes_of(shape: Any) -> tuple[Shape, Tensor]:
-    """A shape as far as it is known now, and the tensor that will hold all of it."""
-    tensor = whole(shape, "The shape")
+def axis_in(axis: Any, rank: int) -> int:
+    """The axis, counted from the start."""
+    return checked_axis(one_int(axis), rank)
+
+
+def sizes_in(value: Any, what: str = "The shape") -> list[Any]:
+    """A list of whole numbers as the core takes it: ints, and tensors for those not known yet."""
+    if isinstance(value, list | tuple) and all(type(size) is int for size in value):
+        return list(value)
+    tensor = whole(value, what)
     if tensor.ndim > 1 or None in tensor.shape:
-        raise invalid("A shape is one list of sizes, whose length is known, such as [2, 3].")
-    sizes = tuple(known(tensor).ravel().tolist())
-    return sizes, tensor if tensor.ndim or None not in sizes else ops.expand_dims(tensor, 0)
+        raise invalid(f"{what} must be one list of numbers, of a known length, such as [2, 3].")
+    return [
+        (tensor[place] if tensor.ndim else tensor).astype("int64") if size is None else size
+        for place, size in enumerate(known(tensor).ravel().tolist())
+    ]
 
 
-def blank(shape: Any) -> Tensor:
-    """A tensor that has only a shape to lend. If that is known, it takes no memory."""
-    sizes, tensor = sizes_of(shape)
-    if any(size and size < 0 for size in sizes):
-        raise invalid(f"The shape {list(sizes)} has a negative size.")
-    if None in sizes:
-        return dynamic.fill(tensor, known=sizes, value=False, dtype=np.dtype(bool))
-    xp = current_place().xp
-    return Tensor.holding(xp.broadcast_to(xp.zeros((), bool), sizes))
-
-
-def size_along(x: Tensor, axis: int) -> Any:
-    """An int if the size is known, or else an int32 tensor. Arithmetic works on both."""
-    size = x.shape[axis]
-    return ops.cast(creation.shape_of(x)[axis], "int32") if size is None else size
-
-
-def all_sizes(x: Tensor) -> list[Any]:
-    return [size_along(x, axis) for axis in range(x.ndim)]
+def filled(shape: Any, x: Tensor) -> Tensor:
+    """`x`, stretched to this shape."""
+    return broadcast_to(x, sizes_in(shape))

@@ -14,7 +14,7 @@ from teachflow.core.arguments import one_of
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.grouping import operator, within
 from teachflow.core.tape import Tape, tapes
-from teachflow.dialects.tensorflow import _operators, nest
+from teachflow.dialects.tensorflow import nest
 from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow._tensor import Tensor, TensorLike, unwrap, wrap
 from teachflow.dialects.tensorflow._variable import Cell, Variable
@@ -202,4 +202,4 @@ def _assembled(rows: list[core.Tensor | None], shape: tuple[int, ...]) -> Tensor
     if not present:
         return None
     sizes = [-1 if size is None else size for size in present[0].shape]
-    return wrap(ops.reshape(_operators.stack(present, 0), (*shape, *sizes)))
+    return wrap(ops.reshape(ops.stack(present, 0), (*shape, *sizes)))

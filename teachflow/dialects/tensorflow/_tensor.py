@@ -1,44 +1,37 @@
-"""What is a tf.Tensor? A wrapper around a core Tensor, with TensorFlow's rules and printing.
+"""tf.Tensor: a wrapper around a core Tensor, with TensorFlow's rules and printing.
 
-Every function of this dialect does the same three things:
-
->>> @operation                          # one step in the views; wraps the result
-... def exp(x):
-...     return ops.exp(unwrap(x))       # unwrap converts anything to a core Tensor
->>> print(exp(0.0))
-tf.Tensor(1.0, shape=(), dtype=float32)
-
-So each works both eagerly and while a function is traced, as the core's ops do.
+`dialects/tensors.py` shows how a function of this dialect is written.
 """
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from teachflow import ops
 from teachflow.core import tensor as core
-from teachflow.core.errors import TeachflowError, UnsupportedName, UsageError, WrongTypeError
-from teachflow.core.grouping import operator
+from teachflow.core.errors import (
+    UnsupportedName,
+    UsageError,
+    WrongTypeError,
+)
 from teachflow.core.literals import literal
 from teachflow.core.op import Op
 from teachflow.core.place import placed
-from teachflow.core.program import current_block, open_blocks
-from teachflow.core.watch import observers
-from teachflow.dialects.surface import refuse_wrong_arguments
-from teachflow.dialects.tensorflow import _operators
+from teachflow.core.program import current_block
 from teachflow.dialects.tensorflow._arrays import leaves, to_array, to_numpy
 from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow._shapes import TensorShape
 from teachflow.dialects.tensorflow.dtypes import DType, as_dtype, core_dtype
-from teachflow.dialects.tensorflow.errors import AddendError, translated
-from teachflow.ops import guarded
+from teachflow.dialects.tensorflow.errors import translated
+from teachflow.dialects.tensors import Function as Function
+from teachflow.dialects.tensors import Wrapper
+from teachflow.ops.indexing import along
+from teachflow.ops.shapes import differ
 from teachflow_kernels.arrays import array_module
 
-Function = Callable[..., Any]
 _new = object.__new__
 
 
@@ -59,7 +52,7 @@ def unwrap(value: Any, dtype: Any = None) -> core.Tensor:
         first = next((x for x in leaves(value) if isinstance(x, _TENSORS)), None)
         if first is not None:
             rows = [unwrap(row, first.dtype if dtype is None else dtype) for row in value]
-            return _operators.stack(rows, 0)
+            return ops.stack(rows)
     array = to_array(value, None if dtype is None else core_dtype(dtype))
     tensor = core.Tensor.holding(placed(array))
     tensor.role = "constant"
@@ -86,101 +79,21 @@ def operand(value: Any, dtype: np.dtype[Any]) -> core.Tensor:
     return unwrap(value, dtype)
 
 
-def operation(function: Function, title: str = "") -> Function:
-    """Make a function that returns core Tensors into one of TensorFlow's.
-
-    The views show it as one operator, its errors are TensorFlow's, and it accepts a `name`.
-    """
-    title = title or function.__name__
-
-    @functools.wraps(function)
-    def call(*args: Any, name: str | None = None, **kwargs: Any) -> Any:
-        try:
-            if observers() or open_blocks.get():
-                with operator(title):
-                    result = function(*args, **kwargs)
-            else:
-                result = function(*args, **kwargs)
-        except Exception as error:
-            refuse_wrong_arguments(error, function, title)
-            if isinstance(error, TeachflowError) and error.operands:  # a core op refused
-                error.problem = f"{title}: {error.problem.partition(': ')[2]}"
-                raise translated(error) from None
-            raise
-        if isinstance(result, core.Tensor):
-            return wrap(result)
-        return list(map(wrap, result)) if type(result) is list else result
-
-    call.__name__ = title
-    vars(call)["_is_strict"] = True
-    return call
-
-
-def binary(title: str, function: Callable[[core.Tensor, core.Tensor], core.Tensor]) -> Function:
-    """The TensorFlow function for a core function of two tensors of one dtype."""
-
-    def of_two(x: Any, y: Any) -> core.Tensor:
-        try:
-            operands = unwrap_alike(x, y)
-        except WrongTypeError as error:
-            if title == "add" and not current_block():  # TensorFlow's `+` leaves it to the op
-                raise AddendError(error.problem, error.fix) from None
-            raise
-        return function(*operands)
-
-    return operation(of_two, title)
-
-
-def unary(title: str, function: Callable[[core.Tensor], core.Tensor]) -> Function:
-    """The TensorFlow function for a core function of one tensor."""
-    return operation(lambda x: function(unwrap(x)), title)
-
-
-def _both_ways(title: str, function: Function) -> tuple[Function, Function]:
-    """The methods for `tensor + other` and for `other + tensor`."""
-    general = binary(title, function)
-
-    def forward(x: TensorLike, y: Any) -> Any:
-        if isinstance(y, TensorLike) and not (observers() or open_blocks.get()):  # the usual case
-            try:
-                result = _new(EagerTensor)
-                result._core = function(x._core, y._core)
-                return result
-            except TeachflowError:
-                pass  # the general way explains it
-        return general(x, y)
-
-    return forward, lambda x, y: general(y, x)
-
-
-class TensorLike:
-    """What tensors and variables share: a value that ops can read, and Python's operators."""
+class TensorLike(Wrapper):
+    """What tensors and variables share. `_elementwise.py` gives them Python's operators."""
 
     __array_priority__ = 100  # makes `array + tensor` call our __radd__
-    _core: core.Tensor
+    _ignored = "name"
+    _reductions, _shape_of = "tf.reduce_mean, tf.reduce_any or tf.reduce_all", "tf.shape"
+    _wrap, _translated = staticmethod(wrap), staticmethod(translated)
 
-    __add__, __radd__ = _both_ways("add", _operators.add)
-    __sub__, __rsub__ = _both_ways("subtract", ops.subtract.of_two)
-    __mul__, __rmul__ = _both_ways("multiply", ops.multiply.of_two)
-    __truediv__, __rtruediv__ = _both_ways("divide", _operators.divide)
-    __floordiv__, __rfloordiv__ = _both_ways("floordiv", ops.floor_divide)
-    __mod__, __rmod__ = _both_ways("floormod", ops.remainder)
-    __pow__, __rpow__ = _both_ways("pow", guarded.power)
-    __matmul__, __rmatmul__ = _both_ways("matmul", _operators.matmul)
-    __and__, __rand__ = _both_ways("logical_and", ops.logical_and)
-    __or__, __ror__ = _both_ways("logical_or", ops.logical_or)
-    __xor__, __rxor__ = _both_ways("logical_xor", _operators.logical_xor)
-    __lt__, __le__ = binary("less", ops.less), binary("less_equal", ops.less_equal)
-    __gt__, __ge__ = binary("greater", ops.greater), binary("greater_equal", ops.greater_equal)
-    __neg__, __abs__ = unary("negative", ops.negative), unary("abs", ops.abs)
-    __invert__ = unary("logical_not", ops.logical_not)
-    __round__ = unary("round", _operators.rounded)
+    def __xor__(self, other: Any) -> Any:
+        return self._ops["logical_xor"](self, other)
 
-    def __eq__(self, other: Any) -> Any:
-        return False if other is None else _equal(self, other)
+    __rxor__ = __xor__
 
-    def __ne__(self, other: Any) -> Any:
-        return True if other is None else _not_equal(self, other)
+    def __round__(self) -> Any:
+        return self._ops["round"](self)
 
     def __hash__(self) -> int:
         raise WrongTypeError(
@@ -227,57 +140,21 @@ class TensorLike:
             )
         return to_numpy(array)
 
-    def _value(self, wanted_for: str) -> Any:
+    def _numbers(self, wanted_as: str = "a NumPy array") -> Any:
         if self._core.array is None:
             raise WrongTypeError(
-                f"A symbolic tensor has no value yet, so it cannot be used as {wanted_for}.",
-                "While a function is traced, compute with tf functions alone.",
+                f"A symbolic tensor has no value yet, so it cannot be used as {wanted_as}.",
+                "While a function is traced, compute with tf functions alone, and show a value "
+                "with tf.print.",
             )
-        return self.numpy()
-
-    def _item(self, wanted_for: str, refusal: type[TeachflowError] = WrongTypeError) -> Any:
-        value = np.asarray(self._value(wanted_for))
-        if value.size != 1:
-            raise refusal(
-                f"A tensor of shape {value.shape} is not one value, so it cannot be {wanted_for}.",
-                "Reduce it first, with tf.reduce_mean, tf.reduce_any or tf.reduce_all.",
-            )
-        return value.item()
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        value = self._value("a NumPy array")
-        return np.asarray(value, object if isinstance(value, bytes) else dtype)
-
-    def __bool__(self) -> bool:
-        return bool(self._item("a Python bool", UsageError))
-
-    def __int__(self) -> int:
-        return int(self._item("a Python int"))
-
-    def __float__(self) -> float:
-        return float(self._item("a Python float"))
-
-    def __index__(self) -> int:
-        if self._core.shape or self._core.dtype.kind not in "iu":
-            raise WrongTypeError("Only a tensor that is one integer can be an index or a count.")
-        return int(self)
-
-    def __iter__(self) -> Iterator[Any]:
-        return map(self.__getitem__, range(self._length()))
-
-    def _length(self) -> int:
-        shape = self._core.shape
-        if not shape:
-            raise WrongTypeError("A scalar tensor has no length, and no rows to loop over.")
-        if shape[0] is None:
-            raise WrongTypeError("This tensor's length is not known yet.", "Use tf.shape(x)[0].")
-        return shape[0]
+        value = self.numpy()
+        return np.asarray(value, object if isinstance(value, bytes) else None)
 
     def _apply_core_op(self, op: Op, operands: Sequence[Any], attrs: dict[str, Any]) -> Any:
         return operation(lambda: op.apply(*unwrap_alike(*operands), **attrs), op.name)()
 
-    def _describe_(self) -> core.Tensor:
-        return self._core
+
+operation = TensorLike._operation
 
 
 class Tensor(TensorLike):
@@ -316,9 +193,7 @@ class EagerTensor(Tensor):
         return f"<tf.Tensor: {facts}, numpy={numbers(self, repr)}>"
 
     def __format__(self, style: str) -> str:
-        if style and self._core.shape:
-            self._item(f"formatted as {style!r}")
-        return format(self.numpy(), style)
+        return format(self._item() if style else self.numpy(), style)
 
     def __copy__(self) -> Tensor:
         return self  # it never changes, and a tape must still know it
@@ -340,14 +215,6 @@ class SymbolicTensor(Tensor):
 
     def __repr__(self) -> str:
         return f"<tf.Tensor '{self.name}' shape={self.shape} dtype={self.dtype.name}>"
-
-    def __format__(self, style: str) -> str:
-        if style:
-            raise WrongTypeError(
-                f"A symbolic tensor has no value yet, so it cannot be formatted as {style!r}.",
-                "To see its value in every run, pass the tensor itself to tf.print.",
-            )
-        return str(self)
 
 
 class Reference:
@@ -396,9 +263,33 @@ def unwrap_key(key: Any) -> Any:
     return unwrap(key) if isinstance(key, TensorLike | np.ndarray) else key
 
 
-_slice = operation(lambda x, key: _operators.sliced(x._core, unwrap_key(key)), "slice")
-_equal = binary("equal", functools.partial(_operators.compare, ops.equal))
-_not_equal = binary("not_equal", functools.partial(_operators.compare, ops.not_equal))
+def masked(x: core.Tensor, mask: core.Tensor, axis: int = 0) -> core.Tensor:
+    """The items at which the mask is true. TensorFlow's refusal is a ValueError even eagerly."""
+    covered = x.shape[axis : axis + mask.ndim]
+    if not mask.ndim or len(covered) < mask.ndim or any(map(differ, covered, mask.shape)):
+        raise UsageError(
+            f"A mask of shape {mask.shape} does not fit a tensor of shape {x.shape}.",
+            "Give one true or false for each row, or for each element.",
+        )
+    return along(x, axis, mask)
+
+
+def _sliced(tensor: TensorLike, key: Any) -> core.Tensor:
+    key = unwrap_key(key)
+    if isinstance(key, core.Tensor) and key.dtype.kind == "b":
+        return masked(tensor._core, key)
+    for item in key if isinstance(key, tuple) else [key]:
+        for part in (item.start, item.stop, item.step) if isinstance(item, slice) else [item]:
+            whole = isinstance(part, core.Tensor) and part.dtype.kind in "iu" and not part.shape
+            if not (whole or part is None or part is ... or isinstance(part, int | np.integer)):
+                raise WrongTypeError(
+                    "Square brackets take whole numbers, slices, ..., tf.newaxis or one mask.",
+                    "To pick rows by a list or a tensor of positions, use tf.gather.",
+                )
+    return tensor._core[key]
+
+
+_slice = operation(_sliced, "slice")
 
 
 @operation

@@ -8,9 +8,8 @@ from typing import Any
 from teachflow import ops
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.program import current_block, outside_blocks
-from teachflow.dialects.tensorflow import _creating
+from teachflow.dialects.tensorflow import _creating, _shaping
 from teachflow.dialects.tensorflow._shapes import TensorShape, TensorSpec
-from teachflow.dialects.tensorflow._static import size_along
 from teachflow.dialects.tensorflow._tensor import TensorLike, unwrap, unwrap_alike, wrap
 from teachflow.graphs import statements
 from teachflow.graphs.loops import as_loop_values
@@ -21,7 +20,7 @@ from teachflow.graphs.trace import Dialect
 
 
 def _length(x: Any) -> Any:
-    return wrap(size_along(unwrap(x), 0)) if unwrap(x).shape[:1] == (None,) else len(x)
+    return _shaping.shape(x)[0] if unwrap(x).shape[:1] == (None,) else len(x)
 
 
 def _extreme(of_two: Callable[..., Any], *values: Any) -> Any:

@@ -1,4 +1,4 @@
-"""What is a tf.Variable? A wrapper around a core Variable, which ops read afresh each time."""
+"""tf.Variable: a wrapper around a core Variable, which ops read afresh each time."""
 
 from __future__ import annotations
 
@@ -6,11 +6,9 @@ import functools
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-import numpy as np
-
 from teachflow import ops
 from teachflow.core import tensor as core
-from teachflow.core.errors import ShapeError, UsageError
+from teachflow.core.errors import UsageError
 from teachflow.core.grouping import within
 from teachflow.core.mode import Stack
 from teachflow.core.place import current_place, placed
@@ -23,8 +21,6 @@ from teachflow.dialects.taped import Taped
 from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow._scopes import scoped
 from teachflow.dialects.tensorflow._shapes import TensorShape
-from teachflow.dialects.tensorflow._shaping import filled
-from teachflow.dialects.tensorflow._static import all_sizes
 from teachflow.dialects.tensorflow._tensor import (
     Function,
     Tensor,
@@ -147,7 +143,7 @@ class Variable(TensorLike):
         vars(part)["assign"] = functools.partial(_assign_part, self, key)
         return part
 
-    def _fitting(self, value: Any, refusal: Callable[..., Exception] = ShapeError) -> core.Tensor:
+    def _fitting(self, value: Any, refusal: Callable[..., Exception] = UsageError) -> core.Tensor:
         cell = self._cell
         new = unwrap(value, cell.dtype)
         if new.dtype != cell.dtype:
@@ -162,7 +158,7 @@ class Variable(TensorLike):
             )
         return new
 
-    def __iadd__(self, other: Any) -> NoReturn:  # type: ignore[misc]
+    def __iadd__(self, other: Any) -> NoReturn:
         raise StateError(
             "`variable += x` would replace the variable with a plain tensor.",
             "Write variable.assign_add(x), assign_sub(x) or assign(new_value).",
@@ -191,13 +187,11 @@ class _Assigned(Variable):
 
 def _replace_part(variable: Variable, key: Any, value: Any) -> Variable | None:
     """`variable[key].assign(value)`: the same key, on the elements' numbers, says where to put."""
-    old, count = variable._core, variable.shape.num_elements()
-    if count is None:
+    if not variable.shape.is_fully_defined():
         raise UsageError("teachflow assigns to parts only of variables whose shape is fixed.")
-    places = unwrap(wrap(unwrap(np.arange(count).reshape(old.shape)))[key])
-    new = filled(all_sizes(places), unwrap(value, old.dtype))
-    flat = [ops.reshape(old, [-1]), ops.reshape(places, [-1, 1]), ops.reshape(new, [-1])]
-    return variable._take(ops.reshape(selecting.put_nd(*flat), old.shape))
+    old = variable._core
+    places = unwrap(wrap(selecting.numbered(old))[key])
+    return variable._take(selecting.assigned(old, places, unwrap(value, old.dtype)))
 
 
 _assign_part = _update(_replace_part, "assign")

@@ -4,8 +4,8 @@ from teachflow.dialects.tensorflow import _elementwise, _reductions
 from teachflow.dialects.tensorflow._elementwise import *
 from teachflow.dialects.tensorflow._joining import add_n
 from teachflow.dialects.tensorflow._names import publish
-from teachflow.dialects.tensorflow._ordering import top_k
 from teachflow.dialects.tensorflow._reductions import *
+from teachflow.dialects.tensorflow._selecting import top_k
 from teachflow.dialects.tensorflow.nn import log_softmax, softmax
 
 __all__ = ["add_n", "log_softmax", "softmax", "top_k"]

@@ -3,16 +3,15 @@
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.errors import ShapeError, UsageError
+from teachflow.core.errors import UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow import random
 from teachflow.dialects.tensorflow._elementwise import sigmoid, softplus, tanh
 from teachflow.dialects.tensorflow._names import publish
-from teachflow.dialects.tensorflow._ordering import top_k
 from teachflow.dialects.tensorflow._pictures import avg_pool2d, conv2d, max_pool2d
 from teachflow.dialects.tensorflow._seeds import seed_pair
-from teachflow.dialects.tensorflow._shaping import axis_in, moved
-from teachflow.dialects.tensorflow._static import all_sizes, one_int, whole
+from teachflow.dialects.tensorflow._selecting import top_k
+from teachflow.dialects.tensorflow._static import axis_in, one_int, whole
 from teachflow.dialects.tensorflow._tensor import (
     is_tensor,
     operand,
@@ -22,6 +21,8 @@ from teachflow.dialects.tensorflow._tensor import (
 )
 from teachflow.dialects.tensorflow.errors import invalid
 from teachflow.ops import composites, norms
+from teachflow.ops.composites import move_axis
+from teachflow.ops.dynamic import sizes_of
 from teachflow.ops.shapes import differ
 
 
@@ -77,7 +78,7 @@ def dropout(x: Any, rate: Any, noise_shape: Any = None, seed: int | None = None)
     x = unwrap(x)
     if x.dtype.kind != "f" or not (is_tensor(rate) or 0 <= rate < 1):
         raise UsageError("dropout needs floats, and a rate from 0 up to, but not, 1.")
-    sizes = all_sizes(x)
+    sizes = [size if isinstance(size, int) else size.astype("int32") for size in sizes_of(x)]
     if noise_shape is not None:
         own = [None] * len(noise_shape) + sizes
         sizes = [m if n is None else n for m, n in zip(own[-len(noise_shape) :], noise_shape)]
@@ -107,7 +108,8 @@ def softmax_cross_entropy_with_logits(labels: Any, logits: Any, axis: Any = -1) 
             f"Labels of shape {targets.shape} are no rows for logits of shape {scores.shape}.",
             "For class numbers, use tf.nn.sparse_softmax_cross_entropy_with_logits.",
         )
-    return ops.softmax_with_cross_entropy(moved(scores, axis, -1), moved(targets, axis, -1))[0]
+    scores, targets = move_axis(scores, axis, -1), move_axis(targets, axis, -1)
+    return ops.softmax_with_cross_entropy(scores, targets)[0]
 
 
 @operation
@@ -115,7 +117,7 @@ def sparse_softmax_cross_entropy_with_logits(labels: Any, logits: Any) -> Tensor
     """The cross-entropy of softmax(logits), for labels that are the numbers of classes."""
     scores, classes = unwrap(logits), unwrap(labels)
     if classes.ndim != scores.ndim - 1 or any(map(differ, classes.shape, scores.shape)):
-        raise ShapeError(
+        raise UsageError(
             f"Logits of shape {scores.shape} need labels of shape {scores.shape[:-1]}, not "
             f"{classes.shape}.",
             "For one-hot labels, use tf.nn.softmax_cross_entropy_with_logits.",
@@ -128,7 +130,7 @@ def sigmoid_cross_entropy_with_logits(labels: Any = None, logits: Any = None) ->
     """The cross-entropy of each element as a yes-or-no question."""
     scores, targets = unwrap_alike(logits, labels)
     if scores.ndim != targets.ndim or any(map(differ, scores.shape, targets.shape)):
-        raise ShapeError(
+        raise UsageError(
             f"The logits have shape {scores.shape}, but the labels {targets.shape}.",
             "Give one label for each logit: reshape one of them.",
         )

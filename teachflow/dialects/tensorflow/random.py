@@ -8,10 +8,11 @@ from teachflow.core.op import Op
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._names import publish
 from teachflow.dialects.tensorflow._seeds import set_seed, stream_for
-from teachflow.dialects.tensorflow._static import blank
+from teachflow.dialects.tensorflow._static import sizes_in
 from teachflow.dialects.tensorflow._tensor import operand, operation, unwrap
 from teachflow.dialects.tensorflow.dtypes import core_dtype, float32
 from teachflow.ops import philox
+from teachflow.ops.dynamic import blank
 
 
 @operation
@@ -19,7 +20,7 @@ def uniform(
     shape: Any, minval: Any = 0, maxval: Any = None, dtype: Any = float32, seed: int | None = None
 ) -> Tensor:
     """Numbers spread evenly from `minval` up to, but never reaching, `maxval`."""
-    like, dtype = blank(shape), core_dtype(dtype)
+    like, dtype = blank(sizes_in(shape)), core_dtype(dtype)
     if dtype.kind != "f" and dtype.name not in ("int32", "int64"):
         raise UsageError(f"uniform cannot make {dtype}.", "Use a float dtype, int32 or int64.")
     if maxval is None and dtype.kind == "i":
@@ -57,7 +58,7 @@ def shuffle(value: Any, seed: int | None = None) -> Tensor:
 
 
 def _bell(op: Op, shape: Any, mean: Any, stddev: Any, dtype: Any, seed: int | None) -> Tensor:
-    like, dtype = blank(shape), core_dtype(dtype)
+    like, dtype = blank(sizes_in(shape)), core_dtype(dtype)
     if dtype.kind != "f":
         raise UsageError(f"A bell curve gives floats, not {dtype}.", "Use tf.random.uniform.")
     centre, spread = operand(mean, dtype), operand(stddev, dtype)

@@ -131,3 +131,13 @@ def test_a_tie_shares_its_gradient(mode, choose, values, shares):
 def test_what_mindspore_refuses_too(mistake, words):
     with refused(words):
         mistake()
+
+
+def test_a_graph_takes_positions_that_stand_apart_and_assigns_through_a_mask_of_rows():
+    def changed(x, i, mask):
+        y = x * 1
+        y[mask] = -1
+        return y[i, :, i]
+
+    given = NUMBERS, np.array([1, 0]), np.array([True, False])
+    assert_array_equal(ms.jit(changed)(*map(Tensor, given)), changed(*given), strict=True)

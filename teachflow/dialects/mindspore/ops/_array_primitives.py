@@ -25,13 +25,12 @@ ExpandDims, Tile = primitive("ExpandDims", F.expand_dims), primitive("Tile", F.t
 Flatten = primitive("Flatten", lambda input_x: F.reshape(input_x, (F.shape(input_x)[0], -1)))
 Select, Eye = primitive("Select", F.select), primitive("Eye", F.eye)
 GatherNd, ScatterNd = primitive("GatherNd", F.gather_nd), primitive("ScatterNd", F.scatter_nd)
-
-
-class Squeeze(Primitive):
-    axis: Any = ()
-
-    def __call__(self, input_x: Any) -> Any:
-        return F.squeeze(input_x, self.axis)
+Squeeze, Stack = primitive("Squeeze", F.squeeze, axis=()), primitive("Stack", F.stack, axis=0)
+Gather = primitive("Gather", F.gather, batch_dims=0)
+OneHot = primitive("OneHot", F.one_hot, axis=-1)
+TopK = primitive("TopK", F.topk, sorted=True)
+_MASKS = ["begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask"]
+StridedSlice = primitive("StridedSlice", F.strided_slice, **dict.fromkeys(_MASKS, 0))
 
 
 class BroadcastTo(Primitive):
@@ -48,13 +47,6 @@ class Concat(Primitive):
         return F.concat(tensors, self.axis)
 
 
-class Stack(Primitive):
-    axis: int = 0
-
-    def __call__(self, tensors: Any) -> Any:
-        return F.stack(tensors, self.axis)
-
-
 class Split(Primitive):
     """Into so many equal parts."""
 
@@ -66,38 +58,6 @@ class Split(Primitive):
         if self.output_num < 1 or length % self.output_num:
             raise ShapeError(f"Split: a size of {length} makes no {self.output_num} equal parts.")
         return F.split(input_x, length // self.output_num, self.axis)
-
-
-class Gather(Primitive):
-    batch_dims: int = 0
-
-    def __call__(self, input_params: Any, input_indices: Any, axis: Any) -> Any:
-        return F.gather(input_params, input_indices, axis, self.batch_dims)
-
-
-class StridedSlice(Primitive):
-    begin_mask: int = 0
-    end_mask: int = 0
-    ellipsis_mask: int = 0
-    new_axis_mask: int = 0
-    shrink_axis_mask: int = 0
-
-    def __call__(self, input_x: Any, begin: Any, end: Any, strides: Any) -> Any:
-        return F.strided_slice(input_x, begin, end, strides, **vars(self))
-
-
-class OneHot(Primitive):
-    axis: int = -1
-
-    def __call__(self, indices: Any, depth: int, on_value: Any, off_value: Any) -> Any:
-        return F.one_hot(indices, depth, on_value, off_value, self.axis)
-
-
-class TopK(Primitive):
-    sorted: bool = True
-
-    def __call__(self, input_x: Any, k: int) -> Any:
-        return F.topk(input_x, k)
 
 
 GatherV2, Pack = Gather, Stack  # their names in MindSpore 1.0

@@ -1,4 +1,4 @@
-"""How are tensors made, reshaped, joined and picked from?"""
+"""Making, reshaping, joining and picking from tensors."""
 
 import math
 from typing import Any
@@ -7,12 +7,12 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core.conversions import carries_gradient
-from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import as_type, operation, promoted, stored_as, unwrap
 from teachflow.dialects.mindspore.common.dtype import Type, float32, int64, pytype_to_dtype
 from teachflow.dialects.mindspore.ops._maths import plain, tensors_in
-from teachflow.ops import composites, reductions, selecting
+from teachflow.ops import composites, dynamic, selecting
 from teachflow.ops.shapes import checked_axis
 
 
@@ -68,11 +68,7 @@ def eye(n: int, m: int | None = None, dtype: Any = None) -> Tensor:
 @operation
 def arange(start: Any = 0, end: Any = None, step: Any = 1, *, dtype: Any = None) -> Tensor:
     """From `start` up to `end`, or from 0 up to the only number given."""
-    bounds = plain((0, start, step) if end is None else (start, end, step))
-    if not bounds[2]:
-        raise UsageError("arange cannot take steps of 0.")
-    whole = not any(isinstance(bound, float | np.floating) for bound in bounds)
-    return Tensor(np.arange(*bounds), _numpy(dtype or (int64 if whole else float32)))
+    return ops.arange(plain(start), plain(end), plain(step), dtype and _numpy(dtype))
 
 
 @operation
@@ -154,10 +150,8 @@ def unsqueeze(input: Any, dim: int) -> Any:
 @operation
 def squeeze(input: Any, axis: Any = None) -> Tensor:
     """Without these axes of size 1, or without all of them."""
-    x, axes = unwrap(input), plain(axis)
-    if axes in (None, ()):
-        axes = tuple(number for number, size in enumerate(x.shape) if size == 1)
-    return ops.squeeze(x, axes)
+    axes = plain(axis)
+    return ops.squeeze(unwrap(input), None if axes == () else axes)
 
 
 @operation
@@ -167,20 +161,11 @@ def transpose(input: Any, input_perm: Any = None) -> Tensor:
 
 @operation
 def swapaxes(input: Any, axis0: int, axis1: int) -> Tensor:
-    x = unwrap(input)
-    order, a, b = list(range(x.ndim)), checked_axis(axis0, x.ndim), checked_axis(axis1, x.ndim)
-    order[a], order[b] = b, a
-    return ops.transpose(x, order)
+    return ops.swapaxes(unwrap(input), axis0, axis1)
 
 
 def stretched(x: Tensor, shape: Any) -> Tensor:
-    pairs = zip(reversed(x.shape), reversed(shape))
-    if x.ndim > len(shape) or any(mine not in (1, theirs) for mine, theirs in pairs):
-        raise ShapeError(
-            f"A tensor of shape {x.shape} does not broadcast to {tuple(shape)}.",
-            "Counted from the right, each of its sizes must be the new one, or 1.",
-        )
-    return x if x.shape == shape else reductions.broadcast_like(x, ops.fill(shape, 0, x.dtype))
+    return x if x.shape == shape else dynamic.broadcast_to(x, shape)
 
 
 @operation
@@ -197,9 +182,7 @@ def tile(input: Any, dims: Any) -> Tensor:
     x, counts = unwrap(input), sizes(dims)
     if len(counts) > x.ndim:
         x = x[(None,) * (len(counts) - x.ndim)]
-    for axis, count in enumerate(counts, x.ndim - len(counts)):
-        x = composites.tile(x, axis, count)
-    return x
+    return composites.tile(x, counts)
 
 
 @operation
@@ -209,7 +192,7 @@ def concat(tensors: Any, axis: int = 0) -> Tensor:
 
 @operation
 def stack(tensors: Any, axis: int = 0) -> Tensor:
-    return composites.stack(tensors_in(tensors, "stack"), axis)
+    return ops.stack(tensors_in(tensors, "stack"), axis)
 
 
 @operation
@@ -244,15 +227,7 @@ def masked_fill(input_x: Any, mask: Any, value: Any) -> Tensor:
 @operation
 def gather(input_params: Any, input_indices: Any, axis: int, batch_dims: int = 0) -> Tensor:
     """The items at these positions along an axis. The first `batch_dims` axes go in step."""
-    x, picks = unwrap(input_params), unwrap(input_indices)
-    axis = checked_axis(plain(axis), x.ndim)
-    if not 0 <= batch_dims <= axis or x.shape[:batch_dims] != picks.shape[:batch_dims]:
-        raise ShapeError(f"gather: {x.shape} and {picks.shape} share no {batch_dims} batch axes.")
-    if batch_dims:
-        rows = [unwrap(gather(row, own, axis - 1, batch_dims - 1)) for row, own in zip(x, picks)]
-        return composites.stack(rows, 0)
-    taken = ops.take(composites.move_axis(x, axis, 0), picks)  # (*picks, *before, *after)
-    return composites.bring_forward(taken, 0, picks.ndim, picks.ndim + axis)
+    return selecting.gather(unwrap(input_params), unwrap(input_indices), plain(axis), batch_dims)
 
 
 @operation
@@ -264,7 +239,7 @@ def gather_nd(input_x: Any, indices: Any) -> Tensor:
 @operation
 def scatter_nd(indices: Any, updates: Any, shape: Any) -> Tensor:
     """The updates at their coordinates, among zeros. Those at one place add up."""
-    return selecting.untake_nd(unwrap(updates), unwrap(indices), ops.fill(sizes(shape), 0))
+    return selecting.untake_nd(unwrap(updates), unwrap(indices), dynamic.blank(sizes(shape)))
 
 
 @operation

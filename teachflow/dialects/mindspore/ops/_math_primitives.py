@@ -5,7 +5,7 @@ from typing import Any
 from teachflow import ops
 from teachflow.core.errors import ShapeError
 from teachflow.dialects.mindspore._names import publish
-from teachflow.dialects.mindspore._tensor import as_type, promoted, unwrap
+from teachflow.dialects.mindspore._tensor import Function, as_type, promoted, unwrap
 from teachflow.dialects.mindspore.common.dtype import int32
 from teachflow.dialects.mindspore.ops import _maths as F
 from teachflow.dialects.mindspore.ops import _reductions
@@ -15,6 +15,13 @@ from teachflow.dialects.mindspore.ops.primitive import Primitive, primitive
 def _divide(x: Any, y: Any) -> Any:
     """Unlike `x / y`, it keeps integers whole."""
     return as_type(unwrap(F.div(x, y)), promoted(x, y)[0].dtype)
+
+
+def _reducing(name: str, reduce: Function) -> Any:
+    def call(x: Any, axis: Any = (), *, keep_dims: bool) -> Any:
+        return reduce(x, axis, keep_dims)
+
+    return primitive(name, call, keep_dims=False)
 
 
 Add, AddN, Sub = primitive("Add", F.add), primitive("AddN", F.addn), primitive("Sub", F.sub)
@@ -32,35 +39,11 @@ Less, LessEqual = primitive("Less", F.less), primitive("LessEqual", F.less_equal
 Greater, GreaterEqual = primitive("Greater", F.greater), primitive("GreaterEqual", F.greater_equal)
 LogicalAnd, LogicalOr = primitive("LogicalAnd", F.logical_and), primitive("LogicalOr", F.logical_or)
 LogicalNot = primitive("LogicalNot", F.logical_not)
+ReduceSum = _reducing("ReduceSum", _reductions.reduce_sum)
+ReduceMean = _reducing("ReduceMean", _reductions.mean)
+ReduceMax = _reducing("ReduceMax", _reductions.amax)
+ReduceMin = _reducing("ReduceMin", _reductions.amin)
 TensorAdd = Add  # its name in MindSpore 1.0
-
-
-class ReduceSum(Primitive):
-    keep_dims: bool = False
-
-    def __call__(self, x: Any, axis: Any = ()) -> Any:
-        return _reductions.reduce_sum(x, axis, self.keep_dims)
-
-
-class ReduceMean(Primitive):
-    keep_dims: bool = False
-
-    def __call__(self, x: Any, axis: Any = ()) -> Any:
-        return _reductions.mean(x, axis, self.keep_dims)
-
-
-class ReduceMax(Primitive):
-    keep_dims: bool = False
-
-    def __call__(self, x: Any, axis: Any = ()) -> Any:
-        return _reductions.amax(x, axis, self.keep_dims)
-
-
-class ReduceMin(Primitive):
-    keep_dims: bool = False
-
-    def __call__(self, x: Any, axis: Any = ()) -> Any:
-        return _reductions.amin(x, axis, self.keep_dims)
 
 
 class Argmax(Primitive):

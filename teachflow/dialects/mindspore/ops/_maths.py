@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
-from teachflow.core.autodiff import add_all
-from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
+from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import (
     Function,
@@ -17,8 +16,7 @@ from teachflow.dialects.mindspore._tensor import (
     promoted,
     unwrap,
 )
-from teachflow.ops import functions
-from teachflow.ops.shapes import differ
+from teachflow.ops import composites, functions
 
 
 def _binary(title: str, function: Callable[[Tensor, Tensor], Tensor]) -> Function:
@@ -80,8 +78,7 @@ def div(input: Any, other: Any, *, rounding_mode: str | None = None) -> Tensor:
 @operation
 def round(input: Any, *, decimals: int = 0) -> Tensor:
     """A half goes to the even neighbour."""
-    x, scale = unwrap(input), 10.0**decimals
-    return as_type(functions.nearest(as_float(x) * scale) / scale, x.dtype)
+    return unwrap(input).round(decimals)
 
 
 mul, floor_div = _binary("mul", ops.multiply), _binary("floor_div", ops.floor_divide)
@@ -119,11 +116,7 @@ def tensors_in(values: Any, asker: str) -> list[Tensor]:
 @operation
 def addn(x: Any) -> Tensor:
     """The sum of tensors of one shape."""
-    first, *others = tensors_in(x, "addn")
-    for part in others:
-        if part.ndim != first.ndim or True in map(differ, part.shape, first.shape):
-            raise ShapeError(f"addn: shapes {first.shape} and {part.shape} must be the same.")
-    return add_all([first, *others])
+    return composites.add_n(tensors_in(x, "addn"))
 
 
 @operation
@@ -152,10 +145,7 @@ def clip_by_value(x: Any, clip_value_min: Any = None, clip_value_max: Any = None
 @operation
 def matmul(input: Any, other: Any) -> Tensor:
     """The matrix product, by NumPy's rules."""
-    x, y = promoted(input, other)
-    if x.ndim == 1 and y.ndim:  # a vector counts as one row on the left, one column on the right
-        return ops.squeeze(unwrap(matmul(x[None], y)), -1 if y.ndim == 1 else -2)
-    return ops.squeeze(x @ y[:, None], -1) if y.ndim == 1 else x @ y
+    return ops.matmul(*promoted(input, other))
 
 
 def plain(value: Any) -> Any:

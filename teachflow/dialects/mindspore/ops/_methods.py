@@ -1,4 +1,4 @@
-"""Where do `x + y`, `x[0]` and `x.sum()` come from? They are operators, given to Tensor here."""
+"""Hands Tensor its methods: `x + y`, `x[0]` and `x.sum()` are operators."""
 
 import inspect
 from typing import Any
@@ -15,19 +15,19 @@ from teachflow.dialects.mindspore.ops import _arrays, _indexing, _layers, _maths
 from teachflow.dialects.surface import strict
 
 
-def _forward(function: Function) -> Function:
-    return lambda x, y: function(x, Tensor(y) if isinstance(y, list | tuple) else y)
-
-
-def _swapped(function: Function) -> Function:
-    return lambda x, y: function(Tensor(y) if isinstance(y, list | tuple | np.ndarray) else y, x)
+def _taking_lists(function: Function) -> Function:
+    """Unlike the operator, `+` takes a list on either side, and an array on its left."""
+    return lambda x, y: function(
+        Tensor(x) if isinstance(x, list | tuple | np.ndarray) else x,
+        Tensor(y) if isinstance(y, list | tuple) else y,
+    )
 
 
 def _in_place(function: Function) -> Function:
     """As in MindSpore, `p -= step` changes a Parameter in a graph, and elsewhere only the name."""
 
     def method(p: Parameter, y: Any) -> Any:
-        result = _forward(function)(p, y)
+        result = function(p, y)
         if not current_block() or (result.shape, result.dtype) != (p.shape, p.dtype):
             return result
         p._assign(result._core)
@@ -102,11 +102,19 @@ def _flatten(x: Tensor, start_dim: Any = 0, end_dim: int = -1, *, order: str = "
 _KEEP = ("keepdim", "keepdims", "keep_dims")
 _COMPARABLE = (Tensor, int, float, np.generic, np.ndarray)
 _ARITHMETIC = {
-    "add": _maths.add, "sub": _maths.sub, "mul": _maths.mul, "truediv": _maths.div,
-    "floordiv": _maths.floor_div, "mod": _maths.remainder, "pow": _maths.pow,
-    "matmul": _maths.matmul, "and": _of_booleans("logical_and", ops.logical_and),
-    "or": _of_booleans("logical_or", ops.logical_or),
+    "add": _maths.add, "subtract": _maths.sub, "multiply": _maths.mul, "divide": _maths.div,
+    "floor_divide": _maths.floor_div, "remainder": _maths.remainder, "power": _maths.pow,
+    "matmul": _maths.matmul, "logical_and": _of_booleans("logical_and", ops.logical_and),
+    "logical_or": _of_booleans("logical_or", ops.logical_or),
 }  # fmt: skip
+_UNCHANGED = ["less", "less_equal", "greater", "greater_equal", "negative", "abs"]
+Tensor._ops = {
+    **{name: _taking_lists(function) for name, function in _ARITHMETIC.items()},
+    **{name: getattr(_maths, name) for name in _UNCHANGED},
+    "equal": lambda x, y: isinstance(y, _COMPARABLE) and _maths.equal(x, y),
+    "not_equal": lambda x, y: not isinstance(y, _COMPARABLE) or _maths.not_equal(x, y),
+    "logical_not": _of_booleans("logical_not", ops.logical_not),
+}
 _SAME_NAME = {
     _maths: """abs add bmm ceil clamp clip cos div eq equal erf exp floor ge greater greater_equal
         gt isnan le less less_equal log logical_and logical_not logical_or lt matmul maximum minimum
@@ -116,21 +124,10 @@ _SAME_NAME = {
 }
 _ALONG_AN_AXIS = "all amax amin any argmax argmin mean prod std var"
 _METHODS: dict[str, Any] = {
-    **{f"__{name}__": _forward(function) for name, function in _ARITHMETIC.items()},
-    **{f"__r{name}__": _swapped(function) for name, function in _ARITHMETIC.items()},
     **{name: getattr(owner, name) for owner, names in _SAME_NAME.items() for name in names.split()},
     **{name: _along(getattr(_reductions, name)) for name in _ALONG_AN_AXIS.split()},
-    "__lt__": _maths.less,
-    "__le__": _maths.less_equal,
-    "__gt__": _maths.greater,
-    "__ge__": _maths.greater_equal,
-    "__eq__": lambda x, y: isinstance(y, _COMPARABLE) and _maths.equal(x, y),
-    "__ne__": lambda x, y: not isinstance(y, _COMPARABLE) or _maths.not_equal(x, y),
-    "__neg__": _maths.neg,
     "__pos__": lambda x: x,
-    "__abs__": _maths.abs,
     "__round__": lambda x, digits=0: _maths.round(x, decimals=digits),
-    "__invert__": _of_booleans("logical_not", ops.logical_not),
     "__getitem__": _indexing.getitem,
     "__setitem__": _indexing.setitem,
     "T": property(_indexing.viewing(_arrays.transpose)),
@@ -163,4 +160,4 @@ for name, method in list(vars(Tensor).items()):  # its own, such as `item`
 for name, method in _METHODS.items():
     setattr(Tensor, name, method)
 for name in ("add", "sub", "mul", "truediv", "floordiv"):
-    setattr(Parameter, f"__i{name}__", _in_place(_ARITHMETIC[name]))
+    setattr(Parameter, f"__i{name}__", _in_place(getattr(Tensor, f"__{name}__")))

@@ -21,6 +21,13 @@ Partial = primitive("Partial", lambda function, *args: partial(function, *args))
 Assign = primitive("Assign", _effects.assign)
 AssignAdd = primitive("AssignAdd", _effects.assign_add)
 AssignSub = primitive("AssignSub", _effects.assign_sub)
+Softmax = primitive("Softmax", _layers.softmax, axis=-1)
+LogSoftmax = primitive("LogSoftmax", _layers.log_softmax, axis=-1)
+SmoothL1Loss = primitive("SmoothL1Loss", _losses.smooth_l1_loss, beta=1.0, reduction="none")
+SigmoidCrossEntropyWithLogits = primitive(
+    "SigmoidCrossEntropyWithLogits",
+    lambda logits, label: ops.sigmoid_cross_entropy(*_losses.matched(logits, label)),
+)
 
 
 class ControlDepend(Primitive):
@@ -30,20 +37,6 @@ class ControlDepend(Primitive):
 
     def __call__(self, src: Any, dst: Any) -> Any:
         return src
-
-
-class Softmax(Primitive):
-    axis: Any = -1
-
-    def __call__(self, logits: Any) -> Any:
-        return _layers.softmax(logits, self.axis)
-
-
-class LogSoftmax(Primitive):
-    axis: int = -1
-
-    def __call__(self, logits: Any) -> Any:
-        return _layers.log_softmax(logits, self.axis)
 
 
 class _ChannelsFirst(Primitive):
@@ -131,14 +124,6 @@ class BatchNorm(_ChannelsFirst):
         return done.out, done.mean, done.variance, done.mean, done.variance
 
 
-class SmoothL1Loss(Primitive):
-    beta: float = 1.0
-    reduction: str = "none"
-
-    def __call__(self, logits: Any, labels: Any) -> Any:
-        return _losses.smooth_l1_loss(logits, labels, self.beta, self.reduction)
-
-
 class SoftmaxCrossEntropyWithLogits(Primitive):
     """The loss of each row, and its gradient. The labels are rows of probabilities."""
 
@@ -146,11 +131,6 @@ class SoftmaxCrossEntropyWithLogits(Primitive):
         scores, targets = _losses.matched(logits, labels)
         losses, probabilities = ops.softmax_with_cross_entropy(scores, targets)
         return losses, probabilities - targets
-
-
-class SigmoidCrossEntropyWithLogits(Primitive):
-    def __call__(self, logits: Any, label: Any) -> Any:
-        return ops.sigmoid_cross_entropy(*_losses.matched(logits, label))
 
 
 class SGD(Primitive):

@@ -1,8 +1,7 @@
-"""How do many numbers become few? Sums, means and extremes, along some axes or over all."""
+"""Sums, means and extremes, along some axes or over all."""
 
+from functools import partial
 from typing import Any
-
-import numpy as np
 
 from teachflow import ops
 from teachflow.core.errors import UsageError, WrongTypeError
@@ -15,9 +14,10 @@ from teachflow.dialects.mindspore._tensor import (
     promoted,
     unwrap,
 )
-from teachflow.dialects.mindspore.ops._maths import logical_not, plain
+from teachflow.dialects.mindspore.ops._maths import plain
 from teachflow.ops import composites, reductions
-from teachflow.ops.shapes import checked_axis
+from teachflow.ops.classes import pick
+from teachflow.ops.composites import move_axis
 
 
 def _axes(axis: Any) -> Any:
@@ -87,18 +87,33 @@ def _considered(input: Any, initial: Any, where: Any, better: Function) -> Tenso
     return kept if where is None else ops.where(unwrap(where), kept, start)
 
 
-@operation
-def amax(
-    input: Any, axis: Any = None, keepdims: bool = False, *, initial: Any = None, where: Any = None
-) -> Tensor:
-    return ops.max(_considered(input, initial, where, ops.maximum), _axes(axis), keepdims)
+def _extreme(title: str, reduce: Function, better: Function) -> Function:
+    def along(
+        input: Any,
+        axis: Any = None,
+        keepdims: bool = False,
+        *,
+        initial: Any = None,
+        where: Any = None,
+    ) -> Any:
+        """The extreme along `axis`, or of all elements. `max` and `min` add its position."""
+        return reduce(_considered(input, initial, where, better), _axes(axis), keepdims)
+
+    return operation(along, title)
 
 
-@operation
-def amin(
-    input: Any, axis: Any = None, keepdims: bool = False, *, initial: Any = None, where: Any = None
-) -> Tensor:
-    return ops.min(_considered(input, initial, where, ops.minimum), _axes(axis), keepdims)
+def _with_position(find: Function, x: Tensor, axis: int | None, keep: bool) -> tuple[Tensor, ...]:
+    """Only the first of several that tie is picked, and so only that one gets a gradient."""
+    if axis is None:
+        best = x.flatten()[find(x)]
+        return best.reshape([1] * x.ndim) if keep else best, Tensor(0)
+    best = pick(move_axis(x, axis, -1), move_axis(find(x, axis, True), axis, -1))
+    return move_axis(best, -1, axis) if keep else best[..., 0], find(x, axis, keep)
+
+
+amax, amin = _extreme("amax", ops.max, ops.maximum), _extreme("amin", ops.min, ops.minimum)
+max = _extreme("max", partial(_with_position, ops.argmax), ops.maximum)
+min = _extreme("min", partial(_with_position, ops.argmin), ops.minimum)
 
 
 @operation
@@ -111,55 +126,14 @@ def argmin(input: Any, axis: int | None = None, keepdims: bool = False) -> Tenso
     return ops.cast(ops.argmin(unwrap(input), axis, keepdims), "int32")
 
 
-def _with_position(find: Function, x: Tensor, axis: int | None, keep: bool) -> tuple[Tensor, ...]:
-    """Only the first of several that tie is picked, and so only that one gets a gradient."""
-    if axis is None:
-        best = _with_position(find, ops.reshape(x, [-1]), 0, False)[0]
-        return ops.reshape(best, [1] * x.ndim) if keep else best, Tensor(0)
-    axis = checked_axis(axis, x.ndim)
-    places = Tensor(np.arange(x.shape[axis] or 0).reshape(-1, *[1] * (x.ndim - 1 - axis)))
-    picked = ops.where(find(x, axis, True) == places, x, ops.zeros_like(x))
-    return ops.sum(picked, axis, keep), find(x, axis, keep)
-
-
-@operation
-def max(
-    input: Any,
-    axis: int | None = None,
-    keepdims: bool = False,
-    *,
-    initial: Any = None,
-    where: Any = None,
-) -> tuple[Tensor, ...]:
-    """The largest elements along `axis`, and their positions."""
-    return _with_position(
-        ops.argmax, _considered(input, initial, where, ops.maximum), axis, keepdims
-    )
-
-
-@operation
-def min(
-    input: Any,
-    axis: int | None = None,
-    keepdims: bool = False,
-    *,
-    initial: Any = None,
-    where: Any = None,
-) -> tuple[Tensor, ...]:
-    """The smallest elements along `axis`, and their positions."""
-    return _with_position(
-        ops.argmin, _considered(input, initial, where, ops.minimum), axis, keepdims
-    )
-
-
 @operation
 def any(input: Any, axis: Any = None, keep_dims: bool = False) -> Tensor:
-    return ops.sum(ops.cast(as_type(unwrap(input), bool), "int64"), _axes(axis), keep_dims) > 0
+    return unwrap(input).any(_axes(axis), keepdims=keep_dims)
 
 
 @operation
-def all(input: Any, axis: Any = None, keep_dims: bool = False) -> Any:
-    return logical_not(any(logical_not(input), axis, keep_dims))
+def all(input: Any, axis: Any = None, keep_dims: bool = False) -> Tensor:
+    return unwrap(input).all(_axes(axis), keepdims=keep_dims)
 
 
 reduce_mean, reduce_max = mean, amax

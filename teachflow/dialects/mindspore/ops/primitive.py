@@ -1,4 +1,4 @@
-"""What is a primitive? An operator in two calls: `Concat(axis=1)` sets it up, then it is used."""
+"""Primitives: operators in two calls. `Concat(axis=1)` sets one up, and then it is used."""
 
 from dataclasses import dataclass
 from typing import Any, Self, dataclass_transform
@@ -36,8 +36,19 @@ class Primitive:
         return f"Prim[{self.name}]" + (f"<{settings}>" if settings else "")
 
 
-def primitive(name: str, function: Function) -> Any:
-    """The class for an operator that has no settings."""
-    call = staticmethod(operation(getattr(function, "__wrapped__", function), name))
-    members = {"__call__": call, "__doc__": function.__doc__, "__module__": __name__}
+def primitive(name: str, function: Function, **settings: Any) -> Any:
+    """The class for a function. The `settings`, with their defaults, are arguments of that."""
+    run = operation(getattr(function, "__wrapped__", function), name)
+
+    def call(self: Primitive, *inputs: Any, **keywords: Any) -> Any:
+        return run(*inputs, **{key: getattr(self, key) for key in settings}, **keywords)
+
+    vars(call)["_is_strict"] = True
+    members = {
+        **settings,
+        "__annotations__": dict.fromkeys(settings, Any),
+        "__call__": call if settings else staticmethod(run),
+        "__doc__": function.__doc__,
+        "__module__": "teachflow.dialects.mindspore.ops.operations",  # where pickle will find it
+    }
     return type(name, (Primitive,), members)

@@ -1,4 +1,4 @@
-"""What is a Variable in dygraph mode? One that holds its value, and remembers how it got it."""
+"""A Variable in dygraph mode, which holds its value and remembers how it got it."""
 
 import re
 from collections.abc import Mapping
@@ -121,9 +121,6 @@ class EagerVariable(Variable):
 
     def __bool__(self) -> bool:
         return bool(self._cell.value)
-
-    def __format__(self, style: str) -> str:
-        return format(self._read(), style) if style else str(self)
 
     def __len__(self) -> int:
         return int(self.shape[0])

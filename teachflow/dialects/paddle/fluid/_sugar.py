@@ -1,8 +1,9 @@
-"""What does `a + b` build? The same operator that a layer would, with a name like `tmp_0`."""
+"""Python's operators on Variables. Each builds the operator that a layer would, named `tmp_0`."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
@@ -127,3 +128,16 @@ def apply_core_op(op: Op, operands: Sequence[Any], attrs: dict[str, Any]) -> lis
         inputs = [x._read() if hasattr(x, "_read") else x for x in operands]
         results = op.apply(*inputs, **attrs)
         return [_builder.deliver(result, set(), lod, layer.temporary) for result in results]
+
+
+_ARITHMETIC = {
+    "add": "add", "subtract": "sub", "multiply": "mul", "divide": "div", "power": "pow",
+    "remainder": "mod", "floor_divide": "floordiv",
+}  # fmt: skip
+OPERATORS: dict[str, Any] = {
+    **{name: partial(arithmetic, kind) for name, kind in _ARITHMETIC.items()},
+    **{name: partial(binary, name) for name in ("less_equal", "greater_equal")},
+    **{name: partial(binary, f"{name}_than") for name in ("less", "greater")},
+    **{name: partial(equality, name) for name in ("equal", "not_equal")},
+    "negative": lambda x: x * -1,
+}

@@ -1,13 +1,14 @@
-"""What does a layer return? A Variable: a name in a Program, or in dygraph mode a value."""
+"""Fluid's Variable, which a layer returns: a name in a Program, or in dygraph mode a value."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from teachflow.core.conversions import NumPyAware
-from teachflow.core.errors import NoValueError, UsageError, WrongTypeError
+from teachflow.core.errors import NoValueError, UsageError
+from teachflow.core.notation import Arithmetic
 from teachflow.core.op import Op
 from teachflow.core.source import user_source
 from teachflow.core.tensor import Spec, Tensor
@@ -29,7 +30,9 @@ def same_sequences(a: Lod | None, b: Lod | None) -> bool:
     return a is not None and b is not None and a.offsets is b.offsets
 
 
-class Variable(NumPyAware):
+class Variable(Arithmetic["Variable"], NumPyAware):
+    _reductions, _shape_of = "layers.mean or layers.reduce_sum", "layers.shape"
+    _ops: Mapping[str, Any]  # from `_sugar.py`
     is_data = False
     _is_parameter = _eager = _checks_feed = _shows_lod_level = _stop_gradient = False
     _lod: Lod | None = None
@@ -109,38 +112,14 @@ class Variable(NumPyAware):
     def astype(self, dtype: Any) -> Variable:
         return _sugar.cast(self, dtype)
 
-    # fmt: off
-    def __add__(self, other: Any) -> Variable: return _sugar.arithmetic("add", self, other)
-    def __radd__(self, other: Any) -> Variable: return _sugar.arithmetic("add", other, self)
-    def __sub__(self, other: Any) -> Variable: return _sugar.arithmetic("sub", self, other)
-    def __rsub__(self, other: Any) -> Variable: return _sugar.arithmetic("sub", other, self)
-    def __mul__(self, other: Any) -> Variable: return _sugar.arithmetic("mul", self, other)
-    def __rmul__(self, other: Any) -> Variable: return _sugar.arithmetic("mul", other, self)
-    def __truediv__(self, other: Any) -> Variable: return _sugar.arithmetic("div", self, other)
-    def __rtruediv__(self, other: Any) -> Variable: return _sugar.arithmetic("div", other, self)
-    def __pow__(self, other: Any) -> Variable: return _sugar.arithmetic("pow", self, other)
-    def __rpow__(self, other: Any) -> Variable: return _sugar.arithmetic("pow", other, self)
-    def __mod__(self, other: Any) -> Variable: return _sugar.arithmetic("mod", self, other)
-    def __floordiv__(self, y: Any) -> Variable: return _sugar.arithmetic("floordiv", self, y)
-    def __neg__(self) -> Variable: return self * -1
-    def __lt__(self, other: Any) -> Variable: return _sugar.binary("less_than", self, other)
-    def __le__(self, other: Any) -> Variable: return _sugar.binary("less_equal", self, other)
-    def __gt__(self, other: Any) -> Variable: return _sugar.binary("greater_than", self, other)
-    def __ge__(self, other: Any) -> Variable: return _sugar.binary("greater_equal", self, other)
-    def __eq__(self, other: Any) -> Any: return _sugar.equality("equal", self, other)
-    def __ne__(self, other: Any) -> Any: return _sugar.equality("not_equal", self, other)
-    def __getitem__(self, key: Any) -> Variable: return _sugar.sliced(self, key)
-    # fmt: on
+    def __getitem__(self, key: Any) -> Variable:
+        return _sugar.sliced(self, key)
 
-    __hash__ = object.__hash__
+    def _spec(self) -> Spec:
+        return self._element or self._cell.spec
 
     def _carries_gradient(self) -> bool:
         return not self._eager or self._read()._carries_gradient()
-
-    def __iter__(self) -> Any:
-        if self.shape[0] < 0:
-            raise WrongTypeError(f"{self.name!r} has an unknown number of rows to loop over.")
-        return (self[row] for row in range(self.shape[0]))
 
     def numpy(self) -> Any:
         raise UsageError(
@@ -166,12 +145,6 @@ class Variable(NumPyAware):
             "A Variable has no value yet, so to Python's `if` it is always true. Use layers.cond."
         )
         return True
-
-    def __float__(self) -> float:
-        return float(self.numpy())
-
-    def __int__(self) -> int:
-        return int(self.numpy())
 
     def _describe_(self) -> Any:
         """For `show`: the value of one that keeps it between runs, or else its Program."""
@@ -222,3 +195,5 @@ class Parameter(Variable):
 
 # Operators make Variables, and Variables apply operators: one of the two must be imported last.
 from teachflow.dialects.paddle.fluid import _sugar  # noqa: E402
+
+Variable._ops = _sugar.OPERATORS

@@ -13,6 +13,7 @@ from teachflow.dialects.paddle.fluid.operators.arithmetic import as_matrix, size
 from teachflow.dialects.paddle.fluid.operators.creation import computed_sizes, known_sizes
 from teachflow.dialects.paddle.fluid.operators.table import translates
 from teachflow.ops import dynamic
+from teachflow.ops.composites import flip
 from teachflow.ops.creation import shape_of
 from teachflow.ops.indexing import along
 from teachflow.ops.offsets import joined_offsets
@@ -162,8 +163,7 @@ def _slice(
 @translates("reverse")
 def _reverse(X: Tensor, axis: Sequence[int]) -> Tensor:
     """What `x[::-1]` is in a model that real Paddle saved."""
-    flipped = [checked_axis(a, X.ndim) for a in axis]
-    return X[tuple(slice(None, None, -1 if a in flipped else 1) for a in range(X.ndim))]
+    return flip(X, tuple(axis))
 
 
 @translates("gather")
