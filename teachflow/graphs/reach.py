@@ -64,9 +64,8 @@ class Reach:
         self._read: set[str] = set()  # those of them that it does more than write to
         self._packages: set[str] = set()  # installed ones that count as the user's code
         self._adopt(function)
-        roots = [_link(type(x).__name__, (x,), 0) for x in objects] + [
-            _link("self", (function,), 0)
-        ]
+        roots = [_link(type(x).__name__, (x,), 0) for x in objects]
+        roots.append(_link("self", (function,), 0))
         known = -1
         while known < (known := len(self._named) + len(self._read) + len(self._packages)):
             self._walk(roots)  # a new name may lead on from an object that was passed already
@@ -129,7 +128,7 @@ class Reach:
                 # `training` is the class's until it is first set, and that is no change.
                 yield link._replace(is_read=link.value is not getattr(kind, name, link))
             elif self._is_wanted(name, is_users):
-                yield self._if_read(link)
+                yield self._if_read(link) if self._read.isdisjoint(_READ_ANY) else link
             elif is_module:  # a layer may yet take its place
                 yield link._replace(is_read=False)
 
@@ -143,7 +142,7 @@ class Reach:
             self.containers.append(namespace)
             for name, value in namespace.items():
                 is_special = name.startswith("__")
-                is_hook = isinstance(value, FunctionType) if is_special else name in inherited
+                is_hook = callable(value) if is_special else name in inherited
                 if is_hook and name not in skipped:
                     yield _link(f"{path}.{name}", namespace, name)
                 elif not is_special and self._is_wanted(name, True):

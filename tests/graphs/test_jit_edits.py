@@ -156,6 +156,14 @@ class Derived(Base):
         return super().__call__(x)
 
 
+class Traced(Base):
+    @flow.jit
+    def __call__(self, x):
+        return x * self.own
+
+    own = 1.0
+
+
 def with_decorator(f):
     return functools.wraps(f)(lambda x: f(x))
 
@@ -168,6 +176,7 @@ def with_decorator(f):
         ("lambda x: x * getattr(thing, '_' + 'k')", "thing._k = 2.0"),
         ("thing", "thing._k = 2.0"),
         ("thing.__call__", "type(thing).factor = 2.0"),
+        ("lambda x: traced(x)", "traced.own = 2.0"),
         ("thing", "thing.factor = 2.0"),
         ("lambda x: type(thing)()(x)", "type(thing).factor = 2.0"),
         ("lambda x: x * config.k", "config.k = 2.0"),
@@ -193,6 +202,7 @@ def test_each_way_to_reach_a_value(reading, edit, monkeypatch):
     names = {name: globals()[name] for name in ("flow", "functools", "dataclasses")}
     names |= {"slotted": Slotted(), "thing": type("Fresh", (Derived,), {})(), "config": config}
     names |= {"table": {"k": 1.0}, "members": {1}, "T": ONE, "with_decorator": with_decorator}
+    names["traced"] = Traced()
     exec("K = 1.0\nscaled = lambda x: x * K", names)
     exec("def imported():\n from jit_config import k\n return k", names)
     f = flow.jit(eval(reading, names))
@@ -221,6 +231,16 @@ def counting():
     return f
 
 
+def counting_unnamed():
+    state = Slotted(0.0)
+
+    def f(x):
+        state.k += 1
+        return x * dataclasses.astuple(state)[0]
+
+    return f
+
+
 def drawing():
     rng = np.random.default_rng(0)
     return lambda x: x * rng.random()
@@ -241,6 +261,7 @@ def hiding():
     ("make", "reason"),
     [
         (counting, "reads and changes state.k"),
+        (counting_unnamed, "reads and changes state.k"),
         (drawing, "reads and changes rng"),
         (lambda: lambda x: x * np.random.rand(), "NumPy's random numbers"),
         (iterating, "the iterator numbers"),
