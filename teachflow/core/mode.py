@@ -57,3 +57,5 @@ keeps_history: Stack[bool] = Stack("keeps_history")  # of eager results; with no
 differentiations: Stack[Callable[[Any], bool]] = Stack("differentiations")
 # While `jit` traces, a function that may refuse to have a variable's array loaded or stored.
 value_guards: Stack[Callable[[Any, str], None]] = Stack("value_guards")
+# Each is told of every call of a module: the module, its arguments and its result.
+call_listeners: Stack[Callable[[Any, Any, Any], object]] = Stack("call_listeners")

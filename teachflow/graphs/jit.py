@@ -10,7 +10,7 @@ from teachflow.core.errors import NoValueError, UnsupportedName, UsageError
 from teachflow.core.history import is_tracked
 from teachflow.core.journal import Journal, noting
 from teachflow.core.literals import is_tensor
-from teachflow.core.mode import keeps_history, value_guards
+from teachflow.core.mode import call_listeners, keeps_history, value_guards
 from teachflow.core.program import current_block
 from teachflow.core.source import warn
 from teachflow.core.tensor import Tensor
@@ -44,7 +44,7 @@ class Jitted(TracedFunction):
     _traced_in_a_row = 0
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if current_block():  # it becomes part of the Program around it
+        if current_block() or call_listeners.get():  # a Program around it, or a view, takes it in
             return self.__wrapped__(*args, **kwargs)
         count, call = self._traced_in_a_row, Call(args, kwargs)
         traced = self._find(call)

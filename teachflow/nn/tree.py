@@ -14,13 +14,11 @@ from teachflow.core.arguments import refuse_wrong_arguments
 from teachflow.core.errors import OutOfRangeError, TeachflowError, WrongTypeError
 from teachflow.core.journal import change
 from teachflow.core.mode import Stack
+from teachflow.core.mode import call_listeners as call_listeners
 from teachflow.core.program import open_blocks
 from teachflow.core.variable import Variable
 from teachflow.core.watch import observers
 from teachflow.nn.naming import named
-
-# Each is told of every call of a module: the module, its arguments and its result.
-call_listeners: Stack[Callable[[Any, Any, Any], object]] = Stack("call_listeners")
 
 
 class Tree:

@@ -12,6 +12,7 @@ import pytest
 
 import teachflow as flow
 from teachflow import nn, ops, optimizers
+from teachflow.core.mode import call_listeners
 from teachflow.core.place import using
 from tests.support.modules import BATCHES, Net, X, Y, cross_entropy, weights
 from tests.support.refusals import refused
@@ -212,6 +213,15 @@ def test_show_draws_a_step_without_taking_it():
     assert all(word in picture for word in ("rows", "labels", "head"))
     assert flow.show(step).drawing.svg() == picture
     assert (weights(net), sgd.steps) == (before, 0)
+
+
+def test_a_view_of_modules_hears_of_those_inside_a_trace():
+    net, called = network(), []
+    jitted = flow.jit(net)
+    jitted(X)
+    with call_listeners.pushed(lambda module, inputs, result: called.append(module)):
+        jitted(X)
+    assert called == [*net, net]
 
 
 def test_the_views_watch_a_jitted_step():
