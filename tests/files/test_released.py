@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+import teachflow as flow
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects.paddle import fluid, v2
 from teachflow.text import Vocabulary
@@ -94,3 +95,9 @@ def test_a_vocabulary():
     vocabulary = Vocabulary.load(RELEASED / "vocabulary.txt")
     assert vocabulary.words == ("<unk>", "<e>", "to", "be", "春")
     assert vocabulary.counts == (-1, -1, 2, 1, 1)
+
+
+def test_a_program_with_the_two_ops_that_became_index_and_unindex():
+    program = flow.load(RELEASED / "computed_index.flow")  # g is the gradient of x[i] ** 2
+    [g] = flow.Executor().run(program, {"x": [1.0, 2.0, 3.0], "i": -1}, ["g"])
+    assert g.tolist() == [0, 0, 6]
