@@ -1,8 +1,6 @@
-"""Callbacks for `fit`: stopping early, saving checkpoints, and the progress bar."""
+"""Callbacks for `fit`: their base, stopping early, and saving checkpoints."""
 
 import math
-from collections.abc import Sized
-from contextlib import suppress
 from typing import Any
 
 from teachflow.core.arguments import non_negative, one_of, whole_number
@@ -10,9 +8,34 @@ from teachflow.core.errors import UsageError
 from teachflow.files.reading import AnyPath, to_path
 from teachflow.files.writing import check_writable
 from teachflow.training.checkpoints import save_checkpoint
-from teachflow.training.loop import Callback, Run
+from teachflow.training.loop import Run
 
 __all__ = ["Callback", "Checkpoint", "EarlyStopping", "Run"]
+
+
+class Callback:
+    """Subclass it, and write the methods that you need. Each is given the Run."""
+
+    def on_train_begin(self, run: Run) -> None:
+        """Before the first epoch."""
+
+    def on_epoch_begin(self, run: Run) -> None:
+        """Before an epoch's first batch is read."""
+
+    def on_step_begin(self, run: Run) -> None:
+        """`run.batch` is about to be trained on."""
+
+    def on_step_end(self, run: Run) -> None:
+        """The parameters have been updated."""
+
+    def on_epoch_end(self, run: Run) -> None:
+        """`run.scores` has this epoch's."""
+
+    def on_train_end(self, run: Run) -> None:
+        """After the last epoch, unless there was an error."""
+
+    def close(self) -> None:
+        """Last of all, even after an error."""
 
 
 class Best:
@@ -31,9 +54,12 @@ class Best:
     def restart(self) -> None:
         self.score, self.waited = -self.sign * math.inf, 0
 
+    def beats(self, score: float, other: float) -> bool:
+        return self.sign * (score - other) > self.min_delta
+
     def improves(self, score: float) -> bool:
         """Take note of a score. NaN is never an improvement."""
-        is_better = self.sign * (score - self.score) > self.min_delta
+        is_better = self.beats(score, self.score)
         self.score, self.waited = (score, 0) if is_better else (self.score, self.waited + 1)
         return is_better
 
@@ -57,11 +83,8 @@ class EarlyStopping(Callback):
         mode: str = "auto",
         restore_best: bool = True,
     ) -> None:
-        self._best, self._patience = (
-            Best(monitor, mode, min_delta),
-            whole_number("patience", patience),
-        )
-        self._restore_best = restore_best
+        self._best = Best(monitor, mode, min_delta)
+        self._patience, self._restore_best = whole_number("patience", patience), restore_best
         self.best_epoch = 0
         self._weights: Any = None
 
@@ -97,38 +120,3 @@ class Checkpoint(Callback):
 
     def _path_of(self, epoch: int) -> str:
         return self._path.replace("{epoch}", str(epoch))
-
-
-class ProgressBar(Callback):
-    """A bar for each epoch, which gives way to a line with the epoch's scores."""
-
-    def __init__(self, epochs: int, data: Any) -> None:
-        self._epochs, self._size = epochs, None
-        self._bar: Any = None
-        with suppress(TypeError):  # a filtered Dataset has no length
-            self._size = len(data) if isinstance(data, Sized) else None
-
-    def on_epoch_begin(self, run: Run) -> None:
-        from tqdm.auto import tqdm
-
-        # An epoch that takes under a second needs no bar.
-        title = f"epoch {run.epoch}/{self._epochs}"
-        self._bar = tqdm(
-            desc=title, total=self._size, unit=" steps", leave=False, delay=1, disable=None
-        )
-
-    def on_step_end(self, run: Run) -> None:
-        self._bar.set_postfix_str(f"loss {run.losses[-1]:.4g}", refresh=False)
-        self._bar.update()
-
-    def on_epoch_end(self, run: Run) -> None:
-        self._size = self._bar.n or None
-        self.close()
-        # Of a long run, about twenty epochs get a line.
-        if run.epoch in (1, self._epochs) or run.stopped or not run.epoch % -(-self._epochs // 20):
-            scores = "".join(f"  {name} {values[-1]:.4f}" for name, values in run.scores.items())
-            print(f"epoch {run.epoch:{len(str(self._epochs))}}/{self._epochs}{scores}")
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()

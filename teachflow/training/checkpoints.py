@@ -28,10 +28,8 @@ def save_checkpoint(path: AnyPath, model: Module, optimizer: Optimizer | None = 
     """Write the model's state. With the optimizer, training can go on exactly from here."""
     file = to_path(path)
     _check_arguments(model, optimizer)
-    variables, metadata = (
-        model._saved_variables(),
-        {"format": "pt"},
-    )  # which PyTorch's libraries look for
+    variables = model._saved_variables()
+    metadata = {"format": "pt"}  # which PyTorch's libraries look for
     if optimizer is not None:
         if strays := [p.name for p in optimizer._rule.memory if p not in set(variables.values())]:
             raise UsageError(

@@ -1,7 +1,7 @@
 """`fit` and `evaluate`: the training loop for a Module, with its scores."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,17 @@ from teachflow.core.arguments import whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.journal import all_or_nothing
 from teachflow.core.literals import as_tensor, is_tensor
+from teachflow.core.stepping import step_listeners
 from teachflow.core.tensor import Tensor
 from teachflow.nn.module import Module
 from teachflow.training import parallel
-from teachflow.training.callbacks import ProgressBar
+from teachflow.training.callbacks import Callback
 from teachflow.training.gradients import no_grad
-from teachflow.training.loop import Callback, Run, train
-from teachflow.training.metrics import Metric, by_name
+from teachflow.training.loop import Run, train
+from teachflow.training.metrics import Mean, Metric, by_name
 from teachflow.training.optimizer import Optimizer
 from teachflow.training.parameters import one_number
+from teachflow.training.progress import Progress
 
 Loss = Callable[[Any, Any], Any]
 Metrics = Iterable[str | Metric] | Mapping[str, Metric]
@@ -47,25 +49,36 @@ def fit(
     _check_arguments(model, loss, optimizer, callbacks)
     for batches in (data, validation):
         _check_data(batches, whole_number("epochs", epochs))
-    run = Run(model, optimizer)
-    scoring = _Scoring(model, loss, validation, by_name(metrics, loss), all_ranks)
+    run, scores = Run(model, optimizer), _Scores(model, loss, metrics)
     parameters = model.parameters() + (loss.parameters() if isinstance(loss, Module) else [])
+    is_shown = progress and parallel.rank() == 0 and not step_listeners.get()  # by a playground
+    bar = Progress(epochs, data) if is_shown else Callback()
 
     @all_or_nothing
     def step(batch: Any) -> Tensor:
-        prediction, target = _predict(model, batch)
-        value: Tensor = loss(prediction, target)
-        scoring.means.add(value, prediction, target)
+        value = scores.loss_on(batch)
         optimizer.minimize(value, parameters, all_ranks)
         run.losses.append(value.item())
         return Tensor.holding(value.array)  # without its history, which holds every activation
 
+    def tell(event: str) -> None:
+        if event == "epoch_end":
+            latest = scores.taken(all_ranks)
+            if validation is not None:
+                latest |= {f"val_{k}": x for k, x in scores.on(validation, all_ranks).items()}
+            for name, score in latest.items():
+                run.scores.setdefault(name, []).append(score)
+            bar.close()  # before a callback prints
+        for callback in (*callbacks, bar):
+            getattr(callback, f"on_{event}")(run)
+
     if all_ranks:
-        parallel.start_from_rank_0(model._saved_variables().values())
-    bars = [ProgressBar(epochs, data)] if progress and parallel.rank() == 0 else []
-    with _in_mode(model, training=True):
-        batches_of_epoch = (lambda: parallel.in_step(data)) if all_ranks else (lambda: data)
-        train(run, step, batches_of_epoch, epochs, [scoring, *callbacks, *bars])
+        state = model._saved_variables().values()
+        parallel.start_from_rank_0(dict.fromkeys([*state, *parameters]))
+    with ExitStack() as closing, _in_mode(model, training=True):
+        for callback in (*callbacks, bar):
+            closing.callback(callback.close)
+        train(run, step, lambda: data, epochs, tell, all_ranks)
     return run
 
 
@@ -74,71 +87,45 @@ def evaluate(
 ) -> dict[str, float]:
     """The mean loss, and each metric, over batches `(x, y)`. The model acts as in testing."""
     _check_data(data, epochs=1)
-    return _scored(model, loss, data, by_name(metrics, loss)).result()
+    return _Scores(model, loss, metrics).on(data)
 
 
-class _Means:
-    """Each batch weighs as much as it has samples."""
+class _Scores:
+    """The mean loss and metrics of the batches so far. Each weighs as much as it has samples."""
 
-    def __init__(self, metrics: Mapping[str, Metric]) -> None:
-        self.metrics, self.samples = metrics, 0
-        self.totals = dict.fromkeys(["loss", *metrics], 0.0)
+    def __init__(self, model: Module, loss: Loss, metrics: Metrics) -> None:
+        self._model, self._loss, self._metrics = model, loss, by_name(metrics, loss)
+        self._mean = Mean(np.zeros(1 + len(self._metrics)))
 
-    def add(self, loss: Any, prediction: Any, target: Any) -> None:
+    def loss_on(self, batch: Any) -> Tensor:
+        """The last item of a batch is the target, and the others are the model's arguments."""
+        if not isinstance(batch, tuple | list) or len(batch) < 2:
+            raise WrongTypeError(
+                f"Each batch must be a pair (x, y), but one is a {type(batch).__name__}.",
+                "For arrays, pass teachflow.data.Dataset.from_arrays(x, y).batch(32).",
+            )
+        *inputs, target = [as_tensor(x) if isinstance(x, np.ndarray) else x for x in batch]
+        prediction = self._model(*inputs)
+        loss = one_number(self._loss(prediction, target), "The loss")
+        scores = [f(_numbers(prediction), _numbers(target)) for f in self._metrics.values()]
         count = len(target) if is_tensor(target) and target.shape else 1
-        self.samples += count
-        self.totals["loss"] += count * one_number(loss, "The loss").item()
-        for name, metric in self.metrics.items():
-            self.totals[name] += count * float(metric(_numbers(prediction), _numbers(target)))
+        self._mean.add(count * np.array([loss.item(), *map(float, scores)]), count)
+        return loss
 
-    def result(self, all_ranks: bool = False) -> dict[str, float]:
-        numbers = np.array([self.samples, *self.totals.values()])
-        samples, *totals = parallel.total(numbers) if all_ranks else numbers
-        if not samples:
+    def taken(self, all_ranks: bool) -> dict[str, float]:
+        """The scores, by name. The next batch starts them afresh."""
+        numbers = np.append(self._mean.total, self._mean.count)
+        *totals, count = parallel.total(numbers) if all_ranks else numbers
+        self._mean = Mean(np.zeros(len(totals)))
+        if not count:
             raise UsageError("The data gave no batches.", "Check its filters, and the batch size.")
-        return {name: float(total / samples) for name, total in zip(self.totals, totals)}
+        return {name: float(x / count) for name, x in zip(["loss", *self._metrics], totals)}
 
-
-class _Scoring(Callback):
-    def __init__(
-        self,
-        model: Module,
-        loss: Loss,
-        validation: Any,
-        metrics: dict[str, Metric],
-        all_ranks: bool,
-    ) -> None:
-        self.model, self.loss, self.validation = model, loss, validation
-        self.means, self.all_ranks = _Means(metrics), all_ranks
-
-    def on_epoch_end(self, run: Run) -> None:
-        scores = self.means.result(self.all_ranks)
-        if self.validation is not None:
-            means = _scored(self.model, self.loss, self.validation, self.means.metrics)
-            scores |= {f"val_{name}": x for name, x in means.result(self.all_ranks).items()}
-        for name, score in scores.items():
-            run.scores.setdefault(name, []).append(score)
-        self.means = _Means(self.means.metrics)
-
-
-def _scored(model: Module, loss: Loss, data: Any, metrics: Mapping[str, Metric]) -> _Means:
-    means = _Means(metrics)
-    with _in_mode(model, training=False), no_grad():
-        for batch in data:
-            prediction, target = _predict(model, batch)
-            means.add(loss(prediction, target), prediction, target)
-    return means
-
-
-def _predict(model: Module, batch: Any) -> tuple[Any, Any]:
-    """The last item of a batch is the target, and the others are the model's arguments."""
-    if not isinstance(batch, tuple | list) or len(batch) < 2:
-        raise WrongTypeError(
-            f"Each batch must be a pair (x, y), but one is a {type(batch).__name__}.",
-            "For arrays, pass teachflow.data.Dataset.from_arrays(x, y).batch(32).",
-        )
-    *inputs, target = [as_tensor(x) if isinstance(x, np.ndarray) else x for x in batch]
-    return model(*inputs), target
+    def on(self, data: Iterable[Any], all_ranks: bool = False) -> dict[str, float]:
+        with _in_mode(self._model, training=False), no_grad():
+            for batch in data:
+                self.loss_on(batch)
+        return self.taken(all_ranks)
 
 
 def _numbers(value: Any) -> Any:

@@ -1,11 +1,11 @@
-"""The training loop: epochs of steps, with callbacks told of each. Every dialect's loop is this."""
+"""The training loop of `fit` and of every dialect: epochs of steps, each of them announced."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from teachflow.core.display import SavesItsView
+from teachflow.training import parallel
 
 
 @dataclass(eq=False, repr=False)
@@ -16,6 +16,7 @@ class Run(SavesItsView):
     optimizer: Any = None
     epoch: int = 0  # the one under way, counted from 1
     step: int = 0  # the one under way, counted from 1 through all the epochs
+    step_in_epoch: int = 0  # the same, counted from 1 in each epoch
     batch: Any = None
     output: Any = None  # what the latest step returned
     losses: list[float] = field(default_factory=list)  # one for each step
@@ -27,57 +28,37 @@ class Run(SavesItsView):
         return f"Run(epochs={self.epoch}, steps={self.step}{scores})"
 
 
-class Callback:
-    """Subclass it, and write the methods that you need. Each is given the Run."""
-
-    def on_train_begin(self, run: Run) -> None:
-        """Before the first epoch."""
-
-    def on_epoch_begin(self, run: Run) -> None:
-        """Before an epoch's first batch is read."""
-
-    def on_step_begin(self, run: Run) -> None:
-        """`run.batch` is about to be trained on."""
-
-    def on_step_end(self, run: Run) -> None:
-        """The parameters have been updated."""
-
-    def on_epoch_end(self, run: Run) -> None:
-        """`run.scores` has this epoch's."""
-
-    def on_train_end(self, run: Run) -> None:
-        """After the last epoch, unless there was an error."""
-
-    def close(self) -> None:
-        """Last of all, even after an error."""
-
-
 def train(
     run: Run,
     step: Callable[[Any], Any],
     batches: Callable[[], Iterable[Any]],
     epochs: int,
-    callbacks: Sequence[Callback],
+    tell: Callable[[str], object],
+    all_ranks: bool = False,
 ) -> None:
-    """Call `step` on each batch, from after `run.epoch` until the end of epoch number `epochs`."""
+    """Call `step` on each batch, from after `run.epoch` until the end of epoch number `epochs`.
 
-    def tell(event: str) -> None:
-        for callback in callbacks:
-            getattr(callback, event)(run)
+    With `all_ranks`, every process takes as many steps as the others, and all stop if one does.
+    """
 
-    with ExitStack() as closing:
-        for callback in callbacks:
-            closing.callback(callback.close)
-        tell("on_train_begin")
-        while run.epoch < epochs and not run.stopped:
-            run.epoch += 1
-            tell("on_epoch_begin")
-            for run.batch in batches():
-                run.step += 1
-                tell("on_step_begin")
-                run.output = step(run.batch)
-                tell("on_step_end")
-                if run.stopped:
-                    break
-            tell("on_epoch_end")
-        tell("on_train_end")
+    def should_stop() -> bool:
+        if all_ranks:
+            run.stopped = not parallel.least(not run.stopped)
+        return run.stopped
+
+    def one_epoch() -> Iterable[Any]:
+        return parallel.in_step(batches()) if all_ranks else batches()
+
+    tell("train_begin")
+    while not should_stop() and run.epoch < epochs:
+        run.epoch += 1
+        tell("epoch_begin")
+        for run.step_in_epoch, run.batch in enumerate(one_epoch(), 1):
+            run.step += 1
+            tell("step_begin")
+            run.output = step(run.batch)
+            tell("step_end")
+            if should_stop():
+                break
+        tell("epoch_end")
+    tell("train_end")

@@ -4,16 +4,52 @@ These work on NumPy arrays, and no gradient goes through them.
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from teachflow.core.arguments import one_of
-from teachflow.core.errors import UsageError
+from teachflow.core.errors import ShapeError, UsageError
 
 Array = np.ndarray[Any, Any]
 Metric = Callable[[Array, Array], float]  # from a batch's predictions and targets to their mean
+
+
+@dataclass
+class Mean:
+    """Over batches. Each gives a total, which may be an array, and the count that it is over."""
+
+    total: Any = 0
+    count: int = 0
+
+    def add(self, total: Any, count: int) -> None:
+        self.total, self.count = self.total + total, self.count + count
+
+    def __float__(self) -> float:
+        return float(self.total / self.count)
+
+
+def labels_for(scores: Array, labels: Array) -> Array:
+    """Class numbers, whether they came as such, as a column or one-hot. Classes are on axis 1."""
+    if scores.ndim > 1 and labels.shape == scores.shape and _is_one_hot(labels):
+        return np.asarray(labels.argmax(axis=1))
+    wanted = (*scores.shape[:1], *scores.shape[2:])
+    if scores.ndim < 2 or labels.shape not in (wanted, (*wanted, 1)):
+        raise ShapeError(
+            f"Scores of shape {scores.shape} do not fit labels of shape {labels.shape}.",
+            "Give scores as (samples, classes), and then labels as (samples,) or one-hot.",
+        )
+    return labels.reshape(wanted)
+
+
+def _is_one_hot(labels: Array) -> bool:
+    return labels.shape[1] > 1 and is_binary(labels) and bool((labels.sum(axis=1) == 1).all())
+
+
+def is_binary(values: Array) -> bool:
+    return bool(np.isin(values, (0, 1)).all())
 
 
 def class_numbers(values: Array, classes: int) -> Array:
@@ -33,42 +69,46 @@ def confusion(predicted: Array, labels: Array, classes: int) -> Array:
     return np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
 
 
-def tally(predicted: Array, labels: Array, classes: int) -> Array:
+def tally(scores: Array, labels: Array) -> Array:
     """Three rows: how often each class was rightly predicted, was predicted, and was the label."""
-    predicted, labels = class_numbers(predicted, classes), class_numbers(labels, classes)
+    labels = class_numbers(labels_for(scores, labels), classes := scores.shape[1])
+    predicted = scores.argmax(axis=1).ravel()
     rows = [labels[predicted == labels], predicted, labels]
     return np.stack([np.bincount(row, minlength=classes) for row in rows])
 
 
-def share(part: Array, whole: Array) -> Array:
+def fraction(part: Array, whole: Array) -> Array:
     """part / whole, but 0 where there is no whole."""
     result: Array = part / np.where(whole == 0, 1, whole)
     return result
 
 
 def precision(counts: Array) -> Array:
-    """From a tally: of the samples taken for each class, the share that were of it."""
-    return share(counts[0], counts[1])
+    """From a tally: of the samples taken for each class, the fraction that were of it."""
+    return fraction(counts[0], counts[1])
 
 
 def recall(counts: Array) -> Array:
-    """From a tally: of the samples of each class, the share that were found."""
-    return share(counts[0], counts[2])
+    """From a tally: of the samples of each class, the fraction that were found."""
+    return fraction(counts[0], counts[2])
 
 
 def f_score(counts: Array, beta: float = 1) -> Array:
     """The harmonic mean of precision and recall, with recall weighing beta² times as much."""
-    return share((1 + beta**2) * counts[0], beta**2 * counts[2] + counts[1])
+    return fraction((1 + beta**2) * counts[0], beta**2 * counts[2] + counts[1])
 
 
 def top_k_hits(scores: Array, labels: Array, k: int) -> int:
     """How many rows of scores have their label among the k highest."""
+    labels = class_numbers(labels_for(scores, labels), scores.shape[1])
     best = np.argsort(-scores.astype("float64"), axis=1, kind="stable")[:, :k]
-    return int((best == class_numbers(labels, scores.shape[1])[:, None]).sum())
+    return int((best == labels[:, None]).sum())
 
 
 def total_error(predicted: Array, wanted: Array, power: int) -> float:
-    return float((np.abs(wanted.astype("float64") - predicted) ** power).sum())
+    if predicted.size != wanted.size or not wanted.ndim:
+        raise ShapeError(f"Predictions {predicted.shape} do not fit labels {wanted.shape}.")
+    return float((np.abs(wanted.astype("float64").ravel() - predicted.ravel()) ** power).sum())
 
 
 def accuracy(scores: Array, labels: Array, threshold: float | None = None) -> float:
@@ -80,14 +120,14 @@ def accuracy(scores: Array, labels: Array, threshold: float | None = None) -> fl
                 "Use nn.BCEWithLogitsLoss, or pass a metric: lambda p, y: ((p > 0.5) == y).mean().",
             )
         return float(np.mean((scores.ravel() > threshold) == (labels.ravel() > 0.5)))
-    is_last = labels.shape == scores.shape[:-1] and labels.shape[1:] != scores.shape[2:]
-    axis = -1 if is_last else 1  # of the classes
-    labels = labels.argmax(axis) if labels.shape == scores.shape else labels
-    return float(np.mean(scores.argmax(axis).ravel() == class_numbers(labels, scores.shape[axis])))
+    if labels.shape == scores.shape[:-1] and labels.shape[1:] != scores.shape[2:]:
+        scores = np.moveaxis(scores, -1, 1)  # the classes came last
+    right, _, count = tally(scores, labels.argmax(1) if labels.shape == scores.shape else labels)
+    return float(right.sum() / count.sum())
 
 
 def mean_error(predicted: Array, wanted: Array, power: int) -> float:
-    return total_error(predicted.ravel(), wanted.reshape(predicted.size), power) / predicted.size
+    return total_error(predicted, np.atleast_1d(wanted), power) / predicted.size
 
 
 def by_name(metrics: Any, loss: Any) -> dict[str, Metric]:

@@ -24,6 +24,16 @@ def test_a_step_from_different_weights_is_refused_until_they_agree(job):
         assert (before, after) == (rank, pytest.approx(0.8))
 
 
+def test_fit_on_three_ranks_is_fit_on_all_their_data(job):
+    weights, scores, steps, lines = core.fitted(rank=0, size=1)
+    assert steps == 5 and list(scores) == ["loss", "mae", "val_loss", "val_mae"]
+    for rank, (own, own_scores, own_steps, own_lines) in enumerate(job["fitted"]):
+        assert_array_equal(own, job["fitted"][0][0])
+        assert_allclose(own, weights, atol=1e-5)
+        assert_allclose(list(own_scores.values()), list(scores.values()), rtol=1e-5)
+        assert (own_steps, len(own_lines)) == (5, 0 if rank else len(lines))
+
+
 def test_every_rank_gets_the_reduction(job):
     for found in job["reduced"]:
         listed = {op: array.tolist() for op, array in found.items()}

@@ -40,6 +40,32 @@ def test_scores_weigh_each_sample_alike(capsys):
     assert len(run.losses) == 12 and repr(flow.show(run)) == "Loss curve"
 
 
+def test_live_follows_fit_and_changes_nothing():
+    plain = fit(Net(0.2), epochs=3).losses
+    flow.seed(0)
+    net = Net(0.2)
+    series = {"test loss": lambda: flow.evaluate(net, cross_entropy, BATCHES)["loss"]}
+    with flow.live(series, gradients=True) as watched:
+        run = fit(net, epochs=3, validation=BATCHES)
+    assert watched.losses == run.losses == plain and watched.gradients
+    assert watched.series["test loss"][-1] == (12, run.scores["val_loss"][-1])
+
+
+def test_a_playground_takes_fit_as_its_step(capsys):
+    fit(plain := Net(0.2), flow.optimizers.Adam(0.01), epochs=2, progress=False)
+    flow.seed(0)
+    net, adam = Net(0.2), flow.optimizers.Adam(0.5)
+    start, play = weights(net), flow.playground(lambda: fit(net, adam), learning_rate=0.01)
+    play.step(2)
+    first, trained = list(play.losses), weights(net)
+    assert trained == weights(plain) and adam.learning_rate == 0.01
+    assert play.next_step().events and weights(net) == trained
+    play.reset()
+    assert weights(net) == start and adam.steps == 0
+    play.step(2)
+    assert play.losses == first and not capsys.readouterr().out
+
+
 def test_early_stopping_goes_back_to_the_best_epoch(tmp_path):
     scores, seen = iter([3, 1, 2, np.nan, 0]), []
 

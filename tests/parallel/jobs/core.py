@@ -1,9 +1,12 @@
 """The core's ops between three ranks."""
 
+import contextlib
+import io
+
 import numpy as np
 
 import teachflow as flow
-from teachflow import ops
+from teachflow import nn, ops
 from teachflow.core.place import using
 from tests.parallel.jobs.running import refusal, run_all
 from tests.support.places import StrictPlace
@@ -58,6 +61,34 @@ def fit(in_a_program):
     return np.append(w.numpy(), b.numpy())
 
 
+def fitted(rank=rank, size=size):
+    """Rank 0 has a batch more than the others, and only rank 1 asks to stop."""
+
+    class Stopper(flow.callbacks.Callback):
+        def on_step_end(self, run):
+            run.stopped |= rank == min(1, size - 1) and run.step == 5
+
+    def shard(start):
+        return X[start : start + 6][rank::size], Y[start : start + 6][rank::size]
+
+    flow.seed(rank)
+    net, loss, data = nn.Linear(3, 1), nn.MSELoss(), [shard(0), shard(6)]
+    with contextlib.redirect_stdout(io.StringIO()) as text:
+        run = flow.fit(
+            net,
+            loss,
+            flow.optimizers.Adam(0.1),
+            data + data[:1] * (rank == 0 < size - 1),
+            epochs=9,
+            validation=[(X[rank::2], Y[rank::2])] * (rank < 2) if size > 1 else [(X, Y)],
+            metrics=["mae"],
+            callbacks=[Stopper()],
+            all_ranks=size > 1,
+        )
+    weights = np.append(net.weight.numpy(), net.bias.numpy())
+    return weights, run.scores, run.step, text.getvalue().splitlines()
+
+
 def recorded():
     w = flow.Parameter(0.0, name="w")
     with flow.record() as recording:
@@ -93,6 +124,7 @@ if __name__ == "__main__":
         gradients=gradients,
         eager=lambda: fit(False),
         program=lambda: fit(True),
+        fitted=fitted,
         recorded=recorded,
         started_apart=started_apart,
         refused=refused,

@@ -1,4 +1,4 @@
-"""How is a network scored? A metric is cleared, updated with each batch, and then evaluated.
+"""MindSpore's metrics. Each is cleared, updated with each batch, and then evaluated.
 
 These check and convert their inputs. The counting is in `teachflow/training/metrics.py`.
 """
@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from teachflow.core.arguments import non_negative, whole_number
+from teachflow.core.arguments import non_negative, one_of, whole_number
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, suggestion
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Tensor
@@ -65,8 +65,7 @@ class _Summed(Metric):
         self.clear()
 
     def clear(self) -> None:
-        self._total: Any = 0
-        self._count = 0
+        self._mean = metrics.Mean()
 
     def update(self, *inputs: Any) -> None:
         name = type(self).__name__
@@ -76,43 +75,21 @@ class _Summed(Metric):
                 f"{name}.update takes {' and '.join(self._takes)}, but got {len(chosen)} inputs."
             )
         total, count = self._measure(*map(self._convert_data, chosen))
-        if self._count and np.shape(total) != np.shape(self._total):
+        if self._mean.count and np.shape(total) != np.shape(self._mean.total):
             raise ShapeError(f"{name} saw another number of classes before.", "Call clear() first.")
-        self._total, self._count = self._total + total, self._count + count
+        self._mean.add(total, count)
 
     def eval(self) -> Any:
-        return float(self._sum() / self._count)
+        return float(self._seen())
 
-    def _sum(self) -> Any:
-        if not self._count:
+    def _seen(self) -> metrics.Mean:
+        if not self._mean.count:
             raise _NothingSeen(f"{type(self).__name__} has seen no samples.", "Call update first.")
-        return self._total
-
-
-def _labels_for(scores: Any, labels: Any) -> Any:
-    """Class numbers, whether they came as such, as a column or one-hot."""
-    if scores.ndim > 1 and labels.shape == scores.shape and _is_one_hot(labels):
-        return labels.argmax(axis=1)
-    if scores.ndim > 1:
-        wanted = (scores.shape[0], *scores.shape[2:])
-        if labels.shape in (wanted, (*wanted, 1)):
-            return labels.reshape(wanted)
-    raise ShapeError(
-        f"Scores of shape {scores.shape} do not fit labels of shape {labels.shape}.",
-        "Give scores as (samples, classes), and then labels as (samples,) or one-hot.",
-    )
-
-
-def _is_one_hot(labels: Any) -> bool:
-    return labels.shape[1] > 1 and _is_binary(labels) and bool((labels.sum(axis=1) == 1).all())
-
-
-def _is_binary(values: Any) -> bool:
-    return bool(np.isin(values, (0, 1)).all())
+        return self._mean
 
 
 class Accuracy(_Summed):
-    """The share of samples that are right. With 'multilabel', all of a sample's labels must be."""
+    """The fraction of samples that are right. With 'multilabel', all of their labels must be."""
 
     def __init__(self, eval_type: str = "classification") -> None:
         if eval_type not in ("classification", "multilabel"):
@@ -124,23 +101,23 @@ class Accuracy(_Summed):
 
     def _measure(self, scores: Any, labels: Any) -> tuple[Any, int]:
         if not self._multilabel:
-            labels = _labels_for(scores, labels)
-            return metrics.tally(scores.argmax(1), labels, scores.shape[1])[0].sum(), labels.size
-        if scores.shape != labels.shape or not (_is_binary(scores) and _is_binary(labels)):
+            right, _, count = metrics.tally(scores, labels).sum(axis=1)
+            return right, count
+        if scores.shape != labels.shape or not all(map(metrics.is_binary, (scores, labels))):
             raise UsageError("With 'multilabel', both inputs are 0s and 1s, and of one shape.")
         right = (scores == labels).all(axis=1)
         return right.sum(), right.size
 
 
 class TopKCategoricalAccuracy(_Summed):
-    """The share of samples whose label is among the `k` highest scores."""
+    """The fraction of samples whose label is among the `k` highest scores."""
 
     def __init__(self, k: int) -> None:
         super().__init__()
         self.k = whole_number("k", k)
 
     def _measure(self, scores: Any, labels: Any) -> tuple[Any, int]:
-        return metrics.top_k_hits(scores, _labels_for(scores, labels), self.k), len(labels)
+        return metrics.top_k_hits(scores, labels, self.k), len(labels)
 
 
 class Top1CategoricalAccuracy(TopKCategoricalAccuracy):
@@ -161,23 +138,22 @@ class _ByClass(_Summed):
         super().__init__()
 
     def _measure(self, scores: Any, labels: Any) -> tuple[Any, int]:
-        labels = _labels_for(scores, labels)
-        return metrics.tally(scores.argmax(1), labels, scores.shape[1]), labels.size
+        return metrics.tally(scores, labels), len(labels)
 
     def eval(self, average: bool = False) -> Any:
         """A score for each class, or their mean."""
-        scores = self._score(self._sum())
+        scores = self._score(self._seen().total)
         return float(scores.mean()) if average else scores
 
 
 class Precision(_ByClass):
-    """Of the samples that were taken for a class, the share that were of it."""
+    """Of the samples that were taken for a class, the fraction that were of it."""
 
     _score = staticmethod(metrics.precision)
 
 
 class Recall(_ByClass):
-    """Of the samples of a class, the share that were found."""
+    """Of the samples of a class, the fraction that were found."""
 
     _score = staticmethod(metrics.recall)
 
@@ -204,10 +180,7 @@ class _Error(_Summed):
     _power: int
 
     def _measure(self, predicted: Any, wanted: Any) -> tuple[Any, int]:
-        if predicted.size != wanted.size or not wanted.ndim:
-            raise ShapeError(f"Predictions {predicted.shape} do not fit labels {wanted.shape}.")
-        error = metrics.total_error(predicted, wanted.reshape(predicted.shape), self._power)
-        return error, len(wanted)
+        return metrics.total_error(predicted, wanted, self._power), len(wanted)
 
 
 class MAE(_Error):
@@ -240,24 +213,22 @@ class ConfusionMatrix(_Summed):
     """How often each class (the row) was taken for each class (the column)."""
 
     def __init__(self, num_classes: int, normalize: str = "no_norm", threshold: float = 0.5):
-        if normalize not in _AXES:
-            raise UsageError(f"normalize is one of {list(_AXES)}, not {normalize!r:.40}.")
         super().__init__()
         self.num_classes = whole_number("num_classes", num_classes)
-        self.normalize, self.threshold = normalize, threshold
+        self.normalize, self.threshold = one_of("normalize", normalize, _AXES), threshold
 
     def _measure(self, predicted: Any, labels: Any) -> tuple[Any, int]:
         if predicted.shape != labels.shape:
-            labels, predicted = _labels_for(predicted, labels), predicted.argmax(axis=1)
+            labels, predicted = metrics.labels_for(predicted, labels), predicted.argmax(axis=1)
         elif predicted.dtype.kind == "f":
             predicted = predicted >= self.threshold
         return metrics.confusion(predicted, labels, self.num_classes), labels.size
 
     def eval(self) -> Any:
-        counts = self._sum().astype("float64")
+        counts = self._seen().total.astype("float64")
         if self.normalize == "no_norm":
             return counts
-        return metrics.share(counts, counts.sum(_AXES[self.normalize], keepdims=True))
+        return metrics.fraction(counts, counts.sum(_AXES[self.normalize], keepdims=True))
 
 
 _BY_NAME: dict[str, Callable[..., Metric]] = {

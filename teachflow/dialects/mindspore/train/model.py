@@ -1,10 +1,7 @@
-"""What does `Model.train` do? It calls a TrainOneStepCell on each batch, and tells the callbacks.
-
-Read `callback/_base.py` next.
-"""
+"""`Model` runs the core's training loop with a TrainOneStepCell, and tells its callbacks."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -19,9 +16,9 @@ from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.mindspore.nn.metrics import Loss, Metric, get_metric_fn
 from teachflow.dialects.mindspore.train.callback._base import Callback, Facts, RunContext
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
+from teachflow.training import loop
+from teachflow.training.metrics import Mean
 from teachflow.training.parallel import least
-
-_Tell = Callable[[str], None]
 
 
 class Model:
@@ -49,9 +46,7 @@ class Model:
                 "Write Model(Net(), nn.MSELoss(), optimizer), with the brackets.",
             )
         if eval_indexes is not None and len(eval_indexes) != 3:
-            raise UsageError(
-                "eval_indexes has three places: of the loss, the output and the label."
-            )
+            raise UsageError("eval_indexes has three places: of the loss, output and label.")
         self._loss_fn, self._optimizer, self._metrics = loss_fn, optimizer, _by_name(metrics)
         self.predict_network = network
         self.train_network = network if loss_fn is None else nn.WithLossCell(network, loss_fn)
@@ -91,9 +86,7 @@ class Model:
         """Train, and evaluate after each `valid_frequency` epochs, or after those that it lists."""
         refuse_unless_default("Model", sink_size=(sink_size, -1))
         if whole_number("epoch", epoch) <= whole_number("initial_epoch", initial_epoch, least=0):
-            raise UsageError(
-                "epoch is the number of the last one, so it must exceed initial_epoch."
-            )
+            raise UsageError("epoch numbers the last one, so it must exceed initial_epoch.")
         if self._optimizer is None and self._loss_fn is not None:
             raise UsageError("This Model has no optimizer to train with.", "Pass optimizer=....")
         if not isinstance(valid_frequency, Sequence):
@@ -105,87 +98,70 @@ class Model:
         facts = self._facts("train", train_dataset, callbacks)
         facts.update(epoch_num=epoch, train_dataset=train_dataset, valid_dataset=valid_dataset)
         facts.batch_num = _batches_for_all(facts.batch_num)
-        run = RunContext(facts)
-        batches = train_dataset.create_tuple_iterator(num_epochs=epoch - initial_epoch)
-        with _telling(run) as tell:
-            tell("on_train_begin")
-            start_alike(self.train_network, broadcast=True)
-            for facts.cur_epoch_num in range(initial_epoch + 1, epoch + 1):
-                tell("on_train_epoch_begin")
-                mine = _in_step(batches, facts) if is_data_parallel() else batches
-                self._train_epoch(mine, run, tell)
-                if valid_dataset is not None and facts.cur_epoch_num in valid_frequency:
-                    self._validate(valid_dataset, facts)
-                tell("on_train_epoch_end")
-                facts.pop("metrics", None)
-                facts.pop("eval_results", None)
-                if _stops(run):
-                    break
-            tell("on_train_end")
+        run = loop.Run(epoch=initial_epoch)
+        epochs = _epochs(train_dataset.create_tuple_iterator(num_epochs=epoch - initial_epoch))
 
-    def _train_epoch(self, batches: Iterable[Any], run: RunContext, tell: _Tell) -> None:
-        facts = run.original_args()
-        for batch in batches:
-            facts.cur_step_num += 1
-            facts.train_dataset_element = batch
-            tell("on_train_step_begin")
+        def step(batch: Any) -> None:
+            if run.step == 1:
+                check_shares(batch)
             self.train_network.set_train()  # a callback may have turned this off
             facts.net_outputs = self.train_network(*batch)
-            tell("on_train_step_end")
-            if _stops(run):
-                break
 
-    def _validate(self, dataset: Any, training: Facts) -> None:
-        """Only callbacks that ask for evaluation by name hear of it, not those with `step_end`."""
-        facts = self._facts("eval", dataset, training.list_callback)
-        facts.cur_epoch_num = training.cur_epoch_num
-        self._evaluate(dataset, RunContext(facts), by_name_only=True)
-        training.update(metrics=facts.metrics, eval_results=facts.eval_results)
+        def announce(event: str) -> None:
+            if event == "epoch_end" and valid_dataset is not None and run.epoch in valid_frequency:
+                own = self._evaluate(valid_dataset, facts.list_callback, during=run.epoch)
+                facts.update(metrics=own.metrics, eval_results=own.eval_results)
+            tell(event)
+            if event == "train_begin":  # in which a callback may have loaded weights
+                start_alike(self.train_network, broadcast=True)
+            elif event == "epoch_end":
+                facts.pop("metrics", None)
+                facts.pop("eval_results", None)
+
+        with _telling(run, facts) as tell:
+            loop.train(run, step, epochs.__next__, epoch, announce, is_data_parallel())
 
     def eval(
         self, valid_dataset: Any, callbacks: Any = None, dataset_sink_mode: bool = False
     ) -> dict[str, Any]:
         """The score of each metric on this data."""
         self._require_metrics()
-        run = RunContext(self._facts("eval", valid_dataset, callbacks))
-        return dict(self._evaluate(valid_dataset, run))
+        return dict(self._evaluate(valid_dataset, callbacks).metrics)
 
-    def _evaluate(self, dataset: Any, run: RunContext, by_name_only: bool = False) -> Any:
-        assert self.eval_network is not None
-        facts, losses = run.original_args(), []
-        facts.valid_dataset = dataset
+    def _evaluate(self, dataset: Any, callbacks: Any, during: int = 0) -> Facts:
+        """`during` is the epoch of training that it follows, if any."""
+        facts, run, loss = self._facts("eval", dataset, callbacks), loop.Run(), Mean()
+        facts.update(valid_dataset=dataset, cur_epoch_num=during)
         for metric in self._metrics.values():
             metric.clear()
-        with _telling(run, by_name_only) as tell:
-            tell("on_eval_begin")
-            tell("on_eval_epoch_begin")
-            for batch in dataset.create_tuple_iterator(num_epochs=1):
-                facts.cur_step_num += 1
-                tell("on_eval_step_begin")
-                outputs = facts.net_outputs = self.eval_network.set_train(False)(*batch)
-                losses += self._score(outputs if isinstance(outputs, tuple) else (outputs,))
-                tell("on_eval_step_end")
-                if run.get_stop_requested():
-                    break
-            tell("on_eval_epoch_end")
-            facts.metrics = {name: metric.eval() for name, metric in self._metrics.items()}
-            mean = {"eval_loss": sum(losses) / len(losses)} if losses else {}
-            facts.eval_results = facts.metrics | mean
-            tell("on_eval_end")
-        return facts.metrics
 
-    def _score(self, outputs: Sequence[Any]) -> list[float]:
-        """Update the metrics with one batch. Returns its loss, if it is known which that is."""
-        if self._eval_indexes is None:
-            for metric in self._metrics.values():
-                metric.update(*outputs)
-            return []
-        if max(self._eval_indexes) >= len(outputs):
-            raise UsageError(f"eval_indexes points past eval_network's {len(outputs)} outputs.")
-        loss, predicted, label = (outputs[i] for i in self._eval_indexes)
+        def step(batch: Any) -> None:
+            assert self.eval_network is not None
+            outputs = facts.net_outputs = self.eval_network.set_train(False)(*batch)
+            self._score(outputs if isinstance(outputs, tuple) else (outputs,), loss)
+
+        def announce(event: str) -> None:
+            if event == "train_end":
+                facts.metrics = {name: metric.eval() for name, metric in self._metrics.items()}
+                mean = {"eval_loss": float(loss)} if loss.count else {}
+                facts.eval_results = facts.metrics | mean
+            tell(event)
+
+        with _telling(run, facts, by_name_only=bool(during)) as tell:
+            loop.train(run, step, lambda: dataset.create_tuple_iterator(num_epochs=1), 1, announce)
+        return facts
+
+    def _score(self, outputs: Sequence[Any], mean_loss: Mean) -> None:
+        """Update the metrics with one batch, and the loss too if it is known which that is."""
+        for_loss = for_others = outputs
+        if self._eval_indexes is not None:
+            if max(self._eval_indexes) >= len(outputs):
+                raise UsageError(f"eval_indexes points past eval_network's {len(outputs)} outputs.")
+            loss, *for_others = (outputs[i] for i in self._eval_indexes)
+            for_loss = [loss]
+            mean_loss.add(float(loss.asnumpy().mean()), 1)
         for metric in self._metrics.values():
-            metric.update(*([loss] if isinstance(metric, Loss) else [predicted, label]))
-        return [float(loss.asnumpy().mean())]
+            metric.update(*(for_loss if isinstance(metric, Loss) else for_others))
 
     def predict(self, *predict_data: Any) -> Any:
         """The network's output, with dropout and batch norm as they are after training."""
@@ -237,22 +213,11 @@ def _batches_for_all(mine: int) -> int:
     return mine
 
 
-def _in_step(batches: Iterable[Any], facts: Facts) -> Iterator[Any]:
-    """Batches while every rank has one. A generator's length may change from epoch to epoch."""
-    mine = iter(batches)
-    while least((batch := next(mine, None)) is not None):
-        if batch is not None and facts.cur_step_num == 0:
-            check_shares(batch)
-        yield batch
-    if batch is not None:
-        deque(mine, maxlen=0)  # or the next epoch would begin with the rest of this one
-
-
-def _stops(run: RunContext) -> bool:
-    """If a callback on one rank asks to stop, all do."""
-    if is_data_parallel() and not least(not run.get_stop_requested()):
-        run.request_stop()
-    return run.get_stop_requested()
+def _epochs(batches: Iterable[Any]) -> Iterator[Iterator[Any]]:
+    """If another rank ends an epoch early, the next must not begin with the rest of it."""
+    while True:
+        yield (epoch := (batch for batch in batches))
+        deque(epoch, maxlen=0)
 
 
 def _by_name(metrics: Any) -> dict[str, Metric]:
@@ -267,14 +232,24 @@ def _by_name(metrics: Any) -> dict[str, Metric]:
 
 
 @contextmanager
-def _telling(run: RunContext, by_name_only: bool = False) -> Iterator[_Tell]:
-    """Yields the function that tells every callback of an event."""
-    callbacks = run.original_args().list_callback
+def _telling(run: loop.Run, facts: Facts, by_name_only: bool = False) -> Iterator[Any]:
+    """Yields the function that tells every callback of one of the loop's events.
+
+    While training, only those that ask for evaluation by name hear of it, not those with `end`.
+    """
+    context, callbacks = RunContext(facts), facts.list_callback
 
     def tell(event: str) -> None:
+        if event == "step_begin":
+            facts.cur_step_num += 1
+            facts.train_dataset_element = run.batch
+        elif event == "epoch_begin" and facts.mode == "train":
+            facts.cur_epoch_num = run.epoch
+        name = f"on_{facts.mode}_{event.removeprefix('train_')}"
         for callback in callbacks:
-            if not by_name_only or getattr(type(callback), event) is not getattr(Callback, event):
-                getattr(callback, event)(run)
+            if not by_name_only or getattr(type(callback), name) is not getattr(Callback, name):
+                getattr(callback, name)(context)
+        run.stopped |= event.endswith("end") and context.get_stop_requested()
 
     with ExitStack() as stack:
         if not by_name_only:  # otherwise training has done this

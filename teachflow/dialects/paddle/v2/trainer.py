@@ -1,23 +1,27 @@
-"""Where is the training loop in a v2 program? Here. The program only hears about it, by events."""
+"""v2's trainer. It runs the core's training loop, and the program hears of it by events."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
+from teachflow import ops
 from teachflow.core.arguments import whole_number
+from teachflow.core.autodiff import seed_gradient
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.executor import execute
+from teachflow.core.grouping import operator, within
 from teachflow.core.journal import change
-from teachflow.core.program import Program
+from teachflow.core.program import Program, input
 from teachflow.core.stepping import about_to_step
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
 from teachflow.dialects.paddle._names import missing_attribute, publish
 from teachflow.dialects.paddle.reader import Reader
-from teachflow.dialects.paddle.v2 import _tar, _training, event
+from teachflow.dialects.paddle.v2 import _tar, event
 from teachflow.dialects.paddle.v2._averaging import Averages
 from teachflow.dialects.paddle.v2._feeding import Feeder
 from teachflow.dialects.paddle.v2._flags import flags
@@ -26,9 +30,15 @@ from teachflow.dialects.paddle.v2._network import Network
 from teachflow.dialects.paddle.v2.optimizer import Optimizer
 from teachflow.dialects.paddle.v2.parameters import Parameters, variables_for
 from teachflow.dialects.surface import refuse_unless_default
+from teachflow.training import loop
+from teachflow.training.backpropagation import backpropagate
+from teachflow.training.metrics import Mean
 from teachflow_kernels.arrays import Array, host_copy
 
 __all__ = ["SGD"]
+
+_SAMPLES = "#samples"  # an input. The sign keeps it apart from the names of data layers
+_Means = defaultdict[str | None, Mean]  # of each metric by name, and of the cost under None
 
 
 class SGD:
@@ -56,23 +66,36 @@ class SGD:
         self._parameters, self._optimizer, self._place = parameters, update_equation, flags.place
 
         self._program, outputs = network.build(variables, training=True)
-        self._cost = _training.add_cost(self._program, [outputs[layer] for layer in costs])
+        with self._program, operator("cost_per_sample"):  # the sum over all rows, for each sample
+            total = reduce(ops.add, [ops.sum(outputs[layer]) for layer in costs])
+            self._cost = total / input(_SAMPLES, [])
+        self._cost.name = "cost"
         self._metrics: dict[str, Tensor] = {}
         for layer in watching:  # two costs both call theirs classification_error_evaluator
             name = layer.name if layer.metric in self._metrics else str(layer.metric)
             self._metrics[name] = outputs[layer]
         self._test_program = self._program.clone(for_test=True)
-        learning = {
-            name: v for name, v in variables.items() if not network.weights[name].attr.is_static
-        }
-        self._gradients = _training.add_gradients(self._program, self._cost, learning)
         with self._program:
+            self._gradients = self._append_gradients()
             for name, gradient in self._gradients.items():
-                update_equation._append_update(
-                    variables[name], gradient, network.weights[name].attr
-                )
+                attr = network.weights[name].attr
+                update_equation._append_update(variables[name], gradient, attr)
         self._averages: Averages | None = None
         parameters._has_trainer = True
+
+    def _append_gradients(self) -> dict[str, Tensor]:
+        """Of the cost's sum, and not its mean: in v2 a larger batch takes a larger step."""
+        with within(phase="backward"), operator("seed_gradient"):
+            seed = seed_gradient(self._cost)[1] * input(_SAMPLES, [])
+        static = {name for name, weight in self._network.weights.items() if weight.attr.is_static}
+        sources = [(v.read(), v) for name, v in self._variables.items() if name not in static]
+        found = backpropagate(list(self._program.nodes), [(self._cost, seed)], sources)
+        if not found:
+            raise UsageError(
+                "The cost depends on no parameter that can be trained.",
+                "Put a layer such as fc before it, without is_static.",
+            )
+        return {name: found[v] for name, v in self._variables.items() if v in found}
 
     def train(
         self,
@@ -84,37 +107,48 @@ class SGD:
         """Take a step for each batch of the reader, `num_passes` times over."""
         if event_handler is not None and not callable(event_handler):
             raise WrongTypeError("event_handler takes a function.", "Pass it without calling it.")
-        tell, feeder = event_handler or (lambda event: None), Feeder(self._network, feeding)
-        passes, samples = whole_number("num_passes", num_passes), 0
+        handle, feeder = event_handler or (lambda event: None), Feeder(self._network, feeding)
+        passes = whole_number("num_passes", num_passes)
+        run, whole_pass, samples = loop.Run(), _Means(Mean), 0
         average = self._optimizer.model_average
         change(self, _averages=Averages(average) if average and average.average_window else None)
-        for pass_id in range(passes):
-            tell(event.BeginPass(pass_id))
-            whole_pass = _Tally()
-            for batch_id, batch in enumerate(_batches(reader)):
-                tell(event.BeginIteration(pass_id, batch_id))
-                feed, count = feeder(batch)
-                about_to_step(self._optimizer)
-                feed |= self._optimizer._feed(samples, count)
-                samples += count
-                before = {variable: variable.load() for variable, _ in self._program.writes}
-                tally = self._run(self._program, feed, count)
-                with _as_before(before):
-                    tell(event.EndForwardBackward(pass_id, batch_id))
-                if self._averages:
-                    self._averages.add({n: self._variables[n].load() for n in self._gradients})
-                whole_pass.add(tally)
-                tell(event.EndIteration(pass_id, batch_id, tally.cost(), tally.metrics()))
+
+        def step(batch: Any) -> event.TestResult:
+            nonlocal samples
+            feed, count = feeder(batch)
+            about_to_step(self._optimizer)
+            feed |= self._optimizer._feed(samples, count)
+            samples += count
+            before = {variable: variable.load() for variable, _ in self._program.writes}
+            result = self._run(self._program, feed, count, whole_pass)
+            with _as_before(before):
+                handle(event.EndForwardBackward(run.epoch - 1, run.step_in_epoch - 1))
             if self._averages:
-                self._averages.end_pass()
-            tell(event.EndPass(pass_id, whole_pass.metrics()))
+                self._averages.add({n: self._variables[n].load() for n in self._gradients})
+            return result
+
+        def tell(moment: str) -> None:
+            pass_id, batch_id = run.epoch - 1, run.step_in_epoch - 1
+            if moment == "epoch_begin":
+                whole_pass.clear()
+                handle(event.BeginPass(pass_id))
+            elif moment == "step_begin":
+                handle(event.BeginIteration(pass_id, batch_id))
+            elif moment == "step_end":
+                handle(event.EndIteration(pass_id, batch_id, run.output.cost, run.output.metrics))
+            elif moment == "epoch_end":
+                if self._averages:
+                    self._averages.end_pass()
+                handle(event.EndPass(pass_id, _result(whole_pass).metrics))
+
+        loop.train(run, step, lambda: _batches(reader), passes, tell)
 
     def test(self, reader: Reader, feeding: Any = None) -> event.TestResult:
         """The cost for each sample, and the metrics, over all batches. Nothing is trained."""
-        feeder, tally = Feeder(self._network, feeding), _Tally()
+        feeder, means = Feeder(self._network, feeding), _Means(Mean)
         for batch in _batches(reader):
-            tally.add(self._run(self._test_program, *feeder(batch)))
-        return event.TestResult(tally.cost(), tally.metrics())
+            self._run(self._test_program, *feeder(batch), means)
+        return _result(means)
 
     def save_parameter_to_tar(self, f: Any) -> None:
         """As `parameters.to_tar`, except that with a ModelAverage it writes the averages."""
@@ -122,18 +156,20 @@ class SGD:
         values |= self._averages.means() if self._averages else {}
         _tar.write(f, [(self._parameters._weights[n], host_copy(x)) for n, x in values.items()])
 
-    def _run(self, program: Program, feed: dict[str, Any], samples: int) -> "_Tally":
+    def _run(self, program: Program, feed: Any, samples: int, means: _Means) -> event.TestResult:
+        """The scores of one batch, which are also added to the `means`."""
         gradients = self._gradients if program is self._program else {}
-        feed[_training.SAMPLES] = np.array(samples, "float32")
+        feed[_SAMPLES] = np.array(samples, "float32")
         targets = [self._cost, *self._metrics.values(), *gradients.values()]
         cost, *results = execute(program, feed, targets, self._place)
         found = dict(zip(gradients, results[len(self._metrics) :]))
         change(self._parameters, _gradients=self._parameters._gradients | found)
-        tally = _Tally()
-        tally.totals[None], tally.counts[None] = float(host_copy(cost)) * samples, samples
+        own: dict[str | None, Mean] = {None: Mean(float(host_copy(cost)) * samples, samples)}
         for name, rows in zip(self._metrics, results):
-            tally.totals[name], tally.counts[name] = float(host_copy(rows).sum()), len(rows)
-        return tally
+            own[name] = Mean(float(host_copy(rows).sum()), len(rows))
+        for key, mean in own.items():
+            means[key].add(mean.total, mean.count)
+        return _result(own)
 
     def _describe_(self) -> Program:
         return self._program
@@ -142,22 +178,9 @@ class SGD:
         raise missing_attribute(self, "SGD", name)
 
 
-class _Tally:
-    """Totals, and what to divide them by: for each metric by name, and for the cost under None."""
-
-    def __init__(self) -> None:
-        self.totals: dict[str | None, float] = {}
-        self.counts: Counter[str | None] = Counter()
-
-    def add(self, other: "_Tally") -> None:
-        self.totals = {key: self.totals.get(key, 0) + x for key, x in other.totals.items()}
-        self.counts += other.counts
-
-    def cost(self) -> float:
-        return self.totals[None] / self.counts[None]
-
-    def metrics(self) -> dict[str, float]:
-        return {name: x / self.counts[name] for name, x in self.totals.items() if name is not None}
+def _result(means: Mapping[str | None, Mean]) -> event.TestResult:
+    metrics = {name: float(mean) for name, mean in means.items() if name is not None}
+    return event.TestResult(float(means[None]), metrics)
 
 
 def _cost(thing: Any) -> Layer:

@@ -1,4 +1,4 @@
-"""How do you act while a Model trains? It calls your Callback before and after each step."""
+"""What a Model calls before and after each step, and what it passes."""
 
 from typing import Any, Self
 

@@ -1,4 +1,4 @@
-"""Which callbacks watch a run? Those that print its loss and its time, or stop it early."""
+"""Callbacks that watch a run: they print its loss and its time, or stop it early."""
 
 import math
 import time
@@ -18,6 +18,7 @@ from teachflow.dialects.mindspore.train.callback._base import (
 )
 from teachflow.dialects.mindspore.train.serialization import load_param_into_net
 from teachflow.dialects.surface import note_quirk
+from teachflow.training.callbacks import Best
 
 
 class LossMonitor(Callback):
@@ -28,11 +29,8 @@ class LossMonitor(Callback):
 
     def step_end(self, run_context: RunContext) -> None:
         facts = run_context.original_args()
-        where, loss = (
-            f"epoch: {facts.cur_epoch_num or 1} step: {step_in_epoch(facts)}",
-            loss_of(facts),
-        )
-        if not math.isfinite(loss):
+        where = f"epoch: {facts.cur_epoch_num or 1} step: {step_in_epoch(facts)}"
+        if not math.isfinite(loss := loss_of(facts)):
             raise UsageError(
                 f"In {where}, the loss is {loss}, so training cannot go on.",
                 "Lower the learning rate, and check the data for NaN and for very large values.",
@@ -77,17 +75,16 @@ class EarlyStopping(Callback):
         baseline: float | None = None,
         restore_best_weights: bool = False,
     ) -> None:
-        if mode not in ("auto", "min", "max"):
-            raise UsageError(f"mode is 'auto', 'min' or 'max', not {mode!r:.40}.")
-        falls = monitor.lower() in ("loss", "eval_loss", "mae", "mse")
-        self._sign = -1 if mode == "min" or (mode == "auto" and falls) else 1
+        if mode == "auto":
+            mode = "min" if monitor.lower() in ("loss", "eval_loss", "mae", "mse") else "max"
+        self._best = Best(monitor, mode, abs(min_delta))
         self.monitor, self.min_delta, self.baseline = monitor, abs(min_delta), baseline
         self.patience, self.verbose = whole_number("patience", patience, least=0), verbose
         self.restore_best_weights = restore_best_weights
 
     def on_train_begin(self, run_context: RunContext) -> None:
         self.wait = self.stopped_epoch = 0
-        self.best = -self._sign * math.inf
+        self._best.restart()
         self._best_weights: dict[str, Tensor] = {}
 
     def on_train_epoch_end(self, run_context: RunContext) -> None:
@@ -95,13 +92,11 @@ class EarlyStopping(Callback):
         if (value := self._watched(facts)) is None:
             return
         self.wait += 1
-        if self._beats(value, self.best):
-            self.best = value
+        if self._best.improves(value):
             if self.restore_best_weights:
-                self._best_weights = {
-                    p.name: p.value() for p in facts.train_network.get_parameters()
-                }
-            if self.baseline is None or self._beats(value, self.baseline):
+                weights = facts.train_network.get_parameters()
+                self._best_weights = {p.name: p.value() for p in weights}
+            if self.baseline is None or self._best.beats(value, self.baseline):
                 self.wait = 0
         if self.wait >= self.patience:
             if not self.wait:
@@ -117,8 +112,9 @@ class EarlyStopping(Callback):
         if self.stopped_epoch and self.verbose:
             print(f"Epoch {self.stopped_epoch:05d}: early stopping")
 
-    def _beats(self, value: float, other: float) -> bool:
-        return self._sign * (value - other) > self.min_delta
+    @property
+    def best(self) -> float:
+        return self._best.score
 
     def _watched(self, facts: Facts) -> float | None:
         if self.monitor == "loss":
