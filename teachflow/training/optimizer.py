@@ -122,7 +122,7 @@ class Optimizer(Updater):
                 self._compare_ranks(in_order)
                 with within(phase="backward"):
                     gradients = {p: ops.all_reduce(gradients[p], "mean") for p in in_order}
-        self._take_step(gradients)
+            self._take_step(gradients)
 
     def apply(self, gradients: Iterable[Any], parameters: Iterable[Variable]) -> None:
         """Take one step with gradients that you have computed, one for each parameter."""

@@ -1,5 +1,7 @@
 """`%%live` and its options, in a real JupyterLab."""
 
+import re
+
 from playwright.sync_api import expect
 
 SETUP = """%load_ext teachflow
@@ -76,3 +78,28 @@ def test_trouble_is_put_in_words_and_the_curve_outlasts_a_failure(lab):
     for cell, fix in ((4, "Did you mean 'gradients'?"), (5, "Put the code on the lines below")):
         lab.run(cell)
         expect(lab.output(cell)).to_contain_text(fix)
+
+
+SLOW_FIT = """class Slow(flow.callbacks.Callback):
+    def on_step_end(self, run):
+        time.sleep(0 if os.path.exists("seen") else 0.2)
+
+    def on_epoch_end(self, run):
+        print("mine")
+
+net, sgd = flow.nn.Linear(1, 1), flow.optimizers.SGD()
+run = flow.fit(net, flow.nn.MSELoss(), sgd, [(xs, 2 * xs)] * 400, 2, callbacks=[Slow()])"""
+
+
+def test_the_bar_of_fit_shows_and_is_not_saved(lab):
+    lab.create(SETUP, SLOW_FIT)
+    lab.run(0)
+    lab.start(1)
+    try:
+        expect(lab.output(1)).to_contain_text(re.compile(r"epoch 1/2: +\d+%.*/400 .*loss"))
+    finally:
+        (lab.folder / "seen").touch()
+    expect(lab.output(1)).to_contain_text("epoch 2/2  loss")
+    [output] = lab.save().cells[1].outputs
+    lines = [line.rstrip().partition("  loss")[0] for line in output.text.splitlines()]
+    assert lines == ["mine", "epoch 1/2", "mine", "epoch 2/2"]
