@@ -1,4 +1,4 @@
-"""What happens when a program asks a dialect for something it lacks? It is told so, plainly."""
+"""Tells a program plainly when it asks a dialect for a name or an argument that it lacks."""
 
 import functools
 import inspect

@@ -169,5 +169,9 @@ class CrossEntropyLoss(_WeightedLoss):
         self.ignore_index, self.label_smoothing = ignore_index, label_smoothing
 
     def forward(self, input: Tensor, target: Any) -> Tensor:
+        labels = as_input(target)
+        if input.shape[1:2] == (1,) and labels.ndim == input.ndim:
+            problem = "with one score for each sample, the loss is always 0."
+            raise self._misfit(input, problem, "For yes or no, use nn.BCEWithLogitsLoss.", axis=1)
         settings = self.weight, self.ignore_index, self.reduction, self.label_smoothing
-        return weighted_losses.class_loss(input, as_input(target), *settings)
+        return weighted_losses.class_loss(input, labels, *settings)

@@ -15,6 +15,7 @@ from teachflow.core.program import Node
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.arithmetic import add, maximum, where
 from teachflow.ops.classes import as_labels, check_labels
+from teachflow.ops.creation import ones_like
 from teachflow.ops.functions import log, sigmoid
 from teachflow.ops.precision import in_float32
 from teachflow.ops.probabilities import log_softmax, softmax_gradient
@@ -120,6 +121,15 @@ def _fused_gradient(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> 
     return [reduce(add, shares), for_labels]
 
 
+def _second_gradient(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:
+    """Of g · (probabilities − labels), which is linear in both g and the probabilities."""
+    (g, labels, p), h, ignored = node.inputs, arriving[0], node.attrs["ignore_index"]
+    is_column = g.ndim == p.ndim
+    for_g = (_fused_grad(ones_like(g), labels, p, **node.attrs) * h).sum(-1, keepdims=is_column)
+    g = g if ignored is None else where(labels.astype("int64") == ignored, 0, g)
+    return [for_g, None, (g if is_column else expand_dims(g, -1)) * h]
+
+
 _cross_entropy = Op(
     "cross_entropy",
     kernels.cross_entropy,
@@ -151,7 +161,8 @@ _fused_grad: Op = Op(
     "softmax_cross_entropy_grad",
     kernels.softmax_cross_entropy_gradient,
     like_last,
-    formula="{0} · ({2} − one_hot({1}))",
+    _second_gradient,
+    "{0} · ({2} − one_hot({1}))",
 )
 _soft_fused = Op(
     "soft_softmax_cross_entropy",

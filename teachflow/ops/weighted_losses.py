@@ -79,8 +79,7 @@ def class_loss(
         if not fits(weight, (classes,)):
             raise ShapeError(f"weight needs one number for each of {classes} classes.")
     rows = move_axis(scores, axis, -1)
-    # With one class, the loss of float labels would be 0 whatever the network did.
-    if labels.dtype.kind == "f" and fits(labels, scores.shape) and not are_logs and classes != 1:
+    if labels.dtype.kind == "f" and fits(labels, scores.shape) and not are_logs:
         targets = move_axis(as_dtype(labels, scores.dtype), axis, -1)
         return reduced(_expected(log_softmax(rows), targets, weight, smoothing), reduction)
     _check_labels(scores, labels, rows.shape[:-1])

@@ -56,6 +56,16 @@ def test_a_program_gives_the_eager_numbers_and_so_does_its_file(name, place, tmp
 
 
 @every
+def test_jit_gives_the_eager_numbers_in_training_and_then_in_testing(name):
+    make, *arrays = ALL[name]
+    model = make()
+    twin, jitted = copy.deepcopy(model), flow.jit(model)
+    for training in True, True, False:
+        model.train(training), twin.train(training)
+        assert_same(called(jitted, arrays), called(twin, arrays))
+
+
+@every
 def test_a_clone_for_testing_is_the_layer_after_eval_and_changes_no_state(name):
     make, *arrays = ALL[name]
     model = make()

@@ -29,7 +29,6 @@ def labelled(shape, labels, ignored=None):
         lambda x, labels: [surprise(softmax(x), labels, ignored), softmax(x)],
         floats(*shape),
         labels,
-        order=1,
     )
 
 

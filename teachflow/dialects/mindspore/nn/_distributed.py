@@ -1,4 +1,4 @@
-"""What keeps the ranks' weights equal? The same start, and the same gradient at every step."""
+"""Keeps the ranks' weights equal, by the same start and the same gradient at every step."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""How does a Cell become an ONNX file? It is traced, as in GRAPH_MODE, with an open batch size."""
+"""Exports a Cell to ONNX, by tracing it as GRAPH_MODE does, with an open batch size."""
 
 import os
 from collections.abc import Iterator, Sequence

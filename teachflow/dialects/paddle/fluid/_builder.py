@@ -1,4 +1,4 @@
-"""How is a layer built? It makes its parameters, then appends operators from the table.
+"""The Builder of a layer, which makes its parameters and appends operators from the table.
 
 >>> from teachflow.dialects.paddle import fluid
 >>> x, layer = fluid.data("x", [None, 3]), Builder("fc", None)

@@ -1,4 +1,4 @@
-"""Where do a parameter's first values come from? An operator that goes in the startup program."""
+"""Initializers. Each is an operator of the startup program that gives first values."""
 
 from dataclasses import dataclass
 from typing import Any
