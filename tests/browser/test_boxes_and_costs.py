@@ -2,17 +2,15 @@
 
 from playwright.sync_api import expect
 
-import teachflow as flow
 from teachflow.views.show import View
-from teachflow_widgets.boxes import Box, Weight
+from teachflow_widgets.boxes import Box, Weight, draw_boxes
 from teachflow_widgets.costs import Row, draw_costs
 
 
 def test_boxes_open_and_close(page, tmp_path):
     inner = Box("<i>fc</i>", "Dense", weights=[Weight("kernel", (2, 3))])
-    flow.show(Box("", "Net", children=[Box("body", "Block", children=[inner])])).save(
-        tmp_path / "net.html"
-    )
+    net = Box("", "Net", children=[Box("body", "Block", children=[inner])])
+    View(draw_boxes(net)).save(tmp_path / "net.html")
     page.goto((tmp_path / "net.html").as_uri())
     kernel = page.get_by_text("kernel")
     expect(kernel).to_be_hidden()
