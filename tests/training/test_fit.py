@@ -121,6 +121,19 @@ def test_training_resumes_bit_for_bit(kind, rate, place, tmp_path):
         assert weights(resumed[0]) == wanted
 
 
+def test_a_shuffled_dataset_resumes_in_the_same_order(tmp_path):
+    def data():
+        return flow.data.Dataset.from_arrays(X, Y).shuffle().batch(16)
+
+    net, adam, first = Net(), flow.optimizers.Adam(0.05), data()
+    fit(net, adam, first, epochs=2, callbacks=[callbacks.Checkpoint(tmp_path / "a")])
+    losses = fit(net, adam, first, epochs=2).losses
+    flow.seed(1)
+    net, adam, again = Net(), flow.optimizers.Adam(0.05), data()
+    flow.load_checkpoint(tmp_path / "a", net, adam)
+    assert fit(net, adam, again, epochs=2).losses == losses
+
+
 def test_a_checkpoint_from_before_the_first_step_empties_the_memory(tmp_path):
     net, adam = Net(), flow.optimizers.Adam(0.05)
     flow.save_checkpoint(tmp_path / "a", net, adam)

@@ -1,4 +1,4 @@
-"""What is one step of training? The loss, its gradients, and a call of the optimizer."""
+"""Cells for one step of training: the loss, its gradients, and a call of the optimizer."""
 
 from typing import Any
 

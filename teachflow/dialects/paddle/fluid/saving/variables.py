@@ -1,4 +1,4 @@
-"""What is a checkpoint? A folder with one file for each variable, named after it.
+"""Fluid's checkpoints: a folder with one file for each variable, named after it.
 
 >>> from teachflow.dialects.paddle import fluid
 >>> prediction = fluid.layers.fc(fluid.data("x", [None, 3]), size=1)
