@@ -50,7 +50,7 @@ METHODS = {
     ],
     "data.Dataset": [
         "from_arrays", "from_generator", "from_csv", "from_picture_folder", "map", "filter",
-        "shuffle", "batch", "take", "split",
+        "shuffle", "batch", "take", "split", "to_arrays",
     ],
     "text.Vocabulary": ["build", "encode", "decode", "save", "load"],
 }  # fmt: skip

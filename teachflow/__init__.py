@@ -14,6 +14,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from teachflow import data, nn, ops, text, views
+from teachflow.core import errors as _errors
+from teachflow.core import habits as _habits
 from teachflow.core.errors import TeachflowError
 from teachflow.core.executor import Executor
 from teachflow.core.place import CPUPlace, CUDAPlace
@@ -56,7 +58,9 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """The views need libraries that are slow to import, so they load on first use."""
     if name not in ("live", "playground", "show"):
-        raise AttributeError(f"module 'teachflow' has no attribute {name!r}")
+        fix = f"Write teachflow.ops.{name}." if name in ops.__all__ else _habits.PACKAGE.get(name)
+        fix = fix or _errors.suggestion(name, __all__)
+        raise _errors.UnsupportedName(f"teachflow has no {name!r}.", fix)
     return getattr(import_module(f"{views.__name__}.{name}"), name)
 
 

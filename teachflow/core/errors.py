@@ -82,7 +82,9 @@ def shape_text(shape: Iterable[int | None]) -> str:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or nothing if none is near."""
-    nearest = difflib.get_close_matches(name, list(known), n=1)
+    known = list(known)
+    nearest = [other for other in known if other.lower() == name.lower() and other != name]
+    nearest = nearest or difflib.get_close_matches(name, known, n=1)
     return f"Did you mean {nearest[0]!r}?" if nearest else ""
 
 

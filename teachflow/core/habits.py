@@ -30,6 +30,8 @@ ATTRIBUTES = {
     "numel": "Write x.size.",
     "contiguous": "Leave it out: reshape takes any tensor.",
     "masked_fill": "Write ops.where(mask, value, x).",
+    **{name: f"Write ops.{name}(x)." for name in ["relu", "sigmoid", "tanh", "exp", "log", "sqrt"]},
+    **{name: f"Write ops.{name}(x, axis)." for name in ["softmax", "log_softmax"]},
     "sort": "Write ops.sort(x), or ops.argsort(x) for the positions.",
 }
 KEYWORDS = {
@@ -50,6 +52,14 @@ OPS = {
     "zeros": "Write ops.fill(shape, 0).",
     "ones": "Write ops.fill(shape, 1).",
     "randn": "Write ops.normal(shape).",
+}
+PACKAGE = {
+    **dict.fromkeys(["tensor", "from_numpy"], "Write teachflow.Tensor(value)."),
+    "optim": "The optimizers are in teachflow.optimizers.",
+    "manual_seed": "Write teachflow.seed(n).",
+    "compile": "Write teachflow.jit.",
+    "utils": "For batches, write teachflow.data.Dataset.from_arrays(x, y).shuffle().batch(32).",
+    **OPS,
 }
 
 

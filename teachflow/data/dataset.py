@@ -225,6 +225,13 @@ class Dataset:
 
         return tuple(part(*ends) for ends in pairwise(accumulate(_sizes(sizes, count), initial=0)))
 
+    def to_arrays(self) -> Any:
+        """All the samples of one epoch, stacked: `x, y = dataset.to_arrays()`."""
+        self._refuse_batches("to_arrays", "Call it before batch.")
+        if not (samples := list(self)):
+            raise UsageError("This Dataset has no samples.", "Check its filters.")
+        return stacked(samples)
+
     def __iter__(self) -> Iterator[Any]:
         if self._rows is None:
             return iter(self._describe_())

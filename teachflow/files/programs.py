@@ -35,8 +35,8 @@ def save(program: Program, path: AnyPath) -> None:
     if not isinstance(program, Program):
         raise WrongTypeError(
             f"save needs a teachflow.Program first, not a {type(program).__name__} of this kind.",
-            "Write save(program, path). A dialect has its own way, such as "
-            "fluid.io.save_inference_model.",
+            "Write save(program, path), or for a Module save_checkpoint(path, model). A dialect "
+            "has its own way, such as fluid.io.save_inference_model.",
         )
     if any(optimizer._has_schedule for optimizer in program.optimizers):
         raise UsageError(
@@ -56,7 +56,10 @@ def save(program: Program, path: AnyPath) -> None:
 def load(path: AnyPath) -> Program:
     """The Program that `save` wrote. Its parameters are new ones, shared with no other Program."""
     file = to_path(path)
-    with parsing(file, "a Program saved by teachflow.save"):
+    kind = "a Program saved by teachflow.save"
+    if file.suffix == ".safetensors":
+        kind += " (for a checkpoint, use load_checkpoint)"
+    with parsing(file, kind):
         members = _unzipped(read_file(file))
         document = json.loads(members["program.json"])
         if document["format"] != "teachflow.Program":

@@ -39,6 +39,11 @@ def jit(f: Callable[..., Any]) -> "Jitted":
     return Jitted(f)
 
 
+def unjitted(f: Any) -> Any:
+    """What was given to `jit`, or else `f` itself."""
+    return f.__wrapped__ if isinstance(f, Jitted) else f
+
+
 class Jitted(TracedFunction):
     title, keeps_order = "jit", True
     _traced_in_a_row = 0
@@ -61,6 +66,11 @@ class Jitted(TracedFunction):
             f"What jit returns is a function, not a Module, so it has no {name!r}.",
             "Use the Module itself for that. The function follows every change to it.",
         )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not name.startswith("_"):  # `jitted.head = layer` would not reach the Module
+            self.__getattr__(name)
+        super().__setattr__(name, value)
 
     def _fed(self, argument: Any) -> tuple[Any, Tensor] | None:
         if type(argument) is np.ndarray and argument.dtype.kind in "biuf":

@@ -56,6 +56,7 @@ __all__ = [
 
 _ELSEWHERE = {
     "functional": "Its functions are in teachflow.ops, such as ops.relu and ops.softmax.",
+    "Dense": "Write nn.Linear(in_features, out_features).",
     "utils": "To clip gradients, give the optimizer clip_norm=.",
 }
 

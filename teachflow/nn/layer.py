@@ -10,17 +10,15 @@ import numpy as np
 from teachflow.core.arguments import refuse_wrong_arguments
 from teachflow.core.errors import ShapeError, WrongTypeError
 from teachflow.core.grouping import operator
-from teachflow.core.literals import as_tensor, holds_tensors
+from teachflow.core.literals import holds_tensors
 from teachflow.core.program import current_block
 from teachflow.core.tensor import Tensor, to_dtype
 from teachflow.core.variable import Parameter
-from teachflow.core.watch import observers
 from teachflow.graphs.nests import leaves
 from teachflow.nn import init
 from teachflow.nn.instances import is_ours
-from teachflow.nn.module import Module
+from teachflow.nn.module import Module, as_input
 from teachflow.ops.composing import named
-from teachflow.watching.naming import variable_holding
 
 
 class Layer(Module):
@@ -51,18 +49,12 @@ def zeros(shape: Sequence[int], dtype: Any) -> Parameter:
     return Parameter(np.zeros(shape, to_dtype(dtype or "float32")))
 
 
-def as_input(value: Any) -> Tensor:
-    """In the stepper, a NumPy array goes by the user's variable."""
-    tensor = as_tensor(value)
-    if isinstance(value, np.ndarray) and observers():
-        tensor.name = variable_holding(value)
-    return tensor
-
-
 def _as_one_step(forward: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(forward)
     def call(self: Layer, input: Any, *args: Any, **kwargs: Any) -> Any:
         name = type(self).__name__
+        if input is None:
+            raise WrongTypeError(f"{name} got None.", "End each forward with `return`.")
         if isinstance(input, tuple) and holds_tensors(input):
             raise WrongTypeError(
                 f"{name} takes one tensor, but got a tuple.",

@@ -8,7 +8,8 @@ from typing import Any
 from teachflow.core.arguments import non_negative, one_of
 from teachflow.core.errors import WrongTypeError, shape_text
 from teachflow.core.tensor import Tensor
-from teachflow.nn.layer import Layer, as_input
+from teachflow.nn.layer import Layer
+from teachflow.nn.module import as_input
 from teachflow.ops import weighted_losses
 from teachflow.ops.composites import smooth_l1
 from teachflow.ops.functions import as_dtype
@@ -170,6 +171,11 @@ class CrossEntropyLoss(_WeightedLoss):
 
     def forward(self, input: Tensor, target: Any) -> Tensor:
         labels = as_input(target)
+        if input.dtype.kind != "f" and labels.dtype.kind == "f":
+            raise WrongTypeError(
+                f"CrossEntropyLoss: the scores are {input.dtype}, and the labels {labels.dtype}.",
+                "The scores come first: loss(net(x), labels).",
+            )
         if input.shape[1:2] == (1,) and labels.ndim == input.ndim:
             problem = "with one score for each sample, the loss is always 0."
             raise self._misfit(input, problem, "For yes or no, use nn.BCEWithLogitsLoss.", axis=1)

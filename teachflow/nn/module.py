@@ -16,26 +16,34 @@ PyTorch's. Read `tree.py` next.
 
 from __future__ import annotations
 
+import sys
+import traceback
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+import numpy as np
+
 from teachflow.core.errors import UnsupportedName, UsageError, WrongTypeError, suggestion
-from teachflow.core.literals import is_tensor
+from teachflow.core.literals import as_tensor, is_tensor
 from teachflow.core.place import Place, placed
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter, Variable
+from teachflow.core.watch import observers
 from teachflow.graphs.jit import Jitted
 from teachflow.nn.instances import check_settings
 from teachflow.nn.state import check_names, load_values
 from teachflow.nn.tree import Tree, joined
+from teachflow.watching.naming import variable_holding
 
-_PYTORCH_HABITS = {
+_HABITS = {
     "zero_grad": "Leave it out: optimizer.minimize(loss) computes fresh gradients at each step.",
     "cuda": "Write .to(teachflow.CUDAPlace(0)).",
     "cpu": "Write .to(teachflow.CPUPlace()).",
     "requires_grad_": "Set parameter.trainable for each of its parameters().",
     "register_forward_hook": "To see the values inside, call it under `with teachflow.record():`.",
     "fit": "Write teachflow.fit(model, loss, optimizer, data).",
+    "predict": "Call the Module itself: model.eval()(x).",
+    "summary": "Write teachflow.show(model, x).",
 }
 
 
@@ -69,6 +77,10 @@ class Module(Tree):
     def __call__(self, /, *inputs: Any, **keywords: Any) -> Any:
         if not self._is_checked:
             self._refuse_hidden_parts()
+        if np.ndarray in map(type, inputs):
+            inputs = tuple(map(_array_as_tensor, inputs))
+        if keywords:
+            keywords = {name: _array_as_tensor(value) for name, value in keywords.items()}
         return self._call_as_layer(self.forward, inputs, keywords)
 
     # Its parts
@@ -184,6 +196,11 @@ class Module(Tree):
         if isinstance(old, Variable) and not isinstance(value, Variable | None):
             return self._assign(name, old, value)
         if isinstance(value, Parameter) and not value.is_named:
+            if not isinstance(value, Buffer) and _is_in_forward():
+                raise UsageError(
+                    f"forward makes a new {type(self).__name__}.{name}, which fit would not train.",
+                    "Make layers and parameters once, in __init__, and keep them as attributes.",
+                )
             value.rename(joined(self._tree_path, name))
             vars(value)["_goes_by_path"] = True
         elif isinstance(value, Module) and value is not old:
@@ -238,8 +255,27 @@ class Module(Tree):
             if hasattr(type(self), name):  # a property, whose own error is the one to see
                 return object.__getattribute__(self, name)
             known = [key for key in dir(self) if not key.startswith("_")]
-            fix = _PYTORCH_HABITS.get(name) or suggestion(name, known)
+            fix = _HABITS.get(name) or suggestion(name, known)
             raise UnsupportedName(f"{type(self).__name__} has no {name!r}.", fix)
+
+
+def as_input(value: Any) -> Tensor:
+    """In the stepper, a NumPy array goes by the user's variable."""
+    tensor = as_tensor(value)
+    if isinstance(value, np.ndarray) and observers():
+        tensor.name = variable_holding(value)
+    return tensor
+
+
+def _array_as_tensor(value: Any) -> Any:
+    """So `forward` gets the same kind of argument in an eager call as under `jit` or `fit`."""
+    return as_input(value) if type(value) is np.ndarray and value.dtype.kind in "biuf" else value
+
+
+def _is_in_forward() -> bool:
+    """Asking the stack when a parameter is made costs the far more frequent calls nothing."""
+    frames = traceback.walk_stack(sys._getframe())
+    return any(frame.f_code is Module.__call__.__code__ for frame, _ in frames)
 
 
 def _parts_in(value: Any, depth: int = 3) -> Iterator[Tree | Parameter]:

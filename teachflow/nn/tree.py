@@ -146,13 +146,15 @@ class Row(Tree):
 
     def _checked(self, module: Any) -> Any:
         if not self._is_kin(module):
-            is_list = isinstance(module, list | tuple)
-            raise WrongTypeError(
-                f"A {type(self).__name__} holds layers, not {module!r:.60}.",
-                "Unpack the list with *."
-                if is_list
-                else "Give instances of its own dialect's layers.",
-            )
+            if isinstance(module, list | tuple):
+                fix = "Unpack the list with *."
+            elif isinstance(module, type):
+                fix = f"Make one first, with brackets: {module.__name__}(...)."
+            elif isinstance(module, Tree):
+                fix = "This one is another dialect's. Use layers of one kind."
+            else:
+                fix = "Use a layer that does the same, or write a class of your own for it."
+            raise WrongTypeError(f"A {type(self).__name__} holds layers, not {module!r:.60}.", fix)
         return module
 
     def _position(self, index: int) -> int:

@@ -6,9 +6,10 @@ from typing import Any
 from teachflow.core.autodiff import Gradients, flat
 from teachflow.core.conversions import refuse_copy
 from teachflow.core.errors import Shape, ShapeError, shape_text
+from teachflow.core.literals import as_tensor, holds_tensors, is_tensor
 from teachflow.core.op import Op
 from teachflow.core.session import default_stream
-from teachflow.core.tensor import Spec, Tensor, to_array, to_dtype, to_shape
+from teachflow.core.tensor import OPS, Spec, Tensor, to_array, to_dtype, to_shape
 from teachflow.core.watch import attached
 from teachflow.ops.shapes import INT64, Shaped, checked_axis, common_dtype, only, same
 from teachflow_kernels import creation as kernels
@@ -22,7 +23,7 @@ def fill(shape: Sequence[int], value: float, dtype: Any = "float32") -> Tensor:
     out[i] = value. It has no gradient.
     """
     refuse_copy(value, "fill")
-    return _fill(shape=to_shape(shape), value=value, dtype=to_dtype(dtype))
+    return _made(_fill, shape, value=value, dtype=to_dtype(dtype))
 
 
 def uniform(
@@ -37,7 +38,7 @@ def uniform(
     out = low + (high − low) · u, for u drawn evenly from 0 up to 1. It has no gradient.
     """
     refuse_copy([low, high], "uniform")
-    return _uniform(shape=to_shape(shape), low=low, high=high, dtype=to_dtype(dtype), stream=stream)
+    return _made(_uniform, shape, low=low, high=high, dtype=to_dtype(dtype), stream=stream)
 
 
 def normal(
@@ -52,7 +53,7 @@ def normal(
     out = mean + std · z, for z drawn with mean 0 and variance 1. It has no gradient.
     """
     refuse_copy([mean, std], "normal")
-    return _normal(shape=to_shape(shape), mean=mean, std=std, dtype=to_dtype(dtype), stream=stream)
+    return _made(_normal, shape, mean=mean, std=std, dtype=to_dtype(dtype), stream=stream)
 
 
 def or_zeros(gradients: Gradients, tensors: Sequence[Tensor]) -> list[Tensor]:
@@ -60,9 +61,20 @@ def or_zeros(gradients: Gradients, tensors: Sequence[Tensor]) -> list[Tensor]:
     return [zeros_like(tensor) if g is None else g for g, tensor in zip(gradients, tensors)]
 
 
+def _made(op: Op, shape: Sequence[Any], **attrs: Any) -> Tensor:
+    """If a size is a tensor, such as `shape_of(x)[0]`, the op's twin in `dynamic.py` makes it."""
+    if not holds_tensors(shape):
+        return op(shape=to_shape(shape), **attrs)
+    known = to_shape([None if is_tensor(size) else size for size in shape])
+    return OPS[f"dynamic_{op.name}"](as_tensor(shape), known=known, **attrs)
+
+
 def _as_asked(shape: tuple[int | None, ...], dtype: Any, **attrs: Any) -> Spec:
     if None in shape:
-        raise ShapeError(f"every size must be known, but the shape is {shape_text(shape)}.")
+        raise ShapeError(
+            f"every size must be known, but the shape is {shape_text(shape)}.",
+            "Give a size that only a run knows as a tensor, such as teachflow.ops.shape_of(x)[0].",
+        )
     return Spec(shape, dtype)
 
 

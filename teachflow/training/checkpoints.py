@@ -16,6 +16,7 @@ from teachflow.core.session import default_stream
 from teachflow.core.variable import Variable
 from teachflow.files import safetensors
 from teachflow.files.reading import AnyPath, FileError, parsing, quoted, to_path
+from teachflow.graphs.jit import Jitted, unjitted
 from teachflow.nn.module import Module
 from teachflow.nn.state import check_names, load_values
 from teachflow.training.optimizer import Optimizer
@@ -24,10 +25,12 @@ _OPTIMIZER = "optimizer/"
 _TRAINING = "teachflow.training"
 
 
-def save_checkpoint(path: AnyPath, model: Module, optimizer: Optimizer | None = None) -> None:
+def save_checkpoint(
+    path: AnyPath, model: Module | Jitted, optimizer: Optimizer | None = None
+) -> None:
     """Write the model's state. With the optimizer, training can go on exactly from here."""
     file = to_path(path)
-    _check_arguments(model, optimizer)
+    model = _checked_module(model, optimizer)
     variables = model._saved_variables()
     metadata = {"format": "pt"}  # which PyTorch's libraries look for
     if optimizer is not None:
@@ -43,14 +46,14 @@ def save_checkpoint(path: AnyPath, model: Module, optimizer: Optimizer | None = 
 
 @all_or_nothing
 def load_checkpoint(
-    path: AnyPath, model: Module, optimizer: Optimizer | None = None, strict: bool = True
+    path: AnyPath, model: Module | Jitted, optimizer: Optimizer | None = None, strict: bool = True
 ) -> None:
     """Take the model's state from the file. With the optimizer, also its state and the streams.
 
     Unless `strict`, entries that only the model or only the file has are passed over.
     """
     file = to_path(path)
-    _check_arguments(model, optimizer)
+    model = _checked_module(model, optimizer)
     arrays, metadata = safetensors.read(file)
     remembered = {name: arrays.pop(name) for name in list(arrays) if name.startswith(_OPTIMIZER)}
     model.load_state_dict(arrays, strict)
@@ -122,9 +125,11 @@ def _resume(optimizer: Optimizer, progress: dict[str, Any], file: str) -> None:
     random.setstate((version, tuple(words), spare))
 
 
-def _check_arguments(model: Any, optimizer: Any) -> None:
-    if not isinstance(model, Module) or not isinstance(optimizer, Optimizer | None):
+def _checked_module(model: Any, optimizer: Any) -> Module:
+    module = unjitted(model)
+    if not isinstance(module, Module) or not isinstance(optimizer, Optimizer | None):
         raise WrongTypeError(
             "A checkpoint is of an nn.Module, and perhaps its optimizer.",
             "Give the path, the model itself and the optimizer, in that order.",
         )
+    return module

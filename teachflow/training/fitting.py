@@ -12,6 +12,7 @@ from teachflow.core.journal import all_or_nothing
 from teachflow.core.literals import as_tensor, is_tensor
 from teachflow.core.stepping import step_listeners
 from teachflow.core.tensor import Tensor
+from teachflow.graphs.jit import Jitted, jit, unjitted
 from teachflow.nn.module import Module
 from teachflow.training import parallel
 from teachflow.training.callbacks import Callback
@@ -24,10 +25,11 @@ from teachflow.training.progress import Progress
 
 Loss = Callable[[Any, Any], Any]
 Metrics = Iterable[str | Metric] | Mapping[str, Metric]
+_FROM_ARRAYS = "For arrays, pass teachflow.data.Dataset.from_arrays(x, y).batch(32)."
 
 
 def fit(
-    model: Module,
+    model: Module | Jitted,
     loss: Loss,
     optimizer: Optimizer,
     data: Iterable[Any],
@@ -44,20 +46,23 @@ def fit(
     A metric is "accuracy", "mae", "mse", or a function from NumPy predictions and targets to their
     mean score. The result has `losses`, one for each step, and `scores`, one for each epoch: "loss"
     and each metric, and the same on `validation` as "val_loss" and so on. With `all_ranks`, the
-    processes of a job start from rank 0's weights and average their gradients.
+    processes of a job start from rank 0's weights and average their gradients. Given `jit(model)`,
+    it traces the whole step: the model, the loss and the update.
     """
-    _check_arguments(model, loss, optimizer, callbacks)
+    _check_arguments(unjitted(model), loss, optimizer, callbacks)
+    if isinstance(data, np.ndarray):
+        raise WrongTypeError("fit takes batches, and not the arrays x and y.", _FROM_ARRAYS)
     for batches in (data, validation):
         _check_data(batches, whole_number("epochs", epochs))
-    run, scores = Run(model, optimizer), _Scores(model, loss, metrics)
-    parameters = model.parameters() + (loss.parameters() if isinstance(loss, Module) else [])
+    module, scores = unjitted(model), _Scores(model, loss, metrics)
+    run = Run(module, optimizer)
+    parameters = module.parameters() + (loss.parameters() if isinstance(loss, Module) else [])
     is_shown = progress and parallel.rank() == 0 and not step_listeners.get()  # by a playground
     bar = Progress(epochs, data) if is_shown else Callback()
 
     @all_or_nothing
     def step(batch: Any) -> Tensor:
-        value = scores.loss_on(batch)
-        optimizer.minimize(value, parameters, all_ranks)
+        value = scores.loss_on(batch, optimizer, parameters, all_ranks)
         run.losses.append(value.item())
         return Tensor.holding(value.array)  # without its history, which holds every activation
 
@@ -73,9 +78,9 @@ def fit(
             getattr(callback, f"on_{event}")(run)
 
     if all_ranks:
-        state = model._saved_variables().values()
+        state = module._saved_variables().values()
         parallel.start_from_rank_0(dict.fromkeys([*state, *parameters]))
-    with ExitStack() as closing, _in_mode(model, training=True):
+    with ExitStack() as closing, _in_mode(module, training=True):
         for callback in (*callbacks, bar):
             closing.callback(callback.close)
         train(run, step, lambda: data, epochs, tell, all_ranks)
@@ -83,30 +88,47 @@ def fit(
 
 
 def evaluate(
-    model: Module, loss: Loss, data: Iterable[Any], metrics: Metrics = ()
+    model: Module | Jitted, loss: Loss, data: Iterable[Any], metrics: Metrics = ()
 ) -> dict[str, float]:
     """The mean loss, and each metric, over batches `(x, y)`. The model acts as in testing."""
     _check_data(data, epochs=1)
     return _Scores(model, loss, metrics).on(data)
 
 
+def _step(
+    model: Module,
+    loss: Loss,
+    inputs: list[Any],
+    target: Any,
+    optimizer: Optimizer | None = None,
+    parameters: Any = None,
+    all_ranks: bool = False,
+) -> tuple[Any, Tensor]:
+    """The prediction and the loss of one batch and, given an optimizer, the update."""
+    prediction = model(*inputs)
+    value = one_number(loss(prediction, target), "The loss")
+    if optimizer is not None:
+        optimizer.minimize(value, parameters, all_ranks)
+    return prediction, value
+
+
 class _Scores:
     """The mean loss and metrics of the batches so far. Each weighs as much as it has samples."""
 
-    def __init__(self, model: Module, loss: Loss, metrics: Metrics) -> None:
-        self._model, self._loss, self._metrics = model, loss, by_name(metrics, loss)
+    def __init__(self, model: Module | Jitted, loss: Loss, metrics: Metrics) -> None:
+        self._model, self._loss, self._metrics = unjitted(model), loss, by_name(metrics, loss)
+        self._step = jit(_step) if isinstance(model, Jitted) else _step
         self._mean = Mean(np.zeros(1 + len(self._metrics)))
 
-    def loss_on(self, batch: Any) -> Tensor:
+    def loss_on(self, batch: Any, *training: Any) -> Tensor:
         """The last item of a batch is the target, and the others are the model's arguments."""
         if not isinstance(batch, tuple | list) or len(batch) < 2:
             raise WrongTypeError(
-                f"Each batch must be a pair (x, y), but one is a {type(batch).__name__}.",
-                "For arrays, pass teachflow.data.Dataset.from_arrays(x, y).batch(32).",
+                f"Each batch must be a pair (x, y), but one is of type {type(batch).__name__}.",
+                _FROM_ARRAYS,
             )
         *inputs, target = [as_tensor(x) if isinstance(x, np.ndarray) else x for x in batch]
-        prediction = self._model(*inputs)
-        loss = one_number(self._loss(prediction, target), "The loss")
+        prediction, loss = self._step(self._model, self._loss, inputs, target, *training)
         scores = [f(_numbers(prediction), _numbers(target)) for f in self._metrics.values()]
         count = len(target) if is_tensor(target) and target.shape else 1
         self._mean.add(count * np.array([loss.item(), *map(float, scores)]), count)

@@ -21,6 +21,7 @@ class Run(SavesItsView):
     output: Any = None  # what the latest step returned
     losses: list[float] = field(default_factory=list)  # one for each step
     scores: dict[str, list[float]] = field(default_factory=dict)  # one for each epoch, by name
+    epoch_ends: list[int] = field(default_factory=list)  # the last step of each epoch
     stopped: bool = False  # a callback sets it to end the training
 
     def __repr__(self) -> str:
@@ -60,5 +61,6 @@ def train(
             tell("step_end")
             if should_stop():
                 break
+        run.epoch_ends.append(run.step)
         tell("epoch_end")
     tell("train_end")

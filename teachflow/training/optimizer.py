@@ -82,6 +82,9 @@ class Optimizer(Updater):
         self._steps.store(np.int64(0))
         self._steps_inside_a_body = False
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(learning_rate={self.learning_rate}, steps={self.steps})"
+
     def _add_group(self, given: Mapping[str, Any]) -> None:
         if not isinstance(given, Mapping):
             raise WrongTypeError("A group is a dict.", "Write {'parameters': [...], ...}.")
@@ -146,7 +149,12 @@ class Optimizer(Updater):
         """Before this optimizer's first step: now, or when the Program first runs."""
         if block := current_block():
             unwritten = [p for p in parameters if p not in dict(block.root.writes)]
-            block.root.preconditions.append(partial(require_same_start, unwritten))
+
+            def compare() -> None:
+                if not self.steps:  # later, one rank alone may trace again for a shorter batch
+                    require_same_start(unwritten)
+
+            block.root.preconditions.append(compare)
         elif not self._rule.memory:
             require_same_start(parameters)
 

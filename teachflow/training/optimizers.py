@@ -9,8 +9,9 @@
 All also take the options of `Optimizer`: `weight_decay`, `clip_norm` and `groups`.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from teachflow.core.errors import UnsupportedName, suggestion
 from teachflow.training import rules
 from teachflow.training.optimizer import Optimizer
 from teachflow.training.rates import Rate
@@ -78,3 +79,10 @@ class Adam(Optimizer):
         **options: Any,
     ) -> None:
         super().__init__(learning_rate, rules.adam(beta1, beta2, epsilon), **options)
+
+
+if not TYPE_CHECKING:  # mypy would take it for a promise that every name exists
+
+    def __getattr__(name: str) -> object:
+        fix = "Write Adam(weight_decay=0.01)." if name == "AdamW" else suggestion(name, __all__)
+        raise UnsupportedName(f"There is no optimizer {name!r}.", fix)

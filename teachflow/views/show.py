@@ -100,7 +100,10 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
         return View(draw_layer(thing))
     if isinstance(thing, Profile):
         return View(draw_costs([Row(**vars(cost)) for cost in thing.costs], thing.seconds))
-    if isinstance(thing, LossObserver | Run):
+    if isinstance(thing, Run):
+        scores = {name: list(zip(thing.epoch_ends, xs)) for name, xs in thing.scores.items()}
+        return View(draw_curve(thing.losses, scores))
+    if isinstance(thing, LossObserver):
         return View(draw_curve(thing.losses))
     if isinstance(thing, Stage) or is_reader(thing):
         return View(draw_stages(thing))

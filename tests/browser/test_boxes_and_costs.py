@@ -13,8 +13,9 @@ def test_boxes_open_and_close(page, tmp_path):
     View(draw_boxes(net)).save(tmp_path / "net.html")
     page.goto((tmp_path / "net.html").as_uri())
     kernel = page.get_by_text("kernel")
+    expect(page.get_by_text("<i>fc</i>")).to_be_visible()
     expect(kernel).to_be_hidden()
-    for key in ["Tab", "ArrowDown", "ArrowRight", "ArrowDown", "Enter"]:
+    for key in ["Tab", "ArrowDown", "ArrowLeft", "ArrowRight", "ArrowDown", "Enter"]:
         page.keyboard.press(key)
     expect(kernel).to_be_visible()
     for key in ["ArrowLeft"] * 3:

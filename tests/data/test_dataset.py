@@ -248,3 +248,13 @@ MISTAKES = {
 def test_a_mistake_is_explained(words):
     with refused(words):
         MISTAKES[words]()
+
+
+@pytest.mark.parametrize("source", [numbers, generated])
+def test_to_arrays_stacks_what_an_epoch_gives(source):
+    x, y = source().filter(lambda x, y: y % 7 == 0).map(lambda x, y: (2 * x, y)).to_arrays()
+    assert (x.tolist(), y.tolist(), x.dtype) == ([[0], [14], [28]], [0, 7, 14], "float32")
+    with refused("before batch"):
+        source().batch(2).to_arrays()
+    with refused("no samples"):
+        source().take(0).to_arrays()

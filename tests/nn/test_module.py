@@ -134,7 +134,19 @@ def test_layers_in_a_plain_list_are_refused(use):
         (lambda net: setattr(net.head.weight, "requires_grad", False), "trainable"),
         (lambda net: setattr(net.head, "weight", net.head.weight * 2), "assign"),
         (lambda net: nn.Sequential([net]), "Unpack"),
-        (lambda net: nn.Sequential(Net), "instances"),
+        (lambda net: nn.Sequential(Net), "with brackets: Net(...)"),
+        (lambda net: nn.Sequential(ops.relu), "Use a layer"),
+        (lambda net: net(X).softmax(1), "ops.softmax(x, axis)"),
+        (lambda net: net.predict(X), "model.eval()(x)"),
+        (lambda net: nn.Relu, "'ReLU'"),
+        (lambda net: nn.CrossEntropyLoss()(Y, net(X)), "scores come first"),
+        (lambda net: nn.CrossEntropyLoss()(None, Y), "`return`"),
+        (lambda net: flow.save(net, "net.pt"), "save_checkpoint"),
+        (lambda net: flow.tensor([1.0]), "teachflow.Tensor"),
+        (lambda net: flow.relu, "teachflow.ops.relu"),
+        (lambda net: flow.optim, "teachflow.optimizers"),
+        (lambda net: flow.optimizers.AdamW, "weight_decay"),
+        (lambda net: setattr(flow.jit(net), "head", Affine(8, 3)), "the Module itself"),
         (lambda net: flow.optimizers.Adam(net.parameters()), "Adam(0.001)"),
         (lambda net: flow.optimizers.Adam(lr=0.1), "learning_rate"),
         (lambda net: flow.optimizers.SGD().step(), "minimize"),
@@ -144,3 +156,50 @@ def test_layers_in_a_plain_list_are_refused(use):
 def test_a_habit_from_pytorch_gets_our_spelling(habit, fix):
     with refused(fix):
         habit(Net())
+
+
+class Applying(nn.Module):
+    def __init__(self, function):
+        self.function = function
+
+    def forward(self, x):
+        return self.function(x)
+
+
+@pytest.mark.parametrize(
+    ("habit", "fix"),
+    [
+        (lambda x: x.transpose(0, 1), "swapaxes"),
+        (lambda x: x.view(-1, 3), "reshape"),
+        (lambda x: x.size(0), "x.shape[0]"),
+    ],
+)
+def test_forward_gets_tensors_for_arrays_so_that_habits_are_explained(habit, fix):
+    with refused(fix):
+        Applying(habit)(X)
+    with refused(fix):
+        Applying(habit)(x=X)
+
+
+def test_a_layer_with_parameters_is_not_made_in_forward():
+    with refused("forward makes a new Linear.weight", "__init__"):
+        Applying(lambda x: nn.Linear(3, 2)(x))(X)
+    weighted = Applying(lambda x: nn.CrossEntropyLoss([1.0, 1.0, 1.0])(nn.ReLU()(x), Y))
+    assert weighted(X).item() == pytest.approx(cross_entropy(ops.relu(X), Y).item())
+
+
+@pytest.mark.parametrize(
+    "first_state", [lambda shape: ops.fill(shape, 0.5), ops.uniform, ops.normal]
+)
+def test_a_first_state_can_have_the_size_of_any_batch(first_state):
+    net = Applying(lambda x: first_state([ops.shape_of(x)[0], 2]) + x[:, :2])
+    with flow.Program() as program:
+        result = net(flow.input("x", [None, 3]))
+        with refused("shape_of(x)[0]"):
+            first_state([result.shape[0], 2])
+    assert result.shape == (None, 2)
+    flow.seed(0)
+    expected = first_state([5, 2]).numpy() + X[:5, :2]
+    for run in (net, flow.jit(net), lambda x: flow.Executor().run(program, {"x": x}, [result])[0]):
+        flow.seed(0)
+        assert run(X[:5]).tolist() == expected.tolist()

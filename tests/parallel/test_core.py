@@ -78,6 +78,10 @@ def test_three_thirds_of_a_batch_train_as_the_whole_does(job, way):
         assert_allclose(weights, alone, atol=1e-5)
 
 
+def test_one_rank_alone_can_trace_a_jitted_step_again(job):
+    assert all(jitted == eager == job["jitted"][0][1] for jitted, eager in job["jitted"])
+
+
 def test_the_stepper_shows_each_ranks_gradient_becoming_the_mean(job):
     for rank, (averaging, update) in enumerate(job["recorded"]):
         assert averaging == ("all_reduce", "backward", rank, 1)

@@ -189,3 +189,48 @@ def test_a_saved_program_keeps_its_place_in_the_random_stream(place, tmp_path):
     assert drawn(program) == drawn(loaded) != first
     flow.seed(0)
     assert drawn(loaded) == first
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_jitted_module_trains_as_the_module_does(tmp_path, place):
+    class NoMoreDropout(callbacks.Callback):
+        def on_epoch_end(self, run):
+            run.model.dropout = 0.0
+
+    def train(wrap):
+        flow.seed(0)
+        net, adam = Net(0.2).to(place), flow.optimizers.Adam(flow.schedules.cosine(0.05, 12))
+        options = {"validation": BATCHES, "metrics": ["accuracy"], "callbacks": [NoMoreDropout()]}
+        run = fit(wrap(net), adam, epochs=4, **options)
+        flow.save_checkpoint(tmp_path / "net.safetensors", wrap(net), adam)
+        flow.load_checkpoint(tmp_path / "net.safetensors", wrap(twin := Net()))
+        return (
+            run.losses,
+            run.scores,
+            weights(twin),
+            flow.evaluate(wrap(net), cross_entropy, BATCHES),
+        )
+
+    assert train(flow.jit) == train(lambda net: net)
+
+
+def test_fit_traces_a_jitted_modules_step_once_for_each_shape(capsys):
+    def loss(scores, labels):
+        print("traced")
+        return cross_entropy(scores, labels)
+
+    flow.fit(flow.jit(Net()), loss, flow.optimizers.SGD(), BATCHES, epochs=3, progress=False)
+    assert capsys.readouterr().out.split() == ["traced"] * 2  # the last batch is shorter
+
+
+def test_a_runs_curve_has_its_scores():
+    run = fit(Net(), epochs=3, validation=BATCHES, metrics=["accuracy"])
+    picture = flow.show(run).drawing.svg()
+    assert run.epoch_ends == [4, 8, 12]
+    for name in ("val_loss", "accuracy", "val_accuracy"):
+        assert f">{name}: {run.scores[name][-1]:.3g}" in picture
+
+
+def test_fit_explains_arrays_in_place_of_batches():
+    with refused("from_arrays(x, y)"):
+        flow.fit(Net(), cross_entropy, flow.optimizers.SGD(), X, Y)

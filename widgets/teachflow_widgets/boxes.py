@@ -17,6 +17,7 @@ from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import Shape, join, rect, shape_text, shorten, tag, text, text_width
 
 MOST_BOXES = 300
+MOST_OPEN = 24  # a network of so many boxes starts with every layer in sight
 HEAD, WEIGHT, GAP, INDENT, INSET, COUNT = 28, 22, 7, 20, 8, 96
 
 
@@ -76,9 +77,10 @@ def draw_boxes(root: Box) -> Drawing:
     buttons = [tag("button", "Open all", data_open=""), tag("button", "Close all")]
     shapes, count = "shapes: in → out" * bool(root.calls), "trainable"
     heads = tag("div", *(tag("span", words) for words in ("", "", shapes, count)), class_="tf-row")
+    opened = {id(box) for box in boxes if box.children and len(boxes) <= MOST_OPEN} | {id(root)}
     controls = tag(
         "div",
-        tag("div", heads, _html(root, shown, is_open=True), tag("p", f"{note}."), class_="tf-nest"),
+        tag("div", heads, _html(root, shown, opened), tag("p", f"{note}."), class_="tf-nest"),
         tag("div", *buttons, class_="tf-toolbar tf-choices") if root.children else "",
         class_="tf-card",
         data_lm_suppress_shortcuts="true",
@@ -109,7 +111,7 @@ def _shapes_text(shapes: Sequence[Shape]) -> str:
     return " ".join(map(shape_text, shapes[:3])) + more or "no tensor"
 
 
-def _html(box: Box, shown: set[int], is_open: bool = False) -> Markup:
+def _html(box: Box, shown: set[int], opened: set[int]) -> Markup:
     def row(element: str, thing: Box | Weight, style: str = "") -> Markup:
         name, *rest = _words(thing)
         cells = [tag("b", name), *(tag("span", words) for words in rest)]
@@ -117,10 +119,11 @@ def _html(box: Box, shown: set[int], is_open: bool = False) -> Markup:
 
     style = "tf-part tf-idle" if box.idle else "tf-part"
     inside = [row("div", w, "tf-weight" + " tf-state" * (not w.trainable)) for w in box.weights]
-    inside += [_html(child, shown) for child in box.children if id(child) in shown]
+    inside += [_html(child, shown, opened) for child in box.children if id(child) in shown]
     if not inside:
         return tag("div", row("div", box), class_=style)
-    return tag("details", row("summary", box), *inside, class_=style, open="" if is_open else None)
+    is_open = "" if id(box) in opened else None
+    return tag("details", row("summary", box), *inside, class_=style, open=is_open)
 
 
 def _width(thing: Box | Weight, shown: set[int]) -> float:

@@ -6,13 +6,13 @@ The panels of a Chart stand one above another, and share the axis of steps.
 import math
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
-from teachflow_widgets.chart import Chart, Line, Panel, Trend, loss_panel
+from teachflow_widgets.chart import Chart, Line, Panel, Role, Trend, loss_panel
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import join, moved, shorten, tag, text, text_width
 from teachflow_widgets.numbers import Array, number_text
@@ -37,11 +37,20 @@ DASHES = [(), (7, 3), (2, 2.5), (10, 3, 2, 3), (4, 5), (14, 3)]
 Scale = Callable[[Any], Any]  # of one number, or of an array
 
 
-def draw_curve(losses: Sequence[float]) -> Drawing:
+def draw_curve(
+    losses: Sequence[float], scores: Mapping[str, Sequence[tuple[int, float]]] | None = None
+) -> Drawing:
+    """`scores` are (step, value) pairs. "val_accuracy" shares a panel with "accuracy"."""
     trend = Trend(losses)
-    panel = loss_panel([trend.line("loss", "loss")], trend.group)
+    lines = {"loss": [trend.line("loss", "loss")]}
+    for name, points in (scores or {}).items():
+        measure = name.removeprefix("val_")
+        if name != "loss":
+            role: Role = "loss" if name == measure else "series"  # blue for the training data
+            lines.setdefault(measure, []).append(Line.through(name, role, points))
+    panels = [loss_panel(lines.pop("loss"), trend.group), *map(Panel, lines, lines.values())]
     warning = trend.divergence()
-    return draw_chart(Chart(losses, [panel], [warning] if warning else [], len(losses)))
+    return draw_chart(Chart(losses, panels, [warning] if warning else [], len(losses)))
 
 
 def draw_chart(chart: Chart, width: int = WIDTH, loss_height: int = BOTTOM - TOP) -> Drawing:

@@ -89,6 +89,17 @@ def fitted(rank=rank, size=size):
     return weights, run.scores, run.step, text.getvalue().splitlines()
 
 
+def jitted():
+    """Only rank 0's second batch is shorter, so it alone traces again."""
+    data, found = [(X[rank::3][:2], Y[rank::3][:2]), (X[: 1 + bool(rank)], Y[: 1 + bool(rank)])], []
+    for wrap in (flow.jit, lambda net: net):
+        flow.seed(0)
+        net, adam = nn.Linear(3, 1), flow.optimizers.Adam(0.1)
+        flow.fit(wrap(net), nn.MSELoss(), adam, data, 2, progress=False, all_ranks=True)
+        found.append(net.weight.tolist())
+    return found
+
+
 def recorded():
     w = flow.Parameter(0.0, name="w")
     with flow.record() as recording:
@@ -125,6 +136,7 @@ if __name__ == "__main__":
         eager=lambda: fit(False),
         program=lambda: fit(True),
         fitted=fitted,
+        jitted=jitted,
         recorded=recorded,
         started_apart=started_apart,
         refused=refused,
