@@ -83,8 +83,8 @@ def shape_text(shape: Iterable[int | None]) -> str:
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or nothing if none is near."""
     known = list(known)
-    nearest = [other for other in known if other.lower() == name.lower() and other != name]
-    nearest = nearest or difflib.get_close_matches(name, known, n=1)
+    nearest = difflib.get_close_matches(name, known, n=1)
+    nearest += [other for other in known if other.lower() == name.lower()]  # Relu, for ReLU
     return f"Did you mean {nearest[0]!r}?" if nearest else ""
 
 
