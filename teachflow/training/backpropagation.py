@@ -3,9 +3,7 @@
 A variable that is assigned to has one value after another, and its gradient is the sum of theirs.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Sequence
-from functools import reduce
 from typing import Any
 
 from teachflow import ops
@@ -33,36 +31,30 @@ def backpropagate(
 
     Nothing flows on from the `ends`. With `keep_all`, the tensors on the way are in the result too.
     """
-    found, values = None, [value for value, _ in sources]
-    with within(phase="backward"):
-        if not keep_all and all(seed is None for _, seed in seeds):
-            found = by_plan(nodes, [y for y, _ in seeds], values)
-        if found is None:
-            starts = [seed_gradient(y) if seed is None else (y, seed) for y, seed in seeds]
-            found = backward(nodes, starts, values, ends)
-        parts = defaultdict(list)
-        for value, source in sources:
-            if value in found:
-                parts[source].append(found[value])
-        totals = {source: _sum(own) for source, own in parts.items()}
+    values = [value for value, _ in sources]
+    plain = [y for y, seed in seeds if seed is None]
+    found = by_plan(nodes, plain, values) if len(plain) == len(seeds) and not keep_all else None
+    if found is None:
+        starts = [seed_gradient(y) if seed is None else (y, seed) for y, seed in seeds]
+        found = backward(nodes, starts, values, ends)
+    totals: Found = {}
+    for value, source in sources:
+        if value in found and source in totals:
+            with within(phase="backward"), operator("sum"):
+                totals[source] += found[value]
+        elif value in found:
+            totals[source] = found[value]
     return found | totals if keep_all else totals
-
-
-def _sum(parts: list[Tensor]) -> Tensor:
-    if len(parts) == 1:
-        return parts[0]
-    with operator("sum"):
-        return reduce(ops.add, parts)
 
 
 def from_tape(tape: Tape, seeds: Seeds, wanted: Iterable[Source], keep_all: bool = False) -> Found:
     """The same, through what a tape has recorded. What is not a float takes no part."""
-    for y, _ in seeds:
+    floats = [(y, seed) for y, seed in seeds if y.dtype.kind == "f"]
+    for y, _ in floats:
         if y.variable is not None:  # a variable as the target, which no op has read
             tape.notice(y, y.variable)
-    distinct = [source for source in dict.fromkeys(wanted) if source.dtype.kind == "f"]
-    sources = [(value, source) for source in distinct for value in tape.values_of(source)]
-    floats = [(y, seed) for y, seed in seeds if y.dtype.kind == "f"]
+    distinct = dict.fromkeys(wanted)
+    sources = [(x, s) for s in distinct if s.dtype.kind == "f" for x in tape.values_of(s)]
     return backpropagate(tape.nodes.copy(), floats, sources, keep_all=keep_all)  # a tape may grow
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from teachflow.core.autodiff import backward, seed_gradient
 from teachflow.core.history import is_tracked
-from teachflow.core.place import module_for
+from teachflow.core.place import current_place
 from teachflow.core.plan import Plan
 from teachflow.core.program import Block, Node, open_blocks
 from teachflow.core.tape import tapes
@@ -22,6 +22,7 @@ from teachflow.core.watch import observers
 from teachflow_kernels.arrays import array_module
 
 _REMEMBERED = 32
+_ON_THE_HOST = np.ndarray, np.generic
 
 
 class _Compiled(NamedTuple):
@@ -41,7 +42,7 @@ def by_plan(
         return None
     if is_tracked(targets):  # the gradients need a history of their own
         return None
-    if any(y.array is None or array_module(y.array) is not np for y in targets):
+    if not targets or not isinstance(targets[0].array, _ON_THE_HOST):
         return None
     wiring = [*targets, *sources]
     outline: list[Any] = [len(targets), len(sources)]
@@ -63,7 +64,7 @@ def by_plan(
         return None
     compiled = _seen[key] = _seen[key] or _compile(nodes, targets, sources, numbers)
     arrays = [tensors[number].array for number in compiled.reads]
-    if module_for(arrays) is not np or array_module(*arrays) is not np:
+    if current_place().xp is not np or array_module(*arrays) is not np:
         return None
     with np.errstate(all="ignore"):
         gradients = compiled.plan.run(arrays)

@@ -79,6 +79,18 @@ def test_training_again_goes_on_with_the_velocity():
     np.testing.assert_array_equal(parameters["w"], at_once["w"])
 
 
+def test_an_error_before_the_update_leaves_the_velocity_too():
+    def failing(event):
+        if isinstance(event, paddle.event.EndForwardBackward):
+            raise KeyError
+
+    trainer, parameters, _ = line(paddle.optimizer.Momentum(0.9, learning_rate=0.1))
+    with pytest.raises(KeyError):
+        trainer.train(READER, event_handler=failing)
+    trainer.train(paddle.reader.firstn(READER, 1))
+    np.testing.assert_allclose(parameters["w"], (START - 0.1 * gradient(START, 0)).ravel(), 1e-5)
+
+
 def test_adam_says_that_it_ignores_l2():
     with pytest.warns(UserWarning, match="ignores L2"):
         line(paddle.optimizer.Adam(regularization=paddle.optimizer.L2Regularization(0.1)))

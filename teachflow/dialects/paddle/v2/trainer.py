@@ -1,7 +1,7 @@
 """v2's trainer. It runs the core's training loop, and the program hears of it by events."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import reduce
 from typing import Any
@@ -18,7 +18,7 @@ from teachflow.core.journal import change
 from teachflow.core.program import Program, input
 from teachflow.core.stepping import about_to_step
 from teachflow.core.tensor import Tensor
-from teachflow.core.variable import Variable
+from teachflow.core.variable import Variable, store_together
 from teachflow.dialects.paddle._names import missing_attribute, publish
 from teachflow.dialects.paddle.reader import Reader
 from teachflow.dialects.paddle.v2 import _tar, event
@@ -121,7 +121,7 @@ class SGD:
             samples += count
             before = {variable: variable.load() for variable, _ in self._program.writes}
             result = self._run(self._program, feed, count, whole_pass)
-            with _as_before(before):
+            with _as_before(before, self._variables.values()):
                 handle(event.EndForwardBackward(run.epoch - 1, run.step_in_epoch - 1))
             if self._averages:
                 self._averages.add({n: self._variables[n].load() for n in self._gradients})
@@ -214,12 +214,16 @@ def _batches(reader: Any) -> Iterator[Any]:
 
 
 @contextmanager
-def _as_before(before: Mapping[Variable, Array]) -> Iterator[None]:
+def _as_before(before: Mapping[Variable, Array], weights: Iterable[Variable]) -> Iterator[None]:
     """One run has both found the gradients and stepped. Inside, that step is still to come."""
-    after = {variable: variable.load() for variable in before}
-    for variable, old in before.items():
-        variable.store(old)
-    yield
+    after = {variable: variable.load() for variable in weights if variable in before}
+    try:
+        for variable in after:
+            variable.store(before[variable])
+        yield
+    except BaseException:
+        store_together(list(before), list(before.values()))  # the optimizer's memory too
+        raise
     for variable, new in after.items():
         if variable.load() is not before[variable]:  # it was set meanwhile, so step from there
             new = host_copy(new) - host_copy(before[variable]) + variable.numpy()
