@@ -15,7 +15,7 @@ from teachflow.core import display
 from teachflow.core.errors import UnsupportedModule, UnsupportedName, UsageError
 from teachflow.dialects.saved import program_at
 
-_FRAMEWORKS = ("paddle", "mindspore", "tensorflow")
+_FRAMEWORKS = ("paddle", "mindspore", "tensorflow", "keras")
 
 display.program_at = program_at
 
@@ -30,20 +30,25 @@ class _Aliases(MetaPathFinder, Loader):
         alias = name.removeprefix(f"{__name__}.")
         if alias.partition(".")[0] not in _FRAMEWORKS:
             return None
-        ours = f"{__name__}.{alias}"
-        if ours not in sys.modules and PathFinder.find_spec(ours, path or __path__) is None:
+        ours = _ours(alias)
+        exists = alias == "keras" or ours in sys.modules
+        if not exists and PathFinder.find_spec(ours, path or __path__) is None:
             raise _no_module(alias)
         return ModuleSpec(name, self) if name == alias else None
 
     def exec_module(self, module: ModuleType) -> None:
-        sys.modules[module.__name__] = importlib.import_module(f"{__name__}.{module.__name__}")
+        sys.modules[module.__name__] = importlib.import_module(_ours(module.__name__))
+
+
+def _ours(name: str) -> str:
+    return f"{__name__}.{'tensorflow.' * name.startswith('keras')}{name}"
 
 
 def _no_module(name: str) -> UnsupportedModule:
     parent, _, child = name.rpartition(".")
     try:
         if parent:
-            getattr(sys.modules[f"{__name__}.{parent}"], child)
+            getattr(sys.modules[_ours(parent)], child)
     except UnsupportedName as error:
         return UnsupportedModule(error.problem, error.fix)
     return UnsupportedModule(f"teachflow has no module {name}.", "The docs list what it covers.")
@@ -53,7 +58,7 @@ _aliases = _Aliases()
 
 
 def enable() -> None:
-    """From now on, serve the imports `paddle`, `mindspore` and `tensorflow` from teachflow."""
+    """From now on, teachflow serves `import paddle`, `mindspore`, `tensorflow` and `keras`."""
     if _aliases in sys.meta_path:
         return
     for name in _FRAMEWORKS:

@@ -1,4 +1,4 @@
-"""TensorFlow 2, without Keras. Start with `_tensor.py`."""
+"""TensorFlow 2. Start with `_tensor.py`."""
 
 # isort: skip_file
 
@@ -39,6 +39,7 @@ from teachflow.dialects.tensorflow._tensor import (
 from teachflow.dialects.tensorflow._tracing import cond, init_scope, while_loop
 from teachflow.dialects.tensorflow._variable import Variable
 from teachflow.dialects.tensorflow.dtypes import *
+from teachflow.dialects.tensorflow import keras
 
 __version__ = "2.22.0"
 newaxis = None

@@ -158,7 +158,6 @@ MISTAKES = {
     "assign_add": (RuntimeError, lambda: tf.Variable(1.0).__iadd__(1)),
     "tf.transpose": (AttributeError, lambda: tf.constant(X).T),
     "unexpected keyword": (TypeError, lambda: tf.reduce_sum(X, dim=0)),
-    "out of teachflow's scope": (AttributeError, lambda: tf.keras),
     "exists in the real framework": (AttributeError, lambda: tf.linalg.svd),
     "Did you mean 'reduce_mean'": (AttributeError, lambda: tf.reduce_meen),
 }
