@@ -6,7 +6,7 @@ A layer (`layers/`) uses a Builder (`_builder.py`) to append operators, and the 
 
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.fluid import (
-    _builder,  # noqa: F401  (first: see _variable.py)
+    _sugar,  # noqa: F401  (gives Variables their operators)
     backward,
     clip,
     compiler,

@@ -10,6 +10,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -27,14 +28,24 @@ from teachflow.core.tensor import Spec, Tensor, to_shape
 from teachflow.dialects.paddle.fluid import _program, unique_name
 from teachflow.dialects.paddle.fluid._dtypes import numpy_dtype
 from teachflow.dialects.paddle.fluid._eager import EagerParameter, EagerVariable
-from teachflow.dialects.paddle.fluid._variable import Lod, Parameter, Variable
+from teachflow.dialects.paddle.fluid._variable import Parameter, Variable
 from teachflow.dialects.paddle.fluid.initializer import Constant, Initializer, Xavier
-from teachflow.dialects.paddle.fluid.operators.table import TABLE, Description
+from teachflow.dialects.paddle.fluid.operators.table import TABLE, Lod
 from teachflow.dialects.paddle.fluid.param_attr import to_param_attr
 
 ACTIVATIONS = (
     "abs", "exp", "leaky_relu", "relu", "relu6", "sigmoid", "softmax", "sqrt", "square", "tanh",
 )  # fmt: skip
+
+
+@dataclass
+class Description:
+    """One use of an operator, as a file stores it."""
+
+    type: str
+    inputs: dict[str, list[Variable]]
+    outputs: dict[str, list[Variable]]
+    attrs: dict[str, Any]
 
 
 class Builder:

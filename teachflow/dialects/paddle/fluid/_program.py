@@ -1,4 +1,4 @@
-"""Which Program does a layer add to? The default one, unless a guard has chosen another.
+"""Fluid's Programs, and the default one that layers add to unless a guard has chosen another.
 
 A Fluid Program is a core Program plus a table of its variables by name.
 """
@@ -9,7 +9,7 @@ import copy
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakSet
 
 from teachflow.core import program as core
@@ -20,9 +20,6 @@ from teachflow.core.session import default_stream, on_reset
 from teachflow.dialects.paddle._names import missing_attribute, publish
 from teachflow.watching.steps import Step, steps
 from teachflow_kernels.creation import Stream
-
-if TYPE_CHECKING:
-    from teachflow.dialects.paddle.fluid._variable import Variable
 
 __all__ = [
     "Block", "Operator", "Program", "default_main_program", "default_startup_program",
@@ -60,7 +57,7 @@ class Block:
     def has_var(self, name: str) -> bool:
         return name in self.vars
 
-    def var(self, name: str) -> Variable:
+    def var(self, name: str) -> Any:
         if name not in self.vars:
             raise UsageError(
                 f"This Program has no variable {name!r}.",
@@ -73,7 +70,7 @@ class Block:
     def __repr__(self) -> str:
         return "\n".join(map(repr, self.ops))
 
-    def all_parameters(self) -> list[Variable]:
+    def all_parameters(self) -> list[Any]:
         return [variable for variable in self.vars.values() if variable._is_parameter]
 
 
@@ -82,7 +79,7 @@ class Program:
 
     def __init__(self) -> None:
         self._core = core.Program()
-        self._vars: dict[str, Variable] = {}
+        self._vars: dict[str, Any] = {}  # each Variable enters itself
         self.random_seed = 0
 
     @property
@@ -111,10 +108,10 @@ class Program:
     def block(self, index: int) -> Block:
         return self.blocks[index]
 
-    def list_vars(self) -> list[Variable]:
+    def list_vars(self) -> list[Any]:
         return list(self._vars.values())
 
-    def all_parameters(self) -> list[Variable]:
+    def all_parameters(self) -> list[Any]:
         return self.global_block().all_parameters()
 
     def clone(self, for_test: bool = False) -> Program:

@@ -1,22 +1,18 @@
 """Python's operators on Variables. Each builds the operator that a layer would, named `tmp_0`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from teachflow.core.errors import WrongTypeError
 from teachflow.core.op import Op
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid import _builder, unique_name
 from teachflow.dialects.paddle.fluid._dtypes import var_type
+from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.operators import tensors
 from teachflow.dialects.surface import note_quirk
-
-if TYPE_CHECKING:
-    from teachflow.dialects.paddle.fluid._variable import Variable
 
 
 def _append(type: str, stem: str = "tmp", **arguments: Any) -> Variable:
@@ -134,10 +130,13 @@ _ARITHMETIC = {
     "add": "add", "subtract": "sub", "multiply": "mul", "divide": "div", "power": "pow",
     "remainder": "mod", "floor_divide": "floordiv",
 }  # fmt: skip
-OPERATORS: dict[str, Any] = {
+Variable._ops = {
     **{name: partial(arithmetic, kind) for name, kind in _ARITHMETIC.items()},
     **{name: partial(binary, name) for name in ("less_equal", "greater_equal")},
     **{name: partial(binary, f"{name}_than") for name in ("less", "greater")},
     **{name: partial(equality, name) for name in ("equal", "not_equal")},
     "negative": lambda x: x * -1,
+    "cast": cast,
+    "slice": sliced,
+    "apply": apply_core_op,
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from teachflow.core.conversions import NumPyAware
 from teachflow.core.errors import NoValueError, UsageError
@@ -16,23 +16,13 @@ from teachflow.dialects.paddle._names import missing_attribute
 from teachflow.dialects.paddle.fluid import _program
 from teachflow.dialects.paddle.fluid._dtypes import VarType, var_type
 from teachflow.dialects.paddle.fluid._scope import Cell, ScopedCell
+from teachflow.dialects.paddle.fluid.operators.table import Lod
 from teachflow.dialects.surface import note_quirk
-
-
-class Lod(NamedTuple):
-    """Where the sequences in a variable begin. Operators that work row by row pass it on."""
-
-    offsets: Tensor
-    level: int
-
-
-def same_sequences(a: Lod | None, b: Lod | None) -> bool:
-    return a is not None and b is not None and a.offsets is b.offsets
 
 
 class Variable(Arithmetic["Variable"], NumPyAware):
     _reductions, _shape_of = "layers.mean or layers.reduce_sum", "layers.shape"
-    _ops: Mapping[str, Any]  # from `_sugar.py`
+    _ops: Mapping[str, Any]  # these append operators, which make Variables: `_sugar.py` fills it
     is_data = False
     _is_parameter = _eager = _checks_feed = _shows_lod_level = _stop_gradient = False
     _lod: Lod | None = None
@@ -105,15 +95,15 @@ class Variable(Arithmetic["Variable"], NumPyAware):
         self._cell.bind(tensor)
         return self
 
-    def _apply_core_op(self, op: Op, operands: Sequence[Any], attrs: dict[str, Any]) -> list[Any]:
+    def _apply_core_op(self, op: Op, operands: Sequence[Any], attrs: dict[str, Any]) -> Any:
         """What lets an op from `teachflow.ops` or `define_op` take Fluid variables."""
-        return _sugar.apply_core_op(op, operands, attrs)
+        return self._ops["apply"](op, operands, attrs)
 
-    def astype(self, dtype: Any) -> Variable:
-        return _sugar.cast(self, dtype)
+    def astype(self, dtype: Any) -> Any:
+        return self._ops["cast"](self, dtype)
 
-    def __getitem__(self, key: Any) -> Variable:
-        return _sugar.sliced(self, key)
+    def __getitem__(self, key: Any) -> Any:
+        return self._ops["slice"](self, key)
 
     def _spec(self) -> Spec:
         return self._element or self._cell.spec
@@ -191,9 +181,3 @@ class Parameter(Variable):
     def trainable(self, learns: bool) -> None:
         self._trainable = self._cell.trainable = learns
         self.stop_gradient = not learns
-
-
-# Operators make Variables, and Variables apply operators: one of the two must be imported last.
-from teachflow.dialects.paddle.fluid import _sugar  # noqa: E402
-
-Variable._ops = _sugar.OPERATORS

@@ -11,7 +11,8 @@ from teachflow.dialects.paddle.fluid._builder import (
     one_operator,
 )
 from teachflow.dialects.paddle.fluid._dtypes import numpy_dtype
-from teachflow.dialects.paddle.fluid._variable import Variable, same_sequences
+from teachflow.dialects.paddle.fluid._variable import Variable
+from teachflow.dialects.paddle.fluid.operators.table import same_sequences
 from teachflow.ops import lists, reshape
 
 __all__ = ["array_length", "array_read", "array_write", "create_array"]

@@ -11,7 +11,8 @@ from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid import _program
 from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables, one_operator
-from teachflow.dialects.paddle.fluid._variable import Lod, Variable
+from teachflow.dialects.paddle.fluid._variable import Variable
+from teachflow.dialects.paddle.fluid.operators.table import Lod
 from teachflow.graphs import branches
 from teachflow.graphs.loops import as_loop_values, holding, looping
 from teachflow.graphs.nests import leaves, map_structure, refill

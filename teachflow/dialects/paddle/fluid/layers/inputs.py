@@ -11,7 +11,7 @@ from teachflow.core.tensor import Spec, to_array, to_shape
 from teachflow.dialects.paddle.fluid import _program, unique_name
 from teachflow.dialects.paddle.fluid._builder import Builder, initialize, new_variable
 from teachflow.dialects.paddle.fluid._dtypes import numpy_dtype, var_type
-from teachflow.dialects.paddle.fluid._variable import Lod, Variable
+from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.initializer import (
     Constant,
     Initializer,
@@ -19,6 +19,7 @@ from teachflow.dialects.paddle.fluid.initializer import (
     NumpyArrayInitializer,
     Uniform,
 )
+from teachflow.dialects.paddle.fluid.operators.table import Lod
 from teachflow.dialects.paddle.fluid.param_attr import to_param_attr
 from teachflow_kernels.arrays import Offsets
 

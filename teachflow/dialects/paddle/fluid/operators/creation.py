@@ -9,8 +9,7 @@ from teachflow import ops
 from teachflow.core.op import Op
 from teachflow.core.tensor import Tensor, to_array
 from teachflow.dialects.paddle.fluid._dtypes import VarType, numpy_dtype
-from teachflow.dialects.paddle.fluid._variable import Lod
-from teachflow.dialects.paddle.fluid.operators.table import stream_for, translates
+from teachflow.dialects.paddle.fluid.operators.table import Lod, stream_for, translates
 from teachflow.ops import dynamic
 from teachflow.ops.creation import fill_along
 from teachflow.ops.offsets import sequence_lengths

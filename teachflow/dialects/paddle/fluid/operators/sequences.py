@@ -5,8 +5,7 @@ from typing import Any
 from teachflow import ops
 from teachflow.core.errors import ShapeError, UsageError, shape_text
 from teachflow.core.tensor import Tensor
-from teachflow.dialects.paddle.fluid._variable import Lod
-from teachflow.dialects.paddle.fluid.operators.table import translates
+from teachflow.dialects.paddle.fluid.operators.table import Lod, translates
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.ops.offsets import outer_offsets
 from teachflow.ops.recurrent import check_projected

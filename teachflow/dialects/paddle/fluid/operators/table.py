@@ -1,4 +1,4 @@
-"""How does a Fluid operator become core ops? By its entry in the table here.
+"""The table that translates each Fluid operator into core ops.
 
 Layers and loaded models both go through it. An entry is a function whose Capitalised parameters
 are the operator's input slots, as core tensors, and whose others are its attributes, all named as
@@ -6,16 +6,24 @@ in Paddle's files. It returns the tensor for the slot `Out`, or a dict of output
 """
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid._program import default_main_program
 from teachflow_kernels.creation import Stream
 
-if TYPE_CHECKING:
-    from teachflow.dialects.paddle.fluid._variable import Variable
-
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Lod(NamedTuple):
+    """Where the sequences in a variable begin. Operators that work row by row pass it on."""
+
+    offsets: Tensor
+    level: int
+
+
+def same_sequences(a: Lod | None, b: Lod | None) -> bool:
+    return a is not None and b is not None and a.offsets is b.offsets
 
 
 class Entry(NamedTuple):
@@ -23,16 +31,6 @@ class Entry(NamedTuple):
     lists: Collection[str]  # the input slots that hold a list
     row_wise: bool  # whether its outputs are the same sequences as its first input
     reads_lod: bool  # whether it is handed the Lod (or Lods) of its first input slot, as `lod`
-
-
-@dataclass
-class Description:
-    """One use of an operator, as a file stores it."""
-
-    type: str
-    inputs: dict[str, list["Variable"]]
-    outputs: dict[str, list["Variable"]]
-    attrs: dict[str, Any]
 
 
 TABLE: dict[str, Entry] = {}

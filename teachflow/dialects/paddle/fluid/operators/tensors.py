@@ -8,10 +8,9 @@ from teachflow import ops
 from teachflow.core.errors import UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid._dtypes import numpy_dtype
-from teachflow.dialects.paddle.fluid._variable import Lod
 from teachflow.dialects.paddle.fluid.operators.arithmetic import as_matrix, size_of
 from teachflow.dialects.paddle.fluid.operators.creation import computed_sizes, known_sizes
-from teachflow.dialects.paddle.fluid.operators.table import translates
+from teachflow.dialects.paddle.fluid.operators.table import Lod, translates
 from teachflow.ops import dynamic
 from teachflow.ops.composites import flip
 from teachflow.ops.creation import shape_of

@@ -9,10 +9,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from teachflow.core.errors import UsageError
+from teachflow.dialects.paddle.fluid._builder import Description
 from teachflow.dialects.paddle.fluid._dtypes import VarType
 from teachflow.dialects.paddle.fluid._program import Program
 from teachflow.dialects.paddle.fluid._variable import Variable
-from teachflow.dialects.paddle.fluid.operators.table import Description
 from teachflow.dialects.paddle.fluid.saving import attributes
 from teachflow.dialects.paddle.fluid.saving.schema import message
 from teachflow.watching.steps import Step, steps
