@@ -16,6 +16,7 @@ from tests.support.strict_arrays import counting
 REASONS = {
     "a check of indices or divisors": ({"waits"}, """cross_entropy softmax_cross_entropy one_hot
         index unindex patch take take_nd untake_nd put_nd floor_divide remainder"""),
+    "a check of probabilities": ({"waits"}, "binary_cross_entropy"),
     "a check that a total of small integers fits": ({"waits"}, "sum cumsum prod"),
     "a decision": ({"waits"}, """cond cond_grad while while_grad list_write list_read list_clear
         list_read_or_zeros list_stack"""),

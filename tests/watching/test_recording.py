@@ -28,7 +28,7 @@ def test_a_run_is_recorded_forward_backward_and_update(place):
     assert (first.op, first.filename) == ("multiply", __file__)
     assert first.line == train.__code__.co_firstlineno + 1
     assert [(v.name, v.shape, v.value) for v in first.inputs] == [("w", (1,), 1), ("x", (1,), 4)]
-    assert update.formula == "w = w − 0.5 · w@GRAD"
+    assert update.formula == "w = w − learning_rate · w@GRAD"
     assert (update.inputs[0].value, update.outputs[0].value) == (1, -1)
 
 

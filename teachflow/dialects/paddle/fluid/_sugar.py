@@ -130,7 +130,7 @@ _ARITHMETIC = {
     "add": "add", "subtract": "sub", "multiply": "mul", "divide": "div", "power": "pow",
     "remainder": "mod", "floor_divide": "floordiv",
 }  # fmt: skip
-Variable._ops = {
+_OPERATORS: dict[str, Any] = {
     **{name: partial(arithmetic, kind) for name, kind in _ARITHMETIC.items()},
     **{name: partial(binary, name) for name in ("less_equal", "greater_equal")},
     **{name: partial(binary, f"{name}_than") for name in ("less", "greater")},
@@ -140,3 +140,4 @@ Variable._ops = {
     "slice": sliced,
     "apply": apply_core_op,
 }
+Variable._ops = _OPERATORS

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from teachflow.core.conversions import NumPyAware
@@ -22,7 +22,7 @@ from teachflow.dialects.surface import note_quirk
 
 class Variable(Arithmetic["Variable"], NumPyAware):
     _reductions, _shape_of = "layers.mean or layers.reduce_sum", "layers.shape"
-    _ops: Mapping[str, Any]  # these append operators, which make Variables: `_sugar.py` fills it
+    _ops: Mapping[str, Callable[..., Variable]]  # `_sugar.py` fills it, from above the Builder
     is_data = False
     _is_parameter = _eager = _checks_feed = _shows_lod_level = _stop_gradient = False
     _lod: Lod | None = None
@@ -85,9 +85,10 @@ class Variable(Arithmetic["Variable"], NumPyAware):
                 "and cannot cross over.",
                 "Pass the numbers instead: .numpy() on the way out, to_variable on the way in.",
             )
+        variable = self
         if self.persistable and not self._eager:  # a parameter may serve several programs
-            return _program.default_main_program()._vars.setdefault(self.name, self)._cell.read()
-        return self._cell.read()
+            variable = _program.default_main_program()._vars.setdefault(self.name, self)
+        return variable._cell.read()
 
     def _bind(self, tensor: Tensor) -> Variable:
         """Stand for a new tensor from now on, and lend it our name."""
@@ -99,10 +100,10 @@ class Variable(Arithmetic["Variable"], NumPyAware):
         """What lets an op from `teachflow.ops` or `define_op` take Fluid variables."""
         return self._ops["apply"](op, operands, attrs)
 
-    def astype(self, dtype: Any) -> Any:
+    def astype(self, dtype: Any) -> Variable:
         return self._ops["cast"](self, dtype)
 
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, key: Any) -> Variable:
         return self._ops["slice"](self, key)
 
     def _spec(self) -> Spec:

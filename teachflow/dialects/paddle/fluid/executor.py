@@ -92,7 +92,8 @@ def _find(program: Program, item: Any) -> Variable:
             f"{name!r} is not in this Program: it is from another, or from before a reset.",
             "Run the code that builds it again, or run the Program that it belongs to.",
         )
-    return program._vars[name] if name in program._vars else program.global_block().var(name)
+    found: Variable = program.global_block().var(name)
+    return found
 
 
 def _fetched(variable: Variable, array: Array, offsets: Any, as_numpy: bool) -> Any:
