@@ -1,4 +1,4 @@
-"""What is an array, and which library does it belong to?"""
+"""What counts as an array, and which library it belongs to."""
 
 import sys
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""How do processes share arrays? Each calls the same MPI function, and waits for the others.
+"""Sharing arrays among processes. Each calls the same MPI function, and waits for the others.
 
 `world` is an mpi4py communicator, or None for a process that is alone. Arrays cross by way of the
 host, so MPI needs to know nothing of GPUs.

@@ -1,4 +1,4 @@
-"""How can random numbers be the same everywhere? Philox scrambles a counter, in whole numbers.
+"""Philox, which scrambles a counter in whole numbers, so its random numbers are alike everywhere.
 
 Block number n of a stream is four 32-bit words that depend only on n and two seeds. These kernels
 turn words into numbers as TensorFlow does. They work on the host, and move the result to where

@@ -1,4 +1,4 @@
-"""How do sequences of unequal length run as one batch? Position by position, longest first.
+"""Running sequences of unequal length as one batch: position by position, longest first.
 
 Sequences of lengths 2, 3 and 1 lie end to end in one array, at the offsets 0, 2, 5, 6:
 

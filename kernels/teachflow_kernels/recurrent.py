@@ -1,4 +1,4 @@
-"""How does a recurrent layer read? One word at a time, of all the sentences at once.
+"""GRU and LSTM over sequences that lie end to end: one word at a time, of all at once.
 
 `x` has a row for each word, already multiplied by the layer's input weights: that product needs no
 loop. `h` is the hidden state, (sentences still running, size). A gradient kernel takes the same

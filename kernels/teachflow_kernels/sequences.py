@@ -1,4 +1,4 @@
-"""What is computed within each sequence of a batch? A summary, a softmax, a row's neighbours.
+"""What is computed within each sequence of a batch: a summary, a softmax, a row's neighbours.
 
 `x` is (tokens, ...), with all the sequences end to end. Read `ragged.py` first.
 """

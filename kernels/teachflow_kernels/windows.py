@@ -1,4 +1,4 @@
-"""Which pixels does a sliding window see? The geometry that convolution and pooling share.
+"""The pixels that a sliding window sees, which is the geometry that convolution and pooling share.
 
 Pictures come and go as (batch, channels, height, width). In between, the kernels keep the batch
 last: a row of a window is then one long run of memory instead of a few pixels, which is much

@@ -1,4 +1,4 @@
-"""What does `x + y` mean? Each Python operator stands for one op, which it finds by name.
+"""Python's operators, such as `x + y`. Each stands for one op, which it finds by name.
 
 Gradient rules are written with these operators too, so this file sits below the ops and imports
 none of them. Read `op.py` next.

@@ -1,4 +1,4 @@
-"""How do TensorFlow's and MindSpore's variables differ from a Parameter? They keep no history."""
+"""The core Variable inside TensorFlow's and MindSpore's variables, which keeps no history."""
 
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable

@@ -1,4 +1,4 @@
-"""Python lets a tensor redefine `+`, but not `if`. So how can a trace see both branches?
+"""Rewrites a function so that a trace sees both branches: a tensor can redefine `+`, but not `if`.
 
 The source is rewritten first. Each branch, or loop body, becomes a little function:
 

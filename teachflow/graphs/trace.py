@@ -1,4 +1,4 @@
-"""What is left when a function has been traced? A Program that can be called in two ways.
+"""A Trace, which is what tracing a function leaves: a Program that can be called in two ways.
 
 `run` is the quick one: arrays go through a Plan. `replay` applies each op again, so that a tape,
 or a trace around this one, sees them all. Read `rewriter.py` next.

@@ -1,4 +1,4 @@
-"""Which class did the network choose, and was it right? Classes lie along the last axis."""
+"""Ops that find the class that a network chose, and score it. Classes lie along the last axis."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Which ops need other processes? Those that every rank of a job must call together.
+"""The ops that every rank of a job must call together.
 
 MPI trusts that they do, and waits for ever if one does not. So each rank first announces what it
 is about to do, and a disagreement becomes an error. `mpi.py` joins the job.

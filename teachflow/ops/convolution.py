@@ -1,4 +1,4 @@
-"""How does a network find a pattern anywhere in a picture? It slides small filters over it.
+"""Convolution, which finds a pattern anywhere in a picture by sliding small filters over it.
 
 Each element of the result is the sum of one filter times the pixels under it. Settings are as
 `windows.py` describes.

@@ -1,4 +1,4 @@
-"""Where does a tensor come from, if not from data? These ops make one from only a shape."""
+"""The ops that make a tensor from only a shape."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""How do you add an op of your own? Give its kernel and its gradient.
+"""`define_op`, which makes an op of your own from its kernel and its gradient.
 
 >>> cube = define_op("cube", lambda x: x**3, gradient=lambda g, out, x: g * 3 * x**2)
 >>> cube(2.0).item()

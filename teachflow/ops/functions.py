@@ -1,4 +1,4 @@
-"""What are `tanh`, `exp` and `relu`? Functions of one tensor, element by element.
+"""Functions of one tensor, element by element, such as `tanh`, `exp` and `relu`.
 
 In a gradient, `g` is the gradient of the output and `out` is the output.
 """

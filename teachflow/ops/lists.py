@@ -1,4 +1,4 @@
-"""How does a loop keep what each of its turns made? In a list of tensors, with these ops.
+"""Ops on a list of tensors, in which a loop keeps what each of its iterations made.
 
 The gradient of a list is a list too, holding the gradient of each item.
 """

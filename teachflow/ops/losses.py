@@ -1,4 +1,4 @@
-"""How wrong is a prediction? Each loss here gives one number for each sample.
+"""The losses that have kernels. Each gives one number for each sample.
 
 Classes lie along the last axis. Labels are either the numbers of classes, and then the losses have
 their shape, or floats: a row of probabilities for each sample.

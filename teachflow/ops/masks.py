@@ -1,4 +1,4 @@
-"""How is a network kept from leaning on a few units? In training, some are zeroed at random."""
+"""Dropout, which zeroes some units at random in training, so that a network leans on none."""
 
 from typing import Any
 

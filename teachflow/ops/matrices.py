@@ -1,4 +1,4 @@
-"""What does most of a network's work? The matrix product."""
+"""The matrix product, which does most of a network's work."""
 
 from collections.abc import Sequence
 

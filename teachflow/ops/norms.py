@@ -1,4 +1,4 @@
-"""How long is a vector, and how alike are two? Each answer is a few other ops in a row."""
+"""The length of a vector, and how alike two are. Each is a few other ops in a row."""
 
 import math
 from collections.abc import Sequence

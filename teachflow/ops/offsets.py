@@ -1,4 +1,4 @@
-"""Where does one sequence end and the next begin? Offsets say, and they stay on the host.
+"""Offsets, which say where one sequence ends and the next begins. They stay on the host.
 
 Sequences lie end to end in one (tokens, ...) tensor. An op on them also takes their `lengths`:
 whole numbers such as [2, 3, 1], or the tensor of Offsets, (0, 2, 5, 6), that a dialect carries.

@@ -1,4 +1,4 @@
-"""Where do TensorFlow's random numbers come from? Philox. `like` lends the result its shape."""
+"""TensorFlow's random numbers, from Philox. `like` lends the result its shape."""
 
 from typing import Any
 

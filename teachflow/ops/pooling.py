@@ -1,4 +1,4 @@
-"""How does a network shrink a picture? It keeps one number from each window of each channel.
+"""Pooling, which shrinks a picture by keeping one number from each window of each channel.
 
 Settings are as `windows.py` describes. The stride is the window's size unless given, and a size
 of None takes the whole picture. With `ceil_mode`, a last window may hang over the edge.

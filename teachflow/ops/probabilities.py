@@ -1,4 +1,4 @@
-"""How do scores become probabilities? Take `exp` of each, and divide by the total."""
+"""Softmax, which turns scores into probabilities: take `exp` of each, and divide by the total."""
 
 from typing import Any
 

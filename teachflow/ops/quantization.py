@@ -1,4 +1,4 @@
-"""How does a network learn to live with 8 bits? It rounds its floats as if it had no more.
+"""Fake quantization: a network rounds its floats as if it had only 8 bits, and learns to cope.
 
 Rounding is a staircase, whose slope is 0 wherever it has one, so nothing before it would learn.
 The gradient therefore pretends that the stairs are a ramp: it goes *straight through*.

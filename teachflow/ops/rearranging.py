@@ -1,4 +1,4 @@
-"""How do the same elements get another shape? By these ops, whose gradients move them back."""
+"""The ops that give the same elements another shape. Their gradients move them back."""
 
 import math
 import operator

@@ -1,4 +1,4 @@
-"""How does a network remember earlier words? It carries a state, and gates decide what changes.
+"""GRU and LSTM, which remember earlier words in a state. Gates decide what changes in it.
 
 Both layers take `x` already multiplied by their input weights, with any bias added, and return a
 row for each word. To carry on where a call ended, as text generation does, hand the next call

@@ -1,4 +1,4 @@
-"""How do many numbers become one? These ops combine them, and their gradients spread back out."""
+"""The ops that combine many numbers into one. Their gradients spread back out."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""How does a network handle sentences of unequal length? With ops that keep each to itself.
+"""Ops on sentences of unequal length, which keep each sentence to itself.
 
     >>> sequence_pool([1.0, 2.0, 3.0, 4.0, 5.0], [2, 3], "sum").numpy()
     array([ 3., 12.], dtype=float32)

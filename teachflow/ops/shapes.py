@@ -1,4 +1,4 @@
-"""What shape and dtype will an op give, and do its operands fit? The rules that families share.
+"""The shape rules that families of ops share: whether operands fit, and what they will give.
 
 A rule reads only `.shape` and `.dtype`. It runs on tensors while a Program is built, where a size
 may be None, and again on the real arrays. No rule promotes a dtype: mixing two is refused.

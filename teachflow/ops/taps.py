@@ -1,4 +1,4 @@
-"""How do you see a value in the middle of a Program? Put in an op that shows it in passing."""
+"""Ops that call Python in the middle of a Program, such as to show a value in passing."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""What can be done to a tensor of strings? These ops run on the host, and have no gradient."""
+"""Ops on tensors of strings. They run on the host, and have no gradient."""
 
 from functools import reduce
 from typing import Any

@@ -1,4 +1,4 @@
-"""What is a weight's next value? Optimizers apply these ops, whose kernels hold the maths."""
+"""The ops that give a weight its next value. Optimizers apply them, and kernels hold the maths."""
 
 from typing import Any
 

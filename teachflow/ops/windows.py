@@ -1,4 +1,4 @@
-"""What does a sliding window do to a picture's size? Settings and rules for conv and pool.
+"""The settings of a sliding window, and what it does to a picture's size, for conv and pool.
 
 Pictures are (batch, channels, height, width). A setting is one number, or (down, across).
 """

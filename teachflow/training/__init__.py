@@ -1,4 +1,4 @@
-"""How does a network learn? It finds the slope of its loss, and steps down it.
+"""Training: finding the slope of a loss, and stepping down it.
 
 gradients.py        `grad`, `gradients` and `no_grad`
 backpropagation.py  the backward pass, as every dialect runs it

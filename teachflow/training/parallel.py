@@ -1,4 +1,4 @@
-"""How do several processes train one model? `mpiexec` starts them, and each learns its rank.
+"""Training one model on several processes, which `mpiexec` starts. Each has a rank.
 
 After `mpiexec -n 2 teachflow run train.py`, each has all the weights and a share of the data. They
 average their gradients with `ops.all_reduce`, so they all take the same step.

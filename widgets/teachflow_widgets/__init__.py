@@ -1,4 +1,4 @@
-"""How does plain data become a picture?
+"""Turns plain data into pictures.
 
 Nothing here knows about teachflow. Each view is a function from lists, strings and NumPy arrays
 to a `Drawing`, which can be a notebook output, a web page, an SVG or a PNG.

@@ -1,4 +1,4 @@
-"""Where do the views get their styles and scripts? From the files in `static/`."""
+"""Reads the views' styles and scripts from the files in `static/`."""
 
 import re
 from functools import cache

@@ -1,4 +1,4 @@
-"""What is a network made of? Boxes within boxes, each with its shapes and its parameters.
+"""Draws a network as boxes within boxes, each with its shapes and its parameters.
 
 >>> dense = Box("fc", "Dense", [Call([(8, 3)], [(8, 2)])], [Weight("weight", (2, 3))])
 >>> drawing = draw_boxes(Box("", "Net", children=[dense]))

@@ -1,4 +1,4 @@
-"""What is in this tensor? Its facts, then its numbers, a heat map or its pictures."""
+"""A tensor's card: its facts, and then its numbers, a heat map or its pictures."""
 
 from dataclasses import dataclass
 from itertools import islice

@@ -1,4 +1,4 @@
-"""How do you see where each number went? Every cell wears a tag, and its tag's colour.
+"""Draws where each number went. Every cell has a tag, and its tag's colour.
 
 A tag is a letter, perhaps with a number, such as `b2`. `static/cells.js` colours it by the letter.
 """

@@ -1,4 +1,4 @@
-"""What is in the picture of a training run? Panels of lines, and a sentence for each trouble.
+"""What the picture of a training run holds: panels of lines, and a sentence for each trouble.
 
 `curve.py` draws a Chart as SVG, and `figure.py` with matplotlib. However long the run, a line has
 at most `MOST_POINTS` points.

@@ -1,4 +1,4 @@
-"""Which sizes do not fit? Each operand is a row of its sizes, with the guilty ones marked."""
+"""Draws sizes that do not fit. Each operand is a row of its sizes, with the wrong ones marked."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

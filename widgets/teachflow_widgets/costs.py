@@ -1,4 +1,4 @@
-"""Which ops cost the most? A row for each, with a bar for its time and one for its memory."""
+"""Draws what ops cost: a row for each, with a bar for its time and one for its memory."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""How is a loss curve drawn fast enough to redraw while training? As a few lines of SVG.
+"""Draws a loss curve as a few lines of SVG, which is fast enough to redraw while training.
 
 The panels of a Chart stand one above another, and share the axis of steps.
 """

@@ -1,4 +1,4 @@
-"""What does a view turn into? A notebook output, a web page, an SVG or a PNG.
+"""A Drawing, which becomes a notebook output, a web page, an SVG or a PNG.
 
 A notebook that is not trusted runs no script and drops inline SVG, but keeps images. So each
 output starts as an image, and a script, where it may run, swaps that for the interactive form.

@@ -1,4 +1,4 @@
-"""Which few numbers of a large array are worth showing? Those to point at, and those they read."""
+"""Picks the few numbers of a large array to show: those to point at, and those that they read."""
 
 import math
 from typing import Any

@@ -1,4 +1,4 @@
-"""How does a Chart get into a report? As a matplotlib figure, which its reader can restyle."""
+"""Draws a Chart as a matplotlib figure, which can be restyled for a report."""
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes

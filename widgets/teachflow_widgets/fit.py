@@ -1,4 +1,4 @@
-"""How is a model drawn over its data? As a curve for one feature, and as regions for two.
+"""Draws a model over its data: as a curve for one feature, and as regions for two.
 
 A class has a colour and a shape. Its region is where its score leads all the others.
 """

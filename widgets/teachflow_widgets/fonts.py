@@ -1,4 +1,4 @@
-"""How does Chinese stay legible on a machine that has no font for it? We bring a small one.
+"""A small font that keeps Chinese legible on a machine that has none for it.
 
 A PNG is drawn with it here. A page or an SVG is drawn later, elsewhere, so it carries the few
 characters that it needs.

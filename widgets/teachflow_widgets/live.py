@@ -1,4 +1,4 @@
-"""How does a picture change while a cell is still running? A widget swaps it in place.
+"""A widget that swaps a picture in place while a cell is still running.
 
 Nothing is cleared and redrawn, so the picture does not flicker and printed lines stay.
 """

@@ -1,4 +1,4 @@
-"""How do we write HTML and SVG so that a student's text can never become markup?
+"""Writes HTML and SVG so that a student's text can never become markup.
 
 >>> tag("b", "x < y", class_="tf-name")
 Markup('<b class="tf-name">x &lt; y</b>')

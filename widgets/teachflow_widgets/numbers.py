@@ -1,4 +1,4 @@
-"""How do we show an array's numbers briefly, and say what was left out?"""
+"""Shows an array's numbers briefly, and says what was left out."""
 
 from dataclasses import dataclass
 from typing import Any

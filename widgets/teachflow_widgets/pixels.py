@@ -1,4 +1,4 @@
-"""How does an array become colours? As a heat map, or as the pictures that it holds."""
+"""Turns an array into colours: a heat map, or the pictures that it holds."""
 
 import io
 import math

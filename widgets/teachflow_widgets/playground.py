@@ -1,4 +1,4 @@
-"""What does the playground look like? Buttons above its pictures, and the stepper below them.
+"""The playground's panel: buttons above its pictures, and the stepper below them.
 
 The panel trains nothing. It tells its listener what was pressed, and shows what it is given.
 """

@@ -1,4 +1,4 @@
-"""How does the stepper show a tensor that is too large to write out? As a few small pictures.
+"""A few small pictures of a tensor that is too large for the stepper to write out.
 
 A corner of its numbers can say nothing: in a photograph, every corner is background.
 """

@@ -1,4 +1,4 @@
-"""What does one page say about a script that has run? Its graph, first step and loss curve."""
+"""The page about a script that has run: its graph, its first step and its loss curve."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

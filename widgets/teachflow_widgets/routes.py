@@ -1,4 +1,4 @@
-"""Which ways lead through a recording, other than op by op? Spans, phases, a search and weights."""
+"""The ways through a recording other than op by op: spans, phases, a search and weights."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""How does a recorded run become something to step through?
+"""Turns a recorded run into something to step through.
 
 The graph is laid out once, here. Everything that changes from step to step is sent along as
 data, so that `static/stepper.js` can step with no kernel behind it.

@@ -1,4 +1,4 @@
-"""How does the stepper show the values of a step? Each as numbers, tagged cells or a picture."""
+"""Shows the values of a step, each as numbers, tagged cells or a picture."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace

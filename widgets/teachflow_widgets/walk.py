@@ -1,4 +1,4 @@
-"""What do the views with steps share? A frame and a toolbar, which `static/walk.js` works."""
+"""The frame and the toolbar that the views with steps share, and that `static/walk.js` works."""
 
 from markupsafe import Markup
 

@@ -1,4 +1,4 @@
-"""Where did this number come from? The working behind a cell, as data for `static/workings.js`.
+"""The working behind a cell, as data for `static/workings.js`.
 
 A page has no kernel to ask, so the working of every cell that can be pointed at is sent along.
 """

@@ -1,4 +1,4 @@
-"""Where do the context's graphs, dumps and profiles go? Into files that a browser opens.
+"""Writes the context's graphs, dumps and profiles, as files that a browser opens.
 
 A dump or a profile is an Observer that stays on. Its page is written when a Model has trained or
 evaluated, when it is switched off, and when Python ends.

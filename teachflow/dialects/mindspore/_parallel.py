@@ -1,4 +1,4 @@
-"""How does a program ask to train on several processes? Through the auto-parallel context."""
+"""The auto-parallel context, through which a program asks to train on several processes."""
 
 from typing import Any
 

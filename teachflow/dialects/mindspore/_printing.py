@@ -1,4 +1,4 @@
-"""What does a prompt show for a tensor? `print` shows NumPy's text, but `repr` is this one."""
+"""The text of a tensor's `repr`. `print` shows NumPy's instead."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""How does a program run? The context says: compiled or not, on which device, and who watches."""
+"""The context, which says how a program runs: compiled or not, on which device, and who watches."""
 
 import json
 import re

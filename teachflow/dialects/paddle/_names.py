@@ -1,4 +1,4 @@
-"""Which names does the real Paddle have? Asked only when a program wants one that we lack."""
+"""The names that the real Paddle has, read only when a program wants one that we lack."""
 
 from typing import Any
 

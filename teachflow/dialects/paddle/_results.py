@@ -1,4 +1,4 @@
-"""Why does `float(cost)` work on an array of shape [1]? NumPy once allowed it; tutorials do it."""
+"""An array of shape [1] that `float(cost)` accepts, as NumPy once did and tutorials expect."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Which names does the real TensorFlow have? Asked only when a program wants one that we lack."""
+"""The names that the real TensorFlow has, read only when a program wants one that we lack."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""How do TensorFlow's pictures reach the core's convolution? With their channels moved first.
+"""Convolution and pooling, which move the pictures' channels first for the core.
 
 TensorFlow's are [batch, height, width, channels], and its filters [height, width, in, out].
 """

@@ -1,4 +1,4 @@
-"""How does `tf.print` print on every call of a traced function? It is an op, unlike `print`."""
+"""`tf.print`, which is an op and so, unlike `print`, prints on every call of a traced function."""
 
 import functools
 import sys

@@ -1,4 +1,4 @@
-"""How does ordinary Python run inside a graph, such as a `map`? As one op, which calls it."""
+"""Ordinary Python inside a graph, such as a `map`, where it runs as one op."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""Where does a tensor live, and what is a variable called? The scopes that are open decide."""
+"""The scopes that decide where a tensor lives, and what a variable is called."""
 
 import re
 from collections.abc import Iterator

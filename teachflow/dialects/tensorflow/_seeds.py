@@ -1,4 +1,4 @@
-"""Which random numbers does a call get? Those of the stream that two seeds name.
+"""Picks the stream of random numbers for a call, which two seeds name.
 
 The first seed is the global one. The second is the call's own, or else is chosen for it.
 """

@@ -1,4 +1,4 @@
-"""What is known of a tensor without its numbers? Its TensorShape, and with a dtype its spec."""
+"""TensorShape and TensorSpec: what is known of a tensor without its numbers."""
 
 import math
 import operator

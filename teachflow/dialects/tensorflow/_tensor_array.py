@@ -1,4 +1,4 @@
-"""A Python list cannot grow inside a traced loop. What can? A tf.TensorArray."""
+"""tf.TensorArray, which can grow inside a traced loop, as a Python list cannot."""
 
 from __future__ import annotations
 

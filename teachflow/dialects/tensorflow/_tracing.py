@@ -1,4 +1,4 @@
-"""How does the one tracer speak TensorFlow? `DIALECT` tells it. `cond` and `while_loop` use it."""
+"""`DIALECT`, which tells the tracer about TensorFlow, and `cond` and `while_loop`, which use it."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager

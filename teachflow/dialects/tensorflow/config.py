@@ -1,4 +1,4 @@
-"""Which settings does TensorFlow have for the whole program?"""
+"""TensorFlow's settings for the whole program."""
 
 from typing import NamedTuple
 

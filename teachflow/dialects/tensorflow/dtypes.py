@@ -1,4 +1,4 @@
-"""What is `tf.float32`? TensorFlow's name for one of NumPy's dtypes."""
+"""`tf.float32` and the others: NumPy's dtypes under TensorFlow's names."""
 
 import builtins
 from typing import Any

@@ -1,4 +1,4 @@
-"""Which errors does TensorFlow raise when an op fails? These, which are TeachflowErrors too.
+"""The errors that TensorFlow raises when an op fails, which are TeachflowErrors too.
 
 While a function is traced it raises ValueError and TypeError instead, as the core does.
 """

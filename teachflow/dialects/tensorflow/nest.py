@@ -1,4 +1,4 @@
-"""What is a structure? Tuples, lists and dicts inside one another, with tensors as leaves."""
+"""Structures: tuples, lists and dicts inside one another, with tensors as leaves."""
 
 from collections.abc import Callable, Sequence
 from itertools import repeat

@@ -1,4 +1,4 @@
-"""How does a list of ops become a graph that can be read at a glance?
+"""Turns a list of ops into a graph that can be read at a glance.
 
 The forward pass runs down the left and the backward pass climbs back up on the right, each
 gradient op level with the op that it differentiates: a U. Read the files in this order:

@@ -1,4 +1,4 @@
-"""What stands around a graph? Buttons to zoom and save it, and a panel for the open group."""
+"""What stands around a graph: buttons to zoom and save it, and a panel for the open group."""
 
 from markupsafe import Markup
 

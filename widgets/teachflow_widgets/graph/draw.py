@@ -1,4 +1,4 @@
-"""How do the plan, the layout and the shapes add up to one picture?"""
+"""Puts the plan, the layout and the shapes together into one picture."""
 
 from collections import Counter
 from collections.abc import Sequence

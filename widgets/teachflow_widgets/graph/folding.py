@@ -1,4 +1,4 @@
-"""How does a large graph become a small one? Each group of ops is folded into a box per phase.
+"""Makes a large graph small, by folding each group of ops into a box for each phase.
 
 A group takes its gradients and updates with it, so the folded graph is still a U. Its boxes are
 ordinary Ops, with ids below zero, and what is inside a group is folded in its turn.

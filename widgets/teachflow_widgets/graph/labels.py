@@ -1,4 +1,4 @@
-"""Where can a wire's label stand, so that no wire runs through it?
+"""Finds a place for a wire's label that no wire runs through.
 
 Graphviz keeps room for a label to the right of its wire's middle, but a slanting wire cuts across
 that room. Such a label moves to the nearest clear spot that is still beside its own wire.

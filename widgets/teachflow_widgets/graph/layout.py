@@ -1,4 +1,4 @@
-"""Where does each tile go, and which way does each wire bend? Graphviz decides.
+"""Has Graphviz decide where each tile goes, and which way each wire bends.
 
 It is given only empty boxes with made-up names. No text of the student's reaches it, and the
 layout does not depend on the fonts of the machine.

@@ -1,4 +1,4 @@
-"""What is there to draw? Ops, and the values that they read and write."""
+"""What there is to draw: ops, and the values that they read and write."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""How can fifty copies of a block share one layout? By a picture with blanks for their names.
+"""Lets fifty copies of a block share one layout, as a picture with blanks for their names.
 
 A saved view has no kernel, so whatever can be opened is drawn beforehand. `static/groups.js`
 fills in the blanks, and the ids of the ops, for the copy that is asked for.

@@ -1,4 +1,4 @@
-"""What goes beside what, so that no edge has to cross the picture?
+"""Decides what goes beside what, so that no edge has to cross the picture.
 
 Each phase has a lane of its own, and wires stay inside their lane. Whatever else an op touches
 is docked beside it: on the left what only it reads, on the right the gradients that it finishes

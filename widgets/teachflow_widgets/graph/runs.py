@@ -1,4 +1,4 @@
-"""Which neighbouring ops belong together? Those of one layer, and copies of one block.
+"""Finds the neighbouring ops that belong together: those of one layer, and copies of one block.
 
 A repeat is found from names and shapes alone, so it needs no help from the dialect.
 """

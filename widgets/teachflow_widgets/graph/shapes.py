@@ -1,4 +1,4 @@
-"""What does one op, value or arrow look like?
+"""Draws one op, value or arrow.
 
 Colour is never the only cue: each phase has a sign, and each kind of value an outline.
 """

@@ -1,4 +1,4 @@
-"""How does one element look? A coloured, numbered chip, or a frame around a batch of them."""
+"""Draws one element: a coloured, numbered chip, or a frame around a batch of them."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""How does a pipeline become something to step through? Stages, lanes, sentences and controls."""
+"""Puts stages, lanes, sentences and controls together into a pipeline to step through."""
 
 import textwrap
 from collections.abc import Sequence

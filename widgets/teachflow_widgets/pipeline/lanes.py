@@ -1,4 +1,4 @@
-"""Where does each element go? In its stage's lane, tied by a thread to what it was made from.
+"""Places each element in its stage's lane, tied by a thread to what it was made from.
 
 Everything is drawn once, with the steps between which it can be seen. `static/pipeline.js` only
 shows, hides and moves it.

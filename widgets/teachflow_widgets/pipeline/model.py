@@ -1,4 +1,4 @@
-"""What must the pipeline view be told? The stages, and the elements that came out of each."""
+"""What the pipeline view must be told: the stages, and the elements that came out of each."""
 
 from __future__ import annotations
 

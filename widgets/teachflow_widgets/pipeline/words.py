@@ -1,4 +1,4 @@
-"""What does each stage do, and what has just happened? The view's sentences."""
+"""The view's sentences, which say what each stage does and what has just happened."""
 
 from teachflow_widgets.pipeline.model import Item, Stage
 

@@ -1,4 +1,4 @@
-"""How is a language model drawn? As it reads (`unrolled.py`), and as it writes (`beam.py`).
+"""Draws a language model as it reads (`unrolled.py`), and as it writes (`beam.py`).
 
 Both are one wide picture, with a column for each word.
 """

@@ -1,4 +1,4 @@
-"""How is a beam search drawn? As a tree that grows to the right, by one column for each word.
+"""Draws a beam search as a tree that grows to the right, by one column for each word.
 
 A path is known by its words, so its parent is the path with one word less.
 """

@@ -1,4 +1,4 @@
-"""How is a recurrent layer drawn? Once for each word, with the state handed from copy to copy.
+"""Draws a recurrent layer once for each word, with the state handed from copy to copy.
 
 A gate or a state is a block with a square for each unit. The numbers below the blocks are those of
 one unit, which the student can pick.

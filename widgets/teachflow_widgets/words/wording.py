@@ -1,4 +1,4 @@
-"""How do the two views of words write a word, a count and a chance?"""
+"""How the two views of words write a word, a count and a chance."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""What is `mindspore.float32`? A NumPy dtype under MindSpore's name for it."""
+"""`mindspore.float32` and the others: NumPy's dtypes under MindSpore's names."""
 
 import builtins
 from typing import Any

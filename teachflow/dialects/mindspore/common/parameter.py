@@ -1,4 +1,4 @@
-"""What is a Parameter? A Tensor whose value lives in a core Variable, and is read at each use."""
+"""Parameter: a Tensor whose value lives in a core Variable, and is read at each use."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""How do random numbers repeat? MindSpore's seed is teachflow's own."""
+"""MindSpore's seed, which is teachflow's own."""
 
 from teachflow.core import session
 

@@ -1,4 +1,4 @@
-"""Which of the job's processes is this one, and how many are there?"""
+"""Joining a job, and asking for this process's rank and the number of ranks."""
 
 from teachflow.core.errors import UsageError
 from teachflow.dialects.mindspore._names import publish

@@ -1,4 +1,4 @@
-"""Which operators do something besides computing? Those that assign, print or stop a gradient."""
+"""The operators that do more than compute: they assign, print or stop a gradient."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""How does a value get out of a network, to TensorBoard? It waits here for the next `record`."""
+"""The summary operators, whose values wait here for the next `record` for TensorBoard."""
 
 from typing import Any
 

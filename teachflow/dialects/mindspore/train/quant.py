@@ -1,4 +1,4 @@
-"""How does a network get down to a byte for each weight? It practises with rounded ones first.
+"""Quantization-aware training: a network practises with weights that are rounded to a byte each.
 
 >>> from teachflow.dialects.mindspore import nn, ops
 >>> net = convert_quant_network(nn.SequentialCell(nn.Dense(3, 2)))  # then train it a little more

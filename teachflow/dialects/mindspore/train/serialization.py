@@ -1,4 +1,4 @@
-"""How does a network get to disk and back? Its parameters do, each under its name.
+"""Saving and loading a network's parameters, each under its name.
 
 >>> from teachflow.dialects.mindspore import nn
 >>> save_checkpoint(nn.Dense(3, 2), "net.ckpt")

@@ -1,4 +1,4 @@
-"""How does a training loop keep a diary for TensorBoard? Add values, then record the step."""
+"""SummaryRecord, to which a training loop adds values, step by step, for TensorBoard."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""What does a DataLoader add to a reader? It turns each batch into a feed, ready to run."""
+"""DataLoader, which turns each batch of a reader into a feed."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self

@@ -1,4 +1,4 @@
-"""How does Fluid name dtypes? By the members of VarType, whose numbers are in its files too."""
+"""VarType, whose members are Fluid's names for dtypes. Their numbers are in its files too."""
 
 from enum import Enum
 from typing import Any

@@ -1,4 +1,4 @@
-"""What may a Fluid program be fed? Arrays, LoDTensors with their lengths, and persistables."""
+"""What a Fluid program may be fed: arrays, LoDTensors with their lengths, and persistables."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Where does Fluid keep a parameter's value? Not in the Program: in a Scope, under its name."""
+"""The Scope, which keeps each parameter's value under its name, apart from any Program."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""How does a batch of samples become a feed? A DataFeeder turns its columns into arrays."""
+"""DataFeeder, which turns the columns of a batch of samples into the arrays of a feed."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any

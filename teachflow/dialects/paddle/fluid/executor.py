@@ -1,4 +1,4 @@
-"""What does Fluid's Executor add to the core's? It finds things by name, and carries lengths."""
+"""Fluid's Executor: the core's, which also finds things by name and carries lengths."""
 
 from contextlib import nullcontext
 from typing import Any

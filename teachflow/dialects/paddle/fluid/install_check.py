@@ -1,4 +1,4 @@
-"""Does everything work? Train a tiny network for one step, and see."""
+"""Checks an installation by training a tiny network for one step."""
 
 import numpy as np
 

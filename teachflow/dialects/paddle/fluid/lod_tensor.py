@@ -1,4 +1,4 @@
-"""How do sentences of unequal length share an array? End to end, with offsets to say where.
+"""LoDTensor: sentences of unequal length end to end in one array, with offsets to say where.
 
 Fluid calls the offsets a LoD, for "level of detail": a second level can group the sentences.
 """

@@ -1,4 +1,4 @@
-"""How is a layer told about its parameters? With a ParamAttr, or a shorthand for one."""
+"""ParamAttr and its shorthands, which tell a layer about its parameters."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""Where does a name like `fc_0.w_0` come from? From one counter for each stem, in the process."""
+"""Names such as `fc_0.w_0`, which come from one counter for each stem in the process."""
 
 from collections import Counter
 from collections.abc import Iterator

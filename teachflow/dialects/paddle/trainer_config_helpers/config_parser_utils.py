@@ -1,4 +1,4 @@
-"""How does a Paddle v2 program build a second network with the same names? It forgets the first."""
+"""Forgetting a v2 network, so that a program can build a second with the same names."""
 
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.v2._graph import layers

@@ -1,4 +1,4 @@
-"""How does a Paddle v2 program go? In four steps: start, describe a network, train it, use it.
+"""Paddle v2, whose programs have four steps: start, describe a network, train it, use it.
 
 >>> init(use_gpu=False)
 >>> x, y = (layer.data(name, data_type.dense_vector(1)) for name in "xy")

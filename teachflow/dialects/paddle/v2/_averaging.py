@@ -1,4 +1,4 @@
-"""Which updates does ModelAverage average? Those of the current window, and of the one before."""
+"""The updates that ModelAverage averages: those of the current window, and of the one before."""
 
 import math
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""How wrong is each row? A cost layer says, and the trainer adds all the rows up."""
+"""The cost layers. Each gives a loss for each row, and the trainer adds the rows up."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""How does a list of samples become arrays? Each data layer takes one column of it.
+"""Turns a list of samples into arrays. Each data layer takes one column of it.
 
 Sequences are laid end to end, with no padding: [[2, 3], [5]] becomes [2, 3, 5] and lengths [2, 1].
 """

@@ -1,4 +1,4 @@
-"""What does `paddle.init` settle? Where networks run, and where their random numbers start."""
+"""What `paddle.init` settles: where networks run, and where their random numbers start."""
 
 from typing import Any
 

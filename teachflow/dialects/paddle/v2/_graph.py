@@ -1,4 +1,4 @@
-"""What does calling a layer do? It computes nothing: it adds a description to one shared graph.
+"""The one shared graph. Calling a layer computes nothing, and only adds a description to it.
 
 A description says what the layer reads, which parameters it needs, and how to compute it with core
 ops. `_network.py` turns some of them into a Program. Read that next.

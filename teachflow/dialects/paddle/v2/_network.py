@@ -1,4 +1,4 @@
-"""How do layers become something that runs? Each in turn appends its ops to a core Program.
+"""Turns layers into something that runs: each in turn appends its ops to a core Program.
 
 Only the layers that the outputs depend on take part. Each is one operator in the views, and its
 result has the layer's name. Read `trainer.py` next.

@@ -1,4 +1,4 @@
-"""How does a v2 network see a picture? As one flat row, which these layers fold and unfold."""
+"""The layers for pictures, which fold and unfold the one flat row that v2 keeps each in."""
 
 import math
 from typing import Any

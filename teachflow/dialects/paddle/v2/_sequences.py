@@ -1,4 +1,4 @@
-"""Which layers know where a sentence ends? The recurrent ones, and those that pool."""
+"""The layers that know where a sentence ends: the recurrent ones, and those that pool."""
 
 from typing import Any
 

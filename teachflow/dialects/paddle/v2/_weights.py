@@ -1,4 +1,4 @@
-"""What does a layer know about its parameters? Their names and shapes, and how they start."""
+"""What a layer knows about its parameters: their names and shapes, and how they start."""
 
 import math
 from typing import Any, NamedTuple

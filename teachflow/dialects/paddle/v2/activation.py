@@ -1,4 +1,4 @@
-"""What does a layer do to its result, last of all? It applies one of these: `act=Relu()`."""
+"""The activations, one of which a layer applies last of all: `act=Relu()`."""
 
 from teachflow import ops
 from teachflow.core.tensor import Tensor

@@ -1,4 +1,4 @@
-"""How is one parameter, or one layer, treated differently from the rest? It gets an attribute."""
+"""The attributes that have one parameter, or one layer, treated differently from the rest."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

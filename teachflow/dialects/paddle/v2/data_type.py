@@ -1,4 +1,4 @@
-"""What does a data layer get from each sample? A vector or an id, or a sequence of either."""
+"""What a data layer gets from each sample: a vector or an id, or a sequence of either."""
 
 from typing import NamedTuple
 

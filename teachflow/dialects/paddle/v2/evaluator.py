@@ -1,4 +1,4 @@
-"""Where do `event.metrics` come from? An evaluator scores each row, and the trainer takes the mean.
+"""The evaluators behind `event.metrics`. Each scores the rows, and the trainer takes the mean.
 
 A trainer reports every evaluator that watches one of its layers. They do not change training.
 """

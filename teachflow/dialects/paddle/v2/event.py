@@ -1,4 +1,4 @@
-"""When does a trainer call the event handler? At these moments, in this order. Ids count from 0."""
+"""The events that a trainer gives its handler, in order. Ids count from 0."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""How does a trained network predict? It runs forwards only, as far as the layers asked for."""
+"""Predicting with a trained network, which runs forwards only as far as the layers asked for."""
 
 import copy
 from typing import Any

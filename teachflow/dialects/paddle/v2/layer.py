@@ -1,4 +1,4 @@
-"""Which layers are there? Each function here adds one to the graph, and returns it."""
+"""The layers. Each function here adds one to the graph, and returns it."""
 
 import math
 from functools import reduce

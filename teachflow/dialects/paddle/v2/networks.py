@@ -1,4 +1,4 @@
-"""Which groups of layers are so common that they have a name? Each of these adds two or three."""
+"""Groups of two or three layers that are so common that they have a name."""
 
 from typing import Any
 

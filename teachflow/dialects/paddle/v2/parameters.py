@@ -1,4 +1,4 @@
-"""Where does a v2 network keep what it learns? Apart from its layers, in Parameters, by name."""
+"""Parameters, which keeps what a v2 network learns by name, apart from its layers."""
 
 from __future__ import annotations
 

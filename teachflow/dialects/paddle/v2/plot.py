@@ -1,4 +1,4 @@
-"""How did v2's notebooks draw a learning curve? An event handler adds points, and draws again."""
+"""The learning curve of v2's notebooks, to which an event handler adds points."""
 
 import io
 import os

@@ -1,4 +1,4 @@
-"""How do many rows, or pixels, become one? In one of these ways: `pooling_type=Max()`."""
+"""The ways in which many rows, or pixels, become one: `pooling_type=Max()`."""
 
 from teachflow.dialects.paddle._names import publish
 

@@ -1,4 +1,4 @@
-"""How does a long run survive a crash? It saves every so often, and keeps the latest files."""
+"""ModelCheckpoint, which saves every so often and keeps the latest files."""
 
 import re
 import time

@@ -1,4 +1,4 @@
-"""How does a Model's run reach TensorBoard? A callback fills in a SummaryRecord for you."""
+"""SummaryCollector, the callback that records a Model's run for TensorBoard."""
 
 import re
 from typing import Any

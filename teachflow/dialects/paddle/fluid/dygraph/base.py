@@ -1,4 +1,4 @@
-"""How do you turn dygraph mode on? Inside `guard()`, every layer computes at once."""
+"""Turning dygraph mode on. Inside `guard()`, every layer computes at once."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator

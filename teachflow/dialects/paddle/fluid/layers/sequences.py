@@ -1,4 +1,4 @@
-"""Which layers know where sentences end? These. Their input is declared with `lod_level=1`."""
+"""The layers that know where sentences end. Their input is declared with `lod_level=1`."""
 
 from typing import Any
 

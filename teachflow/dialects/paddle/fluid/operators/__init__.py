@@ -1,4 +1,4 @@
-"""What does each Fluid operator compute? One table says, in core ops. See `table.py`."""
+"""What each Fluid operator computes, in core ops. Start with `table.py`."""
 
 from teachflow.dialects.paddle.fluid.operators import (  # noqa: F401
     arithmetic,

@@ -1,4 +1,4 @@
-"""Which operators read a variable's LoD? Those that work within each sequence."""
+"""The operators that work within each sequence, and so read a variable's LoD."""
 
 from typing import Any
 

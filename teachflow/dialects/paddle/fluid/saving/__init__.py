@@ -1,4 +1,4 @@
-"""How does Fluid save? In real Paddle's formats, so that either can load what the other wrote.
+"""Saving in real Paddle's formats, so that either can load what the other wrote.
 
 schema.py      the protobuf messages in its files
 tensors.py     the bytes of one value

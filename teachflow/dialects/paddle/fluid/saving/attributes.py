@@ -1,4 +1,4 @@
-"""What becomes of an operator's settings in a file? Each is stored with its name and its kind.
+"""An operator's settings in a file, each stored with its name and its kind.
 
 Real Paddle stores many more than our table takes. One of those may be passed over only if that
 cannot change a result.

@@ -1,4 +1,4 @@
-"""Which operators does a prediction need? Walk back from the targets until the inputs are reached.
+"""Finds the operators that a prediction needs, by walking back from the targets to the inputs.
 
 Each operator was given a Description when it was appended, and that is what the file stores.
 Read `importing.py` next.

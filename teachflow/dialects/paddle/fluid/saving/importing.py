@@ -1,4 +1,4 @@
-"""How does a `__model__` file become a Program? Its operators are appended as a layer's would be.
+"""Turns a `__model__` file into a Program, by appending its operators as a layer would.
 
 They go through the one table, so a loaded model runs, prints and draws like any other.
 """

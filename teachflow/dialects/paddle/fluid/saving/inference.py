@@ -1,4 +1,4 @@
-"""What is an inference model? The operators that lead from the inputs to a prediction, and values.
+"""Inference models: the operators that lead from the inputs to a prediction, and their values.
 
 >>> from teachflow.dialects.paddle import fluid
 >>> prediction = fluid.layers.fc(fluid.data("x", [None, 3]), size=1)

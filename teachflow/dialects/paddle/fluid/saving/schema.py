@@ -1,4 +1,4 @@
-"""What is in a `__model__` file? One ProgramDesc. These are the fields of it that we use."""
+"""The fields that we use of a ProgramDesc, which is the one message in a `__model__` file."""
 
 from functools import cache
 from typing import Any

@@ -1,4 +1,4 @@
-"""What are the bytes of a saved value? Its sequence offsets, its dtype and shape, its numbers.
+"""The bytes of a saved value: its sequence offsets, its dtype and shape, and its numbers.
 
 uint32 0 | uint64 number of levels | for each: uint64 size in bytes, uint64 offsets
 uint32 0 | int32 size of the TensorDesc | the TensorDesc | the numbers, row by row
