@@ -6,15 +6,15 @@ and the class of each, uint8 (n,).
 """
 
 import math
-import tarfile
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
 from teachflow.files import pickles
-from teachflow.files.reading import Limit
-from teachflow.files.streams import PIECE, opened, read_up_to
+from teachflow.files.archives import members
+from teachflow.files.reading import Limit, parsing
+from teachflow.files.streams import opened, read_up_to
 
 _PICTURE = (3, 32, 32)
 _PIXELS = math.prod(_PICTURE)
@@ -27,27 +27,20 @@ _BATCHES = {
 }
 
 
-def read_archive(path: Path, classes: int, split: str) -> tuple[Any, Any]:
-    """The "train" or "test" pictures of the Python version, in the order of the tar."""
-    wanted, batches = _BATCHES[classes, split], {}
-    with opened(path, f"the Python version of CIFAR-{classes}", _LIMIT) as stream:
-        with tarfile.open(fileobj=stream, mode="r|", bufsize=PIECE) as archive:
-            for member in archive:
-                name = PurePosixPath(member.name).name
-                if not 0 <= member.size <= _LIMIT.size or member.issparse():
-                    raise ValueError(f"{name!r} claims to hold {member.size:,} bytes")
-                if name in wanted and member.isfile() and (file := archive.extractfile(member)):
-                    batches[name] = _unpickled(file, member.size, classes)
-        while stream.read(PIECE):  # reaching the end makes gzip test its checksum
-            pass
+def read_archive(path: Path, classes: int, split: str, by_name: bool = False) -> tuple[Any, Any]:
+    """The "train" or "test" pictures of the Python version, in the order of the tar or by name."""
+    wanted, kind = _BATCHES[classes, split], f"the Python version of CIFAR-{classes}"
+    with parsing(path, kind):
+        found = members(path, kind, lambda name: PurePosixPath(name).name in wanted, _LIMIT)
+        batches = {PurePosixPath(name).name: _unpickled(data, classes) for name, data in found}
         if missing := [name for name in wanted if name not in batches]:
             raise ValueError(f"it lacks {', '.join(missing)}")
-    images, labels = zip(*batches.values())
+    images, labels = zip(*(batches[name] for name in (wanted if by_name else batches)))
     return np.concatenate(images), np.concatenate(labels)
 
 
-def _unpickled(file: IO[bytes], size: int, classes: int) -> tuple[Any, Any]:
-    batch = pickles.loads(bytes(read_up_to(file, size)))
+def _unpickled(data: bytes, classes: int) -> tuple[Any, Any]:
+    batch = pickles.loads(data)
     pairs = batch.items() if isinstance(batch, dict) else ()
     fields = {key.decode() if isinstance(key, bytes) else key: value for key, value in pairs}
     pixels, labels = fields.get("data"), fields.get("labels" if classes == 10 else "fine_labels")

@@ -7,6 +7,7 @@ that just note their arguments. We then make the arrays ourselves, with `Cursor`
 import io
 import pickle
 import pickletools
+import re
 from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any
@@ -17,6 +18,7 @@ from teachflow.core.errors import WrongTypeError
 from teachflow.files.reading import Cursor
 
 _PLAIN = (type(None), bool, int, float, str, bytes)
+_INTEGERS = re.compile(rb"(?:K.|M..|J....)*+", re.DOTALL)  # a run of the opcodes for small ones
 
 
 def dumps(value: Any) -> bytes:
@@ -50,15 +52,24 @@ class _Pickler(pickle.Pickler):
         return np.ndarray, ((0,),), value.__reduce__()[2]
 
 
-def loads(data: bytes) -> Any:
-    """The arrays and plain containers in a pickle. Call it inside `parsing`."""
+def loads(data: bytes, of_objects: bool = False) -> Any:
+    """The arrays and plain containers in a pickle. Call it inside `parsing`.
+
+    `of_objects` says that the whole is one row of objects, which comes back as a list.
+    """
     # A dry run: the real one allocates whatever lengths and memo positions the file claims.
-    for opcode, argument, _ in pickletools.genops(data):
+    stream = io.BytesIO(data)
+    for opcode, argument, _ in pickletools.genops(stream):
+        if integers := _INTEGERS.match(data, stream.tell()):  # a corpus has millions
+            stream.seek(integers.end())
         if (opcode.name.endswith("PUT") or opcode.name == "FRAME") and argument > len(data):  # type: ignore[operator]
             raise ValueError("it claims more than it holds")
         if opcode.name.startswith("EXT"):
             raise ValueError("it asks to run a registered function")
-    return _finished(_Unpickler(io.BytesIO(data), encoding="latin1").load(), {})
+    value = _Unpickler(io.BytesIO(data), encoding="latin1").load()
+    if of_objects and (value := value.objects) is None:
+        raise ValueError("it holds no row of objects")
+    return _finished(value, {})
 
 
 class _DType:
@@ -72,10 +83,14 @@ class _DType:
 class _Array:
     def __init__(self, *placeholder: Any) -> None:
         self.value: Any = None
+        self.objects: list[Any] | None = None
 
     def __setstate__(self, state: Any) -> None:
         _, shape, dtype, by_columns, data = state
-        self.value = _from_bytes(data, dtype, shape, "F" if by_columns else "C")
+        if dtype.code in ("O4", "O8") and isinstance(data, list) and shape == (len(data),):
+            self.objects = data  # such as sentences of different lengths
+        else:
+            self.value = _from_bytes(data, dtype, shape, "F" if by_columns else "C")
 
 
 def _from_bytes(data: Any, dtype: _DType, shape: tuple[int, ...], order: str = "C") -> Any:
@@ -118,7 +133,9 @@ def _finished(value: Any, done: dict[int, Any]) -> Any:
             pairs = dict.items(value)
             done[id(value)] = {_finished(k, done): _finished(v, done) for k, v in pairs}
         elif isinstance(value, list | tuple):
-            done[id(value)] = type(value)(_finished(item, done) for item in value)
+            done[id(value)] = type(value)(
+                x if type(x) is int else _finished(x, done) for x in value
+            )
         else:
             raise ValueError("it holds something other than arrays and plain containers")
     return done[id(value)]

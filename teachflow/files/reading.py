@@ -141,6 +141,10 @@ class Cursor:
         data = self.take(math.prod(shape) * kind.itemsize)
         return np.frombuffer(data, kind.newbyteorder("<")).reshape(shape).astype(kind)
 
+    @property
+    def is_finished(self) -> bool:
+        return not self._rest
+
     def finish(self) -> None:
         if self._rest:
             raise ValueError(f"{len(self._rest):,} bytes are left over at its end")

@@ -1,8 +1,9 @@
-"""`paddle.dataset` reads what the user supplies, and otherwise says what to supply."""
+"""`paddle.dataset` reads its cache, and offline says what to put there."""
 
 import gzip
 import importlib
 import itertools
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.testing import assert_allclose
 
 import teachflow as flow
 from teachflow.dialects.paddle import dataset
+from teachflow.dialects.paddle.dataset._words import word_ids
 from tests.support import data_files as made
 from tests.support.refusals import refused
 
@@ -85,19 +87,34 @@ def test_cifar_100_gives_the_fine_labels(home):
     ("module", "function", "file", "instead"),
     [
         ("uci_housing", "train", "housing.data", "diabetes"),
-        ("mnist", "test", "t10k-labels-idx1-ubyte.gz", "fashion_mnist"),
+        ("mnist", "test", "t10k-images-idx3-ubyte.gz", "fashion_mnist"),
         ("cifar", "train100", "cifar-100-python.tar.gz", "fashion_mnist"),
     ],
 )
 def test_absent_files_are_asked_for(module, function, file, instead, home):
-    with refused(file, repr(str(home / module)), f"teachflow.datasets.{instead}()"):
+    with refused(file, str(home / module), f"teachflow.datasets.{instead}()"):
         getattr(getattr(dataset, module), function)()
     assert not list(home.iterdir())
 
 
 def test_other_data_sets_are_said_to_be_lacking():
     flow.enable()
-    with refused("paddle.dataset.imdb exists in the real framework", kind=ImportError):
-        importlib.import_module("paddle.dataset.imdb")
-    with refused("download exists in the real framework"):
-        dataset.common.download()
+    with refused("paddle.dataset.wmt14 exists in the real framework", kind=ImportError):
+        importlib.import_module("paddle.dataset.wmt14")
+
+
+def test_a_word_is_found_as_bytes_and_as_str():
+    ids = word_ids(Counter([b"film", b"film", b"dull", "<s>"]), 0)
+    assert list(ids) == [b"film", "<s>", b"dull", "<unk>"]
+    assert (ids["dull"], ids.get("film", 3), ids.get("plot", 3), "dull" in ids) == (2, 0, 3, True)
+    with pytest.raises(KeyError):
+        ids["plot"]
+
+
+def test_pictures_that_cannot_be_loaded_or_cropped(home):
+    with refused("There is no file"):
+        dataset.image.load_image(home / "absent.jpg")
+    with refused("no picture"):
+        dataset.image.load_image_bytes(b"<html>")
+    with refused("too small for a crop of 5"):
+        dataset.image.center_crop(made.pixels(4, 6, 3), 5)

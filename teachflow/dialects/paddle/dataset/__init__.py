@@ -1,7 +1,22 @@
-"""Paddle's data sets, read from files that you supply: `common.py` says where."""
+"""Paddle's data sets. `common.py` finds their files, or downloads them."""
 
 from teachflow.dialects.paddle._names import publish
-from teachflow.dialects.paddle.dataset import cifar, common, mnist, uci_housing
+from teachflow.dialects.paddle.dataset import (
+    cifar,
+    common,
+    conll05,
+    flowers,
+    image,
+    imdb,
+    imikolov,
+    mnist,
+    movielens,
+    uci_housing,
+    wmt16,
+)
 
-__all__ = ["cifar", "common", "mnist", "uci_housing"]
+__all__ = [
+    "cifar", "common", "conll05", "flowers", "image", "imdb", "imikolov", "mnist", "movielens",
+    "uci_housing", "wmt16",
+]  # fmt: skip
 publish(globals())

@@ -1,37 +1,57 @@
-"""Finds a data set's files, which real Paddle downloads and teachflow never does.
+"""Finds a data set's files, and downloads those that are missing.
 
-First in the folder that the environment variable TEACHFLOW_DATA_HOME names, then in `DATA_HOME`,
-which a program may set. They may lie in it directly, or in a subfolder such as `mnist`.
+It looks in the folder that the environment variable TEACHFLOW_DATA_HOME names, then in `DATA_HOME`,
+which a program may set. Files may lie in it directly, or in a subfolder such as `mnist`.
 """
 
 import os
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping
+from pathlib import Path, PureWindowsPath
+from urllib.parse import unquote
 
+from teachflow.core.errors import UsageError
 from teachflow.data.files import find
 from teachflow.dialects.paddle._names import publish
-from teachflow.files.reading import FileError, quoted, to_path
+from teachflow.files import downloading
+from teachflow.files.reading import quoted, to_path
 
-__all__ = ["DATA_HOME"]
+__all__ = ["DATA_HOME", "download"]
 
 DATA_HOME = os.path.expanduser("~/.cache/paddle/dataset")
-_VARIABLE = "TEACHFLOW_DATA_HOME"
 
 
-def supplied(module: str, names: Sequence[str], instead: str) -> list[Path]:
-    """The paths of these files, all in one folder. `instead` describes the bundled alternative."""
-    homes = [to_path(home) for home in (os.environ.get(_VARIABLE), DATA_HOME) if home]
-    for folder in (folder for home in homes for folder in (home / module, home)):
-        paths = [path for name in names if (path := find(folder, name))]
-        if len(paths) == len(names):
+def download(url: str, module_name: str, md5sum: str | None, save_name: str | None = None) -> str:
+    """The path of this file in the cache, to which it is downloaded unless it is there."""
+    name = save_name or url.rpartition("/")[2]
+    if name in ("", "..") or PureWindowsPath(name).name != name:
+        raise UsageError(f"{quoted(name)} cannot name a file.", "Pass a plain name as save_name.")
+    path = _homes()[0] / module_name / name
+    if not path.is_file():
+        downloading.download(url, path, md5sum)
+    return str(path)
+
+
+def cached(module: str, checksums: Mapping[str, str], instead: str = "") -> list[Path]:
+    """The files at these addresses, all in one folder. `instead` is a bundled alternative."""
+    for folder in (folder for home in _homes() for folder in (home / module, home)):
+        paths = [path for url in checksums if (path := _found(folder, url))]
+        if len(paths) == len(checksums):
             return paths
-    raise FileError(
-        f"paddle.dataset.{module} needs the original {' and '.join(names)}, and teachflow "
-        "downloads nothing.",
-        f"Copy to {quoted(homes[0] / module)}, gzipped or not, or name another folder in "
-        f"paddle.dataset.common.DATA_HOME or the environment variable {_VARIABLE}.\n"
-        f"  Or use another data set, which comes with teachflow: {instead}.",
-    )
+    folder = _homes()[0] / module
+    otherwise = instead and f"Or use another data set, which comes with teachflow: {instead}."
+    for url, checksum in checksums.items():
+        if not _found(folder, url):
+            downloading.download(url, folder / url.rpartition("/")[2], checksum, otherwise)
+    return [path for url in checksums if (path := _found(folder, url))]
+
+
+def _homes() -> list[Path]:
+    return [to_path(home) for home in (os.environ.get("TEACHFLOW_DATA_HOME"), DATA_HOME) if home]
+
+
+def _found(folder: Path, url: str) -> Path | None:
+    """Paddle keeps the name `imdb%2FaclImdb_v1.tar.gz`, and a person `aclImdb_v1.tar.gz`."""
+    return find(folder, url.rpartition("/")[2]) or find(folder, unquote(url).rpartition("/")[2])
 
 
 publish(globals())

@@ -6,11 +6,13 @@ import numpy as np
 
 from teachflow.data.housing import read_housing
 from teachflow.dialects.paddle._names import publish
-from teachflow.dialects.paddle.dataset.common import supplied
+from teachflow.dialects.paddle.dataset.common import cached
 from teachflow.dialects.paddle.reader import Reader
 
 __all__ = ["feature_names", "test", "train"]
 
+URL = "http://paddlemodels.bj.bcebos.com/uci_housing/housing.data"
+MD5 = "d4accdce7a25600298819f8e28e8d593"
 feature_names = [
     "CRIM", "ZN", "INDUS", "CHAS", "NOX", "RM", "AGE", "DIS", "RAD", "TAX", "PTRATIO", "B", "LSTAT",
 ]  # fmt: skip
@@ -27,7 +29,7 @@ def test() -> Reader:
 
 def _reader(rows: slice) -> Reader:
     instead = "teachflow.datasets.diabetes(), with 10 features where this has 13"
-    table = read_housing(*supplied("uci_housing", ["housing.data"], instead))
+    table = read_housing(*cached("uci_housing", {URL: MD5}, instead))
     features, prices = _scaled(table[:, :-1])[rows], table[rows, -1:]
     return lambda: zip(features.copy(), prices.copy())
 
