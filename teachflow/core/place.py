@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
 from teachflow.core.errors import DeviceError, WrongTypeError, out_of_memory
 from teachflow.core.mode import Stack
 from teachflow_kernels.arrays import Array, ArrayModule, array_module, move
+
+cpu_only = False  # whether the CPU stands in for every device: `enable(cpu=True)` sets it
+HOW_TO_RUN_ON_CPU = (
+    "To run the program unchanged on the CPU, use `teachflow run --cpu`, or in a notebook "
+    "teachflow.enable(cpu=True)."
+)
 
 
 class Place:
@@ -40,6 +47,9 @@ class CUDAPlace(Place):
 
     _in_use: int | None = None  # Plans and random streams know a library, but not which GPU
 
+    def __new__(cls, device: int = 0) -> Any:
+        return CPUPlace() if cpu_only else super().__new__(cls)
+
     def __init__(self, device: int = 0) -> None:
         if isinstance(device, bool) or not isinstance(device, int | np.integer):
             raise WrongTypeError(f"A GPU goes by its number, such as 0, not {device!r:.40}.")
@@ -48,14 +58,18 @@ class CUDAPlace(Place):
         except ImportError:
             raise DeviceError(
                 "CUDAPlace needs CuPy and an NVIDIA GPU, and CuPy is not installed.",
-                "Use CPUPlace(), or `pip install cupy-cuda13x` (cupy-cuda12x for CUDA 12).",
+                "Use CPUPlace(), or `pip install cupy-cuda13x` (cupy-cuda12x for CUDA 12).\n"
+                f"  {HOW_TO_RUN_ON_CPU}",
             ) from None
         if device not in range(count := gpu_count()):
+            otherwise = (
+                "a lower number: they count from 0"
+                if count
+                else "install the NVIDIA driver and check it with `nvidia-smi`"
+            )
             raise DeviceError(
                 f"There is no GPU number {device}: CuPy finds {count} on this machine.",
-                "Use CPUPlace(), or a lower number: they count from 0."
-                if count
-                else "Use CPUPlace(), or install the NVIDIA driver and check it with `nvidia-smi`.",
+                f"Use CPUPlace(), or {otherwise}.\n  {HOW_TO_RUN_ON_CPU}",
             )
         self.xp, self.device = cupy, int(device)
 
@@ -77,6 +91,8 @@ class CUDAPlace(Place):
 
 
 def gpu_count() -> int:
+    if cpu_only:
+        return 0
     try:
         import cupy
 

@@ -11,7 +11,7 @@ from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
-from teachflow.core import display
+from teachflow.core import display, place
 from teachflow.core.errors import UnsupportedModule, UnsupportedName, UsageError
 from teachflow.dialects.saved import program_at
 
@@ -57,8 +57,13 @@ def _no_module(name: str) -> UnsupportedModule:
 _aliases = _Aliases()
 
 
-def enable() -> None:
-    """From now on, teachflow serves `import paddle`, `mindspore`, `tensorflow` and `keras`."""
+def enable(cpu: bool | None = None) -> None:
+    """From now on, teachflow serves `import paddle`, `mindspore`, `tensorflow` and `keras`.
+
+    After `cpu=True`, a program that asks for a GPU or an Ascend processor gets the CPU.
+    """
+    if cpu is not None:
+        place.cpu_only = cpu
     if _aliases in sys.meta_path:
         return
     for name in _FRAMEWORKS:

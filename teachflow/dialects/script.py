@@ -27,6 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT.html",
         help="write one offline page: the graph, the first training step, the loss curve",
     )
+    parser.add_argument(
+        "--cpu", action="store_true", help="run on the CPU, whatever device the script asks for"
+    )
     parser.add_argument("script")
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to the script")
 
@@ -50,7 +53,7 @@ def _run(options: argparse.Namespace) -> int:
     script = Path(options.script)
     if not script.is_file():
         raise UsageError(f"There is no script {options.script!r}.")
-    enable()
+    enable(cpu=options.cpu)
     sys.argv = [options.script, *options.arguments]
     failure = None
     try:

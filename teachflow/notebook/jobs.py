@@ -15,6 +15,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from teachflow.core import place
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.extras import MissingExtra, how_to_install, import_extra
 from teachflow.ops.mpi import launched_as
@@ -86,7 +87,7 @@ def _launch(ranks: int, code: str, folder: Path) -> subprocess.CompletedProcess[
     script.write_text(code, "utf-8")
     command = [find_mpiexec(), "-n", str(ranks)]
     command += ["-outfile-pattern", f"{folder}/%r.out", "-errfile-pattern", f"{folder}/%r.err"]
-    command += [sys.executable, "-m", "teachflow", "run", str(script)]
+    command += [sys.executable, "-m", "teachflow", "run", *["--cpu"] * place.cpu_only, str(script)]
     # With a thread for each core, the ranks would only get in each other's way.
     environment = {"OMP_NUM_THREADS": "1", **os.environ, "PYTHONUTF8": "1", _FOLDER: str(folder)}
     importable = filter(None, [os.getcwd(), os.environ.get("PYTHONPATH")])  # as in any other cell

@@ -6,6 +6,10 @@ from pathlib import Path
 
 import pytest
 
+import teachflow as flow
+from teachflow.core.place import gpu_count
+from teachflow.dialects.paddle import _old_aliases
+
 DIABETES = Path(__file__).parents[1] / "scripts" / "fluid_diabetes.py"
 
 
@@ -90,3 +94,40 @@ def test_importing_teachflow_shadows_nothing_and_a_loaded_framework_is_respected
     )
     assert result.stdout == "the real one\n"
     assert "The real paddle is already imported" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "import paddle.fluid as fluid\nfluid.Executor(fluid.CUDAPlace(99)).run()",
+        "import paddle.v2 as paddle\npaddle.init(use_gpu=True, gpu_id=99)",
+        "import mindspore as ms\nms.set_device('Ascend', 3)\n"
+        "assert ms.get_context('device_target') == 'CPU'",
+    ],
+)
+def test_a_missing_device_names_the_flag_that_runs_it_on_the_cpu(text, tmp_path):
+    message = run_text(tmp_path, text).stderr
+    assert "teachflow run --cpu" in message and "teachflow.enable(cpu=True)" in message
+    result = run_text(tmp_path, text, "--cpu")
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_the_cpu_stands_in_until_it_is_told_not_to(gpu):
+    try:
+        flow.enable(cpu=True)
+        flow.enable()
+        flow.reset()
+        assert (flow.CUDAPlace(0), gpu_count()) == (flow.CPUPlace(), 0)
+    finally:
+        flow.enable(cpu=False)
+    assert flow.CUDAPlace(0) == gpu
+
+
+def test_importing_paddle_restores_the_aliases_that_the_docs_list(tmp_path):
+    text = (
+        "import numpy as np\nfrom PIL import Image\nassert 'int' not in vars(np)\nimport paddle\n"
+        "print(Image.new('L', (4, 4)).resize((2, 3), Image.ANTIALIAS).size, np.ones(1, np.int))"
+    )
+    assert run_text(tmp_path, text).stdout == "(2, 3) [1]\n"
+    page = (Path(__file__).parents[2] / "docs" / "fluid.md").read_text(encoding="utf-8")
+    assert all(f"`{name}`" in page for name in [*_old_aliases.NUMPY, *_old_aliases.PILLOW])

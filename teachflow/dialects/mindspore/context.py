@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from teachflow.core import place as places
 from teachflow.core.errors import DeviceError, UsageError, WrongTypeError, suggestion
 from teachflow.core.place import CPUPlace, CUDAPlace, Place, set_default_place
 from teachflow.core.program import Program
@@ -67,6 +68,8 @@ def set_context(**options: Any) -> None:
     if "variable_memory_max_size" in options:  # the older name
         options.setdefault("max_device_memory", options.pop("variable_memory_max_size"))
     new = _options | {key: _checked(key, value) for key, value in options.items()}
+    if places.cpu_only and new["device_target"] in ("GPU", "Ascend", "Davinci"):
+        new["device_target"] = "CPU"  # which is what a program that asks again should hear
     if new["mode"] not in (GRAPH_MODE, PYNATIVE_MODE):
         raise UsageError(f"The mode is GRAPH_MODE or PYNATIVE_MODE, not {new['mode']}.")
     limit = _size(new["max_device_memory"])
@@ -109,7 +112,7 @@ def _place(target: str, device: int) -> Place:
     if target in ("Ascend", "Davinci"):
         raise DeviceError(
             "teachflow cannot run on Ascend processors.",
-            "Write device_target='CPU', or 'GPU' for an NVIDIA GPU. The rest can stay as it is.",
+            f"Write device_target='CPU', or 'GPU' for an NVIDIA GPU.\n  {places.HOW_TO_RUN_ON_CPU}",
         )
     if target not in ("CPU", "GPU"):
         raise UsageError(f"device_target is 'CPU' or 'GPU', not {target!r:.40}.")
