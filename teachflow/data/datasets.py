@@ -18,7 +18,7 @@ from teachflow.text.corpus import read_corpus
 
 __all__ = [
     "DIABETES_FEATURES", "FASHION_MNIST_CLASSES", "Samples", "austen", "diabetes", "fashion_mnist",
-    "tang_couplets",
+    "penguins_csv", "tang_couplets",
 ]  # fmt: skip
 
 _BUNDLED = Path(__file__).parent / "bundled"
@@ -63,6 +63,14 @@ def fashion_mnist(split: str = "train") -> Samples:
     _check_split(split)
     images, labels = read_mnist(*(_BUNDLED / "fashion_mnist" / name for name in file_names(split)))
     return Samples(images[:, None].astype("float32") / 255, labels[:, None].astype("int64"))
+
+
+def penguins_csv() -> Path:
+    """The path of a table for `Dataset.from_csv`: 344 penguins of 3 species, with some gaps.
+
+    From Gorman, Williams and Fraser (2014), as published by Horst, Hill and Gorman.
+    """
+    return _BUNDLED / "penguins" / "penguins.csv"
 
 
 def tang_couplets(split: str = "train") -> list[list[str]]:

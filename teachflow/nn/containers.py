@@ -16,6 +16,12 @@ class ModuleList(Row, Module):
     def __init__(self, modules: Iterable[Module] | None = None) -> None:
         self._fill(modules or ())
 
+    def forward(self, *inputs: Any, **keywords: Any) -> Any:
+        raise UsageError(
+            "A ModuleList only holds layers, and cannot be called.",
+            "In forward, loop over it and call each layer. Or use nn.Sequential.",
+        )
+
     def _printed_children(self) -> list[str]:
         """Neighbours that print alike share a line."""
         lines, first = [], 0

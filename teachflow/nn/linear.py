@@ -30,13 +30,13 @@ class Linear(Layer):
 
     def forward(self, input: Tensor) -> Tensor:
         if not input.shape or differ(input.shape[-1], self.weight.shape[1]):
-            raise self._misfit(
-                input,
-                f"in_features is {self.in_features}, but the input is {shape_text(input.shape)}.",
-                "Make in_features the size of the input's last axis. Flatten pictures first, and "
-                "give single numbers an axis with x[:, None].",
-                axis=-1,
+            problem = (
+                f"in_features is {self.in_features}, but the input is {shape_text(input.shape)}."
             )
+            fix = "Make in_features the size of the input's last axis."
+            fix += " If these are pictures, put nn.Flatten() before it." * (input.ndim > 2)
+            fix += " If each sample is one number, pass x[:, None]." * (input.ndim == 1)
+            raise self._misfit(input, problem, fix, axis=-1)
         return linear(input, self.weight, self.bias)
 
     def extra_repr(self) -> str:

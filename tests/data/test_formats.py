@@ -188,6 +188,14 @@ def test_the_bundled_fashion_mnist(split, count, second):
     assert flow.datasets.FASHION_MNIST_CLASSES[y[0, 0]] == "Ankle boot"
 
 
+def test_the_bundled_penguins():
+    path = flow.datasets.penguins_csv()
+    assert len(flow.data.Dataset.from_csv(path, "species", missing="mean")) == 344
+    penguins = flow.data.Dataset.from_csv(path, "species", missing="drop")
+    assert penguins.classes == ["Adelie", "Chinstrap", "Gentoo"]
+    assert np.bincount(penguins.to_arrays()[1]).tolist() == [146, 68, 119]
+
+
 BOX = "<bndbox><xmin>1</xmin><ymin>1</ymin><xmax>2</xmax><ymax>2</ymax></bndbox>"
 VOC = f"<annotation>\n<object><name>狗</name>{BOX}</object></annotation>"
 

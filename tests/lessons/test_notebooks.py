@@ -34,6 +34,15 @@ def exercises(notebook):
     return {call[1]: cell for call, cell in calls if call}
 
 
+def printed_after(topic, code, before=""):
+    """What this code prints, when it is run after the whole of a lesson."""
+    [lesson] = [read(name) for name in NUMBERED if name[3:] == f"{topic}.ipynb"]
+    lesson.cells.insert(0, nbformat.v4.new_code_cell(before))
+    lesson.cells.append(nbformat.v4.new_code_cell(code))
+    execute(lesson)
+    return lesson.cells[-1].outputs[0].text
+
+
 def verdicts(notebook):
     return [cell.outputs[-1].data["text/plain"] for cell in exercises(notebook).values()]
 
