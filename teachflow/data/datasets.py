@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teachflow.core.errors import UsageError
+from teachflow.core.arguments import one_of
 from teachflow.data.idx import file_names, read_mnist
 from teachflow.text.corpus import read_corpus
 
@@ -22,6 +22,7 @@ __all__ = [
 ]  # fmt: skip
 
 _BUNDLED = Path(__file__).parent / "bundled"
+_SPLITS = "train", "test"
 _DIABETES_TRAINING_ROWS = 353
 
 DIABETES_FEATURES = ("age", "sex", "bmi", "bp", "s1", "s2", "s3", "s4", "s5", "s6")
@@ -44,7 +45,7 @@ def diabetes(split: str = "train", standardize: bool = True) -> Samples:
     353 patients are for training and 89 for testing. Standardizing gives each measurement mean 0
     and spread 1 among the training patients. From Efron, Hastie, Johnstone and Tibshirani (2004).
     """
-    _check_split(split)
+    one_of("split", split, _SPLITS)
     table = np.loadtxt(_BUNDLED / "diabetes" / "diabetes.csv", delimiter=",", skiprows=1)
     x, y = table[:, :-1], table[:, -1:]
     train, test = slice(_DIABETES_TRAINING_ROWS), slice(_DIABETES_TRAINING_ROWS, None)
@@ -60,7 +61,7 @@ def fashion_mnist(split: str = "train") -> Samples:
     These are the first 3,000 training and 500 test pictures of Xiao, Rasul and Vollgraf (2017).
     `FASHION_MNIST_CLASSES` names the classes.
     """
-    _check_split(split)
+    one_of("split", split, _SPLITS)
     images, labels = read_mnist(*(_BUNDLED / "fashion_mnist" / name for name in file_names(split)))
     return Samples(images[:, None].astype("float32") / 255, labels[:, None].astype("int64"))
 
@@ -79,7 +80,7 @@ def tang_couplets(split: str = "train") -> list[list[str]]:
     17,036 are for training, and 1,892 from other poems for testing. They come from the collection
     chinese-poetry, in simplified characters, and use only its 2,000 commonest.
     """
-    _check_split(split)
+    one_of("split", split, _SPLITS)
     return read_corpus(_BUNDLED / "tang_couplets" / f"{split}.txt")
 
 
@@ -89,10 +90,5 @@ def austen(split: str = "train") -> list[list[str]]:
     10,875 are for training, and 882 from other chapters for testing. They come from Julia Silge's
     janeaustenr, in lower case and without quotation marks.
     """
-    _check_split(split)
+    one_of("split", split, _SPLITS)
     return read_corpus(_BUNDLED / "austen" / f"{split}.txt")
-
-
-def _check_split(split: str) -> None:
-    if split not in ("train", "test"):
-        raise UsageError(f"There is no split {split!r}.", "Ask for 'train' or 'test'.")

@@ -6,6 +6,7 @@ is about to do, and a disagreement becomes an error. `mpi.py` joins the job.
 
 from typing import Any
 
+from teachflow.core.arguments import one_of
 from teachflow.core.autodiff import each
 from teachflow.core.errors import UsageError, WrongTypeError, shape_text
 from teachflow.core.op import Op
@@ -60,8 +61,7 @@ def gathered_for(action: str, x: Array) -> Any:
 
 
 def _all_reduce_shape(x: Shaped, op: str) -> Spec:
-    if op not in ("sum", "mean", "max", "min"):
-        raise UsageError(f"op is 'sum', 'mean', 'max' or 'min', not {op!r:.40}.")
+    one_of("op", op, ["sum", "mean", "max", "min"])
     require("f" if op == "mean" else "iuf", x)
     return same(x)
 

@@ -27,7 +27,7 @@ from teachflow.ops.losses import sigmoid_cross_entropy
 from teachflow.ops.precision import in_float32
 from teachflow.ops.rearranging import concat, expand_dims, transpose
 from teachflow.ops.reductions import cumsum, element_count, max, mean, sum
-from teachflow.ops.shapes import checked_axes, checked_axis, differ, identical
+from teachflow.ops.shapes import checked_axes, checked_axis, fits, identical
 from teachflow_kernels.arrays import Axes
 
 
@@ -42,7 +42,7 @@ def stack(parts: Sequence[Any], axis: int = 0) -> Tensor:
     parts = parts if any(hasattr(x, "_apply_core_op") for x in parts) else as_tensors(parts)
     first = parts[0]
     for part in parts:
-        if len(part.shape) != len(first.shape) or any(map(differ, part.shape, first.shape)):
+        if not fits(part, first.shape):
             raise ShapeError(
                 f"stack: shapes {shape_text(first.shape)} and {shape_text(part.shape)} differ.",
                 "To join tensors end to end, use concat.",

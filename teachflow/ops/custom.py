@@ -20,7 +20,7 @@ from teachflow.core.program import Node, outside_blocks
 from teachflow.core.tensor import OPS, Spec, Tensor, to_shape
 from teachflow.ops.creation import or_zeros
 from teachflow.ops.reductions import unbroadcast
-from teachflow.ops.shapes import Shaped, differ, same
+from teachflow.ops.shapes import Shaped, same, stretches
 from teachflow_kernels.arrays import Array, array_module
 
 _TRIAL_SIZES = (3, 5)  # stand-ins for a size that is not known yet
@@ -141,8 +141,7 @@ def _gradient_rule(name: str, gradient: Callable[..., Any] | None) -> Callable[.
 
 def _fitted(name: str, share: Tensor, x: Tensor) -> Tensor:
     """Undo broadcasting for the student, and catch a gradient that cannot belong to its input."""
-    pairs = zip(reversed(share.shape), reversed(x.shape))
-    if share.ndim < x.ndim or any(differ(mine, theirs) and theirs != 1 for mine, theirs in pairs):
+    if not stretches(x.shape, share.shape):
         raise ShapeError(
             f"The gradient of {name} has shape {shape_text(share.shape)}, but belongs to an input "
             f"of shape {shape_text(x.shape)}.",

@@ -19,7 +19,7 @@ from teachflow.ops import creation, rearranging  # noqa: F401  (they define the 
 from teachflow.ops.composing import composite
 from teachflow.ops.functions import as_dtype
 from teachflow.ops.reductions import broadcast_like
-from teachflow.ops.shapes import BOOL, INT64, Shaped, checked_axis, differ, require
+from teachflow.ops.shapes import BOOL, INT64, Shaped, checked_axis, require, stretches
 from teachflow_kernels.arrays import Array, ArrayModule, move
 from teachflow_kernels.creation import range_length
 
@@ -69,8 +69,7 @@ def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Te
 def broadcast_to(x: Tensor, sizes: Sequence[Size]) -> Tensor:
     """`x`, stretched to these sizes."""
     like = blank(sizes)
-    pairs = zip(reversed(x.shape), reversed(like.shape))
-    if x.ndim > like.ndim or any(mine != 1 and differ(mine, theirs) for mine, theirs in pairs):
+    if not stretches(x.shape, like.shape):
         raise ShapeError(
             f"Shape {shape_text(x.shape)} does not broadcast to {shape_text(like.shape)}.",
             "Counted from the right, each of its sizes must be the new one, or 1.",

@@ -18,7 +18,16 @@ from teachflow.ops import reductions
 from teachflow.ops.composing import composite
 from teachflow.ops.creation import or_zeros
 from teachflow.ops.precision import in_float32
-from teachflow.ops.shapes import Shaped, checked_axis, common_dtype, differ, reduce, require, same
+from teachflow.ops.shapes import (
+    Shaped,
+    checked_axis,
+    common_dtype,
+    differ,
+    fits,
+    reduce,
+    require,
+    same,
+)
 from teachflow_kernels import normalization as kernels
 
 
@@ -78,7 +87,7 @@ def layer_norm(
     z = _standardize(x, axis=checked_axis(axis, x.ndim), epsilon=non_negative("epsilon", epsilon))
     out = z if scale is None else z * scale
     out = out if offset is None else out + offset
-    if out.ndim != x.ndim or any(map(differ, out.shape, x.shape)):
+    if not fits(out, x.shape):
         raise ShapeError(
             f"layer_norm: the scale or offset stretches {shape_text(x.shape)} to "
             f"{shape_text(out.shape)}.",

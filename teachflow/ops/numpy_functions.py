@@ -7,7 +7,7 @@ import numpy as np
 from teachflow.core.conversions import NUMPY_FUNCTIONS
 from teachflow.core.errors import ShapeError
 from teachflow.ops import arithmetic, composites, functions, matrices, rearranging, reductions
-from teachflow.ops.functions import exp, log, sqrt
+from teachflow.ops.functions import exp, log
 from teachflow.ops.norms import norm
 from teachflow.ops.ordering import sort
 from teachflow.ops.padding import pad, tril, triu
@@ -47,7 +47,7 @@ NUMPY_FUNCTIONS.update(
         np.amax: _reduction(reductions.max),
         np.amin: _reduction(reductions.min),
         np.var: _reduction(composites.variance),
-        np.std: _reduction(lambda *arguments: sqrt(composites.variance(*arguments))),
+        np.std: _reduction(composites.standard_deviation),
         np.linalg.norm: lambda x, *, axis=None, keepdims=False: norm(x, axis, keepdims),
         np.matmul: _binary(matrices.matmul),
         np.dot: _dot,

@@ -17,7 +17,7 @@ from teachflow.ops import reductions
 from teachflow.ops.arithmetic import logical_and, maximum, minimum, where
 from teachflow.ops.creation import zeros_like
 from teachflow.ops.functions import nearest, stop_gradient
-from teachflow.ops.shapes import Shaped, common_dtype, differ, require
+from teachflow.ops.shapes import Shaped, common_dtype, require, stretches
 from teachflow_kernels import quantization as kernels
 
 
@@ -72,8 +72,7 @@ def moving_range(x: Tensor, low: Tensor, high: Tensor, decay: float) -> tuple[Te
 def _shape(x: Shaped, step: Shaped, zero: Shaped, first: int, last: int) -> Spec:
     require("f", x)
     for grid in (step, zero):
-        pairs = zip(reversed(grid.shape), reversed(x.shape))
-        if len(grid.shape) > len(x.shape) or any(a != 1 and differ(a, b) for a, b in pairs):
+        if not stretches(grid.shape, x.shape):
             raise ShapeError(
                 f"ranges of shape {shape_text(grid.shape)} do not fit {shape_text(x.shape)}.",
                 "Give one range, or one for each channel with size 1 on the other axes.",

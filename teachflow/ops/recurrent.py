@@ -9,12 +9,13 @@ and each result stays in its word's row.
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from teachflow.core.arguments import one_of
 from teachflow.core.autodiff import Gradients, flat
 from teachflow.core.errors import Shape, ShapeError, UsageError, shape_text
 from teachflow.core.op import Op
 from teachflow.core.program import Node
 from teachflow.core.tensor import Spec, Tensor
-from teachflow.ops.creation import zeros_like
+from teachflow.ops.creation import or_zeros
 from teachflow.ops.offsets import checked_offsets
 from teachflow.ops.sequences import token_width
 from teachflow.ops.shapes import Shaped, common_dtype, differ, same
@@ -96,13 +97,7 @@ def _start(lengths: Any, x: Any, weight: Any, *states: Any) -> tuple[Tensor, lis
 
 
 def _known(*activations: str) -> tuple[str, ...]:
-    for name in activations:
-        if name not in list(kernels.ACTIVATIONS):
-            raise UsageError(
-                f"A recurrent layer has no activation {name!r}.",
-                f"Use one of {', '.join(map(repr, kernels.ACTIVATIONS))}.",
-            )
-    return activations
+    return tuple(one_of("An activation", name, kernels.ACTIVATIONS) for name in activations)
 
 
 def check_projected(x: Shaped, blocks: int, size: int | None) -> None:
@@ -166,7 +161,7 @@ def _through_time(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gr
             f"The gates of {node.op.name} are for looking at, and have no gradient.",
             "Compute the loss from the states, or pass the gates through stop_gradient.",
         )
-    g_states = [zeros_like(state) if g is None else g for g, state in zip(g_states, node.outputs)]
+    g_states = or_zeros(g_states, node.outputs)
     backwards = _gru_grad if node.op is _gru else _lstm_grad
     g_x, *others = backwards.apply(*g_states, *node.outputs, *node.inputs[1:], **node.attrs)
     return [g_x, None, *others]  # the offsets have none

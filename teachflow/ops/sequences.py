@@ -8,7 +8,7 @@
 
 from typing import Any
 
-from teachflow.core.arguments import whole_number
+from teachflow.core.arguments import one_of, whole_number
 from teachflow.core.autodiff import each
 from teachflow.core.errors import ShapeError, UsageError, shape_text
 from teachflow.core.op import Op
@@ -28,10 +28,7 @@ def sequence_pool(x: Any, lengths: Any, kind: str, empty: float = 0.0) -> Tensor
     out[s] = kind(the rows of sequence s)
     gradient of x = g[s], handed to the rows that made out[s], each by its share
     """
-    if kind not in kernels.POOLS:
-        raise UsageError(
-            f"sequence_pool has no kind {kind!r}.", f"Use one of {', '.join(kernels.POOLS)}."
-        )
+    one_of("sequence_pool's kind", kind, kernels.POOLS)
     out = _pool(x, checked_offsets(lengths, x), kind=kind, empty=float(empty))
     # While a Program is built, offsets do not tell how many sequences there are. Lengths may.
     count = [len(lengths)] if isinstance(lengths, list | tuple) else list(lengths.shape)

@@ -66,6 +66,12 @@ def fits(x: Shaped, shape: Shape) -> bool:
     return len(x.shape) == len(shape) and not any(map(differ, x.shape, shape))
 
 
+def stretches(shape: Shape, to: Shape) -> bool:
+    """Whether broadcasting may turn the first shape into the second."""
+    pairs = zip(reversed(shape), reversed(to))
+    return len(shape) <= len(to) and not any(a != 1 and differ(a, b) for a, b in pairs)
+
+
 def checked_axis(axis: int, rank: int) -> int:
     if not -rank <= axis < rank:
         fix = f"Axes count from 0, so the last is axis {rank - 1}." if rank else "It is one number."

@@ -5,7 +5,8 @@ Whichever editor saved the file, the words must come out the same. Read `vocabul
 
 import unicodedata
 
-from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.arguments import one_of
+from teachflow.core.errors import WrongTypeError
 from teachflow.files.reading import AnyPath, FileError, in_memory, quoted, to_path
 from teachflow.text.decoding import read_text
 
@@ -43,8 +44,7 @@ def read_lines(path: AnyPath, encoding: str = "utf-8") -> list[str]:
 
 def split_words(line: str, split: str = "words") -> list[str]:
     """The line in lower case, cut at white space, or into characters if `split="characters"`."""
-    if split not in ("words", "characters"):
-        raise UsageError(f"There is no split {split!r}.", "Set split to 'words' or 'characters'.")
+    one_of("split", split, ["words", "characters"])
     if not isinstance(line, str):
         raise WrongTypeError(f"Expected a line of text, but got a {type(line).__name__}.")
     words = unicodedata.normalize("NFC", line.translate(_INVISIBLE).lower()).split()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from teachflow.core.arguments import one_of
 from teachflow.core.errors import UsageError, WrongTypeError, suggestion
 from teachflow.core.session import on_reset
 from teachflow.training import parallel
@@ -51,8 +52,7 @@ def set_auto_parallel_context(**options: Any) -> None:
             f"{mode.upper()} splits a model between processes, which teachflow does not do.",
             "Use ParallelMode.DATA_PARALLEL: each has the whole model, and a share of the data.",
         )
-    if mode not in (ParallelMode.STAND_ALONE, ParallelMode.DATA_PARALLEL):
-        raise UsageError(f"parallel_mode is 'stand_alone' or 'data_parallel', not {mode!r:.40}.")
+    one_of("parallel_mode", mode, [ParallelMode.STAND_ALONE, ParallelMode.DATA_PARALLEL])
     _options.update(options)
 
 

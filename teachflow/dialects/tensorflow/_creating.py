@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
+from teachflow.core.arguments import one_of
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._shapes import TensorShape
@@ -192,8 +193,7 @@ def one_hot(
 @operation
 def meshgrid(*args: Any, indexing: str = "xy") -> list[Tensor]:
     """For each vector, its coordinate at every point of the grid that they span."""
-    if indexing not in ("xy", "ij"):
-        raise UsageError(f"indexing is 'xy' or 'ij', not {indexing!r:.40}.")
+    one_of("indexing", indexing, ["xy", "ij"])
     vectors = [ops.reshape(unwrap(x), [-1]) for x in args]
     order = np.arange(len(args)).tolist()
     if indexing == "xy":

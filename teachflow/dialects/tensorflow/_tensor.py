@@ -29,7 +29,7 @@ from teachflow.dialects.tensorflow.errors import translated
 from teachflow.dialects.tensors import Function as Function
 from teachflow.dialects.tensors import Wrapper
 from teachflow.ops.indexing import along
-from teachflow.ops.shapes import differ
+from teachflow.ops.shapes import fits
 from teachflow_kernels.arrays import array_module
 
 _new = object.__new__
@@ -266,7 +266,7 @@ def unwrap_key(key: Any) -> Any:
 def masked(x: core.Tensor, mask: core.Tensor, axis: int = 0) -> core.Tensor:
     """The items at which the mask is true. TensorFlow's refusal is a ValueError even eagerly."""
     covered = x.shape[axis : axis + mask.ndim]
-    if not mask.ndim or len(covered) < mask.ndim or any(map(differ, covered, mask.shape)):
+    if not mask.ndim or not fits(mask, covered):
         raise UsageError(
             f"A mask of shape {mask.shape} does not fit a tensor of shape {x.shape}.",
             "Give one true or false for each row, or for each element.",

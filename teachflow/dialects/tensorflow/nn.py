@@ -23,7 +23,7 @@ from teachflow.dialects.tensorflow.errors import invalid
 from teachflow.ops import composites, norms
 from teachflow.ops.composites import move_axis
 from teachflow.ops.dynamic import sizes_of
-from teachflow.ops.shapes import differ
+from teachflow.ops.shapes import fits
 
 
 @operation
@@ -116,7 +116,7 @@ def softmax_cross_entropy_with_logits(labels: Any, logits: Any, axis: Any = -1) 
 def sparse_softmax_cross_entropy_with_logits(labels: Any, logits: Any) -> Tensor:
     """The cross-entropy of softmax(logits), for labels that are the numbers of classes."""
     scores, classes = unwrap(logits), unwrap(labels)
-    if classes.ndim != scores.ndim - 1 or any(map(differ, classes.shape, scores.shape)):
+    if not scores.ndim or not fits(classes, scores.shape[:-1]):
         raise UsageError(
             f"Logits of shape {scores.shape} need labels of shape {scores.shape[:-1]}, not "
             f"{classes.shape}.",
@@ -129,7 +129,7 @@ def sparse_softmax_cross_entropy_with_logits(labels: Any, logits: Any) -> Tensor
 def sigmoid_cross_entropy_with_logits(labels: Any = None, logits: Any = None) -> Tensor:
     """The cross-entropy of each element as a yes-or-no question."""
     scores, targets = unwrap_alike(logits, labels)
-    if scores.ndim != targets.ndim or any(map(differ, scores.shape, targets.shape)):
+    if not fits(targets, scores.shape):
         raise UsageError(
             f"The logits have shape {scores.shape}, but the labels {targets.shape}.",
             "Give one label for each logit: reshape one of them.",

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.arguments import one_of
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._names import publish
 from teachflow.dialects.tensorflow._tensor import operation, unwrap, wrap
@@ -42,8 +43,7 @@ def to_number(input: Any, out_type: Any = float32) -> Tensor:
 @operation
 def length(input: Any, unit: str = "BYTE") -> Tensor:
     """The number of bytes in each string, or with "UTF8_CHAR" of characters."""
-    if unit not in ("BYTE", "UTF8_CHAR"):
-        raise UsageError(f"unit is 'BYTE' or 'UTF8_CHAR', not {unit!r:.40}.")
+    one_of("unit", unit, ["BYTE", "UTF8_CHAR"])
     return _each(len if unit == "BYTE" else lambda word: len(word.decode()), int32, input)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from teachflow.core import tensor as core
+from teachflow.core.arguments import flag
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.journal import change
@@ -75,9 +76,7 @@ class Parameter(Tensor):
 
     @requires_grad.setter
     def requires_grad(self, wanted: bool) -> None:
-        if not isinstance(wanted, bool):
-            raise WrongTypeError(f"requires_grad is True or False, not {wanted!r:.40}.")
-        self._variable.trainable = wanted
+        self._variable.trainable = flag("requires_grad", wanted)
         self._variable.store(self._variable.load())
 
     def set_data(self, data: Any) -> Parameter:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
+from teachflow.core.arguments import one_of
 from teachflow.core.conversions import carries_gradient
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
@@ -126,8 +127,7 @@ def reshape(input: Any, shape: Any) -> Tensor:
 def flatten(input: Any, order: str = "C", *, start_dim: int = 1, end_dim: int = -1) -> Tensor:
     """The axes from `start_dim` to `end_dim` as one. The first, the batch, is kept by default."""
     x = unwrap(input)
-    if order not in ("C", "F"):
-        raise UsageError(f"The order is 'C' or 'F', not {order!r:.40}.")
+    one_of("order", order, ["C", "F"])
     if x.ndim < 2:
         return ops.reshape(x, [-1])
     first, last = checked_axis(start_dim, x.ndim), checked_axis(end_dim, x.ndim)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
+from teachflow.core.arguments import one_of
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.mindspore._tensor import (
@@ -68,9 +69,7 @@ def div(input: Any, other: Any, *, rounding_mode: str | None = None) -> Tensor:
     x, y = promoted(input, other)
     if rounding_mode is None:
         return as_float(x) / as_float(y)
-    if rounding_mode not in ("floor", "trunc"):
-        raise UsageError(f"rounding_mode is 'floor' or 'trunc', not {rounding_mode!r:.40}.")
-    if rounding_mode == "floor":
+    if one_of("rounding_mode", rounding_mode, ["floor", "trunc"]) == "floor":
         return x // y
     return ops.sign(x) * ops.sign(y) * (ops.abs(x) // ops.abs(y))
 

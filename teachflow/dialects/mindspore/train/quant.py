@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from teachflow import ops
 from teachflow.core import tensor as core
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.source import warn
 from teachflow.dialects.mindspore._names import publish
@@ -172,8 +173,7 @@ def _settings(*given: Any) -> list[_Settings]:
     for_weights, for_inputs = both = [_Settings(*values) for values in zip(*pairs)]
     for delay, bits, *switches in both:
         quantization.checked_bits(bits)
-        if type(delay) is not int or delay < 0:
-            raise UsageError(f"quant_delay is {delay!r:.40}.", "Give a number of steps, from 0 up.")
+        whole_number("quant_delay", delay, least=0)
         if not all(isinstance(switch, bool) for switch in switches):
             raise WrongTypeError("per_channel, symmetric and narrow_range are True or False.")
     if for_inputs.per_channel:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, Self
 
-from teachflow.core.arguments import whole_number
+from teachflow.core.arguments import one_of, whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.source import warn
 from teachflow.dialects.mindspore._names import publish
@@ -49,17 +49,11 @@ class SummaryRecord:
 
     def set_mode(self, mode: str) -> None:
         """In 'eval' mode, the values of the summary operators are left out."""
-        if mode not in ("train", "eval"):
-            raise UsageError(f"mode is 'train' or 'eval', not {mode!r:.40}.")
-        self._mode = mode
+        self._mode = one_of("mode", mode, ["train", "eval"])
 
     def add_value(self, plugin: Kind, name: str, value: Any) -> None:
         self._require_open()
-        if plugin not in ("scalar", "histogram", "image"):
-            raise UsageError(
-                f"teachflow cannot record a {plugin!r:.40}.",
-                "Choose 'scalar', 'histogram' or 'image'.",
-            )
+        one_of("plugin", plugin, ["scalar", "histogram", "image"])
         self._added.append(entry(plugin, name, value))
 
     def record(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.arguments import whole_number
+from teachflow.core.arguments import flag, whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.train.callback._base import Callback, RunContext, loss_of
@@ -19,7 +19,6 @@ _USUAL_SUMMARIES: dict[str, Any] = {
     "histogram_regular": None,
 }
 _OTHER_SUMMARIES = ("graph", "dataset_graph", "train_lineage", "eval_lineage", "landscape")
-_A_FLAG = "Make it True or False."
 
 
 class SummaryCollector(Callback):
@@ -48,8 +47,7 @@ class SummaryCollector(Callback):
             max_file_size=(max_file_size, None),
             export_options=(export_options, None),
         )
-        if not isinstance(keep_default_action, bool):
-            raise WrongTypeError(f"keep_default_action is {keep_default_action!r:.40}.", _A_FLAG)
+        flag("keep_default_action", keep_default_action)
         self._every, self._step = whole_number("collect_freq", collect_freq), 0
         self._wanted = _USUAL_SUMMARIES if keep_default_action else {}
         if collect_specified_data is not None:
@@ -99,8 +97,8 @@ def _checked_summaries(given: Any) -> dict[str, Any]:
                 f"teachflow's SummaryCollector does not support {key!r:.40}.",
                 f"It has {', '.join(_USUAL_SUMMARIES)}.",
             )
-        if key in ("collect_metric", "collect_input_data") and not isinstance(value, bool):
-            raise WrongTypeError(f"{key} is {value!r:.40}.", _A_FLAG)
+        if key in ("collect_metric", "collect_input_data"):
+            flag(key, value)
     try:
         if (pattern := given.get("histogram_regular")) is not None:
             re.match(pattern, "")

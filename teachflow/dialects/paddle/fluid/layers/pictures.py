@@ -5,7 +5,7 @@ Padding may also be "SAME", "VALID", [top, bottom, left, right], or a pair for e
 
 from typing import Any
 
-from teachflow.core.arguments import whole_number
+from teachflow.core.arguments import one_of, whole_number
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables
 from teachflow.dialects.paddle.fluid._variable import Variable
@@ -120,8 +120,7 @@ def conv_attrs(
 
 
 def channel_axis(layout: str, rank: int = 4) -> int:
-    if layout not in ("NCHW", "NHWC"):
-        raise UsageError(f"There is no layout {layout!r}.", "Use 'NCHW' or 'NHWC'.")
+    one_of("The layout", layout, ["NCHW", "NHWC"])
     return 1 if layout == "NCHW" else rank - 1
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.errors import UsageError
+from teachflow.core.arguments import one_of
 from teachflow.core.place import current_place
 from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables, one_operator
 from teachflow.dialects.paddle.fluid._variable import Variable
@@ -39,8 +39,7 @@ def Print(
     """The input itself. The first `first_n` runs print `summarize` elements; -1 means all."""
     checked_variables("Print", input)
     phase = print_phase.lower()
-    if phase not in ("forward", "backward", "both"):
-        raise UsageError(f"print_phase is 'forward', 'backward' or 'both', not {print_phase!r}.")
+    one_of("print_phase", phase, ["forward", "backward", "both"])
     layer = Builder(f"print_{input.name}")
 
     def printer(name: str) -> Callable[[Any], None]:

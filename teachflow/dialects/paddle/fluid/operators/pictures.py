@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.errors import ShapeError, UsageError, shape_text
+from teachflow.core.arguments import one_of
+from teachflow.core.errors import ShapeError, shape_text
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid.operators.table import translates
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
@@ -137,8 +138,7 @@ def _pool2d(
     data_format: str = "NCHW",
 ) -> Tensor:
     refuse_unless_default("pool2d", adaptive=(adaptive, False))
-    if pooling_type not in ("max", "avg"):
-        raise UsageError(f"There is no pool_type {pooling_type!r}.", "Use 'max' or 'avg'.")
+    one_of("pool_type", pooling_type, ["max", "avg"])
     x, stride = _channels_first(X, data_format), pair("pool_stride", strides)
     size = None if global_pooling else pair("pool_size", ksize)
     padding = _with_overhang(x, size or (1, 1), stride, padding_of(paddings, padding_algorithm))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from teachflow import ops
+from teachflow.core.arguments import one_of
 from teachflow.core.errors import UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid.operators.table import stream_for, translates
@@ -21,11 +22,7 @@ def _dropout(
     seed: int = 0,
     dropout_implementation: str = "downgrade_in_infer",
 ) -> dict[str, Any]:
-    if dropout_implementation not in _UPSCALES:
-        raise UsageError(
-            f"There is no dropout_implementation {dropout_implementation!r}.",
-            f"Use {' or '.join(map(repr, _UPSCALES))}.",
-        )
+    one_of("dropout_implementation", dropout_implementation, _UPSCALES)
     stream = RepeatingStream(seed) if fix_seed else stream_for(seed)
     upscale = _UPSCALES[dropout_implementation]
     return {"Out": ops.dropout(X, dropout_prob, not is_test, upscale, stream), "Mask": None}

@@ -31,7 +31,7 @@ from teachflow.dialects.paddle.fluid.saving.tensors import read_tensor, tensor_b
 from teachflow.files.folders import loading_from, locate, write_files
 from teachflow.files.ranks import own_folder
 from teachflow.files.reading import AnyPath, Cursor, FileError, parsing, quoted, read_file, to_path
-from teachflow.ops.shapes import differ
+from teachflow.ops.shapes import fits
 
 Predicate = Callable[[Variable], Any]
 _MEMORY = re.compile(r"(.+)_(velocity|moment[12]?|momentum|mean_(square|grad)|beta._pow_acc)_\d+")
@@ -187,7 +187,7 @@ def _fitting(value: LoDTensor, variable: Variable, path: Path) -> LoDTensor:
     (shape, dtype), array = variable._cell.spec, value._array
     if array.dtype == "float16" and dtype == "float32" and not variable._is_parameter:
         array = value._array = array.astype(dtype)  # an optimizer's memory of float16 weights
-    if dtype != array.dtype or len(shape) != array.ndim or any(map(differ, shape, array.shape)):
+    if dtype != array.dtype or not fits(array, shape):
         raise FileError(
             f"{quoted(variable.name)} is {dtype}{shape_text(shape)} in this network, but "
             f"{array.dtype}{shape_text(array.shape)} in {quoted(path)}.",
