@@ -161,9 +161,9 @@ def _through_time(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gr
             f"The gates of {node.op.name} are for looking at, and have no gradient.",
             "Compute the loss from the states, or pass the gates through stop_gradient.",
         )
-    g_states = or_zeros(g_states, node.outputs)
+    given = *or_zeros(g_states, node.outputs), *node.outputs, *node.inputs[1:]
     backwards = _gru_grad if node.op is _gru else _lstm_grad
-    g_x, *others = backwards.apply(*g_states, *node.outputs, *node.inputs[1:], **node.attrs)
+    g_x, *others = backwards.apply(*given, **node.attrs)
     return [g_x, None, *others]  # the offsets have none
 
 
