@@ -9,7 +9,8 @@ A check never raises, so no answer can stop "Run All". Each lesson has its check
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
 from html import escape
@@ -84,11 +85,26 @@ def _in_words(error: Exception) -> str:
     return f"Trying your answer raised {type(error).__name__}: {error}"
 
 
+def as_function(answer: Any) -> Any:
+    if not callable(answer):
+        raise Mistake("Give the check the function itself, with no brackets after its name.")
+    return answer
+
+
+@contextmanager
+def hinting(kind: type[Exception], words: str, hint: str) -> Iterator[None]:
+    """Give the hint in place of an error of this kind whose message has these words."""
+    try:
+        yield
+    except kind as error:
+        if words not in getattr(error, "problem", str(error)):
+            raise
+        raise Mistake(hint) from None
+
+
 def call(function: Callable[..., Any], *arguments: Any) -> Any:
     """What the student's function returns, provided that they have written it."""
-    if not callable(function):
-        raise Mistake("Give the check the function itself, with no brackets after its name.")
-    result = function(*arguments)
+    result = as_function(function)(*arguments)
     if result is None:
         raise Mistake("Your function gives nothing back. End it with `return`.")
     if any(part is ... for part in (result if isinstance(result, list | tuple) else [result])):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, as_function, call, exercise, expect
 
 
 @exercise
@@ -48,8 +48,7 @@ def note_error(handler: Any) -> str:
         handler(happening, errors)
         return errors
 
-    if not callable(handler):
-        raise Mistake("Give the check the function itself, with no brackets after its name.")
+    as_function(handler)
     name = "classification_error_evaluator"
     try:
         for number, error in enumerate([0.8, 0.7]):

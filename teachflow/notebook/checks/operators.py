@@ -6,21 +6,15 @@ import numpy as np
 
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.notebook.checks._mindspore import in_mode, ms, numbers
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
 
 
 @exercise
 def leaky(function: Any) -> str:
     x = np.array([-20, -1, 0, 0.5, 3], "float32")
-    with in_mode():
-        try:
-            answer = numbers(call(function, ms.Tensor(x)))
-        except UsageError as error:
-            if "is not one value" not in error.problem:
-                raise
-            raise Mistake(
-                "An `if` makes one choice, but each number needs its own. Give `Select` the mask."
-            ) from None
+    hint = "An `if` makes one choice, but each number needs its own. Give `Select` the mask."
+    with in_mode(), hinting(UsageError, "is not one number", hint):
+        answer = numbers(call(function, ms.Tensor(x)))
     expect(
         answer,
         np.where(x > 0, x, 0.1 * x),
@@ -43,20 +37,17 @@ def leaky(function: Any) -> str:
 def confusion(function: Any) -> str:
     labels, guesses = [[0], [0], [1], [2], [2], [2]], [[0], [1], [1], [0], [2], [2]]
     right = np.array([[1, 1, 0], [0, 1, 0], [1, 0, 2]])
-    with in_mode():
-        try:
-            answer = numbers(call(function, *(ms.Tensor(x, ms.int32) for x in (labels, guesses))))
-        except WrongTypeError as error:
-            if "got a tuple" not in error.problem:
-                raise
-            raise Mistake(
-                "The places must be one tensor. `Concat(axis=1)` joins columns side by side."
-            ) from None
-        except ShapeError:
-            raise Mistake(
-                "The shapes do not fit. `ScatterNd` needs places of shape (n, 2), values of shape "
-                "(n,), and the table's shape. `Concat(axis=1)` joins columns side by side."
-            ) from None
+    join = "`Concat(axis=1)` joins columns side by side."
+    shapes = (
+        "The shapes do not fit. `ScatterNd` needs places of shape (n, 2), values of shape (n,), "
+        f"and the table's shape. {join}"
+    )
+    with (
+        in_mode(),
+        hinting(WrongTypeError, "got a tuple", f"The places must be one tensor. {join}"),
+        hinting(ShapeError, "", shapes),
+    ):
+        answer = numbers(call(function, *(ms.Tensor(x, ms.int32) for x in (labels, guesses))))
     expect(
         answer,
         right,

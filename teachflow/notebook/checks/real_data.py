@@ -9,7 +9,7 @@ from teachflow import ops
 from teachflow.core.program import Program, input
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
 from teachflow.training.optimizers import SGD
 
 
@@ -79,12 +79,8 @@ def evaluate(function: Any) -> str:
         w = Parameter([[1.0]], name="w")
         loss = ops.mean((input("x", [None, 1]) @ w - input("y", [None, 1])) ** 2)
         SGD(0.01).minimize(loss)
-    try:
+    with hinting(TypeError, "use_prune", "`use_prune` is Fluid's. In the core, run a test copy."):
         got = call(function, program, loss, {"x": [[1.0], [2.0]], "y": [[2.0], [4.0]]})
-    except TypeError as error:
-        if "use_prune" in str(error):
-            raise Mistake("`use_prune` is Fluid's. In the core, run a test copy.") from None
-        raise
     if w.item() != 1:
         raise Mistake(
             "The weights changed, so the model has just learned from the test data. Every run of "

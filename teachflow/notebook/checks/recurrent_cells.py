@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
 
 
 @exercise
@@ -26,12 +26,9 @@ def weights(answer: Any) -> str:
 @exercise
 def blend(function: Any) -> str:
     h, u, a = np.array([0.8, -0.5, 0.3]), np.array([0.0, 1.0, 0.25]), np.array([-0.2, 0.9, -0.7])
-    try:
+    hint = "One formula covers every u, and needs no `if`. These are arrays."
+    with hinting(ValueError, "truth value", hint):
         state = call(function, h.copy(), u.copy(), a.copy())
-    except ValueError as error:
-        if "truth value" not in str(error):
-            raise
-        raise Mistake("One formula covers every u, and needs no `if`. These are arrays.") from None
     expect(
         state,
         (1 - u) * h + u * a,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import UsageError
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, as_function, call, exercise, expect, hinting
 
 
 @exercise
@@ -31,8 +31,7 @@ def files(count: Any) -> str:
 
 @exercise
 def resume(function: Any) -> str:
-    if not callable(function):
-        raise Mistake("Give the check the function itself, with no brackets after its name.")
+    as_function(function)
     with _line() as (fluid, exe, prediction, folder):
         fluid.optimizer.Momentum(0.01, 0.9).minimize(fluid.layers.mean(prediction))
         exe.run(fluid.default_startup_program())
@@ -63,14 +62,9 @@ def predict(function: Any) -> str:
         exe.run(fluid.default_startup_program())
         fluid.io.save_inference_model(folder, ["hours"], [prediction], exe)
         with fluid.scope_guard(fluid.Scope()), fluid.program_guard(fluid.Program()):
-            try:
+            hint = "This model's input has another name. Loading gives you the names to feed."
+            with hinting(UsageError, "'hours' was not fed", hint):
                 answer = call(function, folder, x)
-            except UsageError as error:
-                if "'hours' was not fed" in str(error):
-                    raise Mistake(
-                        "This model's input has another name. Loading gives you the names to feed."
-                    ) from None
-                raise
     if isinstance(answer, fluid.Variable) or (
         isinstance(answer, list | tuple) and any(isinstance(v, fluid.Variable) for v in answer)
     ):

@@ -9,7 +9,7 @@ import numpy as np
 from teachflow.core.program import Program, input
 from teachflow.core.tensor import Tensor
 from teachflow.files.onnx.export import export_onnx
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
 
 
 @exercise
@@ -18,14 +18,10 @@ def predict(function: Any) -> str:
         fahrenheit = input("celsius", [None, 1]) * 1.8 + 32
     with tempfile.TemporaryDirectory() as folder:
         export_onnx(program, path := Path(folder, "thermometer.onnx"), fahrenheit)
-        try:
+        name = "This file's input has another name. Ask the session."
+        dtype = "These rows are float64, and the file takes float32."
+        with hinting(Exception, "from input feed", name), hinting(Exception, "(double)", dtype):
             answer = call(function, path, np.array([[0.0], [100.0]]))
-        except Exception as error:
-            if "missing from input feed" in str(error):
-                raise Mistake("This file's input has another name. Ask the session.") from None
-            if "tensor(double)" in str(error):
-                raise Mistake("These rows are float64, and the file takes float32.") from None
-            raise
     if isinstance(answer, list):
         raise Mistake("`run` gives a list, with an array for each output. Return the first.")
     expect(answer, [32, 212], otherwise="Return the file's output for all the rows, as it is.")
