@@ -6,16 +6,19 @@ is none, it is refused, unless it only reads: `np.allclose`, `np.argmax`, a plot
 
 from __future__ import annotations
 
+import dis
 import inspect
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import islice
+from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from teachflow.core.errors import TeachflowError, UsageError, WrongTypeError, shape_text
-from teachflow.core.source import called_name
 
 if TYPE_CHECKING:
     from teachflow.core.tensor import Spec
@@ -177,7 +180,7 @@ def _refuse_hidden_copy(tensor: NumPyAware, copy: bool | None) -> None:
     frame = sys._getframe(2)
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("numpy."):
         frame = frame.f_back
-    name = called_name(frame)
+    name = _called_name(frame.f_code, frame.f_lasti)
     is_drawn = frame.f_globals.get("__name__", "").partition(".")[0] in _LIBRARIES
     if (frame.f_code.co_name if is_drawn else name) == "dot":  # of a pandas table, or of an array
         raise UsageError(
@@ -188,6 +191,18 @@ def _refuse_hidden_copy(tensor: NumPyAware, copy: bool | None) -> None:
     is_read = name.startswith("assert_") or (is_asarray and tensor._asarray_reads_in_grad)
     if not (is_read or is_drawn) and tensor._is_differentiated():
         raise lost_in_grad("NumPy")
+
+
+@lru_cache(maxsize=256)
+def _called_name(code: CodeType, byte: int) -> str:
+    """The last name in what is being called there: "dot" during `x.dot(w)`."""
+    starts = [(line, column) for line, _, column, _ in islice(code.co_positions(), byte // 2 + 1)]
+    names = [  # `x`, `x.dot` and the call all start in the same place
+        step.argval
+        for step in dis.get_instructions(code)
+        if step.offset < byte and starts[step.offset // 2] == starts[-1]
+    ]
+    return next((name for name in reversed(names) if name and isinstance(name, str)), "")
 
 
 def _call(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:

@@ -1,13 +1,13 @@
 """The line of the user's code that is running. Nodes and errors both remember it."""
 
-import dis
 import os
 import sys
 import warnings
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import islice
+from traceback import walk_tb
 from types import CodeType, FrameType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from teachflow.core.statements import Statement, quote, statement_at
 
@@ -47,7 +47,7 @@ class Source(_Line):
     @property
     def label(self) -> str:
         """The file as its author knows it: `train.py`, or `Cell In[3]` in a notebook."""
-        shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+        shell = ipython_shell()
         cell = shell and shell.compile.format_code_name(self.filename)
         return " ".join(cell) if cell else os.path.basename(self.filename)
 
@@ -80,23 +80,18 @@ def user_source() -> Source:
     return source
 
 
-def called_name(frame: FrameType) -> str:
-    """The last name in what a frame is calling: "dot" during `x.dot(w)`."""
-    return _called_name(frame.f_code, frame.f_lasti)
-
-
-@lru_cache(maxsize=256)
-def _called_name(code: CodeType, byte: int) -> str:
-    starts = [(line, column) for line, _, column, _ in islice(code.co_positions(), byte // 2 + 1)]
-    names = [  # `x`, `x.dot` and the call all start in the same place
-        step.argval
-        for step in dis.get_instructions(code)
-        if step.offset < byte and starts[step.offset // 2] == starts[-1]
-    ]
-    return next((name for name in reversed(names) if name and isinstance(name, str)), "")
-
-
 def warn(message: str) -> None:
     """Warn at the user's own line."""
     source = user_source()
     warnings.warn_explicit(message, UserWarning, source.filename, source.line)
+
+
+def users_lines(error: BaseException) -> list[Source]:
+    """Those that the error came through, outermost first."""
+    frames = walk_tb(error.__traceback__)
+    return [Source(frame.f_code.co_filename, line) for frame, line in frames if not is_ours(frame)]
+
+
+def ipython_shell() -> Any:
+    """None in a script, which is spared the import."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None

@@ -5,15 +5,11 @@ It is the list that `autodiff.backward` walks, for dialects in which recording h
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from teachflow.core.autodiff import depending_on
 from teachflow.core.mode import Stack
 from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Tensor
-
-if TYPE_CHECKING:
-    from teachflow.core.variable import Variable
+from teachflow.core.variable import Variable
 
 tapes: Stack[Tape] = Stack("tapes")  # every op that is applied tells them
 

@@ -6,13 +6,11 @@ So a view shows what really ran, and costs nothing while nobody watches.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from teachflow.core.mode import Stack
+from teachflow.core.program import Node, Program
 from teachflow_kernels.arrays import Array
-
-if TYPE_CHECKING:
-    from teachflow.core.program import Node, Program
 
 attached: Stack[Observer] = Stack("observers")
 

@@ -18,7 +18,6 @@ from __future__ import annotations
 import math
 import re
 import time
-import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -29,7 +28,7 @@ from teachflow.core.errors import TeachflowError, UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
 from teachflow.core.journal import undone
-from teachflow.core.source import Source, is_ours
+from teachflow.core.source import users_lines
 from teachflow.core.tape import tapes
 from teachflow.core.watch import attached
 from teachflow.files.reading import AnyPath
@@ -264,9 +263,7 @@ def _blamed_on(name: str, error: Exception) -> TeachflowError:
     else:
         cause = f"{type(error).__name__}: {error}".splitlines()[0]
         refusal = UsageError(f"The series {name!r} failed. {cause}", "Try its function alone.")
-    frames = [(f, line) for f, line in traceback.walk_tb(error.__traceback__) if not is_ours(f)]
-    lines = [Source(frame.f_code.co_filename, line) for frame, line in frames]
-    refusal.written_at = lines[0] if lines else refusal.source
+    refusal.written_at = next(iter(users_lines(error)), refusal.source)
     return refusal
 
 

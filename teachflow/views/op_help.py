@@ -4,10 +4,12 @@ import ast
 import inspect
 from collections.abc import Callable
 from textwrap import dedent, indent
+from types import FunctionType
 from typing import Any
 
 from teachflow.core.autodiff import flat
 from teachflow.core.op import Op
+from teachflow.graphs.definitions import definition_of
 
 Function = Callable[..., Any]
 
@@ -53,22 +55,9 @@ def _inside(function: Function) -> list[Function]:
 
 def _source(function: Function) -> str:
     try:
-        if function.__name__ == "<lambda>":
-            return _lambda_source(function)
+        if function.__name__ == "<lambda>" and isinstance(function, FunctionType):
+            found = definition_of(function)  # several may share a line
+            return ast.unparse(found) if found else repr(function)
         return dedent(inspect.getsource(function)).rstrip()
     except (AttributeError, OSError, SyntaxError, TypeError, ValueError):  # it is not in a file
         return repr(function)
-
-
-def _lambda_source(function: Function) -> str:
-    """Several lambdas may share a line. This is the last one to start before its code does."""
-    text, code = "".join(inspect.findsource(function)[0]), function.__code__
-    start = min((line, column) for line, _, column, end in code.co_positions() if end)
-    candidates = [
-        node
-        for node in ast.walk(ast.parse(text))
-        if isinstance(node, ast.Lambda)
-        and node.lineno == code.co_firstlineno
-        and (node.body.lineno, node.body.col_offset) <= start
-    ]
-    return ast.unparse(max(candidates, key=lambda node: node.col_offset))

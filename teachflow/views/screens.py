@@ -5,6 +5,8 @@ from __future__ import annotations
 import sys
 from typing import Any, Protocol
 
+from teachflow.core.source import ipython_shell
+
 
 class Run(Protocol):
     """What a screen reads of a live run."""
@@ -20,8 +22,7 @@ class Run(Protocol):
 
 
 def screen_for(run: Run) -> Curve | ProgressLine:
-    shell: Any = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return Curve(run) if hasattr(shell, "kernel") else ProgressLine(run)
+    return Curve(run) if hasattr(ipython_shell(), "kernel") else ProgressLine(run)
 
 
 class Curve:

@@ -4,7 +4,6 @@ An interrupt nearly always lands deep inside teachflow, so it is cut short in th
 """
 
 import textwrap
-import traceback
 from linecache import getline
 from types import TracebackType
 from typing import Any
@@ -13,7 +12,7 @@ from IPython.core import interactiveshell
 from IPython.display import display
 
 from teachflow.core.errors import TeachflowError
-from teachflow.core.source import Source, is_installed, is_ours
+from teachflow.core.source import Source, is_installed, users_lines
 from teachflow.views.show import View
 from teachflow_widgets.clash import Operand, draw_clash
 
@@ -27,7 +26,7 @@ def show_briefly(
     shell: Any, kind: type, error: Any, trace: TracebackType, tb_offset: Any = None
 ) -> None:
     """IPython calls this in place of printing its own traceback. The cell has still failed."""
-    callers = _students_lines(trace)
+    callers = _students_lines(error)
     if isinstance(error, TeachflowError):
         callers, message = [s for s in callers if s != error.source], str(error)
         if error.source.filename == interactiveshell.__file__:  # a magic itself has refused
@@ -50,13 +49,9 @@ def wrapped(message: str, width: int = WIDTH) -> str:
     return "\n".join(map(wrapper.fill, message.splitlines()))
 
 
-def _students_lines(trace: TracebackType) -> list[Source]:
-    sources = [
-        Source(frame.f_code.co_filename, line)
-        for frame, line in traceback.walk_tb(trace)
-        if not is_ours(frame) and not is_installed(frame.f_code.co_filename)
-    ]
-    return [source for source in dict.fromkeys(sources) if not getline(*source).startswith("%%")]
+def _students_lines(error: BaseException) -> list[Source]:
+    sources = [s for s in dict.fromkeys(users_lines(error)) if not is_installed(s.filename)]
+    return [source for source in sources if not getline(*source).startswith("%%")]
 
 
 def _operands(error: Any) -> list[Operand]:

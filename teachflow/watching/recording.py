@@ -6,7 +6,6 @@
 array([3., 6.], dtype=float32)
 """
 
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
@@ -17,7 +16,7 @@ from teachflow.core.display import SavesItsView
 from teachflow.core.errors import TeachflowError
 from teachflow.core.grouping import Phase
 from teachflow.core.program import Node, Program
-from teachflow.core.source import Source
+from teachflow.core.source import Source, ipython_shell
 from teachflow.core.tensor import Tensor
 from teachflow.core.watch import Observer
 from teachflow.watching.naming import Namer
@@ -209,7 +208,7 @@ def record(max_ops: int = 5000, max_bytes: int = 256_000_000) -> Recording:
 
 
 def _display_in_a_notebook(recording: Recording) -> None:
-    if "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+    if ipython_shell():
         import_module("IPython.display").display(recording)
 
 

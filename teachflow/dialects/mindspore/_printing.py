@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from teachflow.graphs.nests import leaves
+
 _EDGE = 3  # a longer axis of a matrix shows this many items at each end
 _DECIMALS = {2: 4, 4: 8, 8: 8}  # by the bytes in a float
 
@@ -13,7 +15,7 @@ def value_text(array: Any) -> str:
     if not array.size:
         return "\n" if array.ndim > 1 else " "
     texts = _texts(array)
-    width = max(map(len, _flat(texts)))
+    width = max(map(len, leaves(texts)))
     if array.ndim > 1:
         return "\n" + _nested(texts, width, 1)
     per_line = 12 if array.dtype.kind == "f" else 24
@@ -32,12 +34,6 @@ def _texts(array: Any, shorten: bool = False) -> Any:
     shorten = shorten or array.ndim > 1
     rows = [*array[:_EDGE], None, *array[-_EDGE:]] if shorten and len(array) > 2 * _EDGE else array
     return [None if row is None else _texts(row, shorten) for row in rows]
-
-
-def _flat(texts: Any) -> list[str]:
-    if isinstance(texts, list):
-        return [text for part in texts for text in _flat(part)]
-    return [texts or ""]
 
 
 def _nested(texts: Any, width: int, depth: int) -> str:

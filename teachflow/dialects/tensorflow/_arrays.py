@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.core.arguments import brief
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import exact_array, fitted
 from teachflow.dialects.tensorflow.dtypes import as_dtype
@@ -32,7 +33,7 @@ def to_array(value: Any, dtype: np.dtype[Any] | None = None) -> Array:
         fits = from_numpy or not array.size or dtype.kind in _BECOMES.get(array.dtype.kind, "")
     if not fits:
         raise WrongTypeError(
-            f"Cannot convert {_brief(value)} to a tensor of dtype {as_dtype(dtype).name}.",
+            f"Cannot convert {brief(value)} to a tensor of dtype {as_dtype(dtype).name}.",
             "TensorFlow never changes a dtype by itself: convert the tensor with tf.cast.",
         )
     return fitted(array, dtype)
@@ -74,10 +75,6 @@ def _as_text(value: Any) -> Array:
     if all(isinstance(item, str | bytes) for item in objects.flat):
         return text.pack(objects)
     raise UsageError(
-        f"Cannot convert {_brief(value)} to a tensor.",
+        f"Cannot convert {brief(value)} to a tensor.",
         "A tensor holds only numbers, only booleans or only strings.",
     )
-
-
-def _brief(value: Any) -> str:
-    return " ".join(f"{value!r:.60}".split())

@@ -7,14 +7,13 @@ click on Pause or for another cell.
 import asyncio
 import math
 import time
-import traceback
 from collections.abc import Callable
 from typing import Any, ClassVar
 
 from teachflow.core.arguments import whole_number
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.session import on_reset
-from teachflow.core.source import Source, is_ours
+from teachflow.core.source import users_lines
 from teachflow.views.playground.predictions import Fit
 from teachflow.views.playground.rates import NO_RATE
 from teachflow.views.playground.training import Training
@@ -208,9 +207,7 @@ def _in_words(error: BaseException) -> str:
     message = f"{type(error).__name__}: {error}"
     if isinstance(error, TeachflowError):  # it names its own line
         return message
-    frames = traceback.walk_tb(error.__traceback__)
-    lines = [Source(frame.f_code.co_filename, n) for frame, n in frames if not is_ours(frame)]
-    return "\n  At ".join([message, *map(str, lines[:3])])
+    return "\n  At ".join([message, *map(str, users_lines(error)[:3])])
 
 
 on_reset.append(_pause_all)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.core.arguments import brief
 from teachflow.core.errors import OutOfRangeError, ShapeError, UsageError, WrongTypeError
 from teachflow.dialects.paddle.v2._graph import Layer
 from teachflow.dialects.paddle.v2._network import Network
@@ -68,15 +69,13 @@ def _entry(sample: Any, column: int, layer: Layer) -> Any:
     try:
         return sample[column]
     except (TypeError, LookupError):
-        problem = (
-            f"{layer.name!r} reads entry {column} of each sample, but one is {_brief(sample)}."
-        )
+        problem = f"{layer.name!r} reads entry {column} of each sample, but one is {brief(sample)}."
         raise UsageError(problem, _BATCHES) from None
 
 
 def _tokens(sequence: Any, layer: Layer) -> list[Any]:
     if isinstance(sequence, str) or not isinstance(sequence, Iterable):
-        raise WrongTypeError(f"{layer.name!r} takes a list, but got {_brief(sequence)}.", _BATCHES)
+        raise WrongTypeError(f"{layer.name!r} takes a list, but got {brief(sequence)}.", _BATCHES)
     if not (tokens := list(sequence)):
         raise UsageError(f"{layer.name!r} got an empty sequence.", "Leave that sample out.")
     return tokens
@@ -86,7 +85,7 @@ def _ids(items: list[Any], layer: Layer) -> Any:
     array = _numbers(items, 1, "iub")
     if array is None:
         raise WrongTypeError(
-            f"{layer.name!r} takes whole numbers, but got {_brief(_first_bad(items, 1, 'iub'))}.",
+            f"{layer.name!r} takes whole numbers, but got {brief(_first_bad(items, 1, 'iub'))}.",
             "Look each word or class up in a dictionary, and feed its id.",
         )
     outside = array[(array < 0) | (array >= layer.size)]
@@ -105,7 +104,7 @@ def _vectors(items: list[Any], layer: Layer) -> Any:
         bad = _first_bad(items, layer.size, "iubf")
         count = f", which has {np.size(bad)}" if isinstance(bad, np.ndarray) else ""
         raise ShapeError(
-            f"{layer.name!r} takes {layer.size} numbers at a time, but got {_brief(bad)}{count}.",
+            f"{layer.name!r} takes {layer.size} numbers at a time, but got {brief(bad)}{count}.",
             _BATCHES,
         )
     return array.astype("float32")
@@ -122,8 +121,3 @@ def _numbers(items: list[Any], width: int, kinds: str) -> Any:
 
 def _first_bad(items: list[Any], width: int, kinds: str) -> Any:
     return next((item for item in items if _numbers([item], width, kinds) is None), items)
-
-
-def _brief(value: Any) -> str:
-    text = " ".join(repr(value).split())
-    return text if len(text) <= 50 else f"{text[:47]}..."

@@ -2,10 +2,9 @@
 
 import io
 import os
-import sys
-from typing import Any
 
 from teachflow.core.errors import UsageError, WrongTypeError, suggestion
+from teachflow.core.source import ipython_shell
 from teachflow.dialects.paddle._names import publish
 from teachflow.files.reading import AnyPath, to_path
 from teachflow.files.writing import write_file
@@ -38,7 +37,7 @@ class Ploter:
         """
         if os.environ.get("DISABLE_PLOT") == "True":
             return
-        shell: Any = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+        shell = ipython_shell()
         latest = ", ".join(f"{title}: {c[-1][1]:.4g}" for title, c in self._curves.items() if c)
         if path is not None:
             write_file(to_path(path), self._picture(to_path(path).suffix[1:].lower() or "png"))

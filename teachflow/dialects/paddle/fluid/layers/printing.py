@@ -38,8 +38,7 @@ def Print(
 ) -> Variable:
     """The input itself. The first `first_n` runs print `summarize` elements; -1 means all."""
     checked_variables("Print", input)
-    phase = print_phase.lower()
-    one_of("print_phase", phase, ["forward", "backward", "both"])
+    phase = one_of("print_phase", print_phase, ["forward", "backward", "both"], any_case=True)
     layer = Builder(f"print_{input.name}")
 
     def printer(name: str) -> Callable[[Any], None]:

@@ -98,7 +98,7 @@ def _concat(X: list[Tensor], lod: list[Lod | None], axis: int = 0) -> dict[str, 
 
 @translates("stack", lists=["X"], row_wise=True)
 def _stack(X: list[Tensor], axis: int = 0) -> dict[str, Any]:
-    out = ops.concat([ops.expand_dims(x, axis) for x in X], axis)
+    out = ops.stack(X, axis)
     return _result(out, axis % out.ndim != 0, "Y")
 
 
