@@ -3,8 +3,10 @@
 import ast
 import re
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
+import grimp
 import numpy as np
 import pytest
 from IPython.core.oinspect import Inspector
@@ -39,6 +41,16 @@ def test_read_next_leads_through_the_main_files_in_the_order_of_its_contents():
 def test_a_package_lists_its_files(folder):
     listed = re.findall(r"^(\w+\.py) ", opening(PACKAGE / folder / "__init__.py"), re.MULTILINE)
     assert {"__init__.py", *listed} == {path.name for path in (PACKAGE / folder).glob("*.py")}
+
+
+@pytest.mark.parametrize("annotations", [False, True])
+def test_no_import_circle_but_that_of_the_cores_annotations(annotations):
+    graph = grimp.build_graph(
+        "teachflow", exclude_type_checking_imports=not annotations, cache_dir=None
+    )
+    modules = {name for name in graph.modules if not (annotations and ".core." in name)}
+    imports = {name: graph.find_modules_directly_imported_by(name) for name in modules}
+    assert len(list(TopologicalSorter(imports).static_order())) > 400  # a circle raises
 
 
 def files_named_in(text):
