@@ -23,7 +23,7 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from typing import TYPE_CHECKING, Any, Self
 
-from teachflow.core.arguments import flag, string, whole_number
+from teachflow.core.arguments import whole_number
 from teachflow.core.errors import TeachflowError, UsageError, WrongTypeError
 from teachflow.core.grouping import within
 from teachflow.core.history import tracking
@@ -232,10 +232,12 @@ def live(
             f"earlier takes a run, or a list of up to {MOST_EARLIER}.",
             "Keep one with `with live(name='slow') as slow:`, and then pass earlier=slow.",
         )
-    string("name", name)
+    if not isinstance(name, str):
+        raise WrongTypeError(f"A run's name is a string, not {name!r:.40}.")
     measured = {"gradients": gradients, "updates": updates, "dead_units": dead_units}
     for option, value in {**measured, "log_scale": log_scale is not None and log_scale}.items():
-        flag(option, value)
+        if not isinstance(value, bool):
+            raise WrongTypeError(f"{option} is True or False, not {value!r:.40}.")
     every = None if every is None else whole_number("every", every)
     return LiveRun(series, every, name, runs, log_scale, measured, tensorboard)
 
