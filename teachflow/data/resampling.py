@@ -5,12 +5,22 @@ array([0., 2., 6., 8.], dtype=float32)
 """
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
 
-Method = Literal["nearest", "linear", "cubic", "area"]
+from teachflow import ops
+from teachflow.core.literals import as_tensor
+from teachflow.core.place import placed
+from teachflow.core.tensor import Spec, Tensor
+from teachflow.ops.dynamic import Size, size_along
+from teachflow.ops.selecting import gather
+from teachflow.ops.taps import call_python
+
+# "nearest" takes the old pixel under a new one's corner, and "centre" that under its centre.
+Method = Literal["nearest", "centre", "linear", "cubic", "area"]
 
 
 def resample(array: Any, size: tuple[int, int], method: Method) -> Any:
@@ -26,6 +36,26 @@ def resample(array: Any, size: tuple[int, int], method: Method) -> Any:
     return values
 
 
+def resized(x: Tensor, sizes: Sequence[Size], axes: Sequence[int], method: Method) -> Tensor:
+    """The same for a tensor, along these axes. It has a gradient, and its sizes may be unknown."""
+
+    def taps(old: Any, new: Any) -> list[Any]:
+        sources, weights = _taps(int(old), int(new), method)
+        return [placed(sources.clip(0, int(old) - 1)), placed(weights.astype(x.dtype))]
+
+    for axis, new in zip((axis % x.ndim for axis in axes), sizes):
+        shape = (None, new if isinstance(new, int) else None)
+        specs = [Spec(shape, np.dtype("int64")), Spec(shape, x.dtype)]
+        sides = [as_tensor(size_along(x, axis)), as_tensor(new)]
+        sources, weights = call_python(taps, sides, specs, "resize")
+        if method in ("nearest", "centre"):
+            x = gather(x, sources[0], axis, 0)
+        else:
+            weights = weights[..., *[None] * (x.ndim - 1 - axis)]
+            x = ops.sum(gather(x, sources, axis, 0) * weights, axis)
+    return x
+
+
 def as_dtype(values: Any, dtype: Any) -> Any:
     """Back to a picture's own dtype, rounding and saturating if that holds whole numbers."""
     if dtype.kind in "iu" and values.dtype != dtype:
@@ -39,6 +69,9 @@ def _taps(old: int, new: int, method: Method) -> tuple[Any, Any]:
     """Which old pixels make each new one, and their weights. Both are [taps, new]."""
     step = old / new
     start = np.arange(new) * step
+    if method in ("nearest", "centre"):
+        halves = 2 * np.arange(new)[None] + (method == "centre")
+        return halves * old // (2 * new), np.ones((1, new))
     if method == "area":
         sources = start.astype(int) + np.arange(math.ceil(step) + 1)[:, None]
         overlap = np.minimum(sources + 1, start + step) - np.maximum(sources, start)

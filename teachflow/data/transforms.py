@@ -5,7 +5,7 @@ resizes.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -55,15 +55,44 @@ def random_area(
 ) -> Array:
     """A part with a random fraction of the area (`scale`), and of width to height (`ratio`)."""
     height, width = array.shape[-3:-1]
+    for size in _random_sizes((height, width), scale, ratio, attempts, rng):
+        return random_crop(array, size, rng)
+    rows = max(1, min(height, round(width / ratio[0])))  # the largest part with an allowed ratio
+    columns = max(1, min(width, round(height * ratio[1])))
+    return center_crop(array, (rows, columns))
+
+
+def covering_area(
+    whole: Size,
+    boxes: Array,
+    fraction: float,
+    scale: Interval,
+    ratio: Interval,
+    attempts: int,
+    rng: np.random.Generator,
+) -> tuple[Array, Array]:
+    """The corner and size of such a part that holds this fraction of a box, or else of the whole.
+
+    `boxes` is [n, 2, 2]: a top left and a bottom right corner, in pixels.
+    """
+    for size in _random_sizes(whole, scale, ratio, attempts, rng):
+        corner = rng.integers(np.subtract(whole, size) + 1)
+        inside = np.diff(boxes.clip(corner, corner + size), axis=1).prod(2)
+        if (inside >= fraction * np.diff(boxes, axis=1).prod(2)).any():
+            return corner, np.array(size)
+    return np.zeros(2, int), np.array(whole)
+
+
+def _random_sizes(
+    whole: Size, scale: Interval, ratio: Interval, attempts: int, rng: np.random.Generator
+) -> Iterator[Size]:
+    height, width = map(int, whole)
     for _ in range(attempts):
         area = height * width * rng.uniform(*scale)
         aspect = math.exp(rng.uniform(*np.log(ratio)))
         rows, columns = round(math.sqrt(area / aspect)), round(math.sqrt(area * aspect))
         if 0 < rows <= height and 0 < columns <= width:
-            return random_crop(array, (rows, columns), rng)
-    rows = max(1, min(height, round(width / ratio[0])))  # the largest part with an allowed ratio
-    columns = max(1, min(width, round(height * ratio[1])))
-    return center_crop(array, (rows, columns))
+            yield rows, columns
 
 
 def rotate(

@@ -13,6 +13,7 @@ programs.py       `teachflow.save` and `teachflow.load`
 serializing.py    a Program as plain data, for `save`
 deserializing.py  and back again, for `load`
 safetensors.py    named arrays, for checkpoints
+records.py        TensorFlow's TFRecord files
 tensorboard.py    scalars, histograms and images for TensorBoard
 ranks.py          which process of an `mpiexec` job may write a path
 onnx/             `teachflow.export_onnx`

@@ -18,6 +18,7 @@ from teachflow.core.executor import Compiled
 from teachflow.core.literals import as_tensor
 from teachflow.core.place import Place
 from teachflow.core.program import Block, Program, current_block
+from teachflow.core.pruning import needed_for
 from teachflow.core.stepping import about_to_step, store_counts
 from teachflow.core.tensor import Tensor
 from teachflow.graphs.body import replay
@@ -70,6 +71,14 @@ class Trace(Program):
     @cached_property
     def outputs(self) -> list[Tensor]:
         return [leaf for leaf in leaves(self.result) if isinstance(leaf, Tensor)]
+
+    def drop_unused(self) -> None:
+        """Keep the nodes that a result, a variable, a loop, a branch or a call of Python needs."""
+        acting = [n for n in self.nodes if n.blocks or any(map(callable, n.attrs.values()))]
+        targets = [*self.outputs, *(x for _, x in self.writes)]
+        kept = set(needed_for(targets + [x for node in acting for x in node.inputs], self.nodes))
+        kept.update(acting)
+        self.nodes = [node for node in self.nodes if node in kept]
 
     def holds(self) -> bool:
         return not self.assumptions or all(ask() == x for ask, x in self.assumptions.items())

@@ -4,6 +4,7 @@
 
 from teachflow.dialects.tensorflow import config, dtypes, errors, nest, random
 from teachflow.dialects.tensorflow import data, linalg, math, nn, strings
+from teachflow.dialects.tensorflow import compat, image, io, summary, test, train, version
 from teachflow.dialects.tensorflow._creating import *
 from teachflow.dialects.tensorflow._elementwise import (
     abs, add, clip_by_value, cos, divide, equal, exp, floor, greater, greater_equal, less,
@@ -23,7 +24,8 @@ from teachflow.dialects.tensorflow._repeating import *
 from teachflow.dialects.tensorflow._selecting import *
 from teachflow.dialects.tensorflow._shaping import *
 from teachflow.dialects.tensorflow.linalg import einsum, matmul, tensordot
-from teachflow.dialects.tensorflow._function import Graph, function
+from teachflow.dialects.tensorflow._function import function
+from teachflow.dialects.tensorflow._graphs import Graph
 from teachflow.dialects.tensorflow._tensor_array import TensorArray
 from teachflow.dialects.tensorflow._names import publish
 from teachflow.dialects.tensorflow._python_calls import numpy_function, py_function
@@ -36,12 +38,12 @@ from teachflow.dialects.tensorflow._tensor import (
     executing_eagerly,
     is_tensor,
 )
-from teachflow.dialects.tensorflow._tracing import cond, init_scope, while_loop
+from teachflow.dialects.tensorflow._tracing import cond, init_scope, map_fn, while_loop
 from teachflow.dialects.tensorflow._variable import Variable
 from teachflow.dialects.tensorflow.dtypes import *
 from teachflow.dialects.tensorflow import keras
 
-__version__ = "2.22.0"
+__version__ = version.VERSION
 newaxis = None
 vars(dtypes)["cast"] = globals()["cast"]  # it needs Tensor, which needs dtypes first
 

@@ -29,7 +29,6 @@ from teachflow.graphs.trace import Trace
 from teachflow.graphs.tracing import trace
 from teachflow.nn.tree import call_listeners
 
-Graph = Trace
 _run_eagerly = False
 
 
@@ -149,6 +148,7 @@ class Function(Compiling):
                 "it is traced, but a graph can only use variables that exist already.",
                 "Create it outside the function, or only once: `if self.w is None: ...`.",
             )
+        traced.drop_unused()  # so an op whose result is never used cannot fail either
         earlier = [stream for graph in call.traces for stream in streams_in(graph)]
         for old, new in zip(earlier, streams_in(traced)):
             new.position = old.position  # or seeded random numbers would start over

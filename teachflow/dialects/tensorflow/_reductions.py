@@ -9,11 +9,12 @@ import numpy as np
 from teachflow import ops
 from teachflow.core.errors import WrongTypeError
 from teachflow.core.tensor import Tensor
-from teachflow.dialects.tensorflow._static import axes_of, axis_in, one_int
+from teachflow.dialects.tensorflow._static import axes_of, axis_in, one_int, sizes_in
 from teachflow.dialects.tensorflow._tensor import Function, operand, operation, unwrap
 from teachflow.dialects.tensorflow.dtypes import core_dtype, int64
 from teachflow.dialects.tensorflow.errors import invalid
-from teachflow.ops import composites, guarded, reductions
+from teachflow.ops import composites, guarded, reductions, selecting
+from teachflow.ops.dynamic import blank
 from teachflow.ops.precision import in_float32
 from teachflow_kernels.arrays import Axes
 
@@ -93,7 +94,16 @@ def cumsum(x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False
     return running(x, axis_in(axis, x.ndim), bool(reverse))
 
 
+@operation
+def confusion_matrix(labels: Any, predictions: Any, num_classes: Any = None) -> Tensor:
+    """How often each class (a row) was taken for each (a column)."""
+    pairs = ops.stack([unwrap(x).astype("int64").reshape(-1) for x in (labels, predictions)], 1)
+    count = pairs.max() + 1 if num_classes is None else num_classes
+    ones = ops.ones_like(pairs[:, 0]).astype("int32")
+    return selecting.untake_nd(ones, pairs, blank(sizes_in([count, count])))
+
+
 __all__ = [
-    "argmax", "argmin", "cumsum", "reduce_all", "reduce_any", "reduce_max", "reduce_mean",
-    "reduce_min", "reduce_prod", "reduce_std", "reduce_sum", "reduce_variance",
+    "argmax", "argmin", "confusion_matrix", "cumsum", "reduce_all", "reduce_any", "reduce_max",
+    "reduce_mean", "reduce_min", "reduce_prod", "reduce_std", "reduce_sum", "reduce_variance",
 ]  # fmt: skip

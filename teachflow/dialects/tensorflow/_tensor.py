@@ -92,10 +92,13 @@ class TensorLike(Wrapper):
 
     __rxor__ = __xor__
 
-    def __round__(self) -> Any:
-        return self._ops["round"](self)
+    def __round__(self, ndigits: int = 0) -> Any:
+        rounded = self._ops["round"]
+        return rounded(self * 10**ndigits) / 10**ndigits if ndigits else rounded(self)
 
     def __hash__(self) -> int:
+        if type(self) is SymbolicTensor:  # a key of feed_dict
+            return id(self)
         raise WrongTypeError(
             "A tensor cannot be a key, since == compares its elements.", "Use .ref()."
         )

@@ -11,6 +11,7 @@ from teachflow.core.program import current_block, outside_blocks
 from teachflow.dialects.tensorflow import _creating, _shaping
 from teachflow.dialects.tensorflow._shapes import TensorShape, TensorSpec
 from teachflow.dialects.tensorflow._tensor import TensorLike, unwrap, unwrap_alike, wrap
+from teachflow.dialects.tensorflow._tensor_array import TensorArray
 from teachflow.graphs import statements
 from teachflow.graphs.loops import as_loop_values
 from teachflow.graphs.nests import leaves, map_structure, refill
@@ -103,6 +104,18 @@ def while_loop(
     if tracing and not back_prop:
         return map_structure(lambda x: wrap(ops.stop_gradient(unwrap(x))), result)
     return _as_tensors(result)
+
+
+def map_fn(fn: Any, elems: Any, dtype: Any = None, fn_output_signature: Any = None) -> Any:
+    """`fn` of each row, stacked. It takes and gives one tensor."""
+    rows, wanted = wrap(unwrap(elems)), fn_output_signature or dtype
+    results = TensorArray(getattr(wanted, "dtype", wanted) or rows.dtype, _length(rows))
+    _, results = while_loop(
+        lambda i, done: i < _length(rows),
+        lambda i, done: (i + 1, done.write(i, fn(rows[i]))),
+        (0, results),
+    )
+    return results.stack()
 
 
 def _as_tensors(nest: Any) -> Any:

@@ -14,7 +14,7 @@ from teachflow.dialects.tensorflow._elementwise import matrix_product
 from teachflow.dialects.tensorflow._names import publish
 from teachflow.dialects.tensorflow._norms import global_norm, norm
 from teachflow.dialects.tensorflow._static import axis_in, settled
-from teachflow.dialects.tensorflow._tensor import operation, unwrap_alike
+from teachflow.dialects.tensorflow._tensor import operation, unwrap, unwrap_alike
 from teachflow.dialects.tensorflow.errors import invalid
 from teachflow.ops import matrices
 from teachflow.ops.shapes import differ
@@ -36,6 +36,13 @@ def matmul(
     x = ops.matrix_transpose(x) if transpose_a or adjoint_a else x
     y = ops.matrix_transpose(y) if transpose_b or adjoint_b else y
     return matrix_product(x, y)
+
+
+@operation
+def matvec(a: Any, b: Any, transpose_a: bool = False, adjoint_a: bool = False) -> Tensor:
+    """The product of a matrix and a vector, or of batches of them."""
+    x, y = unwrap_alike(a, b)
+    return unwrap(matmul(x, y[..., None], transpose_a or adjoint_a))[..., 0]
 
 
 @operation
@@ -65,5 +72,5 @@ def einsum(equation: str, *inputs: Any, optimize: Any = None) -> Tensor:
     return ops.einsum(equation, *(unwrap_alike(*inputs) if inputs else []))
 
 
-__all__ = ["einsum", "eye", "global_norm", "matmul", "norm", "tensordot"]
+__all__ = ["einsum", "eye", "global_norm", "matmul", "matvec", "norm", "tensordot"]
 publish(globals())

@@ -9,9 +9,10 @@ from teachflow.dialects.tensorflow import random
 from teachflow.dialects.tensorflow._elementwise import sigmoid, softplus, tanh
 from teachflow.dialects.tensorflow._names import publish
 from teachflow.dialects.tensorflow._pictures import avg_pool2d, conv2d, max_pool2d
+from teachflow.dialects.tensorflow._sampled import nce_loss
 from teachflow.dialects.tensorflow._seeds import seed_pair
-from teachflow.dialects.tensorflow._selecting import top_k
-from teachflow.dialects.tensorflow._static import axis_in, one_int, whole
+from teachflow.dialects.tensorflow._selecting import gather, top_k
+from teachflow.dialects.tensorflow._static import axes_of, axis_in, one_int, whole
 from teachflow.dialects.tensorflow._tensor import (
     is_tensor,
     operand,
@@ -23,7 +24,7 @@ from teachflow.dialects.tensorflow.errors import invalid
 from teachflow.ops import composites, norms
 from teachflow.ops.composites import move_axis
 from teachflow.ops.dynamic import sizes_of
-from teachflow.ops.shapes import fits
+from teachflow.ops.shapes import differ, fits
 
 
 @operation
@@ -91,6 +92,28 @@ def dropout(x: Any, rate: Any, noise_shape: Any = None, seed: int | None = None)
 
 
 @operation
+def bias_add(value: Any, bias: Any) -> Tensor:
+    """Add a vector along the last axis."""
+    x, b = unwrap_alike(value, bias)
+    if b.ndim != 1 or not x.ndim or differ(x.shape[-1], b.shape[0]):
+        raise invalid(f"A bias of shape {b.shape} does not fit the last axis of {x.shape}.")
+    return x + b
+
+
+@operation
+def embedding_lookup(params: Any, ids: Any) -> Any:
+    """The rows with these numbers."""
+    return gather(params, ids)
+
+
+@operation
+def l2_normalize(x: Any, axis: Any = None, epsilon: float = 1e-12) -> Tensor:
+    """Scaled to length 1 along the axis."""
+    x = unwrap(x)
+    return ops.divide(x, ops.sqrt(ops.maximum(ops.sum(x * x, axes_of(axis), True), epsilon)))
+
+
+@operation
 def l2_loss(t: Any) -> Tensor:
     """sum(t²) / 2"""
     return norms.half_square_norm(unwrap(t))
@@ -140,9 +163,10 @@ def sigmoid_cross_entropy_with_logits(labels: Any = None, logits: Any = None) ->
 avg_pool, max_pool = avg_pool2d, max_pool2d
 
 __all__ = [
-    "avg_pool", "avg_pool2d", "conv2d", "dropout", "elu", "gelu", "l2_loss", "leaky_relu",
-    "log_softmax", "max_pool", "max_pool2d", "relu", "relu6", "sigmoid",
-    "sigmoid_cross_entropy_with_logits", "softmax", "softmax_cross_entropy_with_logits", "softplus",
-    "sparse_softmax_cross_entropy_with_logits", "tanh", "top_k",
+    "avg_pool", "avg_pool2d", "bias_add", "conv2d", "dropout", "elu", "embedding_lookup", "gelu",
+    "l2_loss", "l2_normalize", "leaky_relu", "log_softmax", "max_pool", "max_pool2d", "nce_loss",
+    "relu", "relu6", "sigmoid", "sigmoid_cross_entropy_with_logits", "softmax",
+    "softmax_cross_entropy_with_logits", "softplus", "sparse_softmax_cross_entropy_with_logits",
+    "tanh", "top_k",
 ]  # fmt: skip
 publish(globals())

@@ -12,7 +12,7 @@ from teachflow.dialects.tensorflow._static import sizes_in
 from teachflow.dialects.tensorflow._tensor import operand, operation, unwrap
 from teachflow.dialects.tensorflow.dtypes import core_dtype, float32
 from teachflow.ops import philox
-from teachflow.ops.dynamic import blank
+from teachflow.ops.dynamic import blank, size_along
 
 
 @operation
@@ -57,6 +57,21 @@ def shuffle(value: Any, seed: int | None = None) -> Tensor:
     return ops.take(x, philox.permutation(x, stream=stream)) if x.ndim else x
 
 
+@operation
+def categorical(
+    logits: Any, num_samples: Any, dtype: Any = None, seed: int | None = None
+) -> Tensor:
+    """For each row, classes that are drawn with the chances softmax(logits)."""
+    scores = unwrap(logits).astype("float64")
+    if scores.ndim != 2:
+        raise UsageError(f"categorical needs logits [batch, classes], not shape {scores.shape}.")
+    totals = ops.cumsum(ops.exp(scores - ops.max(scores, 1, True)), 1)[:, None]
+    like = blank([size_along(scores, 0), *sizes_in([num_samples])])
+    draws = philox.uniform(like, dtype=scores.dtype, stream=stream_for("classes", like.dtype, seed))
+    passed = totals <= draws[..., None] * totals[..., -1:]
+    return ops.sum(passed.astype(core_dtype(dtype or "int64")), 2)
+
+
 def _bell(op: Op, shape: Any, mean: Any, stddev: Any, dtype: Any, seed: int | None) -> Tensor:
     like, dtype = blank(sizes_in(shape)), core_dtype(dtype)
     if dtype.kind != "f":
@@ -70,5 +85,5 @@ def _is(tensor: Tensor, number: int) -> bool:
     return tensor.role == "literal" and tensor.item() == number
 
 
-__all__ = ["normal", "set_seed", "shuffle", "truncated_normal", "uniform"]
+__all__ = ["categorical", "normal", "set_seed", "shuffle", "truncated_normal", "uniform"]
 publish(globals())

@@ -3,8 +3,8 @@
 from teachflow.dialects.tensorflow._names import publish
 from teachflow.dialects.tensorflow.data import experimental
 from teachflow.dialects.tensorflow.data._dataset import Dataset
+from teachflow.dialects.tensorflow.data._files import TextLineDataset, TFRecordDataset
 from teachflow.dialects.tensorflow.data._specs import DatasetSpec
-from teachflow.dialects.tensorflow.data._text_lines import TextLineDataset
 from teachflow.dialects.tensorflow.data.experimental import (
     AUTOTUNE,
     INFINITE_CARDINALITY,
@@ -13,6 +13,6 @@ from teachflow.dialects.tensorflow.data.experimental import (
 
 __all__ = [
     "AUTOTUNE", "INFINITE_CARDINALITY", "UNKNOWN_CARDINALITY", "Dataset", "DatasetSpec",
-    "TextLineDataset", "experimental",
+    "TFRecordDataset", "TextLineDataset", "experimental",
 ]  # fmt: skip
 publish(globals())

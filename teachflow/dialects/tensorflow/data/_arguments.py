@@ -1,5 +1,6 @@
 """Checks of a stage's arguments: their types at once, and their values once those are known."""
 
+import os
 from typing import Any
 
 from teachflow.core.arguments import brief
@@ -40,3 +41,10 @@ def check_hint(value: Any, name: str, least: int = 1) -> None:
     number = None if value is None else whole(value, name).array
     if number is not None and number < least and number != -1:
         raise InvalidArgumentError(f"{name} cannot be {number}.", "Use tf.data.AUTOTUNE.")
+
+
+def paths(names: Any) -> Any:
+    """With a string for each pathlib.Path."""
+    if isinstance(names, list | tuple):
+        return [paths(name) for name in names]
+    return os.fspath(names) if isinstance(names, os.PathLike) else names

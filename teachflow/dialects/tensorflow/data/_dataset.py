@@ -6,8 +6,10 @@ Each method works out the new spec and names one more stage. Nothing is read unt
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Callable
 from functools import cache, partial
+from glob import glob
 from itertools import count as count_from
 from typing import Any
 
@@ -22,21 +24,24 @@ from teachflow.dialects.surface import refuse_unless_default
 from teachflow.dialects.tensorflow._names import missing_attribute, publish
 from teachflow.dialects.tensorflow._seeds import seed_pair
 from teachflow.dialects.tensorflow._shapes import TensorShape, TensorSpec
-from teachflow.dialects.tensorflow._tensor import Tensor, wrap
+from teachflow.dialects.tensorflow._tensor import Tensor, convert_to_tensor, wrap
 from teachflow.dialects.tensorflow.data import _batching, _functions, _shuffling, _sources, _specs
-from teachflow.dialects.tensorflow.data._arguments import check_hint, check_name, positive, whole
+from teachflow.dialects.tensorflow.data._arguments import (
+    check_hint,
+    check_name,
+    paths,
+    positive,
+    whole,
+)
 from teachflow.dialects.tensorflow.data._iterators import NumpyIterator, OwnedIterator
 from teachflow.dialects.tensorflow.data._recipe import Recipe
 from teachflow.dialects.tensorflow.data._reducing import reduced
-from teachflow.dialects.tensorflow.data.experimental import (
-    INFINITE_CARDINALITY,
-    UNKNOWN_CARDINALITY,
-)
 from teachflow.dialects.tensorflow.dtypes import int64
 from teachflow.dialects.tensorflow.errors import InvalidArgumentError
 from teachflow.ops.taps import call_python
 from teachflow_kernels.arrays import Array
 
+INFINITE_CARDINALITY, UNKNOWN_CARDINALITY = -1, -2
 Name = str | None  # only a hint
 
 
@@ -75,6 +80,21 @@ class Dataset:
     def range(*args: Any, output_type: Any = int64, name: Name = None) -> Dataset:
         """The numbers of Python's `range`."""
         return _made("_RangeDataset", _sources.numbers(args, output_type))
+
+    @staticmethod
+    def list_files(
+        file_pattern: Any, shuffle: bool | None = None, seed: Any = None, name: Name = None
+    ) -> Dataset:
+        """The paths that match, in a new random order for each epoch unless `shuffle=False`."""
+        patterns = np.ravel(convert_to_tensor(paths(file_pattern)).numpy())
+        here = [p if os.path.dirname(p) else b"./" + p for p in patterns.tolist()]
+        found = sorted(path for pattern in here for path in glob(pattern, include_hidden=True))
+        if not found:
+            raise InvalidArgumentError(
+                f"No file matches {file_pattern!r:.200}.", f"Paths start from {os.getcwd()!r}."
+            )
+        files = Dataset.from_tensor_slices(found)
+        return files.shuffle(len(found), seed) if shuffle is None or shuffle else files
 
     @staticmethod
     def zip(*args: Any, datasets: Any = None, name: Name = None) -> Dataset:

@@ -3,8 +3,10 @@
 from typing import Any
 
 from teachflow.dialects.tensorflow._names import publish
+from teachflow.dialects.tensorflow.data._dataset import INFINITE_CARDINALITY, UNKNOWN_CARDINALITY
+from teachflow.dialects.tensorflow.data._files import CsvDataset
 
-AUTOTUNE, INFINITE_CARDINALITY, UNKNOWN_CARDINALITY = -1, -1, -2
+AUTOTUNE = -1
 
 
 def cardinality(dataset: Any) -> Any:
@@ -12,5 +14,5 @@ def cardinality(dataset: Any) -> Any:
     return dataset.cardinality()
 
 
-__all__ = ["AUTOTUNE", "INFINITE_CARDINALITY", "UNKNOWN_CARDINALITY", "cardinality"]
+__all__ = ["AUTOTUNE", "INFINITE_CARDINALITY", "UNKNOWN_CARDINALITY", "CsvDataset", "cardinality"]
 publish(globals())
