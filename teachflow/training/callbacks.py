@@ -5,6 +5,7 @@ from typing import Any
 
 from teachflow.core.arguments import non_negative, one_of, whole_number
 from teachflow.core.errors import UsageError
+from teachflow.core.journal import change
 from teachflow.files.reading import AnyPath, to_path
 from teachflow.files.writing import check_writable
 from teachflow.training.checkpoints import save_checkpoint
@@ -105,18 +106,28 @@ class EarlyStopping(Callback):
 class Checkpoint(Callback):
     """Save the model and the optimizer after each epoch or, with `monitor`, after each best one.
 
-    `{epoch}` in the path stands for the epoch's number.
+    `{epoch}` in the path stands for the number of epochs that the optimizer has trained. That and
+    the best score carry over to a later `fit`, so resuming overwrites no earlier or better file.
     """
 
     def __init__(self, path: AnyPath, monitor: str | None = None, mode: str = "auto") -> None:
-        self._path, self._best = str(to_path(path)), monitor and Best(monitor, mode)
+        self._path, self._best = str(to_path(path)), Best(monitor, mode) if monitor else None
+        self._key = f"{to_path(path).name} {monitor}"
 
     def on_train_begin(self, run: Run) -> None:
         check_writable(to_path(self._path_of(1)))  # now, and not after an hour of training
+        if self._best:
+            self._best.restart()
+            if self._key in run.optimizer._best_saved:
+                self._best.improves(run.optimizer._best_saved[self._key])
 
     def on_epoch_end(self, run: Run) -> None:
-        if not self._best or self._best.improved_in(run):
-            save_checkpoint(self._path_of(run.epoch), run.model, run.optimizer)
+        optimizer = run.optimizer
+        if self._best:
+            if not self._best.improved_in(run):
+                return
+            change(optimizer, _best_saved=optimizer._best_saved | {self._key: self._best.score})
+        save_checkpoint(self._path_of(optimizer._epochs), run.model, optimizer)
 
     def _path_of(self, epoch: int) -> str:
         return self._path.replace("{epoch}", str(epoch))

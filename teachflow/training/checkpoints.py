@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import UsageError, WrongTypeError
-from teachflow.core.journal import about_to_change, all_or_nothing, global_generators
+from teachflow.core.journal import about_to_change, all_or_nothing, change, global_generators
 from teachflow.core.session import default_stream
 from teachflow.core.variable import Variable
 from teachflow.files import safetensors
@@ -88,6 +88,8 @@ def _progress(optimizer: Optimizer) -> dict[str, Any]:
     return {
         "optimizer": type(optimizer).__name__,
         "steps": optimizer.steps,
+        "epochs": optimizer._epochs,
+        "best": optimizer._best_saved,
         "rates": [rate.fixed for rate in optimizer._rates],
         "streams": {
             "teachflow": default_stream.position,
@@ -114,6 +116,7 @@ def _resume(optimizer: Optimizer, progress: dict[str, Any], file: str) -> None:
             "Make the optimizer as you did before saving.",
         )
     optimizer._steps.store(np.int64(progress["steps"]))
+    change(optimizer, _epochs=int(progress["epochs"]), _best_saved=dict(progress["best"]))
     for saved, rate in zip(saved_rates, optimizer._rates):
         if saved is not None and rate.fixed is not None:
             rate.fix(saved)

@@ -8,7 +8,7 @@ import numpy as np
 
 from teachflow.core.arguments import whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
-from teachflow.core.journal import all_or_nothing
+from teachflow.core.journal import all_or_nothing, change
 from teachflow.core.literals import as_tensor, is_tensor
 from teachflow.core.stepping import step_listeners
 from teachflow.core.tensor import Tensor
@@ -68,6 +68,7 @@ def fit(
 
     def tell(event: str) -> None:
         if event == "epoch_end":
+            change(optimizer, _epochs=optimizer._epochs + 1)
             latest = scores.taken(all_ranks)
             if validation is not None:
                 latest |= {f"val_{k}": x for k, x in scores.on(validation, all_ranks).items()}

@@ -81,6 +81,9 @@ class Optimizer(Updater):
         self._steps = Variable("steps", Spec((), np.dtype("int64")))
         self._steps.store(np.int64(0))
         self._steps_inside_a_body = False
+        # For a checkpoint: the epochs under `fit`, and the best score saved to each path.
+        self._epochs = 0
+        self._best_saved: dict[str, float] = {}
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(learning_rate={self.learning_rate}, steps={self.steps})"

@@ -97,6 +97,19 @@ def test_mistakes(options, words):
         fit(Net(), **options)
 
 
+def test_resuming_overwrites_no_earlier_or_better_checkpoint(tmp_path):
+    def saving():
+        best = callbacks.Checkpoint(tmp_path / "best", "loss")
+        return [best, callbacks.Checkpoint(tmp_path / "{epoch}")]
+
+    fit(Net(), epochs=2, callbacks=saving())
+    best, net, adam = (tmp_path / "best").read_bytes(), Net(), flow.optimizers.Adam()
+    flow.load_checkpoint(tmp_path / "2", net, adam)
+    fit(net, adam, [(X, 1 - Y)], callbacks=saving())
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["1", "2", "3", "best"]
+    assert (tmp_path / "best").read_bytes() == best
+
+
 class Shuffled:
     def __iter__(self):
         return (
