@@ -7,14 +7,16 @@ array([0., 0.], dtype=float32)
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
 from teachflow.core.arguments import non_negative
 from teachflow.core.errors import UsageError, WrongTypeError
-from teachflow.core.journal import about_to_change
+from teachflow.core.journal import about_to_change, journals
 from teachflow.core.program import outside_blocks
 from teachflow.core.session import default_stream
 from teachflow.core.variable import Parameter
@@ -26,6 +28,8 @@ __all__ = [
     "calculate_gain", "constant_", "kaiming_normal_", "kaiming_uniform_", "normal_", "ones_",
     "orthogonal_", "trunc_normal_", "uniform_", "xavier_normal_", "xavier_uniform_", "zeros_",
 ]  # fmt: skip
+
+blank: WeakValueDictionary[int, Parameter] = WeakValueDictionary()  # by id; not filled yet
 
 
 def constant_(tensor: Parameter, val: float) -> Parameter:
@@ -105,6 +109,8 @@ def _shape(parameter: Parameter) -> Any:
 def _fill(parameter: Parameter, draw: Callable[[np.random.Generator, Any], Any]) -> Parameter:
     about_to_change(default_stream, "state")
     values = draw(default_stream.generator(np), _shape(parameter))
-    with outside_blocks():  # once, and not on every run of a Program
+    # A first value is given once, and not on every run of a Program. No undo goes back before it.
+    with outside_blocks(), journals.emptied() if id(parameter) in blank else nullcontext():
         load_values([(parameter.name, parameter, values)])
+    blank.pop(id(parameter), None)
     return parameter

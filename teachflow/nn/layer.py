@@ -46,7 +46,9 @@ class Layer(Module):
 
 def zeros(shape: Sequence[int], dtype: Any) -> Parameter:
     """A new parameter, for `reset_parameters` to fill."""
-    return Parameter(np.zeros(shape, to_dtype(dtype or "float32")))
+    parameter = Parameter(np.zeros(shape, to_dtype(dtype or "float32")))
+    init.blank[id(parameter)] = parameter
+    return parameter
 
 
 def _as_one_step(forward: Callable[..., Any]) -> Callable[..., Any]:

@@ -6,6 +6,7 @@ import pytest
 
 import teachflow as flow
 from teachflow import nn, ops
+from teachflow.core.journal import undone
 from teachflow_kernels.arrays import array_module
 from tests.support.modules import Affine, Net, X, Y, cross_entropy, weights
 from tests.support.refusals import refused
@@ -203,3 +204,11 @@ def test_a_first_state_can_have_the_size_of_any_batch(first_state):
     for run in (net, flow.jit(net), lambda x: flow.Executor().run(program, {"x": x}, [result])[0]):
         flow.seed(0)
         assert run(X[:5]).tolist() == expected.tolist()
+
+
+def test_a_layer_made_while_only_looking_keeps_its_first_values():
+    with undone():
+        layers = nn.Linear(2, 2), nn.LayerNorm(2)
+        first = [weights(layer) for layer in layers]
+        layers[0].reset_parameters()
+    assert [weights(layer) for layer in layers] == first
