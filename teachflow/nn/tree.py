@@ -44,18 +44,16 @@ class Tree:
 
     def _walk_modules(self, path: str = "", once: bool = True) -> Iterator[tuple[str, Any]]:
         """This module and all below it. Unless `once`, a shared one comes under each path."""
-        seen: set[int] = set()
+        return self._walk_unseen(path, once, set())
 
-        def walk(path: str, module: Tree) -> Iterator[tuple[str, Any]]:
-            if id(module) not in seen:
-                seen.add(id(module))
-                yield path, module
-                for name, child in module._named_children():
-                    yield from walk(joined(path, name), child)
-                if not once:
-                    seen.remove(id(module))
-
-        return walk(path, self)
+    def _walk_unseen(self, path: str, once: bool, seen: set[int]) -> Iterator[tuple[str, Any]]:
+        if id(self) not in seen:
+            seen.add(id(self))
+            yield path, self
+            for name, child in self._named_children():
+                yield from child._walk_unseen(joined(path, name), once, seen)
+            if not once:
+                seen.remove(id(self))
 
     def _walk_weights(
         self, path: str = "", once: bool = True, deep: bool = True
