@@ -1,4 +1,4 @@
-"""Print teachflow's time for a training step over Paddle's and PyTorch's, taking turns.
+"""Print the tables of docs/performance.md: teachflow's time for a training step over its peers'.
 
 python tests/benchmarks/table.py PYTHON_THAT_HAS_PADDLE PYTHON_THAT_HAS_TORCH
 """
@@ -15,9 +15,13 @@ import teachflow as flow
 
 HERE = Path(__file__).parent
 TEACHFLOW = [sys.executable, "-m", "teachflow", "run"]
+FLUID = TEACHFLOW, "on_fluid.py"
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-# The most that teachflow's time should be, over Paddle's and over PyTorch's.
-TARGETS = {"linear": (0.5, 0.3), "mlp": (0.6, 0.7), "lenet": (0.8, 1.0), "gru_lm": (0.5, 1.0)}
+# The most that teachflow's time should be: eager, over PyTorch's; in Fluid, over Paddle's too.
+EAGER_TARGETS = {"linear": 0.8, "mlp": 0.7, "lenet": 1.0, "gru_lm": 1.0, "transformer": None}
+FLUID_TARGETS = {
+    "linear": (0.5, 0.3), "mlp": (0.6, 0.7), "lenet": (0.8, 1.0), "gru_lm": (0.5, 1.0)
+}  # fmt: skip
 MEMORY_TARGET = 2.0
 GPU_ONLY = "convnet"
 ABSENT = "–"
@@ -47,7 +51,7 @@ def ratio(ours, theirs, target=None):
     value = median(a / b for a, b in zip(ours, theirs))
     if target is None:
         return f"{value:.2f}"
-    return f"{value:.2f} ({'≤' if value <= target else 'misses'} {target})"
+    return f"{value:.2f} (≤ {target})" if value <= target else f"**{value:.2f} (misses {target})**"
 
 
 def both_have_a_gpu(torch):
@@ -63,41 +67,70 @@ def print_row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
 
 
+def print_head(*titles):
+    print_row(*titles)
+    print_row(*["---"] * len(titles))
+
+
+def medians(*times):
+    return [f"{median(each):.3g}" for each in times]
+
+
+def eager_table(torch, turns, clock):
+    eager, jitted = (TEACHFLOW, "on_core.py"), (["env", "JIT=1", *TEACHFLOW], "on_core.py")
+    titles = "Eager, ms", "`jit`, ms", "PyTorch, ms", "Eager over PyTorch", "`jit` over PyTorch"
+    print_head("Workload", *titles)
+    for workload, target in EAGER_TARGETS.items():
+        if workload == "transformer" and not hasattr(flow.ops, "attention"):
+            continue
+        mine, traced, theirs = milliseconds([eager, jitted, torch], workload, turns, **clock)
+        ratios = ratio(mine, theirs, target), ratio(traced, theirs)
+        print_row(workload, *medians(mine, traced, theirs), *ratios)
+
+
+def fluid_table(paddle, torch, turns, clock):
+    gpu = both_have_a_gpu(torch[0])
+
+    def gpu_cell(workload):
+        if not gpu:
+            return ABSENT
+        times = milliseconds([FLUID, torch], workload, turns, BENCHMARK_ON_GPU="1")
+        return "{} ({} ms / {} ms)".format(ratio(*times), *medians(*times))
+
+    titles = "teachflow, ms", "Paddle, ms", "PyTorch, ms", "Over Paddle", "Over PyTorch"
+    print_head("Workload", *titles, "On a GPU, over PyTorch")
+    for workload, targets in FLUID_TARGETS.items():
+        mine, *peers = milliseconds([FLUID, paddle, torch], workload, turns, **clock)
+        ratios = [ratio(mine, times, target) for times, target in zip(peers, targets)]
+        print_row(workload, *medians(mine, *peers), *ratios, gpu_cell(workload))
+    print_row(GPU_ONLY, *[ABSENT] * 5, gpu_cell(GPU_ONLY))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("paddle", help="a Python that has PaddlePaddle 1.8.5")
     parser.add_argument("torch", help="a Python that has PyTorch")
+    parser.add_argument("--tensorflow", help="a Python that has it, for that dialect's figures too")
     parser.add_argument("--turns", type=int, default=5, help="how often each runs (default 5)")
     parser.add_argument("--cpu-time", action="store_true", help="steadier on a busy machine")
     options = parser.parse_args()
     if options.turns < 1:
         parser.error("--turns must be 1 or more")
-    ours, torch = (TEACHFLOW, "on_fluid.py"), ([options.torch], "on_torch.py")
-    paddle = [options.paddle], "on_fluid.py"
+    paddle, torch = ([options.paddle], "on_fluid.py"), ([options.torch], "on_torch.py")
     clock = {"BENCHMARK_CPU_TIME": "1"} if options.cpu_time else {}
-    gpu = both_have_a_gpu([options.torch])
 
-    def gpu_cell(workload):
-        if not gpu:
-            return ABSENT
-        times = milliseconds([ours, torch], workload, options.turns, BENCHMARK_ON_GPU="1")
-        return f"{ratio(*times)} ({median(times[0]):.3g} ms / {median(times[1]):.3g} ms)"
-
-    titles = ["teachflow, ms", "Paddle, ms", "PyTorch, ms", "over Paddle", "over PyTorch"]
-    print_row("workload", *titles, "on a GPU, over PyTorch")
-    print_row(*["---"] * 7)
-    for workload, targets in TARGETS.items():
-        mine, *peers = milliseconds([ours, paddle, torch], workload, options.turns, **clock)
-        medians = [f"{median(times):.3g}" for times in (mine, *peers)]
-        ratios = [ratio(mine, times, target) for times, target in zip(peers, targets)]
-        print_row(workload, *medians, *ratios, gpu_cell(workload))
-    print_row(GPU_ONLY, *[ABSENT] * 5, gpu_cell(GPU_ONLY))
-
-    mine, theirs = (run(python, "peak_memory.py", HERE / file) for python, file in (ours, torch))
+    eager_table(torch, options.turns, clock)
+    print()
+    fluid_table(paddle, torch, options.turns, clock)
+    mine, theirs = (run(python, "peak_memory.py", HERE / file) for python, file in (FLUID, torch))
     print(
         f"\nLeNet's peak memory beyond the imports: {mine:.0f} MB / PyTorch's {theirs:.0f} MB = "
-        + ratio([mine], [theirs], MEMORY_TARGET)
+        + ratio([mine], [theirs], MEMORY_TARGET),
+        flush=True,
     )
+    for script in ["eager_tensorflow.py", "pipeline.py"] if options.tensorflow else []:
+        subprocess.run([sys.executable, HERE / script, options.tensorflow], check=True)
+    subprocess.run([sys.executable, HERE / "import_time.py"], check=True)
 
 
 if __name__ == "__main__":
