@@ -28,13 +28,13 @@ class Offsets(Opaque, tuple[tuple[int, ...], ...]):
     """Where each sequence starts among the rows of an array, for each level of nesting."""
 
 
-_ON_HOST = (np.ndarray, np.generic, Opaque)
+ON_HOST: tuple[Any, ...] = (np.ndarray, np.generic, Opaque)
 
 
 def array_module(*arrays: Array) -> ArrayModule:
     """`cupy` if one of the arrays is on a GPU, otherwise `numpy`."""
     for array in arrays:
-        if not isinstance(array, _ON_HOST):
+        if not isinstance(array, ON_HOST):
             return sys.modules[type(array).__module__.partition(".")[0]]
     return np
 
@@ -65,7 +65,9 @@ def on_host(kernel: Callable[..., Any], xp: ArrayModule, *arrays: Array) -> Any:
 
 def host_copy(array: Array) -> Array:
     """A NumPy array that nothing else can see."""
-    return array if isinstance(array, Opaque) else np.array(move(array, np), order="C")
+    if isinstance(array, Opaque):
+        return array
+    return np.array(array if isinstance(array, ON_HOST) else array.get(), order="C")
 
 
 def filled(xp: ArrayModule, shape: tuple[int, ...], value: float, dtype: Any) -> Array:

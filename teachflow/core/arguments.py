@@ -38,6 +38,8 @@ def non_negative(name: str, value: Any, below: float = math.inf) -> float:
 
 def one_of(name: str, value: Any, choices: Collection[Any], any_case: bool = False) -> Any:
     """With `any_case`, the choices are words, and the result is spelt as they are."""
+    if type(value) is str and value in choices:
+        return value
     if any_case and isinstance(value, str):
         value = next((word for word in choices if word.lower() == value.lower()), value)
     if not (np.isscalar(value) or isinstance(value, Enum)) or value not in list(choices):

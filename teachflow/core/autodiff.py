@@ -8,9 +8,11 @@ computes. It can even be differentiated again. Read `plan.py` next.
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cache, reduce
+from operator import attrgetter
 
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import Operator, operator, within
+from teachflow.core.history import History
 from teachflow.core.program import Node, current_block, next_serial, outside_blocks
 from teachflow.core.tensor import OPS, Tensor
 from teachflow_kernels.precision import FLOAT16, FLOAT32
@@ -158,7 +160,7 @@ def nodes_before(tensor: Tensor, since: int = 0) -> list[Node]:
         if history and history.serial >= since and history not in found:
             found.add(history)
             pending += history.inputs
-    return sorted([history.node() for history in found], key=lambda node: node.serial)
+    return list(map(History.node, sorted(found, key=attrgetter("serial"))))
 
 
 def comes_from(sources: list[Tensor], since: int, tensor: Tensor) -> bool:

@@ -2,50 +2,70 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextvars import Context, copy_context
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
+from numpy import ndarray
 
-from teachflow.core.errors import Shape
 from teachflow.core.grouping import current_operator
 from teachflow.core.journal import about_to_change
 from teachflow.core.place import current_place, module_for
+from teachflow.core.plan import SIGNATURES_REMEMBERED
 from teachflow.core.program import Node, open_blocks
 from teachflow.core.tape import tapes
-from teachflow.core.tensor import Spec, Tensor
+from teachflow.core.tensor import Tensor
 from teachflow.core.watch import attached, observers, tell_failed
-from teachflow_kernels.arrays import Array, ArrayModule, array_module, has_text, move
+from teachflow_kernels.arrays import ON_HOST, Array, ArrayModule, has_text, move
 
 if TYPE_CHECKING:
     from teachflow.core.op import Op
+
+Result = TypeVar("Result")
+_holding = Tensor.holding
 
 # In this context NumPy does not warn of NaN. Entering it is ten times as fast as `np.errstate`.
 quiet = Context()
 quiet.run(np.seterr, all="ignore")
 
 
+def quietly(function: Callable[..., Result], *arguments: Any) -> Result:
+    """As in `quiet`, but the function still sees the mode, and the user's print options."""
+    context = copy_context()
+    for variable, value in quiet.items():
+        context.run(variable.set, value)
+    return context.run(function, *arguments)
+
+
 def run_kernel(
     op: Op, inputs: list[Tensor], attrs: dict[str, Any]
 ) -> tuple[list[Array], tuple[Array, ...]]:
     """The arrays that the kernel was given, and those that it made."""
-    arrays = [x.numpy() if x.array is None else x.array for x in inputs]  # numpy() refuses
-    xp = module_for(arrays)
-    if xp is not np or array_module(*arrays) is not np:
-        xp = np if has_text(arrays) else xp
-        arrays = [_brought(x, xp) for x in inputs]
+    arrays: list[Array] = []
+    signature: list[Any] = [*attrs.items()] if attrs else []
+    xp, on_host = current_place().xp, True
+    for x in inputs:
+        arrays.append(x.array)
+        signature += x.shape, x.dtype
+        if not isinstance(x.array, ON_HOST):
+            on_host = False
+    if xp is not np or not on_host:
+        arrays, xp = _on_one_device(inputs)
     if "stream" in attrs:  # a kernel cannot report that it draws random numbers
         about_to_change(attrs["stream"], "state")
-    context = quiet.copy() if op.is_plain else _quiet_copy_of_context()
-    for observer in observers():
+        signature = []  # to remember this one would keep the stream alive
+    for observer in attached.get() and observers():
         observer.op_started()
     try:
-        return arrays, context.run(run_checked, op, arrays, attrs, xp)
+        if not op.is_plain:
+            return arrays, quietly(run_checked, op, arrays, attrs, xp)
+        _check_once(op, arrays, attrs, tuple(signature))
+        results = quiet.copy().run(op.kernel, *arrays, **attrs)
     except BaseException as error:
         tell_failed(Node(op, inputs, [], attrs, current_operator(op.name)), arrays, error)
         raise
+    return arrays, results if type(results) is tuple else (results,)
 
 
 def run_checked(
@@ -64,18 +84,17 @@ def is_plain(op: Op) -> bool:
 
 
 def of_two(op: Op, x: Any, y: Any) -> Tensor:
-    """`op.apply(x, y)[0]`, by a shortcut if they are plain arrays and nobody watches."""
+    """`op.apply(x, y)[0]` in half the time, for two arrays that need no history and no view."""
     if not (
         type(x) is type(y) is Tensor
-        and type(x.array) is type(y.array) is np.ndarray
-        and op.is_plain
+        and not (x.tracked or y.tracked or open_blocks.get() or (attached.get() and observers()))
+        and type(a := x.array) is type(b := y.array) is ndarray
+        and (x.shape, x.dtype, y.shape, y.dtype) in op.checked  # which only a plain op fills
         and current_place().xp is np
-        and not (open_blocks.get() or (attached.get() and observers()) or x.tracked or y.tracked)
     ):
         return op.apply(x, y)[0]
     try:
-        _check_once(op, x.shape, x.dtype, y.shape, y.dtype)
-        output = Tensor.holding(quiet.copy().run(op.kernel, x.array, y.array))
+        output = _holding(quiet.copy().run(op.kernel, a, b))
     except Exception:
         return op.apply(x, y)[0]  # which explains the error
     for tape in tapes.get():
@@ -83,9 +102,22 @@ def of_two(op: Op, x: Any, y: Any) -> Tensor:
     return output
 
 
-@lru_cache(maxsize=4096)
-def _check_once(op: Op, x_shape: Shape, x_dtype: Any, y_shape: Shape, y_dtype: Any) -> None:
-    op.shape_rule(Spec(x_shape, x_dtype), Spec(y_shape, y_dtype))
+def _check_once(op: Op, arrays: list[Array], attrs: dict[str, Any], signature: Any) -> None:
+    """A shape rule costs more than a small kernel, and gives one answer for one signature."""
+    try:
+        if signature in op.checked:
+            return
+    except TypeError:  # a setting such as a list, which might change
+        signature = None
+    op.shape_rule(*arrays, **attrs)
+    if signature and len(op.checked) < SIGNATURES_REMEMBERED:
+        op.checked.add(signature)
+
+
+def _on_one_device(inputs: list[Tensor]) -> tuple[list[Array], ArrayModule]:
+    arrays = [x.numpy() if x.array is None else x.array for x in inputs]  # numpy() refuses
+    xp = np if has_text(arrays) else module_for(arrays)
+    return [_brought(x, xp) for x in inputs], xp
 
 
 def _brought(x: Tensor, xp: ArrayModule) -> Array:
@@ -94,10 +126,3 @@ def _brought(x: Tensor, xp: ArrayModule) -> Array:
     if x.variable is not None and xp is not np:
         x.array = array
     return array
-
-
-def _quiet_copy_of_context() -> Context:
-    """The user's own kernel must see the user's own settings, such as print options."""
-    context = copy_context()
-    context.run(np.seterr, all="ignore")
-    return context

@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.core.eager import quietly
 from teachflow.core.errors import WrongTypeError
 from teachflow.core.feeding import as_feed, fed_array, required
 from teachflow.core.place import CPUPlace, Place, current_place, module_for, placed, using
@@ -92,7 +93,7 @@ class Compiled:
         if place and place.xp is not current_place().xp:
             with using(place):
                 return self.run(fed, place)
-        counts = about_to_step(*self._program.optimizers)
+        updates = about_to_step(*self._program.optimizers)  # so far, their counts of steps
         arguments = [*fed, *[variable.load() for variable in self._loaded]]
         xp = place.xp if place else module_for(arguments)
         if xp is not np or array_module(*arguments) is not np:
@@ -102,17 +103,15 @@ class Compiled:
         for observer in observers():
             observer.run_started(self._program)
         try:
-            with np.errstate(all="ignore"):  # an overflow gives inf, as in any framework
-                results = self._plans[xp].run(arguments)
+            results = quietly(self._plans[xp].run, arguments)  # an overflow gives inf
         finally:
             for observer in observers():
                 observer.run_ended()
         fed_ids, count = set(map(id, fed)), len(self._targets)
-        updates = [  # the user may refill what they fed
-            new.copy() if getattr(new, "base", None) is not None or id(new) in fed_ids else new
-            for new in results[count:]
-        ]
-        store_together([*self._stored, *counts], [*updates, *counts.values()])
+        for variable, new in zip(self._stored, results[count:]):
+            is_shared = getattr(new, "base", None) is not None or id(new) in fed_ids
+            updates[variable] = new.copy() if is_shared else new  # the user may refill a feed
+        store_together(updates)
         return results[:count]
 
     def _brought(self, arguments: list[Array], xp: ArrayModule, to_stay: bool) -> list[Array]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ from teachflow_kernels.arrays import Array
 def as_feed(feed: Any) -> Mapping[str, Any]:
     if feed is None:
         return {}
-    if not isinstance(feed, (dict, Mapping)) or not all(isinstance(name, str) for name in feed):
+    if not isinstance(feed, (dict, Mapping)) or not all(map(isinstance, feed, repeat(str))):
         raise WrongTypeError(
             "A feed is a dict from the names of inputs to arrays.",
             "Write the names as strings: feed={'x': xs}.",

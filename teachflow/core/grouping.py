@@ -47,7 +47,7 @@ class within:
 def current_operator(name: str) -> Operator:
     """The operator that is open, or else a new one of this name."""
     now = _grouping.get()
-    return now["operator"] or Operator(name, now["phase"], now["layer"], user_source())
+    return now["operator"] or Operator(name, now["phase"], now["layer"], user_source(ours=2))
 
 
 def operator(name: str) -> AbstractContextManager[Operator]:

@@ -5,9 +5,11 @@
 dtype('float32')
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,15 +18,32 @@ from teachflow.core.place import CPUPlace, current_place, using
 from teachflow.core.program import open_blocks
 from teachflow.core.tensor import OPS, Operand, Tensor, exact_array
 
+if TYPE_CHECKING:
+    from teachflow.core.op import Op
+
+_NUMBERS, _LISTS = (int, float, np.number), (list, tuple)
+
+
+def apply_to_any(op: Op, operands: Sequence[Any], attrs: dict[str, Any]) -> list[Tensor]:
+    """`op.apply`, for operands that are not all tensors yet."""
+    for operand in operands:
+        if hasattr(operand, "_apply_core_op"):  # a dialect's tensor, which wraps the results
+            return list(operand._apply_core_op(op, operands, attrs))
+        if isinstance(operand, _LISTS) and holds_tensors(operand):
+            return op.apply(*[stacked(x) if x is operand else x for x in operands], **attrs)
+    return op.apply(*as_tensors(operands), **attrs)
+
 
 def as_tensor(value: Any) -> Tensor:
+    if isinstance(value, Operand):
+        return value.read()
     if holds_tensors(value):
         value = stacked(value)
     return value.read() if isinstance(value, Operand) else Tensor(value)
 
 
 def holds_tensors(value: Any) -> bool:
-    if not isinstance(value, list | tuple) or set(map(type, value)) <= {float, int}:
+    if not isinstance(value, _LISTS) or set(map(type, value)) <= {float, int}:
         return False
     return any(is_tensor(item) or holds_tensors(item) for item in value)
 
@@ -45,17 +64,17 @@ def stacked(items: Sequence[Any]) -> Any:
 
 def as_tensors(operands: Sequence[Any]) -> list[Tensor]:
     """Plain numbers and lists take the dtype of the tensors beside them, if nothing is lost."""
-    if set(map(type, operands)) == {Tensor}:
-        return list(operands)
-    tensors = {i: as_tensor(x) for i, x in enumerate(operands) if not _is_plain(x)}
-    if len(tensors) < len(operands):
-        dtype = next((t.dtype for t in tensors.values() if t.dtype.kind in "iuf"), None)
-        tensors |= {i: literal(x, dtype) for i, x in enumerate(operands) if i not in tensors}
-    return [tensors[i] for i in range(len(operands))]
-
-
-def _is_plain(value: Any) -> bool:
-    return isinstance(value, int | float | np.number | list | tuple) and not holds_tensors(value)
+    tensors, plain, dtype = list(operands), [], None
+    for position, x in enumerate(operands):
+        if isinstance(x, _NUMBERS) or (isinstance(x, _LISTS) and not holds_tensors(x)):
+            plain.append(position)
+        else:
+            tensors[position] = tensor = as_tensor(x)
+            if dtype is None and tensor.dtype.kind in "iuf":
+                dtype = tensor.dtype
+    for position in plain:
+        tensors[position] = literal(operands[position], dtype)
+    return tensors
 
 
 def literal(value: Any, dtype: np.dtype[Any] | None) -> Tensor:

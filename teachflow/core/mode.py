@@ -33,21 +33,19 @@ class Stack(Generic[Item]):
         """Close one that may not be the innermost."""
         self._variable.set(tuple([other for other in self.get() if other is not item]))
 
-    @contextmanager
-    def pushed(self, item: Item) -> Iterator[Item]:
-        with self._holding((*self.get(), item)):
-            yield item
+    def pushed(self, item: Item) -> AbstractContextManager[Item]:
+        return self._holding((*self.get(), item), item)
 
     def emptied(self) -> AbstractContextManager[None]:
         """Inside, nothing of this kind is open."""
-        return self._holding(())
+        return self._holding((), None)
 
     @contextmanager
-    def _holding(self, items: tuple[Item, ...]) -> Iterator[None]:
+    def _holding(self, items: tuple[Item, ...], result: Any) -> Iterator[Any]:
         before = self.get()
         try:
             self._variable.set(items)
-            yield
+            yield result
         finally:
             self._variable.set(before)
 

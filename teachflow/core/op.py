@@ -13,12 +13,12 @@ from teachflow.core.autodiff import GradientRule
 from teachflow.core.display import ShowsItsHelp
 from teachflow.core.errors import explained
 from teachflow.core.grouping import current_operator
-from teachflow.core.history import is_tracked, remember
-from teachflow.core.literals import as_tensors, holds_tensors, stacked
+from teachflow.core.history import History, is_tracked
+from teachflow.core.literals import apply_to_any
 from teachflow.core.program import Block, Node, current_block
 from teachflow.core.tape import tapes
-from teachflow.core.tensor import OPS, Spec, Tensor
-from teachflow.core.watch import observers, tell_ran
+from teachflow.core.tensor import OPS, Operand, Spec, Tensor
+from teachflow.core.watch import attached, observers, tell_ran
 
 
 @dataclass(eq=False, repr=False)
@@ -38,6 +38,7 @@ class Op(ShowsItsHelp):
     def __post_init__(self) -> None:
         OPS.setdefault(self.name, self)
         self.is_plain = eager.is_plain(self)
+        self.checked: set[Any] = set()  # the signatures that have passed its shape rule
         self.hide_source()
 
     def __repr__(self) -> str:
@@ -51,12 +52,11 @@ class Op(ShowsItsHelp):
 
     def apply(self, *operands: Any, **attrs: Any) -> list[Tensor]:
         """Append a node to the open Block, or else compute now."""
-        for operand in operands:
-            if hasattr(operand, "_apply_core_op"):  # a dialect's tensor, which wraps the results
-                return list(operand._apply_core_op(self, operands, attrs))
-            if type(operand) is not Tensor and holds_tensors(operand):
-                return self.apply(*[stacked(x) if x is operand else x for x in operands], **attrs)
-        inputs, block = as_tensors(operands), current_block()
+        inputs, block = [], current_block()
+        for x in operands:
+            if not isinstance(x, Operand):  # a number, a list, an array or a dialect's tensor
+                return apply_to_any(self, operands, attrs)
+            inputs.append(x.read())
         try:
             return self._append(block, inputs, attrs) if block else self._compute(inputs, attrs)
         except Exception as error:
@@ -78,15 +78,16 @@ class Op(ShowsItsHelp):
     def _compute(self, inputs: list[Tensor], attrs: dict[str, Any]) -> list[Tensor]:
         """The kernel runs now. A node is made only if a gradient or a view may want it."""
         arrays, results = eager.run_kernel(self, inputs, attrs)
-        outputs = list(map(Tensor.holding, results))
-        tracked, recording, watching = is_tracked(inputs), tapes.get(), observers()
-        if tracked or recording or watching:
+        outputs = [*map(Tensor.holding, results)]
+        tracked, recording = is_tracked(inputs), tapes.get()
+        watched = attached.get() and observers()
+        if tracked or recording or watched:
             node = Node(self, inputs, outputs, attrs, current_operator(self.name))
             if tracked:
-                remember(node)
+                History(node)
             for tape in recording:
                 tape.record(node)
-            if watching:
+            if watched:
                 tell_ran(node, arrays, results)
         return outputs
 

@@ -55,6 +55,10 @@ class Source(_Line):
         return f"{self.label}, line {self.line}:  {self.text[:120]}".rstrip(": ")
 
 
+_sources: dict[tuple[int, int], Source] = {}  # every op asks, and a loop gets the same answers
+_SOURCES_REMEMBERED = 1000
+
+
 def is_installed(filename: str) -> bool:
     """Whether the file is part of Python or of an installed package."""
     python = os.path.dirname(os.__file__) + os.sep
@@ -70,13 +74,17 @@ def _is_our_module(name: object) -> bool:
     return str(name).partition(".")[0] in OUR_PACKAGES
 
 
-def user_source() -> Source:
-    """The innermost line on the call stack that is not part of teachflow."""
-    frame = sys._getframe(1)
+def user_source(ours: int = 0) -> Source:
+    """The innermost line that is not part of teachflow. So many callers are known to be `ours`."""
+    frame = sys._getframe(1 + ours)
     while frame.f_back and _is_our_module(frame.f_globals.get("__name__")):
         frame = frame.f_back
-    source = Source(frame.f_code.co_filename, frame.f_lineno)
-    source._instruction = frame.f_code, frame.f_lasti
+    code, byte = frame.f_code, frame.f_lasti
+    if (source := _sources.get((id(code), byte))) is None:
+        if len(_sources) >= _SOURCES_REMEMBERED:
+            _sources.clear()
+        source = _sources[id(code), byte] = Source(code.co_filename, frame.f_lineno)
+        source._instruction = code, byte  # which keeps the code alive, and so its id unique
     return source
 
 

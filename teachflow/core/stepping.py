@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from teachflow.core.mode import Stack
-from teachflow.core.program import current_block
+from teachflow.core.program import open_blocks
 from teachflow.core.variable import Variable
 from teachflow_kernels.arrays import Array
 
@@ -30,16 +30,11 @@ step_listeners: Stack[Callable[[HasRate], object]] = Stack("step_listeners")
 def about_to_step(*optimizers: HasRate) -> Counts:
     """Call it before the rate is read. A Program that is being built calls it on each run."""
     counts: Counts = {}
-    if block := current_block():
-        block.root.optimizers += optimizers
+    if blocks := open_blocks.get():
+        blocks[-1].root.optimizers += optimizers
         return counts
     for optimizer in optimizers:
         for listener in step_listeners.get():
             listener(optimizer)
         optimizer._prepare_step(counts)
     return counts
-
-
-def store_counts(counts: Counts) -> None:
-    for variable, count in counts.items():
-        variable.store(count)

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from teachflow.core.op import Op
     from teachflow.core.variable import Variable
 
+_new = object.__new__
+
 # Every op enters itself here, which lets `x + y` find `add` although ops are built on tensors.
 OPS: dict[str, Op] = {}
 
@@ -88,7 +90,7 @@ class Operand(Notation["Tensor"], Methods, NumPyAware):
 class Tensor(Operand):
     """An array that ops can compute with. Python floats become float32, and ints int64."""
 
-    array: Array = None  # None in a Program
+    array: Array  # None in a Program
     name = ""
     role: Role = "result"
     stop_gradient = False
@@ -108,14 +110,14 @@ class Tensor(Operand):
     @staticmethod
     def holding(array: Array) -> Tensor:
         """A tensor around an array that nobody will write to, without a copy."""
-        tensor = Tensor.__new__(Tensor)
+        tensor = _new(Tensor)
         tensor.array, tensor.shape, tensor.dtype = array, array.shape, array.dtype
         return tensor
 
     @staticmethod
     def symbolic(spec: Spec, name: str, role: Role = "result") -> Tensor:
-        tensor = Tensor.__new__(Tensor)
-        tensor.shape, tensor.dtype = spec
+        tensor = _new(Tensor)
+        tensor.array, (tensor.shape, tensor.dtype) = None, spec
         tensor.name, tensor.role = name, role
         return tensor
 
@@ -136,7 +138,7 @@ class Tensor(Operand):
     def __deepcopy__(self, memo: Any) -> Tensor:
         if self.array is not None:
             return self
-        twin = memo[id(self)] = Tensor.__new__(Tensor)  # part of a Program that is being copied
+        twin = memo[id(self)] = _new(Tensor)  # part of a Program that is being copied
         vars(twin).update(deepcopy(vars(self), memo))
         return twin
 

@@ -8,7 +8,7 @@
 Read `autodiff.py` next.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any, NoReturn
 from weakref import ref
 
@@ -17,7 +17,7 @@ from teachflow.core.grouping import within
 from teachflow.core.habits import refusing_habits
 from teachflow.core.journal import about_to_change
 from teachflow.core.mode import value_guards
-from teachflow.core.program import current_block
+from teachflow.core.program import current_block, open_blocks
 from teachflow.core.session import unique_name
 from teachflow.core.tensor import OPS, Operand, Role, Spec, Tensor, describe_value, to_array
 from teachflow_kernels.arrays import Array, host_copy
@@ -40,15 +40,15 @@ class Variable(Operand):
         return "parameter" if self.trainable else "state"
 
     def read(self) -> Tensor:
-        block = current_block()
-        return block.read(self) if block else self._present_value()
+        if blocks := open_blocks.get():
+            return blocks[-1].read(self)
+        return self._present_value() if self.value is None else self.value
 
     def bind(self, tensor: Tensor) -> None:
         """Stand for this tensor from now on."""
-        self.shape, self.dtype = tensor.spec
-        block = current_block()
-        if block:
-            block.write(self, tensor)
+        self.shape, self.dtype = tensor.shape, tensor.dtype
+        if blocks := open_blocks.get():
+            blocks[-1].write(self, tensor)
         elif self.persistent:
             self.store(tensor.array)  # and forget how it was made: it is a new starting point
         else:
@@ -69,9 +69,9 @@ class Variable(Operand):
     def store(self, array: Array) -> None:
         for guard in value_guards.get():
             guard(self, "store")
-        value = Tensor.holding(array)
-        value.name, value.role, value.variable = self.name, self.role, self
-        value.tracked = self.trainable and self.keeps_history
+        value, role = Tensor.holding(array), self.role
+        value.name, value.role, value.variable = self.name, role, self
+        value.tracked = role == "parameter" and self.keeps_history
         self._replace(value)
 
     def _replace(self, value: Tensor) -> None:
@@ -82,7 +82,7 @@ class Variable(Operand):
     @property
     def _saved(self) -> tuple[ref[Tensor], Array]:
         """The value, for a journal. The tensor points back here, so it is held weakly."""
-        value = self._present_value()
+        value: Any = self.value
         return ref(value), value.array
 
     @_saved.setter
@@ -115,13 +115,13 @@ class Variable(Operand):
         return self.value
 
 
-def store_together(variables: Sequence[Variable], arrays: Sequence[Array]) -> None:
+def store_together(arrays: Mapping[Variable, Array]) -> None:
     """An interrupt that comes halfway is held back until the rest are stored too."""
     try:
-        for variable, array in zip(variables, arrays):
+        for variable, array in arrays.items():
             variable.store(array)
     except KeyboardInterrupt:
-        store_together(variables, arrays)
+        store_together(arrays)
         raise
 
 

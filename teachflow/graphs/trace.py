@@ -19,8 +19,9 @@ from teachflow.core.literals import as_tensor
 from teachflow.core.place import Place
 from teachflow.core.program import Block, Program, current_block
 from teachflow.core.pruning import needed_for
-from teachflow.core.stepping import about_to_step, store_counts
+from teachflow.core.stepping import about_to_step
 from teachflow.core.tensor import Tensor
+from teachflow.core.variable import store_together
 from teachflow.graphs.body import replay
 from teachflow.graphs.nests import leaves, map_structure
 from teachflow.graphs.snapshots import Snapshot
@@ -119,7 +120,7 @@ class Trace(Program):
                 variable.bind(values.get(tensor, tensor))
                 values[tensor], done = variable.read(), end
         replay(self.nodes[done:], values)
-        store_counts(counts)
+        store_together(counts)
         return [values.get(tensor, tensor) for tensor in self.outputs]
 
     def call(self, tensors: Sequence[Tensor], for_gradients: bool = False) -> Any:

@@ -51,7 +51,7 @@ def load_values(entries: Iterable[tuple[str, Variable, Any]]) -> None:
         variables.append(variable)
         array = array if array.dtype == variable.dtype else to_array(array, variable.dtype)
         arrays.append(move(array, array_module(variable.load())))
-    store_together(variables, arrays)
+    store_together(dict(zip(variables, arrays)))
 
 
 def _some(names: list[str]) -> str:

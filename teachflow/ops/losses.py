@@ -75,7 +75,7 @@ def _checked_binary(p: Array, targets: Array) -> Array:
 
 
 def _are_probabilities(labels: Any, ignore_index: int | None) -> bool:
-    soft = str(labels.dtype).startswith("float")
+    soft = getattr(labels.dtype, "kind", "") == "f"
     if soft and ignore_index is not None:
         raise UsageError("ignore_index needs whole-number labels, but these are floats.")
     return soft

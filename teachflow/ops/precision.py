@@ -6,7 +6,7 @@ Kernels have the same decorator, in `teachflow_kernels/precision.py`.
 
 import functools
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from teachflow.ops.functions import cast
@@ -30,14 +30,18 @@ def in_float32(function: Function) -> Function:
     return typing.cast(Function, call)
 
 
-def _has(value: Any, dtype: Any) -> bool:
-    if isinstance(value, list | tuple):
-        return any(_has(item, dtype) for item in value)
-    return hasattr(value, "dtype") and value.dtype == dtype
+def _has(values: Sequence[Any], dtype: Any) -> bool:
+    for value in values:
+        if hasattr(value, "dtype"):
+            if value.dtype == dtype:
+                return True
+        elif isinstance(value, (list, tuple)) and _has(value, dtype):
+            return True
+    return False
 
 
 def _converted(value: Any, old: Any, new: Any) -> Any:
-    if not _has(value, old):
+    if not _has([value], old):
         return value
     if not isinstance(value, list | tuple):
         return cast(value, new)

@@ -6,12 +6,12 @@ into a Block. That becomes a Plan, which serves every later step.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from teachflow.core.autodiff import backward, seed_gradient
+from teachflow.core.eager import quietly
 from teachflow.core.history import is_tracked
 from teachflow.core.place import current_place
 from teachflow.core.plan import Plan
@@ -19,15 +19,14 @@ from teachflow.core.program import Block, Node, open_blocks
 from teachflow.core.tape import tapes
 from teachflow.core.tensor import Tensor
 from teachflow.core.watch import observers
-from teachflow_kernels.arrays import array_module
+from teachflow_kernels.arrays import ON_HOST
 
 _REMEMBERED = 32
-_ON_THE_HOST = np.ndarray, np.generic
 
 
 class _Compiled(NamedTuple):
     plan: Plan
-    reads: list[int]  # tensors go by their numbers, in order of appearance among the nodes
+    reads: list[int]  # tensors go by where they first appear among the targets, sources and nodes
     finds: list[int]
 
 
@@ -40,35 +39,39 @@ def by_plan(
     """The gradients of the sources, or None if the nodes have to be walked one by one."""
     if observers() or tapes.get() or open_blocks.get():  # each of them wants to see every op
         return None
-    if is_tracked(targets):  # the gradients need a history of their own
-        return None
-    if not targets or not isinstance(targets[0].array, _ON_THE_HOST):
+    if not targets or is_tracked(targets):  # the gradients would need a history of their own
         return None
     wiring = [*targets, *sources]
     outline: list[Any] = [len(targets), len(sources)]
     for node in nodes:
         if not node.op.is_plain or node.operator.phase == "update":
             return None
-        wiring += node.inputs + node.outputs
-        outline += (node.op, len(node.inputs), repr(node.attrs) if node.attrs else "")
-    tensors = list(dict.fromkeys(wiring))
-    numbers = dict(zip(tensors, count()))
-    for x in tensors:  # a gradient rule may look at a literal, as that of x ** 2 does
-        literal = x.array.tobytes() if x.role == "literal" else None
-        outline += (x.shape, x.dtype, x.stop_gradient, literal)
-    key = (*outline, *map(numbers.get, wiring))
-    if key not in _seen:
-        if len(_seen) == _REMEMBERED:
-            _seen.clear()
-        _seen[key] = None
+        wiring += node.inputs
+        wiring += node.outputs
+        outline += node.op, len(wiring), repr(node.attrs) if node.attrs else ""
+    numbers: dict[Tensor, int] = {}
+    for position, x in enumerate(wiring):
+        if x in numbers:
+            outline.append(numbers[x])
+        elif isinstance(x.array, ON_HOST):
+            numbers[x] = position
+            literal = x.array.tobytes() if x.role == "literal" else None  # x ** 2 looks at the 2
+            outline += x.shape, x.dtype, x.stop_gradient, literal
+        else:
+            return None
+    if current_place().xp is not np:
         return None
-    compiled = _seen[key] = _seen[key] or _compile(nodes, targets, sources, numbers)
-    arrays = [tensors[number].array for number in compiled.reads]
-    if current_place().xp is not np or array_module(*arrays) is not np:
-        return None
-    with np.errstate(all="ignore"):
-        gradients = compiled.plan.run(arrays)
-    return {tensors[n]: Tensor.holding(g) for n, g in zip(compiled.finds, gradients)}
+    if (compiled := _seen.get(key := tuple(outline))) is None:
+        if key not in _seen:
+            if len(_seen) == _REMEMBERED:
+                _seen.clear()
+            _seen[key] = None
+            return None
+        compiled = _seen[key] = _compile(nodes, targets, sources, numbers)
+    plan, reads, finds = compiled
+    arrays = [wiring[position].array for position in reads]
+    gradients = quietly(plan.run, arrays, True)  # the key has settled their shapes
+    return {wiring[position]: Tensor.holding(g) for position, g in zip(finds, gradients)}
 
 
 def _compile(

@@ -14,7 +14,7 @@ from teachflow import ops
 from teachflow.core.arguments import non_negative
 from teachflow.core.errors import UnsupportedName, UsageError, WrongTypeError, suggestion
 from teachflow.core.grouping import within
-from teachflow.core.history import tracking
+from teachflow.core.history import untracked
 from teachflow.core.literals import as_tensor
 from teachflow.core.program import current_block
 from teachflow.core.stepping import Counts
@@ -114,6 +114,7 @@ class Optimizer(Updater):
     def learning_rate(self, rate: Rate) -> None:
         self._usual.rate.set(rate, self.steps)
 
+    @untracked
     def minimize(
         self, loss: Tensor, parameters: Iterable[Variable] | None = None, all_ranks: bool = False
     ) -> None:
@@ -121,14 +122,13 @@ class Optimizer(Updater):
 
         With `all_ranks`, each gradient is first averaged over the processes of the job.
         """
-        with tracking(False):
-            gradients = gradients_to_minimize(loss, parameters)
-            if all_ranks:
-                in_order = sorted(gradients, key=lambda p: p.name)  # the same on every rank
-                self._compare_ranks(in_order)
-                with within(phase="backward"):
-                    gradients = {p: ops.all_reduce(gradients[p], "mean") for p in in_order}
-            self._take_step(gradients)
+        gradients = gradients_to_minimize(loss, parameters)
+        if all_ranks:
+            in_order = sorted(gradients, key=lambda p: p.name)  # the same on every rank
+            self._compare_ranks(in_order)
+            with within(phase="backward"):
+                gradients = {p: ops.all_reduce(gradients[p], "mean") for p in in_order}
+        self._take_step(gradients)
 
     def apply(self, gradients: Iterable[Any], parameters: Iterable[Variable]) -> None:
         """Take one step with gradients that you have computed, one for each parameter."""

@@ -56,7 +56,7 @@ def listed(parameters: Any) -> list[Variable]:
 
 def values_behind(loss: Tensor, nodes: list[Node]) -> dict[Tensor, Variable]:
     """Each value of a trainable parameter that the loss may depend on."""
-    block, used = current_block(), [*(x for node in nodes for x in node.inputs), loss]
+    block, used = current_block(), [x for node in nodes for x in node.inputs] + [loss]
     if block and any(x.tracked and x.array is not None for x in used):
         raise UsageError(
             "This loss uses a value that was computed from a parameter before the Program began.",
@@ -65,12 +65,15 @@ def values_behind(loss: Tensor, nodes: list[Node]) -> dict[Tensor, Variable]:
     if block:
         enclosing = [block] if block.root is block else [block, block.root]
         return values_in(block, {v for each in enclosing for v in each.latest if v.trainable}, loss)
-    values = {x: x.variable for x in used if x.variable is not None and x.variable.trainable}
-    if any(x is not parameter.value for x, parameter in values.items()):
-        raise UsageError(
-            "This loss was computed before the parameters last changed.",
-            "Compute the loss again inside the training loop, before each minimize.",
-        )
+    values = {}
+    for x in used:
+        if (parameter := x.variable) is not None and parameter.trainable:
+            if x is not parameter.value:
+                raise UsageError(
+                    "This loss was computed before the parameters last changed.",
+                    "Compute the loss again inside the training loop, before each minimize.",
+                )
+            values[x] = parameter
     return values
 
 
@@ -105,7 +108,7 @@ def one_number(loss: Any, asker: str) -> Tensor:
             f"{asker} needs a tensor, but got a {type(loss).__name__}.",
             "Compute it with teachflow.ops and operators: NumPy and float() leave no trace.",
         )
-    if any(size != 1 for size in loss.shape):
+    if loss.shape.count(1) != len(loss.shape):
         raise ShapeError(
             f"{asker} needs one number, but got shape {shape_text(loss.shape)}.",
             "Take the mean of it first.",

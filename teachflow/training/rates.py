@@ -1,6 +1,7 @@
 """A learning rate: a number or a schedule, kept in a variable so that a Program sees it change."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from teachflow.core.journal import change
 from teachflow.core.program import current_block, outside_blocks
 from teachflow.core.tensor import Operand
 from teachflow.core.variable import Parameter, Variable
+from teachflow_kernels.arrays import Array
 
 Schedule = Callable[[int], float]  # from the number of steps taken to the rate of the next
 Rate = float | Schedule | Operand
@@ -45,7 +47,8 @@ class LearningRate:
         if not isinstance(self.given, Operand):
             rate = self.at(step)
             for dtype, variable in self._variables.items():
-                variable.store(np.array(rate, dtype))
+                if variable.load() is not (array := _as_array(rate, dtype)):
+                    variable.store(array)
 
     def operand(self, dtype: np.dtype[Any], step: int) -> Operand:
         """What an update op reads."""
@@ -69,6 +72,12 @@ class LearningRate:
             self.given.store(np.full(self.given.load().shape, rate, self.given.dtype))
         else:
             self.set(rate, 0)
+
+
+@lru_cache(maxsize=64)
+def _as_array(rate: float, dtype: np.dtype[Any]) -> Array:
+    """The very same array for the same rate, so that a step can tell that nothing changed."""
+    return np.array(rate, dtype)
 
 
 def _checked(given: Any) -> Rate:

@@ -38,8 +38,8 @@ class Rule:
     ) -> None:
         """Give the parameter, and the Variables in its memory, their next values."""
         memory = self.memory_of(parameter) if memory is None else memory
-        operands, dtype = [parameter, gradient, rate], self.working_dtype(parameter.dtype)
-        if dtype != parameter.dtype:
+        operands = [parameter, gradient, rate]
+        if (dtype := self.working_dtype(parameter.dtype)) != parameter.dtype:
             operands = [cast(x, dtype) for x in operands]
         results = self.op.apply(*operands, *memory, **self.settings)
         for variable, result in zip([parameter, *memory], results):
@@ -50,7 +50,7 @@ class Rule:
 
     def working_dtype(self, dtype: np.dtype[Any]) -> np.dtype[Any]:
         """In float16 a squared gradient and epsilon round to 0, and the step would divide by it."""
-        return FLOAT32 if dtype == FLOAT16 and "epsilon" in self.settings else dtype
+        return FLOAT32 if "epsilon" in self.settings and dtype == FLOAT16 else dtype
 
     def memory_of(self, parameter: Variable) -> list[Variable]:
         if parameter not in self.memory:

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, TypeVar, cast
 from teachflow import ops
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.grouping import operator, within
-from teachflow.core.history import tracking
+from teachflow.core.history import untracked
 from teachflow.core.journal import all_or_nothing
 from teachflow.core.mode import value_guards
-from teachflow.core.stepping import Counts, about_to_step, store_counts
+from teachflow.core.stepping import Counts, about_to_step
 from teachflow.core.tensor import Operand, Tensor
-from teachflow.core.variable import Variable
+from teachflow.core.variable import Variable, store_together
 from teachflow.training.rates import LearningRate
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -31,7 +31,7 @@ class Update(NamedTuple):
     weight_decay: float = 0.0  # acts on the weight itself, as in AdamW
 
 
-@tracking(False)
+@untracked
 def apply_updates(updates: Sequence[Update], clip: Clip | None = None) -> None:
     gradients = [update.gradient for update in updates]
     with within(phase="update"):
@@ -107,7 +107,7 @@ def one_step(method: Method) -> Method:
         value_guards.set(())  # a first step makes its memory, under jit too
         counts = about_to_step(optimizer)
         result = method(optimizer, *args, **kwargs)
-        store_counts(counts)
+        store_together(counts)
         return result
 
     return cast(Method, step)

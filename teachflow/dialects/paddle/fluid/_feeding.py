@@ -24,10 +24,11 @@ def fed_arrays(program: Program, feed: Any) -> tuple[dict[str, Array], dict[Cell
     lasting: dict[Cell, Array] = {}
     for name, value in as_feed(feed).items():
         variable = program._vars.get(name)
-        arrays[name] = array = None if variable is None else _array(name, value)
         if variable is None:
+            arrays[name] = None
             continue
-        if variable.persistable:
+        arrays[name] = array = value if type(value) is np.ndarray else _array(name, value)
+        if variable._cell.persistent:
             lasting[variable._cell] = array
         elif not variable.is_data:
             raise UsageError(
@@ -41,8 +42,6 @@ def fed_arrays(program: Program, feed: Any) -> tuple[dict[str, Array], dict[Cell
 
 
 def _array(name: str, value: Any) -> Array:
-    if type(value) is np.ndarray:
-        return value
     if isinstance(value, lod_tensor.LoDTensor) and value._array is not None:
         return value._array
     if isinstance(value, list | tuple):

@@ -44,7 +44,7 @@ on_reset.append(lambda: _outermost.__setitem__(0, Scope()))
 
 
 def global_scope() -> Scope:
-    return _scopes.innermost(_outermost[0])
+    return (_scopes.get() or _outermost)[-1]
 
 
 @contextmanager
@@ -74,14 +74,14 @@ class ScopedCell(Cell):
     """One in a Program: between runs, its value is in the global scope."""
 
     def load(self) -> Array:
-        found = global_scope().find_var(self.name)
-        if found is None or found._tensor._array is None:
+        found = global_scope()._variables.get(self.name)
+        if found is None or (array := found._tensor._contents.array) is None:
             raise UsageError(
                 f"{self.name!r} has no value yet. The startup program gives it one.",
                 "Call exe.run(fluid.default_startup_program()) after building the whole network, "
                 "optimizer included.",
             )
-        return found._tensor._array
+        return array
 
     def store(self, array: Array) -> None:
         global_scope().var(self.name)._tensor._array = array

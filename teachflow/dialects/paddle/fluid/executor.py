@@ -1,6 +1,5 @@
 """Fluid's Executor: the core's, which also finds things by name and carries lengths."""
 
-from contextlib import nullcontext
 from typing import Any
 
 from teachflow.core import executor as core
@@ -55,15 +54,18 @@ class Executor:
                 "Write fluid.default_main_program(), with brackets, or name the argument: feed=...",
             )
         items = _flat(fetch_list)
-        wanted = [_find(program, item) for item in items if not isinstance(item, Operator)]
-        targets: list[core.Target] = [variable._cell for variable in wanted]
-        targets += [variable._lod.offsets for variable in wanted if variable._lod]
+        wanted, targets, lengths = [], [], []
+        for item in items:
+            if not isinstance(item, Operator):
+                wanted.append(variable := _find(program, item))
+                targets.append(variable._cell)
+                lengths += [variable._lod.offsets] if variable._lod else []
         arrays, lasting = fed_arrays(program, feed)
         chosen = program._prune(items) if use_prune and items else program
         if not (chosen._core.reads or chosen._core.inputs):  # a startup program
             start_anew(cell.name for cell, _ in chosen._core.writes if cell.persistent)
-        with storing(lasting) if lasting else nullcontext():
-            results = core.execute(chosen._core, arrays, targets, self.place)
+        execute = storing(lasting)(core.execute) if lasting else core.execute
+        results = execute(chosen._core, arrays, targets + lengths, self.place)
         offsets = iter(results[len(wanted) :])
         return [
             _fetched(variable, array, next(offsets) if variable._lod else (), return_numpy)
@@ -75,24 +77,27 @@ class Executor:
 
 
 def _flat(fetch_list: Any) -> list[Any]:
-    if isinstance(fetch_list, (list, tuple)):
-        return [item for entry in fetch_list for item in _flat(entry)]
-    return [] if fetch_list is None else [fetch_list]
+    if not isinstance(fetch_list, (list, tuple)):
+        return [] if fetch_list is None else [fetch_list]
+    items = []
+    for entry in fetch_list:
+        items += _flat(entry)
+    return items
 
 
-def _find(program: Program, item: Any) -> Variable:
+def _find(program: Program, item: Any) -> Any:
     if not isinstance(item, (Variable, str)):
         raise WrongTypeError(
             f"fetch_list takes Variables or their names, not a {type(item).__name__}.",
             "Has a fetched result overwritten the Variable? Give the result another Python name.",
         )
-    name = item if isinstance(item, str) else item.name
-    if name not in program._vars and not isinstance(item, str):
+    if isinstance(item, str):
+        return program.global_block().var(item)
+    if (found := program._vars.get(item.name)) is None:
         raise UsageError(
-            f"{name!r} is not in this Program: it is from another, or from before a reset.",
+            f"{item.name!r} is not in this Program: it is from another, or from before a reset.",
             "Run the code that builds it again, or run the Program that it belongs to.",
         )
-    found: Variable = program.global_block().var(name)
     return found
 
 

@@ -47,7 +47,7 @@ class LoDTensor:
 
     @_array.setter
     def _array(self, array: Array) -> None:
-        if self._array is not None:  # an undo goes back to the first value, and no further
+        if self._contents.array is not None:  # an undo goes back to the first value, and no further
             about_to_change(self._contents, "array")
         self._contents.array = array
 

@@ -222,7 +222,7 @@ def _as_before(before: Mapping[Variable, Array], weights: Iterable[Variable]) ->
             variable.store(before[variable])
         yield
     except BaseException:
-        store_together(list(before), list(before.values()))  # the optimizer's memory too
+        store_together(before)  # the optimizer's memory too
         raise
     for variable, new in after.items():
         if variable.load() is not before[variable]:  # it was set meanwhile, so step from there
