@@ -44,6 +44,9 @@ class Op(ShowsItsHelp):
     def __repr__(self) -> str:
         return f"<op {self.name}>"
 
+    def __deepcopy__(self, memo: Any) -> "Op":
+        return self  # files and gradients know an op by its identity
+
     def __call__(self, *operands: Any, **attrs: Any) -> Tensor:
         """Apply the op, and return its first output."""
         if len(operands) == 2 and not attrs:

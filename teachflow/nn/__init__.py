@@ -26,6 +26,7 @@ from teachflow.nn.activations import (
     Softplus,
     Tanh,
 )
+from teachflow.nn.attention import MultiheadAttention, TransformerEncoder, TransformerEncoderLayer
 from teachflow.nn.containers import ModuleDict, ModuleList, ParameterList, Sequential
 from teachflow.nn.convolution import Conv1d, Conv2d, ConvTranspose2d
 from teachflow.nn.linear import Embedding, Linear
@@ -49,9 +50,10 @@ __all__ = [
     "BCEWithLogitsLoss", "BatchNorm1d", "BatchNorm2d", "Conv1d", "Conv2d", "ConvTranspose2d",
     "CrossEntropyLoss", "Dropout", "Dropout2d", "Embedding", "Flatten", "GRUCell", "Identity",
     "L1Loss", "LSTMCell", "LayerNorm", "LeakyReLU", "Linear", "LogSoftmax", "MSELoss", "MaxPool1d",
-    "MaxPool2d", "Module", "ModuleDict", "ModuleList", "NLLLoss", "Parameter", "ParameterList",
-    "RNNCell", "ReLU", "ReLU6", "Sequential", "SiLU", "Sigmoid", "SmoothL1Loss", "Softmax",
-    "Softplus", "Tanh", "Unflatten", "init",
+    "MaxPool2d", "Module", "ModuleDict", "ModuleList", "MultiheadAttention", "NLLLoss", "Parameter",
+    "ParameterList", "RNNCell", "ReLU", "ReLU6", "Sequential", "SiLU", "Sigmoid", "SmoothL1Loss",
+    "Softmax", "Softplus", "Tanh", "TransformerEncoder", "TransformerEncoderLayer", "Unflatten",
+    "init",
 ]  # fmt: skip
 
 _ELSEWHERE = {

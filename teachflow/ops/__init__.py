@@ -36,6 +36,7 @@ from teachflow.ops.arithmetic import (
     subtract,
     where,
 )
+from teachflow.ops.attending import attention
 from teachflow.ops.classes import accuracy, one_hot, top_k
 from teachflow.ops.collectives import all_reduce, broadcast
 from teachflow.ops.composites import gelu, logsumexp, stack, swapaxes
@@ -82,7 +83,7 @@ from teachflow.ops.subscripts import einsum
 from teachflow.ops.taps import tap
 
 __all__ = [
-    "abs", "accuracy", "add", "all_reduce", "arange", "argmax", "argmin", "argsort",
+    "abs", "accuracy", "add", "all_reduce", "arange", "argmax", "argmin", "argsort", "attention",
     "average_pool2d", "batch_norm", "broadcast", "cast", "ceil", "clip", "concat", "conv2d",
     "conv2d_transpose", "copy", "cos", "cosine_similarity", "cross_entropy", "cumsum", "divide",
     "dropout", "einsum", "equal", "exp", "expand_dims", "fake_quantize", "fill", "floor",

@@ -148,7 +148,10 @@ def in_float32(rule: Rule) -> Rule:
     def translate(graph: Graph, *inputs: Tensor, **attrs: Any) -> Any:
         if inputs[0].dtype != np.float16:
             return rule(graph, *inputs, **attrs)
-        wide = [graph.tensor(graph.cast(x, "float32"), x.shape, "float32") for x in inputs]
+        wide = [
+            x if x.dtype == bool else graph.tensor(graph.cast(x, "float32"), x.shape, "float32")
+            for x in inputs
+        ]
         result: Any = rule(graph, *wide, **attrs)
         return graph.cast(result, "float16")
 

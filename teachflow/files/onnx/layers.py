@@ -1,4 +1,4 @@
-"""ONNX rules for layers: linear, recurrent, convolution, pooling, normalization, quantization."""
+"""ONNX rules for layers: linear, attention, recurrent, convolution, pooling and the like."""
 
 import math
 from typing import Any
@@ -156,6 +156,26 @@ def _linear(graph: Graph, x: Tensor, weight: Tensor, *bias: Tensor) -> Value:
     return graph.add("Add", product, *bias) if bias else product
 
 
+def _attention_weights(graph: Graph, q: Tensor, k: Tensor, *masks: Tensor, causal: bool) -> Value:
+    never, one, zero = number(-math.inf, q), np.int64(1), np.int64(0)
+
+    def size(x: Tensor, axis: int) -> str:
+        return graph.add("Gather", graph.add("Shape", x), np.int64(axis))
+
+    scaled = graph.add("Div", q, graph.add("Sqrt", graph.cast(size(q, -1), q.dtype)))
+    turned = graph.add("Transpose", k, perm=[*range(k.ndim - 2), k.ndim - 1, k.ndim - 2])
+    scores = graph.add("MatMul", scaled, turned)
+    for mask in masks:
+        step = ("Where", mask, scores, never) if mask.dtype == bool else ("Add", scores, mask)
+        scores = graph.add(*step)
+    if causal:
+        queries, keys = (graph.add("Range", zero, size(x, -2), one) for x in (q, k))
+        is_earlier = graph.add("LessOrEqual", keys, graph.add("Unsqueeze", queries, [1]))
+        scores = graph.add("Where", is_earlier, scores, never)
+    weights = graph.add("Softmax", scores, axis=-1)  # all NaN for a query that may look nowhere
+    return graph.add("Where", graph.add("Equal", scores, never), number(0, q), weights)
+
+
 _GATE_ORDERS = {"rnn": [0], "gru": [1, 0, 2], "lstm": [0, 3, 1, 2]}  # ONNX's, in terms of ours
 
 
@@ -193,6 +213,7 @@ def _recurrent_layer(
 RULES: dict[str, Rule] = {
     "linear": _linear,
     "affine": _linear,
+    "attention_weights": in_float32(_attention_weights),
     "recurrent_layer": _recurrent_layer,
     "conv2d": _conv2d,
     "conv2d_transpose": _conv2d_transpose,
