@@ -1,7 +1,7 @@
 """Refusals. Each says what went wrong, with which values, on which line, and the fix."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from traceback import clear_frames
 from typing import Any
 
@@ -74,6 +74,17 @@ class UnsupportedName(TeachflowError, AttributeError):
 
 class UnsupportedModule(TeachflowError, ModuleNotFoundError):
     """A dialect lacks this module."""
+
+
+# Each may know why Python, or a library, raised an error. It answers with a note, or with "".
+explainers: list[Callable[[BaseException], str]] = []
+
+
+def add_notes(error: BaseException) -> None:
+    """For an error that is not ours, and is about to be shown."""
+    for explain in () if isinstance(error, TeachflowError) else explainers:
+        if note := explain(error):
+            error.add_note(note)
 
 
 def shape_text(shape: Iterable[int | None]) -> str:

@@ -89,16 +89,16 @@ def entries(folder: Path) -> list[Path]:
 
 def class_folders(folder: Path, suffixes: tuple[str, ...]) -> dict[str, list[Path]]:
     """The name of each folder in this one, and the pictures in it at any depth."""
-    return {path.name: _pictures_in(path, suffixes) for path in entries(folder) if path.is_dir()}
+    return {path.name: files_in(path, suffixes) for path in entries(folder) if path.is_dir()}
 
 
-def _pictures_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+def files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     found = []
     for path in entries(folder):
         if path.name.lower().endswith(suffixes):
             found.append(path)
         elif path.is_dir() and not path.is_symlink():  # a link might lead round in a circle
-            found += _pictures_in(path, suffixes)
+            found += files_in(path, suffixes)
     return found
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from teachflow.core.errors import TeachflowError, UsageError
+from teachflow.core.errors import TeachflowError, UsageError, add_notes
 from teachflow.core.source import is_ours
 from teachflow.dialects import enable
 from teachflow.files.reading import DATA, read_file
@@ -116,6 +116,7 @@ def _explanation(error: BaseException) -> str:
     # Our own frames help only if the fault is ours, which a deliberate refusal is not.
     hide_ours = isinstance(error, TeachflowError | KeyboardInterrupt)
     shown = [(frame, line) for frame, line in frames if not (hide_ours and is_ours(frame))]
+    add_notes(error)
     report = traceback.TracebackException.from_exception(error)
     report.stack = traceback.StackSummary.extract(iter(shown))
     return "".join(report.format()).replace("teachflow.core.errors.", "")

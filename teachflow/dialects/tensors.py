@@ -19,7 +19,7 @@ from collections.abc import Callable
 from typing import Any
 
 from teachflow.core.conversions import Convertible
-from teachflow.core.errors import ShapeError, TeachflowError
+from teachflow.core.errors import ShapeError, TeachflowError, UsageError
 from teachflow.core.grouping import Operator, operator
 from teachflow.core.notation import Notation
 from teachflow.core.program import open_blocks
@@ -30,6 +30,14 @@ from teachflow.graphs.nests import map_structure
 
 Function = Callable[..., Any]
 _NESTS = (list, tuple, dict)
+
+
+class Placeholder(UsageError, AttributeError):
+    """Raised by an operand that has no tensor inside. `defer` notes the call, to make it later."""
+
+    def __init__(self, problem: str, fix: str = "", defer: Any = None) -> None:
+        super().__init__(problem, fix)
+        self.defer = defer
 
 
 class Wrapper(Notation[Any], Convertible):
@@ -69,6 +77,8 @@ class Wrapper(Notation[Any], Convertible):
                         cls._finish(step)
                 else:
                     result = function(*args, **kwargs)
+            except Placeholder as operand:
+                return operand.defer(call, args, kwargs)
             except Exception as error:
                 refuse_wrong_arguments(error, function, title)
                 if isinstance(error, TeachflowError) and _retitled(error, title):

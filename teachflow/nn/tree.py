@@ -102,6 +102,9 @@ class Tree:
         """Inside, ops belong to this layer."""
         return named(self)
 
+    def _known_shapes(self) -> Any:
+        """Lists of the shapes of its inputs and of its outputs, if it knows them with no call."""
+
     def _printed_settings(self) -> str:
         """What printing it shows between the brackets."""
         return ""

@@ -84,7 +84,9 @@ def load(ipython: InteractiveShell) -> None:
     ipython.register_magic_function(no_var_expand(mpiexec), "cell", "mpiexec")
     ipython.events.register("pre_run_cell", magics.cell_started)
     ipython.events.register("post_run_cell", RerunNotice().cell_finished)
-    ipython.set_custom_exc((TeachflowError, KeyboardInterrupt), show_briefly)
+    ipython.set_custom_exc(
+        (TeachflowError, KeyboardInterrupt, TypeError, AttributeError), show_briefly
+    )
 
 
 def _live_call(line: str) -> tuple[CodeType, str | None]:

@@ -55,11 +55,11 @@ def padded(x: Tensor, widths: Sequence[Sequence[Size]], mode: str, value: Tensor
             x = concat([before, x, after], axis)
         else:
             length = size_along(x, axis)
-            x = along(x, axis, _folded(arange(-pair[0], length + pair[1]), length, mode))
+            x = along(x, axis, folded(arange(-pair[0], length + pair[1]), length, mode))
     return x
 
 
-def _folded(positions: Tensor, length: Size, mode: str) -> Tensor:
+def folded(positions: Tensor, length: Size, mode: str) -> Tensor:
     """For positions that may lie outside an axis, the ones inside that they copy."""
     if mode == "edge":
         return clip(positions, 0, length - 1)

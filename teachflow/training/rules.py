@@ -28,7 +28,9 @@ def _untrained(name: str, spec: Spec, start: float) -> Variable:
 
 
 class Rule:
-    def __init__(self, op: Op, *remembers: Memory, **settings: Any) -> None:
+    def __init__(
+        self, op: Op | Callable[..., list[Tensor]], *remembers: Memory, **settings: Any
+    ) -> None:
         self.op, self.remembers, self.settings = op, remembers, settings
         self.memory: dict[Variable, list[Variable]] = {}
         self.new_variable: Callable[[str, Spec, float], Variable] = _untrained
@@ -41,7 +43,7 @@ class Rule:
         operands = [parameter, gradient, rate]
         if (dtype := self.working_dtype(parameter.dtype)) != parameter.dtype:
             operands = [cast(x, dtype) for x in operands]
-        results = self.op.apply(*operands, *memory, **self.settings)
+        results = getattr(self.op, "apply", self.op)(*operands, *memory, **self.settings)
         for variable, result in zip([parameter, *memory], results):
             if isinstance(variable, Variable):
                 new = result if result.dtype == variable.dtype else cast(result, variable.dtype)

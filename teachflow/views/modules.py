@@ -30,6 +30,13 @@ def preview(module: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Call
     return calls
 
 
+def known_calls(root: Tree) -> Calls | None:
+    """A Keras model knows its shapes without an example."""
+    known = {id(module): module._known_shapes() for _, module in root._walk_modules()}
+    calls = {key: [Call(*shapes)] if shapes else [] for key, shapes in known.items()}
+    return calls if any(calls.values()) else None
+
+
 def _shapes(nest: Any) -> list[Any]:
     return [tuple(x.shape) for x in leaves(nest) if is_tensor(x) or isinstance(x, np.ndarray)]
 

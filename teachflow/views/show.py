@@ -23,7 +23,7 @@ from teachflow.nn.tree import Tree
 from teachflow.text import Search, Unrolled
 from teachflow.training.loop import Run
 from teachflow.views.graph import Graph
-from teachflow.views.modules import boxes, preview
+from teachflow.views.modules import boxes, known_calls, preview
 from teachflow.views.pipeline import draw_stages, is_reader
 from teachflow.views.stepper import draw_scenes
 from teachflow.views.text import draw_layer, draw_search
@@ -75,7 +75,7 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
     `text.beam_search` and `text.unroll` return can be drawn too.
     """
     if isinstance(thing, Tree):
-        calls = preview(thing, example, named) if example or named else None
+        calls = preview(thing, example, named) if example or named else known_calls(thing)
         return View(draw_boxes(boxes(thing, calls)))
     if example or named:
         if not hasattr(type(thing), "_describe_call_"):

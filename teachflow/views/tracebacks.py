@@ -11,7 +11,7 @@ from typing import Any
 from IPython.core import interactiveshell
 from IPython.display import display
 
-from teachflow.core.errors import TeachflowError
+from teachflow.core.errors import TeachflowError, add_notes
 from teachflow.core.source import Source, is_installed, users_lines
 from teachflow.views.show import View
 from teachflow_widgets.clash import Operand, draw_clash
@@ -26,6 +26,9 @@ def show_briefly(
     shell: Any, kind: type, error: Any, trace: TracebackType, tb_offset: Any = None
 ) -> None:
     """IPython calls this in place of printing its own traceback. The cell has still failed."""
+    if not issubclass(kind, TeachflowError | KeyboardInterrupt):
+        add_notes(error)
+        return shell.showtraceback((kind, error, trace), tb_offset=tb_offset)  # type: ignore[no-any-return]
     callers = _students_lines(error)
     if isinstance(error, TeachflowError):
         callers, message = [s for s in callers if s != error.source], str(error)

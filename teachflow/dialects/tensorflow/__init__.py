@@ -42,6 +42,7 @@ from teachflow.dialects.tensorflow._tracing import cond, init_scope, map_fn, whi
 from teachflow.dialects.tensorflow._variable import Variable
 from teachflow.dialects.tensorflow.dtypes import *
 from teachflow.dialects.tensorflow import keras
+from teachflow.dialects.tensorflow.keras import initializers, losses, metrics, optimizers
 
 __version__ = version.VERSION
 newaxis = None

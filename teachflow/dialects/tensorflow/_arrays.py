@@ -8,6 +8,7 @@ import numpy as np
 from teachflow.core.arguments import brief
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.tensor import exact_array, fitted
+from teachflow.dialects.tensorflow._no_gradient import latest, why_none
 from teachflow.dialects.tensorflow.dtypes import as_dtype
 from teachflow_kernels import text
 from teachflow_kernels.arrays import TEXT, Array, host_copy
@@ -66,11 +67,8 @@ def _inferred(value: Any, array: Array) -> np.dtype[Any]:
 
 def _as_text(value: Any) -> Array:
     if value is None:
-        raise UsageError(
-            "Cannot convert None to a tensor.",
-            "If it is a gradient, the tape saw no path from the source to the target. Compute "
-            "all of the target inside the `with` block, from a variable or a watched tensor.",
-        )
+        problem, fix = why_none() if latest else ("", "End each function with `return`.")
+        raise UsageError(f"Cannot convert None to a tensor. {problem}".strip(), fix)
     objects = np.array(value, object)
     if all(isinstance(item, str | bytes) for item in objects.flat):
         return text.pack(objects)

@@ -15,6 +15,7 @@ from teachflow.dialects.tensorflow._tensor import (
     EagerTensor,
     Function,
     TensorLike,
+    keeping_logits,
     operand,
     operation,
     unwrap,
@@ -128,7 +129,8 @@ negative, square = unary("negative", ops.negative), unary("square", ops.square)
 sqrt, rsqrt = unary("sqrt", guarded.sqrt), unary("rsqrt", guarded.rsqrt)
 exp, log, erf = unary("exp", ops.exp), unary("log", ops.log), unary("erf", functions.erf)
 sin, cos, tanh = unary("sin", ops.sin), unary("cos", ops.cos), unary("tanh", ops.tanh)
-sigmoid, softplus = unary("sigmoid", ops.sigmoid), unary("softplus", composites.softplus)
+sigmoid = keeping_logits(unary("sigmoid", ops.sigmoid))
+softplus = unary("softplus", composites.softplus)
 floor, ceil = unary("floor", ops.floor), unary("ceil", ops.ceil)
 round = unary("round", functions.rounded)
 

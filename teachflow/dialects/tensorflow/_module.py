@@ -74,7 +74,7 @@ class Module(Tree):
         return tuple(x for x in _members(self, {id(self)}) if isinstance(x, Module))
 
     def _own_attributes(self) -> Iterator[tuple[str, Any]]:
-        return _leaves("", vars(self))
+        return leaves_by_path("", vars(self))
 
 
 def _as_layer(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -85,19 +85,22 @@ def _as_layer(method: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def _leaves(path: str, nest: Any) -> Iterator[tuple[str, Any]]:
+def leaves_by_path(path: str, nest: Any, in_order: bool = False) -> Iterator[tuple[str, Any]]:
+    """A dict's are sorted by their keys, unless they are wanted `in_order` of insertion."""
     if isinstance(nest, list | tuple | dict):
-        for key in sorted_keys(nest) if isinstance(nest, dict) else range(len(nest)):
-            yield from _leaves(joined(path, str(key)), nest[key])
+        keys: Any = nest if isinstance(nest, dict) else range(len(nest))
+        for key in sorted_keys(nest) if isinstance(nest, dict) and not in_order else keys:
+            yield from leaves_by_path(joined(path, str(key)), nest[key], in_order)
     else:
         yield path, nest
 
 
-def _members(module: Module, seen: set[int]) -> Iterator[Any]:
+def _members(module: Tree, seen: set[int]) -> Iterator[Any]:
     """In TensorFlow's order: all that a module holds, and only then what those hold."""
-    own = {id(leaf): leaf for _, leaf in module._own_attributes() if id(leaf) not in seen}
+    parts = [*module._own_attributes(), *module._own_weights(), *module._named_children()]
+    own = {id(leaf): leaf for _, leaf in parts if id(leaf) not in seen}
     seen.update(own)
     yield from own.values()
     for leaf in own.values():
-        if isinstance(leaf, Module):
+        if module._is_kin(leaf):  # a Module, or a Keras layer
             yield from _members(leaf, seen)

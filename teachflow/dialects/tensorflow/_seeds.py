@@ -16,6 +16,7 @@ from teachflow.core import session
 from teachflow.core.errors import WrongTypeError
 from teachflow.core.journal import about_to_change, change
 from teachflow.core.program import Block, current_block
+from teachflow_kernels.creation import Stream
 from teachflow_kernels.philox import Philox
 
 _M = 2**31 - 1
@@ -46,6 +47,7 @@ class _State:
 _state = _State()
 _traces: WeakKeyDictionary[Block, _Trace] = WeakKeyDictionary()
 _traced_streams: WeakSet[Philox] = WeakSet()
+keras_stream = Stream()  # of its own, so that a model's first values leave tf.random's as they are
 
 
 def set_seed(seed: int | None) -> None:
@@ -57,6 +59,8 @@ def set_seed(seed: int | None) -> None:
     change(sys.modules[__name__], _state=_State(seed, random.Random(seed)))
     for stream in _traced_streams:
         change(stream, state=0)
+    about_to_change(keras_stream, "state")
+    keras_stream.restart(None if seed is None else seed % _M)
 
 
 def seed_pair(seed: int | None = None) -> tuple[int, int]:

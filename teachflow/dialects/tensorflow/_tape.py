@@ -16,6 +16,7 @@ from teachflow.core.grouping import operator, within
 from teachflow.core.tape import Tape, tapes
 from teachflow.dialects.tensorflow import nest
 from teachflow.dialects.tensorflow._names import missing_attribute
+from teachflow.dialects.tensorflow._no_gradient import latest, note_none
 from teachflow.dialects.tensorflow._tensor import Tensor, TensorLike, unwrap, wrap
 from teachflow.dialects.tensorflow._variable import Cell, Variable
 from teachflow.dialects.tensorflow.errors import StateError, invalid
@@ -109,6 +110,11 @@ class GradientTape:
             slices = _as_slices(tape, source, found) if has_lookups else None
             total = or_zeros(found, source) if zeros else found.get(source)
             results.append(wrap(total) if slices is None and total is not None else slices)
+        latest.clear()
+        if any(result is None for result in results):
+            asked = zip(nest.flatten(sources), wanted, results)
+            missing = [(given, source) for given, source, result in asked if result is None]
+            note_none(tape, [y for y, _ in seeds], missing)
         return refill(sources, results, exact=True)
 
     def jacobian(

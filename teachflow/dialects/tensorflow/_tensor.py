@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -158,6 +159,19 @@ class TensorLike(Wrapper):
 
 
 operation = TensorLike._operation
+
+
+def keeping_logits(activation: Function) -> Function:
+    """Its result remembers its input, from which Keras computes a more exact cross-entropy."""
+
+    @functools.wraps(activation)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        result = activation(*args, **kwargs)
+        if args and isinstance(args[0], Tensor) and [*args[1:], *kwargs.values()] in ([], [-1]):
+            result._keras_logits = activation.__name__, args[0]
+        return result
+
+    return call
 
 
 class Tensor(TensorLike):

@@ -15,6 +15,7 @@ from teachflow.dialects.tensorflow._selecting import gather, top_k
 from teachflow.dialects.tensorflow._static import axes_of, axis_in, one_int, whole
 from teachflow.dialects.tensorflow._tensor import (
     is_tensor,
+    keeping_logits,
     operand,
     operation,
     unwrap,
@@ -61,6 +62,7 @@ def gelu(features: Any, approximate: bool = False) -> Tensor:
     return composites.gelu(x, bool(approximate))
 
 
+@keeping_logits
 @operation
 def softmax(logits: Any, axis: Any = None) -> Tensor:
     """exp(x) / sum(exp(x)) along `axis`, which is the last unless given."""

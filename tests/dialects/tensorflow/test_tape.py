@@ -5,10 +5,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import teachflow as flow
+from teachflow.core.errors import add_notes
 from teachflow.core.tensor import Tensor
 from teachflow.dialects import tensorflow as tf
 from teachflow.training import backward_plans
-from tests.support.refusals import refused
 
 
 def slope(function, x):
@@ -139,10 +139,64 @@ def test_a_students_op_works_eagerly_traced_and_on_a_tape():
     assert slope(cube, x).numpy() == slope(tf.function(lambda x: cube(x)), x).numpy() == 12
 
 
-def test_using_a_missing_gradient_says_why_a_tape_gives_none():
-    w = tf.Variable(1.0)
+NO_GRADIENT = {
+    "through NumPy": lambda w: tf.constant(np.square((w * 2).numpy())),
+    "not used inside": lambda w: tf.constant(2.0),
+    "leads through cast": lambda w: tf.cast(tf.cast(w, tf.int32), tf.float32),
+    "leads through round": tf.round,
+    "leads through stop_gradient": tf.stop_gradient,
+}
+
+
+@pytest.mark.parametrize("reason", NO_GRADIENT)
+def test_a_gradient_of_none_says_why_when_it_is_used(reason):
+    weight = tf.Variable(1.0)
     with tf.GradientTape() as tape:
-        error = w - 3
-    with refused("no path", "inside the `with` block", kind=ValueError):
-        w.assign_sub(tape.gradient(tf.square(error), w))
-    assert w.numpy() == 1
+        loss = NO_GRADIENT[reason](weight)
+    gradient = tape.gradient(loss, weight)
+    assert gradient is None
+    uses = [
+        weight.assign_sub,
+        lambda g: weight - g,
+        lambda g: tf.optimizers.SGD().apply([g], [weight]),
+    ]
+    for use in uses:
+        with pytest.raises(ValueError, match=f"gradient of weight is None: .*{reason}"):
+            use(gradient)
+    with pytest.raises(TypeError) as raised:
+        0.1 * gradient
+    add_notes(raised.value)
+    assert reason in raised.value.__notes__[0]
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        (lambda: tf.constant(1.0), "it is a tensor"),
+        (lambda: tf.Variable(1), "it is int32"),
+        (lambda: tf.Variable(1.0, trainable=False), "did not watch"),
+    ],
+)
+def test_a_source_that_no_tape_follows_is_named(source, reason):
+    x = source()
+    with tf.GradientTape() as tape:
+        y = x * x
+    with pytest.raises(ValueError, match=f"gradient of x is None: .*{reason}"):
+        tf.square(tape.gradient(y, x))
+
+
+def test_an_optimizer_warns_of_one_missing_gradient_and_takes_the_others():
+    used, unused = tf.Variable(1.0), tf.Variable(1.0)
+    with tf.GradientTape() as tape:
+        loss = used**2
+    gradients = tape.gradient(loss, [used, unused])
+    with pytest.warns(UserWarning, match="gradient of unused is None: it was not used"):
+        tf.optimizers.SGD(0.25).apply(gradients, [used, unused])
+    assert [used.numpy(), unused.numpy()] == [0.5, 1.0]
+
+
+def test_another_none_is_not_blamed_on_an_earlier_gradient():
+    w = tf.Variable(1.0)
+    assert slope(tf.round, w) is None and slope(tf.square, w) is not None
+    add_notes(error := TypeError("'NoneType' object is not iterable"))
+    assert not hasattr(error, "__notes__")
