@@ -52,11 +52,13 @@ METHODS = {
         "from_arrays", "from_generator", "from_csv", "from_picture_folder", "map", "filter",
         "shuffle", "batch", "take", "split", "to_arrays",
     ],
+    "models.GPT": ["loss", "generate", "next_word", "without_head", "from_pretrained"],
     "text.Vocabulary": ["build", "encode", "decode", "save", "load"],
 }  # fmt: skip
 MODULES = {
     "nn": "The names, arguments and weights are those of `torch.nn`.",
     "nn.init": "Each changes a Parameter, and returns it.",
+    "models": "Whole models, built from `nn`.",
     "optimizers": "Each has the options and the methods of `Optimizer`.",
     "schedules": "Pass one as an optimizer's `learning_rate`.",
     "callbacks": "Pass them to `fit`.",

@@ -13,7 +13,7 @@ To read how it works, start with `core/__init__.py`.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from teachflow import data, nn, ops, text, views
+from teachflow import data, models, nn, ops, text, views
 from teachflow.core import errors as _errors
 from teachflow.core import habits as _habits
 from teachflow.core.errors import TeachflowError
@@ -49,8 +49,8 @@ __all__ = [
     "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
     "callbacks", "check_gradient", "check_numerics", "cond", "data", "datasets", "define_op",
     "enable", "evaluate", "export_onnx", "fit", "grad", "gradients", "input", "jit", "live", "load",
-    "load_checkpoint", "nn", "no_grad", "ops", "optimizers", "parallel", "playground", "profile",
-    "record", "reset", "save", "save_checkpoint", "schedules", "seed", "show", "text",
+    "load_checkpoint", "models", "nn", "no_grad", "ops", "optimizers", "parallel", "playground",
+    "profile", "record", "reset", "save", "save_checkpoint", "schedules", "seed", "show", "text",
     "value_and_grad", "while_loop",
 ]  # fmt: skip
 

@@ -19,7 +19,7 @@ def download(url: str, path: Path, checksum: str | None, otherwise: str = "") ->
     """Put the file at `path`. `otherwise` is a sentence that offers another way, if it fails."""
     try:
         is_local = urlsplit(url).scheme == "file"
-        if not is_local and os.environ.get("TEACHFLOW_OFFLINE", "") not in ("", "0"):
+        if not is_local and is_offline():
             raise ValueError("TEACHFLOW_OFFLINE forbids downloads")
         with saving(path):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -36,6 +36,10 @@ def download(url: str, path: Path, checksum: str | None, otherwise: str = "") ->
             f"Cannot download {quoted(path.name)}: {reason.rstrip('.')}.",
             f"Get the file from {url}\n  and save it as {quoted(path)}.\n  {otherwise}".strip(),
         ) from None
+
+
+def is_offline() -> bool:
+    return os.environ.get("TEACHFLOW_OFFLINE", "") not in ("", "0")
 
 
 def has_checksum(path: Path, checksum: str) -> bool:

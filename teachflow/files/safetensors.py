@@ -1,13 +1,15 @@
 """Named arrays in the safetensors format, which holds no code and which PyTorch reads too."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from teachflow.files.reading import FileError, parsing, quoted, read_file
+from teachflow.files.reading import MODEL, FileError, open_file, parsing, quoted, read_file
 from teachflow.files.writing import write_file
 
 _DTYPES = {
@@ -36,6 +38,24 @@ def read(path: Path) -> tuple[dict[str, Any], dict[str, str]]:
         arrays = {name: _array(**entry) for name, entry in deserialize(content)}
         header = content[8 : 8 + int.from_bytes(content[:8], "little")]
         return arrays, json.loads(header).get("__metadata__") or {}
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[dict[str, Callable[[], Any]]]:
+    """For each name, a function that reads that array alone."""
+    from safetensors import safe_open
+
+    # The library checks the header. Its own reading would keep the whole file mapped in memory.
+    with open_file(path, MODEL) as file, parsing(path, "a safetensors file"), safe_open(path, "np"):
+        length = int.from_bytes(file.read(8), "little")
+        header = json.loads(file.read(length))
+
+        def read_one(entry: dict[str, Any]) -> Any:
+            start, stop = entry["data_offsets"]
+            file.seek(8 + length + start)
+            return _array(entry["dtype"], entry["shape"], np.fromfile(file, "u1", stop - start))
+
+        yield {name: partial(read_one, x) for name, x in header.items() if name != "__metadata__"}
 
 
 def _array(dtype: str, shape: list[int], data: Any) -> Any:

@@ -7,7 +7,7 @@ array([0., 0.], dtype=float32)
 """
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
@@ -17,6 +17,7 @@ import numpy as np
 from teachflow.core.arguments import non_negative
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.journal import about_to_change, journals
+from teachflow.core.mode import Stack
 from teachflow.core.program import outside_blocks
 from teachflow.core.session import default_stream
 from teachflow.core.variable import Parameter
@@ -30,6 +31,12 @@ __all__ = [
 ]  # fmt: skip
 
 blank: WeakValueDictionary[int, Parameter] = WeakValueDictionary()  # by id; not filled yet
+_skipping: Stack[bool] = Stack("skipping")
+
+
+def skipped() -> AbstractContextManager[bool]:
+    """Layers that are made inside keep weights of 0, for a caller that is about to load others."""
+    return _skipping.pushed(True)
 
 
 def constant_(tensor: Parameter, val: float) -> Parameter:
@@ -107,6 +114,9 @@ def _shape(parameter: Parameter) -> Any:
 
 
 def _fill(parameter: Parameter, draw: Callable[[np.random.Generator, Any], Any]) -> Parameter:
+    if _skipping.get():
+        blank.pop(id(parameter), None)
+        return parameter
     about_to_change(default_stream, "state")
     values = draw(default_stream.generator(np), _shape(parameter))
     # A first value is given once, and not on every run of a Program. No undo goes back before it.

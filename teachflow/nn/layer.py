@@ -19,6 +19,7 @@ from teachflow.nn import init
 from teachflow.nn.instances import is_ours
 from teachflow.nn.module import Module, as_input
 from teachflow.ops.composing import named
+from teachflow_kernels.arrays import array_module
 
 
 class Layer(Module):
@@ -45,8 +46,11 @@ class Layer(Module):
 
 
 def zeros(shape: Sequence[int], dtype: Any) -> Parameter:
-    """A new parameter, for `reset_parameters` to fill."""
-    parameter = Parameter(np.zeros(shape, to_dtype(dtype or "float32")))
+    """A new parameter, for `reset_parameters` to fill. Until then it takes no memory."""
+    parameter = Parameter(np.zeros((), to_dtype(dtype or "float32")))
+    parameter.shape, zero = tuple(shape), parameter.value.array  # type: ignore[union-attr]
+    parameter.value = None  # so that no undo goes back to the one number
+    parameter.store(array_module(zero).broadcast_to(zero, parameter.shape))
     init.blank[id(parameter)] = parameter
     return parameter
 

@@ -79,8 +79,9 @@ class Embedding(Layer):
         return layer
 
     def reset_parameters(self) -> None:
-        table = init.normal_(self.weight).numpy()
+        init.normal_(self.weight)
         if self.padding_idx is not None:
+            table = self.weight.numpy()
             table[self.padding_idx] = 0
             init.constant_(self.weight, table)
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from teachflow.core.arguments import whole_number
 from teachflow.text.generating import Continuation, NextWord, choices, prefix_ids
+from teachflow.text.subwords import Tokenizer
 from teachflow.text.vocabulary import Sentence, Vocabulary
 
 
@@ -47,7 +48,7 @@ class Search(Sequence[Continuation]):
 
 def beam_search(
     next_word: NextWord,
-    vocabulary: Vocabulary,
+    vocabulary: Vocabulary | Tokenizer,
     prefix: Sentence,
     beam_size: int = 5,
     max_words: int = 25,
@@ -58,7 +59,7 @@ def beam_search(
     start = prefix_ids(vocabulary, prefix)
 
     def extensions(path: Continuation) -> Iterator[Continuation]:
-        p = choices(next_word, vocabulary, start + vocabulary.encode(path.words))
+        p = choices(next_word, vocabulary, start + [vocabulary[word] for word in path.words])
         likeliest = np.argsort(-p, kind="stable")[:beam_size]
         return (path.then(vocabulary.words[word], p[word]) for word in likeliest if p[word] > 0)
 
@@ -75,7 +76,7 @@ def beam_search(
             beam = []
         steps.append(Step(beam, going[len(beam) :], ended))
     results = _best_first(finished + beam)[:beam_size]
-    return Search(tuple(vocabulary.decode(start)), beam_size, steps, results)
+    return Search(tuple(vocabulary.words[word] for word in start), beam_size, steps, results)
 
 
 def _best_first(paths: Iterable[Continuation]) -> list[Continuation]:

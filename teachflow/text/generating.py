@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teachflow.core.arguments import whole_number
+from teachflow.core.arguments import string, whole_number
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
+from teachflow.text.subwords import Tokenizer
 from teachflow.text.vocabulary import Sentence, Vocabulary, words_of
 
 NextWord = Callable[[list[int]], Any]  # the ids so far -> a probability for each word
@@ -38,7 +39,7 @@ class Continuation(NamedTuple):
 
 
 def greedy(
-    next_word: NextWord, vocabulary: Vocabulary, prefix: Sentence, max_words: int = 25
+    next_word: NextWord, vocabulary: Vocabulary | Tokenizer, prefix: Sentence, max_words: int = 25
 ) -> Continuation:
     """Continue the prefix with the likeliest word, again and again."""
     return _write(next_word, vocabulary, prefix, max_words, np.argmax)
@@ -46,7 +47,7 @@ def greedy(
 
 def sample(
     next_word: NextWord,
-    vocabulary: Vocabulary,
+    vocabulary: Vocabulary | Tokenizer,
     prefix: Sentence,
     max_words: int = 25,
     temperature: float = 1.0,
@@ -75,7 +76,7 @@ def sample(
 
 def _write(
     next_word: NextWord,
-    vocabulary: Vocabulary,
+    vocabulary: Vocabulary | Tokenizer,
     prefix: Sentence,
     max_words: int,
     choose: Callable[[Any], Any],
@@ -83,21 +84,23 @@ def _write(
     whole_number("max_words", max_words)
     start, path = prefix_ids(vocabulary, prefix), Continuation()
     while not path.finished and len(path.words) < max_words:
-        p = choices(next_word, vocabulary, start + vocabulary.encode(path.words))
+        p = choices(next_word, vocabulary, start + [vocabulary[word] for word in path.words])
         chosen = choose(p)
         path = path.then(vocabulary.words[chosen], p[chosen])
     return path
 
 
-def prefix_ids(vocabulary: Vocabulary, prefix: Sentence) -> list[int]:
+def prefix_ids(vocabulary: Vocabulary | Tokenizer, prefix: Sentence) -> list[int]:
     """The ids of the prefix, with a notice if some of its words had to become `<unk>`."""
-    if not isinstance(vocabulary, Vocabulary):
+    if not isinstance(vocabulary, Vocabulary | Tokenizer):
         raise WrongTypeError(
             f"Expected a Vocabulary, but got a {type(vocabulary).__name__}.",
             "The arguments are next_word, vocabulary and the words to start from.",
         )
+    if isinstance(vocabulary, Tokenizer) and prefix:
+        return vocabulary.encode(string("prefix", prefix))
     words = words_of(prefix)
-    if not words:
+    if not words or isinstance(vocabulary, Tokenizer):
         raise UsageError(
             "There is no word to start from.",
             "Give at least one: a vocabulary has no mark for the start of a sentence.",
@@ -119,16 +122,17 @@ def _marks_apart(word: str, vocabulary: Vocabulary) -> list[str]:
     return [rest, *word[len(rest) :]]
 
 
-def choices(next_word: NextWord, vocabulary: Vocabulary, ids: list[int]) -> Any:
+def choices(next_word: NextWord, vocabulary: Vocabulary | Tokenizer, ids: list[int]) -> Any:
     """The model's probabilities, with 0 for `<unk>`, which is no word to write."""
     p = probabilities(next_word, vocabulary, ids)
-    p[vocabulary.UNKNOWN] = 0
+    if vocabulary.UNKNOWN is not None:
+        p[vocabulary.UNKNOWN] = 0
     if not p.any():
         raise UsageError("The model gives no chance to any word but <unk>.", "Train it further.")
     return p
 
 
-def probabilities(next_word: NextWord, vocabulary: Vocabulary, ids: list[int]) -> Any:
+def probabilities(next_word: NextWord, vocabulary: Vocabulary | Tokenizer, ids: list[int]) -> Any:
     """What the model says, once it is known to be a probability for each word."""
     if not callable(next_word):
         raise WrongTypeError(

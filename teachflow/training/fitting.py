@@ -81,7 +81,7 @@ def fit(
     if all_ranks:
         state = module._saved_variables().values()
         parallel.start_from_rank_0(dict.fromkeys([*state, *parameters]))
-    with ExitStack() as closing, _in_mode(module, training=True):
+    with ExitStack() as closing, in_mode(module, training=True):
         for callback in (*callbacks, bar):
             closing.callback(callback.close)
         train(run, step, lambda: data, epochs, tell, all_ranks)
@@ -145,7 +145,7 @@ class _Scores:
         return {name: float(x / count) for name, x in zip(["loss", *self._metrics], totals)}
 
     def on(self, data: Iterable[Any], all_ranks: bool = False) -> dict[str, float]:
-        with _in_mode(self._model, training=False), no_grad():
+        with in_mode(self._model, training=False), no_grad():
             for batch in data:
                 self.loss_on(batch)
         return self.taken(all_ranks)
@@ -156,7 +156,7 @@ def _numbers(value: Any) -> Any:
 
 
 @contextmanager
-def _in_mode(model: Module, training: bool) -> Iterator[None]:
+def in_mode(model: Module, training: bool) -> Iterator[None]:
     before = [(module, module.training) for module in model.modules()]
     try:
         model.train(training)

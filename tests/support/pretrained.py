@@ -2,7 +2,12 @@
 
 import pytest
 
-FILES = {"timm/resnet18.a1_in1k": ["model.safetensors"]}
+FILES = {
+    "timm/resnet18.a1_in1k": ["model.safetensors"],
+    "distilbert/distilgpt2": [
+        "config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors",
+    ],
+}  # fmt: skip
 
 
 def file_or_skip(model, name):
@@ -11,6 +16,12 @@ def file_or_skip(model, name):
     if not isinstance(path, str):
         pytest.skip(f"{model} is not downloaded: run `python tests/support/pretrained.py`.")
     return path
+
+
+def name_or_skip(model):
+    for name in FILES[model]:
+        file_or_skip(model, name)
+    return model
 
 
 if __name__ == "__main__":
