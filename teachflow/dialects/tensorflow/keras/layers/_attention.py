@@ -5,12 +5,14 @@ from functools import reduce
 from typing import Any
 
 from teachflow import ops
+from teachflow.core.errors import ShapeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow.keras._layer import Computing
 from teachflow.dialects.tensorflow.keras._tensors import step, to_tensors, where
 from teachflow.dialects.tensorflow.keras.layers._core import Dropout, Weighted
 from teachflow.graphs.nests import leaves
-from teachflow.ops.dynamic import arange, size_along
+from teachflow.ops.attending import attention_weights
+from teachflow.ops.reductions import element_count
 
 
 class _Projection(Weighted):
@@ -28,18 +30,16 @@ class _Projection(Weighted):
         return self._finish(ops.einsum(f"...{old},{old}{new}->...{new}", inputs, self.kernel))
 
 
-def _attention_weights(scores: Tensor, masks: Any, is_causal: bool, blanks: bool) -> Tensor:
+def _attention_weights(q: Tensor, k: Tensor, masks: Any, is_causal: bool, blanks: bool) -> Tensor:
     """A query that may see no key attends to them all or, with `blanks`, to none."""
-    masks = [mask.astype("bool") for mask in masks]
-    if is_causal:
-        masks.append(arange(size_along(scores, -2))[:, None] >= arange(size_along(scores, -1)))
-    if not masks:
-        return ops.softmax(scores)
-    weights = ops.softmax(ops.where(allowed := reduce(ops.logical_and, masks), scores, -1e9))
-    return ops.where(allowed, weights, 0) if blanks else weights
+    masks = masks and [reduce(ops.logical_and, [mask.astype("bool") for mask in masks])]
+    weights = attention_weights(q, k, *masks, causal=bool(is_causal))
+    if blanks or not masks:
+        return weights
+    return ops.where(weights.sum(-1, keepdims=True) == 0, 1 / element_count(k, axis=-2), weights)
 
 
-_weigh = step(_attention_weights, "softmax")
+_weigh = step(_attention_weights, "attention")
 
 
 class MultiHeadAttention(Weighted):
@@ -87,15 +87,21 @@ class MultiHeadAttention(Weighted):
         return_attention_scores: bool = False,
         use_causal_mask: bool = False,
     ) -> Any:
-        q, k = self.query_dense(query), self.key_dense(value if key is None else key)
-        scores = ops.einsum("bqhd,bkhd->bhqk", q / math.sqrt(self.key_dim), k)
+        key = value if key is None else key
+        if {len(x.shape) for x in (query, key, value)} != {3}:
+            raise ShapeError(
+                "teachflow's MultiHeadAttention takes only sequences: (batch, steps, features).",
+                "Reshape a picture so that its pixels, or its patches, are the steps.",
+            )
+        projected = self.query_dense(query), self.key_dense(key), self.value_dense(value)
+        q, k, v = (ops.swapaxes(x, 1, 2) for x in projected)  # (batch, heads, steps, features)
         masks = [mask[:, None, None] for mask in leaves([value_mask, key_mask])]
         masks += [mask[:, None, :, None] for mask in leaves(query_mask)]
         for mask in leaves(to_tensors(attention_mask, None)):
             masks.append(mask[:, None] if len(mask.shape) == 3 else mask)
-        weights = _weigh(scores, masks, use_causal_mask, self.dropout or return_attention_scores)
+        weights = _weigh(q, k, masks, use_causal_mask, self.dropout or return_attention_scores)
         kept = self._dropout(weights) if self.dropout else weights
-        output = self.output_dense(ops.einsum("bhqk,bkhd->bqhd", kept, self.value_dense(value)))
+        output = self.output_dense(ops.swapaxes(kept @ v, 1, 2))
         return (output, weights) if return_attention_scores else output
 
 
@@ -117,9 +123,9 @@ class Attention(Computing):
         use_causal_mask: bool = False,
     ) -> Any:
         (query, value, *_), (asked, offered, *_) = inputs, mask or (None, None)
-        scores = ops.einsum("bqd,bkd->bqk", query, inputs[-1]) * self.scale
+        scaled = query * self.scale * math.sqrt(query.shape[-1])  # which the op divides by
         masks = [mask[:, None] for mask in leaves(offered)]
-        weights = self._dropout(_weigh(scores, masks, use_causal_mask, False))
+        weights = self._dropout(_weigh(scaled, inputs[-1], masks, use_causal_mask, False))
         output = weights @ value if asked is None else where(asked[..., None], weights @ value, 0)
         return (output, weights) if return_attention_scores else output
 
