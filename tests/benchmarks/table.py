@@ -18,7 +18,7 @@ TEACHFLOW = [sys.executable, "-m", "teachflow", "run"]
 FLUID = TEACHFLOW, "on_fluid.py"
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 # The most that teachflow's time should be: eager, over PyTorch's; in Fluid, over Paddle's too.
-EAGER_TARGETS = {"linear": 0.8, "mlp": 0.7, "lenet": 1.0, "gru_lm": 1.0, "transformer": None}
+EAGER_TARGETS = {"linear": 0.8, "mlp": 0.7, "lenet": 1.0, "gru_lm": 1.0, "transformer": 1.3}
 FLUID_TARGETS = {
     "linear": (0.5, 0.3), "mlp": (0.6, 0.7), "lenet": (0.8, 1.0), "gru_lm": (0.5, 1.0)
 }  # fmt: skip
@@ -81,8 +81,6 @@ def eager_table(torch, turns, clock):
     titles = "Eager, ms", "`jit`, ms", "PyTorch, ms", "Eager over PyTorch", "`jit` over PyTorch"
     print_head("Workload", *titles)
     for workload, target in EAGER_TARGETS.items():
-        if workload == "transformer" and not hasattr(flow.ops, "attention"):
-            continue
         mine, traced, theirs = milliseconds([eager, jitted, torch], workload, turns, **clock)
         ratios = ratio(mine, theirs, target), ratio(traced, theirs)
         print_row(workload, *medians(mine, traced, theirs), *ratios)
