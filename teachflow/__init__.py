@@ -13,7 +13,7 @@ To read how it works, start with `core/__init__.py`.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from teachflow import data, models, nn, ops, text, views
+from teachflow import nn, ops, views  # noqa: F401 (views sets how things show themselves)
 from teachflow.core import errors as _errors
 from teachflow.core import habits as _habits
 from teachflow.core.errors import TeachflowError
@@ -23,9 +23,7 @@ from teachflow.core.program import Program, input
 from teachflow.core.session import reset, seed
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter
-from teachflow.data import datasets
 from teachflow.dialects import enable
-from teachflow.files.onnx.export import export_onnx
 from teachflow.files.programs import load, save
 from teachflow.graphs.branches import cond
 from teachflow.graphs.jit import jit
@@ -41,6 +39,9 @@ from teachflow.watching.profiling import profile
 from teachflow.watching.recording import record
 
 if TYPE_CHECKING:
+    from teachflow import data, models, text
+    from teachflow.data import datasets
+    from teachflow.files.onnx.export import export_onnx
     from teachflow.views.live import live
     from teachflow.views.playground import playground
     from teachflow.views.show import show
@@ -54,14 +55,21 @@ __all__ = [
     "value_and_grad", "while_loop",
 ]  # fmt: skip
 
+# What is slow to import loads on first use.
+_MODULES = {"data": "data", "datasets": "data.datasets", "models": "models", "text": "text"}
+_FUNCTIONS = {"export_onnx": "files.onnx.export"}
+_FUNCTIONS |= {name: f"views.{name}" for name in ("live", "playground", "show")}
+
 
 def __getattr__(name: str) -> Any:
-    """The views need libraries that are slow to import, so they load on first use."""
-    if name not in ("live", "playground", "show"):
-        fix = f"Write teachflow.ops.{name}." if name in ops.__all__ else _habits.PACKAGE.get(name)
-        fix = fix or _errors.suggestion(name, __all__)
-        raise _errors.UnsupportedName(f"teachflow has no {name!r}.", fix)
-    return getattr(import_module(f"{views.__name__}.{name}"), name)
+    if name in _MODULES:
+        return import_module(f"{__name__}.{_MODULES[name]}")
+    if name in _FUNCTIONS:
+        return getattr(import_module(f"{__name__}.{_FUNCTIONS[name]}"), name)
+    fix = f"Write teachflow.ops.{name}." if name in ops.__all__ else _habits.PACKAGE.get(name)
+    raise _errors.UnsupportedName(
+        f"teachflow has no {name!r}.", fix or _errors.suggestion(name, __all__)
+    )
 
 
 def __dir__() -> list[str]:

@@ -25,8 +25,6 @@ from teachflow.core.literals import is_tensor
 from teachflow.core.variable import Variable
 from teachflow.graphs.reach import CONTAINERS, PLAIN, Link, Reach
 
-_GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
-
 
 def identity(value: Any) -> Any:
     """A key that is equal for equal values. If it is an id, keep the value alive."""
@@ -107,7 +105,7 @@ class Snapshot(Reach):
             return partial(getattr, value, "trainable") if isinstance(value, Variable) else None
         if hasattr(type(value), "__array__") or isinstance(value, bytearray | array):
             return partial(_contents, value) if np.size(value) <= self._longest else None
-        if isinstance(value, _GENERATORS):
+        if isinstance(value, np.random.Generator | np.random.RandomState | random.Random):
             return partial(pickle.dumps, value)
         return partial(type, value)
 

@@ -6,6 +6,8 @@
 array([0., 0.], dtype=float32)
 """
 
+from __future__ import annotations  # or naming np.random would import it
+
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial

@@ -3,9 +3,10 @@
 A weight should be so large that its layer neither grows nor shrinks the signal.
 """
 
+from __future__ import annotations  # or naming np.random would import it
+
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,8 @@ def truncated_normal(
     random: np.random.Generator, shape: Sizes, mean: float, std: float, a: float, b: float
 ) -> Any:
     """From a bell curve. Whatever falls outside `a` and `b` is drawn again."""
+    from statistics import NormalDist  # slow to import
+
     curve = NormalDist(mean, non_negative("The standard deviation", std) or 1e-30)
     if not curve.cdf(b) - curve.cdf(a) >= 1e-3:
         raise UsageError(

@@ -1,8 +1,10 @@
 """Print the time of `import teachflow` over that of `import numpy`, taking turns in one run."""
 
+import os
 import statistics
 import subprocess
 import sys
+import tempfile
 
 
 def seconds(module):
@@ -10,5 +12,7 @@ def seconds(module):
     return float(subprocess.check_output([sys.executable, "-c", code]))
 
 
-ratios = [seconds("teachflow") / seconds("numpy") for _ in range(21)]
+with tempfile.TemporaryDirectory() as bytecode:  # as installed, neither is compiled again
+    os.environ.update(PYTHONPYCACHEPREFIX=bytecode, PYTHONDONTWRITEBYTECODE="")
+    ratios = [seconds("teachflow") / seconds("numpy") for _ in range(21)]
 print(f"import teachflow / import numpy: {statistics.median(ratios):.2f}")

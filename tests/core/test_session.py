@@ -46,7 +46,7 @@ def test_a_program_draws_anew_on_each_run(place):
 
 def test_importing_teachflow_loads_nothing_heavier_than_numpy():
     script = (
-        "import sys, traceback, numpy.random; before = set(sys.modules); import teachflow; "
+        "import sys, traceback, numpy; before = set(sys.modules); import teachflow; "
         "print(*{name.partition('.')[0] for name in set(sys.modules) - before})"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
