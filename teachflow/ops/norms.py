@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
+from teachflow.core.errors import UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.ops import reductions
 from teachflow.ops.arithmetic import add, multiply, power, where
@@ -58,6 +59,21 @@ def p_norm(x: Tensor, p: float, axis: Axes, keepdims: bool) -> Tensor:
     if p == 1:
         return reductions.sum(abs(x), axis, keepdims)
     return power(reductions.sum(abs(x) ** p, axis, keepdims), 1 / p)
+
+
+def norm_of_order(x: Tensor, order: Any, axes: Any, keepdims: bool) -> Tensor:
+    """NumPy's choice of norms. Two axes mean matrices, and None is the usual length."""
+    of_matrices = isinstance(axes, tuple) and len(axes) == 2
+    if order is None or order == ("fro" if of_matrices else 2):
+        return safe_norm(x, axes, keepdims)
+    if of_matrices and order in (1, math.inf):  # the largest total of a column, or of a row
+        return reductions.max(reductions.sum(abs(x), axes[order != 1], True), axes, keepdims)
+    if of_matrices or isinstance(order, str) or order <= 0:
+        raise UsageError(
+            f"teachflow has no {'matrix' if of_matrices else 'vector'} norm of order {order!r}.",
+            "Leave the order out, or use 1 or np.inf, or for vectors any number above 0.",
+        )
+    return p_norm(x, order, axes, keepdims)
 
 
 @in_float32

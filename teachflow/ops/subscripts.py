@@ -1,17 +1,20 @@
 """`einsum`: products and sums that are written with a letter for each axis."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from string import ascii_letters
 from typing import Any
 
-from teachflow.core.errors import ShapeError, WrongTypeError, shape_text
+import numpy as np
+
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
 from teachflow.core.literals import as_tensors
 from teachflow.core.tensor import Tensor
 from teachflow.ops import matrices
 from teachflow.ops.composing import composite
 from teachflow.ops.dynamic import arange, size_along
-from teachflow.ops.shapes import differ
+from teachflow.ops.shapes import checked_axis, differ
 
 
 @composite
@@ -61,3 +64,20 @@ def _spelled_out(
     if len(set(output)) < len(output) or not set(output) <= set("".join(terms)):
         raise ShapeError("einsum: each letter after -> must be there once, and also before it.")
     return terms, output
+
+
+def tensordot(x: Tensor, y: Tensor, axes: Any) -> Tensor:
+    """Multiply and sum along paired axes: [those of x, those of y], or x's last n, y's first."""
+    if isinstance(axes, int):
+        if not 0 <= axes <= min(x.ndim, y.ndim):
+            raise UsageError(f"Shapes {x.shape} and {y.shape} have no {axes} axes to pair.")
+        axes = [range(-axes, 0), range(axes)]
+    if len(axes) != 2 or np.size(axes[0]) != np.size(axes[1]):
+        raise UsageError("axes is a number, or two lists of the same length.")
+    left, right = list(ascii_letters[: x.ndim]), list(ascii_letters[x.ndim :][: y.ndim])
+    for i, j in zip(np.ravel(axes[0]).tolist(), np.ravel(axes[1]).tolist()):
+        right[checked_axis(j, y.ndim)] = left[checked_axis(i, x.ndim)]
+        if differ(x.shape[i], y.shape[j]):
+            raise ShapeError(f"axis {i} of {x.shape} and axis {j} of {y.shape} differ.")
+    kept = "".join(letter for letter, uses in Counter(left + right).items() if uses == 1)
+    return matrices.einsum(x, y, inputs=("".join(left), "".join(right)), output=kept)

@@ -3,6 +3,7 @@
 # isort: skip_file
 
 from teachflow.dialects.mindspore import common, communication, context, ops, nn, train, dataset
+from teachflow.dialects.mindspore import amp, numpy
 from teachflow.dialects.mindspore._compiling import jit
 from teachflow.dialects.mindspore._gradients import get_grad, grad, value_and_grad
 from teachflow.dialects.mindspore._names import publish

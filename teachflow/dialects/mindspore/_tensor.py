@@ -32,6 +32,7 @@ from teachflow.dialects.mindspore._sharing import Sharing
 from teachflow.dialects.mindspore.common.dtype import Type, pytype_to_dtype
 from teachflow.dialects.tensors import Function as Function
 from teachflow.dialects.tensors import Wrapper
+from teachflow.graphs.nests import map_structure
 from teachflow.ops.functions import as_dtype
 
 _FLOAT32, _INT64 = np.dtype("float32"), np.dtype("int64")
@@ -97,6 +98,16 @@ def stored_as(x: core.Tensor, dtype: Any) -> core.Tensor:
 
 def as_float(x: core.Tensor) -> core.Tensor:
     return x if x.dtype.kind == "f" else ops.cast(x, _FLOAT32)
+
+
+def floats_as(dtype: Any, nest: Any) -> Any:
+    """With each tensor of floats in the nest converted."""
+
+    def converted(x: Any) -> Any:
+        is_float = isinstance(x, Tensor) and x._core.dtype.kind == "f"
+        return _cast(x, dtype) if is_float and x.dtype is not dtype else x
+
+    return map_structure(converted, nest)
 
 
 def detached(x: core.Tensor) -> core.Tensor:
@@ -188,6 +199,15 @@ class Tensor(Wrapper, NumPyAware, Sharing):
     @property
     def nbytes(self) -> int:
         return self.size * self.itemsize
+
+    @property
+    def strides(self) -> tuple[int, ...]:
+        """The bytes from one item to the next along each axis, if it is stored row by row."""
+        return tuple(self.itemsize * math.prod(self.shape[n + 1 :]) for n in range(self.ndim))
+
+    def value(self) -> Tensor:
+        """The present value, which stays as it is when a Parameter moves on."""
+        return wrap(self._core)
 
     @property
     def data(self) -> Tensor:

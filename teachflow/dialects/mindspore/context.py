@@ -23,6 +23,7 @@ from teachflow.watching.profiling import Profile
 from teachflow.watching.recording import Recording
 
 GRAPH_MODE, PYNATIVE_MODE = 0, 1
+STRICT, COMPATIBLE, LAX = 0, 1, 2  # values of the hint jit_syntax_level
 
 _DEFAULTS: dict[str, Any] = {
     "mode": PYNATIVE_MODE,
@@ -149,7 +150,8 @@ on_compile.append(_save_graph)
 on_reset.append(lambda: set_context(**_DEFAULTS, **_HINTS))
 
 __all__ = [
-    "GRAPH_MODE", "PYNATIVE_MODE", "ParallelMode", "get_auto_parallel_context", "get_context",
-    "reset_auto_parallel_context", "set_auto_parallel_context", "set_context", "set_device",
+    "COMPATIBLE", "GRAPH_MODE", "LAX", "PYNATIVE_MODE", "STRICT", "ParallelMode",
+    "get_auto_parallel_context", "get_context", "reset_auto_parallel_context",
+    "set_auto_parallel_context", "set_context", "set_device",
 ]  # fmt: skip
 publish(globals())

@@ -1,10 +1,9 @@
 """The length of a tensor, and shrinking one that is too long."""
 
-import math
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._static import axes_of
 from teachflow.dialects.tensorflow._tensor import is_tensor, operand, operation, unwrap
@@ -15,18 +14,8 @@ from teachflow.ops.precision import in_float32
 @operation
 def norm(tensor: Any, ord: Any = "euclidean", axis: Any = None, keepdims: Any = None) -> Tensor:
     """The length of the vectors along `axis`, or of all elements. Two axes mean matrices."""
-    x, axes, keep = unwrap(tensor), axes_of(axis), bool(keepdims)
-    of_matrices = isinstance(axes, tuple) and len(axes) == 2
-    if ord == "euclidean" or ord == ("fro" if of_matrices else 2):
-        return norms.safe_norm(x, axes, keep)
-    if of_matrices and ord in (1, math.inf):  # the largest total of a column, or of a row
-        return ops.max(ops.sum(abs(x), axes[ord != 1], keepdims=True), axes, keep)
-    if of_matrices or isinstance(ord, str) or ord <= 0:
-        raise UsageError(
-            f"teachflow has no {'matrix' if of_matrices else 'vector'} norm of order {ord!r}.",
-            "Use 'euclidean', 1 or np.inf, or for vectors any number above 0.",
-        )
-    return norms.p_norm(x, ord, axes, keep)
+    order = None if ord == "euclidean" else ord
+    return norms.norm_of_order(unwrap(tensor), order, axes_of(axis), bool(keepdims))
 
 
 @operation

@@ -1,23 +1,16 @@
 """`tf.linalg`: products of tensors. Its norms are in `_norms.py`."""
 
-from collections import Counter
-from string import ascii_letters
 from typing import Any
 
-import numpy as np
-
 from teachflow import ops
-from teachflow.core.errors import UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._creating import eye
 from teachflow.dialects.tensorflow._elementwise import matrix_product
 from teachflow.dialects.tensorflow._names import publish
 from teachflow.dialects.tensorflow._norms import global_norm, norm
-from teachflow.dialects.tensorflow._static import axis_in, settled
+from teachflow.dialects.tensorflow._static import settled
 from teachflow.dialects.tensorflow._tensor import operation, unwrap, unwrap_alike
-from teachflow.dialects.tensorflow.errors import invalid
-from teachflow.ops import matrices
-from teachflow.ops.shapes import differ
+from teachflow.ops import subscripts
 
 
 @operation
@@ -51,19 +44,7 @@ def tensordot(a: Any, b: Any, axes: Any) -> Tensor:
     x, y = unwrap_alike(a, b)
     is_pair = isinstance(axes, list | tuple)
     pairs = [settled(side, "axes") for side in axes] if is_pair else settled(axes, "axes")
-    if isinstance(pairs, int):
-        if not 0 <= pairs <= min(x.ndim, y.ndim):
-            raise UsageError(f"Shapes {x.shape} and {y.shape} have no {pairs} axes to pair.")
-        pairs = [list(range(-pairs, 0)), list(range(pairs))]
-    if len(pairs) != 2 or np.size(pairs[0]) != np.size(pairs[1]):
-        raise UsageError("axes is a number, or two lists of the same length.")
-    left, right = list(ascii_letters[: x.ndim]), list(ascii_letters[x.ndim :][: y.ndim])
-    for i, j in zip(np.ravel(pairs[0]).tolist(), np.ravel(pairs[1]).tolist()):
-        right[axis_in(j, y.ndim)] = left[axis_in(i, x.ndim)]
-        if differ(x.shape[i], y.shape[j]):
-            raise invalid(f"tensordot: axis {i} of {x.shape} and axis {j} of {y.shape} differ.")
-    kept = "".join(letter for letter, uses in Counter(left + right).items() if uses == 1)
-    return matrices.einsum(x, y, inputs=("".join(left), "".join(right)), output=kept)
+    return subscripts.tensordot(x, y, pairs)
 
 
 @operation

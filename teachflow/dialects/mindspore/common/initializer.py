@@ -122,6 +122,9 @@ _BY_NAME = {kind.__name__.lower(): kind for kind in (*_KINDS, HeUniform)}
 _BY_NAME |= {"zeros": Zero, "ones": One}
 
 
+_calculate_fan_in_and_fan_out = fans  # private in MindSpore, but textbooks import it
+
+
 def initializer(init: Any, shape: Any = None, dtype: Any = float32) -> Tensor:
     """A tensor filled by an Initializer, by the one of this name, or with one number."""
     if isinstance(init, Tensor):

@@ -113,10 +113,6 @@ class Parameter(Tensor):
     def default_input(self, data: Any) -> None:
         self.set_data(data)
 
-    def value(self) -> Tensor:
-        """The present value, which stays as it is when the parameter moves on."""
-        return wrap(self._core)
-
     def clone(self, init: Any = "same") -> Parameter:
         """Another parameter like this one, with the same values or with those of an initializer."""
         same = isinstance(init, str) and init == "same"

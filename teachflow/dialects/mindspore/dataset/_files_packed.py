@@ -35,12 +35,15 @@ class PackedDataset(FolderDataset):
             # Tutorials keep each split in a folder of its own, so "all" is whichever are there.
             there = [s for s, names in self._files.items() if any(find(folder, n) for n in names)]
             splits = (there or ["train"]) if usage == "all" else [usage]
-            files = [[_needed(folder, name) for name in self._files[split]] for split in splits]
+            files = [self._found(folder, self._files[split]) for split in splits]
             parts = [part for paths in files for part in self._unpacked(paths)]
         images, *labels = map(np.concatenate, zip(*parts))
         table = {name: values.astype(np.uint32) for name, values in zip(self._labels, labels)}
         sampling = num_samples, shuffle, sampler, num_shards, shard_id
         self._slice_rows({"image": images.transpose(0, 2, 3, 1), **table}, *sampling)
+
+    def _found(self, folder: Path, names: list[str]) -> list[Path]:
+        return [_needed(folder, name) for name in names]
 
     def _unpacked(self, paths: list[Path]) -> list[Sequence[Any]]:
         """For each file of pictures: those, with their channels first, and then their labels."""
@@ -68,11 +71,15 @@ class FashionMnistDataset(MnistDataset):
 class Cifar10Dataset(PackedDataset):
     """Rows of `image`, uint8 [32, 32, 3], and `label`, uint32."""
 
-    _holds = "the binary version: data_batch_1.bin to data_batch_5.bin, or test_batch.bin, or both"
+    _holds = "the binary version: any of data_batch_1.bin to data_batch_5.bin and test_batch.bin"
     _files: ClassVar = {
         "train": [f"data_batch_{number}.bin" for number in range(1, 6)],
         "test": ["test_batch.bin"],
     }
+
+    def _found(self, folder: Path, names: list[str]) -> list[Path]:
+        """As in MindSpore, the batches that are there."""
+        return super()._found(folder, [name for name in names if find(folder, name)] or names)
 
 
 class Cifar100Dataset(PackedDataset):

@@ -144,6 +144,12 @@ class GeneratorDataset(SourceDataset):
             self._number_rows(columns, len(source), lambda n: row_of(source[n]), *sampling)
             return
         if not callable(source) and not isinstance(source, Iterable):
+            if hasattr(kind, "__getitem__"):
+                raise WrongTypeError(
+                    f"{kind.__name__} has __getitem__ but no __len__, so GeneratorDataset cannot "
+                    "tell how many rows it has.",
+                    "Add `def __len__(self):` to the class, and return the number of rows.",
+                )
             raise WrongTypeError(
                 f"GeneratorDataset cannot read a {kind.__name__}.",
                 "Give a generator function, an iterable, or an object like a list.",
@@ -185,7 +191,7 @@ def _rows_of(row_of: Callable[[Any], Row], source: Any, most: int | None) -> Ite
 
 
 def _row(columns: list[str], types: list[Any], item: Any) -> Row:
-    values = item if isinstance(item, tuple | list) else [item]
+    values = list(item) if isinstance(item, tuple | list | Iterator) else [item]
     row = _rows.named(values, columns, "GeneratorDataset's source", "column_names")
     for name, declared in zip(columns, types):
         if (found := pytype_to_dtype(np.asarray(row[name]).dtype)) is not declared:

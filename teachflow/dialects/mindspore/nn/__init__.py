@@ -2,6 +2,7 @@
 
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.nn._activations import *
+from teachflow.dialects.mindspore.nn._arranging import *
 from teachflow.dialects.mindspore.nn._containers import *
 from teachflow.dialects.mindspore.nn._dense import *
 from teachflow.dialects.mindspore.nn._distributed import DistributedGradReducer

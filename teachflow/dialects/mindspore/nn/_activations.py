@@ -25,6 +25,9 @@ class Sigmoid(Applying, function=F.sigmoid): ...
 class Tanh(Applying, function=F.tanh): ...
 
 
+class SiLU(Applying, function=F.silu): ...
+
+
 class LeakyReLU(Applying, function=F.leaky_relu):
     alpha: float = 0.2
 
@@ -94,6 +97,6 @@ def get_activation(name: Any) -> Any:
 
 __all__ = [
     "ELU", "GELU", "Dropout", "Flatten", "Identity", "LeakyReLU", "LogSoftmax", "ReLU", "ReLU6",
-    "Sigmoid", "Softmax", "Tanh", "get_activation",
+    "SiLU", "Sigmoid", "Softmax", "Tanh", "get_activation",
 ]  # fmt: skip
 publish(globals())

@@ -17,7 +17,8 @@ from teachflow.core.watch import observers
 from teachflow.dialects.mindspore import context
 from teachflow.dialects.mindspore._compiling import Jitted, note_mode
 from teachflow.dialects.mindspore._names import missing_attribute
-from teachflow.dialects.mindspore._tensor import Tensor, unwrap, wrap
+from teachflow.dialects.mindspore._tensor import Tensor, floats_as, unwrap, wrap
+from teachflow.dialects.mindspore.common.dtype import float16, float32
 from teachflow.dialects.mindspore.common.parameter import UNNAMED, Parameter, ParameterTuple
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.graphs.nests import leaves, refill
@@ -39,6 +40,7 @@ class Cell(Tree):
 
     _weight_type = Parameter
     _revision = 0  # goes up when it gets another Parameter or Cell, or loses one
+    _float_type: Any = None  # of its inputs and results, after `to_float`
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         check_settings(cls, args, kwargs)
@@ -66,6 +68,8 @@ class Cell(Tree):
         if is_followed := observers() or open_blocks.get() or tapes.get():
             note_mode(self)
             construct = rewritten(construct, always=True)
+        if self._float_type:
+            construct = partial(_in_float_type, self._float_type, construct)
         if is_followed and hasattr(type(self), "bprop"):
             return self._call_as_layer(partial(self._with_bprop, construct), inputs, keywords)
         return self._call_as_layer(construct, inputs, keywords)
@@ -101,7 +105,7 @@ class Cell(Tree):
 
     def _assumptions_(self) -> tuple[Any, ...]:
         """What a graph takes for granted of it. Quantizing gives a layer another class."""
-        return self.training, type(self), self._revision
+        return self.training, type(self), self._revision, self._float_type
 
     # Its parts
 
@@ -160,6 +164,12 @@ class Cell(Tree):
         """The Cells directly inside, by name."""
         return OrderedDict(self._named_children())
 
+    @property
+    def _cells(self) -> dict[str, Cell]:
+        children = _Children(self._named_children())
+        children.owner = self
+        return children
+
     def cells(self) -> Any:
         return self.name_cells().values()
 
@@ -207,6 +217,14 @@ class Cell(Tree):
         self._set_training(mode)
         return self
 
+    def to_float(self, dst_type: Any) -> Self:
+        """Have it, and every Cell inside, convert the floats that it takes and gives."""
+        if dst_type not in (float16, float32):
+            raise UsageError(f"to_float takes float16 or float32, not {dst_type!r:.40}.")
+        for _, cell in self.cells_and_names():
+            cell._float_type = dst_type
+        return self
+
     def set_grad(self, requires_grad: bool = True) -> Self:
         """A hint: in teachflow every Cell can be differentiated."""
         self.requires_grad = requires_grad
@@ -225,6 +243,21 @@ class Cell(Tree):
 
     def __repr__(self) -> str:
         return self._printed()
+
+
+def _in_float_type(dtype: Any, construct: Any, /, *inputs: Any, **keywords: Any) -> Any:
+    return floats_as(dtype, construct(*floats_as(dtype, inputs), **floats_as(dtype, keywords)))
+
+
+class _Children(OrderedDict[str, Cell]):
+    """Programs add a Cell with `self._cells[name] = cell`."""
+
+    owner: Cell | None = None
+
+    def __setitem__(self, name: str, cell: Cell) -> None:
+        super().__setitem__(name, cell)
+        if self.owner is not None:
+            setattr(self.owner, name, cell)
 
 
 def _parameters_in(name: str, value: Any) -> list[tuple[str, Parameter]]:

@@ -5,5 +5,6 @@ from teachflow.dialects.mindspore.ops import _methods, composite, functional, op
 from teachflow.dialects.mindspore.ops.composite import *
 from teachflow.dialects.mindspore.ops.functional import *
 from teachflow.dialects.mindspore.ops.operations import *
+from teachflow.dialects.mindspore.ops.primitive import constexpr
 
 publish(globals())

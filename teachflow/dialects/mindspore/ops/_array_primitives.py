@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from teachflow import ops
 from teachflow.core.errors import ShapeError
 from teachflow.dialects.mindspore._names import publish
+from teachflow.dialects.mindspore._tensor import unwrap
+from teachflow.dialects.mindspore.ops import _arranging, _random
 from teachflow.dialects.mindspore.ops import _arrays as F
 from teachflow.dialects.mindspore.ops.primitive import Primitive, primitive
 from teachflow.ops.shapes import checked_axis
@@ -31,6 +34,21 @@ OneHot = primitive("OneHot", F.one_hot, axis=-1)
 TopK = primitive("TopK", F.topk, sorted=True)
 _MASKS = ["begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask"]
 StridedSlice = primitive("StridedSlice", F.strided_slice, **dict.fromkeys(_MASKS, 0))
+
+
+Sort = primitive("Sort", _arranging.sort, axis=-1, descending=False)
+GatherD = primitive("GatherD", _arranging.gather_elements)
+UnsortedSegmentSum = primitive("UnsortedSegmentSum", _arranging.unsorted_segment_sum)
+StandardNormal = primitive("StandardNormal", _random.standard_normal)
+
+
+class Pad(Primitive):
+    """With (before, after) zeros along each axis."""
+
+    paddings: Any
+
+    def __call__(self, input_x: Any) -> Any:
+        return ops.pad(unwrap(input_x), self.paddings)
 
 
 class BroadcastTo(Primitive):
@@ -64,8 +82,9 @@ GatherV2, Pack = Gather, Stack  # their names in MindSpore 1.0
 
 __all__ = [
     "BroadcastTo", "Cast", "Concat", "DType", "ExpandDims", "Eye", "Fill", "Flatten", "Gather",
-    "GatherNd", "GatherV2", "OneHot", "Ones", "OnesLike", "Pack", "Rank", "Reshape", "ScatterNd",
-    "Select", "Shape", "Size", "Split", "Squeeze", "Stack", "StridedSlice", "Tile", "TopK",
-    "Transpose", "Zeros", "ZerosLike",
+    "GatherD", "GatherNd", "GatherV2", "OneHot", "Ones", "OnesLike", "Pack", "Pad", "Rank",
+    "Reshape", "ScatterNd", "Select", "Shape", "Size", "Sort", "Split", "Squeeze", "Stack",
+    "StandardNormal", "StridedSlice", "Tile", "TopK", "Transpose", "UnsortedSegmentSum", "Zeros",
+    "ZerosLike",
 ]  # fmt: skip
 publish(globals())

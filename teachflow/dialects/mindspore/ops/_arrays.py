@@ -24,7 +24,7 @@ def sizes(given: Any) -> tuple[int, ...]:
     return sizes(shape[0]) if len(shape) == 1 and isinstance(shape[0], tuple) else shape
 
 
-def _numpy(dtype: Any) -> Any:
+def numpy_dtype(dtype: Any) -> Any:
     return pytype_to_dtype(dtype or float32).dtype
 
 
@@ -33,7 +33,7 @@ def full(size: Any, fill_value: Any, *, dtype: Any = None) -> Tensor:
     """Without a `dtype` it is int64, whatever the value."""
     if carries_gradient(fill_value):
         return stretched(as_type(unwrap(fill_value), dtype or int64), sizes(size))
-    return ops.fill(sizes(size), plain(fill_value), _numpy(dtype or int64))
+    return ops.fill(sizes(size), plain(fill_value), numpy_dtype(dtype or int64))
 
 
 @operation
@@ -43,12 +43,12 @@ def fill(type: Any, shape: Any, value: Any) -> Any:
 
 @operation
 def zeros(size: Any, dtype: Any = None) -> Tensor:
-    return ops.fill(sizes(size), 0, _numpy(dtype))
+    return ops.fill(sizes(size), 0, numpy_dtype(dtype))
 
 
 @operation
 def ones(shape: Any, dtype: Any = None) -> Tensor:
-    return ops.fill(sizes(shape), 1, _numpy(dtype))
+    return ops.fill(sizes(shape), 1, numpy_dtype(dtype))
 
 
 @operation
@@ -62,39 +62,24 @@ def ones_like(input: Any, *, dtype: Any = None) -> Tensor:
 
 
 @operation
+def full_like(input: Any, fill_value: Any, *, dtype: Any = None) -> Any:
+    return full(input.shape, fill_value, dtype=dtype or input.dtype)
+
+
+@operation
 def eye(n: int, m: int | None = None, dtype: Any = None) -> Tensor:
-    return Tensor(np.eye(n, m), _numpy(dtype))
+    return Tensor(np.eye(n, m), numpy_dtype(dtype))
 
 
 @operation
 def arange(start: Any = 0, end: Any = None, step: Any = 1, *, dtype: Any = None) -> Tensor:
     """From `start` up to `end`, or from 0 up to the only number given."""
-    return ops.arange(plain(start), plain(end), plain(step), dtype and _numpy(dtype))
+    return ops.arange(plain(start), plain(end), plain(step), dtype and numpy_dtype(dtype))
 
 
 @operation
 def linspace(start: Any, end: Any, steps: int) -> Tensor:
     return Tensor(np.linspace(*plain((start, end, steps))), "float32")
-
-
-@operation
-def randn(*size: Any, dtype: Any = None) -> Tensor:
-    """Random numbers from a bell curve."""
-    return ops.normal(sizes(size), dtype=_numpy(dtype))
-
-
-@operation
-def rand(*size: Any, dtype: Any = None) -> Tensor:
-    """Random numbers from 0 up to 1."""
-    return ops.uniform(sizes(size), dtype=_numpy(dtype))
-
-
-@operation
-def uniform(shape: Any, minval: Any, maxval: Any, *, dtype: Any = float32) -> Tensor:
-    """Random numbers from `minval` up to `maxval`."""
-    low, high = (as_type(unwrap(bound), float32) for bound in (minval, maxval))
-    values = low + (high - low) * ops.uniform(sizes(shape))
-    return as_type(values if _numpy(dtype).kind == "f" else ops.floor(values), dtype)
 
 
 def shape(input_x: Any) -> Any:
@@ -299,8 +284,8 @@ cat, permute, where = concat, transpose, operation(vars(select)["__wrapped__"], 
 
 __all__ = [
     "arange", "broadcast_to", "cast", "cat", "concat", "dtype", "expand_dims", "eye", "fill",
-    "flatten", "full", "gather", "gather_nd", "linspace", "masked_fill", "one_hot", "ones",
-    "ones_like", "permute", "rand", "randn", "rank", "reshape", "scatter_nd", "select", "shape",
-    "size", "split", "squeeze", "stack", "strided_slice", "swapaxes", "tile", "topk", "transpose",
-    "uniform", "unsqueeze", "unstack", "where", "zeros", "zeros_like",
+    "flatten", "full", "full_like", "gather", "gather_nd", "linspace", "masked_fill", "one_hot",
+    "ones", "ones_like", "permute", "rank", "reshape", "scatter_nd", "select", "shape", "size",
+    "split", "squeeze", "stack", "strided_slice", "swapaxes", "tile", "topk", "transpose",
+    "unsqueeze", "unstack", "where", "zeros", "zeros_like",
 ]  # fmt: skip

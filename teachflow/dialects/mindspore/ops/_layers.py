@@ -2,10 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+
 from teachflow import ops
-from teachflow.core.arguments import one_of
+from teachflow.core.arguments import one_of, refuse_unless_default
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.tensor import Tensor
+from teachflow.data.resampling import resized
 from teachflow.dialects.mindspore._tensor import operation, promoted, unwrap
 from teachflow.dialects.mindspore.common.parameter import Parameter
 from teachflow.dialects.mindspore.ops._maths import matmul
@@ -45,6 +48,18 @@ def gelu(input: Any, approximate: str = "none") -> Tensor:
     return composites.gelu(
         unwrap(input), one_of("approximate", approximate, ["none", "tanh"]) == "tanh"
     )
+
+
+@operation
+def silu(input: Any) -> Tensor:
+    """x · sigmoid(x)"""
+    return ops.multiply(x := unwrap(input), ops.sigmoid(x))
+
+
+@operation
+def softplus(input: Any) -> Tensor:
+    """log(1 + exp(x))"""
+    return composites.softplus(unwrap(input))
 
 
 @operation
@@ -146,6 +161,34 @@ def max_pool2d(
 
 
 @operation
+def avg_pool2d(input_x: Any, kernel_size: Any = 1, stride: Any = 1, padding: Any = 0) -> Tensor:
+    return ops.average_pool2d(unwrap(input_x), kernel_size, stride, padding, count_padding=True)
+
+
+@operation
+def interpolate(
+    input: Any,
+    size: Any = None,
+    scale_factor: Any = None,
+    mode: str = "nearest",
+    align_corners: Any = None,
+    recompute_scale_factor: Any = None,
+) -> Tensor:
+    """Resize (batch, channels, h, w) to a size, or by a factor that gives a whole one."""
+    x, way = unwrap(input), one_of("mode", mode, ["nearest", "bilinear"])
+    refuse_unless_default("interpolate", align_corners=(bool(align_corners), False))
+    check_pictures(x)
+    if (size is None) == (scale_factor is None):
+        raise UsageError("interpolate needs either a size or a scale_factor.")
+    if size is None:
+        exact = np.array(x.shape[2:]) * scale_factor
+        if not recompute_scale_factor and (exact % 1).any():
+            raise UsageError(f"The new size would be {exact}.", "Add recompute_scale_factor=True.")
+        size = exact.astype(int).tolist()
+    return resized(x, pair("size", size), (2, 3), "linear" if way == "bilinear" else way)
+
+
+@operation
 def adaptive_avg_pool2d(input: Any, output_size: Any) -> Tensor:
     """The mean of each of so many regions, whatever the size of the picture."""
     x = unwrap(input)
@@ -168,6 +211,7 @@ def normalized(
 
 
 __all__ = [
-    "adaptive_avg_pool2d", "bias_add", "conv2d", "dense", "dropout", "elu", "gelu", "leaky_relu",
-    "log_softmax", "max_pool2d", "relu", "relu6", "softmax",
+    "adaptive_avg_pool2d", "avg_pool2d", "bias_add", "conv2d", "dense", "dropout", "elu", "gelu",
+    "interpolate", "leaky_relu", "log_softmax", "max_pool2d", "relu", "relu6", "silu", "softmax",
+    "softplus",
 ]  # fmt: skip

@@ -54,6 +54,20 @@ class Argmax(Primitive):
         return _reductions.argmax(input_x, self.axis).astype(self.output_type)
 
 
+class Argmin(Argmax):
+    def __call__(self, input_x: Any) -> Any:
+        return _reductions.argmin(input_x, self.axis).astype(self.output_type)
+
+
+class ArgMaxWithValue(Primitive):
+    axis: int = 0
+    keep_dims: bool = False
+
+    def __call__(self, input_x: Any) -> Any:
+        values, positions = _reductions.max(input_x, self.axis, self.keep_dims)
+        return positions, values
+
+
 class BatchMatMul(Primitive):
     """The matrix product over the last two axes."""
 
@@ -82,10 +96,10 @@ class MatMul(Primitive):
 
 
 __all__ = [
-    "Abs", "Add", "AddN", "Argmax", "BatchMatMul", "Cos", "Div", "Equal", "Exp", "Floor",
-    "FloorDiv", "FloorMod", "Greater", "GreaterEqual", "Less", "LessEqual", "Log", "LogicalAnd",
-    "LogicalNot", "LogicalOr", "MatMul", "Maximum", "Minimum", "Mul", "Neg", "NotEqual", "Pow",
-    "RealDiv", "Reciprocal", "ReduceMax", "ReduceMean", "ReduceMin", "ReduceSum", "Rsqrt", "Sign",
-    "Sin", "Sqrt", "Square", "Sub", "TensorAdd",
+    "Abs", "Add", "AddN", "ArgMaxWithValue", "Argmax", "Argmin", "BatchMatMul", "Cos", "Div",
+    "Equal", "Exp", "Floor", "FloorDiv", "FloorMod", "Greater", "GreaterEqual", "Less", "LessEqual",
+    "Log", "LogicalAnd", "LogicalNot", "LogicalOr", "MatMul", "Maximum", "Minimum", "Mul", "Neg",
+    "NotEqual", "Pow", "RealDiv", "Reciprocal", "ReduceMax", "ReduceMean", "ReduceMin", "ReduceSum",
+    "Rsqrt", "Sign", "Sin", "Sqrt", "Square", "Sub", "TensorAdd",
 ]  # fmt: skip
 publish(globals())

@@ -98,7 +98,9 @@ logical_not = _logical("logical_not", ops.logical_not)
 neg, abs = _unary("neg", ops.negative), _unary("abs", ops.abs)
 square, sign = _unary("square", ops.square), _unary("sign", ops.sign)
 floor, ceil = _unary("floor", ops.floor), _unary("ceil", ops.ceil)
-isnan = _unary("isnan", lambda x: x != x)
+isnan, isfinite = _unary("isnan", lambda x: x != x), _unary("isfinite", lambda x: x - x == 0)
+sinh = _of_floats("sinh", lambda x: (ops.exp(x) - ops.exp(-x)) / 2)
+cosh = _of_floats("cosh", lambda x: (ops.exp(x) + ops.exp(-x)) / 2)
 sqrt, rsqrt = _of_floats("sqrt", ops.sqrt), _of_floats("rsqrt", lambda x: 1 / ops.sqrt(x))
 exp, log = _of_floats("exp", ops.exp), _of_floats("log", ops.log)
 sin, cos = _of_floats("sin", ops.sin), _of_floats("cos", ops.cos)
@@ -159,10 +161,11 @@ floor_divide, clip, bmm = floor_div, clamp, matmul
 eq, ne, lt, le, gt, ge = equal, not_equal, less, less_equal, greater, greater_equal
 
 __all__ = [
-    "abs", "add", "addn", "bmm", "ceil", "clamp", "clip", "clip_by_value", "cos", "div", "divide",
-    "eq", "equal", "erf", "exp", "floor", "floor_div", "floor_divide", "ge", "greater",
-    "greater_equal", "gt", "isnan", "le", "less", "less_equal", "log", "logical_and", "logical_not",
-    "logical_or", "logical_xor", "lt", "matmul", "maximum", "minimum", "mul", "multiply", "ne",
-    "neg", "negative", "not_equal", "pow", "reciprocal", "remainder", "round", "rsqrt", "sigmoid",
-    "sign", "sin", "sqrt", "square", "sub", "subtract", "tanh", "tensor_add",
+    "abs", "add", "addn", "bmm", "ceil", "clamp", "clip", "clip_by_value", "cos", "cosh", "div",
+    "divide", "eq", "equal", "erf", "exp", "floor", "floor_div", "floor_divide", "ge", "greater",
+    "greater_equal", "gt", "isfinite", "isnan", "le", "less", "less_equal", "log", "logical_and",
+    "logical_not", "logical_or", "logical_xor", "lt", "matmul", "maximum", "minimum", "mul",
+    "multiply", "ne", "neg", "negative", "not_equal", "pow", "reciprocal", "remainder", "round",
+    "rsqrt", "sigmoid", "sign", "sin", "sinh", "sqrt", "square", "sub", "subtract", "tanh",
+    "tensor_add",
 ]  # fmt: skip

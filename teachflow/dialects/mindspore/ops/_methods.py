@@ -11,7 +11,15 @@ from teachflow.core.program import current_block
 from teachflow.dialects.mindspore._tensor import Function, Tensor, as_type, operation, unwrap
 from teachflow.dialects.mindspore.common import dtype as types
 from teachflow.dialects.mindspore.common.parameter import Parameter
-from teachflow.dialects.mindspore.ops import _arrays, _indexing, _layers, _maths, _reductions
+from teachflow.dialects.mindspore.ops import (
+    _arranging,
+    _arrays,
+    _indexing,
+    _layers,
+    _maths,
+    _products,
+    _reductions,
+)
 from teachflow.dialects.surface import strict
 
 
@@ -87,6 +95,18 @@ def _transpose(x: Tensor, *axes: Any) -> Any:
     return _arrays.transpose(x, _arrays.sizes(axes))
 
 
+def _of_a_matrix(x: Tensor) -> Any:
+    if x.ndim > 2:
+        raise UsageError(f"t() needs a matrix, not shape {x.shape}.", "Use swapaxes.")
+    return _arrays.transpose(x)
+
+
+def _gather(x: Tensor, *args: Any, **kwargs: Any) -> Any:
+    """`x.gather(indices, axis)` picks rows, and `x.gather(dim, index)` elements, as in PyTorch."""
+    by_element = "index" in kwargs or (args and isinstance(args[0], int))
+    return (_arranging.gather_elements if by_element else _arrays.gather)(x, *args, **kwargs)
+
+
 def _view(x: Tensor, *shape: Any) -> Any:
     if any(isinstance(size, types.Type) for size in shape):
         raise UsageError("teachflow's view takes only a shape.", "To convert, use astype(dtype).")
@@ -117,12 +137,16 @@ Tensor._ops = {
 }
 _SAME_NAME = {
     _maths: """abs add bmm ceil clamp clip cos div eq equal erf exp floor ge greater greater_equal
-        gt isnan le less less_equal log logical_and logical_not logical_or lt matmul maximum minimum
-        mul ne neg not_equal pow reciprocal round rsqrt sigmoid sign sin sqrt square sub tanh""",
+        gt isfinite isnan le less less_equal log logical_and logical_not logical_or lt matmul
+        maximum minimum mul ne neg not_equal pow reciprocal round rsqrt sigmoid sign sin sqrt square
+        sub tanh""",
     _arrays: "broadcast_to expand_dims masked_fill split squeeze swapaxes tile topk unsqueeze",
+    _arranging: """argsort chunk flip gather_elements index_select masked_select nonzero
+        repeat_interleave sort tril triu""",
+    _products: "dot inner mm norm outer",
     _layers: "log_softmax softmax",
 }
-_ALONG_AN_AXIS = "all amax amin any argmax argmin mean prod std var"
+_ALONG_AN_AXIS = "all amax amin any argmax argmin logsumexp mean prod std var"
 _METHODS: dict[str, Any] = {
     **{name: getattr(owner, name) for owner, names in _SAME_NAME.items() for name in names.split()},
     **{name: _along(getattr(_reductions, name)) for name in _ALONG_AN_AXIS.split()},
@@ -132,7 +156,12 @@ _METHODS: dict[str, Any] = {
     "__setitem__": _indexing.setitem,
     "T": property(_indexing.viewing(_arrays.transpose)),
     "astype": operation(lambda x, dtype, copy=True: _arrays.cast(x, dtype), "astype"),
+    "t": _indexing.viewing(operation(_of_a_matrix, "t")),
     "to": _arrays.cast,
+    "type": _arrays.cast,
+    "expand_as": lambda x, other: _arrays.broadcast_to(x, other.shape),
+    "gather": _gather,
+    "unbind": lambda x, dim=0: _arrays.unstack(x, dim),
     "float": _cast_to(types.float32),
     "half": _cast_to(types.float16),
     "int": _cast_to(types.int32),

@@ -76,6 +76,11 @@ def std(input: Any, axis: Any = None, ddof: int = 0, keepdims: bool = False) -> 
     return composites.standard_deviation(as_float(unwrap(input)), _axes(axis), keepdims, int(ddof))
 
 
+@operation
+def logsumexp(input: Any, dim: Any, keepdim: bool = False) -> Tensor:
+    return ops.logsumexp(as_float(unwrap(input)), _axes(dim), keepdim)
+
+
 def _considered(input: Any, initial: Any, where: Any, better: Function) -> Tensor:
     """With `initial` in place of each element that it beats, or that `where` leaves out."""
     if initial is None:
@@ -139,6 +144,6 @@ def all(input: Any, axis: Any = None, keep_dims: bool = False) -> Tensor:
 reduce_mean, reduce_max = mean, amax
 
 __all__ = [
-    "all", "amax", "amin", "any", "argmax", "argmin", "cumsum", "max", "mean", "min", "prod",
-    "reduce_max", "reduce_mean", "reduce_sum", "std", "sum", "var",
+    "all", "amax", "amin", "any", "argmax", "argmin", "cumsum", "logsumexp", "max", "mean", "min",
+    "prod", "reduce_max", "reduce_mean", "reduce_sum", "std", "sum", "var",
 ]  # fmt: skip

@@ -9,6 +9,7 @@ from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore._tensor import Function, Tensor
 from teachflow.dialects.mindspore.ops._arrays import ones_like, zeros_like
 from teachflow.dialects.mindspore.ops._maths import clip_by_value
+from teachflow.dialects.mindspore.ops._products import clip_by_global_norm
 from teachflow.graphs.recompiling import rewritten
 
 _TYPES: dict[str, Any] = {
@@ -66,6 +67,7 @@ class HyperMap:
 
 
 __all__ = [
-    "GradOperation", "HyperMap", "MultitypeFuncGraph", "clip_by_value", "ones_like", "zeros_like",
+    "GradOperation", "HyperMap", "MultitypeFuncGraph", "clip_by_global_norm", "clip_by_value",
+    "ones_like", "zeros_like",
 ]  # fmt: skip
 publish(globals())

@@ -36,6 +36,11 @@ class Primitive:
         return f"Prim[{self.name}]" + (f"<{settings}>" if settings else "")
 
 
+def constexpr(fn: Any = None, reuse_result: bool = True) -> Any:
+    """A hint: whatever needs no tensor is computed while a graph is compiled anyway."""
+    return fn or (lambda function: function)
+
+
 def primitive(name: str, function: Function, **settings: Any) -> Any:
     """The class for a function. The `settings`, with their defaults, are arguments of that."""
     run = operation(getattr(function, "__wrapped__", function), name)

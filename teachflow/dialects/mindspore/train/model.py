@@ -7,11 +7,11 @@ from typing import Any
 
 from teachflow.core.arguments import whole_number
 from teachflow.core.errors import UsageError, WrongTypeError
-from teachflow.dialects.mindspore import _outputs, nn
+from teachflow.dialects.mindspore import _outputs, amp, nn
 from teachflow.dialects.mindspore._names import missing_attribute, publish
 from teachflow.dialects.mindspore._parallel import is_data_parallel
 from teachflow.dialects.mindspore.nn._distributed import check_shares, start_alike
-from teachflow.dialects.mindspore.nn._training import TrainOneStepCell, WithEvalCell
+from teachflow.dialects.mindspore.nn._training import WithEvalCell
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.mindspore.nn.metrics import Loss, Metric, get_metric_fn
 from teachflow.dialects.mindspore.train.callback._base import Callback, Facts, RunContext
@@ -38,8 +38,10 @@ class Model:
         eval_indexes: Sequence[int] | None = None,
         amp_level: str = "O0",
         boost_level: str = "O0",
+        *,
+        loss_scale_manager: Any = ...,
     ) -> None:
-        refuse_unless_default("Model", amp_level=(amp_level, "O0"), boost_level=(boost_level, "O0"))
+        refuse_unless_default("Model", boost_level=(boost_level, "O0"))
         if not isinstance(network, Cell) or isinstance(loss_fn, type | nn.Optimizer):
             raise WrongTypeError(
                 "Model takes a Cell, a loss and an optimizer, in that order, and each an instance.",
@@ -48,10 +50,12 @@ class Model:
         if eval_indexes is not None and len(eval_indexes) != 3:
             raise UsageError("eval_indexes has three places: of the loss, output and label.")
         self._loss_fn, self._optimizer, self._metrics = loss_fn, optimizer, _by_name(metrics)
-        self.predict_network = network
         self.train_network = network if loss_fn is None else nn.WithLossCell(network, loss_fn)
         if optimizer is not None:
-            self.train_network = TrainOneStepCell(self.train_network, optimizer)
+            self.train_network = amp.build_train_network(
+                network, optimizer, loss_fn, amp_level, loss_scale_manager=loss_scale_manager
+            )
+        network = self.predict_network = amp.auto_mixed_precision(network, amp_level)
         self.eval_network, self._eval_indexes = eval_network, eval_indexes
         if self._metrics and eval_network is None:
             if loss_fn is None:

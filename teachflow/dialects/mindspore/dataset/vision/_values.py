@@ -93,7 +93,9 @@ class ToTensor(PictureTransform):
 
     def __init__(self, output_type: Any = np.float32) -> None:
         name = getattr(output_type, "__name__", str(output_type)).lower()
-        self.output_type = one_of("output_type", name, ["float16", "float32", "float64"])
+        self.output_type = one_of(
+            "output_type", name, ["float16", "float32", "float64", "int32", "int64", "uint8"]
+        )
 
     def _apply(self, picture: Any) -> Any:
         array = np.atleast_3d(self._array(picture, batches=False))
