@@ -76,8 +76,15 @@ class UnsupportedModule(TeachflowError, ModuleNotFoundError):
     """A dialect lacks this module."""
 
 
+def _array_for_a_number(error: BaseException) -> str:
+    """Older programs print a fetched loss like this, which NumPy 2.4 refuses."""
+    if isinstance(error, TypeError) and "0-dimensional arrays can be converted" in str(error):
+        return '  Fix: Take the number out of an array of one element first: "%f" % loss.item().'
+    return ""
+
+
 # Each may know why Python, or a library, raised an error. It answers with a note, or with "".
-explainers: list[Callable[[BaseException], str]] = []
+explainers: list[Callable[[BaseException], str]] = [_array_for_a_number]
 
 
 def add_notes(error: BaseException) -> None:

@@ -64,18 +64,37 @@ def check_feed(declared: Tensor, array: Array) -> None:
     if array.dtype != declared.dtype:
         raise WrongTypeError(
             f"The input {name!r} is declared {declared.dtype}, but was fed {array.dtype}.",
-            f"Convert the array with .astype('{declared.dtype}').",
+            _fix_for_labels(declared, array)
+            or f"Convert the array with .astype('{declared.dtype}').",
         )
     wrong = _wrong_axes(shape, array.shape)
     if wrong or len(shape) != array.ndim:
         error = ShapeError(
             f"The input {name!r} has shape {shape_text(shape)}, but was fed "
             f"{shape_text(array.shape)}.",
-            _shape_fix(shape, array.shape),
+            _fix_for_labels(declared, array) or _shape_fix(shape, array.shape),
             [(operand, axis) for axis in wrong for operand in (0, 1)],
         )
         error.operands = [("declared", shape, declared.dtype), ("fed", array.shape, array.dtype)]
         raise error
+
+
+def _fix_for_labels(declared: Tensor, array: Array) -> str:
+    """Whole numbers are mostly labels, which a cast or a reshape would turn into nonsense."""
+    if declared.dtype.kind not in "iu" or array.dtype.kind not in "iuf" or not array.size:
+        return ""
+    is_wider = array.ndim == 2 and array.shape[1] > 1 and declared.shape[1:] in [(), (1,)]
+    if is_wider and (abs(array.sum(1) - 1) < 1e-3).all():
+        return (
+            "These look like one-hot rows. Feed class numbers with argmax, or declare float rows "
+            "and use a loss that takes them (in Fluid, soft_label=True)."
+        )
+    if array.dtype.kind == "f" and (array % 1).any():
+        return (
+            "A cast would drop its fractions. To predict a quantity, declare it float32 and use a "
+            "regression loss, such as the squared error."
+        )
+    return ""
 
 
 def _shape_fix(declared: Shape, fed: Shape) -> str:

@@ -4,16 +4,33 @@ import functools
 import inspect
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from teachflow.core.arguments import refuse_unless_default as refuse_unless_default
 from teachflow.core.arguments import refuse_wrong_arguments as refuse_wrong_arguments
-from teachflow.core.errors import UnsupportedName, suggestion
+from teachflow.core.errors import UnsupportedName, UsageError, suggestion
 from teachflow.core.session import on_reset
 from teachflow.core.source import warn
 
 _noted: set[str] = set()
 on_reset.append(_noted.clear)
+_left_out: dict[str, Callable[[], UnsupportedName]] = {}
+
+
+def leave_out(owner: str, names: str, reason: str, fix: str) -> None:
+    """Have these names refused with a reason and a fix of their own."""
+    for name in names.split():
+        problem = f"{owner}.{name} {reason}"
+        _left_out[f"{owner}.{name}"] = functools.partial(UnsupportedName, problem, fix)
+
+
+def refusing(problem: str, fix: str) -> Callable[..., NoReturn]:
+    """A name that can be imported, so that the others on its line can, but not called."""
+
+    def refuse(*args: Any, **kwargs: Any) -> NoReturn:
+        raise UsageError(problem, fix)
+
+    return refuse
 
 
 def real_names_beside(module_file: str, owner: str) -> list[str]:
@@ -24,6 +41,8 @@ def real_names_beside(module_file: str, owner: str) -> list[str]:
 
 def missing(owner: str, name: str, ours: Iterable[str], real: Collection[str]) -> UnsupportedName:
     """Tell a name that only the real framework has from a misspelt one."""
+    if f"{owner}.{name}" in _left_out:
+        return _left_out[f"{owner}.{name}"]()
     if name in real:
         return UnsupportedName(
             f"{owner}.{name} exists in the real framework, but teachflow does not have it.",

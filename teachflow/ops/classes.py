@@ -10,7 +10,7 @@ from teachflow.core.op import Op
 from teachflow.core.tensor import Operand, Spec, Tensor, to_dtype
 from teachflow.ops.functions import cast
 from teachflow.ops.reductions import mean
-from teachflow.ops.shapes import BOOL, INT64, Shaped, checked_axis, differ, like_last, require
+from teachflow.ops.shapes import BOOL, INT64, Shaped, checked_axis, differ, fits, like_last, require
 from teachflow_kernels import classes as kernels
 
 
@@ -57,6 +57,23 @@ def as_labels(labels: Any) -> Any:
     return as_tensor(labels) if isinstance(labels, int | list | tuple) else labels
 
 
+def fix_for_labels(
+    scores: Shaped, labels: Shaped, for_rows: str, regression: str, cast: str = ".astype('int64')"
+) -> str:
+    """What to do with one-hot or real-valued labels, or "" if they are neither.
+
+    A cast alone is bad advice: it would make every target 0 or 1, or cut prices into classes.
+    """
+    if fits(labels, scores.shape) and labels.shape[-1:] not in [(), (1,), (None,)]:
+        return f"These look like one-hot rows. {for_rows}, or give class numbers with argmax."
+    if labels.dtype.kind == "f":
+        return (
+            f"To predict a quantity, use a regression loss such as {regression}. Only if the "
+            f"labels are class numbers, convert them with {cast}."
+        )
+    return ""
+
+
 def check_labels(scores: Shaped, labels: Shaped) -> None:
     """There must be one label for each row of scores. They may stand in a column."""
     checked_axis(-1, len(scores.shape))
@@ -67,7 +84,8 @@ def check_labels(scores: Shaped, labels: Shaped) -> None:
         raise ShapeError(
             f"it needs one label for each row of {shape_text(scores.shape)}, but the labels have "
             f"shape {shape_text(labels.shape)}.",
-            "Give as many labels as samples, each the number of one class.",
+            fix_for_labels(scores, labels, "Use a loss that takes them as floats", "")
+            or "Give as many labels as samples, each the number of one class.",
             [(operand, axis) for axis in wrong for operand in (0, 1)],
         )
 

@@ -14,7 +14,7 @@ from teachflow.core.op import Op
 from teachflow.core.program import Node
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.arithmetic import add, maximum, where
-from teachflow.ops.classes import as_labels, check_labels
+from teachflow.ops.classes import as_labels, check_labels, fix_for_labels
 from teachflow.ops.creation import ones_like
 from teachflow.ops.functions import log, sigmoid
 from teachflow.ops.precision import in_float32
@@ -92,7 +92,9 @@ def _targeted_shape(scores: Shaped, targets: Shaped, **attrs: Any) -> Spec:
     try:
         return Spec(identical(scores, targets).shape[:-1], scores.dtype)
     except ShapeError as error:
-        error.fix = "Float labels need a probability for each class. Make class numbers int64."
+        error.fix = "Float labels are a probability for each class. " + fix_for_labels(
+            scores, targets, "", "the squared error"
+        )
         raise
 
 

@@ -11,7 +11,7 @@ from teachflow.core.literals import as_tensor
 from teachflow.core.tensor import Tensor
 from teachflow.ops import reductions
 from teachflow.ops.arithmetic import maximum, where
-from teachflow.ops.classes import one_hot
+from teachflow.ops.classes import fix_for_labels, one_hot
 from teachflow.ops.composing import named
 from teachflow.ops.composites import move_axis
 from teachflow.ops.creation import ones_like
@@ -103,9 +103,11 @@ def class_loss(
 def _check_labels(scores: Tensor, labels: Tensor, shape: Any) -> None:
     if labels.dtype.kind in "iu" and fits(labels, shape):
         return
-    if fits(labels, shape):
-        fix = "The numbers of classes are whole: write labels.astype('int64')."
-    elif scores.ndim == 1 or scores.shape[1] == 1:
+    is_one_score = scores.ndim == 1 or scores.shape[1] == 1
+    is_real = labels.dtype.kind == "f" and fits(labels, (*shape, 1)) and not is_one_score
+    if fits(labels, shape) or is_real:
+        fix = fix_for_labels(scores, labels, "", "MSELoss") or "Write labels.astype('int64')."
+    elif is_one_score:
         fix = "Give the network one output for each class. For one score, use BCEWithLogitsLoss."
     elif fits(labels, scores.shape):
         fix = "These look like one-hot rows. Give the classes' numbers: labels.argmax(1)."

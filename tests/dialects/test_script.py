@@ -131,3 +131,8 @@ def test_importing_paddle_restores_the_aliases_that_the_docs_list(tmp_path):
     assert run_text(tmp_path, text).stdout == "(2, 3) [1]\n"
     page = (Path(__file__).parents[2] / "docs" / "fluid.md").read_text(encoding="utf-8")
     assert all(f"`{name}`" in page for name in [*_old_aliases.NUMPY, *_old_aliases.PILLOW])
+
+
+def test_formatting_an_array_of_one_element_gets_a_fix_where_numpy_refuses(tmp_path):
+    result = run_text(tmp_path, "import numpy\nprint('%.1f' % numpy.ones(1))")
+    assert result.stdout == "1.0\n" or "loss.item()" in result.stderr.splitlines()[-1]

@@ -135,3 +135,13 @@ def test_long_error_lines_are_wrapped_between_words(run):
     [error] = run("raise flow.TeachflowError('wordy-word ' * 30, 'mend it ' * 30)").outputs
     assert max(map(len, traceback(error).splitlines())) <= 92
     assert traceback(error).split() == ["TeachflowError:", *error.evalue.split()]
+
+
+def test_formatting_an_array_of_one_element_gets_a_fix_where_numpy_refuses(run):
+    output = run("import numpy\n'%.1f' % numpy.ones(1)").outputs[-1]
+    if output.output_type == "error":
+        assert output.ename == "TypeError" and "loss.item()" in traceback(output)
+    else:
+        assert output.data["text/plain"] == "'1.0'"
+    [other] = run("len(3)").outputs
+    assert "has no len" in traceback(other) and "Fix" not in traceback(other)

@@ -5,6 +5,13 @@ from typing import Any
 from teachflow.dialects import surface
 
 _SAME_AS = {"mindspore.ops.functional": "mindspore.ops"}
+_MINDIR = "is for MindIR files, which teachflow neither reads nor writes."
+WITHOUT_MINDIR = (
+    "Save the weights with save_checkpoint and load them into the Cell, or export with "
+    "file_format='ONNX'."
+)
+surface.leave_out("mindspore", "load load_mindir", _MINDIR, WITHOUT_MINDIR)
+surface.leave_out("mindspore.nn", "GraphCell", _MINDIR, WITHOUT_MINDIR)
 
 
 def real_names(owner: str) -> list[str]:

@@ -11,6 +11,7 @@ from teachflow.dialects.mindspore.common.dtype import float16, float32, int32
 from teachflow.dialects.mindspore.common.parameter import Parameter
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.graphs.nests import leaves, map_structure
+from teachflow.graphs.statements import choose
 
 
 class _InFloat16(Cell):
@@ -97,8 +98,11 @@ class _ScaledStep(nn.TrainOneStepCell):
         _, gradients = call.gradients(call.result, ops.ones_like(call.result) * scale)
         gradients = self.grad_reducer(self.scaler.unscale(gradients))
         finite = all_finite(gradients)
-        if finite:
+
+        def update() -> None:
             self.optimizer(gradients)
+
+        choose(finite, update, lambda: None)  # an `if` that also works in a graph
         self.scaler.adjust(finite)
         return call.result, ~finite, scale
 

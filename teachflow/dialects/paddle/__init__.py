@@ -5,6 +5,12 @@ from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.reader import batch
 
 __version__ = "1.8.5"
-__all__ = ["batch", "dataset", "fluid", "reader"]
+
+
+def enable_static() -> None:
+    """A hint. Paddle 2 needs it before a Fluid program, and here that mode is the default."""
+
+
+__all__ = ["batch", "dataset", "enable_static", "fluid", "reader"]
 publish(globals())
 _old_aliases.restore()

@@ -4,6 +4,17 @@ from typing import Any
 
 from teachflow.dialects import surface
 
+surface.leave_out(
+    "paddle",
+    """Model Tensor amp arange autograd concat create_parameter device disable_static
+    get_device grad io is_compiled_with_cuda jit linspace load matmul mean metric nn no_grad normal
+    ones optimizer rand randint randn regularizer reshape save seed set_default_dtype set_device
+    static sum summary tensor text to_tensor vision zeros""",
+    "is Paddle 2. teachflow speaks Paddle 1.8: Fluid (paddle.fluid) and the older paddle.v2.",
+    "Use a version of the program for Fluid, or port it to teachflow.nn, which is much like "
+    "paddle.nn.",
+)
+
 
 def real_names(owner: str) -> list[str]:
     return surface.real_names_beside(__file__, owner)

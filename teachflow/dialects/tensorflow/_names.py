@@ -6,6 +6,12 @@ from typing import Any
 from teachflow.dialects import surface
 
 _IN_KERAS = str(Path(__file__).with_name("keras") / "__init__.py")
+surface.leave_out(
+    "tensorflow",
+    "ragged RaggedTensor RaggedTensorSpec",
+    "is left out: teachflow has no ragged tensors.",
+    "Pad the rows to one length, with Dataset.padded_batch or keras.utils.pad_sequences.",
+)
 
 
 def real_names(owner: str) -> list[str]:

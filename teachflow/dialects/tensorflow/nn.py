@@ -23,6 +23,7 @@ from teachflow.dialects.tensorflow._tensor import (
 )
 from teachflow.dialects.tensorflow.errors import invalid
 from teachflow.ops import composites, norms
+from teachflow.ops.classes import fix_for_labels
 from teachflow.ops.composites import move_axis
 from teachflow.ops.dynamic import sizes_of
 from teachflow.ops.shapes import differ, fits
@@ -141,12 +142,16 @@ def softmax_cross_entropy_with_logits(labels: Any, logits: Any, axis: Any = -1) 
 def sparse_softmax_cross_entropy_with_logits(labels: Any, logits: Any) -> Tensor:
     """The cross-entropy of softmax(logits), for labels that are the numbers of classes."""
     scores, classes = unwrap(logits), unwrap(labels)
+    soft = "Use tf.nn.softmax_cross_entropy_with_logits"
+    fix = fix_for_labels(scores, classes, soft, "the mean squared error", "tf.cast")
     if not scores.ndim or not fits(classes, scores.shape[:-1]):
         raise UsageError(
             f"Logits of shape {scores.shape} need labels of shape {scores.shape[:-1]}, not "
             f"{classes.shape}.",
-            "For one-hot labels, use tf.nn.softmax_cross_entropy_with_logits.",
+            fix or "Give one class number for each row, with no last axis of size 1.",
         )
+    if classes.dtype.kind == "f":
+        raise invalid(f"The labels must be whole numbers, not {classes.dtype}.", fix)
     return ops.softmax_with_cross_entropy(scores, whole(classes, "The labels"))[0]
 
 

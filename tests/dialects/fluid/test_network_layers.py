@@ -204,7 +204,7 @@ PICTURE_MISTAKES = {
     "such as [64, 64]": lambda x: nets.img_conv_group(x, 2, 2),
 }
 LABEL_MISTAKES = {
-    "must be int64, not float32": lambda x, ids: layers.cross_entropy(x, x),
+    "must be class numbers, int64, not float32": lambda x, ids: layers.cross_entropy(x, x),
     "needs floats": lambda x, ids: layers.cross_entropy(x, ids, soft_label=True),
     "does not support ignore_index": lambda x, ids: layers.cross_entropy(x, x, True, 0),
     "shape [None, 1]": lambda x, ids: layers.accuracy(x, ids[:, 0]),

@@ -237,7 +237,7 @@ X, ONNX = Tensor(pictures(1)), {"file_name": "net", "file_format": "ONNX"}
         (lambda: calibrated(num_bits=(8, 8, 8)), "(weights, inputs)"),
         (lambda: calibrated(per_channel=True), "(True, False)"),
         (lambda: calibrated(symmetric="yes"), "True or False"),
-        (lambda: calibrated(quant_delay=-1), "from 0 up"),
+        (lambda: calibrated(quant_delay=-1), "0 or more"),
     ],
 )
 def test_refusals_leave_no_file(mistake, words, tmp_path, monkeypatch):

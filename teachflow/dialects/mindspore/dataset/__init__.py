@@ -16,3 +16,5 @@ from teachflow.dialects.mindspore.dataset._sampling import *
 from teachflow.dialects.mindspore.dataset._sources import *
 
 publish(globals())
+
+from teachflow.dialects.mindspore.mindrecord import MindDataset  # noqa: E402  (it only refuses)

@@ -14,6 +14,7 @@ from teachflow.core.pruning import needed_for
 from teachflow.core.source import warn
 from teachflow.core.tensor import Spec
 from teachflow.dialects.mindspore._compiling import DIALECT
+from teachflow.dialects.mindspore._names import WITHOUT_MINDIR
 from teachflow.dialects.mindspore._tensor import Tensor
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.files.onnx.export import write_onnx
@@ -25,6 +26,8 @@ from teachflow_kernels.arrays import host_copy
 
 def export(net: Cell, *inputs: Any, file_name: AnyPath, file_format: str) -> None:
     """Write `net`, as it acts outside training, for inputs like these in batches of any size."""
+    if file_format == "MINDIR":
+        raise UsageError("teachflow neither reads nor writes MINDIR files.", WITHOUT_MINDIR)
     if file_format != "ONNX":
         raise UsageError(
             f"teachflow does not export to {file_format!r:.40}.", "Write file_format='ONNX'."

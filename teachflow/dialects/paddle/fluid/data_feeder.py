@@ -12,6 +12,7 @@ from teachflow.dialects.paddle.fluid._builder import checked_variables
 from teachflow.dialects.paddle.fluid._program import Program, default_main_program
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.lod_tensor import LoDTensor, holding
+from teachflow.dialects.surface import note_quirk
 
 __all__ = ["DataFeeder"]
 
@@ -52,6 +53,18 @@ def _tensor(variable: Variable, column: Sequence[Any]) -> LoDTensor:
             )
         lengths.append([len(sequence) for sequence in column])
         column = [item for sequence in column for item in sequence]
+    is_whole = variable._cell.dtype.kind in "iu"
+    if (
+        is_whole
+        and len(column)
+        and np.asarray(column[0]).dtype.kind == "f"
+        and (to_array(column) % 1).any()
+    ):
+        note_quirk(
+            f"{variable.name!r} holds whole numbers, so DataFeeder drops the fractions of its "
+            "samples, as in Fluid. To predict a quantity, declare it float32 and use "
+            "square_error_cost."
+        )
     tensor = holding(_fitted(variable, to_array(column, variable._cell.dtype)))
     tensor.set_recursive_sequence_lengths(lengths)
     return tensor

@@ -3,7 +3,7 @@
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.errors import ShapeError, UsageError
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.v2._graph import Layer, Value, add, ids, new_name, vectors
 from teachflow.dialects.paddle.v2.activation import Softmax
@@ -25,6 +25,12 @@ def classification_cost(
     refuse_unless_default(
         kind, weight=(weight, None), coeff=(coeff, 1), evaluator=(evaluator, classification_error)
     )
+    if isinstance(label, Layer) and not label.is_id:
+        raise WrongTypeError(
+            f"The label of {kind} needs ids, but {label.name!r} holds vectors.",
+            "For classes, declare it integer_value, and feed the argmax of a one-hot row. To "
+            "predict a quantity, use square_error_cost.",
+        )
     parents = [vectors(kind, input), ids(f"The label of {kind}", label)]
     if not isinstance(input.activation, Softmax):
         raise UsageError(

@@ -86,7 +86,8 @@ def _ids(items: list[Any], layer: Layer) -> Any:
     if array is None:
         raise WrongTypeError(
             f"{layer.name!r} takes whole numbers, but got {brief(_first_bad(items, 1, 'iub'))}.",
-            "Look each word or class up in a dictionary, and feed its id.",
+            "Look each word or class up in a dictionary, and feed its id: for a one-hot row, its "
+            "argmax. To predict a quantity, use dense_vector and square_error_cost.",
         )
     outside = array[(array < 0) | (array >= layer.size)]
     if outside.size:

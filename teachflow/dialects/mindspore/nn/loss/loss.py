@@ -10,6 +10,7 @@ from teachflow.dialects.mindspore._tensor import operation, unwrap
 from teachflow.dialects.mindspore.nn._layer import Layer
 from teachflow.dialects.mindspore.ops import functional as F
 from teachflow.dialects.mindspore.ops._losses import matched, reduced
+from teachflow.ops.classes import fix_for_labels
 
 
 class LossBase(Layer):
@@ -63,7 +64,8 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
             raise ShapeError(
                 f"With sparse={self.sparse}, labels of {labels.dtype} and shape {labels.shape} do "
                 f"not fit logits of shape {logits.shape}.",
-                "sparse=True takes one whole number for each row, and sparse=False one-hot rows.",
+                (self.sparse and fix_for_labels(scores, targets, "Write sparse=False", "MSELoss"))
+                or "sparse=True takes one whole number for each row, sparse=False one-hot rows.",
             )
         operands = (scores, targets) if self.sparse else matched(scores, targets)
         return reduced(ops.softmax_with_cross_entropy(operands[0], operands[1])[0], self.reduction)

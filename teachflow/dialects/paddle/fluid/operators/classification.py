@@ -4,20 +4,26 @@ from typing import Any
 
 from teachflow import ops
 from teachflow.core.autodiff import flat
-from teachflow.core.errors import ShapeError, WrongTypeError, shape_text
+from teachflow.core.errors import Shape, ShapeError, WrongTypeError, shape_text
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
 from teachflow.dialects.paddle.fluid._dtypes import VarType, numpy_dtype
 from teachflow.dialects.paddle.fluid.operators.table import translates
 from teachflow.ops import weighted_losses
-from teachflow.ops.classes import hits
+from teachflow.ops.classes import fix_for_labels, hits
 from teachflow.ops.shapes import INT64, Shaped, checked_axis, differ, require
 
 IGNORED = -100  # the label that Fluid's losses pass over unless told another
 _MAX_GAP = 64.0  # Fluid's softmax gives no class less than exp(−64) times the best probability
 
 
-def _int64_rule(x: Shaped) -> list[Spec]:
+def _int64_rule(x: Shaped, scores: Shape = ()) -> list[Spec]:
+    """`scores` is the shape of what a loss compares these labels with."""
+    soft, cast = "Pass them as floats with soft_label=True", "dtype='int64' and .astype('int64')"
+    fix = scores and fix_for_labels(Spec(scores, x.dtype), x, soft, "square_error_cost", cast)
+    if fix:
+        given = f"{x.dtype}{shape_text(x.shape)}"
+        raise WrongTypeError(f"the labels must be class numbers, int64, not {given}.", fix)
     if x.dtype != INT64:
         raise WrongTypeError(
             f"labels and ids must be int64, not {x.dtype}.",
@@ -27,11 +33,11 @@ def _int64_rule(x: Shaped) -> list[Spec]:
 
 
 # It computes nothing. As an op, its rule also sees what is fed to an input of `layers.data`.
-_require_int64 = Op("require_int64", lambda x: (), _int64_rule, flat)
+_require_int64 = Op("require_int64", lambda x, **attrs: (), _int64_rule, flat)
 
 
-def _int64(x: Tensor) -> Tensor:
-    _require_int64.apply(x)
+def _int64(x: Tensor, **attrs: Any) -> Tensor:
+    _require_int64.apply(x, **attrs)
     return x
 
 
@@ -65,7 +71,7 @@ def _cross_entropy(
 ) -> dict[str, Any]:
     if soft_label:
         return {"Y": ops.expand_dims(ops.cross_entropy(X, _soft(Label)), -1)}
-    return {"Y": ops.cross_entropy(X, _int64(Label), ignore_index)}
+    return {"Y": ops.cross_entropy(X, _int64(Label, scores=X.shape), ignore_index)}
 
 
 @translates("cross_entropy2", row_wise=True)
@@ -86,7 +92,7 @@ def _softmax_with_cross_entropy(
         loss, softmax = ops.softmax_with_cross_entropy(logits, _soft(labels), max_gap=_MAX_GAP)
         loss = ops.expand_dims(loss, -1)
     else:
-        labels = _column(_int64(labels), "labels")
+        labels = _column(_int64(labels, scores=logits.shape), "labels")
         loss, softmax = ops.softmax_with_cross_entropy(logits, labels, ignore_index, _MAX_GAP)
     return {"Softmax": _swapped_with_last(softmax, axis), "Loss": _swapped_with_last(loss, axis)}
 
