@@ -10,6 +10,9 @@ import teachflow as flow
 from tests.conformance import run
 from tests.conformance.test_conformance import CASES, load
 
+# A tensor on a GPU cannot share its memory with a NumPy array.
+ON_ANY_DEVICE = [case for case in CASES if not case.id.endswith("from_numpy_follows_its_array")]
+
 
 def sent_to(gpu, dialect, monkeypatch):
     """The Paddle cases name the CPU themselves, so they are overruled."""
@@ -25,11 +28,12 @@ def sent_to(gpu, dialect, monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore:.*(Fluid|Paddle v2):UserWarning")  # recorded quirks
-@pytest.mark.parametrize(("path", "name", "recorded"), CASES)
+@pytest.mark.parametrize(("path", "name", "recorded"), ON_ANY_DEVICE)
 def test_case(path, name, recorded, gpu, monkeypatch, capfd):
     flow.enable()
     module = load(path)
-    with sent_to(gpu, path.parent.name, monkeypatch), capfd.disabled():
+    dialect = path.stem.removeprefix("on_") if path.parent.name == "public" else path.parent.name
+    with sent_to(gpu, dialect, monkeypatch), capfd.disabled():
         answer = run.answer(module, name)
     recorded = json.loads(json.dumps(recorded).replace("CPUPlace", repr(gpu)))  # Print names it
     assert list(run.differences(answer, recorded)) == []

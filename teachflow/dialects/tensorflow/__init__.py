@@ -4,7 +4,7 @@
 
 from teachflow.dialects.tensorflow import config, dtypes, errors, nest, random
 from teachflow.dialects.tensorflow import data, linalg, math, nn, strings
-from teachflow.dialects.tensorflow import compat, image, io, summary, test, train, version
+from teachflow.dialects.tensorflow import compat, image, io, summary, test, version
 from teachflow.dialects.tensorflow._creating import *
 from teachflow.dialects.tensorflow._elementwise import (
     abs, add, clip_by_value, cos, divide, equal, exp, floor, greater, greater_equal, less,
@@ -41,7 +41,7 @@ from teachflow.dialects.tensorflow._tensor import (
 from teachflow.dialects.tensorflow._tracing import cond, init_scope, map_fn, while_loop
 from teachflow.dialects.tensorflow._variable import Variable
 from teachflow.dialects.tensorflow.dtypes import *
-from teachflow.dialects.tensorflow import keras
+from teachflow.dialects.tensorflow import keras, train
 from teachflow.dialects.tensorflow.keras import initializers, losses, metrics, optimizers
 
 __version__ = version.VERSION

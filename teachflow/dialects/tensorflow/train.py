@@ -1,5 +1,10 @@
-"""`tf.train`: the messages of TFRecords."""
+"""`tf.train`: checkpoints, and the messages of TFRecords."""
 
+from teachflow.dialects.tensorflow._checkpoints import (
+    Checkpoint,
+    CheckpointManager,
+    latest_checkpoint,
+)
 from teachflow.dialects.tensorflow._examples import (
     BytesList,
     Example,
@@ -10,5 +15,8 @@ from teachflow.dialects.tensorflow._examples import (
 )
 from teachflow.dialects.tensorflow._names import publish
 
-__all__ = ["BytesList", "Example", "Feature", "Features", "FloatList", "Int64List"]
+__all__ = [
+    "BytesList", "Checkpoint", "CheckpointManager", "Example", "Feature", "Features", "FloatList",
+    "Int64List", "latest_checkpoint",
+]  # fmt: skip
 publish(globals())

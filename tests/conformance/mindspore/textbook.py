@@ -62,6 +62,13 @@ def case_elementwise_and_layers():
     return [arrays(*each, *resized, ops.avg_pool2d(x, 2, 2, 1)), list(x.strides), list(a.T.strides)]
 
 
+def case_layers_of_generators_and_discriminators():
+    x, dropout = numbers(1, 1, 2, 3), nn.Dropout2d(0.75)
+    kept = dropout.set_train()(ops.ones((40, 50, 2, 2))).asnumpy()
+    facts = [np.unique(kept), bool((kept == kept[..., :1, :1]).all()), round(float((kept > 0).mean()) * 4)]
+    return [facts, arrays(dropout.set_train(False)(x), nn.ZeroPad2d((1, 0, 0, 2))(x), nn.ReflectionPad2d(1)(x))]
+
+
 def case_random_functions():
     ms.set_seed(1)
     drawn, weights = ops.randint(2, 5, (500,)).asnumpy(), Tensor([[1.0, 0.0, 3.0], [0.0, 1.0, 0.0]])

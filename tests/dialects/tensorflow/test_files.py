@@ -42,3 +42,27 @@ def test_a_csv_as_a_spreadsheet_saves_it(tmp_path):
 def test_a_bad_line_of_a_csv_is_named(content, words, tmp_path):
     with refused(words):
         rows(tmp_path, content)
+
+
+def test_a_model_without_its_variables_yet_is_not_left_unrestored(tmp_path):
+    built, unbuilt = tf.keras.layers.Dense(1), tf.keras.layers.Dense(1)
+    built(np.ones((1, 2)))
+    path = tf.train.Checkpoint(net=built).save(tmp_path / "net")
+    with refused("no variable yet", "Call the model once"):
+        tf.train.Checkpoint(net=unbuilt).restore(path)
+
+
+def test_a_manager_deletes_only_its_own_checkpoints(tmp_path):
+    (folder := tmp_path / "run").mkdir()
+    (folder / "checkpoints.json").write_text('["../precious"]')
+    for path in (tmp_path / "precious.safetensors", folder / "best.safetensors"):
+        path.touch()
+    manager = tf.train.CheckpointManager(tf.train.Checkpoint(), folder, max_to_keep=1)
+    manager.save(), manager.save()
+    assert {path.stem for path in tmp_path.rglob("*.safetensors")} == {"precious", "best", "ckpt-2"}
+
+
+def test_checkpoints_of_the_real_tensorflow_are_not_taken_for_none(tmp_path):
+    (tmp_path / "checkpoint").write_text('model_checkpoint_path: "ckpt-1"')
+    with refused("real TensorFlow"):
+        tf.train.latest_checkpoint(tmp_path)

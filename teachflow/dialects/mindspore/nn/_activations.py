@@ -6,8 +6,10 @@ from typing import Any
 from teachflow.core.arguments import one_of
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.mindspore._names import publish
+from teachflow.dialects.mindspore._tensor import unwrap
 from teachflow.dialects.mindspore.nn._layer import Applying, Layer
 from teachflow.dialects.mindspore.ops import functional as F
+from teachflow.ops.windows import check_pictures
 
 
 class Identity(Applying, function=lambda x: x): ...
@@ -80,6 +82,16 @@ class Dropout(Layer):
         return F.dropout(x, self._rate) if self.training and self._rate else x
 
 
+class Dropout2d(Layer):
+    """In training, zero whole channels of a picture at random."""
+
+    p: float = 0.5
+
+    def construct(self, x: Any) -> Any:
+        check_pictures(unwrap(x))
+        return x * F.dropout(F.ones_like(x[:, :, :1, :1]), self.p) if self.training else x
+
+
 _BY_NAME = {
     kind.__name__.lower(): kind
     for kind in (ReLU, ReLU6, Sigmoid, Tanh, LeakyReLU, ELU, GELU, Softmax, LogSoftmax)
@@ -96,7 +108,7 @@ def get_activation(name: Any) -> Any:
 
 
 __all__ = [
-    "ELU", "GELU", "Dropout", "Flatten", "Identity", "LeakyReLU", "LogSoftmax", "ReLU", "ReLU6",
-    "SiLU", "Sigmoid", "Softmax", "Tanh", "get_activation",
+    "ELU", "GELU", "Dropout", "Dropout2d", "Flatten", "Identity", "LeakyReLU", "LogSoftmax", "ReLU",
+    "ReLU6", "SiLU", "Sigmoid", "Softmax", "Tanh", "get_activation",
 ]  # fmt: skip
 publish(globals())

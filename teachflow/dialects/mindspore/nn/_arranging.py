@@ -23,6 +23,21 @@ class Pad(Layer):
         return ops.pad(unwrap(x), self.paddings, mode.lower())
 
 
+class ZeroPad2d(Layer):
+    """`padding` is one number, or (left, right, top, bottom)."""
+
+    _mode = "constant"
+    padding: Any
+
+    def construct(self, x: Any) -> Any:
+        sides = (self.padding,) * 4 if isinstance(self.padding, int) else self.padding
+        return F.pad(x, sides, self._mode)
+
+
+class ReflectionPad2d(ZeroPad2d):
+    _mode = "reflect"
+
+
 class Upsample(Applying, function=F.interpolate):
     size: Any = None
     scale_factor: Any = None
@@ -53,5 +68,5 @@ class ClipByNorm(Layer):
         return values * limit / ops.maximum(safe_norm(values, self.axis, True), limit)
 
 
-__all__ = ["ClipByNorm", "OneHot", "Pad", "Upsample"]
+__all__ = ["ClipByNorm", "OneHot", "Pad", "ReflectionPad2d", "Upsample", "ZeroPad2d"]
 publish(globals())
