@@ -42,23 +42,24 @@ if TYPE_CHECKING:
     from teachflow import data, models, text
     from teachflow.data import datasets
     from teachflow.files.onnx.export import export_onnx
+    from teachflow.views.attention_maps import attention_maps
     from teachflow.views.live import live
     from teachflow.views.playground import playground
     from teachflow.views.show import show
 
 __all__ = [
     "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
-    "callbacks", "check_gradient", "check_numerics", "cond", "data", "datasets", "define_op",
-    "enable", "evaluate", "export_onnx", "fit", "grad", "gradients", "input", "jit", "live", "load",
-    "load_checkpoint", "models", "nn", "no_grad", "ops", "optimizers", "parallel", "playground",
-    "profile", "record", "reset", "save", "save_checkpoint", "schedules", "seed", "show", "text",
-    "value_and_grad", "while_loop",
+    "attention_maps", "callbacks", "check_gradient", "check_numerics", "cond", "data", "datasets",
+    "define_op", "enable", "evaluate", "export_onnx", "fit", "grad", "gradients", "input", "jit",
+    "live", "load", "load_checkpoint", "models", "nn", "no_grad", "ops", "optimizers", "parallel",
+    "playground", "profile", "record", "reset", "save", "save_checkpoint", "schedules", "seed",
+    "show", "text", "value_and_grad", "while_loop",
 ]  # fmt: skip
 
 # What is slow to import loads on first use.
 _MODULES = {"data": "data", "datasets": "data.datasets", "models": "models", "text": "text"}
 _FUNCTIONS = {"export_onnx": "files.onnx.export"}
-_FUNCTIONS |= {name: f"views.{name}" for name in ("live", "playground", "show")}
+_FUNCTIONS |= {name: f"views.{name}" for name in ("attention_maps", "live", "playground", "show")}
 
 
 def __getattr__(name: str) -> Any:

@@ -11,6 +11,7 @@ pipeline.py       a data pipeline
 elements.py       the shape, value and picture of one of its elements
 lineage.py        the samples that an element holds
 text.py           a beam search, and an unrolled recurrent layer
+attention_maps/   the attention in any model
 live.py           the loss curve of a running loop
 screens.py        where that curve appears
 tensorboard.py    the same numbers, for TensorBoard

@@ -4,10 +4,10 @@
 // current index to another, and run by the button of its name; and `keys`, for moves or functions.
 function walkThrough(root, count, draw, { moves: ownMoves, keys: ownKeys, pace = 1000 } = {}) {
   const slider = root.querySelector("[type=range]");
-  const moves = { first: () => 0, previous: (at) => at - 1, next: (at) => at + 1, last: () => count - 1, ...ownMoves };
+  const moves = { first: () => 0, previous: (at) => at - 1, next: (at) => at + 1, last: () => walker.count - 1, ...ownMoves };
   const playing = player(root, pace, () => {
-    show((walker.at + 1) % count);
-    return walker.at < count - 1;
+    show((walker.at + 1) % walker.count);
+    return walker.at < walker.count - 1;
   });
   const keys = {
     Home: "first", End: "last", " ": playing.toggle,
@@ -18,6 +18,7 @@ function walkThrough(root, count, draw, { moves: ownMoves, keys: ownKeys, pace =
   // Every move of the student's own goes through here, and stops the player.
   const walker = {
     at: 0,
+    count,
     goTo(index) {
       playing.pause();
       if (index !== undefined) show(index);
@@ -27,8 +28,9 @@ function walkThrough(root, count, draw, { moves: ownMoves, keys: ownKeys, pace =
 
   function show(index) {
     const before = walker.at;
-    walker.at = Math.max(0, Math.min(count - 1, index));
-    const position = `${walker.at + 1} of ${count}`;
+    walker.at = Math.max(0, Math.min(walker.count - 1, index));
+    const position = `${walker.at + 1} of ${walker.count}`;
+    slider.max = walker.count;
     slider.value = walker.at + 1;
     root.querySelector(".tf-position").textContent = `Step ${position}`;
     slider.setAttribute("aria-valuetext", `${position}: ${draw(walker.at, before)}`);
