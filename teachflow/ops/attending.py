@@ -104,5 +104,5 @@ attention_weights = Op(
     kernels.attention_weights,
     _weights_shape,
     _weights_gradient,
-    "softmax({0} @ {1}ᵀ / sqrt(width))",
+    "softmax(masked({0} @ {1}ᵀ / sqrt(width)))",
 )

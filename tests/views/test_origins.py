@@ -42,6 +42,11 @@ CORE = {
     "fused": (lambda a: ops.softmax_with_cross_entropy(a, LABELS)[0], (3, 4)),
     "soft labels": (lambda a: ops.softmax_with_cross_entropy(a, TARGETS)[0], (2, 2)),
     "soft, in two": (lambda a: ops.cross_entropy(ops.softmax(a), TARGETS), (2, 2)),
+    "attention": (ops.attention, (2, 2, 3), (3, 3), (1, 3, 2)),
+    "causal": (lambda *qkv: ops.attention(*qkv, causal=True), (3, 2), (3, 2), (3, 1)),
+    "masked": (lambda *qkv: ops.attention(*qkv, LABELS != 1), (2, 2), (3, 2), (3, 2)),
+    "layer norm": (ops.layer_norm, (2, 4), (4,), (4,)),
+    "layer norm of two axes": (lambda a: ops.layer_norm(a, axis=1), (2, 2, 2)),
     "embedding": (lambda a: ops.take(a, IDS), (4, 3)),
     "moves": (lambda a, b: ops.concat([a.T, b], -1)[1:, ::2], (2, 3), (3, 1)),
     "conv": (lambda a, b: ops.conv2d(a, b, padding=1), (2, 2, 3, 4), (2, 2, 3, 2)),
@@ -139,6 +144,8 @@ def test_the_written_arithmetic_gives_the_cells_value(steps):
         values = np.concatenate([np.ravel(y.value) for y in event.outputs])
         for working, value in zip(cells, values):
             assert evaluate(working.text) == pytest.approx(value, rel=5e-3, abs=5e-3), working.text
+            for _, text, number in working.asides:
+                assert evaluate(text) == pytest.approx(float(number), rel=5e-3, abs=5e-3), text
             for x, cell, number in re.findall(r"\{(\d+):(\d+):(.*?)\}", working.text):
                 assert int(cell) in working.reads[int(x)]
                 real = event.inputs[int(x)].value.flat[int(cell)]

@@ -103,8 +103,8 @@ class Wording:
     def _token(self, number: int) -> Token:
         if isinstance(self._decoder, Vocabulary):
             return self._decoder.decode([number])[0]
-        if hasattr(self._decoder, "token_bytes"):
-            return bytes(self._decoder.token_bytes(number))
+        if hasattr(self._decoder, "bytes_of"):
+            return bytes(self._decoder.bytes_of(number))
         return "".join(self._decoder.decode([number]))
 
 

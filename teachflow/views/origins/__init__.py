@@ -55,10 +55,12 @@ class Explainer:
                 found = sources.of(y, cell)
                 paths = [(places[g], *found[g], arrays[g]) for g in upstream if g in found]
                 chain = _chain(paths, arrays[y].flat[cell])
-                text = written(y, cell, makers, arrays, places, MOST_PATHS if chain else MOST_TERMS)
+                most = MOST_PATHS if chain else MOST_TERMS
+                text, asides = written(y, cell, makers, arrays, places, most)
             except Unexplained:
                 return None
-            return Working(text, {i: found[x][0] for x, i in places.items() if x in found}, chain)
+            reads = {i: found[x][0] for x, i in places.items() if x in found}
+            return Working(text, reads, chain, asides)
 
         return Origins(self._ids.get(forward) if forward else None, explain)
 

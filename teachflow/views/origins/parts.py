@@ -44,13 +44,23 @@ class Series:
     combine: Callable[..., Any] = np.sum
 
 
-Part: TypeAlias = Cells | Formula | Series | Array  # an array holds plain numbers
+@dataclass(frozen=True)
+class Named:
+    """It is written as its number, and worked out on a line of its own."""
+
+    name: str
+    part: Part
+
+
+Part: TypeAlias = Cells | Formula | Series | Named | Array  # an array holds plain numbers
 
 
 def value(part: Part, arrays: Arrays) -> Array:
     match part:
         case Cells(tensor, at):
             return np.asarray(arrays[tensor].flat[at])
+        case Named(_, inner):
+            return value(inner, arrays)
         case Series(terms, _, combine):
             return np.atleast_1d(combine(value(terms, arrays)))
         case Formula(_, operands, compute):

@@ -13,7 +13,7 @@ from teachflow.core.program import Node
 from teachflow.core.tensor import OPS, Tensor
 from teachflow.ops.shapes import checked_axes
 from teachflow.views.cell_tracking import BROADCAST, KEEP
-from teachflow.views.origins import windows
+from teachflow.views.origins import transformer, windows
 from teachflow.views.origins.parts import (
     MOST_TERMS,
     Arrays,
@@ -219,6 +219,9 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(["conv2d_input_grad", "conv2d_transpose"], windows.painting),
     **dict.fromkeys(["max_pool2d", "average_pool2d"], windows.pooling),
     **dict.fromkeys(["soft_cross_entropy", "soft_softmax_cross_entropy"], soft_cross_entropy),
+    "attention_weights": transformer.attention_weight,
+    "standardize": transformer.standardize,
+    "standardize_grad": transformer.standardize_gradient,
     "concat": concat,
     "matmul": matmul,
     "linear": linear,

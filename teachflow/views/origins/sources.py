@@ -15,6 +15,7 @@ from teachflow.views.origins.parts import (
     Arrays,
     Cells,
     Formula,
+    Named,
     Part,
     Series,
     Unexplained,
@@ -54,6 +55,8 @@ class Sources:
     def _leaves(self, part: Part, weight: Array) -> Iterator[tuple[Cells, Array]]:
         if isinstance(part, Cells):
             yield part, weight
+        elif isinstance(part, Named):
+            yield from self._leaves(part.part, weight)
         elif isinstance(part, Series):
             yield from self._leaves(part.terms, weight)
         elif isinstance(part, Formula):
@@ -77,6 +80,8 @@ class Sources:
     def _carries(self, part: Part) -> bool:
         if isinstance(part, Formula):
             return any(map(self._carries, part.operands))
+        if isinstance(part, Named):
+            return self._carries(part.part)
         if isinstance(part, Series):
             return self._carries(part.terms)
         return isinstance(part, Cells) and part.tensor in self._carriers

@@ -8,10 +8,10 @@ import numpy as np
 
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
-from teachflow.views.origins.parts import Arrays, Cells, Formula, Part, Series, value
+from teachflow.views.origins.parts import Arrays, Cells, Formula, Named, Part, Series, value
 from teachflow.views.origins.rules import parts_of
 from teachflow_widgets.numbers import number_text
-from teachflow_widgets.workings import largest, marked
+from teachflow_widgets.workings import Aside, largest, marked
 
 LONGEST_TEXT = 2000  # past this, an intermediate result is written as its number
 
@@ -23,7 +23,9 @@ def written(
     arrays: Arrays,
     inputs: dict[Tensor, int],
     most_terms: int,
-) -> str:
+) -> tuple[str, list[Aside]]:
+    asides: dict[str, Aside] = {}
+
     @cache
     def of_cell(x: Tensor, at: int, in_series: bool) -> str:
         number = number_text(arrays[x].flat[at])
@@ -38,11 +40,19 @@ def written(
     def of_part(part: Part, term: int, in_series: bool) -> str:
         if isinstance(part, Cells):
             return of_cell(part.tensor, int(part.at[term]), in_series)
+        if isinstance(part, Named):
+            return of_named(part)
         if isinstance(part, Series):
             return of_series(part, in_series)
         if isinstance(part, Formula):
             return _filled(part.template, lambda i: of_part(part.operands[i], term, in_series))
         return number_text(part[term])
+
+    def of_named(named: Named) -> str:
+        number, kind = number_text(value(named, arrays)[0]), named.name.partition("[")[0]
+        if kind not in asides:  # of weight[0], weight[1] and so on, the first stands for all
+            asides[kind] = Aside(named.name, of_part(named.part, 0, False), number)
+        return number
 
     def of_series(series: Series, in_series: bool) -> str:
         numbers = value(series.terms, arrays)
@@ -58,7 +68,7 @@ def written(
             texts.append(f"[{rest:,} more: {number_text(total)}]")
         return series.joiner.join(texts)
 
-    return of_cell(output, cell, False)
+    return of_cell(output, cell, False), list(asides.values())
 
 
 def _has_series(part: Part) -> bool:

@@ -16,6 +16,8 @@ function drawWorking(result, cell, sources) {
   const windows = (cell.windows ?? []).map((shown) => drawWindow(shown, sources));
   return [
     element("tf-arithmetic", name, ...middle, " = ", answer),
+    ...(cell.asides ?? []).map(([name, text, value]) =>
+      element("tf-arithmetic tf-aside-sum", `${name} = `, ...drawArithmetic(text, sources), ` = ${value}`)),
     element("tf-evidence", ...(cell.chain ? [drawChain(cell, sources)] : []), ...windows),
   ];
 }

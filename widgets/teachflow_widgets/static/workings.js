@@ -40,7 +40,7 @@ function showOrigins(pane, step, drawn) {
   if (choices.length > 1) pane.querySelector(".tf-heading").append(element("tf-invitation", hint));
   pane.append(panel);
   // The panel keeps the height of its longest working, or cells would move under the pointer.
-  const length = ({ cell }) => 100 * (cell.chain?.paths.length ?? 0) + cell.text.length;
+  const length = ({ cell }) => 100 * (cell.chain?.paths.length ?? 0) + `${cell.text}${cell.asides}`.length;
   choose(choices.reduce((best, choice) => (length(choice) > length(best) ? choice : best)));
   if (panel.offsetHeight > 0) panel.style.height = `${panel.offsetHeight}px`;
   choose(choices[0]);
