@@ -21,7 +21,9 @@ def preview(module: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Call
     calls: Calls = defaultdict(list)
 
     def note(called: Any, inputs: Any, result: Any) -> None:
-        calls[id(called)].append(Call(_shapes(inputs), _shapes(result)))
+        calls[id(called)].append(
+            Call(_shapes(inputs) or _shapes_of_lists(inputs[0]), _shapes(result))
+        )
 
     if not callable(module):
         raise WrongTypeError(f"{type(module).__name__} has no __call__.", "Write show(module).")
@@ -39,6 +41,11 @@ def known_calls(root: Tree) -> Calls | None:
 
 def _shapes(nest: Any) -> list[Any]:
     return [tuple(x.shape) for x in leaves(nest) if is_tensor(x) or isinstance(x, np.ndarray)]
+
+
+def _shapes_of_lists(arguments: Sequence[Any]) -> list[Any]:
+    lists = [x for x in arguments if isinstance(x, list)]
+    return [np.array(x, object).shape for x in lists if all(map(np.isscalar, leaves(x)))]
 
 
 def boxes(root: Tree, calls: Calls | None = None) -> Box:

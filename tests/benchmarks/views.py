@@ -1,8 +1,9 @@
-"""Print what the graph and the stepper cost, beside their budgets.
+"""Print what the graph, the stepper and the attention view cost, beside their budgets.
 
 python tests/benchmarks/views.py
 
-Times are CPU time, the median of five. The step is timed in Chromium, if that is installed.
+Times are CPU time, the median of five. The step is timed in Chromium, if that is installed. The
+last two lines need distilgpt2, which `python tests/support/pretrained.py` downloads.
 """
 
 import shutil
@@ -16,6 +17,7 @@ from playwright.sync_api import sync_playwright
 
 import teachflow
 from teachflow.dialects.paddle import fluid
+from teachflow.models import GPT
 
 layers = fluid.layers
 
@@ -90,6 +92,19 @@ def report(what, figure, budget, unit):
     print(f"{what:<44}{figure:>8,.0f} {unit}   {verdict} {budget:,} {unit}")
 
 
+def attention_of_distilgpt2():
+    model = GPT.from_pretrained("distilbert/distilgpt2")
+    ids = model.tokenizer.encode(" ".join(["It is a truth universally acknowledged."] * 5))[:32]
+    rounds = []
+    for _ in range(5):
+        start = time.process_time()
+        output = teachflow.attention_maps(model, [ids])._repr_mimebundle_()
+        rounds.append(time.process_time() - start)
+    what = "distilgpt2's attention on 32 tokens"
+    report(f"{what}, drawn", 1000 * statistics.median(rounds), 2000, "ms")
+    report(f"{what}, stored", sum(map(len, output.values())) / 1000, 2000, "kB")
+
+
 with tempfile.TemporaryDirectory() as folder:
     path = Path(folder) / "view.html"
     program = training_program(residual_blocks)
@@ -106,3 +121,4 @@ with tempfile.TemporaryDirectory() as folder:
         times = np.median(rounds, axis=0)
         report("A step in the browser, median", np.median(times), 50, "ms")
         report("A step in the browser, slowest", times.max(), 50, "ms")
+attention_of_distilgpt2()

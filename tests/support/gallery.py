@@ -7,6 +7,7 @@ from teachflow import ops
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects import tensorflow as tf
 from teachflow.dialects.paddle import fluid
+from teachflow.models import GPT
 from teachflow_widgets.clash import Operand, draw_clash
 from tests.support.language import Model, search
 
@@ -46,6 +47,7 @@ def drawings():
         "heat map": flow.show(np.random.default_rng(0).normal(size=(40, 60))),
         "beam": flow.show(search()),
         "unrolled": flow.show(Model("gru", "it is a truth universally acknowledged that").unroll()),
+        "attention": flow.attention_maps(GPT(9, 8, 8, 2, 2), [[1] * 8] * 2),
         "graph": flow.show(network(1)),
         "folded graph": flow.show(network(5)),
         "startup graph": flow.show(fluid.default_startup_program()),

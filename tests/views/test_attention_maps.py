@@ -8,10 +8,13 @@ from teachflow import TeachflowError, Tensor, nn, ops
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects import tensorflow as tf
 from teachflow.dialects.paddle import fluid
+from teachflow.models import GPT
 from teachflow.text import Vocabulary
 from teachflow.views.attention_maps.finding import Finder
 from teachflow_widgets.attention.labels import labelled
+from teachflow_widgets.attention.model import TEMPERATURES
 from teachflow_widgets.attention.packing import CHANGED, KEPT, MASKED, fates
+from tests.support.pretrained import name_or_skip
 
 RANDOM = np.random.default_rng(0)
 Q, K, V = (RANDOM.normal(size=(2, 3, n, d)).astype("float32") for n, d in [(4, 9), (5, 9), (5, 6)])
@@ -278,6 +281,38 @@ def test_next_words_need_a_score_for_each_word_and_no_sight_of_them(causal, widt
     maps = flow.attention_maps(model, [[2, 3, 1]], words=Vocabulary({"a": 1, "b": 1}))
     assert maps.drawing.data["boards"][0]["queries"] == ("a", "b", "<e>")
     assert sum(map(len, maps.drawing.data["guesses"])) == count
+
+
+def test_a_gpt_gives_its_own_chances_at_every_temperature():
+    model, ids = GPT(30, 8, 8, 2, 2), [[5, 7, 2]]
+    model.tokens.weight.assign(RANDOM.normal(size=(30, 8)).astype("float32"))
+    vocabulary = Vocabulary({f"w{n}": 1 for n in range(28)})
+    maps = flow.attention_maps(flow.jit(model), np.array(ids), words=vocabulary)
+    [[*_, guess]], logits = maps.drawing.data["guesses"], model(ids).numpy()[0, -1]
+    assert [x.shape for x in maps.weights] == [(1, 2, 3, 3)] * 2
+    assert guess["words"] == vocabulary.decode(np.argsort(-logits)[:6])
+    for temperature, total in zip(TEMPERATURES, guess["totals"], strict=True):
+        chances = np.exp(np.array(guess["logits"]) / temperature) / total
+        np.testing.assert_allclose(chances, -np.sort(-softmax(logits / temperature))[:6], atol=1e-3)
+
+
+def test_a_gpt_with_no_vocabulary_guesses_ids():
+    maps = flow.attention_maps(GPT(3, 8, 8, 2, 1), [[2, 0]], words=["my", "dear"])
+    assert sorted(maps.drawing.data["guesses"][0][0]["words"]) == ["#1", "dear", "my"]
+
+
+@pytest.mark.pretrained
+def test_distilgpt2_fits_its_budget_and_shows_chinese():
+    model = GPT.from_pretrained(name_or_skip("distilbert/distilgpt2"))
+    ids = model.tokenizer.encode("A poem: 白日依山尽，黄河入海流。" * 2)[:32]
+    maps = flow.attention_maps(model, [ids])
+    assert [x.shape for x in maps.weights] == [(1, 12, 32, 32)] * 6
+    assert maps.drawing.data["boards"][0]["keys"][:5] == ("A", "␣poem", ":", "␣白¹", "白²")
+    assert "queries" in maps.drawing.data["layers"][0]
+    assert sum(map(len, maps.drawing.output().values())) < 2_000_000
+    # These are the words that a student is most likely to pass, with � for a broken byte.
+    decoded = [model.tokenizer.decode([number]) for number in ids]
+    assert flow.attention_maps(model, [ids], words=decoded).drawing == maps.drawing
 
 
 def test_a_long_input_is_drawn_in_part_and_kept_whole():

@@ -159,3 +159,14 @@ def test_the_playground_draws_a_module_as_in_testing():
     net = Spy(2, 1)
     flow.show(flow.playground(lambda: 0.0, net, X, X[:, 0]))
     assert modes and not any(modes) and net.training
+
+
+def test_a_gpts_blocks_are_folded_and_all_counted():
+    model = flow.models.GPT(9, 8, 8, 2, blocks=4)
+    view = flow.show(model, [[1, 2, 3]])
+    assert repr(view) == f"GPT: {sum(p.size for p in model.parameters()):,} trainable numbers"
+    svg = view.drawing.svg()
+    assert ("Block × 4" in svg, svg.count("SelfAttention")) == (True, 1)
+    assert "[1, 3] → [1, 3, 9]" in svg
+    model.blocks[3].norm1.weight.trainable = False
+    assert "Block × 3" in flow.show(model).drawing.svg()

@@ -176,6 +176,8 @@ def test_the_lit_cells_are_those_that_the_result_depends_on(steps):
                     continue  # the maxima and the pixels cannot be changed apart
                 elif "conv" in event.op:  # only a NaN gets past a zero, but past padding too
                     assert (differs[1:].any(axis=0) <= lit).all() and (lit <= moved).all()
+                elif event.op == "attention" and array.dtype.kind == "b":
+                    assert (lit >= moved).all()  # a masked weight is 0 whatever else is masked
                 else:
                     assert (lit >= moved).all() if chooses else (lit == moved).all(), event.op
 

@@ -9,6 +9,7 @@ The page uses <details>, which the browser opens. The still picture has every bo
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -42,6 +43,7 @@ class Box:
     calls: Sequence[Call] | None = None  # None if the network was not run
     weights: Sequence[Weight] = ()
     children: Sequence["Box"] = field(default_factory=list)
+    copies: Sequence["Box"] = ()  # the like boxes after it, which it stands for
 
     def walk(self) -> Iterator["Box"]:
         yield self
@@ -49,8 +51,11 @@ class Box:
             yield from child.walk()
 
     def count(self, trainable: bool = True) -> int:
-        weights = {weight for box in self.walk() for weight in box.weights}
-        return sum(math.prod(w.shape) for w in weights if w.trainable == trainable)
+        return sum(math.prod(w.shape) for w in self._all_weights() if w.trainable == trainable)
+
+    def _all_weights(self) -> set[Weight]:
+        others = (box._all_weights() for box in [*self.children, *self.copies])
+        return set(self.weights).union(*others)
 
     @property
     def idle(self) -> bool:
@@ -65,12 +70,14 @@ class _Words(NamedTuple):
 
 
 def draw_boxes(root: Box) -> Drawing:
-    root = replace(root, name=root.kind, kind="")
+    root = _folded(replace(root, name=root.kind, kind=""))
     boxes = list(root.walk())
     summary = f"{root.name}: {root.count():,} trainable numbers"
     note = f"{root.count():,} trainable numbers in all"
     if frozen := root.count(trainable=False):
         note += f"; {frozen:,} more, in dashed boxes, are not trained"
+    if any(box.copies for box in boxes):
+        note += ". A box marked × counts all its copies, and shows one"
     if len(boxes) > MOST_BOXES:
         note += f". The first {MOST_BOXES} of {len(boxes):,} boxes are shown"
     shown = {id(box) for box in boxes[:MOST_BOXES]}
@@ -78,6 +85,7 @@ def draw_boxes(root: Box) -> Drawing:
     shapes, count = "shapes: in → out" * bool(root.calls), "trainable"
     heads = tag("div", *(tag("span", words) for words in ("", "", shapes, count)), class_="tf-row")
     opened = {id(box) for box in boxes if box.children and len(boxes) <= MOST_OPEN} | {id(root)}
+    opened -= {id(box) for box in boxes if box.copies}
     controls = tag(
         "div",
         tag("div", heads, _html(root, shown, opened), tag("p", f"{note}."), class_="tf-nest"),
@@ -92,6 +100,26 @@ def draw_boxes(root: Box) -> Drawing:
     elements += text(note + ".", 16, bottom + 20, "tf-note")
     files = ("controls.css", "boxes.css", "boxes.js")
     return Drawing(summary, Picture(elements, width + 28, bottom + 32), controls, files)
+
+
+def _folded(box: Box) -> Box:
+    """In a list, neighbouring blocks that are built and called alike become one box."""
+
+    def design(block: Box) -> object:
+        if not (block.children and block.name.isdigit()):
+            return id(block)
+        return [
+            (part is block or part.name, part.kind, part.calls, [*map(vars, part.weights)])
+            for part in block.walk()
+        ]
+
+    children = []
+    for _, (first, *others) in groupby(box.children, design):
+        if others:
+            name, kind = f"{first.name}–{others[-1].name}", f"{first.kind} × {len(others) + 1}"
+            first = replace(first, name=name, kind=kind, copies=others)
+        children.append(_folded(first))
+    return replace(box, children=children)
 
 
 def _words(thing: Box | Weight) -> _Words:

@@ -1,13 +1,14 @@
 """The words of the attention view: a label for each position, and the likeliest next words."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 
 from teachflow.core.arguments import brief
 from teachflow.core.errors import UsageError, WrongTypeError
-from teachflow.text import Vocabulary
+from teachflow.models import GPT
 from teachflow_kernels.arrays import Array
 from teachflow_widgets.attention.labels import Token, labelled
 from teachflow_widgets.attention.model import (
@@ -27,8 +28,14 @@ class Wording:
     """It is made before the model is called, so that a mistake in `words` costs no run."""
 
     def __init__(self, words: Any, model: Any, inputs: Sequence[Array]) -> None:
-        is_decoder = hasattr(words, "decode") and not isinstance(words, bytes)
-        self._decoder: Any = words if is_decoder else getattr(model, "tokenizer", None)
+        is_decoder = _decodes(words)
+        decoder = words if is_decoder else getattr(model, "tokenizer", None)
+        self._decoder: Any = decoder if _decodes(decoder) else None
+        # How many words there are. Without a vocabulary, only a GPT is known to score next words.
+        self._size = model.vocabulary_size if isinstance(model, GPT) else None
+        self._size = len(self._decoder) if isinstance(self._decoder, Sized) else self._size
+        self._known: dict[int, Token] = {}
+
         are_ids = inputs and inputs[0].dtype.kind in "iu" and inputs[0].ndim <= 2
         self._ids = np.atleast_2d(inputs[0])[:MOST_SAMPLES].tolist() if are_ids else []
         if is_decoder and not are_ids:
@@ -37,13 +44,23 @@ class Wording:
                 "Give words a list, with a word for each position.",
             )
         self._are_given = words is not None and not is_decoder
+        self._sides = [[*map(labelled, side)] for side in self._read(words) if side]
+
+    def _read(self, words: Any) -> list[Sentences]:
+        """The words of the queries and the keys, or of both at once."""
         if not self._are_given:
-            sides = [[[*map(self._token, ids)] for ids in self._ids if self._decoder is not None]]
-        elif isinstance(words, tuple) and len(words) == 2 and all(map(_is_list, words)):
-            sides = [*map(_sentences, words)]
-        else:
-            sides = [_sentences(words)]
-        self._sides = [[labelled(sentence) for sentence in side] for side in sides if side]
+            return [[[*map(self._token, ids)] for ids in self._ids if self._decoder is not None]]
+        if isinstance(words, tuple) and len(words) == 2 and all(map(_is_list, words)):
+            return [*map(_sentences, words)]
+        return [[*map(self._mended, _sentences(words), chain(self._ids, repeat([])))]]
+
+    def _mended(self, words: list[Token], ids: list[int]) -> list[Token]:
+        """Decoding one id at a time loses a broken character's bytes, which the ids still have."""
+        if len(words) != len(ids):
+            return words
+        self._known |= zip(ids, words)
+        is_lost = ["\ufffd" in str(word) and self._decoder is not None for word in words]
+        return [self._token(n) if lost else word for n, word, lost in zip(ids, words, is_lost)]
 
     def labels(self, layers: Sequence[Attention]) -> list[list[Words]]:
         """An axis gets the words that are as many as its positions, or else numbers."""
@@ -71,11 +88,13 @@ class Wording:
 
     def guesses(self, layers: Sequence[Attention], results: Sequence[Array]) -> list[list[Guess]]:
         """None, unless the result scores the whole vocabulary and no word saw a later one."""
-        if self._decoder is None or not self._ids or not results or results[0].ndim not in (2, 3):
+        if not self._ids or not results or results[0].ndim not in (2, 3):
             return []
         scores = results[0].reshape(-1, *results[0].shape[-2:])[:MOST_SAMPLES]
-        size = len(self._decoder) if hasattr(self._decoder, "__len__") else None
-        if scores.shape != (*np.shape(self._ids), size) or np.triu(layers[0].weights, 1).any():
+        if (
+            scores.shape != (*np.shape(self._ids), self._size)
+            or np.triu(layers[0].weights, 1).any()
+        ):
             return []
         scores = scores[:, :MOST_WORDS].astype("float32")
         if (scores >= 0).all() and np.allclose(scores.sum(axis=-1), 1, atol=1e-3):
@@ -101,11 +120,15 @@ class Wording:
         return Guess(words, rounded, [float(f"{total:.5g}") for total in totals], said)
 
     def _token(self, number: int) -> Token:
-        if isinstance(self._decoder, Vocabulary):
-            return self._decoder.decode([number])[0]
+        if self._decoder is None:
+            return self._known.get(number, f"#{number}")
         if hasattr(self._decoder, "bytes_of"):
             return bytes(self._decoder.bytes_of(number))
         return "".join(self._decoder.decode([number]))
+
+
+def _decodes(thing: Any) -> bool:
+    return hasattr(thing, "decode") and not isinstance(thing, bytes)
 
 
 def _is_list(words: Any) -> bool:

@@ -32,22 +32,24 @@ def attention_weight(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
         raise Unexplained
 
     def matrix(x: Tensor, *shape: int) -> Array:
-        return np.broadcast_to(numbered(arrays[x]), (*arrays[y].shape[:-2], *shape))[*batch]
+        stretched = np.broadcast_to(numbered(arrays[x]), (*arrays[y].shape[:-2], *shape))
+        return np.asarray(stretched[*batch])
 
     row, rows = matrix(q, *arrays[q].shape[-2:])[query], matrix(k, count, width)
     marks = [Cells(mask, matrix(mask, *arrays[y].shape[-2:])[query]) for mask in masks]
     mask = value(marks[0], arrays) if marks else None
     [scores] = attention_scores(arrays[q].flat[row[None]], arrays[k].flat[rows], mask, False)
     seen = np.flatnonzero(scores[: query + 1 if node.attrs["causal"] else None] != -np.inf)
-    if key not in seen:
+    if not seen.size:
         return Formula("0", [*marks])
     dot = products(Cells(q, row), Cells(k, rows[key]))
     score = Formula(f"{{0}} / sqrt({width})", [dot], lambda dot: dot / math.sqrt(width))
     if mask is not None and mask.dtype.kind == "f":
         score = Formula("{0} + {1}", [score, Cells(masks[0], marks[0].at[[key]])], np.add)
     total = Series(Formula("exp({0})", [scores[seen]], lambda x: np.exp(x.astype("float64"))))
-    parts: list[Part] = [Named(f"score[{key}]", score), total, Cells(k, rows[seen].ravel()), *marks]
-    weight = Formula("exp({0}) / {1}", parts, lambda *_: arrays[y].flat[at])
+    own: Part = Named(f"score[{key}]", score) if key in seen else np.array([-np.inf])
+    read = [Cells(q, row), Cells(k, rows[seen].ravel()), *marks]
+    weight = Formula("exp({0}) / {1}", [own, total, *read], lambda *_: arrays[y].flat[at])
     return Named(f"weight[{key}]", weight)
 
 

@@ -34,7 +34,7 @@ def written(
         part = parts_of(makers[x], arrays, x, np.array([at]))
         if in_series and _has_series(part):  # a sum of sums would fill the page
             return number
-        text = of_part(part, 0, in_series)
+        text = of_part(part.part if x is output and isinstance(part, Named) else part, 0, in_series)
         return text if len(text) <= LONGEST_TEXT or x is output else number
 
     def of_part(part: Part, term: int, in_series: bool) -> str:

@@ -66,7 +66,8 @@ class Board:
         return label(word, -10, self._middle(place) + self.font / 3, "end")
 
     def _key(self, word: str, place: int) -> Markup:
-        if self.is_upright:
+        is_chinese = text_width(word[0], 1) == 1
+        if self.is_upright or (is_chinese and text_width(word, self.font) <= self.side + 2):
             return label(word, self._middle(place), -9, "middle")
         turned = (
             f"translate({self._middle(place) + 2:.1f} -6) rotate({-60 if self.side > 16 else -75})"

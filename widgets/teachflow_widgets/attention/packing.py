@@ -44,10 +44,11 @@ def packed_layer(layer: Attention, samples: int, with_vectors: bool) -> dict[str
         rows = layer.scores[:samples, :, :MOST_WORDS]
         tops = rows.max(axis=-1, keepdims=True)
         totals = np.exp(rows - tops).sum(axis=-1, keepdims=True)
-        exact = {"scores": shown(rows, samples), "tops": tops, "totals": totals}
+        unseen = (rows[..., MOST_WORDS:] > tops - 1e4).sum(axis=-1, keepdims=True)  # nor masked
+        exact = {"scores": shown(rows, samples), "tops": tops, "totals": totals, "unseen": unseen}
         data |= {name: _packed(array, "<f4") for name, array in exact.items()}
         # The weights of a query that may look nowhere are 0 from `attention`, but NaN by hand.
-        data |= {"count": rows.shape[-1], "blind": math.nan if np.isnan(weights).any() else 0}
+        data["blind"] = math.nan if np.isnan(weights).any() else 0
     if layer.match is not None:
         queries, keys = layer.match.queries[:samples], layer.match.keys[:samples]
         arrays["dots"] = queries @ keys.swapaxes(2, 3)

@@ -45,7 +45,7 @@ const sumOf = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
 const largestAt = (numbers) => Math.max(numbers.indexOf(Math.max(...numbers)), 0);
 
 function wordElement(word) {
-  return element("tf-token", ...(bare(word) === word ? [] : [element("tf-faint", "␣")]), bare(word));
+  return element("tf-wordlet", ...(bare(word) === word ? [] : [element("tf-faint", "␣")]), bare(word));
 }
 
 function shape(name, attributes, ...children) {

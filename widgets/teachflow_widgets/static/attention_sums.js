@@ -78,7 +78,7 @@ function softmaxSum(layer, at, open, say) {
   const terms = open.filter((score) => score !== null).map(term);
   const whole = total * Math.exp(top - shift);
   const own = term(layer.scores(at, at.query)[at.key]);
-  const below = series(terms, TERMS - 1, whole, terms.length + layer.count - open.length, say);
+  const below = series(terms, TERMS - 1, whole, terms.length + layer.unseen(at, at.query)[0], say);
   return [
     shift ? prose(...filled(say.shifted, { top: written(top, 2) }), " ") : "",
     fraction(own.text, below), " = ", fraction(written(own.value), written(whole)), " = ",
