@@ -29,7 +29,15 @@ SECTIONS = {
     "Tracing": ["jit"],
     "Gradients": ["grad", "value_and_grad", "gradients", "no_grad", "check_gradient", "define_op"],
     "Training": ["fit", "evaluate", "save_checkpoint", "load_checkpoint"],
-    "Views": ["show", "record", "live", "check_numerics", "playground", "profile"],
+    "Views": [
+        "show",
+        "record",
+        "live",
+        "check_numerics",
+        "playground",
+        "attention_maps",
+        "profile",
+    ],
     "Files": ["save", "load", "export_onnx"],
     "The session": ["seed", "reset", "enable", "TeachflowError"],
 }

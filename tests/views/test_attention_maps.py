@@ -114,6 +114,13 @@ def test_in_tensorflow(compile):
     assert_is_the_example(found(compile(f), Q, K, V, wrap=tf.constant))
 
 
+def test_in_a_keras_layer():
+    layer = tf.keras.layers.MultiHeadAttention(3, 4)
+    maps = flow.attention_maps(lambda: layer(Q[0], K[0], return_attention_scores=True))
+    np.testing.assert_array_equal(maps.weights, [maps.result[1].numpy()])
+    assert maps.drawing.data["layers"][0]["scale"] == 0.5
+
+
 def test_in_mindspore():
     def f(q, k, v):
         products = ms.ops.matmul(q, k.transpose(0, 1, 3, 2))
