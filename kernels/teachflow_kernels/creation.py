@@ -126,3 +126,13 @@ def normal(
 ) -> Array:
     unit = stream.generator(xp).standard_normal(size=shape, dtype=np.float64)
     return (mean + std * unit).astype(dtype)
+
+
+def truncated_normal(
+    xp: ArrayModule, shape: tuple[int, ...], mean: float, std: float, dtype: Any, stream: Stream
+) -> Array:
+    """Whatever falls more than 2 · std from the mean is drawn again."""
+    random, unit = stream.generator(xp), xp.full(shape, np.inf)
+    while count := int((outside := abs(unit) > 2).sum()):
+        unit[outside] = random.standard_normal(size=count, dtype=np.float64)
+    return (mean + std * unit).astype(dtype)

@@ -6,7 +6,7 @@ is a tree of dicts, in which a position's digits lead to its item. A write copie
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -90,7 +90,7 @@ def stack(items: ArrayList, count: Array, item: Any) -> Array:
     return xp.stack([_written(items, i) for i in range(n)])
 
 
-def unstack(rows: Array) -> ArrayList:
+def unstack(rows: Iterable[Array]) -> ArrayList:
     items = ArrayList()
     for position, row in enumerate(rows):
         items = items.with_item(position, row)

@@ -14,6 +14,7 @@ Program into plain data, and `deserializing.py` turns that back.
 import io
 import json
 import zipfile
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -43,14 +44,20 @@ def save(program: Program, path: AnyPath) -> None:
             "This Program's learning rate follows a schedule, which is Python and cannot be saved.",
             "Use save_checkpoint, or save program.clone(for_test=True), or set a number first.",
         )
+    write_file(to_path(path), to_bytes(program))
+
+
+def to_bytes(program: Program, notes: Any = None) -> bytes:
+    """The file's content. `notes` is plain data that a dialect keeps with the Program."""
     encoder, buffer = Encoder(), io.BytesIO()
     document = {"format": "teachflow.Program", "version": VERSION, **encoder.program(program)}
+    document |= {"notes": notes} if notes else {}
     with zipfile.ZipFile(buffer, "w") as archive:
         # A ZipInfo carries no date, so the same Program always gives the same bytes.
         archive.writestr(zipfile.ZipInfo("program.json"), json.dumps(document))
         for number, array in enumerate(encoder.arrays):
             archive.writestr(zipfile.ZipInfo(f"arrays/{number}.npy"), _npy(array))
-    write_file(to_path(path), buffer.getvalue())
+    return buffer.getvalue()
 
 
 def load(path: AnyPath) -> Program:
@@ -60,18 +67,23 @@ def load(path: AnyPath) -> Program:
     if file.suffix == ".safetensors":
         kind += " (for a checkpoint, use load_checkpoint)"
     with parsing(file, kind):
-        members = _unzipped(read_file(file))
-        document = json.loads(members["program.json"])
-        if document["format"] != "teachflow.Program":
-            raise ValueError("it is of another format")
-        if document["version"] not in range(1, VERSION + 1):
-            raise FileError(
-                f"{quoted(file)} is in version {quoted(document['version'])} of the format, and "
-                f"this teachflow reads up to version {VERSION}.",
-                "Upgrade teachflow.",
-            )
-        arrays = [_array(members[f"arrays/{number}.npy"]) for number in range(len(members) - 1)]
-        return Decoder(document, arrays).program()
+        return from_bytes(read_file(file), file)[0]
+
+
+def from_bytes(content: bytes, file: Path) -> tuple[Program, Any]:
+    """The Program and the notes. Call it inside `parsing`."""
+    members = _unzipped(content)
+    document = json.loads(members["program.json"])
+    if document["format"] != "teachflow.Program":
+        raise ValueError("it is of another format")
+    if document["version"] not in range(1, VERSION + 1):
+        raise FileError(
+            f"{quoted(file)} is in version {quoted(document['version'])} of the format, and "
+            f"this teachflow reads up to version {VERSION}.",
+            "Upgrade teachflow.",
+        )
+    arrays = [_array(members[f"arrays/{number}.npy"]) for number in range(len(members) - 1)]
+    return Decoder(document, arrays).program(), document.get("notes")
 
 
 def _unzipped(data: bytes) -> dict[str, bytes]:

@@ -144,3 +144,12 @@ def leaky_relu(x: Any, slope: float = 0.01) -> Tensor:
     gradient of x = g if x > 0, else slope · g
     """
     return where(greater(x, 0), x, multiply(x, slope))
+
+
+clip_gradient = Op(
+    "clip_gradient",
+    lambda x, limit: x,
+    lambda x, limit: Spec(x.shape, x.dtype),
+    each(lambda g, out, x, limit: clip(g, -limit, limit)),
+    "{0}",
+)

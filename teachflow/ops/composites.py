@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from teachflow.core.arguments import one_of
 from teachflow.core.autodiff import add_all
 from teachflow.core.errors import ShapeError, shape_text
@@ -83,11 +85,21 @@ def bring_forward(x: Tensor, to: int, start: int, stop: int) -> Tensor:
     return x if order == sorted(order) else transpose(x, order)
 
 
-def region_means(x: Tensor, axis: int, count: int) -> Tensor:
-    """The means of so many regions along an axis. They overlap if `count` does not divide it."""
+def region_means(x: Tensor, axis: int, count: int, pool: Any = mean) -> Tensor:
+    """The means, or another `pool`, of so many regions along an axis. They may overlap."""
     size, before = x.shape[axis] or 0, [slice(None)] * checked_axis(axis, x.ndim)
     spans = [slice(i * size // count, math.ceil((i + 1) * size / count)) for i in range(count)]
-    return concat([mean(x[*before, span], axis, True) for span in spans], axis)
+    return concat([pool(x[*before, span], axis, True) for span in spans], axis)
+
+
+def interpolated(x: Tensor, axis: int, positions: Any) -> Tensor:
+    """`x` at these positions along an axis, which may lie between two elements."""
+    last, below = (x.shape[axis] or 0) - 1, np.floor(positions).astype("int64")
+    low, fraction = along(x, axis, below), (positions - below).astype(x.dtype)
+    if not fraction.any():
+        return low
+    fraction = fraction.reshape([-1] + [1] * (x.ndim - 1 - checked_axis(axis, x.ndim)))
+    return low + multiply(along(x, axis, np.minimum(below + 1, last)) - low, fraction)
 
 
 def elu(x: Tensor, alpha: float = 1.0) -> Tensor:

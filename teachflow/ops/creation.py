@@ -98,6 +98,7 @@ def _along(like: Shaped, shape: Shape, axis: int, value: float, dtype: Any) -> S
 _fill = Op("fill", kernels.fill, _filled, flat, "{value} everywhere", needs_xp=True)
 _uniform = Op("uniform", kernels.uniform, _as_asked, flat, needs_xp=True)
 _normal = Op("normal", kernels.normal, _as_asked, flat, needs_xp=True)
+truncated_normal = Op("truncated_normal", kernels.truncated_normal, _as_asked, flat, needs_xp=True)
 fill_along = Op("fill_along", kernels.fill_along, _along, flat, "{value} everywhere", shapes_from=0)
 # `length` is None if only a run can tell it.
 arange = Op("arange", kernels.arange, only("iuf", _range_shape), flat, "range({0}, {1}, {2})")

@@ -10,14 +10,14 @@ from teachflow.core.tensor import Spec
 from teachflow.ops.shapes import INT64, Shaped, require, same
 from teachflow_kernels import lists as kernels
 
-_LIST = Spec(kernels.ArrayList.shape, kernels.ArrayList.dtype)
+LIST = Spec(kernels.ArrayList.shape, kernels.ArrayList.dtype)
 
 
 def _written(items: Shaped, position: Shaped, *x: Shaped) -> Spec:
     require("iu", position)
     if position.shape not in [(), (1,)]:
         raise ShapeError(f"a position is one number, not {shape_text(position.shape)}.")
-    return _LIST
+    return LIST
 
 
 def _read(items: Shaped, position: Shaped, item: Spec) -> Spec:
@@ -30,7 +30,7 @@ def _stacked(items: Shaped, count: Shaped, item: Spec) -> Spec:
     return Spec((None, *item.shape), item.dtype)
 
 
-empty_list = Op("empty_list", kernels.empty, lambda: _LIST, flat, "[]")
+empty_list = Op("empty_list", kernels.empty, lambda: LIST, flat, "[]")
 list_length = Op(
     "list_length", kernels.length, lambda items: Spec((), INT64), flat, "len({0})", needs_xp=True
 )
@@ -59,7 +59,7 @@ list_stack = Op(
     each(lambda g, out, items, count, item: _list_unstack(g)),
     "the first {1} items of {0}",
 )
-_list_unstack: Op = Op("list_unstack", kernels.unstack, lambda rows: _LIST, None, "the rows of {0}")
+_list_unstack: Op = Op("list_unstack", kernels.unstack, lambda rows: LIST, None, "the rows of {0}")
 _list_clear: Op = Op("list_clear", kernels.write, _written, None, "{0} without [{1}]")
 _list_read_or_zeros: Op = Op(
     "list_read_or_zeros",

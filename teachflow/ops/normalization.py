@@ -7,8 +7,8 @@ Testing, and `clone(for_test=True)`, use those, so that a prediction does not de
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from teachflow.core.arguments import non_negative
-from teachflow.core.autodiff import Gradients, each, flat
+from teachflow.core.arguments import non_negative, whole_number
+from teachflow.core.autodiff import Gradients, add_all, each, flat
 from teachflow.core.errors import ShapeError, shape_text
 from teachflow.core.literals import as_tensor
 from teachflow.core.op import Op
@@ -17,6 +17,7 @@ from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops import reductions
 from teachflow.ops.composing import composite
 from teachflow.ops.creation import or_zeros
+from teachflow.ops.padding import pad
 from teachflow.ops.precision import in_float32
 from teachflow.ops.shapes import (
     Shaped,
@@ -94,6 +95,14 @@ def layer_norm(
             "Give them the last sizes of the input.",
         )
     return out
+
+
+def local_response_norm(x: Tensor, size: int, scale: float, power: float, bias: float) -> Tensor:
+    """x / (bias + scale · Σ x²) ^ power, summed over `size` nearby channels, as in AlexNet."""
+    before = (whole_number("size", size) - 1) // 2
+    squares = pad(x * x, [(0, 0), (before, size - 1 - before), (0, 0), (0, 0)])
+    total = add_all([squares[:, i : i + 1 - size or None] for i in range(size)])
+    return x * (bias + scale * total) ** -power
 
 
 def _standardized_shapes(x: Shaped, axis: int, epsilon: float) -> list[Spec]:

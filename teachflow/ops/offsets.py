@@ -15,13 +15,18 @@ from teachflow.core.tensor import Spec, Tensor
 from teachflow.ops.shapes import INT64, Shaped, require
 from teachflow_kernels.arrays import Array, Offsets, array_module, host_copy
 
-_OFFSETS = Spec(Offsets.shape, Offsets.dtype)
+OFFSETS = Spec(Offsets.shape, Offsets.dtype)
 
 
 def checked_offsets(lengths: Any, x: Any, *states: Any) -> Tensor:
     """Offsets that fit the rows of `x`. Each of the `states` must have a row for each sequence."""
     plain = isinstance(lengths, list | tuple)  # it would take the dtype of `x`
     return _offsets(as_tensor(lengths) if plain else lengths, x, *states)
+
+
+def offsets_from(lengths: Any) -> Tensor:
+    """Offsets for rows that are yet to be made."""
+    return _offsets(as_tensor(lengths))
 
 
 def _offsets_shape(lengths: Shaped, *others: Shaped) -> Spec:
@@ -34,10 +39,10 @@ def _offsets_shape(lengths: Shaped, *others: Shaped) -> Spec:
             )
     if not all(other.shape for other in others):
         raise ShapeError("a single number has no rows to form sequences.")
-    return _OFFSETS
+    return OFFSETS
 
 
-def _checked(lengths: Array, x: Array, *states: Array) -> Offsets:
+def _checked(lengths: Array, x: Array = None, *states: Array) -> Offsets:
     """No shape rule can do this: lengths change from run to run while shapes stay the same."""
     offsets = lengths if isinstance(lengths, Offsets) else _from_lengths(lengths)
     if not offsets:
@@ -46,7 +51,7 @@ def _checked(lengths: Array, x: Array, *states: Array) -> Offsets:
             "Feed fluid.create_lod_tensor(array, [lengths], place), or use a DataFeeder.",
         )
     count, rows = len(offsets[-1]) - 1, offsets[-1][-1]
-    if rows != len(x):
+    if x is not None and rows != len(x):
         raise ShapeError(
             f"the lengths add up to {rows}, but there are {len(x)} rows.",
             "Lay the sequences end to end, with a row for each token and no padding.",
@@ -80,7 +85,7 @@ def _lengths(offsets: Offsets, x: Array) -> Array:
     return array_module(x).asarray([b - a for a, b in pairwise(starts)], dtype=INT64)
 
 
-joined_offsets = Op("joined_offsets", _joined, lambda *parts: _OFFSETS, flat)
+joined_offsets = Op("joined_offsets", _joined, lambda *parts: OFFSETS, flat)
 sequence_lengths = Op("sequence_lengths", _lengths, lambda offsets, x: Spec((None,), INT64), flat)
 _offsets = Op("offsets", _checked, _offsets_shape, flat, "{0}", shapes_from=1)
 outer_offsets = Op(

@@ -15,10 +15,10 @@ from teachflow.core.errors import Shape, ShapeError, UsageError, shape_text
 from teachflow.core.op import Op
 from teachflow.core.program import Node
 from teachflow.core.tensor import Spec, Tensor
-from teachflow.ops.creation import or_zeros
+from teachflow.ops.creation import fill_along, or_zeros
 from teachflow.ops.offsets import checked_offsets
 from teachflow.ops.sequences import token_width
-from teachflow.ops.shapes import Shaped, common_dtype, differ, same
+from teachflow.ops.shapes import INT64, Shaped, common_dtype, differ, same
 from teachflow_kernels import recurrent as kernels
 
 
@@ -59,6 +59,12 @@ def gru(
     settings = {"reverse": bool(reverse), "activations": _known(gate, candidate)}
     inputs = (x, offsets, *states, gate_weight, candidate_weight)
     return GruWords(*_gru.apply(*inputs, update_keeps=bool(update_keeps), **settings))
+
+
+def gru_step(x: Tensor, h: Tensor, *weights: Tensor, **settings: Any) -> GruWords:
+    """One step of `gru`: each row is a sequence of one token, which starts from its row of `h`."""
+    ones = fill_along(x, shape=(None,), axis=0, value=1, dtype=INT64)
+    return gru(x, ones, weights[0], weights[1], h, **settings)
 
 
 def lstm(

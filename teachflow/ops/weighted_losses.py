@@ -40,9 +40,9 @@ def squared_error(gap: Tensor, reduction: str) -> Tensor:
 
 
 @in_float32
-def binary_cross_entropy(p: Tensor, targets: Tensor) -> Tensor:
-    """MindSpore's, from the probability of a "yes", and targets from 0 to 1."""
-    return -(targets * log(p + _TINY) + (1 - targets) * log(1 - p + _TINY))
+def binary_cross_entropy(p: Tensor, targets: Tensor, epsilon: float = _TINY) -> Tensor:
+    """MindSpore's and Fluid's, from the probability of a "yes", and targets from 0 to 1."""
+    return -(targets * log(p + epsilon) + (1 - targets) * log(1 - p + epsilon))
 
 
 def weighted_sigmoid_cross_entropy(

@@ -98,6 +98,20 @@ def f_score(counts: Array, beta: float = 1) -> Array:
     return fraction((1 + beta**2) * counts[0], beta**2 * counts[2] + counts[1])
 
 
+def score_histograms(scores: Array, labels: Array, bins: int) -> Array:
+    """Two rows: how many samples labelled no, and how many yes, have a score in each bin."""
+    if scores.size != labels.size or not ((scores >= 0) & (scores <= 1)).all():
+        raise UsageError("AUC needs one probability, from 0 to 1, for each label.")
+    places = (scores.ravel() * (bins - 1)).astype("int64") + bins * class_numbers(labels, 2)
+    return np.bincount(places, minlength=2 * bins).reshape(2, bins)
+
+
+def area_under_curve(histograms: Array) -> float:
+    """The chance that a yes scores above a no, with a tie counting half. 0 if there is no pair."""
+    no, yes = histograms.astype("float64")
+    return float(fraction(yes @ (no.cumsum() - no / 2), no.sum() * yes.sum()))
+
+
 def top_k_hits(scores: Array, labels: Array, k: int) -> int:
     """How many rows of scores have their label among the k highest."""
     labels = class_numbers(labels_for(scores, labels), scores.shape[1])
