@@ -108,6 +108,14 @@ def case_conll05():
     return [word_ids, verb_ids, sorted(tag_ids), tag_ids["O"], samples, os.path.basename(dataset.conll05.get_embedding())]
 
 
+def case_wmt14():
+    text = "le chien court\tthe dog runs\nseul\n" + "le " * 79 + "\tthe\nun été\ta dog\n"
+    marks, splits = "<s>\n<e>\n<unk>\n", {"wmt14/%s/%s" % (name, name): text for name in ("train", "test", "gen")}
+    put_tar("wmt14/wmt14.tgz", dict(splits, **{"wmt14/src.dict": marks + "le\nété\nchien\n", "wmt14/trg.dict": marks + "dog\nthe\n"}))
+    module = dataset.wmt14
+    return [list(module.train(5)()), list(module.test(30000)()), list(module.gen(4)()), module.get_dict(5), module.get_dict(4, False)]
+
+
 def case_wmt16():
     def text(count):
         return "".join("%s\t%s\n" % (sentence(4, i + count, "a dog runs far now"), sentence(3, i, "ein Hund läuft weit")) for i in range(count))

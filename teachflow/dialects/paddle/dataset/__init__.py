@@ -12,11 +12,12 @@ from teachflow.dialects.paddle.dataset import (
     mnist,
     movielens,
     uci_housing,
+    wmt14,
     wmt16,
 )
 
 __all__ = [
     "cifar", "common", "conll05", "flowers", "image", "imdb", "imikolov", "mnist", "movielens",
-    "uci_housing", "wmt16",
+    "uci_housing", "wmt14", "wmt16",
 ]  # fmt: skip
 publish(globals())
