@@ -15,16 +15,18 @@ from tests.support.strict_arrays import counting
 # docs/gpu.md has the same table. Each row lists what may cross, and the ops that it may cross in.
 REASONS = {
     "a check of indices or divisors": ({"waits"}, """cross_entropy softmax_cross_entropy one_hot
-        index unindex patch take take_nd untake_nd put_nd floor_divide remainder"""),
+        index unindex patch take take_nd untake_nd put_nd floor_divide remainder crf_loss"""),
     "a check of probabilities": ({"waits"}, "binary_cross_entropy"),
     "a check that a total of small integers fits": ({"waits"}, "sum cumsum prod"),
     "a decision": ({"waits"}, """cond cond_grad while while_grad list_write list_read list_clear
         list_read_or_zeros list_stack"""),
     "a shape that depends on values": ({"waits", "to_host", "to_device"}, """arange positions
-        first_places top_positions_by_tensor dynamic_fill dynamic_reshape offsets shape_of"""),
+        first_places top_positions_by_tensor dynamic_fill dynamic_reshape offsets shape_of
+        rows_of"""),
     "the row numbers of sequences": ({"to_device"}, """gru gru_grad lstm lstm_grad sequence_pool
         sequence_pool_grad sequence_softmax sequence_softmax_grad sequence_context
-        sequence_context_grad"""),
+        sequence_context_grad crf_loss crf_loss_grad viterbi by_position by_sequence owners"""),
+    "a count of the numbers to draw again": ({"waits"}, "truncated_normal"),
     "TensorFlow's random numbers": ({"to_device"}, "philox_uniform"),
     "Python code": ({"to_host"}, "tap"),
 }  # fmt: skip

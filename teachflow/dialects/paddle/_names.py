@@ -1,5 +1,7 @@
 """The names that the real Paddle has, read only when a program wants one that we lack."""
 
+import sys
+from types import ModuleType
 from typing import Any
 
 from teachflow.dialects import surface
@@ -22,6 +24,12 @@ def real_names(owner: str) -> list[str]:
 
 def publish(namespace: dict[str, Any]) -> None:
     surface.publish(namespace, real_names)
+
+
+def alias(package: dict[str, Any], module: ModuleType, *names: str) -> None:
+    """Let a package's submodules of these names all be this one module."""
+    for name in names:
+        sys.modules[f"{package['__name__']}.{name}"] = package[name] = module
 
 
 def missing_attribute(thing: object, kind: str, name: str) -> AttributeError:

@@ -165,7 +165,7 @@ def test_the_views_use_v2s_names_and_see_the_gates(cell, name):
         (lambda: paddle.event.BeginPass(0).batch_id, "It has pass_id"),
         (lambda: paddle.optimizer.Adam(lr=0.1), "learning_rate"),
         (lambda: paddle.init(use_gpus=False), "Did you mean 'use_gpu'"),
-        (lambda: layer.recurrent_group, "exists in the real framework"),
+        (lambda: layer.nce, "exists in the real framework"),
         (lambda: language_model()[3].test(lambda: [[([1, 6], [1, 1])]]), "0 to 5, but got 6"),
         (lambda: language_model()[3].test(lambda: [[(["a"], [1])]]), "whole numbers"),
         (lambda: language_model()[3].test(lambda: [[([], [])]]), "empty sequence"),

@@ -34,7 +34,8 @@ from teachflow.dialects.paddle.fluid.operators.table import TABLE, Lod
 from teachflow.dialects.paddle.fluid.param_attr import to_param_attr
 
 ACTIVATIONS = (
-    "abs", "exp", "leaky_relu", "relu", "relu6", "sigmoid", "softmax", "sqrt", "square", "tanh",
+    "abs", "elu", "exp", "gelu", "hard_sigmoid", "hard_swish", "leaky_relu", "relu", "relu6",
+    "sigmoid", "softmax", "softplus", "softsign", "sqrt", "square", "swish", "tanh",
 )  # fmt: skip
 
 

@@ -20,6 +20,8 @@ class VarType(int, Enum):
     LOD_TENSOR = 7
     FEED_MINIBATCH = 9
     FETCH_LIST = 10
+    STEP_SCOPES = 11
+    LOD_RANK_TABLE = 12
     LOD_TENSOR_ARRAY = 13
     UINT8 = 20
     INT8 = 21

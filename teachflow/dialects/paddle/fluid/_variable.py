@@ -172,6 +172,7 @@ class Parameter(Variable):
     _is_parameter = True
     _trainable = False  # apart from the cell's, which a Program's clones share
     regularizer: Any = None
+    gradient_clip_attr: Any = None
     optimize_attr: dict[str, float]
 
     @property

@@ -7,16 +7,25 @@ from teachflow.core.place import CPUPlace, CUDAPlace, Place
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.fluid._program import Program
 
-__all__ = ["CompiledProgram"]
+__all__ = ["BuildStrategy", "CompiledProgram", "ExecutionStrategy"]
+
+
+class BuildStrategy:
+    """Its attributes are hints."""
+
+
+class ExecutionStrategy:
+    """Its attributes are hints."""
 
 
 class CompiledProgram:
-    def __init__(self, program_or_graph: Program) -> None:
+    def __init__(self, program_or_graph: Program, build_strategy: Any = None) -> None:
         self._program = program_or_graph
 
     def with_data_parallel(
-        self, loss_name: str | None = None, share_vars_from: Any = None, places: Any = None
-    ) -> Self:
+        self, loss_name: str | None = None, build_strategy: Any = None, exec_strategy: Any = None,
+        share_vars_from: Any = None, places: Any = None,
+    ) -> Self:  # fmt: skip
         check_one_place(places)
         return self
 

@@ -9,7 +9,7 @@ from teachflow.dialects.paddle.fluid.lod_tensor import LoDTensor
 
 __all__ = [
     "CPUPlace", "CUDAPlace", "EnforceNotMet", "LoDTensor", "Scope", "VarDesc",
-    "is_compiled_with_cuda",
+    "get_cuda_device_count", "is_compiled_with_cuda",
 ]  # fmt: skip
 
 EnforceNotMet = TeachflowError
@@ -24,4 +24,5 @@ def is_compiled_with_cuda() -> bool:
     return gpu_count() > 0
 
 
+get_cuda_device_count = gpu_count
 publish(globals())

@@ -65,9 +65,20 @@ def _tensor(variable: Variable, column: Sequence[Any]) -> LoDTensor:
             "samples, as in Fluid. To predict a quantity, declare it float32 and use "
             "square_error_cost."
         )
-    tensor = holding(_fitted(variable, to_array(column, variable._cell.dtype)))
+    tensor = holding(_fitted(variable, to_array(_numbers(variable, column), variable._cell.dtype)))
     tensor.set_recursive_sequence_lengths(lengths)
     return tensor
+
+
+def _numbers(variable: Variable, column: Any) -> Any:
+    """Readers often leave ids as the text that they were split from."""
+    first = column
+    while isinstance(first, list | tuple) and first:
+        first = first[0]
+    try:
+        return np.array(column, variable._cell.dtype) if isinstance(first, str) else column
+    except (ValueError, OverflowError) as error:
+        raise UsageError(f"{variable.name!r} takes numbers: {error!s:.100}.") from None
 
 
 def _fitted(variable: Variable, rows: Any) -> Any:

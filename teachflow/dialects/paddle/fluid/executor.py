@@ -1,10 +1,11 @@
 """Fluid's Executor: the core's, which also finds things by name and carries lengths."""
 
+from functools import partial
 from typing import Any
 
 from teachflow.core import executor as core
 from teachflow.core.errors import UsageError, WrongTypeError
-from teachflow.core.place import Place
+from teachflow.core.place import CPUPlace, CUDAPlace, Place
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle._results import Result
 from teachflow.dialects.paddle.fluid import lod_tensor
@@ -16,7 +17,7 @@ from teachflow.dialects.paddle.fluid.compiler import CompiledProgram
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow_kernels.arrays import Array, host_copy
 
-__all__ = ["Executor", "global_scope", "scope_guard"]
+__all__ = ["Executor", "ParallelExecutor", "global_scope", "scope_guard"]
 
 
 class Executor:
@@ -74,6 +75,23 @@ class Executor:
 
     def close(self) -> None:
         """There is nothing to release: real Paddle says goodbye to its parameter servers here."""
+
+
+class ParallelExecutor:
+    """An Executor for one Program, here on one device."""
+
+    device_count = 1
+
+    def __init__(
+        self, use_cuda: bool, loss_name: str | None = None, main_program: Any = None,
+        share_vars_from: Any = None, exec_strategy: Any = None, build_strategy: Any = None,
+        *, scope: Scope | None = None,
+    ) -> None:  # fmt: skip
+        executor = Executor(CUDAPlace(0) if use_cuda else CPUPlace())
+        self._run = partial(executor.run, main_program or default_main_program(), scope=scope)
+
+    def run(self, fetch_list: Any, feed: Any = None, *, return_numpy: bool = True) -> list[Any]:
+        return self._run(feed, fetch_list, return_numpy=return_numpy)
 
 
 def _flat(fetch_list: Any) -> list[Any]:

@@ -11,8 +11,8 @@ from teachflow.nn.initializers import fans, he_std, uniform_limit, xavier_std
 
 __all__ = [
     "MSRA", "Constant", "ConstantInitializer", "Initializer", "MSRAInitializer", "Normal",
-    "NormalInitializer", "NumpyArrayInitializer", "Uniform", "UniformInitializer", "Xavier",
-    "XavierInitializer",
+    "NormalInitializer", "NumpyArrayInitializer", "TruncatedNormal", "TruncatedNormalInitializer",
+    "Uniform", "UniformInitializer", "Xavier", "XavierInitializer",
 ]  # fmt: skip
 
 OperatorCall = tuple[str, dict[str, Any]]
@@ -58,6 +58,13 @@ class Normal(Initializer):
     def _operator(self, spec: Spec) -> OperatorCall:
         bell = {"mean": float(self.loc), "std": float(self.scale)}
         return _call("gaussian_random", spec, **bell, seed=self.seed)
+
+
+class TruncatedNormal(Normal):
+    """No further than 2 · scale from loc."""
+
+    def _operator(self, spec: Spec) -> OperatorCall:
+        return "truncated_gaussian_random", super()._operator(spec)[1]
 
 
 @dataclass
@@ -113,5 +120,5 @@ def _fans(spec: Spec) -> tuple[int, int]:
 
 
 ConstantInitializer, UniformInitializer, NormalInitializer = Constant, Uniform, Normal
-XavierInitializer, MSRAInitializer = Xavier, MSRA
+XavierInitializer, MSRAInitializer, TruncatedNormalInitializer = Xavier, MSRA, TruncatedNormal
 publish(globals())

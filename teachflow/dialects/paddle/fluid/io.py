@@ -6,6 +6,7 @@ from teachflow.dialects.paddle.fluid.saving.inference import (
     load_inference_model,
     save_inference_model,
 )
+from teachflow.dialects.paddle.fluid.saving.state import load, save
 from teachflow.dialects.paddle.fluid.saving.variables import (
     is_parameter,
     is_persistable,
@@ -30,8 +31,8 @@ from teachflow.dialects.paddle.reader import (
 
 __all__ = [
     "DataLoader", "batch", "buffered", "cache", "chain", "compose", "firstn", "is_parameter",
-    "is_persistable", "load_inference_model", "load_params", "load_persistables", "load_vars",
-    "map_readers", "save_inference_model", "save_params", "save_persistables", "save_vars",
-    "shuffle", "xmap_readers",
+    "is_persistable", "load", "load_inference_model", "load_params", "load_persistables",
+    "load_vars", "map_readers", "save", "save_inference_model", "save_params", "save_persistables",
+    "save_vars", "shuffle", "xmap_readers",
 ]  # fmt: skip
 publish(globals())

@@ -17,7 +17,7 @@ from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle._results import Result
 from teachflow_kernels.arrays import Array, host_copy
 
-__all__ = ["LoDTensor", "create_lod_tensor"]
+__all__ = ["LoDTensor", "create_lod_tensor", "create_random_int_lodtensor"]
 
 Levels = Sequence[Sequence[int]]
 _C_TYPES = {"float32": "float", "float64": "double", "int32": "int", "int64": "int64_t"}
@@ -131,6 +131,14 @@ def create_lod_tensor(data: Any, recursive_seq_lens: Levels, place: Any) -> LoDT
     tensor.set_recursive_sequence_lengths(recursive_seq_lens)
     check_lengths(tensor)
     return tensor
+
+
+def create_random_int_lodtensor(
+    recursive_seq_lens: Levels, base_shape: Sequence[int], place: Any, low: int, high: int
+) -> LoDTensor:
+    """Sequences of these lengths, of ids from `low` to `high`, drawn by `np.random`."""
+    ids = np.random.randint(low, high + 1, [sum(recursive_seq_lens[-1]), *base_shape], "int64")
+    return create_lod_tensor(ids, recursive_seq_lens, place)
 
 
 publish(globals())

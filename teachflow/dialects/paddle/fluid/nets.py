@@ -55,20 +55,12 @@ def img_conv_group(
 
     A setting of the convolutions is one value for all of them, or a list with one for each.
     """
-    if not isinstance(conv_num_filter, list | tuple):
-        raise UsageError(
-            f"conv_num_filter is {conv_num_filter!r:.40}.",
-            "Give a list with a number for each convolution, such as [64, 64].",
-        )
-    x, count = input, len(conv_num_filter)
-    for filters, size, padding, attr, normalized, drop_rate in zip(
-        conv_num_filter,
-        _for_each(count, "conv_filter_size", conv_filter_size),
-        _for_each(count, "conv_padding", conv_padding),
-        _for_each(count, "param_attr", param_attr),
-        _for_each(count, "conv_with_batchnorm", conv_with_batchnorm),
-        _for_each(count, "conv_batchnorm_drop_rate", conv_batchnorm_drop_rate),
-    ):
+    x, settings = input, for_each_convolution(
+        conv_num_filter, conv_filter_size=conv_filter_size, conv_padding=conv_padding,
+        param_attr=param_attr, conv_with_batchnorm=conv_with_batchnorm,
+        conv_batchnorm_drop_rate=conv_batchnorm_drop_rate,
+    )  # fmt: skip
+    for filters, size, padding, attr, normalized, drop_rate in settings:
         act = None if normalized else conv_act
         x = conv2d(x, filters, size, padding=padding, param_attr=attr, act=act)
         if normalized:
@@ -93,14 +85,22 @@ def sequence_conv_pool(
     return sequence_pool(features, pool_type)
 
 
-def _for_each(count: int, name: str, setting: Any) -> Sequence[Any]:
-    settings = setting if isinstance(setting, list | tuple) else [setting] * count
-    if len(settings) != count:
+def for_each_convolution(filters: Any, **settings: Any) -> list[tuple[Any, ...]]:
+    """Each convolution's number of filters, and then its own value of each setting."""
+    if not isinstance(filters, list | tuple):
         raise UsageError(
-            f"There are {count} convolutions, but {name} has {len(settings)} values.",
-            "Give one value for each, or a single one without a list.",
+            f"conv_num_filter is {filters!r:.40}.",
+            "Give a list with a number for each convolution, such as [64, 64].",
         )
-    return settings
+    columns, count = [filters], len(filters)
+    for name, setting in settings.items():
+        columns.append(setting if isinstance(setting, list | tuple) else [setting] * count)
+        if len(columns[-1]) != count:
+            raise UsageError(
+                f"There are {count} convolutions, but {name} has {len(setting)} values.",
+                "Give one value for each, or a single one without a list.",
+            )
+    return list(zip(*columns))
 
 
 publish(globals())

@@ -1,6 +1,7 @@
 """Fluid's optimizers. `minimize` appends the backward pass, clipping, decay and the updates."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from teachflow.core.arguments import non_negative
@@ -14,9 +15,9 @@ from teachflow.dialects.paddle.fluid._builder import checked_variables, initiali
 from teachflow.dialects.paddle.fluid._eager import restore
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.backward import append_backward, program_of
-from teachflow.dialects.paddle.fluid.clip import GradientClipBase
+from teachflow.dialects.paddle.fluid.clip import GradientClipBase, by_parameter
 from teachflow.dialects.paddle.fluid.initializer import Constant
-from teachflow.dialects.paddle.fluid.layers.schedules import EagerSchedule, saved_step
+from teachflow.dialects.paddle.fluid.layers.schedules import LearningRateDecay, saved_step
 from teachflow.dialects.paddle.fluid.regularizer import WeightDecayRegularizer
 from teachflow.dialects.surface import note_quirk, refuse_unless_default
 from teachflow.training import rules
@@ -44,8 +45,8 @@ class Optimizer(Updater):
         grad_clip: GradientClipBase | None,
         name: str | None,
     ) -> None:
-        self._schedule = learning_rate if isinstance(learning_rate, EagerSchedule) else None
-        if not isinstance(learning_rate, Variable | EagerSchedule):
+        self._schedule = learning_rate if isinstance(learning_rate, LearningRateDecay) else None
+        if not isinstance(learning_rate, Variable | LearningRateDecay):
             non_negative("learning_rate", learning_rate)
         if not isinstance(regularization, WeightDecayRegularizer | None):
             raise WrongTypeError("regularization is, for example, fluid.regularizer.L2Decay(0.01).")
@@ -127,9 +128,12 @@ class Optimizer(Updater):
             )
             for parameter, gradient in pairs
         ]
-        apply_updates(updates, self._grad_clip)
+        clips = [parameter.gradient_clip_attr for parameter, _ in pairs]
+        apply_updates(
+            updates, self._grad_clip or (partial(by_parameter, clips) if any(clips) else None)
+        )
         if self._schedule:
-            change(self._schedule, step_num=self._schedule.step_num + 1)
+            self._schedule._advance()
 
     def clear_gradients(self) -> None:
         for parameter in self._parameters or ():
@@ -161,7 +165,7 @@ class Optimizer(Updater):
     def _new_rate(self, dtype: Any) -> Any:
         """Each Program saves its own variables, so each gets one for a rate that is a number."""
         given = self._learning_rate
-        is_number = not isinstance(given, Variable | EagerSchedule)
+        is_number = not isinstance(given, Variable | LearningRateDecay)
         return _lasting("learning_rate", Spec((1,), dtype), given) if is_number else given
 
     def _new_memory(self, name: str, spec: Spec, start: float) -> CoreVariable:

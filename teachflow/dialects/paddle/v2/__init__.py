@@ -15,8 +15,10 @@ Read `_graph.py`, `_network.py` and `trainer.py`, in that order.
 import sys
 
 from teachflow.dialects.paddle import dataset, reader
-from teachflow.dialects.paddle._names import publish
+from teachflow.dialects.paddle._names import alias, publish
+from teachflow.dialects.paddle.dataset import image
 from teachflow.dialects.paddle.reader import batch
+from teachflow.dialects.paddle.utils import plot
 from teachflow.dialects.paddle.v2 import (
     activation,
     attr,
@@ -28,19 +30,21 @@ from teachflow.dialects.paddle.v2 import (
     networks,
     optimizer,
     parameters,
-    plot,
     pooling,
+    topology,
     trainer,
 )
 from teachflow.dialects.paddle.v2._flags import init
 from teachflow.dialects.paddle.v2.inference import infer
 
 __all__ = [
-    "activation", "attr", "batch", "data_type", "dataset", "evaluator", "event", "infer",
+    "activation", "attr", "batch", "data_type", "dataset", "evaluator", "event", "image", "infer",
     "inference", "init", "layer", "networks", "optimizer", "parameters", "plot", "pooling",
-    "reader", "trainer",
+    "reader", "topology", "trainer",
 ]  # fmt: skip
 publish(globals())
+alias(globals(), image, "image")
+alias(globals(), plot, "plot")
 
 # The readers and data sets are Fluid's. This lets `import paddle.v2.dataset.mnist` find them.
 for _shared in (reader, dataset, *(getattr(dataset, name) for name in dataset.__all__)):

@@ -3,7 +3,7 @@
 Sequences are laid end to end, with no padding: [[2, 3], [5]] becomes [2, 3, 5] and lengths [2, 1].
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -12,17 +12,16 @@ import numpy as np
 from teachflow.core.arguments import brief
 from teachflow.core.errors import OutOfRangeError, ShapeError, UsageError, WrongTypeError
 from teachflow.dialects.paddle.v2._graph import Layer
-from teachflow.dialects.paddle.v2._network import Network
 
 
 class Feeder:
-    def __init__(self, network: Network, feeding: Any) -> None:
-        data = [layer for layer in network.layers if layer.kind == "data"]
+    def __init__(self, layers: Sequence[Layer], feeding: Any) -> None:
+        data = [layer for layer in layers if layer.kind == "data"]
         self._columns = _columns(data, feeding)
         self._paired = [
             (layer.parents[0].sequence, other.sequence)
-            for layer in network.layers
-            for other in layer.parents[1:]
+            for layer in layers
+            for other in layer.parents[1 : layer.aligned]
             if other.sequence != layer.parents[0].sequence
         ]
 
@@ -38,7 +37,8 @@ class Feeder:
                 items = [_tokens(sequence, layer) for sequence in items]
                 feed[f"{layer.name}.lengths"] = np.array([len(x) for x in items], "int64")
                 items = [token for sequence in items for token in sequence]
-            feed[layer.name] = _ids(items, layer) if layer.is_id else _vectors(items, layer)
+            convert = _ids if layer.is_id else _sparse if layer.sparse else _vectors
+            feed[layer.name] = convert(items, layer)
         for first, second in self._paired:
             for a, b in zip(feed[f"{first}.lengths"], feed[f"{second}.lengths"]):
                 if a != b:
@@ -73,10 +73,14 @@ def _entry(sample: Any, column: int, layer: Layer) -> Any:
         raise UsageError(problem, _BATCHES) from None
 
 
+def _listed(entry: Any, layer: Layer) -> list[Any]:
+    if isinstance(entry, str) or not isinstance(entry, Iterable):
+        raise WrongTypeError(f"{layer.name!r} takes a list, but got {brief(entry)}.", _BATCHES)
+    return list(entry)
+
+
 def _tokens(sequence: Any, layer: Layer) -> list[Any]:
-    if isinstance(sequence, str) or not isinstance(sequence, Iterable):
-        raise WrongTypeError(f"{layer.name!r} takes a list, but got {brief(sequence)}.", _BATCHES)
-    if not (tokens := list(sequence)):
+    if not (tokens := _listed(sequence, layer)):
         raise UsageError(f"{layer.name!r} got an empty sequence.", "Leave that sample out.")
     return tokens
 
@@ -109,6 +113,20 @@ def _vectors(items: list[Any], layer: Layer) -> Any:
             _BATCHES,
         )
     return array.astype("float32")
+
+
+def _sparse(items: list[Any], layer: Layer) -> Any:
+    """The vectors written out in full."""
+    array = np.zeros((len(items), layer.size), "float32")
+    for row, entries in zip(array, (_listed(item, layer) for item in items)):
+        values = 1
+        if entries and layer.sparse == "float":
+            if (pairs := _numbers(entries, 2, "iubf")) is None:
+                problem = f"{layer.name!r} takes (position, value) pairs, not {brief(entries)}."
+                raise WrongTypeError(problem)
+            entries, values = [position for position, _ in entries], pairs[:, 1]
+        np.add.at(row, _ids(entries, layer) if entries else [], values)
+    return array
 
 
 def _numbers(items: list[Any], width: int, kinds: str) -> Any:

@@ -6,6 +6,7 @@ ops. `_network.py` turns some of them into a Program. Read that next.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field
@@ -14,6 +15,7 @@ from itertools import count
 from typing import Any
 
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
+from teachflow.core.mode import Stack
 from teachflow.core.op import Op
 from teachflow.core.program import Program, input, next_serial
 from teachflow.core.session import on_reset
@@ -25,6 +27,7 @@ from teachflow.dialects.paddle.v2.attr import Extra
 
 layers: dict[str, Layer] = {}
 on_reset.append(layers.clear)
+open_groups: Stack[str] = Stack("v2_groups")  # the recurrent groups whose step is being described
 
 
 @dataclass
@@ -34,6 +37,7 @@ class Value:
     rows: Tensor  # one for each sample or, in a sequence, for each token
     lengths: Tensor | None = None  # of the sequences
     scores: Tensor | None = None  # what the rows are the softmax of
+    fields: dict[str, Tensor] = field(default_factory=dict)  # what else `infer` may ask for
 
 
 @dataclass(eq=False, repr=False)
@@ -42,18 +46,24 @@ class Layer:
     kind: str  # what the views call its operator
     parents: Sequence[Layer]
     size: int
-    compute: Callable[..., Tensor] | None  # from each parent's Value, then each weight
+    compute: Callable[..., Tensor | Value] | None  # from each parent's Value, then each weight
     weights: Sequence[Weight] = ()
     _: KW_ONLY
     activation: Activation = field(default_factory=Linear)
-    drop_rate: float = 0.0
+    extra: Extra = field(default_factory=Extra)
     is_id: bool = False
+    sparse: str = ""  # how a data layer is fed: see `data_type.py`
+    aligned: int | None = None  # how many of the parents go row by row, if not all
     sequence: str | None = None  # the data layer that says how its rows form sequences
     picture: tuple[int, int] | None = None  # height and width
     metric: str | None = None  # an evaluator reports the mean of its rows under this name
     evaluators: list[Layer] = field(default_factory=list)  # those that watch it
     source: Source = field(default_factory=user_source)
     serial: int = field(default_factory=next_serial)
+
+    @property
+    def num_filters(self) -> int | None:
+        return self.picture and self.size // math.prod(self.picture)
 
     def _describe_(self) -> Any:
         return import_module(f"{__package__}._network").sketch(self)
@@ -95,18 +105,24 @@ def new_name(name: str | None, stem: str) -> str:
 
 def add(layer: Layer, layer_attr: Any = None, pools: bool = False) -> Layer:
     """Put the layer in the graph. Unless it `pools`, it has a row for each row of its parents."""
+    if group := open_groups.innermost(""):
+        own, layer.name = f"_{layer.name}.", f"{layer.name}@{group}"
+        layer.weights = [
+            w if w.attr.name else w._replace(name=w.name.replace(own, f"_{layer.name}.", 1))
+            for w in layer.weights
+        ]
     if layer.name in layers:
         raise UsageError(
             f"There is already a layer named {layer.name!r}.",
             "Choose another name. To build the network again, call teachflow.reset() first.",
         )
-    if len({parent.sequence is None for parent in layer.parents}) > 1:
+    if len({parent.sequence is None for parent in layer.parents[: layer.aligned]}) > 1:
         raise UsageError(
             f"{layer.kind} cannot pair sequences with single rows: it was given "
             f"{' and '.join(map(repr, layer.parents))}.",
             "Pool the sequence with last_seq or pooling, or make the other a sequence too.",
         )
-    layer.drop_rate = given("layer_attr", layer_attr, Extra, Extra()).drop_rate or 0.0
+    layer.extra = given("layer_attr", layer_attr, Extra, Extra())
     if layer.parents and not pools:
         layer.sequence = layer.parents[0].sequence
     layers[layer.name] = layer
@@ -149,6 +165,14 @@ def vectors(where: str, thing: Any) -> Layer:
             "Turn ids into vectors with paddle.layer.embedding.",
         )
     return layer
+
+
+def same_size(where: str, *parts: Any, fix: str = "") -> int:
+    """The one size that all these layers or projections have."""
+    if len(sizes := {part.size for part in parts}) > 1:
+        found = " and ".join(str(part.size) for part in parts)
+        raise ShapeError(f"{where} needs inputs of one size, but they have {found}.", fix)
+    return int(sizes.pop())
 
 
 def ids(where: str, thing: Any) -> Layer:

@@ -4,13 +4,14 @@ Only the layers that the outputs depend on take part. Each is one operator in th
 result has the layer's name. Read `trainer.py` next.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from teachflow import ops
-from teachflow.core.errors import ShapeError
+from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.grouping import Operator, within
 from teachflow.core.program import Program, input
 from teachflow.core.pruning import keeping, needed_for
@@ -20,6 +21,10 @@ from teachflow.dialects.paddle.v2._flags import flags
 from teachflow.dialects.paddle.v2._graph import Layer, Value, as_layer, as_list
 from teachflow.dialects.paddle.v2._weights import Weight
 from teachflow.dialects.paddle.v2.activation import Softmax
+from teachflow.dialects.paddle.v2.attr import Extra
+from teachflow.ops.arithmetic import clip_gradient
+
+Variables = Mapping[str, Parameter] | None
 
 
 class Network:
@@ -43,44 +48,61 @@ class Network:
                     "Give them different names, or the same sizes.",
                 )
 
-    def build(
-        self, variables: Mapping[str, Parameter], training: bool
-    ) -> tuple[Program, dict[Layer, Tensor]]:
-        """A Program, and the tensor of each output in it."""
-        values: dict[Layer, Value] = {}
+    def build(self, variables: Variables = None) -> tuple[Program, dict[Layer, Value]]:
+        """A Program for training, and each output in it. Without `variables`, weights are fed."""
         with Program() as program:
-            for layer in self.layers:
-                with within(operator=Operator(layer.kind, "forward", layer.name, layer.source)):
-                    weights = [_shaped(variables[w.name], w.shape) for w in layer.weights]
-                    values[layer] = _apply(
-                        layer, [values[p] for p in layer.parents], weights, training
-                    )
-        outputs = {layer: values[layer].rows for layer in self.outputs}
-        return keeping(program, needed_for(outputs.values(), program.nodes)), outputs
+            values = self.apply({}, partial(_tensor, variables))
+        outputs = {layer: values[layer] for layer in self.outputs}
+        wanted = [x for value in outputs.values() for x in (value.rows, *value.fields.values())]
+        wanted += [tensor for _, tensor in program.writes]  # batch_norm's moving averages
+        return keeping(program, needed_for(wanted, program.nodes)), outputs
+
+    def apply(
+        self, given: Mapping[Layer, Value], tensor_of: Callable[[Weight], Tensor]
+    ) -> dict[Layer, Value]:
+        """Append the ops of every layer whose value is not `given`."""
+        values = dict(given)
+        for layer in (layer for layer in self.layers if layer not in given):
+            operator = Operator(layer.kind, "forward", layer.name, layer.source)
+            with within(operator=operator):
+                weights = list(map(tensor_of, layer.weights))
+                values[layer] = _apply(layer, [values[p] for p in layer.parents], weights)
+        return values
 
 
-def _apply(layer: Layer, parents: list[Value], weights: list[Tensor], training: bool) -> Value:
+def _apply(layer: Layer, parents: list[Value], weights: list[Tensor]) -> Value:
+    if layer.kind == "data":
+        return declared(layer)
     if layer.compute is None:
-        return _declare(layer)
-    scores = layer.compute(*parents, *weights)
-    value = Value(layer.activation(scores), parents[0].lengths if layer.sequence else None)
-    if layer.drop_rate:
-        value.rows = ops.dropout(value.rows, layer.drop_rate, training, False, flags.stream)
-    elif isinstance(layer.activation, Softmax):
+        raise UsageError(
+            f"{layer.name!r} has a value only inside the step of its recurrent_group.",
+            "Use the layer that recurrent_group returned.",
+        )
+    result = layer.compute(*parents, *weights)
+    value = result if isinstance(result, Value) else Value(result)
+    scores, value.lengths = value.rows, parents[0].lengths if layer.sequence else None
+    value.rows = layer.activation(scores, value.lengths)
+    if layer.extra.drop_rate:
+        value.rows = ops.dropout(value.rows, layer.extra.drop_rate, True, False, flags.stream)
+    if layer.extra.error_clipping_threshold:
+        value.rows = clip_gradient(value.rows, limit=layer.extra.error_clipping_threshold)
+    if isinstance(layer.activation, Softmax) and layer.extra == Extra():
         value.scores, scores.name = scores, f"{layer.name}.scores"
     value.rows.name = layer.name
     return value
 
 
-def _declare(data: Layer) -> Value:
+def declared(data: Layer) -> Value:
     shape, dtype = ([None], "int64") if data.is_id else ([None, data.size], "float32")
     lengths = input(f"{data.name}.lengths", [None], "int64") if data.sequence else None
     return Value(input(data.name, shape, dtype), lengths)
 
 
-def _shaped(variable: Parameter, shape: Sequence[int]) -> Tensor:
-    """A tar need not say what shape its numbers have."""
-    return variable.read() if variable.shape == shape else ops.reshape(variable, shape)
+def _tensor(variables: Variables, weight: Weight) -> Tensor:
+    if variables is None:
+        return input(weight.name, weight.shape)
+    variable = variables[weight.name]  # a tar need not say what shape its numbers have
+    return variable.read() if variable.shape == weight.shape else variable.reshape(weight.shape)
 
 
 def sketch(layer: Layer) -> Program:
@@ -90,4 +112,4 @@ def sketch(layer: Layer) -> Program:
         name: Parameter(np.zeros(weight.shape, "float32"), name)
         for name, weight in network.weights.items()
     }
-    return network.build(blanks, training=True)[0]
+    return network.build(blanks)[0]

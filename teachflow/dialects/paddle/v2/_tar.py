@@ -53,7 +53,7 @@ def write(target: Any, parameters: Iterable[tuple[Weight, Any]]) -> None:
         path = to_path(target)
         write_file(path, gzip.compress(content, 1, mtime=0) if path.suffix == ".gz" else content)
     else:
-        _binary(target, "writable", "wb").write(content)
+        binary(target, "writable", "wb").write(content)
 
 
 def read(source: Any) -> list[tuple[Weight, Any]]:
@@ -61,19 +61,22 @@ def read(source: Any) -> list[tuple[Weight, Any]]:
     if isinstance(source, str | os.PathLike):
         with open_file(to_path(source), MODEL) as file:
             return read(file)
-    path = Path(str(getattr(source, "name", "") or "the file"))
-    file = _binary(source, "readable", "rb")
+    path, file = name_of(source), binary(source, "readable", "rb")
     with parsing(path, "a tar of Paddle v2 parameters"):
         return _unpack(_members(unpacked(file, path, MODEL), path))
 
 
-def _binary(file: Any, able: str, mode: str) -> Any:
+def name_of(file: Any) -> Path:
+    return Path(str(getattr(file, "name", "") or "the file"))
+
+
+def binary(file: Any, able: str, mode: str) -> Any:
     file = getattr(file, "buffer", file)  # Python 2 made no difference between "w" and "wb"
     is_binary = hasattr(file, able) and not isinstance(file, io.TextIOBase)
     if not is_binary or file.closed or not getattr(file, able)():
         raise WrongTypeError(
-            f"A tar needs a path, or a {able} file that is open, but got {file!r:.80}.",
-            f"Give the path, or use it inside `with open(path, {mode!r}) as file:`.",
+            f"This needs a {able} file that is open or, for a tar, a path, but got {file!r:.80}.",
+            f"Use it inside `with open(path, {mode!r}) as file:`.",
         )
     return file
 

@@ -1,16 +1,20 @@
 """The activations, one of which a layer applies last of all: `act=Relu()`."""
 
 from teachflow import ops
+from teachflow.core.errors import UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish
 
-__all__ = ["Identity", "Linear", "Relu", "Sigmoid", "Softmax", "Tanh"]
+__all__ = [
+    "Abs", "Exp", "Identity", "Linear", "Log", "Relu", "STanh", "SequenceSoftmax", "Sigmoid",
+    "Softmax", "Sqrt", "Square", "Tanh",
+]  # fmt: skip
 
 
 class Activation:
     name: str  # of the core's op
 
-    def __call__(self, x: Tensor) -> Tensor:
+    def __call__(self, x: Tensor, lengths: Tensor | None) -> Tensor:
         return x if self.name == "identity" else getattr(ops, self.name)(x)
 
     def __repr__(self) -> str:
@@ -47,5 +51,29 @@ class Softmax(Activation):
     name = "softmax"
 
 
+class SequenceSoftmax(Activation):
+    """Turns a score for each token into weights that add up to 1 in each sequence."""
+
+    name = "sequence_softmax"
+
+    def __call__(self, x: Tensor, lengths: Tensor | None) -> Tensor:
+        if lengths is None or x.shape[1] != 1:
+            raise UsageError("SequenceSoftmax needs a sequence of size 1.", "Use Softmax.")
+        return ops.sequence_softmax(x, lengths)
+
+
+class STanh(Activation):
+    """A tanh that is scaled to give ±1 at ±1."""
+
+    name = "stanh"
+
+    def __call__(self, x: Tensor, lengths: Tensor | None) -> Tensor:
+        return 1.7159 * ops.tanh(x * (2 / 3))
+
+
+Abs, Exp, Log, Sqrt, Square = (
+    type(name, (Activation,), {"name": name.lower(), "__doc__": f"Applies {name.lower()}."})
+    for name in ["Abs", "Exp", "Log", "Sqrt", "Square"]
+)
 Identity = Linear
 publish(globals())

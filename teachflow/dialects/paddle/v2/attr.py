@@ -9,7 +9,7 @@ from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.surface import refuse_unless_default
 
-__all__ = ["Extra", "ExtraAttr", "Param", "ParamAttr"]
+__all__ = ["Extra", "ExtraAttr", "ExtraLayerAttribute", "Param", "ParamAttr", "ParameterAttribute"]
 
 
 @dataclass
@@ -65,18 +65,16 @@ class Param:
 class Extra:
     """With a `drop_rate`, training zeroes that share of a layer's results at random."""
 
-    error_clipping_threshold: None = None
+    error_clipping_threshold: float | None = None  # limits each number of the result's gradient
     drop_rate: float | None = None
     device: None = None
 
     def __post_init__(self) -> None:
-        refuse_unless_default(
-            "attr.Extra",
-            error_clipping_threshold=(self.error_clipping_threshold, None),
-            device=(self.device, None),
-        )
+        refuse_unless_default("attr.Extra", device=(self.device, None))
+        non_negative("error_clipping_threshold", self.error_clipping_threshold or 0)
         non_negative("drop_rate", self.drop_rate or 0, below=1)
 
 
-ParamAttr, ExtraAttr = Param, Extra
+ParamAttr = ParameterAttribute = Param
+ExtraAttr = ExtraLayerAttribute = Extra
 publish(globals())

@@ -7,11 +7,11 @@ from teachflow import ops
 from teachflow.core.arguments import whole_number
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish
-from teachflow.dialects.paddle.v2._graph import Layer, Value, add, ids, new_name, vectors
+from teachflow.dialects.paddle.v2._graph import Layer, Value, add, as_layer, ids, new_name, vectors
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.ops.classes import hits
 
-__all__ = ["classification_error", "sum"]
+__all__ = ["auc", "classification_error", "sum"]
 
 
 def classification_error(
@@ -34,6 +34,17 @@ def sum(input: Layer, name: str | None = None, weight: None = None) -> Layer:
     refuse_unless_default("evaluator.sum", weight=(weight, None))
     parents = [vectors("evaluator.sum", input)]
     return _watching(Layer(new_name(name, kind), kind, parents, 1, lambda x: ops.identity(x.rows)))
+
+
+def auc(input: Layer, label: Layer, name: str | None = None, weight: None = None) -> Layer:
+    """The area under the ROC curve, with the last column as the probability of the label 1."""
+    refuse_unless_default("auc", weight=(weight, None))
+
+    def compute(x: Value, y: Value) -> Tensor:
+        return ops.concat([x.rows[:, -1:], y.rows.astype("float32").reshape(-1, 1)], 1)
+
+    parents = [vectors("auc", input), as_layer("auc", label)]
+    return _watching(Layer(new_name(name, "auc_evaluator"), "auc", parents, 2, compute))
 
 
 def _watching(evaluator: Layer) -> Layer:

@@ -1,6 +1,7 @@
 """Predicting with a trained network, which runs forwards only as far as the layers asked for."""
 
 import copy
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,10 @@ from teachflow.dialects.paddle._names import missing_attribute, publish
 from teachflow.dialects.paddle._results import Result
 from teachflow.dialects.paddle.v2._feeding import Feeder
 from teachflow.dialects.paddle.v2._flags import flags
+from teachflow.dialects.paddle.v2._graph import as_list
 from teachflow.dialects.paddle.v2._network import Network
 from teachflow.dialects.paddle.v2.parameters import Parameters, variables_for
-from teachflow.dialects.surface import refuse_unless_default
+from teachflow.dialects.paddle.v2.topology import predictor, read_predictor
 from teachflow_kernels.arrays import host_copy
 
 __all__ = ["Inference", "infer"]
@@ -23,12 +25,18 @@ __all__ = ["Inference", "infer"]
 class Inference:
     """A network with the values that its parameters have now. Later training does not reach it."""
 
-    def __init__(self, parameters: Parameters, output_layer: Any = None, fileobj: None = None):
-        refuse_unless_default("Inference", fileobj=(fileobj, None))
-        self._network, self._place = Network("Inference", output_layer), flags.place
-        # Arrays never change, so a copy of a variable is a snapshot.
-        variables = {n: copy.copy(v) for n, v in variables_for(self._network, parameters).items()}
-        self._program, self._outputs = self._network.build(variables, training=False)
+    def __init__(self, parameters: Parameters, output_layer: Any = None, fileobj: Any = None):
+        self._place = flags.place
+        if output_layer is None and fileobj is not None:
+            self._model = read_predictor(fileobj)
+            found = variables_for(weights := self._model.weights, parameters)
+            self._fed = {name: v.load().reshape(weights[name].shape) for name, v in found.items()}
+        else:
+            network, self._fed = Network("Inference", output_layer), {}
+            found = variables_for(network.weights, parameters)
+            # Arrays never change, so a copy of a variable is a snapshot.
+            self._model = predictor(network, {name: copy.copy(v) for name, v in found.items()})
+        self._find = cache(self._model.program.find)
 
     def infer(
         self, input: Any, field: Any = "value", flatten_result: bool = True, feeding: Any = None
@@ -37,26 +45,27 @@ class Inference:
 
         The rows of several output layers follow each other, unless `flatten_result` is false.
         """
-        fields = list(field) if isinstance(field, list | tuple) else [field]
-        for name in fields:
-            self._check_field(name)
-        feed, _ = Feeder(self._network, feeding)(input)
-        targets = [self._outputs[layer] for layer in self._network.outputs]
-        arrays = [host_copy(x) for x in execute(self._program, feed, targets, self._place)]
-        arrays = [x if x.dtype.kind == "i" else x.reshape(len(x), -1) for x in arrays]
-        result = _joined(arrays) if flatten_result else [x.view(Result) for x in arrays]
-        return result if len(fields) == 1 else [copy.deepcopy(result) for _ in fields]
+        fields, count = as_list("field", field), len(self._model.fields)
+        targets = [self._target(layer, name) for name in fields for layer in self._model.fields]
+        feed = Feeder(self._model.layers, feeding)(input)[0] | self._fed
+        arrays = [host_copy(x) for x in execute(self._model.program, feed, targets, self._place)]
+        arrays = [
+            (x if x.dtype.kind == "i" else x.reshape(len(x), -1)).view(Result) for x in arrays
+        ]
+        results = [arrays[start : start + count] for start in range(0, len(arrays), count)]
+        results = list(map(_joined, results)) if flatten_result else results
+        return results if fields[1:] else results[0]
 
-    def _check_field(self, field: Any) -> None:
-        for layer in self._network.outputs:
-            if field != (has := "id" if layer.is_id else "value"):
-                raise UsageError(
-                    f"{layer.name!r} has no field {field!r:.40}.",
-                    f"Ask for field={has!r}. Ids come from paddle.layer.max_id.",
-                )
+    def _target(self, layer: str, field: Any) -> Any:
+        if field not in list(known := self._model.fields[layer]):
+            raise UsageError(
+                f"{layer!r} has no field {field!r:.40}.",
+                f"Ask for field={next(iter(known))!r}. Ids come from paddle.layer.max_id.",
+            )
+        return self._find(known[field])
 
     def _describe_(self) -> Program:
-        return self._program
+        return self._model.program
 
     def __getattr__(self, name: str) -> Any:
         raise missing_attribute(self, "Inference", name)

@@ -1,19 +1,40 @@
 """Groups of two or three layers that are so common that they have a name."""
 
+from collections.abc import Callable
 from typing import Any
 
 from teachflow.core.arguments import whole_number
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.v2._graph import Layer, Value, add, all_or_none, new_name, sequences
-from teachflow.dialects.paddle.v2._pictures import simple_img_conv_pool
-from teachflow.dialects.paddle.v2._sequences import gru_group
-from teachflow.dialects.paddle.v2.activation import Activation, Linear
-from teachflow.dialects.paddle.v2.layer import fc, lstmemory, pooling
-from teachflow.dialects.surface import refuse_unless_default
+from teachflow.dialects.paddle.v2._picture_networks import (
+    img_conv_group,
+    simple_img_conv_pool,
+    vgg_16_network,
+)
+from teachflow.dialects.paddle.v2._sequences import gru
+from teachflow.dialects.paddle.v2.activation import Activation, Linear, SequenceSoftmax, Tanh
+from teachflow.dialects.paddle.v2.layer import (
+    addto,
+    concat,
+    expand,
+    fc,
+    first_seq,
+    grumemory,
+    last_seq,
+    lstmemory,
+    pooling,
+    scaling,
+)
+from teachflow.dialects.paddle.v2.pooling import Sum
+from teachflow.dialects.surface import refuse_unless_default, strict
 from teachflow.ops.sequences import sequence_context
 
-__all__ = ["sequence_conv_pool", "simple_gru", "simple_img_conv_pool", "simple_lstm"]
+__all__ = [
+    "bidirectional_gru", "bidirectional_lstm", "img_conv_group", "sequence_conv_pool",
+    "simple_attention", "simple_gru", "simple_gru2", "simple_img_conv_pool", "simple_lstm",
+    "text_conv_pool", "vgg_16_network",
+]  # fmt: skip
 
 
 def simple_lstm(
@@ -61,7 +82,23 @@ def simple_gru(
     attrs = mixed_param_attr, mixed_bias_param_attr or False, mixed_layer_attr
     with all_or_none():
         blocks = fc(words, 3 * whole_number("size", size), Linear(), f"{name}_transform", *attrs)
-        return add(gru_group(blocks, name, reverse, gru_bias_attr, gru_param_attr, act, gate_act))
+        owner, own = f"{name}@{name}_recurrent_group", (gru_bias_attr, gru_param_attr)
+        return add(gru([blocks], size, name, owner, reverse, *own, act, gate_act))
+
+
+def simple_gru2(
+    input: Layer, size: int, name: str | None = None, reverse: bool = False,
+    mixed_param_attr: Any = None, mixed_bias_attr: Any = None, gru_param_attr: Any = None,
+    gru_bias_attr: Any = None, act: Activation | None = None, gate_act: Activation | None = None,
+    mixed_layer_attr: Any = None, gru_cell_attr: Any = None,
+) -> Layer:  # fmt: skip
+    """`simple_gru` with other names for its parameters."""
+    name, words = new_name(name, "simple_gru2"), sequences("simple_gru2", input)
+    attrs = mixed_param_attr, mixed_bias_attr or False, mixed_layer_attr
+    with all_or_none():
+        blocks = fc(words, 3 * whole_number("size", size), Linear(), f"{name}_transform", *attrs)
+        own = gru_bias_attr, gru_param_attr, gru_cell_attr
+        return grumemory(blocks, size, name, reverse, act, gate_act, *own)
 
 
 def sequence_conv_pool(
@@ -90,4 +127,44 @@ def sequence_conv_pool(
         return pooling(found, pool_type, name)
 
 
+def simple_attention(
+    encoded_sequence: Layer, encoded_proj: Layer, decoder_state: Layer,
+    transform_param_attr: Any = None, softmax_param_attr: Any = None,
+    weight_act: Activation | None = None, name: str | None = None,
+) -> Layer:  # fmt: skip
+    """A mean of the sequence's rows, weighed by how well each row's projection suits the state."""
+    name, size = new_name(name, "simple_attention"), sequences("encoded_proj", encoded_proj).size
+    with all_or_none():
+        query = fc(decoder_state, size, Linear(), f"{name}_transform", transform_param_attr, False)
+        queries = expand(query, encoded_sequence, f"{name}_expand")
+        both = addto([queries, encoded_proj], weight_act or Tanh(), f"{name}_combine")
+        weights = fc(both, 1, SequenceSoftmax(), f"{name}_softmax", softmax_param_attr, False)
+        scaled = scaling(encoded_sequence, weights, f"{name}_scaling")
+        return pooling(scaled, Sum(), f"{name}_pooling")
+
+
+def _bidirectional(kind: str, one_way: Callable[..., Layer]) -> Callable[..., Layer]:
+    def network(
+        input: Layer, size: int, name: str | None = None, return_seq: bool = False,
+        concat_attr: Any = None, concat_act: Activation | None = None, **settings: Any,
+    ) -> Layer:  # fmt: skip
+        """Both directions side by side. A setting for one of them starts with fwd_ or bwd_."""
+        name = new_name(name, kind)
+        forward, backward = (
+            {key.removeprefix(own): x for key, x in settings.items() if not key.startswith(other)}
+            for own, other in [("fwd_", "bwd_"), ("bwd_", "fwd_")]
+        )
+        with all_or_none():
+            a = one_way(input, size, f"{name}_fw", False, **forward)
+            b = one_way(input, size, f"{name}_bw", True, **backward)
+            if not return_seq:
+                a, b = last_seq(a, f"{name}_fw_last"), first_seq(b, f"{name}_bw_last")
+            return concat([a, b], concat_act, name, concat_attr)
+
+    return network
+
+
+bidirectional_lstm = _bidirectional("bidirectional_lstm", strict(simple_lstm, "bidirectional_lstm"))
+bidirectional_gru = _bidirectional("bidirectional_gru", strict(simple_gru2, "bidirectional_gru"))
+text_conv_pool = sequence_conv_pool
 publish(globals())

@@ -1,5 +1,6 @@
 """v2's optimizers: the core's update rules, with a few habits of v2's own around them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
-from teachflow.core.arguments import non_negative
+from teachflow.core.arguments import non_negative, one_of
 from teachflow.core.errors import UsageError
 from teachflow.core.grouping import operator, within
 from teachflow.core.program import input
@@ -25,6 +26,16 @@ __all__ = ["AdaGrad", "Adam", "L2Regularization", "ModelAverage", "Momentum", "R
 
 # Inputs of the trainer's Program. The sign keeps them apart from the names of data layers.
 _RATE, _IS_FIRST = "#learning_rate", "#first_step"
+# The rate after n samples, from the first rate and the two learning_rate_decay settings.
+_SCHEDULES: dict[str, Callable[[float, float, float, int], float]] = {
+    "constant": lambda rate, a, b, n: rate,
+    "poly": lambda rate, a, b, n: rate * (1 + a * n) ** -b,
+    "caffe_poly": lambda rate, a, b, n: rate * max(1 - n / a, 0) ** b,
+    "exp": lambda rate, a, b, n: rate * a ** (n / b),
+    "discexp": lambda rate, a, b, n: rate * a ** (n // b),
+    "linear": lambda rate, a, b, n: max(rate - a * n, b),
+}
+_MANUAL = ["manual", "pass_manual"]
 
 
 @dataclass
@@ -58,6 +69,9 @@ class _Settings:
     gradient_clipping_threshold: float | None = None
     learning_rate_decay_a: float = 0.0
     learning_rate_decay_b: float = 0.0
+    learning_rate_schedule: str = "poly"
+    learning_rate_args: str = ""  # for the manual schedules: "last count:factor,..."
+    batch_size: int | None = None  # a hint, since the reader makes the batches
 
 
 class Optimizer(_Settings, Updater):
@@ -70,6 +84,14 @@ class Optimizer(_Settings, Updater):
             non_negative(name, getattr(self, name, None) or 0)
         for name in ("beta1", "beta2", "rho"):
             non_negative(name, getattr(self, name, 0), below=1)
+        one_of("learning_rate_schedule", self.learning_rate_schedule, [*_SCHEDULES, *_MANUAL])
+        try:
+            self._rate_after(0, 0)
+        except (ValueError, ZeroDivisionError):
+            raise UsageError(
+                f"The schedule {self.learning_rate_schedule!r} lacks its settings.",
+                "Give learning_rate_decay_a and _b, or learning_rate_args='100:1.0,200:0.1'.",
+            ) from None
 
     @property
     def learning_rate(self) -> Any:
@@ -81,12 +103,25 @@ class Optimizer(_Settings, Updater):
         self._rate.fix(non_negative("learning_rate", rate))
 
     def _learning_rates(self) -> list[LearningRate]:
-        return [] if self.learning_rate_decay_a and self.learning_rate_decay_b else [self._rate]
+        kind, decays = (
+            self.learning_rate_schedule,
+            self.learning_rate_decay_a * self.learning_rate_decay_b,
+        )
+        return [self._rate] if kind == "constant" or (kind == "poly" and not decays) else []
 
-    def _feed(self, earlier: int, samples: int) -> dict[str, Any]:
+    def _rate_after(self, samples: int, passes: int) -> float:
+        kind, rate = self.learning_rate_schedule, float(self.learning_rate)
+        if kind in _SCHEDULES:
+            a, b = self.learning_rate_decay_a, self.learning_rate_decay_b
+            return _SCHEDULES[kind](rate, a, b, samples)
+        pieces = [piece.split(":") for piece in self.learning_rate_args.split(",")]
+        factors = {int(last): float(factor) for last, factor in pieces}
+        count = samples if kind == "manual" else passes
+        return rate * factors[next((last for last in factors if count <= last), max(factors))]
+
+    def _feed(self, earlier: int, samples: int, pass_id: int) -> dict[str, Any]:
         """For a batch of so many samples, after `earlier` ones in this call of `train`."""
-        a, b = self.learning_rate_decay_a, self.learning_rate_decay_b
-        rate = self.learning_rate / (1 + a * (earlier + samples)) ** b
+        rate = self._rate_after(earlier + samples, pass_id)
         return {_RATE: np.array(rate, "float32"), _IS_FIRST: np.array(not earlier)}
 
     def _append_update(self, weight: Variable, gradient: Tensor, attr: Param) -> None:

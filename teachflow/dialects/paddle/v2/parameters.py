@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -118,20 +118,20 @@ _SAME_NETWORK = (
 )
 
 
-def variables_for(network: Network, parameters: Any) -> dict[str, Parameter]:
+def variables_for(weights: Mapping[str, Weight], parameters: Any) -> dict[str, Parameter]:
     """The variables that a network needs, once it is sure that they all fit."""
     if not isinstance(parameters, Parameters):
         raise WrongTypeError(
             f"Expected Parameters, but got a {type(parameters).__name__}.",
             "Make them with paddle.parameters.create(cost), or Parameters.from_tar(file).",
         )
-    for name, weight in network.weights.items():
+    for name, weight in weights.items():
         if name not in parameters:
             raise UsageError(
                 f"The network needs {name!r}, which the parameters lack.", _SAME_NETWORK
             )
         _check_match(weight, parameters.get_shape(name))
-    return {name: parameters._variables[name] for name in network.weights}
+    return {name: parameters._variables[name] for name in weights}
 
 
 def _check_match(weight: Weight, shape: tuple[int, ...]) -> None:

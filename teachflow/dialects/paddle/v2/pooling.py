@@ -2,7 +2,7 @@
 
 from teachflow.dialects.paddle._names import publish
 
-__all__ = ["Avg", "Max", "SquareRootN", "Sum"]
+__all__ = ["Avg", "CudnnAvg", "CudnnMax", "Max", "SquareRootN", "Sum"]
 
 
 class Pooling:
@@ -33,4 +33,5 @@ class SquareRootN(Pooling):
     kind = "sqrt"
 
 
+CudnnMax, CudnnAvg = Max, Avg
 publish(globals())

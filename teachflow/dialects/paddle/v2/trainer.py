@@ -32,12 +32,13 @@ from teachflow.dialects.paddle.v2.parameters import Parameters, variables_for
 from teachflow.dialects.surface import refuse_unless_default
 from teachflow.training import loop
 from teachflow.training.backpropagation import backpropagate
-from teachflow.training.metrics import Mean
+from teachflow.training.metrics import Mean, area_under_curve, score_histograms
 from teachflow_kernels.arrays import Array, host_copy
 
 __all__ = ["SGD"]
 
 _SAMPLES = "#samples"  # an input. The sign keeps it apart from the names of data layers
+_BINS = 2**16  # of the scores that an AUC compares
 _Means = defaultdict[str | None, Mean]  # of each metric by name, and of the cost under None
 
 
@@ -62,18 +63,19 @@ class SGD:
         wanted = costs + (as_list("extra_layers", extra_layers) if extra_layers else [])
         watching = [e for layer in Network("trainer.SGD", wanted).layers for e in layer.evaluators]
         self._network = network = Network("trainer.SGD", wanted + watching)
-        self._variables = variables = variables_for(network, parameters)
+        self._variables = variables = variables_for(network.weights, parameters)
         self._parameters, self._optimizer, self._place = parameters, update_equation, flags.place
 
-        self._program, outputs = network.build(variables, training=True)
+        self._program, outputs = network.build(variables)
         with self._program, operator("cost_per_sample"):  # the sum over all rows, for each sample
-            total = reduce(ops.add, [ops.sum(outputs[layer]) for layer in costs])
+            total = reduce(ops.add, [ops.sum(outputs[layer].rows) for layer in costs])
             self._cost = total / input(_SAMPLES, [])
         self._cost.name = "cost"
         self._metrics: dict[str, Tensor] = {}
+        self._areas = {layer.name for layer in watching if layer.kind == "auc"}
         for layer in watching:  # two costs both call theirs classification_error_evaluator
             name = layer.name if layer.metric in self._metrics else str(layer.metric)
-            self._metrics[name] = outputs[layer]
+            self._metrics[name] = outputs[layer].rows
         self._test_program = self._program.clone(for_test=True)
         with self._program:
             self._gradients = self._append_gradients()
@@ -107,7 +109,10 @@ class SGD:
         """Take a step for each batch of the reader, `num_passes` times over."""
         if event_handler is not None and not callable(event_handler):
             raise WrongTypeError("event_handler takes a function.", "Pass it without calling it.")
-        handle, feeder = event_handler or (lambda event: None), Feeder(self._network, feeding)
+        handle, feeder = (
+            event_handler or (lambda event: None),
+            Feeder(self._network.layers, feeding),
+        )
         passes = whole_number("num_passes", num_passes)
         run, whole_pass, samples = loop.Run(), _Means(Mean), 0
         average = self._optimizer.model_average
@@ -117,9 +122,9 @@ class SGD:
             nonlocal samples
             feed, count = feeder(batch)
             about_to_step(self._optimizer)
-            feed |= self._optimizer._feed(samples, count)
+            feed |= self._optimizer._feed(samples, count, run.epoch - 1)
             samples += count
-            before = {variable: variable.load() for variable, _ in self._program.writes}
+            before = {v: v.load() for v, _ in self._program.writes if v.persistent}
             result = self._run(self._program, feed, count, whole_pass)
             with _as_before(before, self._variables.values()):
                 handle(event.EndForwardBackward(run.epoch - 1, run.step_in_epoch - 1))
@@ -145,7 +150,7 @@ class SGD:
 
     def test(self, reader: Reader, feeding: Any = None) -> event.TestResult:
         """The cost for each sample, and the metrics, over all batches. Nothing is trained."""
-        feeder, means = Feeder(self._network, feeding), _Means(Mean)
+        feeder, means = Feeder(self._network.layers, feeding), _Means(Mean)
         for batch in _batches(reader):
             self._run(self._test_program, *feeder(batch), means)
         return _result(means)
@@ -165,8 +170,13 @@ class SGD:
         found = dict(zip(gradients, results[len(self._metrics) :]))
         change(self._parameters, _gradients=self._parameters._gradients | found)
         own: dict[str | None, Mean] = {None: Mean(float(host_copy(cost)) * samples, samples)}
-        for name, rows in zip(self._metrics, results):
-            own[name] = Mean(float(host_copy(rows).sum()), len(rows))
+        for name, rows in zip(self._metrics, map(host_copy, results)):
+            total = (
+                score_histograms(rows[:, 0], rows[:, 1], _BINS)
+                if name in self._areas
+                else rows.sum().item()
+            )
+            own[name] = Mean(total, len(rows))
         for key, mean in own.items():
             means[key].add(mean.total, mean.count)
         return _result(own)
@@ -179,7 +189,11 @@ class SGD:
 
 
 def _result(means: Mapping[str | None, Mean]) -> event.TestResult:
-    metrics = {name: float(mean) for name, mean in means.items() if name is not None}
+    metrics = {
+        name: area_under_curve(mean.total) if np.ndim(mean.total) else float(mean)
+        for name, mean in means.items()
+        if name is not None
+    }
     return event.TestResult(float(means[None]), metrics)
 
 

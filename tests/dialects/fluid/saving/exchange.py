@@ -114,7 +114,28 @@ def sequences(words, **others):
     ]
 
 
-FAMILIES = (arithmetic, tensors, classification, pictures, sequences)
+def rarer(x, y, label, image, words):
+    unary = "elu gelu hard_sigmoid hard_swish softplus softsign swish cumsum".split()  # noqa: SIM905
+    column, count, found = layers.sigmoid(x[:, :1]), layers.shape(x)[0], layers.where(x > 0)
+    vectors = layers.embedding(words, [5, 5])
+    padded, lengths = layers.sequence_pad(vectors, layers.zeros([1], "float32"))
+    return [
+        *(getattr(layers, name)(x) for name in unary),
+        *(layers.reduce_prod(x, 1), layers.reduce_all(x > 0, 1), layers.reduce_any(x > 0)),
+        *(layers.argsort(x)[1], layers.gather_nd(x, found), layers.unstack(x, 1)[2]),
+        *(layers.expand(x, [2, count]), layers.pad(x, [0, 1, 2, 0]), layers.reverse(x, 1)),
+        *(layers.range(1, count, 1, "int32"), layers.sequence_mask(label, count)),
+        *(layers.log_loss(column, column), layers.smooth_l1(x, y), layers.label_smooth(x)),
+        *(layers.l2_normalize(x, 1), layers.layer_norm(image), layers.instance_norm(image)),
+        *(layers.lrn(image), layers.prelu(image, "channel"), layers.pad2d(image, [1, 0, 2, 1])),
+        *(layers.resize_nearest(image, scale=0.5), layers.resize_bilinear(image, [2, 7])),
+        *(layers.adaptive_pool2d(image, 4, "avg"), layers.gru_unit(x, y[:, :2], 6)[0]),
+        *(layers.sequence_unpad(padded, lengths), layers.sequence_reverse(vectors)),
+        layers.sequence_expand_as(layers.sequence_last_step(vectors), vectors),
+    ]
+
+
+FAMILIES = (arithmetic, tensors, classification, pictures, sequences, rarer)
 
 
 def run(program, names, targets):

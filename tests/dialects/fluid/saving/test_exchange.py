@@ -33,6 +33,10 @@ def test_what_real_paddle_saved(exchange):
 def test_no_operator_is_left_out(exchange, tmp_path):
     """If this fails, use the new operator in exchange.py, and try that with real Paddle."""
     exchange.save_model(tmp_path)
+    exe = exchange.fluid.Executor()
     programs = [exchange.check_model(folder) for folder in (tmp_path, FROM_PADDLE)]
-    used = {op.type for program in programs for op in program.global_block().ops}
-    assert set(TABLE) - used == set()
+    for name in "attention", "static_rnn", "beam_search", "tagger":  # from recurrences.py
+        folder = Path(__file__).parents[3] / "conformance/fluid/files" / name
+        programs += exchange.fluid.io.load_inference_model(folder, exe, None, "values")[:1]
+    used = {op.type for program in programs for block in program.blocks for op in block.ops}
+    assert set(TABLE) - used == {"truncated_gaussian_random"}  # only startup programs have it

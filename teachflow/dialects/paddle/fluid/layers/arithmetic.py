@@ -8,13 +8,14 @@ from teachflow.dialects.paddle.fluid._builder import Builder
 from teachflow.dialects.paddle.fluid._variable import Variable
 
 __all__ = [
-    "abs", "argmax", "argmin", "ceil", "clip", "cos", "elementwise_add", "elementwise_div",
-    "elementwise_floordiv", "elementwise_max", "elementwise_min", "elementwise_mod",
-    "elementwise_mul", "elementwise_pow", "elementwise_sub", "equal", "exp", "floor",
-    "greater_equal", "greater_than", "increment", "leaky_relu", "less_equal", "less_than", "log",
-    "logical_and", "logical_not", "logical_or", "logical_xor", "matmul", "mean", "mul", "not_equal",
-    "pow", "reduce_max", "reduce_mean", "reduce_min", "reduce_sum", "relu", "relu6", "scale",
-    "sigmoid", "sign", "sin", "sqrt", "square", "square_error_cost", "sum", "sums", "tanh",
+    "abs", "argmax", "argmin", "argsort", "ceil", "clip", "cos", "cumsum", "elementwise_add",
+    "elementwise_div", "elementwise_floordiv", "elementwise_max", "elementwise_min",
+    "elementwise_mod", "elementwise_mul", "elementwise_pow", "elementwise_sub", "equal", "exp",
+    "floor", "greater_equal", "greater_than", "increment", "less_equal", "less_than", "log",
+    "logical_and", "logical_not", "logical_or", "logical_xor", "matmul", "mean", "mse_loss", "mul",
+    "not_equal", "pow", "reduce_all", "reduce_any", "reduce_max", "reduce_mean", "reduce_min",
+    "reduce_prod", "reduce_sum", "relu", "scale", "sigmoid", "sign", "sin", "softplus", "softsign",
+    "sqrt", "square", "square_error_cost", "sum", "sums", "tanh",
 ]  # fmt: skip
 
 Layer = Callable[..., Variable]
@@ -81,6 +82,7 @@ elementwise_floordiv = _elementwise("elementwise_floordiv")
 abs, sign, floor, ceil = map(_function, ["abs", "sign", "floor", "ceil"])
 exp, log, sqrt, square, sin, cos = map(_function, ["exp", "log", "sqrt", "square", "sin", "cos"])
 relu, sigmoid, tanh = map(_function, ["relu", "sigmoid", "tanh"])
+softplus, softsign = map(_function, ["softplus", "softsign"])
 
 equal, not_equal, less_equal = map(_comparison, ["equal", "not_equal", "less_equal"])
 greater_than, greater_equal = map(_comparison, ["greater_than", "greater_equal"])
@@ -88,6 +90,7 @@ logical_and, logical_or, logical_xor = map(_logical, ["logical_and", "logical_or
 
 reduce_sum, reduce_mean = _reduction("reduce_sum"), _reduction("reduce_mean")
 reduce_max, reduce_min = _reduction("reduce_max"), _reduction("reduce_min")
+reduce_prod, reduce_all, reduce_any = map(_reduction, ["reduce_prod", "reduce_all", "reduce_any"])
 
 
 def less_than(
@@ -101,21 +104,13 @@ def logical_not(x: Variable, out: Variable | None = None, name: str | None = Non
     return Builder("logical_not", name).op(out=out, X=x)
 
 
-def _setting(value: Any) -> float:
+def setting(value: Any) -> float:
     refuse_copy(value, "A layer's setting")
     return float(value)
 
 
-def leaky_relu(x: Variable, alpha: float = 0.02, name: str | None = None) -> Variable:
-    return Builder("leaky_relu", name).op(X=x, alpha=_setting(alpha))
-
-
-def relu6(x: Variable, threshold: float = 6.0, name: str | None = None) -> Variable:
-    return Builder("relu6", name).op(X=x, threshold=_setting(threshold))
-
-
 def clip(x: Variable, min: float, max: float, name: str | None = None) -> Variable:
-    return Builder("clip", name).op(X=x, min=_setting(min), max=_setting(max))
+    return Builder("clip", name).op(X=x, min=setting(min), max=setting(max))
 
 
 def pow(x: Variable, factor: Any = 1.0, name: str | None = None) -> Variable:
@@ -136,9 +131,7 @@ def scale(
     builder = Builder("scale", name)
     if isinstance(scale, Variable):
         return builder.activate(x * scale + bias if bias_after_scale else (x + bias) * scale, act)
-    out = builder.op(
-        X=x, scale=float(scale), bias=_setting(bias), bias_after_scale=bias_after_scale
-    )
+    out = builder.op(X=x, scale=float(scale), bias=setting(bias), bias_after_scale=bias_after_scale)
     return builder.activate(out, act)
 
 
@@ -159,6 +152,22 @@ def sums(input: Variable | Sequence[Variable], out: Variable | None = None) -> V
 def mean(x: Variable, name: str | None = None) -> Variable:
     """The average of all elements, with shape [1]."""
     return Builder("mean", name).op(X=x)
+
+
+def cumsum(
+    x: Variable, axis: int | None = None, exclusive: Any = None, reverse: Any = None
+) -> Variable:
+    """Running totals along `axis`, or along the last one."""
+    flags = {"exclusive": bool(exclusive), "reverse": bool(reverse)}
+    return Builder("cumsum").op("cumsum", None, X=x, axis=-1 if axis is None else axis, **flags)
+
+
+def argsort(
+    input: Variable, axis: int = -1, descending: bool = False, name: str | None = None
+) -> tuple[Variable, Variable]:
+    """The sorted elements, and the positions that they came from."""
+    outputs = Builder("argsort", name).ops(X=input, axis=axis, descending=descending)
+    return outputs["Out"][0], outputs["Indices"][0]
 
 
 def argmax(x: Variable, axis: int = 0) -> Variable:
@@ -192,7 +201,7 @@ def matmul(
 ) -> Variable:
     """A matrix product, or a batch of them, times alpha."""
     return Builder("matmul", name).op(
-        X=x, Y=y, transpose_X=transpose_x, transpose_Y=transpose_y, alpha=_setting(alpha)
+        X=x, Y=y, transpose_X=transpose_x, transpose_Y=transpose_y, alpha=setting(alpha)
     )
 
 
@@ -200,3 +209,7 @@ def square_error_cost(input: Variable, label: Variable) -> Variable:
     """(input − label)², for each element."""
     builder = Builder("square_error_cost")
     return builder.op("square", X=builder.op("elementwise_sub", X=input, Y=label))
+
+
+def mse_loss(input: Variable, label: Variable) -> Variable:
+    return reduce_mean(square_error_cost(input, label))

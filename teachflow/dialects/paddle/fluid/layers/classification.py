@@ -9,8 +9,9 @@ from teachflow.dialects.paddle.fluid.operators.classification import IGNORED
 from teachflow.dialects.surface import refuse_unless_default
 
 __all__ = [
-    "accuracy", "cos_sim", "cross_entropy", "log_softmax", "sigmoid_cross_entropy_with_logits",
-    "softmax", "softmax_with_cross_entropy", "topk",
+    "accuracy", "cos_sim", "cross_entropy", "label_smooth", "log_loss", "log_softmax",
+    "sigmoid_cross_entropy_with_logits", "smooth_l1", "softmax", "softmax_with_cross_entropy",
+    "topk",
 ]  # fmt: skip
 
 
@@ -71,6 +72,24 @@ def sigmoid_cross_entropy_with_logits(
     return Builder("sigmoid_cross_entropy_with_logits", name).op(
         X=x, Label=label, ignore_index=ignore_index, normalize=normalize
     )
+
+
+def log_loss(input: Variable, label: Variable, epsilon: float = 1e-4, name: Any = None) -> Variable:
+    """The cross-entropy of each probability as a yes-or-no answer."""
+    return Builder("log_loss", name).op(Predicted=input, Labels=label, epsilon=epsilon)
+
+
+def smooth_l1(x: Variable, y: Variable, *, sigma: float | None = None) -> Variable:
+    """For each sample, the sum of losses that are squares near 0 and straight lines beyond."""
+    return Builder("smooth_l1_loss").op(X=x, Y=y, sigma=sigma or 1.0)
+
+
+def label_smooth(
+    label: Variable, *, epsilon: float = 0.1, dtype: Any = "float32", name: str | None = None
+) -> Variable:
+    """One-hot rows, with the fraction `epsilon` of each spread evenly over the classes."""
+    refuse_unless_default("label_smooth", dtype=(var_type(dtype), label.dtype))
+    return Builder("label_smooth", name).op(X=label, epsilon=float(epsilon))
 
 
 def cos_sim(X: Variable, Y: Variable) -> Variable:

@@ -144,10 +144,11 @@ def fill_constant_batch_size_like(
     return _constant(Builder("fill_constant_batch_size_like").op(Input=input, **attrs))
 
 
-def range(start: float, end: float, step: float, dtype: Any) -> Variable:
+def range(start: Any, end: Any, step: Any, dtype: Any) -> Variable:
     """The numbers from `start` up to, but not including, `end`."""
     if any(isinstance(bound, Variable) for bound in (start, end, step)):
-        raise WrongTypeError("In teachflow, range takes plain numbers, not Variables.")
+        first, last, stride = (fill_constant([1], dtype, bound) for bound in (start, end, step))
+        return _constant(Builder("range").op(Start=first, End=last, Step=stride))
     return _constant(assign(to_array(np.arange(start, end, step), numpy_dtype(dtype))))
 
 

@@ -3,6 +3,7 @@
 Padding may also be "SAME", "VALID", [top, bottom, left, right], or a pair for each of the 4 axes.
 """
 
+from functools import partial
 from typing import Any
 
 from teachflow.core.arguments import one_of, whole_number
@@ -11,9 +12,13 @@ from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.initializer import Normal
 from teachflow.dialects.paddle.fluid.operators.pictures import padding_of
+from teachflow.dialects.surface import strict
 from teachflow.ops.windows import check_pictures, pair, to_padding
 
-__all__ = ["conv2d", "conv2d_transpose", "pool2d"]
+__all__ = [
+    "adaptive_pool2d", "conv2d", "conv2d_transpose", "image_resize", "interpolate", "pad2d",
+    "pool2d", "resize_bilinear", "resize_nearest",
+]  # fmt: skip
 
 
 def conv2d(
@@ -105,6 +110,47 @@ def pool2d(
         exclusive=exclusive,
         **attrs,
     )
+
+
+def adaptive_pool2d(
+    input: Variable, pool_size: Any, pool_type: str = "max", *, name: str | None = None
+) -> Variable:
+    """Pooling whose result has the size `pool_size`."""
+    size = list(pair("pool_size", pool_size))
+    return Builder("pool2d", name).op(X=input, pooling_type=pool_type, ksize=size, adaptive=True)
+
+
+def pad2d(
+    input: Variable, paddings: Any = (0, 0, 0, 0), mode: str = "constant", pad_value: float = 0.0,
+    data_format: str = "NCHW", name: str | None = None,
+) -> Variable:  # fmt: skip
+    """Wider by [top, bottom, left, right], with a "constant", or by "reflect" or "edge"."""
+    channel_axis(data_format)
+    return Builder("pad2d", name).op(
+        X=input, paddings=paddings, mode=mode, pad_value=pad_value, data_format=data_format
+    )
+
+
+def image_resize(
+    input: Variable, out_shape: Any = None, scale: float | None = None, name: str | None = None,
+    resample: str = "BILINEAR", *, align_corners: bool = True, align_mode: int = 1,
+    data_format: str = "NCHW",
+) -> Variable:  # fmt: skip
+    """The pictures at the size `out_shape`, or else at `scale` times their own."""
+    method = one_of("resample", resample, ["bilinear", "nearest"], any_case=True)
+    channel_axis(data_format)
+    if out_shape is None and not scale:
+        raise UsageError("A resize needs out_shape or scale.")
+    height, width = (-1, -1) if out_shape is None else pair("out_shape", out_shape)
+    return Builder(f"{method}_interp", name).op(
+        X=input, interp_method=method, out_h=height, out_w=width, data_layout=data_format,
+        scale=scale if out_shape is None else 0.0, align_corners=align_corners,
+        align_mode=align_mode,
+    )  # fmt: skip
+
+
+interpolate = resize_bilinear = image_resize
+resize_nearest = partial(strict(image_resize, "resize_nearest"), resample="NEAREST")
 
 
 def conv_attrs(

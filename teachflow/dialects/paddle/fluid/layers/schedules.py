@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,27 +15,46 @@ from teachflow.dialects.paddle.fluid import _program
 from teachflow.dialects.paddle.fluid._builder import Builder, one_operator
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.layers.arithmetic import increment
-from teachflow.dialects.paddle.fluid.layers.inputs import create_global_var
+from teachflow.dialects.paddle.fluid.layers.inputs import create_global_var, fill_constant
 from teachflow.training import decays
 
 __all__ = [
-    "cosine_decay", "exponential_decay", "inverse_time_decay", "natural_exp_decay", "noam_decay",
-    "piecewise_decay", "polynomial_decay",
+    "cosine_decay", "exponential_decay", "inverse_time_decay", "linear_lr_warmup",
+    "natural_exp_decay", "noam_decay", "piecewise_decay", "polynomial_decay",
 ]  # fmt: skip
 
 _COUNTER = "@LR_DECAY_COUNTER@"
 
 
-@dataclass
-class EagerSchedule:
-    """In dygraph mode no Program runs, so a schedule counts the steps itself."""
+class LearningRateDecay:
+    """In dygraph mode no Program runs, so a schedule counts the steps itself.
 
-    formula: Callable[[Tensor], Tensor]
-    step_num: int  # its optimizer adds 1 with each `minimize`
+    For one of your own, write `step()`, which returns the rate at `self.step_num`.
+    """
+
     last_rate: Tensor | None = None
+    _formula: Callable[[Tensor], Tensor]
+
+    def __init__(self, begin: int = 0, step: int = 1, dtype: Any = "float32") -> None:
+        self.step_num, self.step_size, self.dtype = begin, step, dtype
+
+    def step(self) -> Any:
+        return self._formula(Tensor([self.step_num], self.dtype))
+
+    def create_lr_var(self, lr: float) -> Variable:
+        return fill_constant([1], self.dtype, lr)
+
+    def __call__(self) -> Variable:
+        rate = self.create_lr_var(float(self._read()))
+        self._advance()
+        return rate
+
+    def _advance(self) -> None:
+        change(self, step_num=self.step_num + self.step_size)
 
     def _read(self) -> Tensor:
-        rate = self.formula(Tensor([self.step_num], "float32"))
+        rate = self.step()
+        rate = rate if isinstance(rate, Tensor) else Tensor(np.ravel(rate), self.dtype)
         change(self, last_rate=rate)
         return rate
 
@@ -60,7 +78,7 @@ def saved_step(state_dict: Any) -> int:
     return int(step[0])
 
 
-Rate = Variable | EagerSchedule
+Rate = Variable | LearningRateDecay
 
 
 def _decay(kind: str, curve: Callable[[Tensor, float], Tensor], formula: str) -> Any:
@@ -127,6 +145,21 @@ def noam_decay(d_model: float, warmup_steps: int, learning_rate: float = 1.0) ->
     return _rate("noam_decay", rate, begin=1)
 
 
+def linear_lr_warmup(learning_rate: Any, warmup_steps: int, start_lr: float, end_lr: float) -> Rate:
+    """In a line from `start_lr` to `end_lr`, and then `learning_rate`, which may be a schedule."""
+    if _program.in_dygraph_mode():
+        raise UsageError(
+            "In teachflow, linear_lr_warmup is for Programs.", "Subclass LearningRateDecay."
+        )
+
+    def rate(step: Tensor) -> Tensor:
+        later = learning_rate._read() if isinstance(learning_rate, Variable) else learning_rate
+        rising = start_lr + (end_lr - start_lr) * _periods(step, warmup_steps)
+        return ops.where(step < warmup_steps, rising, later)
+
+    return _rate("linear_lr_warmup", rate)
+
+
 def _periods(step: Tensor, length: int, whole: bool = False) -> Tensor:
     if length <= 0:
         raise UsageError(f"A schedule's period must be 1 step or more, but is {length}.")
@@ -135,7 +168,9 @@ def _periods(step: Tensor, length: int, whole: bool = False) -> Tensor:
 
 def _rate(kind: str, schedule: Callable[[Tensor], Tensor], begin: int = 0) -> Rate:
     if _program.in_dygraph_mode():
-        return EagerSchedule(schedule, begin)
+        eager = LearningRateDecay(begin)
+        eager._formula = schedule
+        return eager
     variables = _program.default_main_program()._vars
     with within(phase="update"):  # so that a clone for testing does not count
         if _COUNTER not in variables:

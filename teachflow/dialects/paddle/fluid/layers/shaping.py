@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+from teachflow.core.arguments import whole_number
 from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables
 from teachflow.dialects.paddle.fluid._dtypes import var_type
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.layers.inputs import numbers_or_slots
 
 __all__ = [
-    "cast", "concat", "flatten", "gather", "reshape", "shape", "slice", "split", "squeeze", "stack",
-    "transpose", "unsqueeze",
+    "cast", "concat", "expand", "flatten", "gather", "gather_nd", "pad", "reshape", "reverse",
+    "shape", "slice", "split", "squeeze", "stack", "transpose", "unsqueeze", "unstack", "where",
 ]  # fmt: skip
 
 
@@ -86,3 +87,33 @@ def slice(
 def gather(input: Variable, index: Variable, overwrite: bool = True) -> Variable:
     """The rows at `index`. A row that is picked twice gets the sum of both gradients."""
     return Builder("gather").op(X=input, Index=index)
+
+
+def gather_nd(input: Variable, index: Variable, name: str | None = None) -> Variable:
+    """The items whose coordinates lie along the last axis of `index`."""
+    return Builder("gather_nd", name).op(X=input, Index=index)
+
+
+def where(condition: Variable) -> Variable:
+    """A row of coordinates for each element that is true."""
+    return Builder("where_index").op(Condition=condition)
+
+
+def reverse(x: Variable, axis: int | Sequence[int]) -> Variable:
+    return Builder("reverse").op(X=x, axis=[axis] if isinstance(axis, int) else axis)
+
+
+def unstack(x: Variable, axis: int = 0, num: int | None = None) -> list[Variable]:
+    count = whole_number("num", num or checked_variables("unstack", x)[0].shape[axis])
+    return Builder("unstack").ops(X=x, axis=axis, num=count)["Y"]
+
+
+def expand(x: Variable, expand_times: Any, name: str | None = None) -> Variable:
+    """So many copies, end to end, along each axis."""
+    times = numbers_or_slots(expand_times, "expand_times", "ExpandTimes", "Expand_times_tensor")
+    return Builder("expand", name).op(X=x, **times)
+
+
+def pad(x: Variable, paddings: Sequence[int], pad_value: float = 0.0, name: Any = None) -> Variable:
+    """`paddings` has the widths before and after for the first axis, then for the next."""
+    return Builder("pad", name).op(X=x, paddings=paddings, pad_value=pad_value)

@@ -10,6 +10,8 @@ from teachflow.core.autodiff import add_all
 from teachflow.core.errors import ShapeError, shape_text
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid.operators.table import translates
+from teachflow.ops.composites import exclusive_cumsum
+from teachflow.ops.reductions import prod
 from teachflow.ops.shapes import identical
 
 Binary = Callable[[Tensor, Tensor], Tensor]
@@ -73,16 +75,6 @@ for _type in (
     "sqrt", "square", "tanh",
 ):  # fmt: skip
     translates(_type, row_wise=True)(partial(_unary, getattr(ops, _type)))
-
-
-@translates("leaky_relu", row_wise=True)
-def _leaky_relu(X: Tensor, alpha: float = 0.02) -> Tensor:
-    return ops.leaky_relu(X, alpha)
-
-
-@translates("relu6", row_wise=True)
-def _relu6(X: Tensor, threshold: float = 6.0) -> Tensor:
-    return ops.clip(X, 0, threshold)
 
 
 @translates("clip", row_wise=True)
@@ -195,9 +187,22 @@ _REDUCTIONS = {
     "reduce_mean": _any_mean,
     "reduce_max": partial(ops.max, share_ties=False),
     "reduce_min": partial(ops.min, share_ties=False),
+    "reduce_prod": prod,
+    "reduce_all": lambda x, *how: ops.sum(ops.cast(~x, "int64"), *how) == 0,
+    "reduce_any": lambda x, *how: ops.sum(ops.cast(x, "int64"), *how) > 0,
 }
 for _type, _reduce in _REDUCTIONS.items():
     translates(_type, reads_lod=True)(partial(_reduction, _reduce))
+
+
+@translates("cumsum", row_wise=True)
+def _cumsum(X: Tensor, axis: int = -1, exclusive: bool = False, reverse: bool = False) -> Tensor:
+    return (exclusive_cumsum if exclusive else ops.cumsum)(X, axis, reverse)
+
+
+@translates("argsort", row_wise=True)
+def _argsort(X: Tensor, axis: int = -1, descending: bool = False) -> dict[str, Any]:
+    return {"Out": ops.sort(X, axis, descending), "Indices": ops.argsort(X, axis, descending)}
 
 
 @translates("arg_max")

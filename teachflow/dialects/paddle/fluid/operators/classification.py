@@ -11,7 +11,8 @@ from teachflow.dialects.paddle.fluid._dtypes import VarType, numpy_dtype
 from teachflow.dialects.paddle.fluid.operators.table import translates
 from teachflow.ops import weighted_losses
 from teachflow.ops.classes import fix_for_labels, hits
-from teachflow.ops.shapes import INT64, Shaped, checked_axis, differ, require
+from teachflow.ops.composites import smooth_l1
+from teachflow.ops.shapes import INT64, Shaped, checked_axis, differ, identical, require
 
 IGNORED = -100  # the label that Fluid's losses pass over unless told another
 _MAX_GAP = 64.0  # Fluid's softmax gives no class less than exp(−64) times the best probability
@@ -104,6 +105,25 @@ def _sigmoid_cross_entropy(
     losses = ops.sigmoid_cross_entropy(X, _soft(Label))
     counted = ops.cast(Label != ignore_index, X.dtype)
     return weighted_losses.normalized(losses, counted) if normalize else losses * counted
+
+
+@translates("log_loss", row_wise=True)
+def _log_loss(Predicted: Tensor, Labels: Tensor, epsilon: float = 1e-4) -> dict[str, Any]:
+    identical(Predicted, Labels)
+    return {"Loss": weighted_losses.binary_cross_entropy(Predicted, _soft(Labels), epsilon)}
+
+
+@translates("smooth_l1_loss")
+def _smooth_l1(X: Tensor, Y: Tensor, sigma: float = 1.0) -> dict[str, Any]:
+    identical(X, Y)
+    losses = ops.reshape(smooth_l1(X - Y, sigma**-2), [None, -1])
+    return {"Out": ops.sum(losses, 1, keepdims=True), "Diff": None}
+
+
+@translates("label_smooth", row_wise=True)
+def _label_smooth(X: Tensor, epsilon: float = 0.0) -> Tensor:
+    smoothed: Tensor = weighted_losses.smoothed(X, epsilon)
+    return smoothed
 
 
 @translates("cos_sim", row_wise=True)

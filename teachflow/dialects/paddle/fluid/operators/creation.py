@@ -11,7 +11,7 @@ from teachflow.core.tensor import Tensor, to_array
 from teachflow.dialects.paddle.fluid._dtypes import VarType, numpy_dtype
 from teachflow.dialects.paddle.fluid.operators.table import Lod, stream_for, translates
 from teachflow.ops import dynamic
-from teachflow.ops.creation import fill_along
+from teachflow.ops.creation import fill_along, truncated_normal
 from teachflow.ops.offsets import sequence_lengths
 from teachflow_kernels.dropout import RepeatingStream
 
@@ -132,3 +132,17 @@ def _gaussian_random(
 ) -> Tensor:
     sizes = computed_sizes(ShapeTensor, ShapeTensorList)
     return _random(ops.normal, dynamic.normal, shape, sizes, dtype, seed, mean=mean, std=std)
+
+
+@translates("truncated_gaussian_random")
+def _truncated_gaussian_random(
+    shape: Sequence[int], mean: float = 0.0, std: float = 1.0, seed: int = 0,
+    dtype: int = VarType.FP32,
+) -> Tensor:  # fmt: skip
+    kind, stream = numpy_dtype(dtype), stream_for(seed, RepeatingStream)
+    return truncated_normal(shape=tuple(shape), mean=mean, std=std, dtype=kind, stream=stream)
+
+
+@translates("range")
+def _range(Start: Tensor, End: Tensor, Step: Tensor) -> Tensor:
+    return ops.arange(Start[0], End[0], Step[0])

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from teachflow import ops
-from teachflow.core.arguments import one_of
+from teachflow.core.arguments import one_of, whole_number
 from teachflow.core.errors import ShapeError, shape_text
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid.operators.table import translates
-from teachflow.dialects.surface import note_quirk, refuse_unless_default
+from teachflow.dialects.surface import note_quirk
+from teachflow.ops.composites import interpolated, region_means
 from teachflow.ops.windows import check_pictures, pair, to_padding
 from teachflow_kernels.convolution import transposed_length
 from teachflow_kernels.windows import Padding, Pair, slide
@@ -117,7 +120,7 @@ def _known_sizes(x: Tensor, filters: Tensor) -> list[tuple[int, Pair]]:
     ]
     if len(known) != 2:
         raise ShapeError(
-            f"For output_size or 'SAME', the sizes in {shape_text(x.shape)} must be known.",
+            f"With these settings, the picture's sizes in {shape_text(x.shape)} must be known.",
             "Declare the input's height and width.",
         )
     return list(enumerate(known))
@@ -137,13 +140,47 @@ def _pool2d(
     adaptive: bool = False,
     data_format: str = "NCHW",
 ) -> Tensor:
-    refuse_unless_default("pool2d", adaptive=(adaptive, False))
     one_of("pool_type", pooling_type, ["max", "avg"])
     x, stride = _channels_first(X, data_format), pair("pool_stride", strides)
     size = None if global_pooling else pair("pool_size", ksize)
+    if adaptive and size:  # the size is then that of the result
+        _known_sizes(x, x)
+        pool = ops.max if pooling_type == "max" else ops.mean
+        return _laid_out(
+            region_means(region_means(x, 2, size[0], pool), 3, size[1], pool), data_format
+        )
     padding = _with_overhang(x, size or (1, 1), stride, padding_of(paddings, padding_algorithm))
     if pooling_type == "max":
         out = ops.max_pool2d(x, size, stride, padding, ceil_mode)
     else:
         out = ops.average_pool2d(x, size, stride, padding, ceil_mode, count_padding=not exclusive)
     return _laid_out(out, data_format)
+
+
+@translates("pad2d", row_wise=True)
+def _pad2d(
+    X: Tensor, paddings: Ints = (0, 0, 0, 0), mode: str = "constant", pad_value: float = 0.0,
+    data_format: str = "NCHW",
+) -> Tensor:  # fmt: skip
+    one_of("mode", mode, ["constant", "reflect", "edge"])
+    widths = [(0, 0), (0, 0), paddings[:2], paddings[2:]]
+    return _laid_out(ops.pad(_channels_first(X, data_format), widths, mode, pad_value), data_format)
+
+
+@translates("nearest_interp", row_wise=True)
+@translates("bilinear_interp", row_wise=True)
+def _resize(
+    X: Tensor, interp_method: str, out_h: int = -1, out_w: int = -1, out_d: int = -1,
+    scale: float = 0.0, align_corners: bool = True, align_mode: int = 1, data_layout: str = "NCHW",
+) -> Tensor:  # fmt: skip
+    x = _channels_first(X, data_layout)
+    for (axis, (old, _)), given in zip(_known_sizes(x, x), (out_h, out_w)):
+        new = int(old * scale) if scale > 0 else given
+        ratio = 0 if new == 1 else (old - 1) / (new - 1) if align_corners else old / new
+        places = np.arange(whole_number("The new size", new), dtype="float32") * np.float32(ratio)
+        if interp_method == "nearest":
+            places = np.floor(places + 0.5 * align_corners)
+        elif not align_corners and align_mode == 0:  # a pixel lies at its centre
+            places = np.maximum(places + (ratio - 1) / 2, 0)
+        x = interpolated(x, 2 + axis, places)
+    return _laid_out(x, data_layout)

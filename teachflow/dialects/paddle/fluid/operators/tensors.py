@@ -5,17 +5,18 @@ from functools import reduce
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.errors import UsageError
+from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid._dtypes import numpy_dtype
 from teachflow.dialects.paddle.fluid.operators.arithmetic import as_matrix, size_of
 from teachflow.dialects.paddle.fluid.operators.creation import computed_sizes, known_sizes
 from teachflow.dialects.paddle.fluid.operators.table import Lod, translates
 from teachflow.ops import dynamic
-from teachflow.ops.composites import flip
+from teachflow.ops.composites import flip, tile
 from teachflow.ops.creation import shape_of
 from teachflow.ops.indexing import along
 from teachflow.ops.offsets import joined_offsets
+from teachflow.ops.selecting import positions, take_nd
 from teachflow.ops.shapes import checked_axis
 
 FAR_END = 2**31 - 1  # where a slice without an end stops
@@ -33,6 +34,7 @@ def _reshaped(x: Tensor, out: Tensor) -> dict[str, Any]:
     return {**_result(out, keeps_rows), "XShape": None}
 
 
+@translates("rnn_memory_helper", row_wise=True)
 @translates("assign", row_wise=True)
 def _assign(X: Tensor) -> Tensor:
     return ops.copy(X)
@@ -168,3 +170,40 @@ def _reverse(X: Tensor, axis: Sequence[int]) -> Tensor:
 @translates("gather")
 def _gather(X: Tensor, Index: Tensor) -> Tensor:
     return ops.take(X, Index if Index.ndim == 1 else ops.squeeze(Index, 1))
+
+
+@translates("gather_nd")
+def _gather_nd(X: Tensor, Index: Tensor) -> Tensor:
+    return take_nd(X, Index)
+
+
+@translates("where_index")
+def _where_index(Condition: Tensor) -> Tensor:
+    return positions(ops.cast(Condition, "bool"))
+
+
+@translates("unstack")
+def _unstack(X: Tensor, num: int, axis: int = 0) -> dict[str, Any]:
+    return {"Y": [ops.squeeze(part, axis) for part in ops.split(X, num, axis)]}
+
+
+@translates("expand", lists=["Expand_times_tensor"], row_wise=True)
+def _expand(
+    X: Tensor, expand_times: Sequence[int] = (), ExpandTimes: Tensor | None = None,
+    Expand_times_tensor: Sequence[Tensor] = (),
+) -> dict[str, Any]:  # fmt: skip
+    times: list[Any] = list(expand_times)
+    if (computed := computed_sizes(ExpandTimes, Expand_times_tensor)) is not None:
+        given = enumerate(times or [-1] * X.ndim)
+        times = [count if count > 0 else ops.cast(computed, "int64")[i] for i, count in given]
+    if len(times) != X.ndim:
+        raise ShapeError(f"expand needs a count for each of {X.ndim} axes, not {len(times)}.")
+    return _result(tile(X, times), isinstance(times[0], int) and times[0] == 1)
+
+
+@translates("pad", row_wise=True)
+def _pad(X: Tensor, paddings: Sequence[int], pad_value: float = 0.0) -> dict[str, Any]:
+    if len(paddings) != 2 * X.ndim:
+        raise ShapeError(f"pad needs two widths for each of {X.ndim} axes, not {len(paddings)}.")
+    pairs = list(zip(paddings[::2], paddings[1::2]))
+    return _result(ops.pad(X, pairs, constant_values=pad_value), not any(pairs[0]))

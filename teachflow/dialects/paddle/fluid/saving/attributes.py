@@ -22,6 +22,9 @@ HINTS = {
     "exhaustive_search", "force_cpu", "use_cudnn", "use_mkldnn", "workspace_size_MB",
     "numeric_stable_mode", "is_sparse", "grad_inplace", "gather.overwrite",
     "softmax.data_format", "transpose2.data_format", "x_data_format", "y_data_format",
+    "rnn_memory_helper.dtype",
+    # Paddle's layer stores its beta under this name, which the operator never reads.
+    "swish.slope",
     # An operator that acts differently in testing takes this. The others only keep less.
     "is_test",
     # With no servers listed in `epmap`, there is nobody to fetch from.
@@ -43,7 +46,7 @@ DEFAULTS: dict[str, Any] = {
     "is_distributed": False, "epmap": [], "height_sections": [], "table_names": [],
     # Variants that the table lacks.
     "dtype": -1, "in_dtype": -1, "out_dtype": -1, "keepdims": False, "diag_num": 0,
-    "diag_step": 0, "diag_val": 1, "trainable_statistics": False,
+    "diag_step": 0, "diag_val": 1, "trainable_statistics": False, "ref_level": -1,
 }  # fmt: skip
 
 
@@ -73,7 +76,9 @@ def for_testing(type: str, attrs: Mapping[str, Any]) -> dict[str, Any]:
 
 def encode(name: str, value: Any) -> dict[str, Any]:
     array = np.asarray(value)
-    if array.dtype.kind in "iu" or not array.size:
+    if name == "sub_block":
+        one = many = "block_idx"
+    elif array.dtype.kind in "iu" or not array.size:
         short = name != "int64_values" and (array == array.astype("int32")).all()
         one, many = ("i", "ints") if short else ("l", "longs")
     else:

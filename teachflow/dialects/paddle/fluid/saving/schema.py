@@ -20,7 +20,7 @@ SCHEMA: Schema = {
         3: "bool persistable",
         4: "bool need_check_feed",
     },
-    "VarType": {1: "int32 type", 3: "LoDTensorDesc lod_tensor"},
+    "VarType": {1: "int32 type", 3: "LoDTensorDesc lod_tensor", 4: "LoDTensorDesc tensor_array"},
     "LoDTensorDesc": {1: "TensorDesc tensor", 2: "int32 lod_level"},
     "TensorDesc": {1: "int32 data_type", 2: "repeated int64 dims"},
     "OpDesc": {

@@ -104,7 +104,7 @@ def load_persistables(
 
 def value_files(variables: Iterable[Variable], filename: str | None) -> dict[str, bytes]:
     """The files that hold these variables' present values, by name."""
-    files = {name: tensor_bytes(_value(name)) for name in sorted(v.name for v in variables)}
+    files = {name: tensor_bytes(value_of(name)) for name in sorted(v.name for v in variables)}
     return {filename: b"".join(files.values())} if filename and files else files
 
 
@@ -144,14 +144,19 @@ def load_values(folder: Path, variables: Iterable[Variable], filename: str | Non
             values = _read(locate(folder, filename), ordered)
         else:
             values = [_read(_file_of(variable, folder), [variable])[0] for variable in ordered]
-    start_anew(by_name)
-    for variable, value in zip(ordered, values):  # only now that every one has passed
-        tensor = global_scope().var(variable.name).get_tensor()
+    put_in_scope({variable.name: value for variable, value in zip(ordered, values)})
+
+
+def put_in_scope(values: dict[str, LoDTensor]) -> None:
+    """Call it only once every value has passed its checks."""
+    start_anew(values)
+    for name, value in values.items():
+        tensor = global_scope().var(name).get_tensor()
         tensor._array = value._array
         tensor.set_lod(value.lod())
 
 
-def _value(name: str) -> LoDTensor:
+def value_of(name: str) -> LoDTensor:
     if (tensor := _found(name)) is None:
         raise UsageError(
             f"{name!r} has no value to save.",
@@ -178,12 +183,12 @@ def _read(path: Path, variables: list[Variable]) -> list[LoDTensor]:
     kind = "a Paddle tensor" if len(variables) == 1 else f"these {len(variables)} Paddle tensors"
     with parsing(path, kind):
         cursor = Cursor(read_file(path))
-        values = [_fitting(read_tensor(cursor), variable, path) for variable in variables]
+        values = [fitting(read_tensor(cursor), variable, path) for variable in variables]
         cursor.finish()
     return values
 
 
-def _fitting(value: LoDTensor, variable: Variable, path: Path) -> LoDTensor:
+def fitting(value: LoDTensor, variable: Variable, path: Path) -> LoDTensor:
     (shape, dtype), array = variable._cell.spec, value._array
     if array.dtype == "float16" and dtype == "float32" and not variable._is_parameter:
         array = value._array = array.astype(dtype)  # an optimizer's memory of float16 weights

@@ -2,23 +2,32 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 from teachflow import ops
 from teachflow.core.errors import UsageError, WrongTypeError
+from teachflow.core.program import current_block
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle.fluid import _program
-from teachflow.dialects.paddle.fluid._builder import Builder, checked_variables, one_operator
+from teachflow.dialects.paddle.fluid._builder import (
+    Builder,
+    Description,
+    checked_variables,
+    one_operator,
+)
 from teachflow.dialects.paddle.fluid._variable import Variable
+from teachflow.dialects.paddle.fluid.layers.arithmetic import logical_and, logical_not, logical_or
+from teachflow.dialects.paddle.fluid.layers.inputs import assign, fill_constant
 from teachflow.dialects.paddle.fluid.operators.table import Lod
 from teachflow.graphs import branches
+from teachflow.graphs.body import Body
 from teachflow.graphs.loops import as_loop_values, holding, looping
 from teachflow.graphs.nests import leaves, map_structure, refill
 from teachflow_kernels.arrays import Offsets
 
-__all__ = ["While", "case", "cond", "switch_case", "while_loop"]
+__all__ = ["Switch", "While", "case", "cond", "switch_case", "while_loop"]
 
 Branch = Callable[[], Any]
 
@@ -72,7 +81,7 @@ def while_loop(
             read_offsets()
             results = as_loop_values(body(*values), len(values))
             following = as_loop_values(leaves(results), len(variables))
-            _assign_at_once([*following, cond(*results)], [*variables, going])
+            assign_at_once([*following, cond(*results)], [*variables, going])
             for variable, lod in zip(variables, [source._lod for source in following]):
                 if variable in offsets:
                     offsets[variable].bind(_offsets_of(lod))
@@ -97,13 +106,43 @@ def _check_takes_all(role: str, function: Callable[..., Any], values: list[Any])
         ) from None
 
 
-def _assign_at_once(sources: list[Variable], targets: list[Variable]) -> None:
-    """Read them all before writing any, so that a body can swap two."""
-    tensors = [source._read() for source in checked_variables("A loop's body", sources)]
-    for tensor, source, target in zip(tensors, sources, targets):
-        if source is not target:
-            with one_operator("assign"):
-                target._bind(ops.identity(tensor))
+def assign_at_once(sources: list[Variable], targets: list[Variable]) -> None:
+    """A source that is about to be overwritten is copied first, so that a body can swap two."""
+    pairs = zip(checked_variables("A loop's body", sources), targets)
+    moves = [(source, target) for source, target in pairs if source is not target]
+    overwritten = {id(target) for _, target in moves}
+    for source, target in [(assign(s) if id(s) in overwritten else s, t) for s, t in moves]:
+        with one_operator("assign") as opened:
+            target._bind(ops.identity(source._read()))
+        opened.details = Description("assign", {"X": [source]}, {"Out": [target]}, {})
+
+
+class Switch:
+    """`with switch.case(condition):` runs its layers if no earlier case's condition holds."""
+
+    def __init__(self, name: str | None = None) -> None:
+        self._taken = fill_constant([1], "bool", False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        pass
+
+    @contextmanager
+    def case(self, condition: Variable) -> Iterator[None]:
+        if _program.in_dygraph_mode():
+            raise UsageError("In dygraph mode there is no Switch.", "Write a Python if.")
+        chosen = logical_and(condition, logical_not(self._taken))
+        self._taken = logical_or(self._taken, condition)
+        with _program.building():
+            parent: Any = current_block()
+            with (yes := Body(parent, "if true")).building():
+                yield
+            branches.join_branches(chosen._read(), yes, Body(parent, "if false"), [])
+
+    def default(self) -> AbstractContextManager[None]:
+        return self.case(logical_not(self._taken))
 
 
 def cond(
