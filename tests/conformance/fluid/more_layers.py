@@ -256,3 +256,10 @@ def case_metrics():
 def refuses_a_later_version():
     fluid.require_version("1.8.0")
     fluid.require_version("2.0")
+
+
+def case_a_created_tensor_can_be_fed():
+    with isolated():
+        a, b = (layers.create_tensor("int64", name) for name in "ab")
+        feed = {"a": integers(9, 2, 3), "b": integers(9, 2, 3, seed=1)}
+        return fluid.Executor(PLACE).run(feed=feed, fetch_list=[a, layers.sum([a, b])])

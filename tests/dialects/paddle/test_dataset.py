@@ -99,8 +99,8 @@ def test_absent_files_are_asked_for(module, function, file, instead, home):
 
 def test_other_data_sets_are_said_to_be_lacking():
     flow.enable()
-    with refused("paddle.dataset.wmt14 exists in the real framework", kind=ImportError):
-        importlib.import_module("paddle.dataset.wmt14")
+    with refused("paddle.dataset.mq2007 exists in the real framework", kind=ImportError):
+        importlib.import_module("paddle.dataset.mq2007")
 
 
 def test_a_word_is_found_as_bytes_and_as_str():

@@ -185,6 +185,22 @@ def test_schedules_count_samples(schedule, a, b, rates):
     close(-np.diff([event.cost for event in events]) / 2, rates)
 
 
+def test_a_cost_among_the_extra_layers_is_lowered_but_not_reported():
+    x, y = vector(1), vector(1, "y")
+    main, extra = (
+        layer.square_error_cost(layer.fc(x, 1, act.Linear(), name=name, bias_attr=False), y)
+        for name in ("main", "extra")
+    )
+    parameters, seen = paddle.parameters.create([main, extra]), []
+    parameters["_main.w0"] = parameters["_extra.w0"] = np.ones((1, 1), "float32")
+    trainer = paddle.trainer.SGD(
+        main, parameters, paddle.optimizer.Momentum(learning_rate=0.1), extra
+    )
+    trainer.train(lambda: [[([1], [0]), ([1], [0])]], event_handler=seen.append)
+    assert [event.cost for event in seen if isinstance(event, paddle.event.EndIteration)] == [1]
+    assert_allclose([parameters["_main.w0"], parameters["_extra.w0"]], 0.6, rtol=1e-6)
+
+
 def test_auc_is_the_share_of_pairs_in_the_right_order():
     x, label = vector(1), layer.data("label", kinds.integer_value(2))
     paddle.evaluator.auc(x, label, "auc")

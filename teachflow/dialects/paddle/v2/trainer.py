@@ -71,6 +71,10 @@ class SGD:
             total = reduce(ops.add, [ops.sum(outputs[layer].rows) for layer in costs])
             self._cost = total / input(_SAMPLES, [])
         self._cost.name = "cost"
+        # A cost among the extra layers is not reported, but it is lowered too.
+        self._also = [
+            outputs[x].rows for x in wanted if x not in costs and x.kind.endswith("_cost")
+        ]
         self._metrics: dict[str, Tensor] = {}
         self._areas = {layer.name for layer in watching if layer.kind == "auc"}
         for layer in watching:  # two costs both call theirs classification_error_evaluator
@@ -88,10 +92,11 @@ class SGD:
     def _append_gradients(self) -> dict[str, Tensor]:
         """Of the cost's sum, and not its mean: in v2 a larger batch takes a larger step."""
         with within(phase="backward"), operator("seed_gradient"):
-            seed = seed_gradient(self._cost)[1] * input(_SAMPLES, [])
+            seeds = [(self._cost, seed_gradient(self._cost)[1] * input(_SAMPLES, []))]
+            seeds += [seed_gradient(ops.sum(rows)) for rows in self._also]
         static = {name for name, weight in self._network.weights.items() if weight.attr.is_static}
         sources = [(v.read(), v) for name, v in self._variables.items() if name not in static]
-        found = backpropagate(list(self._program.nodes), [(self._cost, seed)], sources)
+        found = backpropagate(list(self._program.nodes), seeds, sources)
         if not found:
             raise UsageError(
                 "The cost depends on no parameter that can be trained.",

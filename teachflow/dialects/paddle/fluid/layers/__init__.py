@@ -3,6 +3,9 @@
 import sys
 
 from teachflow.dialects.paddle import _names
+from teachflow.dialects.paddle.fluid.layers import (
+    learning_rate_scheduler as learning_rate_scheduler,
+)
 from teachflow.dialects.paddle.fluid.layers.activations import *
 from teachflow.dialects.paddle.fluid.layers.arithmetic import *
 from teachflow.dialects.paddle.fluid.layers.arrays import *

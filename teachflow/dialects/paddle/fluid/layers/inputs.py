@@ -7,7 +7,8 @@ import numpy as np
 
 from teachflow.core.conversions import refuse_copy
 from teachflow.core.errors import UsageError, WrongTypeError
-from teachflow.core.tensor import Spec, to_array, to_shape
+from teachflow.core.program import current_block
+from teachflow.core.tensor import Spec, Tensor, to_array, to_shape
 from teachflow.dialects.paddle.fluid import _program, unique_name
 from teachflow.dialects.paddle.fluid._builder import Builder, initialize, new_variable
 from teachflow.dialects.paddle.fluid._dtypes import numpy_dtype, var_type
@@ -176,10 +177,22 @@ def assign(input: Any, output: Variable | None = None) -> Variable:
     return Builder("assign").op(type, output, **attrs)
 
 
+class _Blank(Variable):
+    """One that is read before anything writes to it is an input, whose feed may have any shape."""
+
+    def _read(self) -> Tensor:
+        core = self._home._core
+        if current_block() is core and not core.knows(self._cell):
+            self.is_data = True
+            self._bind(core.declare(self.name, Spec((None,), self._cell.dtype)))
+        return super()._read()
+
+
 def create_tensor(dtype: Any, name: str | None = None, persistable: bool = False) -> Variable:
-    """A variable with no value yet, for `assign` to write into."""
+    """A variable with no value yet, for `assign` to write into or for a run to feed."""
+    make = new_variable if _program.in_dygraph_mode() else _Blank
     name = name or unique_name.generate("create_tensor")
-    return new_variable(name, Spec((), numpy_dtype(dtype)), persistable)
+    return make(name, Spec((), numpy_dtype(dtype)), persistable)
 
 
 def create_parameter(
