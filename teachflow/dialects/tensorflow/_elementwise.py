@@ -31,7 +31,7 @@ _new = object.__new__
 def binary(title: str, function: Callable[[Tensor, Tensor], Tensor]) -> Function:
     """The TensorFlow function for a core function of two tensors of one dtype."""
 
-    def of_two(x: Any, y: Any) -> Tensor:
+    def of_two(x: Any, y: Any, name: Any = None) -> Tensor:
         try:
             operands = unwrap_alike(x, y)
         except WrongTypeError as error:
@@ -62,7 +62,7 @@ def _with_shortcut(general: Function, function: Callable[[Tensor, Tensor], Tenso
 
 def unary(title: str, function: Callable[[Tensor], Tensor]) -> Function:
     """The TensorFlow function for a core function of one tensor."""
-    return operation(lambda x: function(unwrap(x)), title)
+    return operation(lambda x, name=None: function(unwrap(x)), title)
 
 
 def _add(x: Tensor, y: Tensor) -> Tensor:

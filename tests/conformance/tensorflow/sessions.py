@@ -44,7 +44,7 @@ def case_small_functions():
     a, v = numbers(2, 3, 2), numbers(2, 3)
     results = [tf.linalg.matvec(a, v, transpose_a=True), tf.nn.embedding_lookup(v, [[1, 1], [0, 1]]), tf.math.l2_normalize(v, 1)]
     results += [tf.math.confusion_matrix([0, 2, 2, 1], [0, 2, 2, 0]), tf.math.confusion_matrix([1.0], [0], 3), round(tf.constant([1.26, -0.05]), 1)]
-    return [x.numpy() for x in results]
+    return [x.numpy() for x in results + [tf.add(tf.sqrt(4.0, "root"), 1.0, "total")]]
 
 
 def case_map_fn():
