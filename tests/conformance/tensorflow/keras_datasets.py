@@ -84,6 +84,13 @@ def case_imdb():
     return [loaded, keras.datasets.imdb.get_word_index()]
 
 
+def case_reuters_and_boston_housing():
+    np.savez(cached("reuters.npz"), x=np.array([(pixels(n, seed=n) % 12 + 1).tolist() for n in (3, 7, 2, 5, 4, 1)], object), y=np.arange(6))
+    np.savez(cached("boston_housing.npz"), x=pixels(6, 2) / 2, y=np.arange(6.0))
+    news = keras.datasets.reuters.load_data(num_words=10, maxlen=7, test_split=0.4)
+    return [[[x.tolist(), y] for x, y in news], keras.datasets.boston_housing.load_data(test_split=0.3, seed=2)]
+
+
 def case_where_get_file_puts_things():
     put_tar("source.tgz", {"photos/rose/1.txt": b"red"})
     origin = cached("source.tgz").absolute().as_uri()

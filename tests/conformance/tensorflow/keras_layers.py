@@ -70,7 +70,7 @@ def case_pools():
 def case_shapes():
     made = [layers.Flatten(), layers.Reshape((-1, 2)), layers.Permute((3, 1, 2)), layers.UpSampling2D()]
     made += [layers.UpSampling2D((1, 2), interpolation="bilinear"), layers.ZeroPadding2D(((1, 0), (0, 2)))]
-    made += [layers.Cropping2D((1, 0)), layers.Resizing(2, 5), layers.Resizing(2, 5, "nearest"), layers.Rescaling(0.5, -1)]
+    made += [layers.Resizing(2, 5), layers.Resizing(2, 5, "nearest"), layers.Rescaling(0.5, -1)]
     others = [probe(layers.RepeatVector(2), STEPS[0]), probe(layers.TimeDistributed(layers.Dense(1)), STEPS)]
     return [probe(layer, PICTURES[:, :3, :2]) for layer in made] + others
 
@@ -238,6 +238,16 @@ def case_first_values():
     names = "glorot_uniform glorot_normal he_normal he_uniform lecun_normal random_normal random_uniform truncated_normal"
     sizes = [np.std(keras.initializers.get(name)((3, 3, 105, 400))) for name in names.split()]
     return [bias, np.round(recurrent @ recurrent.T, 3) + 0, [round(float(np.log(size)), 1) for size in sizes]]
+
+
+def case_ops_and_the_backend():
+    ops, K, x = keras.ops, keras.backend, tf.constant(np.abs(numbers(2, 3)))
+    shared = "abs cos exp log max mean min ones_like prod relu round sigmoid sign sin softmax sqrt square std sum tanh transpose var zeros_like argmax"
+    results = [getattr(module, name)(x) for module in (ops, K) for name in shared.split()]
+    results += [ops.take(x, [4, 0]), ops.concatenate([x, x]), ops.mean(x > 1), ops.one_hot([1, 0], 3), ops.arange(3), ops.tril(x), ops.clip(x, 0.5, 1)]
+    results += [ops.where(x > 1, x, 0.0), ops.repeat(x, 2, 0), ops.matmul(x, x[0]), ops.leaky_relu(-x), ops.swapaxes(x, 0, 1), ops.sum(x, 1, True)]
+    results += [K.concatenate([x, x]), K.expand_dims(x), K.flatten(x), K.dot(x, K.transpose(x)), K.pow(x, 2), K.squeeze(x[:1], 0), K.one_hot([1], 2)]
+    return [list(ops.shape(x))] + [result.numpy() for result in results]
 
 
 def refuses_an_input_of_another_width():

@@ -44,10 +44,10 @@ def printed(function, *args, **keywords):
 
 def case_losses():
     y, p = np.abs(numbers(3, 2)), np.abs(numbers(3, 2, seed=1))
-    kinds = "MeanSquaredError MeanAbsoluteError MeanAbsolutePercentageError MeanSquaredLogarithmicError Hinge SquaredHinge KLDivergence Huber CosineSimilarity"
+    kinds = "MeanSquaredError MeanAbsoluteError MeanAbsolutePercentageError MeanSquaredLogarithmicError KLDivergence Huber CosineSimilarity"
     plain = [getattr(losses, kind)()(y, p).numpy() for kind in kinds.split()]
     reduced = [losses.MeanSquaredError(reduction=how)(y, p, [1.0, 0.0, 3.0]).numpy() for how in ("sum_over_batch_size", "sum", None, "mean_with_sample_weight")]
-    return [plain, reduced, losses.mse([1, 2], [[1.0], [4.0]]).numpy(), losses.hinge([[0, 1]], [[0.3, 0.4]]).numpy()]
+    return [plain, reduced, losses.mse([1, 2], [[1.0], [4.0]]).numpy()]
 
 
 def case_cross_entropies():

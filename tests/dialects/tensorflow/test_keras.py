@@ -161,6 +161,29 @@ def test_the_spellings_of_keras_2():
     assert keras.backend.get_value(model.optimizer.learning_rate) == 0.25
 
 
+def test_keras_2_added_losses_to_a_model_and_had_other_keys_in_its_history():
+    x = keras.Input((2,))
+    model = keras.Model(x, y := layers.Dense(2)(x))
+    model.add_loss(keras.backend.mean(keras.losses.mse(x, y)))
+    model.compile("sgd")
+    error = np.mean((model(X) - X) ** 2)
+    first, second = model.fit(X, epochs=2, verbose=0).history["loss"]
+    assert first == pytest.approx(error) and second < first
+    model.compile("sgd", "mse", metrics=["mae"])
+    history = model.fit(X, X, verbose=0).history
+    assert history["mean_absolute_error"] is history["mae"]
+
+
+def test_the_modules_of_keras_2():
+    flow.enable()
+    from keras.layers.core import Dense
+    from keras.utils.np_utils import to_categorical
+    from tensorflow.keras.layers.experimental.preprocessing import Rescaling
+
+    assert (Dense, Rescaling) == (layers.Dense, layers.Rescaling)
+    assert to_categorical is keras.utils.to_categorical
+
+
 def test_a_module_finds_the_weights_of_its_layers():
     module = tf.Module()
     module.parts = [classifier()]
@@ -215,7 +238,6 @@ def test_the_older_generator_of_pictures(folder):
 def test_random_layers_treat_each_picture_by_itself_and_only_in_training():
     x = np.tile(np.arange(16.0).reshape(1, 4, 4, 1), (200, 1, 1, 1))
     assert_allclose(np.mean(layers.RandomFlip("horizontal")(x)[:, 0, 0] == 3), 0.5, atol=0.1)
-    assert set(layers.RandomCrop(3, 3)(x)[:, 0, 0, 0].numpy()) == {0, 1, 4, 5}
     assert_allclose(np.mean(layers.RandomContrast(0.05)(x + 9), (1, 2, 3)), 16.5, rtol=1e-5)
     assert_array_equal(keras.Sequential([layers.RandomZoom(0.3)]).predict(x, verbose=0), x)
     assert_allclose(np.mean(layers.Dropout(0.25)(x + 1, training=True) == 0), 0.25, atol=0.03)

@@ -13,6 +13,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import teachflow as flow
+from teachflow.dialects import tensorflow as tf
 from teachflow.dialects.tensorflow import keras
 from teachflow.files.reading import FileError
 
@@ -169,6 +170,13 @@ def test_a_model_with_a_lambda_keeps_its_weights_and_a_named_function_can_be_giv
     assert_array_equal(again(X), saved(X))
     (named := small(layers.Lambda(double))).save(path)
     assert_array_equal(keras.models.load_model(path, {"double": double})(X), named(X))
+
+
+def test_tensorflows_functions_between_layers_are_saved_by_name(tmp_path):
+    x = keras.Input((3,))
+    model = keras.Model(x, tf.concat([tf.nn.relu(x - 2), tf.one_hot(tf.argmax(x, 1), 2)], axis=1))
+    model.save(path := tmp_path / "m.keras")
+    assert_array_equal(keras.models.load_model(path)(X * [1, 5, 1]), [[0, 3, 0, 0, 1]] * 2)
 
 
 def test_a_layer_of_ones_own_needs_no_get_config(tmp_path):

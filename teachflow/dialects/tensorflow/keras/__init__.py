@@ -2,6 +2,8 @@
 
 # isort: skip_file
 
+import sys
+
 from teachflow.dialects.tensorflow.keras import activations, constraints, initializers, regularizers
 from teachflow.dialects.tensorflow.keras import (
     losses,
@@ -21,6 +23,19 @@ from teachflow.dialects.tensorflow.keras.layers._core import Input
 from teachflow.dialects.tensorflow.keras.models import Model, Sequential
 
 Initializer, Loss, Metric = initializers.Initializer, losses.Loss, metrics.Metric
+
+
+# Keras 2 had the same things in these modules too.
+for _module, _old_names in [
+    (layers, "advanced_activations convolutional core embeddings normalization pooling recurrent"),
+    (layers, "experimental experimental.preprocessing wrappers"),
+    (optimizers, "legacy"),
+    (utils, "np_utils vis_utils"),
+]:
+    vars(_module).setdefault("__path__", [])
+    for _name in _old_names.split():
+        sys.modules[f"{_module.__name__}.{_name}"] = _module
+        setattr(_module, _name.rpartition(".")[2], _module)
 
 
 def version() -> str:

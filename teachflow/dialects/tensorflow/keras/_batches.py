@@ -61,6 +61,8 @@ def as_arrays(data: Any) -> Any:
             f"Keras cannot take a {type(data).__name__} as data.",
             "Give arrays, a tf.data.Dataset or a generator.",
         )
+    if type(data).__name__ == "Series":  # of pandas, which Keras takes for a column
+        return to_array(data)[:, None]
     try:
         return None if data is None else to_array(data)
     except ValueError:

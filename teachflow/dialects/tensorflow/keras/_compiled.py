@@ -3,6 +3,7 @@
 from typing import Any
 
 from teachflow.core.errors import UsageError
+from teachflow.dialects.tensorflow._reductions import reduce_sum
 from teachflow.dialects.tensorflow.keras import losses, metrics
 from teachflow.dialects.tensorflow.keras._settings import find
 from teachflow.dialects.tensorflow.keras._tensors import to_tensors
@@ -59,7 +60,7 @@ class CompiledLoss:
                 if len(outputs) > 1:
                     self._note(name, value, operands[1].shape[0] or 1)
                 parts.append(value if factor is None else value * factor)
-        parts += regularization_losses
+        parts += [reduce_sum(loss) if len(loss.shape) else loss for loss in regularization_losses]
         if not parts:
             raise UsageError("There is no loss.", "Give compile one, such as loss='mse'.")
         return sum(parts[1:], parts[0])

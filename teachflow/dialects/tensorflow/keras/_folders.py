@@ -10,7 +10,9 @@ from teachflow.core.arguments import one_of, whole_number
 from teachflow.core.errors import UsageError
 from teachflow.data import pictures
 from teachflow.dialects.tensorflow import image, io
+from teachflow.dialects.tensorflow._elementwise import minimum
 from teachflow.dialects.tensorflow._selecting import gather
+from teachflow.dialects.tensorflow._shaping import shape
 from teachflow.dialects.tensorflow._tensor import unwrap, wrap
 from teachflow.dialects.tensorflow.data import Dataset
 from teachflow.dialects.tensorflow.keras._tensors import generator
@@ -42,6 +44,8 @@ def image_dataset_from_directory(
     validation_split: float | None = None,
     subset: str | None = None,
     interpolation: str = "bilinear",
+    crop_to_aspect_ratio: bool = False,
+    smart_resize: bool = False,
 ) -> Any:
     """Batches of pictures, as floats from 0 to 255, and their labels."""
     channels = CHANNELS[one_of("color_mode", color_mode, CHANNELS)]
@@ -49,6 +53,13 @@ def image_dataset_from_directory(
 
     def read(path: Any) -> Any:
         pixels = image.decode_image(io.read_file(path), channels, expand_animations=False)
+        if crop_to_aspect_ratio or smart_resize:  # which was its name in Keras 2
+            height, width = shape(pixels)[0], shape(pixels)[1]
+            kept = (
+                minimum(height, width * size[0] // size[1]),
+                minimum(width, height * size[1] // size[0]),
+            )
+            pixels = image.resize_with_crop_or_pad(pixels, *kept)
         pixels = image.resize(pixels, size, interpolation)
         pixels.set_shape((*size, channels))
         return pixels

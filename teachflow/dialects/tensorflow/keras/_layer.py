@@ -22,7 +22,7 @@ from teachflow.core.errors import (
 from teachflow.core.mode import Stack
 from teachflow.dialects.tensorflow._module import leaves_by_path
 from teachflow.dialects.tensorflow._shapes import TensorShape
-from teachflow.dialects.tensorflow._tensor import Tensor, TensorLike, unwrap, wrap
+from teachflow.dialects.tensorflow._tensor import Tensor, TensorLike, is_tensor, unwrap, wrap
 from teachflow.dialects.tensorflow._variable import Variable, on_creation
 from teachflow.dialects.tensorflow.keras._settings import Configurable, auto_name, dtype_name, find
 from teachflow.dialects.tensorflow.keras._symbolic import (
@@ -147,6 +147,8 @@ class Layer(Configurable, Tree):
         self._record.weights.append(weight)
         return weight
 
+    add_variable = add_weight
+
     def _add(self, name: str, shape: Any, kind: str = "", trainable: bool = True) -> Weight:
         """A weight whose settings are named after its kind, as in `bias_initializer`."""
         aspects = "initializer", "regularizer", "constraint"
@@ -160,7 +162,11 @@ class Layer(Configurable, Tree):
                 "add_loss works only inside a layer's call.",
                 "Compute this loss in a layer of your own, or in the model's train_step.",
             )
-        self._record.losses += [] if sketches.get() else leaves(loss)
+        self._record.losses += (
+            []
+            if sketches.get()
+            else [x if is_tensor(x) else wrap(unwrap(x, self.dtype)) for x in leaves(loss)]
+        )
 
     # Being called
 

@@ -6,7 +6,7 @@ from typing import Any
 from teachflow.core.errors import UsageError
 from teachflow.dialects.tensorflow.keras._layer import Layer
 from teachflow.dialects.tensorflow.keras._settings import families, find, serialize
-from teachflow.dialects.tensorflow.keras._symbolic import KerasTensor, Network
+from teachflow.dialects.tensorflow.keras._symbolic import KerasTensor, Network, symbols_in
 from teachflow.dialects.tensorflow.keras.layers._core import Operation
 from teachflow.graphs.nests import leaves, map_structure
 
@@ -86,6 +86,8 @@ def from_config(config: dict[str, Any]) -> list[Any]:
             if given is None:
                 stalled.add(name)
                 later.append((name, call))
+            elif not symbols_in(given):  # it would compute now
+                raise UsageError(f"The layer {name!r:.60} is called on no tensor.")
             else:
                 results[name].append(layers[name](*given["args"], **given["kwargs"]))
         if len(later) == len(waiting):

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.arguments import one_of
+from teachflow.dialects.tensorflow import _shaping
 from teachflow.dialects.tensorflow._creating import constant
 from teachflow.dialects.tensorflow._elementwise import pow
 from teachflow.dialects.tensorflow._joining import concat
@@ -27,6 +28,7 @@ def int_shape(x: Any) -> tuple[Any, ...]: return tuple(x.shape)
 def flatten(x: Any) -> Any: return reshape(x, [-1])
 def concatenate(tensors: Any, axis: int = -1) -> Any: return concat(tensors, axis)
 def argmax(x: Any, axis: int = -1) -> Any: return _argmax(x, axis)
+def expand_dims(x: Any, axis: int = -1) -> Any: return _shaping.expand_dims(x, axis)
 def get_value(x: Any) -> Any: return np.array(x)[()]
 def set_value(x: Any, value: Any) -> None: x.assign(value)
 # fmt: on
@@ -41,6 +43,9 @@ def set_image_data_format(data_format: str) -> None:
 
 
 eval, permute_dimensions = get_value, _ops.transpose
-globals().update({name: x for name, x in vars(_ops).items() if name not in globals()})
+_SAME = """abs arange cast clip cos equal exp greater less log max maximum mean min minimum
+    not_equal one_hot ones ones_like prod relu round sigmoid sign sin softmax sqrt square squeeze
+    stack std stop_gradient sum tanh tile transpose var zeros zeros_like"""
+globals().update({name: vars(_ops)[name] for name in _SAME.split()}, dot=_ops.matmul)
 
 publish_real(globals())

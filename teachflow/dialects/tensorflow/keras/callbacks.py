@@ -63,11 +63,22 @@ class LambdaCallback(Callback):
             vars(self).update({name: function} if function else {})
 
 
+class _Scores(dict[str, list[Any]]):
+    """It also answers to the names that Keras 2 gave some metrics."""
+
+    def __missing__(self, name: str) -> list[Any]:
+        start, stem = "val_" * name.startswith("val_"), name.removeprefix("val_")
+        newer = {"acc": "accuracy", "mean_absolute_error": "mae", "mean_squared_error": "mse"}
+        if start + newer.get(stem, stem) not in self:
+            raise KeyError(f"{name}. The history has only: {', '.join(self)}")
+        return self[start + newer[stem]]
+
+
 class History(Callback):
     """What `fit` returns. `teachflow.show(history)` draws it."""
 
     def _set_up(self) -> None:
-        self.history: dict[str, list[Any]] = {}
+        self.history = _Scores()
         self.epoch: list[int] = []
         self._run = Run()
 

@@ -3,9 +3,8 @@
 from typing import Any
 
 from teachflow import ops
-from teachflow.dialects.tensorflow._norms import clip_by_norm, norm
+from teachflow.dialects.tensorflow._norms import clip_by_norm
 from teachflow.dialects.tensorflow.keras._settings import Configurable, publish_family
-from teachflow.dialects.tensorflow.keras._tensors import EPSILON
 
 
 class Constraint(Configurable):
@@ -20,18 +19,11 @@ class MaxNorm(Constraint):
         return clip_by_norm(w, self.max_value, self.axis)
 
 
-class UnitNorm(Constraint):
-    axis: Any = 0
-
-    def __call__(self, w: Any) -> Any:
-        return w / (EPSILON + norm(w, axis=self.axis, keepdims=True))
-
-
 class NonNeg(Constraint):
     def __call__(self, w: Any) -> Any:
         return ops.relu(w)
 
 
-max_norm, unit_norm, non_neg = MaxNorm, UnitNorm, NonNeg
+max_norm, non_neg = MaxNorm, NonNeg
 
 publish_family(globals())

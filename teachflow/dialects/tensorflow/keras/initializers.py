@@ -43,13 +43,6 @@ class Constant(Initializer):
         return np.broadcast_to(self.value["config"]["value"] if is_saved else self.value, shape)
 
 
-class Identity(Initializer):
-    gain: float = 1.0
-
-    def _draw(self, random: np.random.Generator, shape: tuple[int, ...]) -> Any:
-        return self.gain * np.eye(shape[0], shape[1])
-
-
 class RandomUniform(Initializer):
     minval: float = -0.05
     maxval: float = 0.05
@@ -136,7 +129,7 @@ class LecunNormal(_Scaled):
     _rule = 1, "fan_in", "normal"
 
 
-zeros, ones, constant, identity, orthogonal = Zeros, Ones, Constant, Identity, Orthogonal
+zeros, ones, constant, orthogonal = Zeros, Ones, Constant, Orthogonal
 uniform = random_uniform = RandomUniform
 normal = random_normal = RandomNormal
 truncated_normal, variance_scaling = TruncatedNormal, VarianceScaling

@@ -43,12 +43,6 @@ def _last_mean(x: Tensor) -> Tensor:
     return x.mean(-1) if x.ndim else x
 
 
-def _margin(y: Tensor, p: Tensor) -> Tensor:
-    """Labels of 0 and 1 stand for -1 and 1."""
-    are_binary = ((y == 0) | (y == 1)).astype("int32").min() == 1
-    return ops.relu(1 - ops.where(are_binary, 2 * y - 1, y) * p)
-
-
 def _log1p(x: Tensor) -> Tensor:
     return ops.log(ops.maximum(x, EPSILON) + 1)
 
@@ -61,8 +55,6 @@ mape = MAPE = mean_absolute_percentage_error = _mean_of(
 msle = MSLE = mean_squared_logarithmic_error = _mean_of(
     "mean_squared_logarithmic_error", lambda y, p: ops.square(_log1p(p) - _log1p(y))
 )
-hinge = _mean_of("hinge", _margin)
-squared_hinge = _mean_of("squared_hinge", lambda y, p: ops.square(_margin(y, p)))
 
 
 @operation
@@ -251,14 +243,6 @@ class MeanAbsolutePercentageError(Loss):
 
 class MeanSquaredLogarithmicError(Loss):
     _function = msle
-
-
-class Hinge(Loss):
-    _function = hinge
-
-
-class SquaredHinge(Loss):
-    _function = squared_hinge
 
 
 class KLDivergence(Loss):

@@ -34,7 +34,6 @@ from teachflow.dialects.tensorflow.keras.losses import (  # noqa: F401  (each is
     MSLE,
     binary_crossentropy,
     categorical_crossentropy,
-    hinge,
     mae,
     mape,
     mean_absolute_error,

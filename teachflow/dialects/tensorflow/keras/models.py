@@ -37,6 +37,7 @@ class Model(Trainer):
     """Write `Model(inputs, outputs)`, or a subclass that has `call`."""
 
     _network: Network | None = None
+    _with_losses: Network | None = None  # whose outputs are those of `_network`, and added losses
     summary, save = summary, save_model
     save_weights, load_weights = _files.save_weights, _files.load_weights
 
@@ -65,7 +66,20 @@ class Model(Trainer):
                 raise
 
     def call(self, inputs: Any, training: Any = None, mask: Any = None) -> Any:
-        return self._network.run(self._fitted(inputs, mask)) if self._network else super().call()
+        if not self._network:
+            return super().call()
+        if not self._with_losses:
+            return self._network.run(self._fitted(inputs, mask))
+        outputs, *losses = self._with_losses.run(self._fitted(inputs, mask))
+        self.add_loss(losses)
+        return _alone(outputs)
+
+    def add_loss(self, loss: Any) -> None:
+        """As in Keras 2, it may be a KerasTensor that is computed from the model's inputs."""
+        if not (self._network and isinstance(loss, KerasTensor)):
+            return super().add_loss(loss)
+        ends = self._with_losses.outputs if self._with_losses else [self._network.outputs]
+        self._with_losses = Network(self._network.inputs, [*ends, loss])
 
     def _fitted(self, inputs: Any, mask: Any = None) -> list[Any]:
         """In the order, dtypes and numbers of axes that the Inputs have."""

@@ -8,7 +8,6 @@ from teachflow import ops as core
 from teachflow.dialects.tensorflow import _creating, _elementwise, _reductions, _selecting, _shaping
 from teachflow.dialects.tensorflow._creating import (
     cast,
-    eye,
     linspace,
     ones,
     ones_like,
@@ -18,17 +17,18 @@ from teachflow.dialects.tensorflow._creating import (
 )
 from teachflow.dialects.tensorflow._elementwise import *
 from teachflow.dialects.tensorflow._elementwise import binary, clip_by_value
-from teachflow.dialects.tensorflow._joining import concat, split, stack, unstack
+from teachflow.dialects.tensorflow._joining import concat, stack, unstack
 from teachflow.dialects.tensorflow._repeating import repeat, tile
-from teachflow.dialects.tensorflow._selecting import sort, where
+from teachflow.dialects.tensorflow._selecting import sort
 from teachflow.dialects.tensorflow._shaping import broadcast_to, expand_dims, reshape, size, squeeze
 from teachflow.dialects.tensorflow._tensor import convert_to_tensor, is_tensor
 from teachflow.dialects.tensorflow.dtypes import as_dtype
 from teachflow.dialects.tensorflow.keras._settings import publish_real
 from teachflow.dialects.tensorflow.keras._symbolic import KerasTensor
 from teachflow.dialects.tensorflow.keras._tensors import step
-from teachflow.dialects.tensorflow.keras.activations import *
+from teachflow.dialects.tensorflow.keras.activations import elu, leaky_relu, relu, silu
 from teachflow.dialects.tensorflow.linalg import einsum, tensordot
+from teachflow.dialects.tensorflow.nn import log_softmax, softmax
 
 
 def mean(x: Any, axis: Any = None, keepdims: bool = False) -> Any:
@@ -59,8 +59,12 @@ def transpose(x: Any, axes: Any = None) -> Any:
     return _shaping.transpose(x, axes)
 
 
-def take(x: Any, indices: Any, axis: int = 0) -> Any:
-    return _selecting.gather(x, indices, axis=axis)
+def take(x: Any, indices: Any, axis: Any = None) -> Any:
+    return _selecting.gather(reshape(x, [-1]) if axis is None else x, indices, axis=axis)
+
+
+def where(condition: Any, x1: Any, x2: Any) -> Any:
+    return _selecting.where(condition, x1, x2)
 
 
 def one_hot(x: Any, num_classes: int) -> Any:
@@ -76,7 +80,7 @@ max, min = _reductions.reduce_max, _reductions.reduce_min
 std, var = _reductions.reduce_std, _reductions.reduce_variance
 any, all = _reductions.reduce_any, _reductions.reduce_all
 power, absolute, clip, array = _elementwise.pow, _elementwise.abs, clip_by_value, convert_to_tensor
-matmul = dot = binary("matmul", core.matmul)
+matmul = binary("matmul", core.matmul)
 tril, triu, swapaxes = (step(function) for function in (core.tril, core.triu, core.swapaxes))
 
 publish_real(globals())

@@ -7,6 +7,7 @@ from teachflow import ops
 from teachflow.core.arguments import non_negative, whole_number
 from teachflow.core.errors import OutOfRangeError, UsageError, WrongTypeError
 from teachflow.core.tensor import Tensor
+from teachflow.dialects.tensorflow import _creating, _joining, _shaping, math, nn
 from teachflow.dialects.tensorflow._elementwise import binary
 from teachflow.dialects.tensorflow._reductions import reduce_any
 from teachflow.dialects.tensorflow._tensor import TensorLike, _slice, unwrap
@@ -320,12 +321,13 @@ class Operation(Layer):
         kind, config = data["class_name"], data["config"]
         if kind == "Any":  # with which Keras computes a Masking's mask
             return cls(lambda x: reduce_any(x, config["axis"], config["keepdims"]), data["name"])
-        if kind not in _OPERATORS:
+        known = _FUNCTIONS if data["module"] == "teachflow" else _OPERATORS
+        if kind not in known:
             raise UsageError(
                 f"The model applies {kind!r:.40} between layers, which teachflow cannot load.",
                 "Make the model in your program, and then call model.load_weights on this file.",
             )
-        return cls(_OPERATORS[kind], data["name"])
+        return cls(known[kind], data["name"])
 
 
 _OPERATORS = {
@@ -342,4 +344,10 @@ _OPERATORS = {
         "NotEqual",
     ]
 } | {"LogicalOr": TensorLike._ops["logical_or"], "GetItem": _slice}
+# A file may name only these, which do nothing but compute.
+_FUNCTIONS = {
+    getattr(module, name).__name__: getattr(module, name)
+    for module in (_creating, _joining, _shaping, math, nn)
+    for name in module.__all__
+}
 KerasTensor._as_layer = Operation

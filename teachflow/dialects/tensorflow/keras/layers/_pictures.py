@@ -15,7 +15,6 @@ from teachflow.dialects.tensorflow.keras.layers._core import Random
 from teachflow.dialects.tensorflow.keras.layers._windows import PICTURES
 from teachflow.ops.dynamic import arange, size_along, sizes_of
 from teachflow.ops.indexing import along
-from teachflow.ops.selecting import gather
 from teachflow.ops.warping import warped
 from teachflow.ops.windows import pair, to_padding
 
@@ -51,16 +50,6 @@ class ZeroPadding2D(Computing):
         return ops.pad(inputs, [(0, 0), *to_padding(self.padding), (0, 0)])
 
 
-class Cropping2D(Computing):
-    cropping: Any = 0
-    _takes = PICTURES
-
-    @one_step
-    def call(self, inputs: Tensor) -> Tensor:
-        sides: Any = to_padding(self.cropping)
-        return inputs[:, *(slice(before, -after or None) for before, after in sides)]
-
-
 class _Augmentation(Random):
     """It takes one picture, or a batch in which each gets its own random numbers."""
 
@@ -88,27 +77,6 @@ class RandomFlip(_Augmentation):
             axis for axis, word in ((2, "horizontal"), (1, "vertical")) if word in self.mode
         ):
             x = ops.where(self._draw(x)[..., None] < 0.5, along(x, axis, slice(None, None, -1)), x)
-        return x
-
-
-class RandomCrop(_Augmentation):
-    """Outside training it takes the middle."""
-
-    height: int
-    width: int
-
-    def call(self, inputs: Any, training: Any = True) -> Any:
-        self._share = None if training else 0.5
-        return super().call(inputs)
-
-    def _disturb(self, x: Tensor) -> Tensor:
-        for axis, size in (1, self.height), (2, self.width):
-            if (x.shape[axis] or size) < size:
-                raise ShapeError(f"it cannot cut {size} pixels out of {x.shape[axis]}.")
-            room = (arange(1) + size_along(x, axis) - size).astype(x.dtype)
-            start = room * self._share if self._share else self._draw(x)[:, 0] * (room + 1)
-            places = ops.floor(start).astype("int64") + arange(size)
-            x = gather(x, places, axis, places.ndim - 1)
         return x
 
 

@@ -1,6 +1,5 @@
 """`keras.optimizers`: Keras's names and defaults for the rules in `teachflow/training/`."""
 
-import sys
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
@@ -312,7 +311,5 @@ class Nadam(Adam):
     def _memory(self, memories: list[list[Cell]]) -> list[Cell]:
         return [*super()._memory(memories), self._product._cell]
 
-
-legacy = sys.modules[__name__]  # where Keras 2.11 moved the optimizers of before
 
 publish_family(globals())

@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import count
 from typing import Any
 
@@ -205,7 +205,7 @@ class Flow(PyDataset):
         x = self._maker._changed(np.array([*map(self._read, rows)], floatx()), self._random)
         return x if self._y is None else (x, self._y[rows])
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Any:
         return self
 
     def __next__(self) -> Any:
