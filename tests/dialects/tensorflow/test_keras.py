@@ -266,3 +266,14 @@ MISTAKES = {
 def test_a_mistake_is_named(words):
     with pytest.raises(TeachflowError, match=words):
         MISTAKES[words]()
+
+
+def test_every_array_given_to_a_layer_reaches_call_as_a_tensor():
+    class Dtypes(layers.Layer):
+        def call(self, a, b, c=None, d=None):
+            self.seen = [x.dtype.name for x in (a, b, c, d) if tf.is_tensor(x)]
+            return a
+
+    layer, x = Dtypes(), np.ones((1, 2))
+    layer(x, x, c=x, d=np.ones(2, "int64"))
+    assert list(layer.seen) == ["float32", "float32", "float32", "int64"]

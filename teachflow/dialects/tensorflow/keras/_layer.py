@@ -194,7 +194,8 @@ class Layer(Configurable, Tree):
         for allow in allowances.get():
             allow(0)
         names, record = _parameters(type(self).call), self._record
-        args = (*map(self._converted, args[:1]), *args[1:])
+        args = (*map(self._converted, args[:1]), *map(self._as_tensor, args[1:]))
+        kwargs = {name: self._as_tensor(x) for name, x in kwargs.items()}
         given = dict(zip(names, args)) | kwargs
         if not self.built:
             self._build_for(args[0] if args else None, given)
@@ -231,6 +232,10 @@ class Layer(Configurable, Tree):
         except TypeError as error:
             refuse_wrong_arguments(error, self.call, f"{type(self).__name__}.call")
             raise
+
+    def _as_tensor(self, x: Any) -> Any:
+        floating = self.dtype if self.autocast and "float" in self.dtype else None
+        return to_tensors(x, floating) if isinstance(x, np.ndarray) else x
 
     def _converted(self, inputs: Any) -> Any:
         """As tensors whose floats are of the layer's dtype. Their shape is checked too."""
