@@ -140,3 +140,15 @@ def test_a_feeder_says_which_text_is_no_number():
     feeder = fluid.DataFeeder([fluid.data("ids", [None, 1], "int64", lod_level=1)], None)
     with pytest.raises(flow.TeachflowError, match=r"'ids' takes numbers.*'two'"):
         feeder.feed([[["1", "two"]]])
+
+
+def test_lists_of_ids_feed_sequences_that_were_declared_flat(tmp_path):
+    words = fluid.data("words", [None], "int64", lod_level=1)
+    table = fluid.ParamAttr(
+        initializer=fluid.initializer.NumpyArrayInitializer(np.eye(3, dtype="f"))
+    )
+    counts = layers.sequence_pool(fluid.embedding(words, [3, 3], param_attr=table), "sum")
+    fluid.io.save_inference_model(tmp_path, ["words"], [counts], exe := started())
+    program, _, targets = fluid.io.load_inference_model(tmp_path, exe)
+    feed = {"words": fluid.create_lod_tensor([[0, 2, 2], [1]], [[3, 1]], exe.place)}
+    assert exe.run(program, feed, targets)[0].tolist() == [[1, 0, 2], [0, 1, 0]]

@@ -34,6 +34,8 @@ def fed_arrays(program: Program, feed: Any) -> tuple[dict[str, Array], dict[Cell
             raise UsageError(
                 f"{name!r} is no input, so it cannot be fed.", "Feed what fluid.data made."
             )
+        if variable._lod and len(variable.shape) == 1 and array.shape[1:] == (1,):
+            arrays[name] = array = array[:, 0]  # create_lod_tensor makes a column of lists of ids
         if variable._checks_feed:
             check_feed(program._core.inputs[name], array)
         if variable._lod:
