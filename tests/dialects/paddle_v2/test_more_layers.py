@@ -3,6 +3,7 @@
 import io
 import itertools
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -139,6 +140,30 @@ def test_sparse_vectors_are_written_out():
         predicted(layer.addto(ones), [[3]])
     with pytest.raises(flow.TeachflowError, match="pairs"):
         predicted(layer.addto(pairs), [[1, 2, 0]])
+
+
+def test_sparse_inputs_train_as_their_dense_rows_do():
+    def weights_after(kind, rows):
+        flow.reset()
+        cost = layer.sum_cost(layer.fc(layer.data("x", kind(4)), 2))
+        parameters = random_parameters(cost)
+        trainer = paddle.trainer.SGD(cost, parameters, paddle.optimizer.Momentum(learning_rate=0.5))
+        trainer.train(lambda: [[(row,) for row in rows], [(rows[1],)]])
+        return np.concatenate([parameters[name].ravel() for name in parameters])
+
+    sparse = [[(3, 0.5), (0, 2), (3, 1)], [], [(0, -1)]]
+    dense = [[2, 0, 0, 1.5], [0, 0, 0, 0], [-1, 0, 0, 0]]
+    close(weights_after(kinds.sparse_vector, sparse), weights_after(kinds.dense_vector, dense))
+
+
+def test_fc_never_writes_a_sparse_input_out():
+    output = layer.fc(layer.data("x", kinds.sparse_binary_vector(100_000)), 1, bias_attr=False)
+    tracemalloc.start()
+    got, [weight] = predicted(output, [[n, 99_999] for n in range(500)])
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    close(got, np.tanh(weight[:500] + weight[-1]))
+    assert peak < 50e6  # the dense rows would take 200 MB
 
 
 def test_costs():

@@ -37,8 +37,10 @@ class Feeder:
                 items = [_tokens(sequence, layer) for sequence in items]
                 feed[f"{layer.name}.lengths"] = np.array([len(x) for x in items], "int64")
                 items = [token for sequence in items for token in sequence]
-            convert = _ids if layer.is_id else _sparse if layer.sparse else _vectors
-            feed[layer.name] = convert(items, layer)
+            if layer.sparse:
+                feed |= _sparse([_listed(item, layer) for item in items], layer)
+            else:
+                feed[layer.name] = (_ids if layer.is_id else _vectors)(items, layer)
         for first, second in self._paired:
             for a, b in zip(feed[f"{first}.lengths"], feed[f"{second}.lengths"]):
                 if a != b:
@@ -115,18 +117,21 @@ def _vectors(items: list[Any], layer: Layer) -> Any:
     return array.astype("float32")
 
 
-def _sparse(items: list[Any], layer: Layer) -> Any:
-    """The vectors written out in full."""
-    array = np.zeros((len(items), layer.size), "float32")
-    for row, entries in zip(array, (_listed(item, layer) for item in items)):
-        values = 1
-        if entries and layer.sparse == "float":
-            if (pairs := _numbers(entries, 2, "iubf")) is None:
-                problem = f"{layer.name!r} takes (position, value) pairs, not {brief(entries)}."
-                raise WrongTypeError(problem)
-            entries, values = [position for position, _ in entries], pairs[:, 1]
-        np.add.at(row, _ids(entries, layer) if entries else [], values)
-    return array
+def _sparse(rows: list[list[Any]], layer: Layer) -> dict[str, Any]:
+    """The feed of `SparseRows`."""
+    entries, counts = [entry for row in rows for entry in row], list(map(len, rows))
+    values = np.ones(len(entries), "float32")
+    if entries and layer.sparse == "float":
+        if (pairs := _numbers(entries, 2, "iubf")) is None:
+            bad = brief(_first_bad(entries, 2, "iubf"))
+            raise WrongTypeError(f"{layer.name!r} takes (position, value) pairs, not {bad}.")
+        entries, values[:] = [position for position, _ in entries], pairs[:, 1]
+    columns = _ids(entries, layer) if entries else np.zeros(0, "int64")
+    return {
+        f"{layer.name}.counts": np.array(counts, "int64"),
+        f"{layer.name}.positions": np.stack([np.repeat(range(len(rows)), counts), columns], 1),
+        f"{layer.name}.values": values,
+    }
 
 
 def _numbers(items: list[Any], width: int, kinds: str) -> Any:

@@ -21,6 +21,7 @@ from teachflow.core.program import Program, input, next_serial
 from teachflow.core.session import on_reset
 from teachflow.core.source import Source, user_source
 from teachflow.core.tensor import Tensor
+from teachflow.dialects.paddle.v2._sparse import SparseRows
 from teachflow.dialects.paddle.v2._weights import Weight, given
 from teachflow.dialects.paddle.v2.activation import Activation, Linear
 from teachflow.dialects.paddle.v2.attr import Extra
@@ -38,6 +39,7 @@ class Value:
     lengths: Tensor | None = None  # of the sequences
     scores: Tensor | None = None  # what the rows are the softmax of
     fields: dict[str, Tensor] = field(default_factory=dict)  # what else `infer` may ask for
+    sparse: SparseRows | None = None  # the same rows, without their zeros
 
 
 @dataclass(eq=False, repr=False)

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import islice
+from operator import matmul
 from typing import Any, Self
 
 from teachflow import ops
@@ -35,12 +37,16 @@ class Projection:
     compute: Callable[..., Tensor]  # from the rows of each input, then its weight if it has one
     shape: Callable[[int], tuple[int, int]] | None = None  # of that weight, from the size
     attr: Any = None
+    takes_sparse: bool = False
+
+    def rows_of(self, x: Value) -> Any:
+        return x.sparse if self.takes_sparse and x.sparse else x.rows
 
 
 def full_matrix_projection(input: Layer, size: int = 0, param_attr: Any = None) -> Projection:
     """input @ weight"""
     x = vectors("full_matrix_projection", input)
-    return Projection([x], size, ops.matmul, lambda n: (x.size, n), param_attr)
+    return Projection([x], size, matmul, lambda n: (x.size, n), param_attr, takes_sparse=True)
 
 
 def trans_full_matrix_projection(input: Layer, size: int = 0, param_attr: Any = None) -> Projection:
@@ -94,7 +100,7 @@ def _combined(
     def compute(*operands: Any) -> Tensor:
         values, left = iter(operands[: len(parents)]), iter(operands[len(parents) :])
         results = [
-            p.compute(*[next(values).rows for _ in p.inputs], *([next(left)] if p.shape else []))
+            p.compute(*map(p.rows_of, islice(values, len(p.inputs))), *islice(left, bool(p.shape)))
             for p in parts
         ]
         terms = [ops.concat(results, 1)] if kind == "concat" else results

@@ -19,6 +19,7 @@ from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter
 from teachflow.dialects.paddle.v2._flags import flags
 from teachflow.dialects.paddle.v2._graph import Layer, Value, as_layer, as_list
+from teachflow.dialects.paddle.v2._sparse import SparseRows
 from teachflow.dialects.paddle.v2._weights import Weight
 from teachflow.dialects.paddle.v2.activation import Softmax
 from teachflow.dialects.paddle.v2.attr import Extra
@@ -72,7 +73,7 @@ class Network:
 
 def _apply(layer: Layer, parents: list[Value], weights: list[Tensor]) -> Value:
     if layer.kind == "data":
-        return declared(layer)
+        return declared(layer, sparse=bool(layer.sparse))
     if layer.compute is None:
         raise UsageError(
             f"{layer.name!r} has a value only inside the step of its recurrent_group.",
@@ -92,9 +93,14 @@ def _apply(layer: Layer, parents: list[Value], weights: list[Tensor]) -> Value:
     return value
 
 
-def declared(data: Layer) -> Value:
+def declared(data: Layer, sparse: bool = False) -> Value:
     shape, dtype = ([None], "int64") if data.is_id else ([None, data.size], "float32")
     lengths = input(f"{data.name}.lengths", [None], "int64") if data.sequence else None
+    if sparse:  # `build` drops the dense rows if no layer reads them
+        entries = SparseRows.fed(data.name)
+        rows = entries.dense(data.size)
+        rows.name = data.name
+        return Value(rows, lengths, sparse=entries)
     return Value(input(data.name, shape, dtype), lengths)
 
 
