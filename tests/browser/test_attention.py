@@ -60,6 +60,7 @@ def test_pointing_writes_out_the_arithmetic_and_a_click_keeps_it(visit):
     point_at(view, 0, 0)
     expect(story).to_contain_text("“the” gives most weight to “the”: 1.00.")
     view.page.mouse.move(0, 0)
+    expect(story).not_to_contain_text("head")  # there is only one
     expect(story).to_contain_text("“red” gives most weight to “red”: 0.80.")
     expect(sums.nth(4)).to_have_text("It may not look here, so the score becomes −∞")
     expect(sums.last).to_contain_text("= 0")

@@ -73,7 +73,7 @@ def draw_attention(
         ],
         "boards": [board.geometry() for board in boards.values()],
         "guesses": [[guess._asdict() for guess in sample] for sample in guesses[:samples]],
-        "phrases": _phrases(),
+        "phrases": _phrases() | ({"title": _("Attention")} if heads == 1 else {}),
     }
     weights, hidden = shown(layers[0].weights, 1)[0, 0], fates(layers[0], 1)[0, 0] == MASKED
     above = [*overviews[:1], *(_still_guess(sample[-1], words[0][0]) for sample in guesses[:1])]
