@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.extras import import_extra
+
 MARK = b"\x89HDF\r\n\x1a\n"
 
 
 @contextmanager
 def opened(buffer: io.BytesIO, mode: str = "r") -> Iterator[Any]:
-    import h5py  # which is slow to import
-
+    h5py = import_extra("h5py", "hdf5", "A Keras file")
     with h5py.File(buffer, mode) as file:
         yield file
 

@@ -19,6 +19,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from teachflow.core.errors import TeachflowError, WrongTypeError
+from teachflow.extras import MissingExtra
 from teachflow.files.ranks import as_written
 
 AnyPath = str | os.PathLike[str]
@@ -107,7 +108,7 @@ def parsing(path: Path, kind: str) -> Iterator[None]:
     try:
         with in_memory(path):
             yield
-    except FileError:
+    except (FileError, MissingExtra):
         raise
     except Exception as error:
         detail = error.problem if isinstance(error, TeachflowError) else str(error)

@@ -7,7 +7,6 @@ import zipfile
 from importlib import import_module
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -17,6 +16,7 @@ from teachflow.dialects import tensorflow as tf
 from teachflow.dialects.tensorflow import keras
 from teachflow.files.reading import FileError
 
+h5py = pytest.importorskip("h5py")
 flow.enable()
 models = import_module("tests.dialects.tensorflow.keras_models")
 layers, X = keras.layers, np.ones((2, 3), "float32")
@@ -190,6 +190,13 @@ def test_a_layer_of_ones_own_needs_no_get_config(tmp_path):
 
     (model := small(Shift(5.0))).save(path := tmp_path / "m.keras")
     assert_array_equal(keras.models.load_model(path, {"Shift": Shift})(X), model(X))
+
+
+def test_without_h5py_a_file_is_not_called_damaged(tmp_path, monkeypatch):
+    small().save(tmp_path / "model.keras")
+    monkeypatch.setitem(sys.modules, "h5py", None)
+    with pytest.raises(ImportError, match=r"needs the package h5py.\n.*teachflow\[hdf5\]"):
+        keras.models.load_model(tmp_path / "model.keras")
 
 
 def test_overwrite_false_keeps_the_earlier_file(tmp_path):
