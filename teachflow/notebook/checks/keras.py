@@ -7,6 +7,8 @@ import numpy as np
 from teachflow.core.journal import undone
 from teachflow.dialects import tensorflow as tf
 from teachflow.dialects.tensorflow import keras
+from teachflow.dialects.tensorflow.keras.layers._core import Input
+from teachflow.dialects.tensorflow.keras.models import Sequential
 from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
 
 
@@ -54,7 +56,7 @@ def own_step(step: Any) -> str:
         return inputs
 
     dense = keras.layers.Dense(1, kernel_initializer="ones")
-    model = keras.Sequential([keras.Input((1,)), dense, keras.layers.Lambda(note_mode)])
+    model = Sequential([Input((1,)), dense, keras.layers.Lambda(note_mode)])
     hint = "Compute the loss inside the `with` block, with `model(...)` and not with `predict`."
     with hinting(ValueError, "No gradients", hint):
         loss = call(step, model, keras.optimizers.SGD(0.1), x, y)
@@ -77,7 +79,7 @@ def own_step(step: Any) -> str:
 @exercise
 def compiled(prepare: Any) -> str:
     with undone():  # the student's random stream stays put
-        model = keras.Sequential([keras.Input((3,)), keras.layers.Dense(3)])
+        model = Sequential([Input((3,)), keras.layers.Dense(3)])
     model.set_weights([np.eye(3), np.zeros(3)])
     call(prepare, model)
     if model.optimizer is None:
