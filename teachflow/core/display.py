@@ -7,7 +7,7 @@ from typing import Any
 # The upper layers set these when `teachflow` is imported: `views/` two, and `dialects/` the last.
 show: Callable[[Any], Any] = NotImplemented
 op_help: Callable[[Any], str] = NotImplemented
-program_at: Callable[[str | PathLike[str]], Any] = NotImplemented
+model_at: Callable[[str | PathLike[str]], Any] = NotImplemented
 
 
 class ShowsItself:

@@ -13,11 +13,11 @@ from types import ModuleType
 
 from teachflow.core import display, place
 from teachflow.core.errors import UnsupportedModule, UnsupportedName, UsageError
-from teachflow.dialects.saved import program_at
+from teachflow.dialects.saved import model_at
 
 _FRAMEWORKS = ("paddle", "mindspore", "tensorflow", "keras")
 
-display.program_at = program_at
+display.model_at = model_at
 
 
 class _Aliases(MetaPathFinder, Loader):

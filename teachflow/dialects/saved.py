@@ -1,22 +1,23 @@
-"""Finds which format a path holds, and loads its Program for `show(path)`."""
+"""Finds which format a path holds, and loads its model for `show(path)`."""
 
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
-from teachflow.core.program import Program
 from teachflow.files.programs import load
 from teachflow.files.reading import MODEL, AnyPath, open_file, to_path
 
 
-def program_at(path: AnyPath) -> Program:
-    """The Program that is saved there, for drawing. No scope or default program changes."""
+def model_at(path: AnyPath) -> Any:
+    """The Program or Keras model that is saved there. No scope or default program changes."""
     found = to_path(path)
+    # A dialect is imported only when it is needed.
+    if found.suffix in (".keras", ".h5", ".hdf5"):
+        keras = import_module("teachflow.dialects.tensorflow.keras")
+        return keras.models.load_model(found, compile=False)
     if not found.is_dir() and _is_zip(found):
         return load(found)
-    # A dialect is imported only when it is needed.
-    fluid = import_module("teachflow.dialects.paddle.fluid.saving.inference")
-    program: Program = fluid.program_at(found)
-    return program
+    return import_module("teachflow.dialects.paddle.fluid.saving.inference").program_at(found)
 
 
 def _is_zip(path: Path) -> bool:

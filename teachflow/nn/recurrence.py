@@ -54,6 +54,7 @@ class Recurrence:
         training: bool,
         activation: str = "tanh",
         lengths: Tensor | None = None,
+        backwards: bool = False,
     ) -> tuple[Tensor, Any]:
         """The top layer's hidden state at each step, and every layer's last state."""
         self._check(x, starts)
@@ -62,7 +63,7 @@ class Recurrence:
         for layer in range(self.num_layers):
             x = ops.dropout(x, self.dropout) if layer and self.dropout and training else x
             outputs = []
-            for reverse in [False, True][: 1 + self.bidirectional]:
+            for reverse in [False, True] if self.bidirectional else [backwards]:
                 start = self._start(x, starts, len(ends))
                 given = [*weights[len(ends)], *self._missing_biases(x)]
                 given += [] if lengths is None else [lengths]

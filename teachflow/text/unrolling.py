@@ -1,4 +1,4 @@
-"""Watches a `gru` or `lstm` op as it reads a sentence.
+"""Watches a GRU or an LSTM as it reads a sentence.
 
 `unroll` gathers its gates and states after each word, and `teachflow.show` draws them.
 """
@@ -19,6 +19,7 @@ from teachflow_kernels.arrays import Array, host_copy
 # In the order of each op's inputs and outputs. See ops/recurrent.py.
 _STATES = {"gru": "h", "lstm": "hc"}
 _GATES = {"gru": "ura", "lstm": "aifo"}
+_KEPT = {"gru": "hrua", "lstm": "hcifao"}  # by `recurrent_layer`: the states before, and the gates
 
 
 class Layer(NamedTuple):
@@ -90,3 +91,18 @@ class _LayerObserver(Observer):
             starts = {state: host_copy(start)[0] for state, start in zip(_STATES[op], inputs[2:])}
             values = dict(zip(_GATES[op] + _STATES[op], blocks + states))
             self.layers.append(Layer(op, dict(node.attrs), starts, values))
+        elif op == "recurrent_layer" and node.attrs["cell"] in _KEPT:
+            self.layers.append(_first_sample(node.attrs, inputs, outputs))
+
+
+def _first_sample(attrs: Any, inputs: Sequence[Array], outputs: Sequence[Array]) -> Layer:
+    """A run of the op behind `nn.GRU` and `nn.LSTM`, in the terms of `ops.gru` and `ops.lstm`."""
+    cell, activation = attrs["cell"], attrs["activation"].removeprefix("fast_")
+    length = int(inputs[6][0]) if inputs[6:] else None
+    hidden, _, kept = map(host_copy, outputs)
+    values = dict(zip(_KEPT[cell], kept[:length, :, 0].swapaxes(0, 1)), h=hidden[:length, 0])
+    if cell == "lstm":
+        values["c"] = values["f"] * values["c"] + values["i"] * values["a"]
+    settings = {"activations": ("sigmoid", activation, activation), "update_keeps": True}
+    starts = dict(zip(_STATES[cell], host_copy(inputs[1])[:, 0]))
+    return Layer(cell, settings | {"reverse": attrs["reverse"]}, starts, values)

@@ -69,11 +69,13 @@ class View:
 def show(thing: Any, /, *example: Any, **named: Any) -> View:
     """Draw a Program, a tensor, an array, a dataset, a reader, a Module or a watched run.
 
-    Given a path, draw the Program or the inference model that is saved there. Given a Module, a
-    Cell or a Layer, and example arguments, draw its parts with their shapes. Given a traced
-    function, draw its latest graph, or the one for the example arguments that follow it. What
-    `text.beam_search` and `text.unroll` return can be drawn too.
+    Given a path, draw the Program, inference model or Keras model that is saved there. Given a
+    Module, a Cell or a Layer, and example arguments, draw its parts with their shapes. Given a
+    traced function, draw its latest graph, or the one for the example arguments that follow it.
+    What `text.beam_search` and `text.unroll` return can be drawn too.
     """
+    if isinstance(thing, str | PathLike):
+        thing = display.model_at(thing)
     if isinstance(thing, Tree):
         calls = preview(thing, example, named) if example or named else known_calls(thing)
         return View(draw_boxes(boxes(thing, calls)))
@@ -84,8 +86,6 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
                 "Call show once for each thing, or write show(tf.function(f), x).",
             )
         thing = thing._describe_call_(*example, **named)
-    if isinstance(thing, str | PathLike):
-        thing = display.program_at(thing)
     if hasattr(type(thing), "_describe_"):
         thing = thing._describe_()
     if isinstance(thing, View):

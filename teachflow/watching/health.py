@@ -99,7 +99,7 @@ class Health(Observer):
     def _meet(self, parameter: Variable, value: Array, caller: str) -> None:
         """`fc_0.w_0` is of the layer `fc_0`. Without a dot, a bias joins the matrix before it."""
         layer, latest = parameter.name.rpartition(".")[0], self._latest
-        if caller and getattr(parameter, "_goes_by_path", False):
+        if caller and ("/" in parameter.name or getattr(parameter, "_goes_by_path", False)):
             layer = caller.replace(": ", ".")  # two Modules may both have a `0.weight`
         elif not layer and latest is not None and value.ndim < 2 <= latest.ndim:
             layer = self._layers[latest]

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from teachflow.text import unroll
+import teachflow as flow
+from teachflow import nn, ops
+from teachflow.text import Vocabulary, unroll
 from tests.support.language import Model
 from tests.support.refusals import refused
 
@@ -39,6 +41,22 @@ def test_each_letter_is_what_the_layer_computes(cell, step, reverse):
         for letter, value in expected.items():
             assert_allclose(reading.values[letter][at], value, atol=1e-5, err_msg=letter)
         assert_allclose(reading.probabilities[at], model(ids[: at + 1]))
+
+
+@pytest.mark.parametrize("kind", [nn.GRU, nn.LSTM])
+def test_the_letters_of_a_module_give_its_states(kind):
+    flow.seed(0)
+    words = Vocabulary.build([SENTENCE])
+    embed, layer = nn.Embedding(len(words), 4), kind(4, len(words))
+    reading = unroll(lambda ids: ops.softmax(layer(embed(ids))[0][-1]), words, SENTENCE)
+    v, x = reading.values, embed(words.encode(SENTENCE))
+    assert_allclose(v["h"], layer(x)[0].numpy(), atol=1e-6)
+    before = np.vstack([reading.layer.starts["h"], v["h"][:-1]])
+    sums = x @ layer.weight_ih_l0.T + layer.bias_ih_l0 + before @ layer.weight_hh_l0.T
+    gates = sigmoid((sums + layer.bias_hh_l0).numpy())[:, : 2 * len(words)]
+    assert_allclose(np.hstack([v[g] for g in ("ru" if kind is nn.GRU else "if")]), gates, atol=1e-6)
+    h = v["u"] * before + (1 - v["u"]) * v["a"] if kind is nn.GRU else v["o"] * np.tanh(v["c"])
+    assert_allclose(v["h"], h, atol=1e-6)
 
 
 def test_a_layer_of_a_stack_is_picked_as_in_a_list():

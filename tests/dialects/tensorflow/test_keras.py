@@ -51,10 +51,11 @@ def test_a_model_shows_its_shapes_and_its_graph_with_no_example(tmp_path):
 
 
 def test_live_and_the_history_have_the_loss_of_each_step():
+    model = classifier()
     with flow.live(gradients=True) as run:
-        history = classifier().fit(X, Y, 4, 3, verbose=0, validation_data=(X, Y))
+        history = model.fit(X, Y, 4, 3, verbose=0, validation_data=(X, Y))
     assert_allclose(np.reshape(run.losses, (3, 2)).mean(1), history.history["loss"], rtol=1e-5)
-    assert run.gradients and not run.warnings
+    assert list(run.gradients) == ["model.hidden", "model.scores"] and not run.warnings
     assert "val_acc" in flow.show(history).drawing.svg()
 
 
@@ -67,6 +68,66 @@ def test_the_playground_sets_the_rate_and_resets_everything():
     play.reset()
     play.step(3)
     assert play.losses == first and int(model.optimizer.iterations) == 3
+
+
+def test_a_saved_model_and_a_weight_are_shown(tmp_path):
+    (model := classifier()).save(path := tmp_path / "m.keras")
+    assert flow.show(path).drawing.svg() == flow.show(model).drawing.svg()
+    assert repr(flow.show(model.weights[0])).startswith("hidden/kernel: [2, 3]")
+
+
+def test_the_profile_counts_the_ops_of_fit():
+    model = classifier()
+    with flow.profile() as profile:
+        model.fit(X, Y, batch_size=4, verbose=0)
+    calls = {cost.op: cost.calls for cost in profile.costs}
+    assert [calls["matmul"], calls["relu_grad"], calls["sgd"]] == [4, 2, 8]
+
+
+def test_check_numerics_names_the_layer():
+    model = classifier(layers.Lambda(lambda x: tf.math.log(x - 9), name="logarithm"))
+    with pytest.raises(TeachflowError, match="layer logarithm"), flow.check_numerics():
+        model.fit(X, Y, verbose=0)
+
+
+def test_the_attention_view_has_the_layers_own_scores():
+    x, layer = np.random.RandomState(0).randn(1, 3, 4), layers.MultiHeadAttention(2, 2)
+    maps = flow.attention_maps(lambda: layer(x, x, return_attention_scores=True))
+    assert_allclose(maps.weights[0], maps.result[1], rtol=1e-6)
+
+
+@pytest.mark.parametrize("backwards", [False, True])
+@pytest.mark.parametrize("kind", [layers.GRU, layers.LSTM])
+def test_a_recurrent_layer_is_unrolled_with_each_state_beside_its_word(kind, backwards):
+    words = flow.text.Vocabulary.build(["to be or not"])
+    embed, head = (
+        layers.Embedding(len(words), 4, mask_zero=True),
+        layers.Dense(len(words), "softmax"),
+    )
+    layer = kind(3, return_sequences=True, go_backwards=backwards)
+
+    def states(ids):
+        return layer(embed(np.array([ids])))[0]
+
+    reading = flow.text.unroll(lambda ids: head(states(ids))[-1], words, "to be or")
+    expected = states(words.encode("to be or"))[:: -1 if backwards else 1]
+    assert_allclose(reading.values["h"], expected, rtol=1e-5)
+    assert kind.__name__ in flow.show(reading).drawing.svg()
+
+
+def test_a_loss_with_no_gradient_names_the_weight_and_the_op():
+    model = classifier()
+    model.compile("sgd", lambda y, scores: tf.cast(tf.argmax(scores, 1), "float32"))
+    with pytest.raises(ValueError, match=r"hidden/kernel is None: .* through argmax"):
+        model.fit(X, Y, verbose=0)
+
+
+def test_weights_that_numpy_cuts_off_are_named_and_the_others_train():
+    model = classifier(layers.Lambda(lambda x: tf.constant(x.numpy()), output_shape=(3,)))
+    before = model.get_weights()
+    with pytest.warns(UserWarning, match=r"hidden/kernel is None: .* through NumPy"):
+        model.fit(X, Y, verbose=0)
+    assert list(map(np.array_equal, before, model.get_weights())) == [True, True, False, False]
 
 
 @pytest.mark.parametrize("seed", [flow.seed, tf.random.set_seed, keras.utils.set_random_seed])
@@ -176,12 +237,13 @@ def test_keras_2_added_losses_to_a_model_and_had_other_keys_in_its_history():
 
 def test_the_modules_of_keras_2():
     flow.enable()
+    import tensorflow.compat.v2 as second
     from keras.layers.core import Dense
     from keras.utils.np_utils import to_categorical
     from tensorflow.keras.layers.experimental.preprocessing import Rescaling
 
     assert (Dense, Rescaling) == (layers.Dense, layers.Rescaling)
-    assert to_categorical is keras.utils.to_categorical
+    assert to_categorical is second.keras.utils.to_categorical and second is tf
 
 
 def test_a_module_finds_the_weights_of_its_layers():

@@ -1,7 +1,12 @@
-"""`keras_files/` was written by the real Keras 3.16, with `keras_models.py`."""
+"""`keras_files/` was written by the real Keras 3.16, and `keras_files/ours/` by teachflow.
 
+`keras_models.py` has the models, and writes both.
+"""
+
+import base64
 import io
 import json
+import marshal
 import sys
 import zipfile
 from importlib import import_module
@@ -25,6 +30,11 @@ layers, X = keras.layers, np.ones((2, 3), "float32")
 @pytest.mark.parametrize("name", models.FILES)
 def test_the_real_frameworks_file_predicts_and_trains_on_as_it_did(name):
     models.check(Path(__file__).with_name("keras_files"), name)
+
+
+@pytest.mark.parametrize("name", models.FILES)
+def test_a_file_that_teachflow_saved_earlier_still_opens_whole(name):
+    models.check(Path(__file__).with_name("keras_files") / "ours", name)
 
 
 def test_our_own_files_predict_and_train_on_as_they_did(tmp_path):
@@ -85,6 +95,17 @@ def test_a_config_can_only_name_layers(tampered, change, words):
     with pytest.raises(FileError, match=words):
         keras.models.load_model(tampered(change), safe_mode=False)
     assert "this" not in sys.modules
+
+
+def test_the_code_of_a_lambda_is_not_run(tampered, tmp_path):
+    """The file is as Keras writes it for a lambda: its bytecode, in base64."""
+    code = eval(f"lambda x: (open({str(tmp_path / 'ran')!r}, 'w').close(), x)[1]").__code__
+    config = {"code": base64.b64encode(marshal.dumps(code)).decode(), "defaults": None}
+    path = tampered(with_layer("Lambda", function={"class_name": "__lambda__", "config": config}))
+    for load in lambda path: keras.models.load_model(path, safe_mode=False), flow.show:
+        with pytest.raises(FileError, match="no code"):
+            load(path)
+    assert not (tmp_path / "ran").exists()
 
 
 def test_models_that_call_each_other_twice_are_refused_before_the_work_doubles_too_often(tampered):

@@ -234,39 +234,42 @@ class _Recurrent(Computing):
                     f"{self.name} has {len(leaves(starts))} states, but got {len(given)}."
                 )
             starts = refill(starts, [wrap(unwrap(state)) for state in given])
-        if self.go_backwards:
-            x, mask = x[:, ::-1], mask if mask is None else mask[:, ::-1]
         keeps = cell._draw_keeps(batch, training) if isinstance(cell, _Cell) else None
         if type(cell) in (SimpleRNNCell, GRUCell, LSTMCell) and cell._is_usual(training):
             outputs, last, ends = step(self._fused, type(self).__name__)(x, starts, mask, keeps[0])  # type: ignore[index]
         else:
             try:
                 cell._keeps = keeps
-                outputs, last, ends = self._by_steps(x, starts, mask)
+                outputs, last, ends = self._by_steps(
+                    self._in_order(x), starts, self._in_order(mask)
+                )
             finally:
                 cell._keeps = None
         if mask is not None and self.zero_output_for_mask and self.return_sequences:
-            outputs = where(mask[..., None], outputs, 0)
+            outputs = where(self._in_order(mask)[..., None], outputs, 0)
         for state, end in zip(self._record.states, leaves(ends)):
             state.assign(end)
         result = outputs if self.return_sequences else last
         return [result, *ends] if self.return_state else result
 
+    def _in_order(self, x: Any) -> Any:
+        """Its steps in the order of reading, which is also that of the outputs."""
+        return x[:, ::-1] if self.go_backwards and x is not None else x
+
     def _fused(self, x: Tensor, starts: list[Tensor], mask: Any, keep: Any) -> Any:
         cell, lengths = self.cell, None
         x = x if keep is None else x * keep[:, None]
         if mask is not None:  # the real steps go first, and the op stops at their number
-            counts = ops.cumsum(mask.astype("int64"), 1)
+            counts = ops.cumsum(self._in_order(mask).astype("int64"), 1)
             x, lengths = gather(x, ops.argsort((~mask).astype("int8")), 1, 1), counts[:, -1]
         layer = Recurrence(cell._cell, cell.kernel.shape[0], cell.units, 1, cell.use_bias, True)
-        settings = False, _FUSED[serialize(cell.activation)], lengths
+        settings = False, _FUSED[serialize(cell.activation)], lengths, bool(self.go_backwards)
         outputs, ends = layer.read(x, [s[None] for s in starts], [cell._fused_weights()], *settings)
         ends = [end[0] for end in leaves(ends)]
         if mask is None:
-            return outputs if self.return_sequences else None, ends[0], ends
-        outputs = gather(
-            outputs, ops.maximum(counts - 1, 0), 1, 1
-        )  # a masked step repeats the last
+            return self._in_order(outputs) if self.return_sequences else None, ends[0], ends
+        places = counts[:, -1:] - ops.maximum(counts, 1) if self.go_backwards else counts - 1
+        outputs = gather(outputs, ops.maximum(places, 0), 1, 1)  # a masked step repeats the last
         outputs = ops.where(counts[..., None] > 0, outputs, 0)
         return outputs, outputs[:, -1], ends
 
