@@ -55,7 +55,7 @@ class Tokenizer:
     @cached_property
     def words(self) -> Sequence[str]:
         """A label for each id: `␣the` starts with a space, `\\xe4` is a byte, `<e>` the end."""
-        return [_label(self.bytes_of(number)) or f"<{number}>" for number in range(len(self))]
+        return [label(self.bytes_of(number)) or f"<{number}>" for number in range(len(self))]
 
     def __getitem__(self, word: str) -> int:
         return self._ids[word]
@@ -75,7 +75,7 @@ def _unspelt(token: str) -> bytes:
     return bytes(map(_BYTES.__getitem__, token)) if _BYTES.keys() >= set(token) else token.encode()
 
 
-def _label(token: bytes) -> str:
+def label(token: bytes) -> str:
     if token == b"<|endoftext|>":
         return "<e>"
     text = token.replace(b"\\", b"\\\\").decode(errors="backslashreplace")
