@@ -39,12 +39,26 @@ def guarded_divide(x: Array, y: Array) -> Array:
 
 def floor_divide(x: Array, y: Array) -> Array:
     _check_divisor(x, y)
-    return x // y
+    return x // y if _divides_exactly(x) else _float_divmod(x, y)[0]
 
 
 def remainder(x: Array, y: Array) -> Array:
     _check_divisor(x, y)
-    return x % y
+    return x % y if _divides_exactly(x) else _float_divmod(x, y)[1]
+
+
+def _divides_exactly(x: Array) -> bool:
+    """CuPy starts from `floor(x / y)`, which rounds: its `1 // 0.1` is 10, and NumPy's is 9."""
+    return x.dtype.kind != "f" or array_module(x) is np
+
+
+@in_float32
+def _float_divmod(x: Array, y: Array) -> tuple[Array, Array]:
+    xp = array_module(x)
+    rest = xp.fmod(x, y)  # exact, but with the sign of x where we want that of y
+    over = (rest != 0) & ((rest < 0) != (y < 0))
+    quotient = xp.where(y == 0, x / y, xp.rint((x - rest) / y) - over)
+    return quotient, xp.where(over, rest + y, rest)
 
 
 def _check_divisor(x: Array, y: Array) -> None:
@@ -54,6 +68,8 @@ def _check_divisor(x: Array, y: Array) -> None:
 
 
 def power(x: Array, y: Array) -> Array:
+    if x.dtype.kind == "i" and x.size and (y < 0).any():  # CuPy would answer something
+        raise ValueError("an integer cannot be raised to a negative power.")
     return x**y
 
 
@@ -210,6 +226,8 @@ def where(condition: Array, x: Array, y: Array) -> Array:
 
 
 def cast(x: Array, dtype: Any) -> Array:
+    if x.dtype.kind == "f" and np.dtype(dtype).kind in "iu" and np.dtype(dtype).itemsize < 4:
+        x = x.astype("int64")  # so that 300.0 wraps around on a GPU too, and does not stop at 255
     return x.astype(dtype)
 
 

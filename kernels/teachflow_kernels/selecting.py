@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from teachflow_kernels.arrays import Array, array_module, check_indices
 from teachflow_kernels.precision import widened
 
@@ -31,8 +33,13 @@ def untake_nd(items: Array, coordinates: Array, like: Array) -> Array:
 
 
 def put_nd(x: Array, coordinates: Array, items: Array) -> Array:
-    result = x.copy()
-    result[_as_key(coordinates, x)] = items
+    """Of several items for one place, the last is kept."""
+    xp, key, result = array_module(x), _as_key(coordinates, x), x.copy()
+    if xp is not np and key and key[0].ndim:  # a GPU writes in no order, so all write the last
+        last, order = xp.zeros(x.shape[: len(key)], "int32"), xp.arange(key[0].size, dtype="int32")
+        xp.maximum.at(last, key, order.reshape(key[0].shape))
+        items = items.reshape(len(order), *x.shape[len(key) :])[last[key]]
+    result[key] = items
     return result
 
 

@@ -84,7 +84,9 @@ class CUDAPlace(Place):
 
     def limit_memory(self, size: int) -> None:
         with self.xp.cuda.Device(self.device):
-            self.xp.get_default_memory_pool().set_limit(size=size)
+            pool = self.xp.get_default_memory_pool()
+            pool.free_all_blocks()  # the limit also counts blocks that are kept for reuse
+            pool.set_limit(size=size)
 
     def __repr__(self) -> str:
         return f"CUDAPlace({self.device})"

@@ -14,8 +14,9 @@ from tests.support.strict_arrays import counting
 
 # docs/gpu.md has the same table. Each row lists what may cross, and the ops that it may cross in.
 REASONS = {
-    "a check of indices or divisors": ({"waits"}, """cross_entropy softmax_cross_entropy one_hot
-        index unindex patch take take_nd untake_nd put_nd floor_divide remainder crf_loss"""),
+    "a check of indices, divisors or exponents": ({"waits"}, """cross_entropy one_hot power crf_loss
+        softmax_cross_entropy index unindex patch take take_nd untake_nd put_nd floor_divide
+        remainder"""),
     "a check of probabilities": ({"waits"}, "binary_cross_entropy"),
     "a check that a total of small integers fits": ({"waits"}, "sum cumsum prod"),
     "a decision": ({"waits"}, """cond cond_grad while while_grad list_write list_read list_clear

@@ -3,6 +3,7 @@
 Its arrays are no ndarrays, never turn into one unasked, and do not mix with one.
 `with counting() as transfers:` counts what crosses between the host and the "device".
 There is one such device, and its memory runs out at `pool.set_limit(size)`.
+Where CuPy is known to answer otherwise than NumPy, so does this: see `_AS_IN_CUPY`.
 """
 
 import math
@@ -31,7 +32,10 @@ class _Pool:
     """Like CuPy's, except that it weighs only the arrays that are made while it has a limit."""
 
     def __init__(self):
-        self._limit, self._sizes = 0, {}
+        self._limit, self._sizes, self.cached_bytes = 0, {}, 0
+
+    def free_all_blocks(self):
+        self.cached_bytes = 0
 
     def set_limit(self, size):
         self._limit = size
@@ -42,7 +46,7 @@ class _Pool:
     def hold(self, data):
         if not self._limit or data.base is not None or id(data) in self._sizes:
             return
-        if self.used_bytes() + data.nbytes > self._limit:
+        if self.used_bytes() + self.cached_bytes + data.nbytes > self._limit:
             raise MemoryError(f"Out of memory allocating {data.nbytes:,} bytes.")
         self._sizes[id(data)] = data.nbytes
         weakref.finalize(data, self._sizes.pop, id(data))
@@ -97,14 +101,47 @@ class StrictArray:
         return StrictArray(self._data[_index(key)])
 
     def __setitem__(self, key, value):
-        self._data[_index(key)] = _unwrapped(value)
+        key, value = _index(key), _unwrapped(value)
+        if not any(np.ndim(item) for item in (key if type(key) is tuple else [key])):
+            self._data[key] = value
+            return
+        # Of several writes to one element, any may win on a GPU. Here the first does.
+        places = np.arange(self._data.size).reshape(self._data.shape)[key]
+        values = np.empty(places.shape, self._data.dtype)
+        values[...] = value
+        self._data.flat[places.ravel()[::-1]] = values.ravel()[::-1]
+
+    def astype(self, dtype, **options):
+        data = self._data
+        if data.dtype.kind == "f" and np.dtype(dtype).kind in "iu" and np.dtype(dtype).itemsize < 4:
+            data = np.clip(data.astype("float64"), np.iinfo(dtype).min, np.iinfo(dtype).max)
+        return StrictArray(data.astype(dtype, **options))
 
     def __format__(self, style):
         _transfers["waits"] += 1
         return format(self._data, style)
 
 
+def _are_floats(x, y):
+    return np.result_type(x, y).kind == "f"
+
+
+def _differences_of_one_sum(x, starts, axis=0):
+    sums = np.insert(np.cumsum(x, axis), 0, 0, axis)
+    return np.diff(sums.take([*starts, x.shape[axis]], axis), axis=axis)
+
+
+_AS_IN_CUPY = {
+    "__floordiv__": lambda x, y: np.floor(x / y) if _are_floats(x, y) else x // y,
+    "__mod__": lambda x, y: x - np.floor(x / y) * y if _are_floats(x, y) else x % y,
+    "__pow__": lambda x, y: x**y if _are_floats(x, y) else x ** np.abs(y).astype(x.dtype),
+    "reduceat": _differences_of_one_sum,
+}
+
+
 def _operator(name):
+    if name in _AS_IN_CUPY:
+        return lambda self, other: _adapted(_AS_IN_CUPY[name])(self, other)
     return lambda self, *others: _adapted(getattr(self._data, name))(*others)
 
 
@@ -161,7 +198,7 @@ class _Proxy:
         self._original = original
 
     def __getattr__(self, name):
-        return _adapted(getattr(self._original, name))
+        return _adapted(_AS_IN_CUPY.get(name) or getattr(self._original, name))
 
     def __call__(self, *arguments, **keywords):
         if getattr(self._original, "__name__", "") in _SIZED_BY_VALUES:
