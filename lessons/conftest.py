@@ -3,12 +3,20 @@
 import pytest
 
 from tests.support.launching import mpiexec_or_skip
+from tests.support.pretrained import GPT2_LESSON, name_or_skip
+
+
+def pytest_itemcollected(item):
+    if item.path.name == GPT2_LESSON and item.path.parent.name == "lessons":
+        item.add_marker("pretrained")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
     if item.path.name == "22_several_processes.ipynb" and item.path.parent.name == "lessons":
         mpiexec_or_skip()
+    if item.path.name == GPT2_LESSON and item.path.parent.name == "lessons":
+        name_or_skip("distilbert/distilgpt2")
 
 
 def pytest_collectstart(collector):

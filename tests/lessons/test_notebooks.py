@@ -10,14 +10,22 @@ from lessons.store import execute
 from teachflow.course.lessons import LESSONS
 from teachflow.notebook._reruns import NOTICE
 from tests.support.launching import mpiexec_or_skip
+from tests.support.pretrained import GPT2_LESSON, name_or_skip
 
 NUMBERED = sorted(path.name for path in LESSONS.glob("[0-9][0-9]_*.ipynb"))
 PAGES = ["start.ipynb", *NUMBERED]
 ALL = [*PAGES, *(f"solutions/{name}" for name in NUMBERED)]
+RUN = [pytest.param(n, marks=[pytest.mark.pretrained] * (n == GPT2_LESSON)) for n in NUMBERED]
 
 
 def read(name):
     return nbformat.read(LESSONS / name, as_version=4)
+
+
+def read_to_run(name):
+    if name == GPT2_LESSON:
+        name_or_skip("distilbert/distilgpt2")
+    return read(name)
 
 
 def code_cells(notebook):
@@ -98,9 +106,9 @@ def test_a_lesson_has_all_its_parts(name):
     assert all(verdict.startswith("Your turn") for verdict in verdicts(lesson))
 
 
-@pytest.mark.parametrize("name", NUMBERED)
+@pytest.mark.parametrize("name", RUN)
 def test_each_solution_passes_when_pasted_into_the_lesson(name):
-    lesson, solutions = read(name), exercises(read(f"solutions/{name}"))
+    lesson, solutions = read_to_run(name), exercises(read(f"solutions/{name}"))
     assert list(solutions) == list(exercises(lesson))
     for check, cell in exercises(lesson).items():
         cell.source = solutions[check].source
@@ -116,10 +124,10 @@ def printed(cell):
     return [re.sub(r"\d{10}|In\[\d+\]|_\d+", "", text) for text in texts]
 
 
-@pytest.mark.parametrize("name", NUMBERED[:4] + NUMBERED[8:12] + NUMBERED[13:16] + NUMBERED[23:])
+@pytest.mark.parametrize("name", RUN[:4] + RUN[8:12] + RUN[13:16] + RUN[23:])
 def test_going_back_to_an_earlier_cell_gives_the_same_answer(name):
     """Run it all, then each cell again from the bottom up. A change must come with the notice."""
-    lesson = read(name)
+    lesson = read_to_run(name)
     # Lesson 1 adds a Print to an earlier example on purpose, to show that a Program only grows.
     first = [cell for cell in code_cells(lesson) if "layers.Print(" not in cell.source]
     again = [copy.deepcopy(cell) for cell in first[:0:-1] if not cell.metadata.get("tags")]

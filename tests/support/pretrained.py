@@ -8,6 +8,7 @@ FILES = {
         "config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors",
     ],
 }  # fmt: skip
+GPT2_LESSON = "33_inside_gpt2.ipynb"
 
 
 def file_or_skip(model, name):
@@ -19,6 +20,8 @@ def file_or_skip(model, name):
 
 
 def name_or_skip(model):
+    if "tokenizer.json" in FILES[model]:
+        pytest.importorskip("tokenizers")
     for name in FILES[model]:
         file_or_skip(model, name)
     return model
