@@ -13,6 +13,7 @@ from teachflow.core.errors import TeachflowError
 from teachflow.core.place import using
 from teachflow.dialects import tensorflow as tf
 from teachflow.dialects.tensorflow import keras
+from teachflow.views.report import report
 
 layers = keras.layers
 X = np.random.RandomState(0).randn(8, 2).astype("float32")
@@ -74,6 +75,25 @@ def test_a_saved_model_and_a_weight_are_shown(tmp_path):
     (model := classifier()).save(path := tmp_path / "m.keras")
     assert flow.show(path).drawing.svg() == flow.show(model).drawing.svg()
     assert repr(flow.show(model.weights[0])).startswith("hidden/kernel: [2, 3]")
+
+
+def test_a_report_has_the_first_step_of_fit_and_every_loss(tmp_path):
+    with report(path := tmp_path / "report.html"):
+        classifier().fit(X, Y, 4, 3, verbose=0, validation_data=(X, Y))
+    page = path.read_text(encoding="utf-8")
+    assert "First training step" in page and "relu_grad" in page and "6 steps" in page
+
+
+def test_a_subclass_is_drawn_from_an_example():
+    class Net(keras.Model):
+        def build(self, shape):
+            self.head = layers.Dense(5, name="head")
+
+        def call(self, x):
+            return self.head(x)
+
+    assert "[8, 5]" in flow.show(net := Net(), X).drawing.svg()
+    assert "head/kernel" in flow.show(tf.function(net), X).drawing.svg()
 
 
 def test_the_profile_counts_the_ops_of_fit():
