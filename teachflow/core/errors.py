@@ -78,7 +78,8 @@ class UnsupportedModule(TeachflowError, ModuleNotFoundError):
 
 def _array_for_a_number(error: BaseException) -> str:
     """Older programs print a fetched loss like this, which NumPy 2.4 refuses."""
-    if isinstance(error, TypeError) and "0-dimensional arrays can be converted" in str(error):
+    wordings = "0-dimensional arrays can be converted", "real number, not numpy.ndarray"
+    if isinstance(error, TypeError) and any(wording in str(error) for wording in wordings):
         return '  Fix: Take the number out of an array of one element first: "%f" % loss.item().'
     return ""
 

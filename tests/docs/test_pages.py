@@ -14,7 +14,12 @@ ROOT = Path(__file__).parents[2]
 PAGES = {path.stem: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 TEXTS = {name: path.read_text("utf-8") for name, path in PAGES.items()}
 FENCED = re.compile(r"(?ms)^ *```(\w*)\n.*?^ *```$")
-NEEDS = {"shipping": "onnxruntime", "tensorboard": "tensorboard", "parallel": "mpi4py"}
+NEEDS = {
+    "keras": "h5py",
+    "shipping": "onnxruntime",
+    "tensorboard": "tensorboard",
+    "parallel": "mpi4py",
+}
 
 
 @pytest.mark.parametrize("name", [name for name, text in TEXTS.items() if "```python" in text])

@@ -72,6 +72,7 @@ def test_the_playground_sets_the_rate_and_resets_everything():
 
 
 def test_a_saved_model_and_a_weight_are_shown(tmp_path):
+    pytest.importorskip("h5py")
     (model := classifier()).save(path := tmp_path / "m.keras")
     assert flow.show(path).drawing.svg() == flow.show(model).drawing.svg()
     assert repr(flow.show(model.weights[0])).startswith("hidden/kernel: [2, 3]")
@@ -273,6 +274,7 @@ def test_a_module_finds_the_weights_of_its_layers():
 
 
 def test_checkpoints_and_the_csv_log(tmp_path):
+    pytest.importorskip("h5py")
     model, pattern = classifier(), tmp_path / "best" / "{epoch:02d}-{val_acc:.1f}.keras"
     rates = keras.callbacks.LearningRateScheduler(lambda epoch: [0.1, 0.0, 0.1][epoch])
     saver = keras.callbacks.ModelCheckpoint(pattern, save_best_only=True)
