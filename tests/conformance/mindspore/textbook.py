@@ -141,3 +141,25 @@ def case_a_row_given_as_a_generator():
             return 2
 
     return list(ds.GeneratorDataset(Rows(), ["a", "b"], shuffle=False).create_tuple_iterator(output_numpy=True))
+
+
+def case_a_gradient_by_its_position():
+    gradients = ops.grad(lambda x: (x * x).sum() / ops.scalar_to_tensor(4), return_ids=True)(numbers(3))
+    return arrays(ops.get_grad(gradients, 0), ops.scalar_to_tensor(2.7, ms.int32))
+
+
+def case_a_schedule_made_of_two():
+    class WarmThenCosine(nn.learning_rate_schedule.LearningRateSchedule):
+        def __init__(self):
+            super().__init__()
+            self.rising, self.falling = nn.WarmUpLR(0.5, 2), nn.CosineDecayLR(0.1, 0.5, 4)
+
+        def construct(self, global_step):
+            return self.rising(global_step) * self.falling(global_step)
+
+    weight = ms.Parameter(numbers(2), name="w")
+    optimizer, seen = nn.SGD([weight], WarmThenCosine()), []
+    for _ in range(7):
+        optimizer((ops.ones(2),))
+        seen.append(weight.asnumpy().copy())
+    return seen

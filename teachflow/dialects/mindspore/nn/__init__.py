@@ -12,6 +12,7 @@ from teachflow.dialects.mindspore.nn._recurrent import *
 from teachflow.dialects.mindspore.nn._training import *
 from teachflow.dialects.mindspore.nn.cell import Cell
 from teachflow.dialects.mindspore.nn.dynamic_lr import *
+from teachflow.dialects.mindspore.nn.learning_rate_schedule import *
 from teachflow.dialects.mindspore.nn.loss import *
 from teachflow.dialects.mindspore.nn.metrics import *
 from teachflow.dialects.mindspore.nn.optim import *

@@ -1,15 +1,12 @@
-"""Learning rates that change: a list with one for each step, or a Cell of the step."""
+"""Learning rates that change, as a list with one for each step."""
 
 from collections.abc import Sequence
 from functools import cache
 
-from teachflow import ops
 from teachflow.core.arguments import non_negative, whole_number
 from teachflow.core.errors import UsageError
 from teachflow.dialects.mindspore._names import publish
-from teachflow.dialects.mindspore._tensor import Tensor, as_float, unwrap, wrap
-from teachflow.dialects.mindspore.nn.cell import Cell
-from teachflow.training import decays, schedules
+from teachflow.training import schedules
 from teachflow.training.rates import Schedule
 
 
@@ -52,22 +49,5 @@ def _by_epoch(schedule: Schedule, total_step: int, step_per_epoch: int) -> list[
     return [rate(step // size) for step in range(whole_number("total_step", total_step))]
 
 
-class ExponentialDecayLR(Cell):
-    """Given the step, a rate that is multiplied by `decay_rate` over each `decay_steps`."""
-
-    def __init__(
-        self, learning_rate: float, decay_rate: float, decay_steps: int, is_stair: bool = False
-    ) -> None:
-        super().__init__()
-        self.learning_rate = non_negative("learning_rate", learning_rate)
-        self.decay_rate = non_negative("decay_rate", decay_rate)
-        self.decay_steps, self.is_stair = whole_number("decay_steps", decay_steps), is_stair
-
-    def construct(self, global_step: Tensor) -> Tensor:
-        progress = as_float(unwrap(global_step)) / self.decay_steps
-        progress = ops.floor(progress) if self.is_stair else progress
-        return wrap(self.learning_rate * decays.exponential(progress, self.decay_rate))
-
-
-__all__ = ["ExponentialDecayLR", "cosine_decay_lr", "exponential_decay_lr", "piecewise_constant_lr"]
+__all__ = ["cosine_decay_lr", "exponential_decay_lr", "piecewise_constant_lr"]
 publish(globals())

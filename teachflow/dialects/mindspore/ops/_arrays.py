@@ -42,6 +42,11 @@ def fill(type: Any, shape: Any, value: Any) -> Any:
 
 
 @operation
+def scalar_to_tensor(input_x: float, dtype: Any = float32) -> Any:
+    return full((), input_x, dtype=dtype)
+
+
+@operation
 def zeros(size: Any, dtype: Any = None) -> Tensor:
     return ops.fill(sizes(size), 0, numpy_dtype(dtype))
 
@@ -285,7 +290,7 @@ cat, permute, where = concat, transpose, operation(vars(select)["__wrapped__"], 
 __all__ = [
     "arange", "broadcast_to", "cast", "cat", "concat", "dtype", "expand_dims", "eye", "fill",
     "flatten", "full", "full_like", "gather", "gather_nd", "linspace", "masked_fill", "one_hot",
-    "ones", "ones_like", "permute", "rank", "reshape", "scatter_nd", "select", "shape", "size",
-    "split", "squeeze", "stack", "strided_slice", "swapaxes", "tile", "topk", "transpose",
-    "unsqueeze", "unstack", "where", "zeros", "zeros_like",
+    "ones", "ones_like", "permute", "rank", "reshape", "scalar_to_tensor", "scatter_nd", "select",
+    "shape", "size", "split", "squeeze", "stack", "strided_slice", "swapaxes", "tile", "topk",
+    "transpose", "unsqueeze", "unstack", "where", "zeros", "zeros_like",
 ]  # fmt: skip

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from teachflow.dialects.mindspore._gradients import grad, value_and_grad
+from teachflow.dialects.mindspore._gradients import get_grad, grad, value_and_grad
 from teachflow.dialects.mindspore._names import publish
 from teachflow.dialects.mindspore.ops._arranging import *
 from teachflow.dialects.mindspore.ops._arrays import *
