@@ -106,7 +106,7 @@ def _transpose_shape(x: Shaped, filters: Shaped, groups: int, **sliding: Any) ->
     return Spec((x.shape[0], depth and depth * groups, *sizes), common_dtype(x, filters))
 
 
-_conv2d = Op(
+_conv2d: Op = Op(
     "conv2d",
     kernels.conv2d,
     _conv2d_shape,
@@ -127,10 +127,15 @@ _conv2d_transpose = Op(
     ),
     "Σ {1} · (each pixel of {0}), laid over its window",
 )
+# These two have gradients of their own, which a GAN's gradient penalty needs.
 _input_grad: Op = Op(
     "conv2d_input_grad",
     kernels.conv2d_input_gradient,
     like_last,
+    each(
+        lambda h, out, g, filters, x, **attrs: _conv2d(h, filters, **attrs),
+        lambda h, out, g, filters, x, **attrs: _filter_grad(g, h, filters, **attrs),
+    ),
     formula="Σ {1} · (each pixel of {0}), laid over its window",
     shapes_from=2,
 )
@@ -138,6 +143,10 @@ _filter_grad: Op = Op(
     "conv2d_filter_grad",
     kernels.conv2d_filter_gradient,
     like_last,
+    each(
+        lambda h, out, g, x, filters, **attrs: _conv2d(x, h, **attrs),
+        lambda h, out, g, x, filters, **attrs: _input_grad(g, h, x, **attrs),
+    ),
     formula="Σ {0} · (each window of {1})",
     shapes_from=2,
 )

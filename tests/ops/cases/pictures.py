@@ -79,7 +79,8 @@ def case(name, *shapes, means=None, **settings):
     mine = partial(getattr(ops, name), **settings)
     plain = partial(PLAIN[name], **settings | (means or {}))
     inputs = [floats(*shape) for shape in shapes]
-    return Case(f"{name}-{shapes}-{settings}", mine, plain, *inputs, order=1)
+    order = 1 if "pool" in name else 2
+    return Case(f"{name}-{shapes}-{settings}", mine, plain, *inputs, order=order)
 
 
 def pooling(name):
