@@ -266,6 +266,30 @@ def test_words_that_do_not_fit_are_refused(words, message):
         labels(words, Q, K, V)
 
 
+def test_a_vocabulary_is_refused_for_ids_that_have_time_first():
+    model = nn.Sequential(nn.Embedding(3, 4), nn.TransformerEncoderLayer(4, 2, 3))
+    with pytest.raises(TeachflowError, match=r"first input to be \[batch, time\]"):
+        flow.attention_maps(model, np.full((3, 2), 2), words=Vocabulary({"a": 1}))
+
+
+def test_a_tensor_of_ids_can_be_the_words():
+    assert labels(Tensor([7, 8, 9, 6]), Q[:1], Q[:1], Q[:1]) == [("7896", "7896")]
+
+
+def test_a_function_may_take_and_return_lists_of_several_lengths():
+    model = GPT(5, 8, 8, 2, 1)
+    maps = flow.attention_maps(
+        lambda texts: [x + model.generate(x, 1) for x in texts], [[1, 2], [3]]
+    )
+    assert [x.shape for x in maps.weights] == [(1, 2, 2, 2), (1, 2, 1, 1)]
+
+
+@pytest.mark.parametrize("size", [10, 300])
+def test_float16_has_its_arithmetic_however_large_the_scores(size):
+    [layer] = found(ops.attention, *(x.astype("float16") for x in (Q * size, K * size, V)))
+    assert (fates(layer, 2) == KEPT).all() and layer.match.scale == pytest.approx(1 / 3)
+
+
 def test_a_result_or_an_open_program_is_refused():
     with pytest.raises(TeachflowError, match=r"not attention_maps\(model\(x\)\)"):
         flow.attention_maps(ops.attention(Q, K, V))

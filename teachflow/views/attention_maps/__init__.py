@@ -10,6 +10,7 @@
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -71,7 +72,8 @@ def _arrays(nest: Any) -> list[Array]:
     for part in nest if isinstance(nest, tuple) else [nest]:
         items = leaves(part)
         if isinstance(part, list) and all(isinstance(x, int | float | np.number) for x in items):
-            items = [np.array(part)]
+            with suppress(ValueError):  # rows of several lengths are for `f` to take or refuse
+                items = [np.array(part)]
         found += [x.numpy() if hasattr(x, "numpy") else x for x in items if _is_array(x)]
     return [np.asarray(x) for x in found if len(x.shape)]
 

@@ -43,13 +43,17 @@ class Wording:
                 "A vocabulary labels ids, but the first input is not [batch, time] integers.",
                 "Give words a list, with a word for each position.",
             )
-        self._are_given = words is not None and not is_decoder
-        self._sides = [[*map(labelled, side)] for side in self._read(words) if side]
+        self._must_fit = words is not None
+        sides = self._decoded() if words is None or is_decoder else self._read(words)
+        self._sides = [[*map(labelled, side)] for side in sides]
+
+    def _decoded(self) -> list[Sentences]:
+        if self._decoder is None or not self._ids:
+            return []
+        return [[[*map(self._token, ids)] for ids in self._ids]]
 
     def _read(self, words: Any) -> list[Sentences]:
         """The words of the queries and the keys, or of both at once."""
-        if not self._are_given:
-            return [[[*map(self._token, ids)] for ids in self._ids if self._decoder is not None]]
         if isinstance(words, tuple) and len(words) == 2 and all(map(_is_list, words)):
             return [*map(_sentences, words)]
         return [[*map(self._mended, _sentences(words), chain(self._ids, repeat([])))]]
@@ -65,12 +69,13 @@ class Wording:
     def labels(self, layers: Sequence[Attention]) -> list[list[Words]]:
         """An axis gets the words that are as many as its positions, or else numbers."""
         lengths = sorted({n for layer in layers for n in layer.weights.shape[2:]})
-        for side in self._sides if self._are_given else []:
+        for side in self._sides if self._must_fit else []:
             if len(side[0]) not in lengths:
                 raise UsageError(
                     f"words has {len(side[0])} words, but the attention is over "
                     f"{' or '.join(map(str, lengths[:8]))} positions.",
-                    "Give one for each token. For two sentences, give (query_words, key_words).",
+                    "Give one for each token. For two sentences, give (query_words, key_words). "
+                    "A vocabulary needs the first input to be [batch, time].",
                 )
 
         def axis(sides: list[list[list[str]]], sample: int, length: int) -> tuple[str, ...]:
@@ -140,6 +145,7 @@ def _sentences(words: Any) -> Sentences:
     if not _is_list(words) or not len(words):
         fix = "Give a list with a word for each position, such as sentence.split()."
         raise WrongTypeError(f"words is {brief(words)}.", fix)
+    words = words.tolist() if hasattr(words, "tolist") else words
     sentences = list(words) if all(map(_is_list, words)) else [words]
     longest = max(map(len, sentences))
     return [
