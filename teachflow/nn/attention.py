@@ -21,7 +21,7 @@ from teachflow.ops.attending import attention_weights
 from teachflow.ops.composing import composite
 from teachflow.ops.functions import as_dtype
 from teachflow.ops.layers import linear
-from teachflow.ops.shapes import differ, fits
+from teachflow.ops.shapes import fits
 
 
 @composite
@@ -107,7 +107,10 @@ class MultiheadAttention(Module):
                 weights = ops.dropout(weights, self.dropout)
             heads = weights @ v
         out = self.out_proj(join_heads(heads))
-        out = out[0] if not is_batched else out if self.batch_first else out.swapaxes(0, 1)
+        if not is_batched:
+            out = out[0]
+        elif not self.batch_first:
+            out = out.swapaxes(0, 1)
         if not need_weights:
             return out, None
         weights = weights.mean(1) if average_attn_weights else weights
@@ -115,11 +118,16 @@ class MultiheadAttention(Module):
 
     def _projected(self, inputs: list[Tensor]) -> list[Tensor]:
         """The query, key and value, each as [batch, time, embed_dim]."""
-        rank, widths = inputs[0].ndim, (self.embed_dim, self.kdim, self.vdim)
-        shapes = [x.shape if self.batch_first else x.shape[1::-1] + x.shape[2:] for x in inputs]
-        shapes = [(1, *x.shape) for x in inputs] if rank == 2 else shapes
-        if any(len(shape) != 3 or differ(shape[2], n) for shape, n in zip(shapes, widths)) or (
-            differ(shapes[0][0], shapes[1][0]) or any(map(differ, shapes[1][:2], shapes[2]))
+        ranks, widths = {x.ndim for x in inputs}, (self.embed_dim, self.kdim, self.vdim)
+        q, k, v = inputs
+        if ranks == {2}:
+            q, k, v = (x[None] for x in inputs)
+        elif ranks == {3} and not self.batch_first:
+            q, k, v = (x.swapaxes(0, 1) for x in inputs)
+        if not (
+            fits(k, (None, None, self.kdim))
+            and fits(q, (k.shape[0], None, self.embed_dim))
+            and fits(v, (*k.shape[:2], self.vdim))
         ):
             layout = "[batch, time, width]" if self.batch_first else "[time, batch, width]"
             raise ShapeError(
@@ -128,14 +136,12 @@ class MultiheadAttention(Module):
                 f"With batch_first={self.batch_first} each is {layout}. Their widths must be "
                 f"{widths}, their batches equal, and the key as long as the value.",
             )
-        if rank == 2 or not self.batch_first:
-            inputs = [x[None] if rank == 2 else x.swapaxes(0, 1) for x in inputs]
         with operator("in_proj"):
             weights: Any = [self.q_proj_weight, self.k_proj_weight, self.v_proj_weight]
             if self.in_proj_weight is not None:
                 weights = ops.split(self.in_proj_weight, 3)
             biases = [None] * 3 if self.in_proj_bias is None else ops.split(self.in_proj_bias, 3)
-            return list(map(linear, inputs, weights, biases))
+            return list(map(linear, (q, k, v), weights, biases))
 
     def _mask(self, q: Tensor, k: Tensor, pairs: Any, padding: Any, is_batched: bool) -> list[Any]:
         """PyTorch's two masks as one for `attention_weights`, or as none."""
@@ -149,8 +155,10 @@ class MultiheadAttention(Module):
         if padding is not None:
             shape = (batch, keys) if is_batched else (keys,)
             masks.append(_checked_mask("key_padding_mask", padding, shape)[..., None, None, :])
+        if not masks:
+            return []
         if all(mask.dtype == bool for mask in masks):
-            return masks and [~reduce(ops.logical_or, masks)]
+            return [~reduce(ops.logical_or, masks)]
         added = [ops.where(mask, -inf, 0.0) if mask.dtype == bool else mask for mask in masks]
         return [reduce(ops.add, [as_dtype(mask, q.dtype) for mask in added])]
 
@@ -209,7 +217,8 @@ class TransformerEncoderLayer(Module):
         is_causal: bool = False,
     ) -> Any:
         def attend(x: Tensor) -> Any:
-            out, _ = self.self_attn(x, x, x, src_key_padding_mask, False, src_mask, True, is_causal)
+            masks = {"attn_mask": src_mask, "key_padding_mask": src_key_padding_mask}
+            out, _ = self.self_attn(x, x, x, **masks, need_weights=False, is_causal=is_causal)
             return self.dropout1(out)
 
         def feed_forward(x: Tensor) -> Any:
@@ -245,6 +254,7 @@ class TransformerEncoder(Module):
         src_key_padding_mask: Any = None,
         is_causal: bool | None = None,
     ) -> Any:
-        for layer in self.layers:
-            src = layer(src, mask, src_key_padding_mask, is_causal=bool(is_causal))
+        masks = {"src_mask": mask, "src_key_padding_mask": src_key_padding_mask}
+        for layer in self.layers:  # by name, as PyTorch calls a layer of your own
+            src = layer(src, **masks, is_causal=False if is_causal is None else is_causal)
         return src if self.norm is None else self.norm(src)

@@ -8,6 +8,7 @@ from teachflow import nn
 from teachflow.core.place import using
 from tests.conformance.attention.settings import LAYERS, X
 from tests.nn.test_layers import assert_same
+from tests.support.refusals import refused
 
 every = pytest.mark.parametrize("name", LAYERS)
 
@@ -72,6 +73,25 @@ def test_copies_of_a_layer_that_keeps_an_op_can_be_saved(tmp_path):
 def test_is_causal_needs_no_mask_beside_it():
     layer = nn.TransformerEncoderLayer(4, 2, dropout=0.0)
     assert_same(called(layer, [X, None, None, True]), called(layer, [X, ~np.tri(3, dtype=bool)]))
+
+
+def test_the_encoder_gives_a_layer_its_masks_by_name():
+    class PaddingFirst(nn.TransformerEncoderLayer):
+        def forward(self, src, src_key_padding_mask=None, src_mask=None, is_causal=False):
+            return super().forward(src, src_mask, src_key_padding_mask, is_causal)
+
+    layer, later = PaddingFirst(4, 2, dropout=0.0), ~np.tri(3, dtype=bool)
+    assert_same(
+        called(nn.TransformerEncoder(layer, 1), [X, later]), called(layer, [X, None, later])
+    )
+
+
+@pytest.mark.parametrize(
+    "inputs", [(X[0], X, X), (X, X[:, :1], X[:, :1]), (X, X, X[:2]), (X, X, X[..., :3])]
+)
+def test_inputs_that_do_not_belong_together_are_refused(inputs):
+    with refused("the query, key and value are", "[time, batch, width]"):
+        nn.MultiheadAttention(4, 2)(*inputs)
 
 
 def test_a_sample_that_is_all_padding_gives_no_nan():
