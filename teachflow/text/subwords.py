@@ -1,7 +1,7 @@
 """A pretrained model's tokenizer, whose tokens are pieces of words, or even of characters."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -44,6 +44,7 @@ class Tokenizer:
 
     def decode(self, ids: Iterable[int]) -> str:
         """The text. Bytes that are only part of a character become �."""
+        ids = ids.tolist() if hasattr(ids, "tolist") else ids
         return b"".join(map(self.bytes_of, ids)).decode(errors="replace")
 
     def bytes_of(self, number: int) -> bytes:
@@ -64,6 +65,9 @@ class Tokenizer:
     def _ids(self) -> dict[str, int]:
         return {word: number for number, word in enumerate(self.words)}
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
     def __len__(self) -> int:
         return self._size
 
@@ -76,6 +80,7 @@ def _unspelt(token: str) -> bytes:
 
 
 def label(token: bytes) -> str:
+    """The token in visible characters."""
     if token == b"<|endoftext|>":
         return "<e>"
     text = token.replace(b"\\", b"\\\\").decode(errors="backslashreplace")

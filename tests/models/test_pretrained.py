@@ -151,7 +151,8 @@ def test_the_tokenizer_gives_any_text_back_and_labels_every_token(tokenized):
     ids = tokenizer.encode(sentence := "ab a\n月\\<|endoftext|>")
     assert tokenizer.decode(ids) == sentence and tokenizer.decode(ids[:4]) == "ab a\n�"
     assert " ".join(tokenizer.words[n] for n in ids) == r"ab ␣a \n \xe6 \x9c \x88 \\ <e>"
-    assert len(set(tokenizer.words)) == 260
+    assert len(set(tokenizer)) == 260 and "ab" in tokenizer
+    assert tokenizer.decode(flow.Tensor(ids)) == sentence
     with refused("No token has the id 260"):
         tokenizer.decode([260])
 
