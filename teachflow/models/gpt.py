@@ -10,12 +10,13 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from typing import Any, Self
 
 import numpy as np
 
 from teachflow import nn, ops
-from teachflow.core.arguments import brief, non_negative, whole_number
+from teachflow.core.arguments import brief, flag, non_negative, whole_number
 from teachflow.core.errors import (
     OutOfRangeError,
     ShapeError,
@@ -38,7 +39,7 @@ from teachflow.text.subwords import Tokenizer
 from teachflow.training.fitting import in_mode
 from teachflow.training.gradients import no_grad
 
-Cache = dict[nn.Module, tuple[Tensor, Tensor]]  # each attention's keys and values so far
+Cache = dict[str, Tensor]  # one block's keys and values so far, [batch, heads, time, head width]
 
 
 class SelfAttention(nn.Module):
@@ -53,13 +54,14 @@ class SelfAttention(nn.Module):
 
     def forward(self, x: Tensor, cache: Cache | None = None) -> Any:
         q, k, v = (split_heads(part, self.heads) for part in ops.split(self.qkv(x), 3, axis=-1))
-        is_cached = cache is not None and self in cache
+        is_causal = not cache  # once there is a cache, x is the newest position, which sees all
+        if cache:
+            k = ops.concat([cache["keys"], k], axis=2)
+            v = ops.concat([cache["values"], v], axis=2)
         if cache is not None:
-            if is_cached:  # then x is only the newest position, which may look at all of them
-                k, v = (ops.concat(pair, axis=2) for pair in zip(cache[self], (k, v)))
-            cache[self] = k, v
+            cache.update(keys=k, values=v)
         with operator("attention"):  # `ops.attention`, with dropout between its two halves
-            heads = self.dropout(attention_weights(q, k, causal=not is_cached)) @ v
+            heads = self.dropout(attention_weights(q, k, causal=is_causal)) @ v
         for head in self.heads_off:
             heads = ops.where(ops.arange(self.heads)[:, None, None] == head, 0, heads)
         return self.out(join_heads(heads))
@@ -122,17 +124,17 @@ class GPT(nn.Module):
     def forward(self, ids: Any) -> Tensor:
         return self._logits(self._features(as_input(ids)))
 
-    def _features(self, ids: Tensor, cache: Cache | None = None) -> Any:
+    def _features(self, ids: Tensor, caches: Sequence[Cache] = ()) -> Any:
         if ids.ndim != 2:
             raise ShapeError(
                 f"GPT takes ids of shape [batch, time], not {shape_text(ids.shape)}.",
                 "For one sequence, pass [ids].",
             )
         self._check_length(ids.shape[1] or 0)
-        start = size_along(cache[self.blocks[0].attention][0], 2) if cache else 0
+        start = size_along(caches[0]["keys"], 2) if any(caches) else 0
         positions = ops.arange(start, start + size_along(ids, 1))
         x = self.dropout(self.tokens(ids) + self.positions(positions))
-        for block in self.blocks:
+        for block, cache in zip_longest(self.blocks, caches):
             x = block(x, cache)
         return self.norm(x)
 
@@ -170,13 +172,16 @@ class GPT(nn.Module):
         """
         text, temperature = self._prompt(ids), non_negative("temperature", temperature)
         top_k = None if top_k is None else whole_number("top_k", top_k)
-        kept: Cache | None = {} if cache else None
+        cache = flag("cache", cache)
+        caches: list[Cache] = [{} for _ in self.blocks]
         with in_mode(self, training=False), no_grad():
             for _ in range(whole_number("count", count, least=0)):
-                if len(text) > self.context:
-                    kept = None  # every token has moved to another position
-                logits = self._next_logits(text[-1:] if kept else text[-self.context :], kept)
-                text.append(_draw(logits, temperature, top_k))
+                # Past the context, every token moves to another position at each step.
+                if cache and all(caches) and len(text) <= self.context:
+                    unread = text[-1:]
+                else:
+                    unread, caches = text[-self.context :], [{} for _ in self.blocks]
+                text.append(_draw(self._next_logits(unread, caches), temperature, top_k))
         return text[len(ids) :]
 
     def next_word(self, ids: Sequence[int]) -> Any:
@@ -184,8 +189,8 @@ class GPT(nn.Module):
         with in_mode(self, training=False), no_grad():
             return ops.softmax(self._next_logits(self._prompt(ids))).numpy()
 
-    def _next_logits(self, ids: list[int], cache: Cache | None = None) -> Any:
-        logits = self._logits(self._features(Tensor([ids]), cache)[0, -1]).numpy()
+    def _next_logits(self, ids: list[int], caches: Sequence[Cache] = ()) -> Any:
+        logits = self._logits(self._features(Tensor([ids]), caches)[0, -1]).numpy()
         if not np.isfinite(logits).all():
             raise UsageError("The logits are not finite.", "Train again at a lower learning rate.")
         return logits.astype("float64")
@@ -212,9 +217,10 @@ class GPT(nn.Module):
     @contextmanager
     def without_head(self, block: int, head: int) -> Iterator[None]:
         """Inside `with model.without_head(0, 1):`, head 1 of block 0 gives zeros."""
-        if block not in range(len(self.blocks)) or head not in range(self.heads):
+        block, head = whole_number("block", block, least=0), whole_number("head", head, least=0)
+        if block >= len(self.blocks) or head >= self.heads:
             raise OutOfRangeError(
-                f"There is no head {head!r} in block {block!r}.",
+                f"There is no head {head} in block {block}.",
                 f"The blocks are 0 to {len(self.blocks) - 1}, and the heads 0 to {self.heads - 1}.",
             )
         attention = self.blocks[block].attention

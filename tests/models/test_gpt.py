@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import teachflow as flow
 from teachflow import nn, text
-from teachflow.models import GPT
+from teachflow.models import GPT, gpt
 from tests.support.refusals import refused
 
 IDS = np.int64([[3, 1, 4, 1, 5], [2, 7, 1, 8, 2]])
@@ -36,6 +36,22 @@ def test_the_cache_changes_no_token_even_past_the_context(model, temperature, pl
         flow.seed(1)
         texts.append(model.to(place).generate([3, 1], 9, temperature, cache=cache))
     assert texts[0] == texts[1] and len(texts[0]) == 9
+
+
+def test_the_cache_changes_no_logit_if_a_block_is_shared_or_keeps_none(model, monkeypatch):
+    def assert_cache_changes_nothing():
+        rows = []
+        monkeypatch.setattr(gpt, "_draw", lambda logits, *_: rows.append(logits) or 7)
+        for cache in (True, False):
+            model.generate([3, 1], 3, cache=cache)
+        assert_allclose(rows[:3], rows[3:], atol=1e-5)
+
+    first, second = model.blocks
+    model.blocks[1] = first
+    assert_cache_changes_nothing()
+    model.blocks[1], attend = second, second.attention.forward
+    monkeypatch.setattr(second.attention, "forward", lambda x, cache: attend(x))
+    assert_cache_changes_nothing()
 
 
 def test_with_the_cache_a_step_reads_one_token(model, monkeypatch):
@@ -113,6 +129,7 @@ MISTAKES = {
     "count": lambda model: model.generate([1], -1),
     "y is ids[:, 1:]": lambda model: model.loss(model(IDS), IDS.T),
     "no head 2 in block 0": lambda model: model.without_head(0, 2).__enter__(),
+    "head is 1.0": lambda model: model.without_head(0, 1.0).__enter__(),
     "no tokenizer": lambda model: model.tokenizer,
     "among 3 heads": lambda model: GPT(10, 6, 8, 3, 1),
 }
