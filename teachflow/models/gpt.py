@@ -197,10 +197,11 @@ class GPT(nn.Module):
 
     def _prompt(self, ids: Any) -> list[int]:
         prompt = ids.tolist() if hasattr(ids, "tolist") else ids
-        if not isinstance(prompt, Sequence) or isinstance(prompt, str) or not prompt:
+        if not isinstance(prompt, Sequence) or not prompt or isinstance(prompt[0], Sequence):
             raise WrongTypeError(
                 f"The prompt must be a list of one or more ids, not {brief(ids)}.",
-                "For text, pass tokenizer.encode(text) or vocabulary.encode(text).",
+                "For text, pass tokenizer.encode(text) or vocabulary.encode(text). "
+                "Of a batch, pass one row: ids[0].",
             )
         self._check_length(len(prompt))
         return [whole_number("An id", number, least=0) for number in prompt]

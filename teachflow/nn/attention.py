@@ -173,7 +173,8 @@ def _checked_mask(name: str, given: Any, *shapes: tuple[int | None, ...]) -> Ten
     if not any(fits(mask, shape) for shape in shapes):
         raise ShapeError(
             f"{name} is {shape_text(mask.shape)}, not {' or '.join(map(shape_text, shapes))}.",
-            "If the batch is the input's first axis, pass batch_first=True.",
+            "attn_mask is [queries, keys], and key_padding_mask is [batch, keys]. "
+            "An input with its batch first needs batch_first=True.",
         )
     return mask
 

@@ -66,6 +66,13 @@ def test_pointing_writes_out_the_arithmetic_and_a_click_keeps_it(visit):
     expect(sums.last).to_contain_text("= 0")
 
 
+def test_a_long_dot_product_starts_with_the_numbers_that_are_listed(visit):
+    x = Tensor([[1.0, 2, 3, 4, 5, 6, 7, 8]])
+    sums = visit(flow.attention_maps(ops.attention, x, x, x)).locator(".tf-step-sum")
+    expect(sums.first).to_contain_text("[1, 2, 3, 4, …]")
+    expect(sums.nth(2)).to_have_text("1 · 1 + 2 · 2 + [6 more: 199] = 204")
+
+
 @pytest.mark.parametrize(
     ("weights", "said"),
     [

@@ -97,3 +97,9 @@ def test_inputs_that_do_not_belong_together_are_refused(inputs):
 def test_a_sample_that_is_all_padding_gives_no_nan():
     out, weights = called(nn.MultiheadAttention(4, 2), [X, X, X, np.ones((2, 3), bool)])
     assert not out.any() and not weights.any()
+
+
+def test_a_mask_of_the_wrong_shape_is_told_its_axes():
+    layer = nn.MultiheadAttention(4, 2, batch_first=True)
+    with pytest.raises(flow.TeachflowError, match=r"attn_mask is \[queries, keys\]"):
+        layer(X, X, X, attn_mask=np.tri(7, dtype=bool))

@@ -290,6 +290,11 @@ def test_float16_has_its_arithmetic_however_large_the_scores(size):
     assert (fates(layer, 2) == KEPT).all() and layer.match.scale == pytest.approx(1 / 3)
 
 
+def test_keywords_go_to_the_function():
+    [causal] = flow.attention_maps(ops.attention, Q, K, V, causal=True).weights
+    np.testing.assert_allclose(causal, WEIGHTS, atol=1e-6)
+
+
 def test_a_result_or_an_open_program_is_refused():
     with pytest.raises(TeachflowError, match=r"not attention_maps\(model\(x\)\)"):
         flow.attention_maps(ops.attention(Q, K, V))

@@ -38,8 +38,10 @@ class AttentionMaps(View):
         self.weights, self.result = [layer.weights for layer in layers], result
 
 
-def attention_maps(f: Callable[..., Any], /, *inputs: Any, words: Any = None) -> AttentionMaps:
-    """Call `f(*inputs)`, and draw each softmax whose result it multiplies into values.
+def attention_maps(
+    f: Callable[..., Any], /, *inputs: Any, words: Any = None, **keywords: Any
+) -> AttentionMaps:
+    """Call `f(*inputs, **keywords)`, and draw each softmax whose result it multiplies into values.
 
     `words` labels the positions. It is a list, a list for each sample, or for cross-attention a
     tuple `(query_words, key_words)`. A vocabulary or tokenizer labels the ids in the first input,
@@ -58,7 +60,7 @@ def attention_maps(f: Callable[..., Any], /, *inputs: Any, words: Any = None) ->
     arrays = _arrays(inputs)
     wording = Wording(words, unjitted(f), arrays)
     with Finder(arrays) as finder:
-        result = f(*inputs)
+        result = f(*inputs, **keywords)
     if not (layers := finder.found):
         problem = "No attention ran: no result of a softmax was multiplied into values."
         return AttentionMaps(Drawing.of_words(problem), layers, result)

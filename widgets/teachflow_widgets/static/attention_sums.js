@@ -1,5 +1,5 @@
 // Writes out the arithmetic of one weight, a line for each step, and the likeliest next words.
-const TERMS = 3; // of a long sum, the largest
+const TERMS = 3; // of a long sum
 
 function arithmetic(layer, at, words, say) {
   const { query, key } = at;
@@ -53,10 +53,9 @@ function listed(numbers, say) {
   return [`[${first.join(", ")}, …] `, prose(...filled(say.numbers, { count: numbers.length }))];
 }
 
-// All the terms if they are few, or else the largest and the total of the rest.
-function series(terms, most, total, count, say) {
-  const bySize = [...terms].sort((a, b) => Math.abs(b.value) - Math.abs(a.value));
-  const chosen = count > most + 1 ? bySize.slice(0, most) : terms;
+// All the terms if they are few, or else the first of `ranked` and the total of the rest.
+function series(terms, ranked, most, total, count, say) {
+  const chosen = count > most + 1 ? ranked.slice(0, most) : terms;
   const texts = terms.filter((term) => chosen.includes(term)).map((term) => term.text);
   const more = filled(say.more, { count: count - chosen.length }).join("");
   const rest = total - sumOf(chosen.map((term) => term.value));
@@ -64,9 +63,10 @@ function series(terms, most, total, count, say) {
   return texts.join(" + ");
 }
 
+// It writes the first terms, whose factors can be seen in the lines above.
 function dotSum(q, k, total, say) {
   const terms = q.map((x, at) => ({ value: x * k[at], text: `${factor(x)} · ${factor(k[at])}` }));
-  return series(terms, q.length > TERMS + 1 ? TERMS - 1 : TERMS, total, q.length, say);
+  return series(terms, terms, q.length > TERMS + 1 ? TERMS - 1 : TERMS, total, q.length, say);
 }
 
 // Scores far from 0 are moved first, which changes no weight and keeps exp readable.
@@ -78,7 +78,8 @@ function softmaxSum(layer, at, open, say) {
   const terms = open.filter((score) => score !== null).map(term);
   const whole = total * Math.exp(top - shift);
   const own = term(layer.scores(at, at.query)[at.key]);
-  const below = series(terms, TERMS - 1, whole, terms.length + layer.unseen(at, at.query)[0], say);
+  const largest = [...terms].sort((a, b) => b.value - a.value);
+  const below = series(terms, largest, TERMS - 1, whole, terms.length + layer.unseen(at, at.query)[0], say);
   return [
     shift ? prose(...filled(say.shifted, { top: written(top, 2) }), " ") : "",
     fraction(own.text, below), " = ", fraction(written(own.value), written(whole)), " = ",
