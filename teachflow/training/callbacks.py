@@ -13,6 +13,9 @@ from teachflow.training.loop import Run
 
 __all__ = ["Callback", "Checkpoint", "EarlyStopping", "Run"]
 
+_FALLING = "loss", "error", "entropy", "mae", "mape", "mse", "msle"  # words in a score's name
+_RISING = "acc", "auc", "precision", "recall"
+
 
 class Callback:
     """Subclass it, and write the methods that you need. Each is given the Run."""
@@ -45,8 +48,8 @@ class Best:
     def __init__(self, monitor: str, mode: str = "auto", min_delta: float = 0.0) -> None:
         self.monitor, self.min_delta = monitor, non_negative("min_delta", min_delta)
         if one_of("mode", mode, ["auto", "min", "max"]) == "auto":
-            falls = any(word in monitor.lower() for word in ("loss", "error", "mae", "mse"))
-            if not falls and "acc" not in monitor.lower():
+            falls = any(word in monitor.lower() for word in _FALLING)
+            if not falls and not any(word in monitor.lower() for word in _RISING):
                 raise UsageError(f"Should {monitor!r} rise or fall?", "Pass mode='max' or 'min'.")
             mode = "min" if falls else "max"
         self.sign = 1 if mode == "max" else -1

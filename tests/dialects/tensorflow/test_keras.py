@@ -287,6 +287,16 @@ def test_checkpoints_and_the_csv_log(tmp_path):
     assert [float(row["val_loss"]) for row in rows] == history["val_loss"]
 
 
+@pytest.mark.parametrize(
+    ("monitor", "best"), [("val_jaccard_loss", 1), ("val_auc", 2), ("crossentropy", 1), ("acc", 2)]
+)
+def test_a_monitor_knows_which_way_a_score_improves(monitor, best):
+    (stopper := keras.callbacks.EarlyStopping(monitor, patience=5)).on_train_begin()
+    for epoch in 1, 2:
+        stopper.on_epoch_end(epoch, {monitor: epoch})
+    assert stopper.best == best
+
+
 @pytest.fixture
 def folder(tmp_path):
     for number in range(10):
@@ -330,6 +340,8 @@ def test_random_layers_treat_each_picture_by_itself_and_only_in_training():
 MISTAKES = {
     "no argument 'activaton'.*\n.*\n.*'activation'": lambda: layers.Dense(2, activaton="relu"),
     "does not support data_format": lambda: layers.Conv2D(2, 3, data_format="channels_first"),
+    "does not support output_padding": lambda: layers.Conv2DTranspose(2, 3, output_padding=0),
+    "takes 3 arguments by position": lambda: layers.LSTM(2, "tanh", "sigmoid", False),
     "exists in the real framework": lambda: layers.Conv3D,
     "Keras has 'Lion' among its optimizers": lambda: classifier(optimizer="Lion"),
     "takes settings, and not yet tensors": lambda: layers.Flatten(keras.Input((2,))),

@@ -10,6 +10,7 @@ import marshal
 import sys
 import zipfile
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -225,3 +226,31 @@ def test_overwrite_false_keeps_the_earlier_file(tmp_path):
     with pytest.raises(FileError, match="exists"):
         small().save(path, overwrite=False)
     assert path.read_text() == "mine"
+
+
+def test_every_class_takes_the_real_ones_config_and_its_arguments_in_their_order():
+    real = json.loads(Path(__file__).with_name("keras_settings.json").read_text())
+    bases = "losses.Loss", "metrics.Metric"  # which keep the order of Keras 2
+    for name, (order, config) in real.items():
+        kind = attrgetter(name)(keras) if name.split(".")[-1] in dir(family_of(name)) else None
+        if kind and name not in bases:
+            wrong = {ours for ours, theirs in zip(kind._by_position, order) if ours != theirs}
+            assert wrong <= {"name", "dtype"}, name  # which change no result
+            assert not config or isinstance(kind.from_config(config), kind)
+
+
+def family_of(name):
+    return attrgetter(name.rpartition(".")[0])(keras)
+
+
+@pytest.mark.parametrize("name", ["m.weights.h5", "m.h5"])
+def test_a_module_inside_a_model_is_saved_since_it_is_trained(tmp_path, name):
+    def made(value):
+        model = small()
+        model.extra = tf.Module()
+        model.extra.w = tf.Variable(value)
+        return model
+
+    made(3.0).save_weights(tmp_path / name)
+    (model := made(1.0)).load_weights(tmp_path / name)
+    assert model.trainable_weights[-1].numpy() == 3

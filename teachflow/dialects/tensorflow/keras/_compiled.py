@@ -110,7 +110,8 @@ class CompiledMetrics(metrics.Metric):
                             f"weighted_{metric.name}" if is_weighted else f"{metric.name}_1"
                         )
                     found.append((number, bool(is_weighted), metric))
-        return sorted(found, key=lambda item: item[1])
+        # Keras's order, which is that of the list that `evaluate` returns.
+        return sorted(found, key=lambda item: item[2].name if names[1:] else item[1])
 
     def reset_state(self) -> None:
         for metric in self.metrics:

@@ -20,7 +20,7 @@ import numpy as np
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.journal import all_or_nothing
 from teachflow.dialects.surface import note_quirk
-from teachflow.dialects.tensorflow.keras._layer import Layer, symbols_for
+from teachflow.dialects.tensorflow.keras._layer import symbols_for
 from teachflow.dialects.tensorflow.keras._settings import (
     custom_object_scope,
     find,
@@ -35,6 +35,7 @@ from teachflow.files.reading import MODEL, FileError, Limit, parsing, quoted, re
 from teachflow.files.writing import write_file
 from teachflow.nn.instances import is_ours
 from teachflow.nn.state import load_values
+from teachflow.nn.tree import Tree
 
 VERSION = "3.16.0"
 CONFIG = Limit(200 * 10**6, "a model's config.json")
@@ -57,6 +58,8 @@ def save_model(
     if path.suffix not in (".keras", ".h5", ".hdf5") or save_format not in (None, "keras", "h5"):
         fix = "End the name with .keras. teachflow writes no SavedModel."
         raise UsageError(f"A whole model cannot be saved as {quoted(path)}.", fix)
+    if model._with_losses:
+        note_quirk("The file lacks what model.add_loss was given. Add that again after loading.")
     config, buffer = serialize(model), io.BytesIO()
     config |= {} if include_optimizer else {"compile_config": {}}
     if path.suffix != ".keras":
@@ -90,7 +93,7 @@ def _weights_file(model: Any) -> bytes:
     with hdf5.opened(buffer := io.BytesIO(), "w") as file:
         for place, part in _places(model):
             group = file.create_group(f"{place}vars")
-            group.attrs["name"] = part.name
+            group.attrs["name"] = _name_of(part)
             for number, cell in enumerate(_cells(part, model)):
                 group[str(number)] = cell.numpy()
             if (idf := vars(part).get("idf_weights")) is not None:
@@ -125,10 +128,12 @@ def _places(thing: Any, place: str = "", seen: Any = None) -> Iterator[tuple[str
     if id(thing) in seen:
         return
     seen.add(id(thing))
-    if isinstance(thing, Layer | Optimizer):
+    if isinstance(thing, Tree | Optimizer):
         yield place, thing
-        parts = dict(vars(thing)) if isinstance(thing, Layer) else {}
-        parts |= {"layers": thing.layers} if hasattr(thing, "fit") else {}
+        parts = dict(vars(thing)) if isinstance(thing, Tree) else {}
+        parts |= (
+            {"layers": thing.layers} if hasattr(thing, "layers") and hasattr(thing, "fit") else {}
+        )
         first = "layers" if parts.get("_network") or "_row" in parts else ""
         named = sorted(parts.items(), key=lambda x: (x[0] != first, x[0][0] == "_", x[0]))
         named = [(name, part) for name, part in named if name != "_arguments"]
@@ -136,15 +141,23 @@ def _places(thing: Any, place: str = "", seen: Any = None) -> Iterator[tuple[str
         counts: Counter[str] = Counter()
         named = []
         for part in filter(_is_saved, thing.values() if isinstance(thing, dict) else thing):
-            stem = snake_case(type(part).__name__) if hasattr(part, "name") else "container"
+            stem = (
+                snake_case(type(part).__name__)
+                if isinstance(part, Tree | Optimizer)
+                else "container"
+            )
             named.append((f"{stem}_{counts[stem]}" if counts[stem] else stem, part))
             counts[stem] += 1
     for name, part in named:
         yield from _places(part, f"{place}{name}/", seen) if _is_saved(part) else ()
 
 
+def _name_of(part: Any) -> str:
+    return str(getattr(part, "name", type(part).__name__))  # a tf.Module may have none
+
+
 def _is_saved(part: Any) -> bool:
-    return isinstance(part, Layer | Optimizer | list | tuple | dict)
+    return isinstance(part, Tree | Optimizer | list | tuple | dict)
 
 
 def _cells(part: Any, model: Any) -> list[Any]:
@@ -159,7 +172,8 @@ def _by_layer(model: Any) -> list[tuple[str, list[Any]]]:
         (layer.name, layer.trainable_weights + layer.non_trainable_weights)
         for layer in model.layers
     ]
-    own.append(("top_level_model_weights", [weight for _, weight in model._own_weights()]))
+    held = {id(weight) for _, weights in own for weight in weights}
+    own.append(("top_level_model_weights", [w for w in model.weights if id(w) not in held]))
     return [(name, [weight._cell for weight in weights]) for name, weights in own]
 
 
@@ -311,7 +325,7 @@ def _stored(model: Any, file: Any) -> Iterator[tuple[Any, str, Any, list[str], l
         for place, part in _places(model):
             group = hdf5.member(file, f"{place}vars")
             names = list(takewhile(partial(hdf5.member, group), map(str, count())))
-            yield part, part.name, group, names, _cells(part, model)
+            yield part, _name_of(part), group, names, _cells(part, model)
         return
 
     def listed(group: Any, key: str = "weight_names") -> list[str]:

@@ -44,6 +44,7 @@ def image_dataset_from_directory(
     validation_split: float | None = None,
     subset: str | None = None,
     interpolation: str = "bilinear",
+    *,
     crop_to_aspect_ratio: bool = False,
     smart_resize: bool = False,
 ) -> Any:
@@ -74,6 +75,7 @@ def text_dataset_from_directory(
     label_mode: str | None = "int",
     class_names: Any = None,
     batch_size: int | None = 32,
+    *,
     shuffle: bool = True,
     seed: int | None = None,
     validation_split: float | None = None,

@@ -3,8 +3,8 @@
 import functools
 import inspect
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass, field
 from itertools import count
 from typing import Any, ClassVar
 
@@ -68,6 +68,7 @@ class Record:
 class Layer(Configurable, Tree):
     """The base of your own. Make weights in `build(input_shape)`, and compute in `call(x)`."""
 
+    _: KW_ONLY
     name: Any = None
     activity_regularizer: Any = None
     autocast: bool = True
@@ -310,11 +311,22 @@ class Layer(Configurable, Tree):
 
     @property
     def trainable_weights(self) -> list[Any]:
-        return [weight for weight in self.weights if weight.trainable and self.trainable]
+        return [weight for weight, learns in self._weights_that_learn() if learns]
 
     @property
     def non_trainable_weights(self) -> list[Any]:
-        return [weight for weight in self.weights if not (weight.trainable and self.trainable)]
+        return [weight for weight, learns in self._weights_that_learn() if not learns]
+
+    def _weights_that_learn(self) -> Iterable[tuple[Any, bool]]:
+        """Each weight, and whether. A plain tf.Variable is frozen with the layer that holds it."""
+        found: dict[int, tuple[Any, bool]] = {}
+        for _, part in self._walk_modules():
+            for _, weight in part._own_weights():
+                is_free = isinstance(weight, Weight) or getattr(part, "trainable", True)
+                found.setdefault(
+                    id(weight), (weight, weight.trainable and is_free and self.trainable)
+                )
+        return found.values()
 
     variables, trainable_variables = weights, trainable_weights
     non_trainable_variables = non_trainable_weights

@@ -1,6 +1,7 @@
 """How a Keras object takes its settings, and how it becomes plain data and is made from that.
 
 One of our classes lists its settings as annotated attributes, in the order of its arguments.
+Those after `_: KW_ONLY` are taken only by name, since Keras has others in their places.
 Plain data names a class or a function. The name is looked up in tables, and is never imported.
 """
 
@@ -10,6 +11,7 @@ from collections import ChainMap, Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
+from itertools import takewhile
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -29,13 +31,15 @@ from teachflow.nn.instances import is_ours
 REQUIRED = inspect.Parameter.empty
 # Settings of the real Keras that teachflow has only at their defaults. None is always accepted.
 _OFF = """amsgrad antialias crop_to_aspect_ratio gradient_accumulation_steps
-    idf_weights input_axes lora_alpha lora_rank loss_scale_factor mask optional output_axes
-    output_padding pad_to_aspect_ratio quantization_config ragged renorm renorm_clipping rms_scaling
-    salt sliding_window sparse time_major use_ema use_gate zca_whitening"""
+    class_id idf_weights input_axes label_weights lora_alpha lora_rank loss_scale_factor mask
+    multi_label num_labels optional output_axes output_padding pad_to_aspect_ratio
+    quantization_config ragged renorm renorm_clipping rms_scaling salt sliding_window sparse
+    time_major top_k use_ema use_gate zca_whitening"""
 _ONLY: dict[str, Any] = dict.fromkeys(_OFF.split(), False) | {
     "data_format": "channels_last", "encoding": "utf-8", "oov_method": "floormod",
     "attention_axes": 1, "label_smoothing": 0.0, "score_mode": "dot", "vocabulary_dtype": "int64",
-    "class_id": None,
+    "summation_method": "interpolation", "fill_mode": "constant", "fill_value": 0.0,
+    "ignore_class": None,
 }  # fmt: skip
 _HINTS = {
     "use_cudnn", "unroll", "implementation", "synchronized", "renorm_momentum", "flash_attention",
@@ -65,6 +69,7 @@ def auto_name(kind: str) -> str:
 
 class Configurable:
     _settings: ClassVar[dict[str, Any]] = {}  # each with its default
+    _by_position: ClassVar[list[str]] = []
     _without: ClassVar[tuple[str, ...]] = ()  # those of its bases' that it lacks
     _arguments: tuple[Any, Any]  # that it was made with
 
@@ -74,7 +79,11 @@ class Configurable:
             cls._settings = {
                 n: getattr(cls, n, REQUIRED) for n in names if n[0] != "_" and n not in cls._without
             }
-            listed = (n if x is REQUIRED else f"{n}={x!r}" for n, x in cls._settings.items())
+            first = set(takewhile("_".__ne__, names))
+            cls._by_position = [n for n in cls._settings if n in first]
+            listed = [n if x is REQUIRED else f"{n}={x!r}" for n, x in cls._settings.items()]
+            if "_" in names:
+                listed.insert(len(cls._by_position), "*")
             cls.__doc__ = f"{cls.__name__}({', '.join(listed)})\n\n{cls.__doc__ or ''}"
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
@@ -83,14 +92,17 @@ class Configurable:
         return self
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        title, given = type(self).__name__, dict(zip(self._settings, args))
+        title, given = type(self).__name__, dict(zip(self._by_position, args))
         takes = f"In teachflow it takes: {', '.join(self._settings) or 'no arguments'}."
-        if len(args) > len(given) or given.keys() & kwargs.keys():
-            raise WrongTypeError(f"{title} got too many arguments, or one of them twice.", takes)
+        if len(args) > len(given):
+            problem = f"{title} takes {len(given)} arguments by position, but got {len(args)}."
+            raise WrongTypeError(problem, f"Give the others by name. {takes}")
+        if twice := given.keys() & kwargs.keys():
+            raise WrongTypeError(f"{title} got {min(twice)!r} twice.", takes)
         for name, value in kwargs.items():
             if name in self._settings or _KERAS_2.get(name) in self._settings:
                 given[name if name in self._settings else _KERAS_2[name]] = value
-            elif name in _ONLY and value is not None and np.ravel(value).tolist() != [_ONLY[name]]:
+            elif name in _ONLY and not _is_default(value, _ONLY[name]):
                 raise UsageError(f"teachflow's {title} does not support {name}.", "Leave it out.")
             elif name == "decay" and "learning_rate" in self._settings:
                 note_quirk("Keras 3 ignores decay=. Use keras.optimizers.schedules instead.")
@@ -127,6 +139,12 @@ class Configurable:
     @classmethod
     def from_config(cls, config: Mapping[str, Any]) -> Self:
         return cls(**config)
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    if value is None or default is False:
+        return value is None or value is False  # and not 0, as in output_padding=0
+    return bool(np.ravel(value).tolist() == [default])
 
 
 def serialize(thing: Any) -> Any:

@@ -4,6 +4,7 @@ import csv
 import math
 import sys
 import time
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -142,11 +143,7 @@ class _Monitor(Callback):
     mode: str = "auto"
 
     def _set_up(self) -> None:
-        rises = any(word in self.monitor.lower() for word in ("acc", "auc", "precision", "recall"))
-        falls = any(word in self.monitor.lower() for word in ("entropy", "mape", "msle", "hinge"))
-        mode = "max" if rises else "min" if falls else "auto"
-        delta = abs(getattr(self, "min_delta", 0))
-        self._best = Best(self.monitor, mode if self.mode == "auto" else self.mode, delta)
+        self._best = Best(self.monitor, self.mode, abs(getattr(self, "min_delta", 0)))
 
     def _score(self, logs: dict[str, Any]) -> Any:
         if self.monitor not in logs:
@@ -326,13 +323,21 @@ class TensorBoard(Callback):
 
     log_dir: Any = "logs"
     histogram_freq: int = 0
-    write_graph: bool = True  # this and the rest are hints
+    _: KW_ONLY
+    write_graph: bool = True  # which is a hint
     write_images: bool = False
     update_freq: Any = "epoch"
     profile_batch: Any = 0
     embeddings_freq: int = 0
 
     def on_train_begin(self, logs: Any = None) -> None:
+        if (
+            self.write_images
+            or self.embeddings_freq
+            or self.profile_batch
+            or self.update_freq != "epoch"
+        ):
+            note_quirk("teachflow's TensorBoard logs only each epoch's scores and histograms.")
         folder = to_path(self.log_dir)
         self._files = [EventFile(folder / part) for part in ("train", "validation")]
 

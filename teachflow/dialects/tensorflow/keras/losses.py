@@ -276,6 +276,7 @@ class CategoricalCrossentropy(Loss):
 class SparseCategoricalCrossentropy(Loss):
     from_logits: bool = False
     ignore_class: int | None = None
+    reduction: str | None = "sum_over_batch_size"
     axis: int = -1
     _function = sparse_categorical_crossentropy
 

@@ -1,5 +1,6 @@
 """`keras.metrics`. Each keeps its totals in variables, so it works in a tf.function too."""
 
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 import numpy as np
@@ -50,7 +51,7 @@ from teachflow.ops.shapes import fits
 @operation
 def binary_accuracy(y_true: Any, y_pred: Any, threshold: float = 0.5) -> Any:
     y, p = same_rank(floats(y_true, floatx()), floats(y_pred))
-    return (y == (p > threshold).astype(floatx())).astype(floatx()).mean(-1)
+    return (y == (p > threshold).astype(floatx())).astype(floatx())
 
 
 @operation
@@ -223,12 +224,23 @@ class MeanAbsolutePercentageError(_MeanOf):
     _function = mape
 
 
+class CosineSimilarity(_MeanOf):
+    name: Any = None
+    _: KW_ONLY
+    axis: int = -1
+
+    def _values(self, y_true: Any, y_pred: Any) -> Any:
+        return -losses.cosine_similarity(y_true, y_pred, self.axis)  # a loss has to fall
+
+
 class RootMeanSquaredError(MeanSquaredError):
     def result(self) -> Any:
         return ops.sqrt(super().result())
 
 
 class BinaryAccuracy(_MeanOf):
+    name: Any = None
+    _: KW_ONLY
     threshold: float = 0.5
     _function = binary_accuracy
 
@@ -243,17 +255,23 @@ class SparseTopKCategoricalAccuracy(TopKCategoricalAccuracy):
 
 
 class BinaryCrossentropy(_MeanOf):
+    name: Any = None
+    _: KW_ONLY
     from_logits: bool = False
     label_smoothing: float = 0.0
     _function = binary_crossentropy
 
 
 class CategoricalCrossentropy(BinaryCrossentropy):
+    name: Any = None
+    _: KW_ONLY
     axis: int = -1
     _function = categorical_crossentropy
 
 
 class SparseCategoricalCrossentropy(_MeanOf):
+    name: Any = None
+    _: KW_ONLY
     from_logits: bool = False
     axis: int = -1
     _function = sparse_categorical_crossentropy
@@ -299,6 +317,7 @@ class _Confusion(Metric):
 
 class _AtThresholds(_Confusion):
     thresholds: Any = None
+    _: KW_ONLY
 
 
 class TruePositives(_AtThresholds):
@@ -333,6 +352,7 @@ class AUC(_Confusion):
 
     num_thresholds: int = 200
     curve: str = "ROC"
+    _: KW_ONLY
     from_logits: bool = False
 
     def _thresholds(self) -> Any:
@@ -356,10 +376,13 @@ class AUC(_Confusion):
 
 def for_output(identifier: Any, y_true: Any, y_pred: Any, prefix: str) -> Metric:
     """The Metric that `compile` means. What "accuracy" is depends on the shapes."""
+    found: Metric
     if identifier in ("accuracy", "acc"):
         are_numbers = len(y_true.shape) < len(y_pred.shape) or y_true.shape[-1] == 1
         several = SparseCategoricalAccuracy if are_numbers else CategoricalAccuracy
         found = BinaryAccuracy() if y_pred.shape[-1] == 1 or len(y_pred.shape) < 2 else several()
+    elif identifier == "cosine_similarity":  # and not the loss of that name
+        found = CosineSimilarity()
     else:
         found = find(identifier, "metrics", "losses")
     if not isinstance(found, Metric):

@@ -45,8 +45,8 @@ class Model(Trainer):
         is_plain = cls is Model and (args or "inputs" in kwargs)
         return super().__new__(Functional if is_plain else cls, *args, **kwargs)
 
-    def __init__(self, inputs: Any = None, outputs: Any = None, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def __init__(self, inputs: Any = None, outputs: Any = None, name: Any = None, **more: Any):
+        super().__init__(name=name, **more)
         if inputs is not None or outputs is not None:
             network = Network(inputs, outputs)
             if any(x._node.inputs for x in leaves(inputs)):  # it starts in the middle of another
@@ -169,8 +169,10 @@ class Model(Trainer):
         with custom_object_scope(custom_objects):
             if "input_layers" not in config:
                 return cls(**config)
-            ends = _network_config.from_config(config)
-        return cls(*ends, name=config.get("name"), trainable=config.get("trainable", True))
+            inputs, outputs = _network_config.from_config(config)
+        return cls(
+            inputs, outputs, name=config.get("name"), trainable=config.get("trainable", True)
+        )
 
     def to_json(self, **options: Any) -> str:
         return json.dumps(serialize(self), **options)

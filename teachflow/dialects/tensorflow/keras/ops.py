@@ -36,6 +36,15 @@ def mean(x: Any, axis: Any = None, keepdims: bool = False) -> Any:
     return _reductions.reduce_mean(x if is_float else _creating.cast(x, "float32"), axis, keepdims)
 
 
+def sum(x: Any, axis: Any = None, keepdims: bool = False) -> Any:
+    is_bool = getattr(x, "dtype", None) == "bool"  # as in sum(predicted == labels)
+    return _reductions.reduce_sum(cast(x, "int32") if is_bool else x, axis, keepdims)
+
+
+def round(x: Any) -> Any:  # type: ignore[no-redef]
+    return _elementwise.round(x)  # whose second argument is a name, and not the decimals
+
+
 def concatenate(xs: Any, axis: int = 0) -> Any:
     return concat(xs, axis)
 
@@ -75,7 +84,7 @@ def convert_to_numpy(x: Any) -> Any:
     return np.array(x)
 
 
-sum, prod = _reductions.reduce_sum, _reductions.reduce_prod
+prod = _reductions.reduce_prod
 max, min = _reductions.reduce_max, _reductions.reduce_min
 std, var = _reductions.reduce_std, _reductions.reduce_variance
 any, all = _reductions.reduce_any, _reductions.reduce_all

@@ -1,6 +1,7 @@
 """Attention between two sequences."""
 
 import math
+from dataclasses import KW_ONLY
 from functools import reduce
 from typing import Any
 
@@ -47,6 +48,7 @@ class MultiHeadAttention(Weighted):
     key_dim: int
     value_dim: int | None = None
     dropout: float = 0.0
+    _: KW_ONLY
     output_shape: Any = None
     seed: int | None = None
     _without, supports_masking = ("activation",), True
@@ -109,11 +111,13 @@ class Attention(Computing):
     """Takes [query, value] or [query, value, key], and scores by dot products."""
 
     use_scale: bool = False
+    _: KW_ONLY
     dropout: float = 0.0
+    seed: int | None = None
 
     def build(self, input_shape: Any) -> None:
         self.scale = self.add_weight("scale", (), "ones") if self.use_scale else 1
-        self._dropout = Dropout(self.dropout, name="dropout")
+        self._dropout = Dropout(self.dropout, seed=self.seed, name="dropout")
 
     def call(
         self,

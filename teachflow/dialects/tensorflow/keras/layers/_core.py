@@ -1,6 +1,7 @@
 """Inputs, Dense, Embedding, activations, dropout, and layers that are made of a function."""
 
 import inspect
+from dataclasses import KW_ONLY
 from typing import Any
 
 from teachflow import ops
@@ -26,6 +27,7 @@ _matmul = binary("matmul", ops.matmul)
 class InputLayer(Layer):
     shape: Any = None
     batch_size: int | None = None
+    _: KW_ONLY
     batch_shape: Any = None
 
     def _set_up(self) -> None:
@@ -62,6 +64,7 @@ class Weighted(Computing):
     bias_initializer: Any = "zeros"
     kernel_regularizer: Any = None
     bias_regularizer: Any = None
+    _: KW_ONLY
     kernel_constraint: Any = None
     bias_constraint: Any = None
 
@@ -246,11 +249,15 @@ class Dropout(Random):
 class SpatialDropout1D(Dropout):
     """It drops whole channels."""
 
+    rate: float
+    _: KW_ONLY
+
     def _noise_shape(self, rank: int) -> Any:
         return None, *[1] * (rank - 2), None
 
     def get_config(self) -> dict[str, Any]:
-        return {name: x for name, x in super().get_config().items() if name != "noise_shape"}
+        refused = "noise_shape", "trainable"  # by the real one
+        return {name: x for name, x in super().get_config().items() if name not in refused}
 
 
 class SpatialDropout2D(SpatialDropout1D):
@@ -277,6 +284,7 @@ class Lambda(Layer):
 
     function: Any
     output_shape: Any = None
+    _: KW_ONLY
     arguments: Any = None
 
     def _set_up(self) -> None:

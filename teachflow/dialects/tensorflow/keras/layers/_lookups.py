@@ -3,6 +3,7 @@
 import string
 from collections import Counter, UserDict
 from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 import numpy as np
@@ -178,6 +179,7 @@ class StringLookup(_Vocabulary):
     num_oov_indices: int = 1
     mask_token: Any = None
     oov_token: Any = "[UNK]"
+    _: KW_ONLY
     invert: bool = False
 
     def _special(self) -> list[Any]:
@@ -208,6 +210,8 @@ class StringLookup(_Vocabulary):
 
 
 class IntegerLookup(StringLookup):
+    max_tokens: int | None = None
+    _: KW_ONLY
     oov_token: Any = -1
     _of = "int64"
 
@@ -221,6 +225,7 @@ class TextVectorization(_Vocabulary):
     ngrams: Any = None
     output_mode: str = "int"
     output_sequence_length: int | None = None
+    _: KW_ONLY
     idf_weights: Any = None
     _modes = "int", "multi_hot", "count", "tf_idf"
 

@@ -1,5 +1,6 @@
 """Layers that bring numbers to mean 0 and variance 1."""
 
+from dataclasses import KW_ONLY
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,8 @@ class BatchNormalization(LayerNormalization):
 
     axis: Any = -1
     momentum: float = 0.99
+    epsilon: float = 0.001
+    _: KW_ONLY
     moving_mean_initializer: Any = "zeros"
     moving_variance_initializer: Any = "ones"
 

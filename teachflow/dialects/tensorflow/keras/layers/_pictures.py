@@ -1,6 +1,7 @@
 """Layers that resize, pad and crop pictures, or change them at random in training."""
 
 import math
+from dataclasses import KW_ONLY
 from typing import Any
 
 from teachflow import ops
@@ -32,6 +33,7 @@ class Resizing(Computing):
 
 class UpSampling2D(Computing):
     size: Any = 2
+    _: KW_ONLY
     interpolation: str = "nearest"
     _takes = PICTURES
 
@@ -99,6 +101,7 @@ class RandomBrightness(RandomContrast):
 class _Warp(_Augmentation):
     fill_mode: str = "reflect"
     interpolation: str = "bilinear"
+    _: KW_ONLY
     fill_value: float = 0.0
 
     def _disturb(self, x: Tensor) -> Tensor:

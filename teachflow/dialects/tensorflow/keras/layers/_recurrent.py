@@ -3,6 +3,7 @@
 A usual one runs as the one op of `nn/recurrence.py`. Any other calls its cell for each step.
 """
 
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 import numpy as np
@@ -39,6 +40,7 @@ _FUSED = {"tanh": "tanh", "relu": "relu", "sigmoid": "sigmoid", "linear": "ident
 class _CellSettings(Weighted):
     units: int
     activation: Any = "tanh"
+    _: KW_ONLY
     recurrent_initializer: Any = "orthogonal"
     recurrent_regularizer: Any = None
     recurrent_constraint: Any = None
@@ -51,6 +53,7 @@ class _GRUSettings(_CellSettings):
     units: int
     activation: Any = "tanh"
     recurrent_activation: Any = "sigmoid"
+    _: KW_ONLY
     reset_after: bool = True
 
 
@@ -58,6 +61,7 @@ class _LSTMSettings(_CellSettings):
     units: int
     activation: Any = "tanh"
     recurrent_activation: Any = "sigmoid"
+    _: KW_ONLY
     unit_forget_bias: bool = True
 
 
@@ -188,6 +192,7 @@ class _Recurrent(Computing):
     return_state: bool = False
     go_backwards: bool = False
     stateful: bool = False
+    _: KW_ONLY
     zero_output_for_mask: bool = False
 
     _takes = "batch, steps, features"
@@ -332,6 +337,7 @@ class Bidirectional(Computing):
 
     layer: Any
     merge_mode: str | None = "concat"
+    _: KW_ONLY
     backward_layer: Any = None
 
     def _set_up(self) -> None:

@@ -69,6 +69,8 @@ class TimeDistributed(Layer):
 
     def _set_up(self) -> None:
         self.layer = find(self.layer, "layers", "models")
+        if not isinstance(self.layer, Layer):
+            raise UsageError("TimeDistributed needs a layer.", "Wrap a function in Lambda.")
 
     def call(self, inputs: Any) -> Any:
         batch, steps, *sizes = sizes_of(x := unwrap(inputs))

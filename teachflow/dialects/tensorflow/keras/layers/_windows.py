@@ -1,6 +1,7 @@
 """Convolutions and pools. Their channels come last, and a sequence is a picture one pixel high."""
 
 from collections.abc import Callable
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 from teachflow import ops
@@ -47,6 +48,7 @@ class Conv2D(_Sliding, Weighted):
     kernel_size: Any
     strides: Any = 1
     padding: str = "valid"
+    _: KW_ONLY
     dilation_rate: Any = 1
     groups: int = 1
 
@@ -97,6 +99,7 @@ class DepthwiseConv2D(Conv2D):
     strides: Any = 1
     padding: str = "valid"
     depth_multiplier: int = 1
+    _: KW_ONLY
     depthwise_initializer: Any = "glorot_uniform"
     depthwise_regularizer: Any = None
     depthwise_constraint: Any = None
@@ -119,6 +122,7 @@ class SeparableConv2D(DepthwiseConv2D):
     kernel_size: Any
     strides: Any = 1
     padding: str = "valid"
+    _: KW_ONLY
     pointwise_initializer: Any = "glorot_uniform"
     pointwise_regularizer: Any = None
     pointwise_constraint: Any = None
@@ -151,6 +155,7 @@ class MaxPooling2D(_Sliding):
 
 
 class GlobalMaxPooling2D(_Sliding):
+    _: KW_ONLY
     keepdims: bool = False
     _pool: ClassVar[Any] = ops.max
 

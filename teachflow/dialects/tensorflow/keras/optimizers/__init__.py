@@ -1,6 +1,7 @@
 """`keras.optimizers`: Keras's names and defaults for the rules in `teachflow/training/`."""
 
 from collections.abc import Iterable
+from dataclasses import KW_ONLY
 from typing import Any, ClassVar
 
 import numpy as np
@@ -85,6 +86,14 @@ class Optimizer(Configurable, Updater):
         self.name = self.name or auto_name(type(self).__name__)
         self.iterations = new_weight(self.name, "iteration", (), "zeros", "int64")
         self._rule = self._make_rule()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """A callback may change a setting, such as the momentum, between steps."""
+        super().__setattr__(name, value)
+        if name in self._settings and name != "learning_rate" and "_rule" in vars(self):
+            before, self._rule = self._rule, self._make_rule()
+            if len(before.remembers) == len(self._rule.remembers):
+                self._rule.memory = before.memory
 
     def _make_rule(self) -> Rule:
         raise UsageError("teachflow's optimizers cannot be extended.", "Update with assign_sub.")
@@ -270,6 +279,7 @@ class Adam(Optimizer):
     beta_1: float = 0.9
     beta_2: float = 0.999
     epsilon: float = 1e-7
+    _: KW_ONLY
     _formula: ClassVar[Any] = None
 
     def _make_rule(self) -> Rule:
@@ -300,9 +310,9 @@ class Adamax(Adam):
 class Nadam(Adam):
     _formula = composed.nadam
 
-    def _make_rule(self) -> Rule:
+    def _set_up(self) -> None:
+        super()._set_up()
         self._product = new_weight(self.name, "product", (), "ones", "float32")
-        return super()._make_rule()
 
     def _shared(self, step: Tensor) -> list[Tensor]:
         self._product.assign(self._product * composed.nadam_momentum(step, self.beta_1))

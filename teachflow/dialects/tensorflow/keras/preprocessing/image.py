@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Callable
+from dataclasses import KW_ONLY
 from itertools import count
 from typing import Any
 
@@ -39,11 +40,11 @@ def load_img(
     return picture.resize((target_size[1], target_size[0]), Image.Resampling[method.upper()])
 
 
-def img_to_array(img: Any, dtype: Any = None) -> Any:
+def img_to_array(img: Any, *, dtype: Any = None) -> Any:
     return np.atleast_3d(np.array(img, dtype or floatx()))
 
 
-def array_to_img(x: Any, scale: bool = True) -> Any:
+def array_to_img(x: Any, *, scale: bool = True) -> Any:
     """With `scale`, the smallest number becomes black and the largest white."""
     x = np.array(x, floatx())
     if x.ndim != 3 or x.shape[2] not in CHANNELS.values():
@@ -52,10 +53,10 @@ def array_to_img(x: Any, scale: bool = True) -> Any:
     return Image.fromarray((x[..., 0] if x.shape[2] == 1 else x).astype("uint8"))
 
 
-def save_img(path: Any, x: Any, scale: bool = True) -> None:
+def save_img(path: Any, x: Any, *, scale: bool = True) -> None:
     buffer = io.BytesIO()
     buffer.name = str(to_path(path))  # by which Pillow chooses the format
-    array_to_img(x, scale).save(buffer)
+    array_to_img(x, scale=scale).save(buffer)
     write_file(to_path(path), buffer.getvalue())
 
 
@@ -66,6 +67,7 @@ class ImageDataGenerator(Configurable):
     samplewise_center: bool = False
     featurewise_std_normalization: bool = False
     samplewise_std_normalization: bool = False
+    _: KW_ONLY
     rotation_range: float = 0
     width_shift_range: float = 0.0
     height_shift_range: float = 0.0
