@@ -66,13 +66,15 @@ class Checkpoint(Module):
         """Write `PREFIX-1`, then `PREFIX-2` and so on, and make that the folder's latest."""
         return self._saved(file_prefix, None, None)
 
-    def _saved(self, prefix: Any, number: Any, most: int | None) -> str:
+    def _saved(self, prefix: Any, number: Any, manager: "CheckpointManager | None") -> str:
         folder, count = to_path(prefix).parent, int(self.save_counter.assign_add(1))
         path = self.write(f"{prefix}-{count if number is None else int(number)}")
-        names = [*(name for name in _listed(folder) if name != Path(path).name), Path(path).name]
-        kept = names[-most:] if most else names
+        listed = {name: x for name, x in _listed(folder).items() if name != Path(path).name}
+        listed[Path(path).name] = manager and manager._name
+        dropped = manager._own(listed)[: -manager._most] if manager and manager._most else []
+        kept = {name: x for name, x in listed.items() if name not in dropped}
         write_file(folder / _LIST, json.dumps(kept).encode())
-        for name in names[: len(names) - len(kept)]:
+        for name in dropped:
             as_written(_file(folder / name)).unlink(missing_ok=True)
         return path
 
@@ -137,7 +139,7 @@ def _holders(checkpoint: Checkpoint) -> Iterator[tuple[str, Any]]:
 
 
 class CheckpointManager:
-    """Numbers the checkpoints in a folder, and deletes all but the last `max_to_keep`."""
+    """Numbers the checkpoints in a folder, and keeps the last `max_to_keep` of its own."""
 
     def __init__(
         self,
@@ -152,15 +154,19 @@ class CheckpointManager:
 
     def save(self, checkpoint_number: Any = None) -> str:
         prefix = os.path.join(self.directory, self._name)
-        return self.checkpoint._saved(prefix, checkpoint_number, self._most)
+        return self.checkpoint._saved(prefix, checkpoint_number, self)
+
+    def _own(self, listed: dict[str, Any]) -> list[str]:
+        return [name for name, owner in listed.items() if owner == self._name]
 
     @property
     def checkpoints(self) -> list[str]:
-        return [os.path.join(self.directory, name) for name in _listed(to_path(self.directory))]
+        names = self._own(_listed(to_path(self.directory)))
+        return [os.path.join(self.directory, name) for name in names]
 
     @property
     def latest_checkpoint(self) -> str | None:
-        return latest_checkpoint(self.directory)
+        return own[-1] if (own := self.checkpoints) else latest_checkpoint(self.directory)
 
     def restore_or_initialize(self) -> str | None:
         self.checkpoint.restore(latest := self.latest_checkpoint)
@@ -170,18 +176,19 @@ class CheckpointManager:
 def latest_checkpoint(checkpoint_dir: Any) -> str | None:
     folder = to_path(checkpoint_dir)
     if names := _listed(folder):
-        return os.path.join(checkpoint_dir, names[-1])
+        return os.path.join(checkpoint_dir, [*names][-1])
     if (folder / "checkpoint").is_file():  # or training would start afresh, and say nothing
         raise _foreign(folder)
     return None
 
 
-def _listed(folder: Path) -> list[str]:
-    """The folder's checkpoints, the oldest first. A name in the list cannot lead out of it."""
+def _listed(folder: Path) -> dict[str, Any]:
+    """The folder's checkpoints, the oldest first, each with its manager's name if it has one."""
     if not as_written(path := folder / _LIST).exists():
-        return []
+        return {}
     with parsing(path, "a list of checkpoints"):
-        return [PureWindowsPath(name).name for name in json.loads(read_file(path, DATA))]
+        listed = json.loads(read_file(path, DATA)).items()
+        return {PureWindowsPath(name).name: x for name, x in listed}  # none leads out of the folder
 
 
 def _file(prefix: Any) -> Path:

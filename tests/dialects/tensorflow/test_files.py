@@ -54,7 +54,7 @@ def test_a_model_without_its_variables_yet_is_not_left_unrestored(tmp_path):
 
 def test_a_manager_deletes_only_its_own_checkpoints(tmp_path):
     (folder := tmp_path / "run").mkdir()
-    (folder / "checkpoints.json").write_text('["../precious"]')
+    (folder / "checkpoints.json").write_text('{"../precious": "ckpt"}')
     for path in (tmp_path / "precious.safetensors", folder / "best.safetensors"):
         path.touch()
     manager = tf.train.CheckpointManager(tf.train.Checkpoint(), folder, max_to_keep=1)
