@@ -31,15 +31,16 @@ def backward(
     sources: Iterable[Tensor],
     ends: Container[Tensor] = frozenset(),
     as_patches: Container[Tensor] = frozenset(),
+    keep_all: bool = False,
 ) -> dict[Tensor, Tensor]:
-    """The gradient of every tensor on the way from the sources to the seeded ones.
+    """The gradient of each source and, with `keep_all`, of every tensor on the way to the seeds.
 
     The `ends` get their gradients, but pass none on to what they were computed from. Nor does a
     parameter's new value: it is a starting point, as it is outside a Program. The gradient of a
     tensor in `as_patches` is left as patches, if it has no other kind of share.
     """
-    sources = list(sources)
-    varying = depending_on(sources, nodes)
+    sources = dict.fromkeys(sources)
+    varying = depending_on(list(sources), nodes)
     shares: dict[Tensor, list[Tensor]] = defaultdict(list)  # one for each use of a tensor
     gradients: dict[Tensor, Tensor] = {}
     gradient_operator = cache(_gradient_operator)
@@ -47,9 +48,12 @@ def backward(
         shares[tensor].append(seed)
 
     def add_up(tensor: Tensor) -> Tensor | None:
-        if tensor in shares:
-            gradients[tensor] = _total(tensor, shares.pop(tensor), tensor in as_patches)
-        return gradients.get(tensor)
+        if tensor not in shares:
+            return None
+        total = _total(tensor, shares.pop(tensor), tensor in as_patches)
+        if keep_all or tensor in sources:  # any other is freed as soon as it has been passed on
+            gradients[tensor] = total
+        return total
 
     def _shares_of_inputs(node: Node, arriving: Gradients, wanted: list[bool]) -> Shares:
         if node.op is OPS["index"] or node.op is OPS["take"]:

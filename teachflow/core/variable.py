@@ -17,7 +17,7 @@ from teachflow.core.grouping import within
 from teachflow.core.habits import refusing_habits
 from teachflow.core.journal import about_to_change
 from teachflow.core.mode import value_guards
-from teachflow.core.program import current_block, open_blocks
+from teachflow.core.program import current_block, next_serial, open_blocks
 from teachflow.core.session import unique_name
 from teachflow.core.tensor import OPS, Operand, Role, Spec, Tensor, describe_value, to_array
 from teachflow_kernels.arrays import Array, host_copy
@@ -32,7 +32,7 @@ class Variable(Operand):
     value: Tensor | None = None  # outside a Program, and between runs
 
     def __init__(self, name: str, spec: Spec) -> None:
-        self.name = name
+        self.name, self.serial = name, next_serial()  # later ones have larger serials
         self.shape, self.dtype = spec
 
     @property

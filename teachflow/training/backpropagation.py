@@ -36,7 +36,7 @@ def backpropagate(
     found = by_plan(nodes, plain, values) if len(plain) == len(seeds) and not keep_all else None
     if found is None:
         starts = [seed_gradient(y) if seed is None else (y, seed) for y, seed in seeds]
-        found = backward(nodes, starts, values, ends)
+        found = backward(nodes, starts, values, ends, keep_all=keep_all)
     totals: Found = {}
     for value, source in sources:
         if value in found and source in totals:

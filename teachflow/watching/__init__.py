@@ -4,6 +4,7 @@ recording.py  keeps each op with its values, for the stepper to replay
 steps.py      groups nodes into the operators that a reader sees, each with its formula
 naming.py     finds names for eager tensors, which have none
 profiling.py  adds up time and memory
+memory.py     follows each array from its birth until it is freed
 losses.py     hears only of the loss, for the live curve
 health.py     measures each layer, for a step now and then
 numerics.py   finds the op that first makes a NaN

@@ -15,9 +15,10 @@ from typing import Self
 import numpy as np
 
 from teachflow.core.display import SavesItsView
-from teachflow.core.grouping import Phase
+from teachflow.core.grouping import Operator, Phase
 from teachflow.core.program import Node
 from teachflow.core.watch import Observer, attached
+from teachflow.watching.memory import Timeline, owner_of
 from teachflow_kernels.arrays import Array, array_module
 
 
@@ -37,14 +38,20 @@ class Profile(Observer, SavesItsView):
 
     def __init__(self) -> None:
         self.seconds = 0.0
+        self.timeline = Timeline()
         self._costs: dict[tuple[str, Phase], Cost] = {}
         self._running: list[Cost] = []  # one for each op under way, outermost first
-        self._call: Node | None = None  # the first node of the latest operator
+        self._call: tuple[Operator, int] | None = None  # the latest, and its first node's serial
 
     @property
     def costs(self) -> list[Cost]:
         """Slowest first."""
         return sorted(self._costs.values(), key=lambda cost: -cost.seconds)
+
+    @property
+    def peak_bytes(self) -> int:
+        """The most memory that tensors held at once, parameters included."""
+        return self.timeline.peak_bytes
 
     def __enter__(self) -> Self:
         attached.push(self, outermost=True)  # told first, so no op is charged for other observers
@@ -56,6 +63,10 @@ class Profile(Observer, SavesItsView):
         self.seconds += time.perf_counter() - self._entered
         self._running.clear()
         self._call = None
+        self.timeline.stop()
+
+    def run_ended(self) -> None:
+        self.timeline.release_feed()
 
     def op_started(self) -> None:
         if self._running:
@@ -72,8 +83,9 @@ class Profile(Observer, SavesItsView):
         if self._running:
             cost.seconds += self._running.pop().seconds + now - self._last
         cost.bytes += _new_bytes(inputs, outputs)
-        if self._call is None or self._call is node or self._call.operator is not operator:
-            self._call, cost.calls = node, cost.calls + 1
+        self.timeline.saw(node, inputs, outputs)
+        if self._call is None or self._call[0] is not operator or self._call[1] == node.serial:
+            self._call, cost.calls = (operator, node.serial), cost.calls + 1
         self._last = time.perf_counter()
 
     def __repr__(self) -> str:
@@ -87,11 +99,5 @@ def profile() -> Profile:
 
 def _new_bytes(inputs: Sequence[Array], outputs: Sequence[Array]) -> int:
     """A reshaped or sliced input costs nothing: it is a view of memory that was there already."""
-    old = {id(_owner(array)) for array in inputs}
-    return sum(getattr(array, "nbytes", 0) for array in outputs if id(_owner(array)) not in old)
-
-
-def _owner(array: Array) -> object:
-    while getattr(array, "base", None) is not None:
-        array = array.base
-    return array
+    old = {id(owner_of(array)) for array in inputs}
+    return sum(getattr(array, "nbytes", 0) for array in outputs if id(owner_of(array)) not in old)
