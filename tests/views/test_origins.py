@@ -208,6 +208,12 @@ def origins(stepper_data):
     return run
 
 
+def test_a_score_too_large_for_float16_is_worked_out_as_the_kernel_does(origins):
+    x = flow.Tensor(np.float16([[300], [200]]))
+    [result] = origins(lambda: ops.attention(x, x, x))["attention"]["origins"]["results"]
+    assert "exp(90000) / (exp(90000) + exp(60000))" in str(result["cells"][0])
+
+
 def test_a_backward_step_names_its_forward_op(origins):
     steps = origins(lambda: in_the_core(*CORE["matmul"]))
     assert steps["matmul_grad"]["origins"]["forward"] == steps["matmul"]["op"]

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from teachflow.core.tensor import Tensor
+from teachflow_kernels.precision import widened
 from teachflow_widgets.numbers import Array
 
 MOST_TERMS = 16  # of a series that is written in full
@@ -58,7 +59,7 @@ Part: TypeAlias = Cells | Formula | Series | Named | Array  # an array holds pla
 def value(part: Part, arrays: Arrays) -> Array:
     match part:
         case Cells(tensor, at):
-            return np.asarray(arrays[tensor].flat[at])
+            return np.asarray(widened(arrays[tensor].flat[at], 1))  # as kernels do with float16
         case Named(_, inner):
             return value(inner, arrays)
         case Series(terms, _, combine):
