@@ -35,6 +35,7 @@ from teachflow.ops.attending import attention_weights
 from teachflow.ops.dynamic import size_along
 from teachflow.ops.layers import linear
 from teachflow.ops.shapes import differ
+from teachflow.text.generating import draw
 from teachflow.text.subwords import Tokenizer
 from teachflow.training.fitting import in_mode
 from teachflow.training.gradients import no_grad
@@ -257,5 +258,4 @@ def _draw(logits: Any, temperature: float, top_k: int | None) -> int:
     if temperature == 0:
         return int(logits.argmax())
     ids = np.arange(len(logits)) if top_k is None else np.argsort(-logits, kind="stable")[:top_k]
-    weights = np.exp(logits[ids] - logits.max()) ** (1 / temperature)
-    return int(np.random.choice(ids, p=weights / weights.sum()))  # which follows `teachflow.seed`
+    return int(ids[draw(np.exp(logits[ids] - logits.max()), temperature)])

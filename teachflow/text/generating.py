@@ -66,12 +66,13 @@ def sample(
     if seed is not None:
         whole_number("seed", seed, least=0)
     die = np.random if seed is None else np.random.default_rng(seed)
+    return _write(next_word, vocabulary, prefix, max_words, lambda p: draw(p, temperature, die))
 
-    def draw(p: Any) -> Any:
-        weights = (p / p.max()) ** (1 / temperature)
-        return die.choice(len(p), p=weights / weights.sum())
 
-    return _write(next_word, vocabulary, prefix, max_words, draw)
+def draw(p: Any, temperature: float, die: Any = np.random) -> Any:
+    """An index, in proportion to p ** (1 / temperature). NumPy's die follows `teachflow.seed`."""
+    weights = (p / p.max()) ** (1 / temperature)
+    return die.choice(len(p), p=weights / weights.sum())
 
 
 def _write(
