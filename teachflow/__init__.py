@@ -14,6 +14,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from teachflow import nn, ops, views  # noqa: F401 (views sets how things show themselves)
+from teachflow.compiler import optimize
 from teachflow.core import errors as _errors
 from teachflow.core import habits as _habits
 from teachflow.core.errors import TeachflowError
@@ -51,9 +52,9 @@ __all__ = [
     "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
     "attention_maps", "callbacks", "check_gradient", "check_numerics", "cond", "data", "datasets",
     "define_op", "enable", "evaluate", "export_onnx", "fit", "grad", "gradients", "input", "jit",
-    "live", "load", "load_checkpoint", "models", "nn", "no_grad", "ops", "optimizers", "parallel",
-    "playground", "profile", "record", "reset", "save", "save_checkpoint", "schedules", "seed",
-    "show", "text", "value_and_grad", "while_loop",
+    "live", "load", "load_checkpoint", "models", "nn", "no_grad", "ops", "optimize", "optimizers",
+    "parallel", "playground", "profile", "record", "reset", "save", "save_checkpoint", "schedules",
+    "seed", "show", "text", "value_and_grad", "while_loop",
 ]  # fmt: skip
 
 # What is slow to import loads on first use.

@@ -8,7 +8,7 @@ import teachflow as flow
 from tests.support.places import StrictPlace, gpu_or_skip, pretend_gpu
 
 # The folders whose tests start no kernel, browser or server.
-QUICK = "conformance core data dialects graphs kernels models nn ops text training widgets"
+QUICK = "compiler conformance core data dialects graphs kernels models nn ops text training widgets"
 
 
 def pytest_itemcollected(item):

@@ -37,6 +37,11 @@ def required(program: Program, feed: Mapping[str, Array], tensor: Tensor) -> Arr
         otherwise = "If it is left over from an earlier network, teachflow.reset() and build again."
         if any(node.operator.phase == "update" for node in program.nodes):
             otherwise = "To predict without training, run a clone made before the loss was added."
+        elif program.is_test_clone:
+            otherwise = (
+                "If the fetches do not need it, run teachflow.optimize(program, fetch_list), "
+                "which removes the loss."
+            )
         raise UsageError(
             f"The input {tensor.name!r} was not fed. A run computes the whole Program, whatever "
             f"it fetches. The feed has: {', '.join(map(repr, feed)) or 'nothing'}.",

@@ -144,6 +144,7 @@ class Program(Block, ShowsItself):
     """A computation that is written down first and run later, by an Executor."""
 
     alive: ClassVar[WeakSet[Program]] = WeakSet()  # so that a notebook can see a cell run twice
+    is_test_clone = is_optimized = False
 
     def __init__(self) -> None:
         super().__init__()
@@ -171,9 +172,19 @@ class Program(Block, ShowsItself):
 
     def clone(self, for_test: bool = False) -> Self:
         """A copy that shares the parameters. The one for testing predicts, and never trains."""
+        if for_test:
+            self.require_as_written("cloned for testing")
         twin = for_testing(self) if for_test else keeping(self, self.nodes)
+        twin.is_test_clone = for_test or self.is_test_clone
         Program.alive.add(twin)
         return twin
+
+    def require_as_written(self, done: str) -> None:
+        if self.is_optimized:
+            raise UsageError(
+                f"An optimized Program is only for running, and cannot be {done}.",
+                "Use the original for that, and optimize last.",
+            )
 
     def __repr__(self) -> str:
         return "\n".join(["Program:", *_listing(self, "  ")])

@@ -49,6 +49,7 @@ def save(program: Program, path: AnyPath) -> None:
 
 def to_bytes(program: Program, notes: Any = None) -> bytes:
     """The file's content. `notes` is plain data that a dialect keeps with the Program."""
+    program.require_as_written("saved")
     encoder, buffer = Encoder(), io.BytesIO()
     document = {"format": "teachflow.Program", "version": VERSION, **encoder.program(program)}
     document |= {"notes": notes} if notes else {}

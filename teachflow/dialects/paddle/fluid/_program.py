@@ -132,6 +132,11 @@ class Program:
                 wanted += [variable._lod.offsets] if variable._lod else []
         return self._around(keeping(self._core, needed_for(wanted, self._core.nodes)))
 
+    def _targets_(self, fetch_list: list[Any]) -> list[Any]:
+        """For `teachflow.optimize`: what a run that fetches these variables reads."""
+        found = [self.global_block().var(str(getattr(x, "name", x))) for x in fetch_list]
+        return [v._cell for v in found] + [v._lod.offsets for v in found if v._lod]
+
     def _around(self, program: core.Program) -> Program:
         """A copy with these nodes, and without the variables that only the others used."""
         twin = copy.copy(self)

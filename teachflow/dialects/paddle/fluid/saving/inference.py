@@ -45,6 +45,7 @@ def save_inference_model(
         "save_inference_model", export_for_deployment=(export_for_deployment, True)
     )
     folder, program = to_path(dirname), variables.checked_program(main_program)
+    program._core.require_as_written("saved")
     variables.check_executor(executor)
     given: Any = feeded_var_names
     names = given if isinstance(given, list | tuple) else [given]
