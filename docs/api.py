@@ -26,7 +26,7 @@ types, and `name??` the source.
 SECTIONS = {
     "Tensors": ["Tensor", "Parameter"],
     "Programs": ["Program", "input", "Executor", "CPUPlace", "CUDAPlace", "cond", "while_loop"],
-    "Tracing": ["jit"],
+    "Tracing and the compiler": ["jit", "optimize"],
     "Gradients": ["grad", "value_and_grad", "gradients", "no_grad", "check_gradient", "define_op"],
     "Training": ["fit", "evaluate", "save_checkpoint", "load_checkpoint"],
     "Views": [

@@ -22,6 +22,7 @@ from teachflow_kernels import elementwise
 from teachflow_kernels.arrays import Array, ArrayModule
 
 PIECE = 32_768  # elements: a few such arrays fit in a core's cache
+PIECES_THAT_PAY = 8
 
 
 def fuse(program: Optimized) -> Optimized:
@@ -94,7 +95,7 @@ def _shape_to_split(arrays: Sequence[Array], constants: Sequence[Array]) -> Any:
     Operands must lie row by row: NumPy gives a result their layout, and a later sum its order.
     """
     largest = max(arrays, key=lambda x: x.size, default=None)
-    if largest is None or largest.size < 4 * PIECE:
+    if largest is None or largest.size < PIECES_THAT_PAY * PIECE:
         return None
     shape = largest.shape
     fit = all(

@@ -92,7 +92,7 @@ def test_an_error_names_the_op_and_the_line(passes, constant):
 def test_a_large_fused_op_gives_the_same_bits(layout):
     row = flow.Parameter(np.arange(301, dtype="float32"))
     program, y = built(lambda x: ops.sum(ops.tanh(x * 3) + ops.exp(x) * row, axis=0), [None, 301])
-    x = layout(np.random.default_rng(0).normal(size=(701, 301)).astype("float32"))
+    x = layout(np.random.default_rng(0).normal(size=(1001, 301)).astype("float32"))
     np.testing.assert_array_equal(run(flow.optimize(program, y), y, x), run(program, y, x))
 
 

@@ -89,7 +89,7 @@ def all_that_happens(program, fetches, log, place, monkeypatch):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_passes_in_any_order_change_no_result_and_no_effect(seed, monkeypatch):
-    monkeypatch.setattr(fusing, "PIECE", 3 if seed % 3 else 1000)
+    monkeypatch.setattr(fusing, "PIECE", 1 if seed % 3 else 1000)
     log, choose, place = [], random.Random(seed), flow.CPUPlace()
     program, fetches = random_program(seed, log)
     listing, wanted = repr(program), all_that_happens(program, fetches, log, place, monkeypatch)
