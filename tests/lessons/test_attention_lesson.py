@@ -39,6 +39,8 @@ WRONG = {
         (lambda q, k, v: scaled(q, k) @ v, "softmax is missing"),
         (lambda q, k, v: ops.softmax(scaled(k, q)) @ v, "queries come first"),
         (lambda q, k, v: ops.softmax(scaled(q, k.T)) @ v, "Transpose"),
+        (lambda q, k, v: ops.softmax(scaled(q, k)) * v, "not `* v`"),
+        (lambda q, k, v: ops.softmax(q @ k.T / ops.sqrt(q.shape[-1])) @ v, "`np.sqrt`"),
         (lambda q, k, v: ops.softmax(q @ k.T / len(q) ** 0.5) @ v, "`q.shape[-1]`"),
         (lambda q, k, v: ops.softmax(q @ k.T / v.shape[1] ** 0.5) @ v, "`q.shape[-1]`"),
     ],

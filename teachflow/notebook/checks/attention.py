@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.core.errors import WrongTypeError
 from teachflow.core.literals import is_tensor
 from teachflow.core.tensor import Tensor
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
 from teachflow_widgets.numbers import Array
 
 
@@ -49,10 +50,12 @@ def attend(function: Any) -> str:
         q, k, v = (random.normal(size=shape).astype("float32") for shape in shapes)
         products = q @ k.T
         scaled = products / np.sqrt(width)
-        out = call(function, Tensor(q), Tensor(k), Tensor(v))
+        with hinting(WrongTypeError, "sqrt", "The width is a plain number, so use `np.sqrt`."):
+            out = call(function, Tensor(q), Tensor(k), Tensor(v))
         square = [
             (_softmax(scaled.T) @ v, "The queries come first, so that each has a row: `q @ k.T`."),
             (_softmax(q @ k / 2) @ v, "Transpose the keys: `q @ k.T`."),
+            (_softmax(scaled) * v, "A weighted mean is a matrix product. Use `@ v`, not `* v`."),
         ] if queries == keys else []  # fmt: skip
         expect(
             out.numpy() if is_tensor(out) else out,

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.notebook.exercises import call, exercise, expect
+from teachflow.notebook.exercises import call, exercise, expect, hinting
 
 
 @exercise
@@ -14,8 +14,10 @@ def looking_back(function: Any) -> str:
         weights = np.tril(random.random((length, length)))
         weights /= weights.sum(axis=1, keepdims=True)
         wanted = weights.diagonal(-distance)
+        with hinting(IndexError, "axis 2", "`weights` is one head, so it has only two axes."):
+            got = call(function, weights.copy(), distance)
         expect(
-            call(function, weights.copy(), distance),
+            got,
             wanted.mean(),
             (0, "Those keys come after their queries, and are masked. Look below the diagonal."),
             (wanted, "Those are the right weights. Return their mean."),
@@ -35,6 +37,7 @@ def positions_read(without_cache: Any, with_cache: Any) -> str:
         ([13, 46], "Give the number without the cache first."),
         ([50, 14], "The last new token is written, but never read. The first step reads 10."),
         ([46, 14], "With the cache too, the last new token is never read."),
+        ([50, 13], "Without the cache too, the first step reads only the 10 of the prompt."),
         ([46, 4], "The cache starts empty, so the first step reads the whole prompt."),
         ([40, 13], "Without the cache, the text that is read grows by one token at each step."),
         otherwise="There are four steps. The first reads 10 tokens. What does each later one read?",
