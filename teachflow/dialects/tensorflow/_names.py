@@ -12,6 +12,24 @@ surface.leave_out(
     "is left out: teachflow has no ragged tensors.",
     "Pad the rows to one length, with Dataset.padded_batch or keras.utils.pad_sequences.",
 )
+WITHOUT_SAVED_MODEL = (
+    "Write model.save('m.keras'), or to ship it model.export('m.onnx', format='onnx'). "
+    "For a tf.Module, use tf.train.Checkpoint."
+)
+surface.leave_out("tensorflow", "saved_model", "is left out.", WITHOUT_SAVED_MODEL)
+surface.leave_out(
+    "tensorflow.data.experimental",
+    "make_csv_dataset",
+    "is left out.",
+    "Read a table with pandas.read_csv, take out y = table.pop(label_name), and write "
+    "tf.data.Dataset.from_tensor_slices((dict(table), y)).batch(batch_size).",
+)
+surface.leave_out(
+    "tensorflow.keras",
+    "applications",
+    "is left out: teachflow has no pretrained Keras models.",
+    "Train a small network of Conv2D layers, and reuse its layers in the same way.",
+)
 
 
 def real_names(owner: str) -> list[str]:

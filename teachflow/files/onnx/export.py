@@ -47,7 +47,8 @@ def export_onnx(program: Any, path: AnyPath, outputs: Any) -> None:
     if not isinstance(whole, Program) or isinstance(whole, Trace):
         raise WrongTypeError(
             f"export_onnx needs a Program first, not a {type(program).__name__}.",
-            "Write export_onnx(program, path, outputs). For a Cell, use mindspore.export.",
+            "Write export_onnx(program, path, outputs). For a Cell, use mindspore.export, and "
+            "for a Keras model, model.export(path, format='onnx').",
         )
     testing = whole.clone(for_test=True)
     tensors = {name: _found(item, whole, testing) for name, item in _named(outputs).items()}

@@ -15,6 +15,7 @@ from teachflow.core.errors import (
 from teachflow.dialects.tensorflow._names import missing_attribute
 from teachflow.dialects.tensorflow._tensor import TensorLike, wrap
 from teachflow.dialects.tensorflow.keras import _files, _network_config
+from teachflow.dialects.tensorflow.keras._exporting import export
 from teachflow.dialects.tensorflow.keras._files import load_model, save_model  # noqa: F401
 from teachflow.dialects.tensorflow.keras._layer import Layer, shapes_of, symbols_for
 from teachflow.dialects.tensorflow.keras._settings import (
@@ -38,7 +39,7 @@ class Model(Trainer):
 
     _network: Network | None = None
     _with_losses: Network | None = None  # whose outputs are those of `_network`, and added losses
-    summary, save = summary, save_model
+    summary, save, export = summary, save_model, export
     save_weights, load_weights = _files.save_weights, _files.load_weights
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
