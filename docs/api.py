@@ -27,7 +27,8 @@ SECTIONS = {
     "Tensors": ["Tensor", "Parameter"],
     "Programs": ["Program", "input", "Executor", "CPUPlace", "CUDAPlace", "cond", "while_loop"],
     "Tracing and the compiler": ["jit", "optimize"],
-    "Gradients": ["grad", "value_and_grad", "gradients", "no_grad", "check_gradient", "define_op"],
+    "Gradients": ["grad", "value_and_grad", "gradients", "no_grad", "jvp"],
+    "Gradients of your own": ["define_op", "check_gradient"],
     "Training": ["fit", "evaluate", "save_checkpoint", "load_checkpoint"],
     "Views": [
         "show",

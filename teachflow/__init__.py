@@ -34,6 +34,7 @@ from teachflow.training import callbacks, optimizers, parallel, schedules
 from teachflow.training.checking import check_gradient
 from teachflow.training.checkpoints import load_checkpoint, save_checkpoint
 from teachflow.training.fitting import evaluate, fit
+from teachflow.training.forward_mode import jvp
 from teachflow.training.gradients import grad, gradients, no_grad, value_and_grad
 from teachflow.watching.numerics import check_numerics
 from teachflow.watching.profiling import profile
@@ -52,9 +53,9 @@ __all__ = [
     "CPUPlace", "CUDAPlace", "Executor", "Parameter", "Program", "TeachflowError", "Tensor",
     "attention_maps", "callbacks", "check_gradient", "check_numerics", "cond", "data", "datasets",
     "define_op", "enable", "evaluate", "export_onnx", "fit", "grad", "gradients", "input", "jit",
-    "live", "load", "load_checkpoint", "models", "nn", "no_grad", "ops", "optimize", "optimizers",
-    "parallel", "playground", "profile", "record", "reset", "save", "save_checkpoint", "schedules",
-    "seed", "show", "text", "value_and_grad", "while_loop",
+    "jvp", "live", "load", "load_checkpoint", "models", "nn", "no_grad", "ops", "optimize",
+    "optimizers", "parallel", "playground", "profile", "record", "reset", "save", "save_checkpoint",
+    "schedules", "seed", "show", "text", "value_and_grad", "while_loop",
 ]  # fmt: skip
 
 # What is slow to import loads on first use.

@@ -34,14 +34,15 @@ class Stack(Generic[Item]):
         self._variable.set(tuple([other for other in self.get() if other is not item]))
 
     def pushed(self, item: Item) -> AbstractContextManager[Item]:
-        return self._holding((*self.get(), item), item)
+        return self.holding((*self.get(), item), item)
 
     def emptied(self) -> AbstractContextManager[None]:
         """Inside, nothing of this kind is open."""
-        return self._holding((), None)
+        return self.holding(())
 
     @contextmanager
-    def _holding(self, items: tuple[Item, ...], result: Any) -> Iterator[Any]:
+    def holding(self, items: tuple[Item, ...], result: Any = None) -> Iterator[Any]:
+        """Inside, just these are open."""
         before = self.get()
         try:
             self._variable.set(items)

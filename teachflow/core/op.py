@@ -88,10 +88,10 @@ class Op(ShowsItsHelp):
             node = Node(self, inputs, outputs, attrs, current_operator(self.name))
             if tracked:
                 History(node)
-            for tape in recording:
-                tape.record(node)
             if watched:
                 tell_ran(node, arrays, results)
+            for tape in recording:
+                tape.record(node)
         return outputs
 
     of_two = eager.of_two

@@ -32,6 +32,9 @@ class Tape:
             self.nodes.append(node)
             self.watched.update(node.outputs)
 
+    def watches(self, tensor: Tensor) -> bool:
+        return tensor in self.watched
+
     def follows(self, tensor: Tensor) -> bool:
         """Whether a gradient can flow from this tensor back to something that is watched."""
         made = {y for node in self.nodes for y in node.outputs}

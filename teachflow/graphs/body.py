@@ -52,7 +52,7 @@ class Body(Block):
 
     def use(self, tensor: Tensor) -> None:
         super().use(tensor)
-        watched = tensor.tracked or any(tensor in tape.watched for tape in tapes.get())
+        watched = tensor.tracked or any(tape.watches(tensor) for tape in tapes.get())
         if watched and tensor not in self.tensors:  # a constant whose gradient may be wanted
             self.tensors.add(tensor)
             self.captures.append(tensor)

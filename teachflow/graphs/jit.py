@@ -13,6 +13,7 @@ from teachflow.core.literals import is_tensor
 from teachflow.core.mode import call_listeners, keeps_history, value_guards
 from teachflow.core.program import current_block
 from teachflow.core.source import warn
+from teachflow.core.tape import tapes
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
 from teachflow.graphs.function import Call, TracedFunction
@@ -49,7 +50,8 @@ class Jitted(TracedFunction):
     _traced_in_a_row = 0
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if current_block() or call_listeners.get():  # a Program around it, or a view, takes it in
+        # A Program around it, a tape, a jvp or a view takes it in.
+        if current_block() or tapes.get() or call_listeners.get():
             return self.__wrapped__(*args, **kwargs)
         count, call = self._traced_in_a_row, Call(args, kwargs)
         traced = self._find(call)

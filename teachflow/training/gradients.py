@@ -15,6 +15,7 @@ from teachflow.core.history import tracking
 from teachflow.core.literals import as_tensor
 from teachflow.core.mode import differentiations, keeps_history
 from teachflow.core.program import current_block
+from teachflow.core.tape import tapes
 from teachflow.core.tensor import Operand, Tensor
 from teachflow.core.variable import Variable
 from teachflow.training.backpropagation import backpropagate, or_zeros, stand_in
@@ -55,7 +56,7 @@ def value_and_grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> C
         with tracking(is_nested):
             found = backpropagate(nodes, [(value, None)], [(x, x) for x in sources])
             slopes = [or_zeros(found, source) for source in sources]
-        if not is_nested and value.array is not None:
+        if not is_nested and value.array is not None and not tapes.get():
             value = Tensor.holding(value.array)
         for slope, original in zip(slopes, originals):
             slope.gradient_of = original.variable
