@@ -25,7 +25,7 @@ PIECE = 32_768  # elements: a few such arrays fit in a core's cache
 PIECES_THAT_PAY = 8
 
 
-def fuse(program: Optimized) -> Optimized:
+def fuse(program: Optimized, only_large: bool = False) -> Optimized:
     """Join neighbouring elementwise nodes, if only the last one's output is read elsewhere."""
     reads = Counter([*program.outputs, *(x for node in program.nodes for x in node.inputs)])
     chains: list[list[Node]] = []
@@ -39,7 +39,7 @@ def fuse(program: Optimized) -> Optimized:
             chains.append([])
             reads_in_chain.clear()
         chains[-1].append(node)
-        if _is_elementwise(node):
+        if _is_elementwise(node) and (not only_large or _is_large(node.outputs[0])):
             reads_in_chain.update(node.inputs)
     return program.with_nodes(_joined(chain[::-1]) for chain in reversed(chains))
 
@@ -47,6 +47,10 @@ def fuse(program: Optimized) -> Optimized:
 def _is_elementwise(node: Node) -> bool:
     is_ours = getattr(node.op.kernel, "__module__", "") == elementwise.__name__
     return is_ours and all(x.dtype.kind in "biuf" for x in node.inputs)
+
+
+def _is_large(x: Array) -> bool:
+    return prod(1 if size is None else size for size in x.shape) >= PIECES_THAT_PAY * PIECE
 
 
 def _joined(nodes: list[Node]) -> Node:
@@ -95,7 +99,7 @@ def _shape_to_split(arrays: Sequence[Array], constants: Sequence[Array]) -> Any:
     Operands must lie row by row: NumPy gives a result their layout, and a later sum its order.
     """
     largest = max(arrays, key=lambda x: x.size, default=None)
-    if largest is None or largest.size < PIECES_THAT_PAY * PIECE:
+    if largest is None or not _is_large(largest):
         return None
     shape = largest.shape
     fit = all(

@@ -41,6 +41,11 @@ def optimize(
     return wrap(result)
 
 
+def optimize_trace(program: Program, targets: Sequence[Target]) -> Program:
+    """What `jit` and the graph modes run. To fuse small arrays would only add a call."""
+    return fuse(merge(fold(prune(Optimized(program, targets)))), only_large=True)
+
+
 def with_targets(program: Any, fetch_list: Any) -> tuple[Program, list[Target]]:
     """The core's Program, and the tensors and variables that the fetch list means."""
     items = fetch_list if isinstance(fetch_list, list | tuple) else [fetch_list]

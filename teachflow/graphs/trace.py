@@ -1,7 +1,7 @@
 """A Trace, which is what tracing a function leaves: a Program that can be called in two ways.
 
-`run` is the quick one: arrays go through a Plan. `replay` applies each op again, so that a tape,
-or a trace around this one, sees them all. Read `rewriter.py` next.
+`run` is the quick one: arrays go through a Plan of the optimized Program. `replay` applies each op
+again, so that a tape, or a trace around this one, sees them all. Read `rewriter.py` next.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.compiler.optimizing import optimize_trace
 from teachflow.core.autodiff import depending_on
 from teachflow.core.errors import UsageError
 from teachflow.core.executor import Compiled
@@ -22,6 +23,7 @@ from teachflow.core.pruning import needed_for
 from teachflow.core.stepping import about_to_step
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import store_together
+from teachflow.core.watch import observers
 from teachflow.graphs.body import replay
 from teachflow.graphs.nests import leaves, map_structure
 from teachflow.graphs.snapshots import Snapshot
@@ -102,9 +104,14 @@ class Trace(Program):
     def _compiled(self) -> Compiled:
         return Compiled(self, self.outputs, self.parameters)
 
+    @cached_property
+    def _optimized(self) -> Compiled:
+        return Compiled(optimize_trace(self, self.outputs), self.outputs, self.parameters)
+
     def run(self, arrays: Sequence[Array]) -> list[Array]:
         """An array for each of `outputs`, from one for each of `parameters`."""
-        return self._compiled.run(arrays, self.place)
+        compiled = self._compiled if observers() else self._optimized  # a view shows the user's ops
+        return compiled.run(arrays, self.place)
 
     def replay(self, tensors: Sequence[Tensor]) -> list[Tensor]:
         """The same, on tensors, op by op: at once, or by appending to the Block being built."""
