@@ -36,6 +36,7 @@ from teachflow.training.checkpoints import load_checkpoint, save_checkpoint
 from teachflow.training.fitting import evaluate, fit
 from teachflow.training.forward_mode import jvp
 from teachflow.training.gradients import grad, gradients, no_grad, value_and_grad
+from teachflow.training.recomputing import recompute
 from teachflow.watching.numerics import check_numerics
 from teachflow.watching.profiling import profile
 from teachflow.watching.recording import record
@@ -54,8 +55,8 @@ __all__ = [
     "attention_maps", "callbacks", "check_gradient", "check_numerics", "cond", "data", "datasets",
     "define_op", "enable", "evaluate", "export_onnx", "fit", "grad", "gradients", "input", "jit",
     "jvp", "live", "load", "load_checkpoint", "models", "nn", "no_grad", "ops", "optimize",
-    "optimizers", "parallel", "playground", "profile", "record", "reset", "save", "save_checkpoint",
-    "schedules", "seed", "show", "text", "value_and_grad", "while_loop",
+    "optimizers", "parallel", "playground", "profile", "recompute", "record", "reset", "save",
+    "save_checkpoint", "schedules", "seed", "show", "text", "value_and_grad", "while_loop",
 ]  # fmt: skip
 
 # What is slow to import loads on first use.

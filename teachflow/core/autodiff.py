@@ -8,6 +8,7 @@ computes. It can even be differentiated again. Read `plan.py` next.
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cache, reduce
+from itertools import groupby
 from operator import attrgetter
 
 from teachflow.core.errors import UsageError
@@ -41,6 +42,8 @@ def backward(
     """
     sources = dict.fromkeys(sources)
     varying = depending_on(list(sources), nodes)
+    runs = groupby(nodes, attrgetter("segment"))  # what `recompute` has marked counts as one node
+    nodes = [node for join, run in runs for node in (join([*run], sources) if join else run)]
     shares: dict[Tensor, list[Tensor]] = defaultdict(list)  # one for each use of a tensor
     gradients: dict[Tensor, Tensor] = {}
     gradient_operator = cache(_gradient_operator)
@@ -158,7 +161,11 @@ def nodes_before(tensor: Tensor, since: int = 0) -> list[Node]:
     if block:
         block.use(tensor)
         return [node for node in block.nodes if node.serial >= since]
-    found, pending = set(), [tensor]
+    return nodes_in_history([tensor], since)
+
+
+def nodes_in_history(tensors: list[Tensor], since: int) -> list[Node]:
+    found, pending = set(), list(tensors)
     while pending:
         history = pending.pop().history
         if history and history.serial >= since and history not in found:

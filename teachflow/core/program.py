@@ -43,6 +43,7 @@ class Node:
     attrs: dict[str, Any]
     operator: Operator
     serial: int = field(default_factory=next_serial)  # later nodes have larger ones
+    segment: Any = None  # neighbours that share one are recomputed: see `graphs/segments.py`
 
     @property
     def data_inputs(self) -> list[Tensor]:

@@ -97,6 +97,7 @@ class Tensor(Operand):
     # Outside a Program, whatever is computed from a tracked tensor remembers the node that made it.
     tracked = False
     history: History | None = None
+    is_forgotten = False  # made inside `recompute`, whose results do not remember it
     variable: Variable | None = None  # the one that it was read from
     gradient_of: Variable | None = None  # the parameter, if this is the gradient of one
 

@@ -9,6 +9,7 @@ function.py          a trace for each kind of call
 jit.py               `teachflow.jit`, which never runs a stale one
 rewriter.py          turn a function's `if`, `while` and `for` into calls
 statements.py        what those calls do: plain Python, or a `cond` or a `while`
+segments.py          nodes that the backward pass computes again, for `recompute`
 
 The others serve them:
 

@@ -61,7 +61,10 @@ class Jitted(TracedFunction):
         # A backward pass would go on past such an argument, and no_grad would stop a step's.
         if (has_history and traced.differentiates) or (traced.optimizers and not is_kept):
             return self.__wrapped__(*args, **kwargs)
-        return traced.call(call.tensors, has_history or (is_kept and traced.has_gradient))
+        for_gradients = has_history or (is_kept and traced.has_gradient)
+        if for_gradients and traced.recomputes:  # a replay would keep every value
+            return self.__wrapped__(*args, **kwargs)
+        return traced.call(call.tensors, for_gradients)
 
     def __getattr__(self, name: str) -> Any:
         raise UnsupportedName(

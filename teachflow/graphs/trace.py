@@ -91,6 +91,10 @@ class Trace(Program):
         return _has_backward(self)
 
     @cached_property
+    def recomputes(self) -> bool:
+        return any(node.segment for node in self.nodes)
+
+    @cached_property
     def has_gradient(self) -> bool:
         """Whether a result depends on a parameter, which no training step in it then changes."""
         if any(v.trainable for v, _ in self.writes) and (self.differentiates or self.optimizers):

@@ -7,6 +7,7 @@ exercises.py     how a check judges an answer
 checks/          each lesson's checks
 excerpts.py      quotations from teachflow's source
 comparing.py     several views side by side
+byte_pairs.py    byte-pair encoding, as the lesson on tokens builds it
 show.py          `View`, for a view of your own
 checkpoint/      a trained language model
 lesson.mplstyle  the look of the lessons' plots

@@ -8,6 +8,7 @@ rules.py            SGD, Adam and the other rules, which `optimizers.py` offers 
 loop.py             epochs of steps, as every dialect runs them
 fitting.py          `fit` and `evaluate`
 
+recomputing.py      `recompute`, which trades time for memory
 callbacks.py        stopping early, and saving as training goes on
 progress.py         the progress bar
 checkpoints.py      a model and its optimizer in a file

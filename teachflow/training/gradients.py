@@ -101,6 +101,11 @@ def _require_history(x: Any) -> None:
         raise WrongTypeError(
             "gradients needs a list of tensors.", "Pass model.parameters(), or [w]."
         )
+    if isinstance(x, Tensor) and x.is_forgotten:
+        raise UsageError(
+            "This tensor was made inside recompute, so the loss does not remember it.",
+            "Return it from the recomputed function, and use what is returned.",
+        )
     if not (x.trainable if isinstance(x, Variable) else x.read().tracked or x.read().array is None):
         raise UsageError(
             f"Nothing remembers what is computed from {x.name or 'a constant'!r}, so it has no "

@@ -31,3 +31,4 @@ CASES = [
 ]
 
 TESTED_ELSEWHERE = ["call_python"]  # tests/dialects/tensorflow/test_data.py
+TESTED_ELSEWHERE += ["bookmark", "redraw", "recall"]  # tests/training/test_recomputing.py
