@@ -271,7 +271,8 @@ class Layer(Configurable, Tree):
             raise ShapeError(
                 f"This layer's weights are for {made_for[-1]} {axes[-1]}, but it got {shape[-1]}, "
                 f"in the shape {shape}.",
-                "A layer keeps the size of its first input. Use another layer for this one.",
+                "Give the Input the shape of one sample, x.shape[1:]. A layer keeps the size of "
+                "its first input, so data of another size needs another layer.",
             )
 
     def _build_for(self, inputs: Any, given: dict[str, Any]) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.core import tensor as core
+from teachflow.core.errors import UsageError
 from teachflow.core.journal import about_to_change
 from teachflow.core.session import on_reset
 from teachflow.dialects.tensorflow._seeds import keras_stream
@@ -15,6 +16,7 @@ from teachflow.dialects.tensorflow._tensor import TensorLike, operation, unwrap,
 from teachflow.graphs.nests import leaves, map_structure
 from teachflow.ops import dynamic
 from teachflow.ops.functions import as_dtype
+from teachflow_kernels.arrays import TEXT
 from teachflow_kernels.creation import Stream
 
 EPSILON = 1e-7
@@ -47,6 +49,9 @@ where = step(ops.where, "where")
 def floats(value: Any, dtype: Any = None) -> core.Tensor:
     """Unless a dtype is given, floats keep theirs."""
     x = unwrap(value)
+    if x.dtype == TEXT:
+        fix = "Give each class or word a number first, as keras.layers.StringLookup does."
+        raise UsageError("The labels or the inputs are text, where numbers are needed.", fix)
     return as_dtype(x, dtype or (x.dtype if x.dtype.kind == "f" else floatx()))
 
 

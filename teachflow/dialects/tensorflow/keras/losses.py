@@ -111,6 +111,8 @@ def categorical_crossentropy(
     p = floats(y_pred) if logits is None else logits
     y = floats(y_true, p.dtype)
     fix = "It takes one-hot rows. For class numbers, use sparse_categorical_crossentropy."
+    if y.ndim == p.ndim > 1 and y.shape[axis] != 1:
+        fix = "The last layer needs one unit for each column of the one-hot labels."
     _require(fits(y, p.shape), y, p, "categorical_crossentropy", fix)
     if p.shape[axis] == 1:
         note_quirk("With one output, categorical_crossentropy is 0. Use binary_crossentropy.")
@@ -133,6 +135,11 @@ def sparse_categorical_crossentropy(
     fix = "It takes class numbers. For one-hot rows, use categorical_crossentropy."
     is_fit = y.ndim == logits.ndim - 1 and not any(map(differ, y.shape, logits.shape))
     _require(is_fit, y, logits, "sparse_categorical_crossentropy", fix)
+    if logits.shape[-1] == 1 and y.array is not None and np.any(y.numpy() > 0):
+        raise UsageError(
+            "sparse_categorical_crossentropy needs an output for each class, but there is one.",
+            "For labels of 0 or 1, use binary_crossentropy. Or give the last layer more units.",
+        )
     if y.dtype.kind == "f" and y.array is not None and np.any(y.numpy() % 1):
         raise UsageError(
             "sparse_categorical_crossentropy takes class numbers, but some labels are not whole.",
@@ -144,6 +151,10 @@ def sparse_categorical_crossentropy(
 
 def _require(is_fit: bool, y: Tensor, p: Tensor, name: str, fix: str) -> None:
     if not is_fit:
+        if p.ndim > 2 and y.shape[1:] in ((), (1,), p.shape[-1:]):
+            fix = (
+                "Each sample has several rows. Add Flatten before Dense, or drop return_sequences."
+            )
         shapes = f"labels {shape_text(y.shape)} and predictions {shape_text(p.shape)}"
         raise UsageError(f"{name} cannot pair {shapes}.", fix)
 

@@ -84,7 +84,13 @@ def categorical_accuracy(y_true: Any, y_pred: Any) -> Any:
 
 
 def _equality(y_true: Any, y_pred: Any) -> Any:
-    return wrap(ops.equal(*same_rank(floats(y_true, floatx()), floats(y_pred, floatx()))))
+    y, p = same_rank(floats(y_true, floatx()), floats(y_pred, floatx()))
+    if y.ndim != p.ndim:
+        raise UsageError(
+            f"Accuracy cannot compare labels {shape_text(y.shape)} with {shape_text(p.shape)}.",
+            "It counts equal numbers. For scores or probabilities, write metrics=['accuracy'].",
+        )
+    return wrap(ops.equal(y, p))
 
 
 class Metric(Configurable):

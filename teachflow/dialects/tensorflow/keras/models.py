@@ -109,9 +109,12 @@ class Model(Trainer):
             x = x[..., 0]
         is_strict = not isinstance(self, Sequential)  # whose layers check for themselves
         if len(x.shape) != len(shape) or (is_strict and any(map(differ, x.shape[1:], shape[1:]))):
+            is_one = len(x.shape) < len(shape) and not any(map(differ, x.shape, shape[1:]))
             raise ShapeError(
                 f"{self.name} takes the shape {(None, *shape[1:])}, but got {tuple(x.shape)}.",
-                "The first axis is the batch, even for one sample: x[None]. Batch a dataset.",
+                "The first axis is the batch, even for one sample: x[None]. Batch a dataset."
+                if is_one
+                else "Reshape the data, or give the Input the shape of one sample, x.shape[1:].",
             )
         return x
 
@@ -218,6 +221,8 @@ class Sequential(Model):
     """Layers in a row, each of which takes the result of the one before."""
 
     def __init__(self, layers: Any = None, trainable: bool = True, name: Any = None, **more: Any):
+        if isinstance(trainable, Layer):
+            raise WrongTypeError("A Sequential takes one list of layers.", "Put them in [ and ].")
         super().__init__(trainable=trainable, name=name, **more)
         self._row: list[Layer] = []
         for layer in [layers] if isinstance(layers, Layer) else layers or ():
