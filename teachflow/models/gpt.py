@@ -211,7 +211,8 @@ class GPT(nn.Module):
         if length > self.context:
             raise ShapeError(
                 f"The text has {length:,} tokens, but this model's context is {self.context:,}.",
-                f"Keep the last ones: ids[-{self.context}:]. In a search, lower max_words.",
+                f"Keep the last ones: ids[-{self.context}:], or in a batch "
+                f"ids[:, -{self.context}:]. In a search, lower max_words.",
             )
 
     # Looking inside

@@ -76,12 +76,15 @@ WRONG = {
     tokens.merge: [
         (lambda word, pair: "".join(word), "a tuple of tokens"),
         (lambda word, pair: word, "Join the pair"),
+        (lambda word, pair: byte_pairs.merge(word[:-1], pair), "last token is lost"),
+        (lambda w, p: ["".join(p) if w[i : i + 2] == p else x for i, x in enumerate(w)], "skip"),
         (merge_once, "not only once"),
         (merge_from_the_right, "from the left"),
         (lambda word, pair: byte_pairs.merge(tuple("".join(word)), pair), "longer than one"),
     ],
     tokens.learn: [
         (learning(choose=min), "the highest count"),
+        (learning(choose=lambda counts, key: counts.most_common(1)[0]), "only the pair"),
         (learning(merge=lambda word, pair: word), "count the pairs again"),
         (learning(weight=lambda n: 1), "keep its count"),
         (lambda words, count: learning()(words, 1), "after the loop"),
@@ -98,10 +101,12 @@ WRONG = {
         (lambda x, n1, att, n2, mlp: x + att(n1(x)) + mlp(n2(x)), "not the old x"),
         (lambda x, n1, att, n2, mlp: x + mlp(n2(x + att(n1(x)))), "to the result of the first"),
         (lambda x, n1, att, n2, mlp: (y := x + att(n1(x))) + mlp(n1(y)), "of its own"),
+        (in_two_steps(lambda x, norm, mlp: x + mlp(x)), "before it too"),
     ],
     a_small_gpt.added_parameters: [
         (0, "each position has an embedding"),
         (12, "a whole row"),
+        (178_624, "new total"),
         (24 * 64, "12 rows already"),
     ],
     a_small_gpt.top_k: [

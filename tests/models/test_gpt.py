@@ -118,7 +118,7 @@ def test_it_exports_to_onnx_for_any_batch_and_length(model, tmp_path):
 
 MISTAKES = {
     "7 tokens, but this model's context is 6": lambda model: model.generate([1] * 7, 1),
-    "ids[-6:]": lambda model: model([[1] * 7]),
+    "ids[:, -6:]": lambda model: model([[1] * 7]),
     "pass [ids]": lambda model: model([1, 2]),
     "from 0 to 9": lambda model: model.generate([10], 1),
     "one row: ids[0]": lambda model: model.generate([[1, 2]], 1),

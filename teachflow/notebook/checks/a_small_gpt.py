@@ -34,6 +34,7 @@ def block(function: Any) -> str:
         (middle + mlp(norm2(x)), "The MLP reads the result of the first step, and not the old x."),
         (x + mlp(norm2(middle)), "The second step adds to the result of the first."),
         (middle + mlp(norm1(middle)), "The second step has a layer norm of its own, `norm2`."),
+        (middle + mlp(middle), "The MLP needs a layer norm before it too: `mlp(norm2(x))`."),
         (norm2(after_norm + mlp(after_norm)), "In a GPT, each layer norm comes before its part."),
         otherwise="Start with `x = x + attention(norm1(x))`.",
     )
@@ -47,6 +48,7 @@ def added_parameters(answer: Any) -> str:
         12 * 64,
         (0, "Attention and the MLP do stay the same. But each position has an embedding."),
         (24 * 64, "That is the whole table of positions. It had 12 rows already."),
+        (177_856 + 12 * 64, "That is the new total. How many more is it than before?"),
         (12, "Each new position needs a whole row, which is as long as the width."),
         otherwise="Look for the one table that has a row for each position.",
     )

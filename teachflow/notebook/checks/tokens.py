@@ -55,6 +55,10 @@ def merge(function: Any) -> str:
         with hinting(IndexError, "out of range", "The first and last tokens have one neighbour."):
             got = _tokens(function, tokens, pair)
         if got != (right := byte_pairs.merge(tokens, pair)):
+            if got == right[:-1]:
+                hint = "The last token is lost. It starts no pair, but it must be kept."
+            elif got == (right[0], pair[1], *right[1:]):
+                hint = "After a merge, skip the second token of the pair."
             raise Mistake(f"{hint} For {tokens} and {pair} I got {got}, and expected {right}.")
     return "The word has fewer tokens, and joining them still gives the same text."
 
@@ -64,6 +68,8 @@ def learn(function: Any) -> str:
     merges, right = list(_tokens(function, dict(_WORDS), 3)), byte_pairs.learn(_WORDS, 3)
     if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in merges):
         raise Mistake("Return the list of pairs that were merged, such as `[('e', 'a'), ...]`.")
+    if any(isinstance(second, int) for _, second in merges):
+        raise Mistake("`most_common` gives each pair with its count. Keep only the pair.")
     if len(merges) != 3 or len(_tokens(function, dict(_WORDS), 1)) != 1:
         raise Mistake("Make `count` merges, and return after the loop.")
     if merges[0] != right[0]:
