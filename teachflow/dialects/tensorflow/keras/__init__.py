@@ -15,7 +15,7 @@ from teachflow.dialects.tensorflow.keras import (
 from teachflow.dialects.tensorflow.keras import layers, models, saving, datasets, utils
 from teachflow.dialects.tensorflow.keras import backend, ops, random
 from teachflow.dialects.tensorflow._variable import Variable
-from teachflow.dialects.tensorflow.keras._files import VERSION as __version__
+from teachflow.dialects.tensorflow.keras._layout import VERSION as __version__
 from teachflow.dialects.tensorflow.keras._layer import Layer
 from teachflow.dialects.tensorflow.keras._settings import publish_real
 from teachflow.dialects.tensorflow.keras._symbolic import KerasTensor

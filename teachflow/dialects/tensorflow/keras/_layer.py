@@ -1,10 +1,12 @@
-"""`keras.layers.Layer`: a Tree that makes its weights when it first sees an input."""
+"""`keras.layers.Layer`: what happens in a call. It makes its weights when it first sees an input.
+
+`_holder.py` has what it keeps between calls.
+"""
 
 import functools
 import inspect
-import math
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Callable
+from dataclasses import KW_ONLY
 from itertools import count
 from typing import Any, ClassVar
 
@@ -20,52 +22,37 @@ from teachflow.core.errors import (
     WrongTypeError,
 )
 from teachflow.core.mode import Stack
-from teachflow.dialects.tensorflow._module import leaves_by_path
 from teachflow.dialects.tensorflow._shapes import TensorShape
 from teachflow.dialects.tensorflow._tensor import Tensor, TensorLike, is_tensor, unwrap, wrap
-from teachflow.dialects.tensorflow._variable import Variable, on_creation
-from teachflow.dialects.tensorflow.keras._settings import Configurable, auto_name, dtype_name, find
+from teachflow.dialects.tensorflow._variable import on_creation
+from teachflow.dialects.tensorflow.keras._holder import Holder, Record
+from teachflow.dialects.tensorflow.keras._settings import auto_name, dtype_name
+from teachflow.dialects.tensorflow.keras._shapes import (
+    flat_shapes,
+    shapes_of,
+    symbols_for,
+)
 from teachflow.dialects.tensorflow.keras._symbolic import (
-    KerasTensor,
     Node,
+    alone,
     aside,
     sketch,
     sketches,
     symbols_in,
 )
-from teachflow.dialects.tensorflow.keras._tensors import floatx, mask_of, step, to_tensors
-from teachflow.dialects.tensorflow.keras._weights import Weight, allowances, new_weight
-from teachflow.dialects.tensorflow.keras.metrics import Metric
+from teachflow.dialects.tensorflow.keras._tensors import floatx, mask_of, on_core, to_tensors
+from teachflow.dialects.tensorflow.keras._weights import allowances
 from teachflow.graphs.nests import leaves, map_structure
 from teachflow.graphs.recompiling import rewritten
 from teachflow.nn.instances import is_ours
-from teachflow.nn.state import load_values
-from teachflow.nn.tree import Tree
 from teachflow.ops.dynamic import size_along
 
 # For each layer that is being called: the number of the outermost call, and whether it trains.
 _calls: Stack[tuple[int, Any]] = Stack("keras_calls")
 _numbers = count(1)
-batches_vary: Stack[bool] = Stack("batches_vary")  # then the first axis is noted as None
 
 
-@dataclass
-class Record:
-    """What Keras keeps about a layer, apart from the attributes that its author chooses."""
-
-    weights: list[Weight] = field(default_factory=list)
-    nodes: list[Node] = field(default_factory=list)
-    states: list[Weight] = field(default_factory=list)  # of a stateful recurrent layer
-    losses: list[Any] = field(default_factory=list)
-    call: int = 0  # the outermost one that the losses are from
-    is_building: bool = False
-    built_for: dict[str, Any] = field(default_factory=dict)  # the shapes that `build` was given
-    shapes: Any = None  # of the first call's inputs and outputs
-    declared: Any = None  # Keras 2's input_shape=, with the batch
-    starts: Any = None  # Keras 2's weights=
-
-
-class Layer(Configurable, Tree):
+class Layer(Holder):
     """The base of your own. Make weights in `build(input_shape)`, and compute in `call(x)`."""
 
     _: KW_ONLY
@@ -73,10 +60,9 @@ class Layer(Configurable, Tree):
     activity_regularizer: Any = None
     autocast: bool = True
 
-    _weight_type = Variable
     _takes: ClassVar[str] = ""  # the axes of its input, if they are fixed
     _needs_floats: ClassVar[bool] = False
-    built, supports_masking = False, False
+    supports_masking = False
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -123,38 +109,6 @@ class Layer(Configurable, Tree):
 
     def compute_output_shape(self, input_shape: Any) -> Any:
         return shapes_of(sketch(self, symbols_for(input_shape, self._input_dtype)))
-
-    def add_weight(
-        self,
-        *args: Any,
-        shape: Any = None,
-        initializer: Any = None,
-        dtype: Any = None,
-        trainable: bool = True,
-        regularizer: Any = None,
-        constraint: Any = None,
-        name: str | None = None,
-    ) -> Weight:
-        """By position it takes the shape, the initializer and the dtype, or first a name."""
-        if args and isinstance(args[0], str):
-            name, args = args[0], args[1:]
-        shape, initializer, dtype = *args, *(shape, initializer, dtype)[len(args) :]
-        dtype = dtype_name(dtype or self.dtype)
-        initializer = initializer or ("glorot_uniform" if "float" in dtype else "zeros")
-        weight = new_weight(self.name, name, shape, initializer, dtype, trainable)
-        weight.regularizer = find(regularizer, "regularizers")
-        weight.constraint = find(constraint, "constraints")
-        weight.trainable = trainable and self.trainable
-        self._record.weights.append(weight)
-        return weight
-
-    add_variable = add_weight
-
-    def _add(self, name: str, shape: Any, kind: str = "", trainable: bool = True) -> Weight:
-        """A weight whose settings are named after its kind, as in `bias_initializer`."""
-        aspects = "initializer", "regularizer", "constraint"
-        given = {aspect: getattr(self, f"{kind or name}_{aspect}", None) for aspect in aspects}
-        return self.add_weight(name, shape, trainable=trainable, **given)
 
     def add_loss(self, loss: Any) -> None:
         """Add to the loss of the call that is under way."""
@@ -234,13 +188,17 @@ class Layer(Configurable, Tree):
             refuse_wrong_arguments(error, self.call, f"{type(self).__name__}.call")
             raise
 
+    @property
+    def _floats(self) -> str | None:
+        """The dtype that floats are cast to, if any."""
+        return self.dtype if self.autocast and "float" in self.dtype else None
+
     def _as_tensor(self, x: Any) -> Any:
-        floating = self.dtype if self.autocast and "float" in self.dtype else None
-        return to_tensors(x, floating) if isinstance(x, np.ndarray) else x
+        return to_tensors(x, self._floats) if isinstance(x, np.ndarray) else x
 
     def _converted(self, inputs: Any) -> Any:
         """As tensors whose floats are of the layer's dtype. Their shape is checked too."""
-        floating = self.dtype if self.autocast and "float" in self.dtype else None
+        floating = self._floats
 
         def cast(x: Any) -> Any:
             kinds = "fiub" if self._needs_floats else "f"
@@ -291,99 +249,9 @@ class Layer(Configurable, Tree):
     def _input_dtype(self) -> str:
         return self.dtype
 
-    # What it holds
-
-    def _own_attributes(self) -> Iterator[tuple[str, Any]]:
-        for name, value in vars(self).items():
-            if isinstance(value, _PARTS):
-                yield name, value
-            elif isinstance(value, list | tuple | dict) and name not in _NO_PARTS:
-                yield from leaves_by_path(name, value, in_order=True)
-
-    def _own_weights(self) -> list[tuple[str, Any]]:
-        """In Keras's order: first those that learn."""
-        found = {id(w): (w.name, w) for w in self._record.weights}
-        found |= {id(w): (name, w) for name, w in super()._own_weights() if id(w) not in found}
-        return sorted(found.values(), key=lambda item: not getattr(item[1], "_learns", True))
-
-    @property
-    def weights(self) -> list[Any]:
-        return [weight for _, weight in self._walk_weights()]
-
-    @property
-    def trainable_weights(self) -> list[Any]:
-        return [weight for weight, learns in self._weights_that_learn() if learns]
-
-    @property
-    def non_trainable_weights(self) -> list[Any]:
-        return [weight for weight, learns in self._weights_that_learn() if not learns]
-
-    def _weights_that_learn(self) -> Iterable[tuple[Any, bool]]:
-        """Each weight, and whether. A plain tf.Variable is frozen with the layer that holds it."""
-        found: dict[int, tuple[Any, bool]] = {}
-        for _, part in self._walk_modules():
-            for _, weight in part._own_weights():
-                is_free = isinstance(weight, Weight) or getattr(part, "trainable", True)
-                found.setdefault(
-                    id(weight), (weight, weight.trainable and is_free and self.trainable)
-                )
-        return found.values()
-
-    variables, trainable_variables = weights, trainable_weights
-    non_trainable_variables = non_trainable_weights
-
-    @property
-    def trainable(self) -> bool:
-        return self._trainable
-
-    @trainable.setter
-    def trainable(self, trainable: bool) -> None:
-        for layer in self._layers_within():
-            layer._trainable = bool(trainable)
-            for weight in layer._record.weights:
-                weight.trainable = trainable and weight._learns
-
-    def _layers_within(self) -> list["Layer"]:
-        return [part for _, part in self._walk_modules() if isinstance(part, Layer)]
-
-    @property
-    def losses(self) -> list[Any]:
-        """What `add_loss` was given in the latest call, and the penalties of the weights."""
-        records = [layer._record for layer in self._layers_within()]
-        added = [x for record in records if record.call >= records[0].call for x in record.losses]
-        weights = [w for record in records for w in record.weights if w.regularizer and w.trainable]
-        return added + [weight.regularizer(weight) for weight in weights]
-
-    @property
-    def metrics(self) -> list[Metric]:
-        parts = [x for layer in self._layers_within() for _, x in layer._own_attributes()]
-        return [part for part in parts if isinstance(part, Metric)]
-
-    def get_weights(self) -> list[Any]:
-        return [weight._cell.numpy() for weight in self.weights]
-
-    def set_weights(self, weights: Any) -> None:
-        own = self.weights
-        if len(weights) != len(own):
-            fix = "Give what get_weights gives." if self.built else "Call or build the layer first."
-            raise UsageError(f"{self.name} has {len(own)} weights, but got {len(weights)}.", fix)
-        load_values((w._cell.name, w._cell, np.asarray(x)) for w, x in zip(own, weights))
-
-    def count_params(self) -> int:
-        if not self.built:
-            raise UsageError(f"{self.name} has no weights yet.", "Call it, or start with an Input.")
-        return sum(math.prod(weight.shape) for weight in self.weights)
-
-    @property
-    def dtype(self) -> str:
-        return self._dtype
-
-    compute_dtype = variable_dtype = dtype
-
     @property
     def input(self) -> Any:
-        inputs = self._first_node().inputs or self._first_node().outputs
-        return inputs[0] if isinstance(inputs, list) and len(inputs) == 1 else inputs
+        return alone(self._first_node().inputs or self._first_node().outputs)
 
     @property
     def output(self) -> Any:
@@ -422,7 +290,7 @@ class Layer(Configurable, Tree):
         return {"build_config": {"input_shape": next(iter(shapes.values()))}} if shapes else {}
 
     def _known_shapes(self) -> Any:
-        return self._record.shapes and [list(_flat(shapes)) for shapes in self._record.shapes]
+        return self._record.shapes and [list(flat_shapes(shapes)) for shapes in self._record.shapes]
 
     def _error_title(self) -> str:
         return f"{self.name} ({type(self).__name__})"
@@ -431,8 +299,6 @@ class Layer(Configurable, Tree):
         return f"<{type(self).__name__} name={self.name}, built={self.built}>"
 
 
-_PARTS = Tree, Variable, Metric
-_NO_PARTS = "_arguments", "vocabulary"
 _FIXES = {
     "width": "Give a batch of pictures. A grey one needs its one channel: x[..., None].",
     "steps": "Give a sequence of vectors. A recurrent layer before it needs return_sequences=True.",
@@ -445,17 +311,17 @@ class Computing(Layer):
     _needs_floats = True
 
 
-def one_step(call: Callable[..., Any]) -> Callable[..., Any]:
+def core_call(call: Callable[..., Any]) -> Callable[..., Any]:
     """For a `call` that works on core Tensors. The views show it as one step."""
 
     @functools.wraps(call)
     def in_one(self: Layer, *args: Any, **kwargs: Any) -> Any:
-        return _stepped(call, type(self).__name__)(self, *args, **kwargs)
+        return _on_core(call, type(self).__name__)(self, *args, **kwargs)
 
     return in_one
 
 
-_stepped = functools.cache(step)
+_on_core = functools.cache(on_core)
 
 
 def _as_build(build: Callable[..., None]) -> Callable[..., None]:
@@ -492,42 +358,3 @@ def _as_build(build: Callable[..., None]) -> Callable[..., None]:
 def _parameters(function: Any) -> list[str]:
     found = inspect.signature(getattr(function, "python_function", function)).parameters.values()
     return [p.name for p in found if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)][1:]
-
-
-class _Shape(tuple[Any, ...]):
-    """Keras 2 gave `build` a TensorShape."""
-
-    def as_list(self) -> list[Any]:
-        return list(self)
-
-
-def shapes_of(nest: Any) -> Any:
-    def shape(x: Any) -> Any:
-        if not isinstance(x, TensorLike):
-            return None
-        sizes = list(x.shape)
-        return _Shape([None, *sizes[1:]] if sizes and batches_vary.innermost(False) else sizes)
-
-    return map_structure(shape, nest)
-
-
-def _is_shape(nest: Any) -> bool:
-    is_list = isinstance(nest, list | tuple | TensorShape)
-    return is_list and all(size is None or isinstance(size, int | np.integer) for size in nest)
-
-
-def _flat(shapes: Any) -> Iterator[Any]:
-    if isinstance(shapes, _Shape):
-        yield tuple(shapes)
-    elif shapes:
-        for part in shapes.values() if isinstance(shapes, dict) else shapes:
-            yield from _flat(part)
-
-
-def symbols_for(shapes: Any, dtype: str) -> Any:
-    """KerasTensors for a shape, or for a nest of shapes."""
-    if _is_shape(shapes):
-        return KerasTensor(shapes, dtype)
-    if isinstance(shapes, dict):
-        return {key: symbols_for(shape, dtype) for key, shape in shapes.items()}
-    return [symbols_for(shape, dtype) for shape in shapes]

@@ -15,9 +15,9 @@ def to_config(network: Network) -> dict[str, Any]:
     calls = network.calls()
 
     def place(x: KerasTensor, at_an_end: bool = False) -> list[Any]:
-        layer, results = x._node.layer, [id(y) for y in leaves(x._node.outputs)]
+        layer = x._node.layer
         call = calls[layer].index(x._node) + (at_an_end and _counts_itself(layer))
-        return [layer.name, call, results.index(id(x))]
+        return [layer.name, call, x._number]
 
     def plain(x: Any) -> Any:
         if isinstance(x, slice):

@@ -6,7 +6,8 @@ import shutil
 from collections.abc import Iterator
 from typing import Any
 
-from teachflow.dialects.tensorflow.keras._layer import shapes_of
+from teachflow.dialects.tensorflow.keras._shapes import shapes_of
+from teachflow.dialects.tensorflow.keras._symbolic import alone
 from teachflow.graphs.nests import leaves
 
 
@@ -55,7 +56,7 @@ def _rows(model: Any, own: set[Any], nested: bool, depth: int = 0) -> Iterator[d
     for layer in model._parts():
         nodes = layer._record.nodes
         shapes = shapes_of(nodes[-1].outputs) if nodes else (layer._record.shapes or "??")[1]
-        shapes = shapes[0] if isinstance(shapes, list) and len(shapes) == 1 else shapes
+        shapes = alone(shapes) if isinstance(shapes, list) else shapes
         sources = [_place(x) for node in nodes if node in own for x in node.inputs]
         yield {
             "Layer (type)": f"{'   ' * depth + '└ ' * bool(depth)}{layer.name} ({layer._kind})",
@@ -69,8 +70,8 @@ def _rows(model: Any, own: set[Any], nested: bool, depth: int = 0) -> Iterator[d
 
 
 def _place(x: Any) -> str:
-    node, results = x._node, [id(y) for y in leaves(x._node.outputs)]
-    return f"{node.layer.name}[{node.layer._record.nodes.index(node)}][{results.index(id(x))}]"
+    layer = x._node.layer
+    return f"{layer.name}[{layer._record.nodes.index(x._node)}][{x._number}]"
 
 
 def _size(weights: list[Any]) -> str:

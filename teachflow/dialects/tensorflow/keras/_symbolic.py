@@ -58,6 +58,11 @@ class KerasTensor(TensorLike):
     def _apply_core_op(self, op: Any, operands: Any, attrs: Any) -> Any:
         return self._core
 
+    @property
+    def _number(self) -> int:
+        """Its number among the results of the call that made it."""
+        return [id(y) for y in leaves(self._node.outputs)].index(id(self))
+
     def _spec(self) -> core.Spec:
         return self._kind
 
@@ -82,6 +87,11 @@ class Node:
         self.layer._record.nodes.append(self)
         for tensor in symbols_in(self.outputs):
             tensor._node = self
+
+
+def alone(nest: Any) -> Any:
+    """Keras gives a list of one tensor as that tensor."""
+    return nest[0] if isinstance(nest, list | tuple) and len(nest) == 1 else nest
 
 
 def symbols_in(nest: Any) -> list[KerasTensor]:
@@ -180,5 +190,4 @@ class Network:
         for node in self.nodes:
             args, kwargs = map_structure(value_of, (node.args, node.kwargs))
             values.update(zip(map(id, leaves(node.outputs)), leaves(node.layer(*args, **kwargs))))
-        outputs = map_structure(value_of, self.outputs)
-        return outputs[0] if isinstance(outputs, list | tuple) and len(outputs) == 1 else outputs
+        return alone(map_structure(value_of, self.outputs))

@@ -28,22 +28,22 @@ def floatx() -> str:
     return defaults["floatx"]
 
 
-def step(function: Callable[..., Any], title: str = "") -> Callable[..., Any]:
+def on_core(function: Callable[..., Any], title: str = "") -> Callable[..., Any]:
     """Like `operation`, and the function gets a core Tensor for each tensor or array."""
 
     @functools.wraps(function)
-    def on_core(*args: Any, **kwargs: Any) -> Any:
+    def unwrapped(*args: Any, **kwargs: Any) -> Any:
         args, kwargs = map_structure(_core, (args, kwargs))
         return function(*args, **kwargs)
 
-    return operation(on_core, title)
+    return operation(unwrapped, title)
 
 
 def _core(value: Any) -> Any:
     return unwrap(value) if isinstance(value, TensorLike | np.ndarray) else value
 
 
-where = step(ops.where, "where")
+where = on_core(ops.where, "where")
 
 
 def floats(value: Any, dtype: Any = None) -> core.Tensor:

@@ -19,8 +19,9 @@ from teachflow.dialects.tensorflow.keras._batches import (
     with_class_weights,
 )
 from teachflow.dialects.tensorflow.keras._compiled import CompiledLoss, CompiledMetrics
-from teachflow.dialects.tensorflow.keras._layer import Layer, batches_vary
+from teachflow.dialects.tensorflow.keras._layer import Layer
 from teachflow.dialects.tensorflow.keras._settings import find
+from teachflow.dialects.tensorflow.keras._shapes import batches_vary
 from teachflow.dialects.tensorflow.keras._tensors import floatx, to_tensors
 from teachflow.dialects.tensorflow.keras.callbacks import Callback, History, ProgbarLogger
 from teachflow.dialects.tensorflow.keras.metrics import Mean

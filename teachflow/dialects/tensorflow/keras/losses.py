@@ -18,8 +18,8 @@ from teachflow.dialects.tensorflow.keras._tensors import (
     floats,
     floatx,
     mask_of,
+    on_core,
     same_rank,
-    step,
 )
 from teachflow.ops import composites, weighted_losses
 from teachflow.ops.shapes import differ, fits
@@ -210,7 +210,7 @@ class Loss(Configurable):
             counted = same_rank(unwrap(y_true) != ignored, unwrap(losses))[0]
             mask = counted if mask is None else counted & unwrap(mask)
         how = (self.reduction or "none").replace("sum_over_batch_size", "mean")
-        return step(_reduce, how)(wrap(unwrap(losses)), sample_weight, mask, how)
+        return on_core(_reduce, how)(wrap(unwrap(losses)), sample_weight, mask, how)
 
     def call(self, y_true: Any, y_pred: Any) -> Any:
         if self._function is None:

@@ -24,8 +24,8 @@ from teachflow.dialects.tensorflow.keras._tensors import (
     floats,
     floatx,
     mask_of,
+    on_core,
     same_rank,
-    step,
 )
 from teachflow.dialects.tensorflow.keras._weights import Weight, new_weight
 from teachflow.dialects.tensorflow.keras.losses import (  # noqa: F401  (each is a metric too)
@@ -159,7 +159,7 @@ class Mean(Metric):
         self.total, self.count = self.add_weight("total"), self.add_weight("count")
 
     def update_state(self, values: Any, sample_weight: Any = None) -> None:
-        step(self._add, self.name)(values, sample_weight, None)
+        on_core(self._add, self.name)(values, sample_weight, None)
 
     def _add(self, values: Any, sample_weight: Any, mask: Any) -> None:
         """As in Keras, a sample counts once, however many values it has."""
@@ -187,7 +187,7 @@ class _MeanOf(Mean):
     """The mean of a function of labels and predictions."""
 
     def update_state(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> None:  # type: ignore[override]
-        step(self._add, self.name)(self._values(y_true, y_pred), sample_weight, mask_of(y_pred))
+        on_core(self._add, self.name)(self._values(y_true, y_pred), sample_weight, mask_of(y_pred))
 
     def _values(self, y_true: Any, y_pred: Any) -> Any:
         settings = {name: getattr(self, name) for name in self._settings.keys() - Metric._settings}
@@ -297,7 +297,7 @@ class _Confusion(Metric):
         return 0.5 if (given := vars(self)["thresholds"]) is None else given
 
     def update_state(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> None:
-        step(self._add, self.name)(y_true, y_pred, sample_weight)
+        on_core(self._add, self.name)(y_true, y_pred, sample_weight)
 
     def _add(self, y_true: Any, y_pred: Any, sample_weight: Any) -> None:
         y, p = same_rank(floats(y_true, self.dtype), floats(y_pred, self.dtype))
@@ -314,7 +314,7 @@ class _Confusion(Metric):
         self._counts.assign_add((ops.stack(outcomes) * weight).sum(-1))
 
     def result(self) -> Any:
-        scores = step(self._score, "result")(self._counts)
+        scores = on_core(self._score, "result")(self._counts)
         return scores[0] if scores.shape == (1,) else scores
 
     def _score(self, counts: Tensor) -> Tensor:

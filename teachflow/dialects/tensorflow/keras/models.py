@@ -17,16 +17,17 @@ from teachflow.dialects.tensorflow._tensor import TensorLike, wrap
 from teachflow.dialects.tensorflow.keras import _files, _network_config
 from teachflow.dialects.tensorflow.keras._exporting import export
 from teachflow.dialects.tensorflow.keras._files import load_model, save_model  # noqa: F401
-from teachflow.dialects.tensorflow.keras._layer import Layer, shapes_of, symbols_for
+from teachflow.dialects.tensorflow.keras._layer import Layer
 from teachflow.dialects.tensorflow.keras._settings import (
     custom_object_scope,
     find,
     publish_family,
     serialize,
 )
+from teachflow.dialects.tensorflow.keras._shapes import shapes_of, symbols_for
 from teachflow.dialects.tensorflow.keras._summary import summary
-from teachflow.dialects.tensorflow.keras._symbolic import KerasTensor, Network, sketch
-from teachflow.dialects.tensorflow.keras._tensors import floats, mask_of, step, to_tensors
+from teachflow.dialects.tensorflow.keras._symbolic import KerasTensor, Network, alone, sketch
+from teachflow.dialects.tensorflow.keras._tensors import floats, mask_of, on_core, to_tensors
 from teachflow.dialects.tensorflow.keras._training import Trainer
 from teachflow.dialects.tensorflow.keras.layers._core import Input, InputLayer, Operation
 from teachflow.graphs.nests import leaves, map_structure
@@ -51,7 +52,7 @@ class Model(Trainer):
         if inputs is not None or outputs is not None:
             network = Network(inputs, outputs)
             if any(x._node.inputs for x in leaves(inputs)):  # it starts in the middle of another
-                fresh = map_structure(lambda x: Input(batch_shape=x.shape, dtype=x.dtype), inputs)
+                fresh = _inputs_like(inputs)
                 network = Network(fresh, network.run(leaves(fresh)))
             _require_own_names(network.layers)
             self._network, self.built = network, True
@@ -73,7 +74,7 @@ class Model(Trainer):
             return self._network.run(self._fitted(inputs, mask))
         outputs, *losses = self._with_losses.run(self._fitted(inputs, mask))
         self.add_loss(losses)
-        return _alone(outputs)
+        return alone(outputs)
 
     def add_loss(self, loss: Any) -> None:
         """As in Keras 2, it may be a KerasTensor that is computed from the model's inputs."""
@@ -102,7 +103,7 @@ class Model(Trainer):
     def _like(self, x: Any, symbol: KerasTensor) -> Any:
         x, shape = x if isinstance(x, TensorLike) else wrap(floats(x)), symbol.shape
         if x.dtype != symbol.dtype and "string" not in (x.dtype, symbol.dtype):
-            x = step(floats, "cast")(x, symbol.dtype)
+            x = on_core(floats, "cast")(x, symbol.dtype)
         if len(x.shape) == len(shape) - 1 and shape[-1] == 1:
             x = x[..., None]
         elif len(x.shape) == len(shape) + 1 and x.shape[-1] == 1:
@@ -145,8 +146,8 @@ class Model(Trainer):
 
     inputs = property(lambda self: leaves(self._connected().inputs))
     outputs = property(lambda self: leaves(self._connected().outputs))
-    input = property(lambda self: _alone(self._connected().inputs))
-    output = property(lambda self: _alone(self._connected().outputs))
+    input = property(lambda self: alone(self._connected().inputs))
+    output = property(lambda self: alone(self._connected().outputs))
 
     def _output_names(self, count: int) -> list[str]:
         if self._network and len(self.outputs) == count:
@@ -264,10 +265,7 @@ class Sequential(Model):
 
     def build(self, input_shape: Any = None) -> None:
         if not self._network:
-            symbols = symbols_for(input_shape, self._input_dtype)
-            self._connect(
-                map_structure(lambda x: Input(batch_shape=x.shape, dtype=x.dtype), symbols)
-            )
+            self._connect(_inputs_like(symbols_for(input_shape, self._input_dtype)))
 
     def _build_for(self, inputs: Any, given: dict[str, Any]) -> None:
         if not self._row:
@@ -317,8 +315,8 @@ class Sequential(Model):
         return cls(layers, config.get("trainable", True), config.get("name"))
 
 
-def _alone(nest: Any) -> Any:
-    return nest[0] if isinstance(nest, list | tuple) and len(nest) == 1 else nest
+def _inputs_like(nest: Any) -> Any:
+    return map_structure(lambda x: Input(batch_shape=x.shape, dtype=x.dtype), nest)
 
 
 def _is_functional(arguments: Any) -> bool:

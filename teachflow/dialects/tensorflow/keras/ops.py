@@ -25,7 +25,7 @@ from teachflow.dialects.tensorflow._tensor import convert_to_tensor, is_tensor
 from teachflow.dialects.tensorflow.dtypes import as_dtype
 from teachflow.dialects.tensorflow.keras._settings import publish_real
 from teachflow.dialects.tensorflow.keras._symbolic import KerasTensor
-from teachflow.dialects.tensorflow.keras._tensors import step
+from teachflow.dialects.tensorflow.keras._tensors import on_core
 from teachflow.dialects.tensorflow.keras.activations import elu, leaky_relu, relu, silu
 from teachflow.dialects.tensorflow.linalg import einsum, tensordot
 from teachflow.dialects.tensorflow.nn import log_softmax, softmax
@@ -90,6 +90,6 @@ std, var = _reductions.reduce_std, _reductions.reduce_variance
 any, all = _reductions.reduce_any, _reductions.reduce_all
 power, absolute, clip, array = _elementwise.pow, _elementwise.abs, clip_by_value, convert_to_tensor
 matmul = binary("matmul", core.matmul)
-tril, triu, swapaxes = (step(function) for function in (core.tril, core.triu, core.swapaxes))
+tril, triu, swapaxes = (on_core(function) for function in (core.tril, core.triu, core.swapaxes))
 
 publish_real(globals())

@@ -9,7 +9,7 @@ from teachflow import ops
 from teachflow.core.errors import ShapeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow.keras._layer import Computing
-from teachflow.dialects.tensorflow.keras._tensors import step, to_tensors, where
+from teachflow.dialects.tensorflow.keras._tensors import on_core, to_tensors, where
 from teachflow.dialects.tensorflow.keras.layers._core import Dropout, Weighted
 from teachflow.graphs.nests import leaves
 from teachflow.ops.attending import attention_weights
@@ -40,7 +40,7 @@ def _attention_weights(q: Tensor, k: Tensor, masks: Any, is_causal: bool, blanks
     return ops.where(weights.sum(-1, keepdims=True) == 0, 1 / element_count(k, axis=-2), weights)
 
 
-_weigh = step(_attention_weights, "attention")
+_weigh = on_core(_attention_weights, "attention")
 
 
 class MultiHeadAttention(Weighted):

@@ -13,10 +13,10 @@ from teachflow.dialects.tensorflow._elementwise import binary
 from teachflow.dialects.tensorflow._reductions import reduce_any
 from teachflow.dialects.tensorflow._tensor import TensorLike, _slice, unwrap
 from teachflow.dialects.tensorflow.keras import activations
-from teachflow.dialects.tensorflow.keras._layer import Computing, Layer, one_step
+from teachflow.dialects.tensorflow.keras._layer import Computing, Layer, core_call
 from teachflow.dialects.tensorflow.keras._settings import auto_name, find, snake_case
 from teachflow.dialects.tensorflow.keras._symbolic import KerasTensor, Node
-from teachflow.dialects.tensorflow.keras._tensors import drawn, step, stream_for, where
+from teachflow.dialects.tensorflow.keras._tensors import drawn, on_core, stream_for, where
 from teachflow.graphs.recompiling import rewritten
 from teachflow.ops.dynamic import blank, sizes_of
 from teachflow.ops.masks import dropout_mask
@@ -113,7 +113,7 @@ class Embedding(Layer):
     def build(self, input_shape: Any = None) -> None:
         self.embeddings = self._add("embeddings", (self.input_dim, self.output_dim))
 
-    @one_step
+    @core_call
     def call(self, inputs: Tensor) -> Tensor:
         ids = inputs if inputs.dtype.kind in "iu" else inputs.astype("int32")
         try:
@@ -183,7 +183,7 @@ class PReLU(Elementwise):
         sizes = [1 if axis in shared else size for axis, size in enumerate(input_shape)]
         self.alpha = self._add("alpha", sizes[1:])
 
-    @one_step
+    @core_call
     def call(self, inputs: Tensor) -> Tensor:
         return ops.relu(inputs) - unwrap(self.alpha) * ops.relu(-inputs)
 
@@ -201,7 +201,7 @@ class Rescaling(Elementwise):
     scale: Any
     offset: Any = 0.0
 
-    @one_step
+    @core_call
     def call(self, inputs: Tensor) -> Tensor:
         return inputs * unwrap(self.scale, inputs.dtype) + unwrap(self.offset, inputs.dtype)
 
@@ -215,7 +215,7 @@ class Random(Elementwise):
         self._stream = self.seed if self.seed is None else stream_for(self.seed)
 
     def call(self, inputs: Any, training: Any = False) -> Any:
-        return step(self._disturb, type(self).__name__)(inputs) if training else inputs
+        return on_core(self._disturb, type(self).__name__)(inputs) if training else inputs
 
     def _disturb(self, x: Tensor) -> Tensor:
         raise NotImplementedError

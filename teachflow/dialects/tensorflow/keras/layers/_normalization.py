@@ -10,7 +10,7 @@ from teachflow.core.errors import UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._tensor import unwrap, wrap
 from teachflow.dialects.tensorflow.keras._batches import batches_to_adapt
-from teachflow.dialects.tensorflow.keras._layer import one_step
+from teachflow.dialects.tensorflow.keras._layer import core_call
 from teachflow.dialects.tensorflow.keras._tensors import EPSILON
 from teachflow.dialects.tensorflow.keras.layers._core import Elementwise
 from teachflow.ops.shapes import checked_axes
@@ -39,7 +39,7 @@ class LayerNormalization(Elementwise):
         a, b = (ops.fill(self._sizes, n, self.dtype) if w is None else unwrap(w) for w, n in pairs)
         return a, b
 
-    @one_step
+    @core_call
     def call(self, inputs: Tensor) -> Tensor:
         if self._axes != tuple(range(self._axes[0], inputs.ndim)):
             raise UsageError("teachflow's LayerNormalization takes only the last axes.")
@@ -61,7 +61,7 @@ class BatchNormalization(LayerNormalization):
         self.moving_mean = self._add("moving_mean", self._sizes, trainable=False)
         self.moving_variance = self._add("moving_variance", self._sizes, trainable=False)
 
-    @one_step
+    @core_call
     def call(self, inputs: Tensor, training: Any = None, mask: Any = None) -> Tensor:
         trains, running = (
             bool(training) and self.trainable,
@@ -122,7 +122,7 @@ class Normalization(Elementwise):
         is_statistic = name in ("mean", "variance") and self.built
         return wrap(self._statistic(name)) if is_statistic else super().__getattribute__(name)
 
-    @one_step
+    @core_call
     def call(self, inputs: Tensor) -> Tensor:
         mean, spread = self._statistic("mean"), ops.sqrt(self._statistic("variance"))
         spread = ops.maximum(spread, EPSILON)

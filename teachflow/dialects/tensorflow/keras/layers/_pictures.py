@@ -10,8 +10,8 @@ from teachflow.core.errors import ShapeError
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._tensor import unwrap
 from teachflow.dialects.tensorflow.image import resize
-from teachflow.dialects.tensorflow.keras._layer import Computing, one_step
-from teachflow.dialects.tensorflow.keras._tensors import step
+from teachflow.dialects.tensorflow.keras._layer import Computing, core_call
+from teachflow.dialects.tensorflow.keras._tensors import on_core
 from teachflow.dialects.tensorflow.keras.layers._core import Random
 from teachflow.dialects.tensorflow.keras.layers._windows import PICTURES
 from teachflow.ops.dynamic import arange, size_along, sizes_of
@@ -37,7 +37,7 @@ class UpSampling2D(Computing):
     interpolation: str = "nearest"
     _takes = PICTURES
 
-    @one_step
+    @core_call
     def call(self, inputs: Tensor) -> Tensor:
         sizes = [old * times for old, times in zip(sizes_of(inputs)[1:], pair("size", self.size))]
         return unwrap(resize(inputs, sizes, self.interpolation)).astype(inputs.dtype)
@@ -47,7 +47,7 @@ class ZeroPadding2D(Computing):
     padding: Any = 1
     _takes = PICTURES
 
-    @one_step
+    @core_call
     def call(self, inputs: Tensor) -> Tensor:
         return ops.pad(inputs, [(0, 0), *to_padding(self.padding), (0, 0)])
 
@@ -56,7 +56,7 @@ class _Augmentation(Random):
     """It takes one picture, or a batch in which each gets its own random numbers."""
 
     def call(self, inputs: Any, training: Any = True) -> Any:
-        return step(self._each, type(self).__name__)(inputs) if training else inputs
+        return on_core(self._each, type(self).__name__)(inputs) if training else inputs
 
     def _each(self, x: Tensor) -> Tensor:
         if x.ndim not in (3, 4):

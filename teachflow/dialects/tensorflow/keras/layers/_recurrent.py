@@ -20,8 +20,8 @@ from teachflow.dialects.tensorflow.keras import activations
 from teachflow.dialects.tensorflow.keras._layer import Computing, Layer
 from teachflow.dialects.tensorflow.keras._settings import find, serialize
 from teachflow.dialects.tensorflow.keras._tensors import (
+    on_core,
     reshaped,
-    step,
     stream_for,
     to_tensors,
     where,
@@ -239,9 +239,11 @@ class _Recurrent(Computing):
                     f"{self.name} has {len(leaves(starts))} states, but got {len(given)}."
                 )
             starts = refill(starts, [wrap(unwrap(state)) for state in given])
-        keeps = cell._draw_keeps(batch, training) if isinstance(cell, _Cell) else None
+        keeps: Any = cell._draw_keeps(batch, training) if isinstance(cell, _Cell) else None
         if type(cell) in (SimpleRNNCell, GRUCell, LSTMCell) and cell._is_usual(training):
-            outputs, last, ends = step(self._fused, type(self).__name__)(x, starts, mask, keeps[0])  # type: ignore[index]
+            outputs, last, ends = on_core(self._fused, type(self).__name__)(
+                x, starts, mask, keeps[0]
+            )
         else:
             try:
                 cell._keeps = keeps

@@ -9,7 +9,7 @@ from teachflow import ops
 from teachflow.core.errors import ShapeError, UsageError, shape_text
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._tensor import unwrap, wrap
-from teachflow.dialects.tensorflow.keras._layer import Layer, one_step
+from teachflow.dialects.tensorflow.keras._layer import Layer, core_call
 from teachflow.dialects.tensorflow.keras._settings import find
 from teachflow.dialects.tensorflow.keras._tensors import floats, reshaped
 from teachflow.graphs.nests import leaves
@@ -18,7 +18,7 @@ from teachflow.ops.dynamic import broadcast_to, sizes_of
 
 
 class Flatten(Layer):
-    @one_step
+    @core_call
     def call(self, inputs: Tensor) -> Tensor:
         batch, *sizes = sizes_of(inputs)
         return reshaped(inputs, [batch, math.prod(sizes)])
@@ -27,7 +27,7 @@ class Flatten(Layer):
 class Reshape(Layer):
     target_shape: Any
 
-    @one_step
+    @core_call
     def call(self, inputs: Tensor) -> Tensor:
         batch, *sizes = sizes_of(inputs)
         given, whole = math.prod(n for n in self.target_shape if n != -1), math.prod(sizes)
@@ -46,7 +46,7 @@ class Reshape(Layer):
 class Permute(Layer):
     dims: Any
 
-    @one_step
+    @core_call
     def call(self, inputs: Tensor) -> Tensor:
         return ops.transpose(inputs, (0, *self.dims))
 
@@ -55,7 +55,7 @@ class RepeatVector(Layer):
     n: int
     _takes = "batch, features"
 
-    @one_step
+    @core_call
     def call(self, inputs: Tensor) -> Tensor:
         batch, width = sizes_of(inputs)
         return broadcast_to(inputs[:, None], [batch, self.n, width])
@@ -81,7 +81,7 @@ class TimeDistributed(Layer):
 class _Merge(Layer):
     _of_two: ClassVar[Callable[..., Tensor]]
 
-    @one_step
+    @core_call
     def call(self, inputs: list[Tensor]) -> Tensor:
         if not isinstance(inputs, list | tuple) or not inputs:
             name = type(self).__name__

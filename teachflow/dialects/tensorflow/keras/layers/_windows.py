@@ -8,8 +8,8 @@ from teachflow import ops
 from teachflow.core.arguments import one_of, several, whole_number
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._tensor import unwrap
-from teachflow.dialects.tensorflow.keras._layer import Computing, one_step
-from teachflow.dialects.tensorflow.keras._tensors import step
+from teachflow.dialects.tensorflow.keras._layer import Computing, core_call
+from teachflow.dialects.tensorflow.keras._tensors import on_core
 from teachflow.dialects.tensorflow.keras.layers._core import Weighted
 
 PICTURES, SEQUENCES = "batch, height, width, channels", "batch, steps, channels"
@@ -59,7 +59,7 @@ class Conv2D(_Sliding, Weighted):
         self._add_bias(filters)
 
     def call(self, inputs: Any) -> Any:
-        return self._finish(step(self._convolve, type(self).__name__)(inputs))
+        return self._finish(on_core(self._convolve, type(self).__name__)(inputs))
 
     def _convolve(self, x: Tensor) -> Tensor:
         return self._filter(x, unwrap(self.kernel), self.groups)
@@ -149,7 +149,7 @@ class MaxPooling2D(_Sliding):
         self.strides = self.strides or self.pool_size
         super()._set_up()
 
-    @one_step
+    @core_call
     def call(self, inputs: Tensor) -> Tensor:
         return self._slide(inputs, type(self)._pool, self.pool_size, self.strides, self.padding)
 
@@ -159,7 +159,7 @@ class GlobalMaxPooling2D(_Sliding):
     keepdims: bool = False
     _pool: ClassVar[Any] = ops.max
 
-    @one_step
+    @core_call
     def call(self, inputs: Tensor) -> Any:
         return type(self)._pool(inputs, (1, 2)[: self._rank], self.keepdims)
 
@@ -187,7 +187,7 @@ class GlobalAveragePooling2D(GlobalMaxPooling2D):
 class GlobalAveragePooling1D(GlobalAveragePooling2D):
     _takes = SEQUENCES
 
-    @one_step
+    @core_call
     def call(self, inputs: Tensor, mask: Any = None) -> Any:
         if mask is None:
             return ops.mean(inputs, 1, self.keepdims)

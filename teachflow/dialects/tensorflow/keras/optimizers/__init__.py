@@ -160,12 +160,12 @@ class Optimizer(Configurable, Updater):
 
     def _square_each_use(self, cell: Cell, gradient: IndexedSlices) -> None:
         """For a row that a batch looks up twice, Keras averages g₁² + g₂², and not (g₁ + g₂)²."""
-        place, kept, share = self._mean_square()
+        place, kept, fraction = self._mean_square()
         if kept:
             with unobserved():
                 each = scatter_nd(gradient.indices[:, None], gradient.values**2, cell.shape)
                 memory, total = self._rule.memory_of(cell)[place], unwrap(gradient)
-                memory.bind(memory + share / kept * (unwrap(each) - total * total))
+                memory.bind(memory + fraction / kept * (unwrap(each) - total * total))
 
     def _mean_square(self) -> tuple[int, float, float]:
         """Its place in the memory, and the factors of its old value and of the new square."""

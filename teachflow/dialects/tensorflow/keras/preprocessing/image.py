@@ -150,11 +150,11 @@ class ImageDataGenerator(Configurable):
         )
         shifts = zip((self.height_shift_range, self.width_shift_range), x.shape[1:])
         down, across = (draw(shift * size if shift < 1 else shift) for shift, size in shifts)
-        turn, shear = (np.radians(draw(angle)) for angle in (self.rotation_range, self.shear_range))
+        angle, shear = (np.radians(draw(most)) for most in (self.rotation_range, self.shear_range))
         tall, wide = draw(*zoom), draw(*zoom)
-        if any(np.any(amount) for amount in (down, across, turn, shear, tall - 1, wide - 1)):
-            rows = tall * np.cos(turn), -wide * np.sin(turn + shear), down
-            columns = tall * np.sin(turn), wide * np.cos(turn + shear), across
+        if any(np.any(amount) for amount in (down, across, angle, shear, tall - 1, wide - 1)):
+            rows = tall * np.cos(angle), -wide * np.sin(angle + shear), down
+            columns = tall * np.sin(angle), wide * np.cos(angle + shear), across
             mode = FILL_MODES[one_of("fill_mode", self.fill_mode, FILL_MODES)]
             with aside():
                 maps = [list(map(Tensor, numbers)) for numbers in (rows, columns)]
