@@ -15,7 +15,7 @@ from teachflow.core.literals import as_tensor, is_tensor, literal
 from teachflow.core.op import Op
 from teachflow.core.place import current_place
 from teachflow.core.tensor import OPS, Spec, Tensor, to_array, to_dtype
-from teachflow.ops import creation, rearranging  # noqa: F401  (they define the twins)
+from teachflow.ops import creation, rearranging
 from teachflow.ops.composing import composite
 from teachflow.ops.functions import as_dtype
 from teachflow.ops.reductions import broadcast_like
@@ -75,6 +75,14 @@ def broadcast_to(x: Tensor, sizes: Sequence[Size]) -> Tensor:
             "Counted from the right, each of its sizes must be the new one, or 1.",
         )
     return broadcast_like(x, like)
+
+
+def reshaped(x: Tensor, sizes: Sequence[Any]) -> Tensor:
+    """`ops.reshape` to Sizes, of which one may be -1."""
+    if not any(isinstance(size, Tensor) for size in sizes):
+        return rearranging.reshape(x, list(sizes))
+    known = tuple(None if isinstance(size, Tensor) or size == -1 else size for size in sizes)
+    return reshape(x, list(sizes), known=known)
 
 
 def blank(sizes: Sequence[Size]) -> Tensor:

@@ -32,11 +32,7 @@ def size(input: Any, out_type: Any = None) -> Tensor:
 @operation
 def reshape(tensor: Any, shape: Any) -> Tensor:
     """The elements, in order, in a new shape. One size may be -1: whatever is left."""
-    x, sizes = unwrap(tensor), sizes_in(shape)
-    if not any(isinstance(size, Tensor) for size in sizes):
-        return ops.reshape(x, sizes)
-    known = tuple(None if isinstance(size, Tensor) or size == -1 else size for size in sizes)
-    return dynamic.reshape(x, sizes, known=known)
+    return dynamic.reshaped(unwrap(tensor), sizes_in(shape))
 
 
 @operation

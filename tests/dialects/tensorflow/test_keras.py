@@ -373,3 +373,23 @@ def test_every_array_given_to_a_layer_reaches_call_as_a_tensor():
     layer, x = Dtypes(), np.ones((1, 2))
     layer(x, x, c=x, d=np.ones(2, "int64"))
     assert list(layer.seen) == ["float32", "float32", "float32", "int64"]
+
+
+def test_softmax_stretches_a_mask_that_it_is_given():
+    result = layers.Softmax()(np.ones((1, 2, 3)), mask=np.array([[True, False, True]]))
+    assert_allclose(result, [[[0.5, 0, 0.5]] * 2])
+
+
+def test_a_checkpoint_can_be_told_the_best_score_so_far(tmp_path):
+    saver = keras.callbacks.ModelCheckpoint(tmp_path / "m.keras", "loss", save_best_only=True)
+    saver.best = 0
+    classifier().fit(X, Y, callbacks=[saver], verbose=0)
+    assert not list(tmp_path.iterdir())
+
+
+def test_keras_random_repeats_for_a_number_and_goes_on_for_a_generator():
+    for draw in keras.random.normal, keras.random.uniform:
+        assert_array_equal(draw([3], seed=1), draw([3], dtype=tf.float32, seed=1))
+        seed = keras.random.SeedGenerator(1)
+        assert not np.array_equal(draw([3], seed=seed), draw([3], seed=seed))
+    assert np.all(keras.random.uniform([9], 4, 5).numpy() // 1 == 4)

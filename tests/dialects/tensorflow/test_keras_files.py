@@ -254,3 +254,15 @@ def test_a_module_inside_a_model_is_saved_since_it_is_trained(tmp_path, name):
     made(3.0).save_weights(tmp_path / name)
     (model := made(1.0)).load_weights(tmp_path / name)
     assert model.trainable_weights[-1].numpy() == 3
+
+
+@pytest.mark.parametrize("name", ["m.keras", "m.h5"])
+def test_a_layer_that_two_inner_models_share_is_loaded_once(tmp_path, name):
+    shared, x, inner = layers.Dense(3), keras.Input((3,)), keras.Input((3,))
+    functional = keras.Model(x, keras.Model(inner, shared(inner))(shared(x)))
+    rows = keras.Sequential([keras.Input((3,)), keras.Sequential([shared]), shared, shared])
+    for model in functional, rows:
+        model.save(tmp_path / name)
+        loaded = keras.models.load_model(tmp_path / name)
+        assert len(loaded.weights) == len(keras.models.clone_model(model).weights) == 2
+        assert_array_equal(loaded(X), model(X))

@@ -25,6 +25,8 @@ from teachflow.dialects.tensorflow.keras._layout import (
 from teachflow.dialects.tensorflow.keras._settings import (
     custom_object_scope,
     find,
+    numbered,
+    revived,
     serialize,
 )
 from teachflow.dialects.tensorflow.keras._shapes import symbols_for
@@ -57,7 +59,8 @@ def save_model(
         raise UsageError(f"A whole model cannot be saved as {quoted(path)}.", fix)
     if model._with_losses:
         note_quirk("The file lacks what model.add_loss was given. Add that again after loading.")
-    config, buffer = serialize(model), io.BytesIO()
+    with numbered.pushed({}):
+        config, buffer = serialize(model), io.BytesIO()
     config |= {} if include_optimizer else {"compile_config": {}}
     if path.suffix != ".keras":
         return write_file(path, older_file(model, config))
@@ -105,7 +108,7 @@ def load_model(
             compiled = _plain_data(path, file.attrs["training_config"])
             compiled["optimizer"] = compiled.pop("optimizer_config")
         try:
-            with custom_object_scope(custom_objects):
+            with custom_object_scope(custom_objects), revived.pushed({}):
                 with allowances.pushed(_allowance(len(members[_WEIGHTS]))):
                     model = _built(find(config, "models"), config.get("build_config") or {})
                 if compile and compiled:
@@ -184,16 +187,16 @@ def _built(model: Any, config: dict[str, Any]) -> Any:
 
 
 def _compile(model: Any, config: dict[str, Any]) -> None:
-    def revived(x: Any, *families: str) -> Any:
+    def found(x: Any, *families: str) -> Any:
         if isinstance(x, list):
-            return [revived(part, *families) for part in x]
+            return [found(part, *families) for part in x]
         if isinstance(x, dict) and "class_name" not in x:
-            return {key: revived(part, *families) for key, part in x.items()}
+            return {key: found(part, *families) for key, part in x.items()}
         return find(x, *families) if isinstance(x, dict) else x
 
     if not is_ours(type(model).compile):
         return note_quirk(f"{type(model).__name__} has its own compile: call it after loading.")
     names = "metrics", "weighted_metrics"
-    metrics = [revived(config.get(name), "metrics", "losses") for name in names]
-    loss = revived(config.get("loss"), "losses")
+    metrics = [found(config.get(name), "metrics", "losses") for name in names]
+    loss = found(config.get("loss"), "losses")
     model.compile(config["optimizer"], loss, config.get("loss_weights"), *metrics)

@@ -60,7 +60,7 @@ def from_config(config: dict[str, Any]) -> list[Any]:
     waiting = [(data["name"], call) for data in config["layers"] for call in data["inbound_nodes"]]
     results: dict[str, list[Any]] = defaultdict(list)
     for name, layer in layers.items():
-        results[name] += [node.outputs for node in layer._record.nodes]  # an InputLayer has one
+        results[name] += [node.outputs for node in layer._record.nodes if not node.inputs]
 
     def revived(x: Any) -> Any:
         kind = x.get("class_name") if isinstance(x, dict) else None

@@ -50,6 +50,10 @@ _KERAS_2 = {"lr": "learning_rate", "alpha": "negative_slope", "l": "l2"}
 families: dict[str, dict[str, Any]] = {}  # such as "losses", with all that the module has
 registered: dict[str, Any] = {}  # by register_keras_serializable
 _custom: Stack[Mapping[str, Any]] = Stack("custom_objects")
+# Two models inside one may share a layer. While one is saved, the layers' numbers by their ids,
+# and while it is loaded, the layers by their numbers.
+numbered: Stack[dict[int, int]] = Stack("numbered_layers")
+revived: Stack[dict[int, Any]] = Stack("revived_layers")
 _counts: Counter[str] = Counter()
 name_counters.append(lambda: _counts)
 forget_names = _counts.clear
@@ -166,12 +170,15 @@ def serialize(thing: Any) -> Any:
     if family and not has_config:
         return name
     alias = next((key for key, value in registered.items() if value is kind), name)
-    data = {
+    data: dict[str, Any] = {
         "module": f"keras.{family}" if family else getattr(kind, "__module__", None),
         "class_name": name if has_config else "function",
         "config": serialize(thing.get_config()) if has_config else alias,
         "registered_name": None if family else alias,
     }
+    if numbered.get() and getattr(thing, "weights", None):
+        numbers = numbered.get()[-1]
+        data["shared_object_id"] = numbers.setdefault(id(thing), len(numbers) + 1)
     return data | serialize(thing._more_config()) if hasattr(thing, "_more_config") else data
 
 
@@ -189,7 +196,11 @@ def find(identifier: Any, *searched: str) -> Any:
         kind = _named([identifier.get("registered_name"), name], searched)
         if not hasattr(kind, "from_config"):
             raise UsageError(f"{brief(name)} is no class that can be made from a config.")
-        return kind.from_config(config)
+        number = identifier.get("shared_object_id") if hasattr(kind, "add_loss") else None
+        made: dict[Any, Any] = revived.innermost({}) if number else {}
+        if number not in made:
+            made[number] = kind.from_config(config)
+        return made[number]
     thing = _named([identifier], searched) if isinstance(identifier, str) else identifier
     if thing is not None and not callable(thing) and not isinstance(thing, Configurable):
         raise WrongTypeError(f"{brief(thing)} is none of Keras's {searched[0]}.", "Give its name.")

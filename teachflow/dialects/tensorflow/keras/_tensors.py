@@ -14,7 +14,6 @@ from teachflow.core.session import on_reset
 from teachflow.dialects.tensorflow._seeds import keras_stream
 from teachflow.dialects.tensorflow._tensor import TensorLike, operation, unwrap, wrap
 from teachflow.graphs.nests import leaves, map_structure
-from teachflow.ops import dynamic
 from teachflow.ops.functions import as_dtype
 from teachflow_kernels.arrays import TEXT
 from teachflow_kernels.creation import Stream
@@ -94,14 +93,6 @@ def same_rank(a: core.Tensor, b: core.Tensor) -> tuple[core.Tensor, core.Tensor]
     return a, b
 
 
-def reshaped(x: core.Tensor, sizes: Any) -> core.Tensor:
-    """Some of the sizes may be known only when a trace runs."""
-    known = tuple(None if isinstance(size, core.Tensor) or size == -1 else size for size in sizes)
-    if any(isinstance(size, core.Tensor) for size in sizes):
-        return dynamic.reshape(x, list(sizes), known=known)
-    return ops.reshape(x, list(sizes))
-
-
 def stream_for(seed: Any) -> Stream:
     """Keras's one stream, which every way of seeding restarts, or else one for this seed."""
     return keras_stream if seed is None else seed if isinstance(seed, Stream) else Stream(seed)
@@ -111,12 +102,3 @@ def generator(seed: Any = None) -> np.random.Generator:
     about_to_change(stream := stream_for(seed), "state")
     found: np.random.Generator = stream.generator(np)
     return found
-
-
-def drawn(kind: str, sizes: Any, dtype: Any, stream: Stream, **settings: float) -> core.Tensor:
-    """Random numbers, "uniform" from `low` to `high` or "normal" with `mean` and `std`."""
-    known = tuple(None if isinstance(size, core.Tensor) else size for size in sizes)
-    settings_: dict[str, Any] = {**settings, "dtype": core.to_dtype(dtype), "stream": stream}
-    if None in known:
-        return getattr(dynamic, kind)(list(sizes), known=known, **settings_)  # type: ignore[no-any-return]
-    return getattr(ops, kind)(known, **settings_)  # type: ignore[no-any-return]

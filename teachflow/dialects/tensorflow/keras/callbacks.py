@@ -155,7 +155,7 @@ class _Monitor(Callback):
         if self.verbose:
             print(text)
 
-    best = property(lambda self: self._best.score)
+    best = property(lambda self: self._best.score, lambda self, x: setattr(self._best, "score", x))
     wait = property(lambda self: self._best.waited)
 
 
@@ -214,7 +214,7 @@ class ModelCheckpoint(_Monitor):
             fix = "End the name with .keras, or pass save_weights_only=True."
             raise UsageError(f"A whole model cannot be saved as {self.filepath!r}.", fix)
         if self.initial_value_threshold is not None:
-            self._best.score = self.initial_value_threshold
+            self.best = self.initial_value_threshold
 
     def on_train_begin(self, logs: Any = None) -> None:
         if "{" not in self.filepath:

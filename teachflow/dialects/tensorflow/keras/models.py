@@ -21,7 +21,9 @@ from teachflow.dialects.tensorflow.keras._layer import Layer
 from teachflow.dialects.tensorflow.keras._settings import (
     custom_object_scope,
     find,
+    numbered,
     publish_family,
+    revived,
     serialize,
 )
 from teachflow.dialects.tensorflow.keras._shapes import shapes_of, symbols_for
@@ -334,8 +336,10 @@ def clone_model(model: Model) -> Any:
     """Another of the same layers, with new weights."""
     kinds = [x for layer in model._layers_within() for x in (type(layer), *vars(layer).values())]
     own = {x.__name__: x for x in kinds if hasattr(x, "__qualname__") and not is_ours(x)}
-    with custom_object_scope(own):
-        return type(model).from_config(model.get_config())
+    with numbered.pushed({}):
+        config = model.get_config()
+    with custom_object_scope(own), revived.pushed({}):
+        return type(model).from_config(config)
 
 
 def model_from_json(json_string: str, custom_objects: Any = None) -> Any:

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from teachflow import ops
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._static import sizes_in
 from teachflow.dialects.tensorflow._tensor import operation
+from teachflow.dialects.tensorflow.dtypes import core_dtype
 from teachflow.dialects.tensorflow.keras._settings import publish_real
-from teachflow.dialects.tensorflow.keras._tensors import drawn, floatx, stream_for
+from teachflow.dialects.tensorflow.keras._tensors import floatx, stream_for
 
 
 def SeedGenerator(seed: int | None = None) -> Any:
@@ -18,8 +20,8 @@ def SeedGenerator(seed: int | None = None) -> Any:
 def normal(
     shape: Any, mean: float = 0.0, stddev: float = 1.0, dtype: Any = None, seed: Any = None
 ) -> Tensor:
-    return drawn(
-        "normal", sizes_in(shape), dtype or floatx(), stream_for(seed), mean=mean, std=stddev
+    return ops.normal(
+        sizes_in(shape), mean, stddev, core_dtype(dtype or floatx()), stream_for(seed)
     )
 
 
@@ -27,8 +29,8 @@ def normal(
 def uniform(
     shape: Any, minval: float = 0.0, maxval: float = 1.0, dtype: Any = None, seed: Any = None
 ) -> Tensor:
-    return drawn(
-        "uniform", sizes_in(shape), dtype or floatx(), stream_for(seed), low=minval, high=maxval
+    return ops.uniform(
+        sizes_in(shape), minval, maxval, core_dtype(dtype or floatx()), stream_for(seed)
     )
 
 

@@ -16,7 +16,7 @@ from teachflow.dialects.tensorflow.keras import activations
 from teachflow.dialects.tensorflow.keras._layer import Computing, Layer, core_call
 from teachflow.dialects.tensorflow.keras._settings import auto_name, find, snake_case
 from teachflow.dialects.tensorflow.keras._symbolic import KerasTensor, Node
-from teachflow.dialects.tensorflow.keras._tensors import drawn, on_core, stream_for, where
+from teachflow.dialects.tensorflow.keras._tensors import mask_of, on_core, stream_for, where
 from teachflow.graphs.recompiling import rewritten
 from teachflow.ops.dynamic import blank, sizes_of
 from teachflow.ops.masks import dropout_mask
@@ -192,7 +192,10 @@ class Softmax(Elementwise):
     axis: int = -1
 
     def call(self, inputs: Any, mask: Any = None) -> Any:
-        if mask is not None and len(mask.shape) == len(inputs.shape):
+        is_of_steps = (
+            mask is mask_of(inputs) and mask is not None and len(mask.shape) < len(inputs.shape)
+        )
+        if mask is not None and not is_of_steps:
             return where(mask, ops.softmax(where(mask, inputs, -1e9), self.axis), 0)
         return activations.softmax(inputs, self.axis)  # type: ignore[attr-defined]
 
@@ -221,7 +224,7 @@ class Random(Elementwise):
         raise NotImplementedError
 
     def _uniform(self, sizes: Any, low: float = 0, high: float = 1) -> Tensor:
-        return drawn("uniform", sizes, self.dtype, stream_for(self._stream), low=low, high=high)
+        return ops.uniform(sizes, low, high, self.dtype, stream_for(self._stream))
 
 
 def keep_mask(sizes: Any, rate: float, dtype: Any, seed: Any) -> Tensor:
@@ -268,8 +271,7 @@ class GaussianNoise(Random):
     stddev: float
 
     def _disturb(self, x: Tensor) -> Tensor:
-        stream = stream_for(self._stream)
-        return x + drawn("normal", sizes_of(x), x.dtype, stream, mean=0, std=self.stddev)
+        return x + ops.normal(sizes_of(x), 0, self.stddev, x.dtype, stream_for(self._stream))
 
 
 class Identity(Layer):

@@ -19,18 +19,12 @@ from teachflow.dialects.tensorflow._tracing import while_loop
 from teachflow.dialects.tensorflow.keras import activations
 from teachflow.dialects.tensorflow.keras._layer import Computing, Layer
 from teachflow.dialects.tensorflow.keras._settings import find, serialize
-from teachflow.dialects.tensorflow.keras._tensors import (
-    on_core,
-    reshaped,
-    stream_for,
-    to_tensors,
-    where,
-)
+from teachflow.dialects.tensorflow.keras._tensors import on_core, stream_for, to_tensors, where
 from teachflow.dialects.tensorflow.keras._weights import new_weight
 from teachflow.dialects.tensorflow.keras.layers._core import Weighted, keep_mask
 from teachflow.graphs.nests import leaves, map_structure, refill
 from teachflow.nn.recurrence import Recurrence
-from teachflow.ops.dynamic import broadcast_to, size_along, sizes_of
+from teachflow.ops.dynamic import broadcast_to, reshaped, size_along, sizes_of
 from teachflow.ops.selecting import gather
 from teachflow_kernels.recurrent_layers import CELLS
 

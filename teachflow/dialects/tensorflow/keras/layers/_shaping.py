@@ -11,10 +11,10 @@ from teachflow.core.tensor import Tensor
 from teachflow.dialects.tensorflow._tensor import unwrap, wrap
 from teachflow.dialects.tensorflow.keras._layer import Layer, core_call
 from teachflow.dialects.tensorflow.keras._settings import find
-from teachflow.dialects.tensorflow.keras._tensors import floats, reshaped
+from teachflow.dialects.tensorflow.keras._tensors import floats
 from teachflow.graphs.nests import leaves
 from teachflow.ops.composites import move_axis
-from teachflow.ops.dynamic import broadcast_to, sizes_of
+from teachflow.ops.dynamic import broadcast_to, reshaped, sizes_of
 
 
 class Flatten(Layer):

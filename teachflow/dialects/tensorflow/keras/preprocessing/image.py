@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from teachflow.core.arguments import one_of
-from teachflow.core.errors import ShapeError
+from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.tensor import Tensor
 from teachflow.data import pictures
 from teachflow.dialects.tensorflow.keras._batches import PyDataset
@@ -170,6 +170,8 @@ class ImageDataGenerator(Configurable):
             x = x - x.mean((1, 2, 3), keepdims=True)
         x = x / (x.std((1, 2, 3), keepdims=True) + 1e-6) if self.samplewise_std_normalization else x
         if self.featurewise_center or self.featurewise_std_normalization:
+            if not hasattr(self, "mean"):
+                raise UsageError("The featurewise settings need the data's mean.", "Call fit(x).")
             x = x - self.mean
         return x / (self.std + 1e-6) if self.featurewise_std_normalization else x
 
