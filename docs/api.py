@@ -38,6 +38,7 @@ SECTIONS = {
         "playground",
         "attention_maps",
         "profile",
+        "show_passes",
     ],
     "Files": ["save", "load", "export_onnx"],
     "The session": ["seed", "reset", "enable", "TeachflowError"],

@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from teachflow.files.onnx.export import export_onnx
     from teachflow.views.attention_maps import attention_maps
     from teachflow.views.live import live
+    from teachflow.views.passes import show_passes
     from teachflow.views.playground import playground
     from teachflow.views.show import show
 
@@ -56,12 +57,13 @@ __all__ = [
     "define_op", "enable", "evaluate", "export_onnx", "fit", "grad", "gradients", "input", "jit",
     "jvp", "live", "load", "load_checkpoint", "models", "nn", "no_grad", "ops", "optimize",
     "optimizers", "parallel", "playground", "profile", "recompute", "record", "reset", "save",
-    "save_checkpoint", "schedules", "seed", "show", "text", "value_and_grad", "while_loop",
+    "save_checkpoint", "schedules", "seed", "show", "show_passes", "text", "value_and_grad",
+    "while_loop",
 ]  # fmt: skip
 
 # What is slow to import loads on first use.
 _MODULES = {"data": "data", "datasets": "data.datasets", "models": "models", "text": "text"}
-_FUNCTIONS = {"export_onnx": "files.onnx.export"}
+_FUNCTIONS = {"export_onnx": "files.onnx.export", "show_passes": "views.passes"}
 _FUNCTIONS |= {name: f"views.{name}" for name in ("attention_maps", "live", "playground", "show")}
 
 

@@ -7,6 +7,7 @@ stepper.py        a recording, op by op
 cell_tracking.py  where a step moved each number
 origins/          the arithmetic behind one number
 routes.py         the steps of one layer, loop or weight
+passes.py         what each pass of the compiler changes
 pipeline.py       a data pipeline
 elements.py       the shape, value and picture of one of its elements
 lineage.py        the samples that an element holds

@@ -49,7 +49,7 @@ def test_controls_have_names_and_nothing_is_cut_off(each_view, page):
         assert panes.evaluate_all(CUT_OFF) == [], name
 
 
-@pytest.mark.parametrize("name", ["stepper", "pipeline", "beam", "unrolled", "attention"])
+@pytest.mark.parametrize("name", ["stepper", "pipeline", "beam", "unrolled", "attention", "passes"])
 def test_the_same_keys_work_every_view_with_steps(drawings, page, name):
     page.set_content(drawings[name].page())
     view, slider = page.locator(".tf-walk"), page.get_by_role("slider", name="Step")

@@ -50,6 +50,7 @@ def drawings():
         "attention": flow.attention_maps(GPT(9, 8, 8, 2, 2), [[1] * 8] * 2),
         "graph": flow.show(network(1)),
         "folded graph": flow.show(network(5)),
+        "passes": flow.show_passes(network(1), []),
         "startup graph": flow.show(fluid.default_startup_program()),
     }
     operands = [Operand("x", (4, 3), "float32", {1}), Operand("w", (2, 5), "float32", {0})]

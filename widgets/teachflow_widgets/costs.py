@@ -47,7 +47,7 @@ def draw_costs(rows: Sequence[Row], seconds: float) -> Drawing:
 
 def _table(rows: list[Row], seconds: float) -> Picture:
     total = sum(row.seconds for row in rows)
-    title = f"{_time_text(total)} in ops, of {_time_text(max(seconds, total))} in all"
+    title = f"{time_text(total)} in ops, of {time_text(max(seconds, total))} in all"
     parts = [text(title, 18, 28, "tf-title"), _phases(rows, total or 1)]
     parts.append(text("op", NAME, 100, "tf-note"))
     for heading, x in [("calls", CALLS), ("time", TIME), ("share", SHARE), ("memory", MEMORY)]:
@@ -60,17 +60,17 @@ def _table(rows: list[Row], seconds: float) -> Picture:
             text(SIGNS[row.phase], 18, 15, "tf-sign"),
             text(shorten(row.op, 25), NAME, 15, "tf-name"),
             text(f"{row.calls:,}", CALLS, 15, "tf-number", "end"),
-            text(_time_text(row.seconds), TIME, 15, "tf-number", "end"),
+            text(time_text(row.seconds), TIME, 15, "tf-number", "end"),
             rect(TIME + 8, 5, max(1, BAR * row.seconds / slowest), 12, "tf-solid", 2),
             text(f"{row.seconds / (total or 1):.0%}", SHARE, 15, "tf-type tf-small", "end"),
-            text(_size_text(row.bytes), MEMORY, 15, "tf-number", "end"),
+            text(size_text(row.bytes), MEMORY, 15, "tf-number", "end"),
             rect(MEMORY + 8, 5, BAR * row.bytes / largest, 12, "tf-box", 2),
         ]
         parts.append(moved(0, 112 + ROW * i, *cells, class_=f"tf-{row.phase}"))
     bottom = 112 + ROW * len(shown)
     if rest:
         time, size = sum(row.seconds for row in rest), sum(row.bytes for row in rest)
-        note = f"and {len(rest)} more: {_time_text(time)}, {_size_text(size)}"
+        note = f"and {len(rest)} more: {time_text(time)}, {size_text(size)}"
         parts.append(text(note, NAME, bottom + 15, "tf-note"))
     return Picture(join(parts), WIDTH, bottom + ROW * bool(rest) + 12)
 
@@ -90,11 +90,11 @@ def _phases(rows: list[Row], total: float) -> Markup:
     return join(parts)
 
 
-def _time_text(seconds: float) -> str:
+def time_text(seconds: float) -> str:
     return _in_units(seconds * 1e6, ["µs", "ms", "s"])
 
 
-def _size_text(size: int) -> str:
+def size_text(size: int) -> str:
     return _in_units(size, ["B", "kB", "MB", "GB", "TB"])
 
 

@@ -34,6 +34,11 @@ def draw_graph(ops: Sequence[Op]) -> Drawing:
     return Drawing(summary, picture, html, (*FILES, "graph.js"), data)
 
 
+def draw_open(ops: Sequence[Op]) -> Picture:
+    """A still picture with nothing folded."""
+    return _with_margin(_draw_block(ops), _draw_legend(ops))
+
+
 def _draw_panel(ops: Sequence[Op], has_room: bool) -> str:
     if has_room:
         picture = _with_margin(_draw_block(ops), Picture(Markup(), 0, -MARGIN))

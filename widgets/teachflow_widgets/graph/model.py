@@ -36,6 +36,7 @@ class Op:
     bodies: Sequence["Body"] = ()
     layer: str = ""  # such as "fc_0", or "blocks.3.dense" for one inside others
     copies: int = 0  # if it is the box of a folded group: how many times that group repeats
+    mark: str = ""  # "going" if a pass is about to take it away, "added" if one has made it
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ def op_box(op: Op, width: float) -> Picture:
         text(shorten(op.name), 25, 13.5 if op.caption else 19, "tf-name"),
     ]
     if op.caption:
-        parts.append(text(shorten(op.caption), 25, 25, "tf-type"))
+        parts.append(text(shorten(op.caption), 25, 25, "tf-type" + " tf-tinted" * bool(op.mark)))
     if op.copies:
         parts.append(tag("path", d=f"M{width - 18},15h10", class_="tf-line"))
         parts.append(tag("path", d=f"M{width - 13},10v10", class_="tf-line tf-while-shut"))
@@ -143,12 +143,13 @@ def _tidy(width: float) -> int:
 def _op_group(op: Op, *parts: Markup) -> Markup:
     lines = [op.name, *(f"reads {value.name}: {value.type}" for value in op.inputs)]
     lines += [f"writes {value.name}: {value.type}" for value in op.outputs]
+    marked = f" tf-{op.mark}" if op.mark else ""
     button = {"role": "button", "tabindex": 0, "aria_expanded": "false"} if op.copies else {}
     return tag(
         "g",
         tag("title", "\n".join([*lines, op.source]).strip()),
         *parts,
-        class_=f"tf-op tf-{op.phase}{' tf-folded' * bool(op.copies)}",
+        class_=f"tf-op tf-{op.phase}{' tf-folded' * bool(op.copies)}{marked}",
         data_op=op.id,
         data_reads=" ".join(str(value.id) for value in op.inputs),
         data_writes=" ".join(str(value.id) for value in op.outputs),
