@@ -46,6 +46,10 @@ from teachflow.dialects.tensorflow.keras import initializers, losses, metrics, o
 
 __version__ = version.VERSION
 newaxis = None
+zeros_initializer, ones_initializer = initializers.Zeros, initializers.Ones
+random_normal_initializer = initializers.RandomNormal
+random_uniform_initializer = initializers.RandomUniform
+constant_initializer = initializers.Constant
 vars(dtypes)["cast"] = globals()["cast"]  # it needs Tensor, which needs dtypes first
 
 # Whatever is imported above is public, so a new name needs only its import.

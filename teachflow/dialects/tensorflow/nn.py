@@ -9,6 +9,7 @@ from teachflow.dialects.tensorflow import random
 from teachflow.dialects.tensorflow._elementwise import sigmoid, softplus, tanh
 from teachflow.dialects.tensorflow._names import publish
 from teachflow.dialects.tensorflow._pictures import avg_pool2d, conv2d, max_pool2d
+from teachflow.dialects.tensorflow._reductions import reduce_mean, reduce_variance
 from teachflow.dialects.tensorflow._sampled import nce_loss
 from teachflow.dialects.tensorflow._seeds import seed_pair
 from teachflow.dialects.tensorflow._selecting import gather, top_k
@@ -116,6 +117,11 @@ def l2_normalize(x: Any, axis: Any = None, epsilon: float = 1e-12) -> Tensor:
     return ops.divide(x, ops.sqrt(ops.maximum(ops.sum(x * x, axes_of(axis), True), epsilon)))
 
 
+def moments(x: Any, axes: Any, shift: Any = None, keepdims: bool = False) -> tuple[Any, Any]:
+    """The mean and the variance. TensorFlow does not use `shift` either."""
+    return reduce_mean(x, axes, keepdims), reduce_variance(x, axes, keepdims)
+
+
 @operation
 def l2_loss(t: Any) -> Tensor:
     """sum(t²) / 2"""
@@ -171,8 +177,8 @@ avg_pool, max_pool = avg_pool2d, max_pool2d
 
 __all__ = [
     "avg_pool", "avg_pool2d", "bias_add", "conv2d", "dropout", "elu", "embedding_lookup", "gelu",
-    "l2_loss", "l2_normalize", "leaky_relu", "log_softmax", "max_pool", "max_pool2d", "nce_loss",
-    "relu", "relu6", "sigmoid", "sigmoid_cross_entropy_with_logits", "softmax",
+    "l2_loss", "l2_normalize", "leaky_relu", "log_softmax", "max_pool", "max_pool2d", "moments",
+    "nce_loss", "relu", "relu6", "sigmoid", "sigmoid_cross_entropy_with_logits", "softmax",
     "softmax_cross_entropy_with_logits", "softplus", "sparse_softmax_cross_entropy_with_logits",
     "tanh", "top_k",
 ]  # fmt: skip

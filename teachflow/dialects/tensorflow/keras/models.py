@@ -150,6 +150,7 @@ class Model(Trainer):
     outputs = property(lambda self: leaves(self._connected().outputs))
     input = property(lambda self: alone(self._connected().inputs))
     output = property(lambda self: alone(self._connected().outputs))
+    output_names = property(lambda self: self._output_names(len(self.outputs)))
 
     def _output_names(self, count: int) -> list[str]:
         if self._network and len(self.outputs) == count:

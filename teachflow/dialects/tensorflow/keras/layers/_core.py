@@ -267,6 +267,15 @@ class SpatialDropout2D(SpatialDropout1D):
     pass
 
 
+class AlphaDropout(Dropout):
+    """It drops to SELU's lowest value, and keeps a mean of 0 and a variance of 1."""
+
+    def _disturb(self, x: Tensor) -> Tensor:
+        lowest = -1.75809934
+        scale: float = ((1 - self.rate) / (1 + self.rate * lowest**2)) ** 0.5
+        return (super()._disturb(x - lowest) + lowest) * scale
+
+
 class GaussianNoise(Random):
     stddev: float
 
