@@ -26,7 +26,7 @@ types, and `name??` the source.
 SECTIONS = {
     "Tensors": ["Tensor", "Parameter"],
     "Programs": ["Program", "input", "Executor", "CPUPlace", "CUDAPlace", "cond", "while_loop"],
-    "Tracing and the compiler": ["jit", "optimize", "recompute"],
+    "Tracing and the compiler": ["jit", "optimize", "python_code", "recompute"],
     "Gradients": ["grad", "value_and_grad", "gradients", "no_grad", "jvp"],
     "Gradients of your own": ["define_op", "check_gradient"],
     "Training": ["fit", "evaluate", "save_checkpoint", "load_checkpoint"],

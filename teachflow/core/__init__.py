@@ -15,6 +15,7 @@ methods.py      x.reshape(...), x.sum() and x[...], which do the same
 habits.py       what to say to x.view(...), dim= and other habits from PyTorch
 arguments.py    checks of counts, rates and choices
 display.py      how a Program shows itself
+codegen.py      the Python that a Plan becomes
 eager.py        running one kernel now, on the right device
 feeding.py      what may be fed, and what to say when it is wrong
 literals.py     the 2 in `x * 2`

@@ -88,6 +88,11 @@ class Compiled:
         self._inputs = self.fed + [program.reads[variable] for variable in self._loaded]
         self._plans: dict[ArrayModule, Plan] = {}
 
+    def plan(self, xp: ArrayModule) -> Plan:
+        if xp not in self._plans:
+            self._plans[xp] = Plan(self._program.nodes, self._inputs, self._outputs, xp)
+        return self._plans[xp]
+
     def run(self, fed: Sequence[Array], place: Place | None = None) -> list[Array]:
         """The targets, from an array for each of `fed`. With no Place, it runs where they are."""
         if place and place.xp is not current_place().xp:
@@ -98,12 +103,11 @@ class Compiled:
         xp = place.xp if place else module_for(arguments)
         if xp is not np or array_module(*arguments) is not np:
             arguments = self._brought(arguments, xp, to_stay=bool(place) or xp is not np)
-        if xp not in self._plans:
-            self._plans[xp] = Plan(self._program.nodes, self._inputs, self._outputs, xp)
+        plan = self.plan(xp)
         for observer in observers():
             observer.run_started(self._program)
         try:
-            results = quietly(self._plans[xp].run, arguments)  # an overflow gives inf
+            results = quietly(plan.run, arguments)  # an overflow gives inf
         finally:
             for observer in observers():
                 observer.run_ended()

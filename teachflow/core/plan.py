@@ -1,17 +1,20 @@
 """How do nodes run? In order, each kernel on the arrays that earlier ones made.
 
 A Plan does the looking-up once. Each tensor gets a slot in a list of values, and each node becomes
-an instruction: gather these slots, call this kernel, fill those. Read `executor.py` next.
+an instruction: read these slots, call this kernel, fill those. A loop carries them out while the
+shapes are new, or a view is watching. After that they run as straight-line Python, which
+`codegen.py` writes. Read `executor.py` next.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from operator import itemgetter
+from functools import cached_property, partial
+from traceback import walk_tb
 from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import explained
+from teachflow.core.codegen import FILENAME, FIRST_LINE, Code, Instruction
+from teachflow.core.errors import TeachflowError, explained
 from teachflow.core.journal import about_to_change
 from teachflow.core.place import placed
 from teachflow.core.program import Node
@@ -35,12 +38,14 @@ class Plan:
         made = [y for node in nodes for y in node.outputs]
         used = dict.fromkeys([*outputs, *(x for node in nodes for x in node.inputs)])
         constants = [x for x in used if x.array is not None]
-        slots = {tensor: slot for slot, tensor in enumerate([*inputs, *constants, *made])}
-        self._start = [placed(x.array, xp) for x in constants] + [None] * len(made)
-        self._outputs = _gatherer([slots[y] for y in outputs])
+        self.tensors = [*inputs, *constants, *made]
+        slots = {tensor: slot for slot, tensor in enumerate(self.tensors)}
+        self._arguments, self._xp, self._empty = len(inputs), xp, [None] * len(made)
+        self._constants = [placed(x.array, xp) for x in constants]
+        self._outputs = [slots[y] for y in outputs]
         self._checked: set[tuple[Any, ...]] = set()
         self._streams = {node.attrs["stream"] for node in nodes if "stream" in node.attrs}
-        self._instructions = []
+        self.instructions: list[Instruction] = []
         needed_later = set(outputs)
         for node in reversed(nodes):  # backwards, to meet each value's last use first
             settings = {**node.attrs, "xp": xp} if node.op.needs_xp else node.attrs
@@ -52,22 +57,42 @@ class Plan:
             reads, fills, frees = (
                 [slots[x] for x in tensors] for tensors in (node.inputs, node.outputs, last_uses)
             )
-            self._instructions.append((node, _gatherer(reads), kernel, fills, frees))
-        self._instructions.reverse()
+            self.instructions.append(Instruction(node, kernel, reads, fills, frees))
+        self.instructions.reverse()
+
+    @cached_property
+    def code(self) -> Code:
+        on_cpu = self._xp is np
+        return Code(self.instructions, self._arguments, self._constants, self._outputs, on_cpu)
+
+    @cached_property
+    def _function(self) -> Callable[..., list[Array]]:
+        return self.code.function()
 
     def run(self, arguments: Sequence[Array], as_declared: bool = False) -> list[Array]:
         """The outputs for these inputs. The shape rules run too, if the shapes may be new."""
         signature = () if as_declared else tuple([(x.shape, x.dtype) for x in arguments])
         check = not as_declared and signature not in self._checked
-        watching = observers()
         for stream in self._streams:
             about_to_change(stream, "state")
-        values = [*arguments, *self._start]
-        for node, gather, kernel, fills, frees in self._instructions:
-            arrays = gather(values)
-            if watching:  # much faster than an empty loop
-                for observer in watching:
-                    observer.op_started()
+        if check or observers():
+            results = self._interpret(arguments, check)
+            if check and len(self._checked) < SIGNATURES_REMEMBERED:
+                self._checked.add(signature)
+            return results
+        function = self._function
+        try:
+            return function(*arguments)
+        except Exception as error:
+            raise self._traced_back(error) from None
+
+    def _interpret(self, arguments: Sequence[Array], check: bool) -> list[Array]:
+        watching = observers()
+        values = [*arguments, *self._constants, *self._empty]
+        for node, kernel, reads, fills, frees in self.instructions:
+            arrays = [values[slot] for slot in reads]
+            for observer in watching:
+                observer.op_started()
             try:
                 if check:
                     node.op.shape_rule(*arrays, **node.attrs)
@@ -76,13 +101,11 @@ class Plan:
                 tell_failed(node, arrays, error)
                 if not isinstance(error, Exception):
                     raise
-                refusal = explained(error, node.operator.name, node.inputs, arrays)
-                refusal.layer = refusal.layer or node.operator.layer
-                refusal.written_at = refusal.written_at or node.operator.source
+                refusal = _refusal(error, node, arrays)
                 values, arrays, results = [], [], None  # a kept error must not keep a GPU full
                 raise refusal from None
             if type(results) is tuple:
-                for slot, result in zip(fills, results):
+                for slot, result in zip(fills, results, strict=True):
                     values[slot] = result
             else:
                 values[fills[0]] = results
@@ -90,13 +113,25 @@ class Plan:
                 tell_ran(node, arrays, [values[slot] for slot in fills])
             for slot in frees:
                 values[slot] = None
-        if check and len(self._checked) < SIGNATURES_REMEMBERED:
-            self._checked.add(signature)
-        return list(self._outputs(values))
+        return [values[slot] for slot in self._outputs]
+
+    def _traced_back(self, error: Exception) -> Exception:
+        """The line of generated code tells which node failed, and its variables with what."""
+        frames = (x for x in walk_tb(error.__traceback__) if x[0].f_code.co_filename == FILENAME)
+        frame, line = next(frames, (None, 0))
+        if frame is None or not 0 <= line - FIRST_LINE < len(self.instructions):
+            return error
+        node, _, reads, _, _ = self.instructions[line - FIRST_LINE]
+        variables = frame.f_locals
+        values = {**self.code.namespace, **variables}
+        frame.clear()  # a kept error must not keep the arrays
+        if isinstance(variables, dict):  # and not only a view of the frame
+            variables.clear()
+        return _refusal(error, node, [values[self.code.name(slot)] for slot in reads])
 
 
-def _gatherer(slots: list[int]) -> Callable[[list[Array]], Sequence[Array]]:
-    """A fast `lambda values: [values[slot] for slot in slots]`."""
-    if len(slots) > 1:
-        return itemgetter(*slots)
-    return itemgetter(slice(slots[0], slots[0] + 1) if slots else slice(0))
+def _refusal(error: Exception, node: Node, arrays: Sequence[Array]) -> TeachflowError:
+    refusal = explained(error, node.operator.name, node.inputs, arrays)
+    refusal.layer = refusal.layer or node.operator.layer
+    refusal.written_at = refusal.written_at or node.operator.source
+    return refusal

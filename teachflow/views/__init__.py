@@ -2,6 +2,7 @@
 
 show.py           `teachflow.show`, which picks the view: start here
 graph.py          a Program
+code.py           the Python that it becomes
 modules.py        the parts of a Module, as boxes
 stepper.py        a recording, op by op
 cell_tracking.py  where a step moved each number

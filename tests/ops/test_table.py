@@ -9,9 +9,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import teachflow as flow
 from teachflow import ops
+from teachflow.core.journal import undone
 from teachflow.core.place import using
 from teachflow.core.tensor import OPS
 from teachflow.core.watch import Observer
+from teachflow_kernels import reuse
 from teachflow_kernels.arrays import Opaque, array_module, host_copy
 from tests.support.cases import families
 
@@ -120,6 +122,21 @@ def test_a_program_gives_the_eager_results_in_the_shapes_it_inferred(case, dtype
 
 
 @table()
+def test_generated_code_gives_exactly_what_the_loop_gave(case, place, monkeypatch):
+    monkeypatch.setattr(reuse, "SMALLEST", 2)
+    arrays = inputs_as("float32", case)
+    with flow.Program() as program:
+        inputs = [flow.input(f"x{i}", x.shape, x.dtype) for i, x in enumerate(arrays)]
+        outputs = everything(case)(*inputs)
+    feed = {tensor.name: array.copy() for tensor, array in zip(inputs, arrays)}
+    with undone():  # so that random numbers come again
+        first = flow.Executor(place).run(program, feed, outputs)
+    second = flow.Executor(place).run(program, feed, outputs)
+    for got, expected in zip([*second, *feed.values()], [*first, *arrays], strict=True):
+        assert_array_equal(got, expected, strict=True)
+
+
+@table()
 def test_sizes_may_be_unknown_while_building(case):
     cpu = flow.CPUPlace()
     expected = eagerly(everything(case), case.inputs, cpu)
@@ -140,6 +157,8 @@ class Inspector(Observer):
 
     def ran(self, node, inputs, outputs):
         self.op_names.add(node.op.name)
+        if node.op.kernel in reuse.MAKE_NEW_ARRAYS and self.xp is np:
+            assert not any(np.may_share_memory(x, outputs[0]) for x in inputs), node.op
         for tensor, array in zip(node.outputs, outputs, strict=True):
             if not isinstance(array, Opaque):
                 assert array_module(array) is self.xp, node.op
