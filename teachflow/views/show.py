@@ -28,6 +28,7 @@ from teachflow.views.pipeline import draw_stages, is_reader
 from teachflow.views.stepper import draw_scenes
 from teachflow.views.text import draw_layer, draw_search
 from teachflow.watching.losses import LossObserver
+from teachflow.watching.memory import Timeline
 from teachflow.watching.profiling import Profile
 from teachflow.watching.recording import Recording
 from teachflow_kernels.arrays import host_copy
@@ -38,6 +39,7 @@ from teachflow_widgets.costs import Row, draw_costs
 from teachflow_widgets.curve import draw_curve
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.graph.draw import draw_graph
+from teachflow_widgets.timeline import Bar, draw_timeline
 
 
 class View:
@@ -100,6 +102,8 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
         return View(draw_layer(thing))
     if isinstance(thing, Profile):
         return View(draw_costs([Row(**vars(cost)) for cost in thing.costs], thing.seconds))
+    if isinstance(thing, Timeline):
+        return View(draw_timeline(thing.ops, _bars(thing), thing.op_count))
     if isinstance(thing, Run):
         scores = {name: list(zip(thing.epoch_ends, xs)) for name, xs in thing.scores.items()}
         return View(draw_curve(thing.losses, scores))
@@ -127,6 +131,14 @@ def destination(path: str | PathLike[str]) -> Path:
             "Name a file in a folder that exists and that you may write to.",
         )
     return file
+
+
+def _bars(timeline: Timeline) -> list[Bar]:
+    end, bars = len(timeline.ops) - 1, []
+    for x in timeline.lifetimes:
+        held = end if x.last_held is None else min(x.last_held, end)
+        bars.append(Bar(x.name, x.kind, x.shape, x.bytes, x.born, min(x.last_used, end), held))
+    return bars
 
 
 def _tensor_card(operand: Operand) -> Drawing:

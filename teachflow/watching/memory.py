@@ -67,6 +67,8 @@ class Timeline(SavesItsView):
             return  # a single number, or a list whose arrays were noted when they were made
         if known := self._alive.get(key := id(owner)):
             known[0].last_used = now
+            if tensor.gradient_of is not None:  # an eager gradient is named after it is made
+                known[0].name = tensor.name
             return
         size = min(array.nbytes, owner.nbytes) if is_input else owner.nbytes  # a batch of a table
         name = tensor.name or ("input" if is_input else node.operator.name)

@@ -39,6 +39,7 @@ def drawings():
     views = {
         "stepper": flow.show(recording),
         "profile": flow.show(profile),
+        "timeline": flow.show(profile.timeline),
         "curve": flow.show(run),
         "boxes": flow.show(net, ms.Tensor(x.numpy())),
         "card": flow.show(np.arange(24.0).reshape(2, 3, 4)),

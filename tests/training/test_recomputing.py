@@ -200,3 +200,7 @@ def test_on_a_gpu(gpu):
             runs.append([training_step(way, net, batch(9, 6))() for way in ("eager", "jit") * 2])
         assert p.peak_bytes > 9 * 6 * 4
     assert runs[0] == runs[1]
+
+
+def test_forward_mode_passes_through():
+    assert flow.jvp(recompute(lambda x: x * x * flow.Parameter(2.0)), [3.0], [1.0])[1].item() == 12

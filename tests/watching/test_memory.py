@@ -85,3 +85,14 @@ def test_each_array_has_its_kind_and_the_lifetimes_add_up_to_the_peak(way):
     assert {life.kind for life in lives if life.shape == (7, 20)} == {"activation", "gradient"}
     spans = [(x.born, end if x.last_held is None else x.last_held, x.bytes) for x in lives]
     assert p.peak_bytes == max(sum(n for a, b, n in spans if a <= t <= b) for t in range(end))
+
+
+def test_the_view_says_when_it_is_empty_or_cut_short(monkeypatch):
+    monkeypatch.setattr(memory, "MOST_OPS", 3)
+    with flow.profile() as p:
+        assert "no memory to draw" in repr(flow.show(p.timeline))
+        x = megabyte()
+        kept = [ops.exp(x) for _ in range(6)]
+    view = flow.show(p.timeline)
+    assert repr(view) == f"Tensors held at most 4 MB in the first 3 ops of {len(kept)}"
+    assert view.drawing.png().startswith(b"\x89PNG")
