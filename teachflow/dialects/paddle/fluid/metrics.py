@@ -17,11 +17,13 @@ class MetricBase:
         self._name, self._sums = name or type(self).__name__, metrics.Mean()
 
     def reset(self) -> None:
-        """A subclass's own attributes are its state too, and become 0."""
+        """A subclass's own attributes are its state too, and become 0, or None if no numbers."""
         self._sums = metrics.Mean()
         for key, value in vars(self).items():
             if not key.startswith("_"):
-                vars(self)[key] = value * 0
+                is_number = isinstance(value, int | float | np.generic)
+                zero = np.zeros_like(value) if isinstance(value, np.ndarray) else None
+                vars(self)[key] = type(value)(0) if is_number else zero
 
     def __str__(self) -> str:
         return self._name
