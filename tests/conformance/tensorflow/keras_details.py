@@ -71,6 +71,11 @@ def case_the_backend_makes_floats_and_multiplies_as_numpy_does():
     ]
 
 
+def case_a_mask_ends_at_time_distributed():
+    row = [layers.Embedding(4, 2, mask_zero=True), layers.TimeDistributed(layers.Dense(2)), layers.GRU(2)]
+    return pin(keras.Sequential([keras.Input((3,)), *row]))(np.array([[1, 2, 0], [3, 0, 0]])).numpy()
+
+
 def saved():
     return sorted({name.split(".")[0] for name in glob.glob("*-[0-9]*")})
 

@@ -62,10 +62,9 @@ class RepeatVector(Layer):
 
 
 class TimeDistributed(Layer):
-    """The same layer on each step of a sequence."""
+    """The same layer on each step of a sequence. As in Keras 3, a mask ends here."""
 
     layer: Any
-    supports_masking = True
 
     def _set_up(self) -> None:
         self.layer = find(self.layer, "layers", "models")
