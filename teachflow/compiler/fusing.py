@@ -21,11 +21,13 @@ from teachflow.watching.steps import Step
 from teachflow_kernels import elementwise
 from teachflow_kernels.arrays import Array, ArrayModule
 
-PIECE = 32_768  # elements: a few such arrays fit in a core's cache
-PIECES_THAT_PAY = 8
+PIECE = 65_536  # elements: a few such arrays fit in a core's cache
+FEWEST_PIECES = 4
+# Copying the pieces into the result takes time too, which only long chains on large arrays regain.
+OPS_THAT_PAY, PIECES_THAT_PAY = 4, 64
 
 
-def fuse(program: Optimized, only_large: bool = False) -> Optimized:
+def fuse(program: Optimized, only_if_faster: bool = False) -> Optimized:
     """Join neighbouring elementwise nodes, if only the last one's output is read elsewhere."""
     reads = Counter([*program.outputs, *(x for node in program.nodes for x in node.inputs)])
     chains: list[list[Node]] = []
@@ -39,9 +41,13 @@ def fuse(program: Optimized, only_large: bool = False) -> Optimized:
             chains.append([])
             reads_in_chain.clear()
         chains[-1].append(node)
-        if _is_elementwise(node) and (not only_large or _is_large(node.outputs[0])):
+        if _is_elementwise(node):
             reads_in_chain.update(node.inputs)
-    return program.with_nodes(_joined(chain[::-1]) for chain in reversed(chains))
+    nodes = []
+    for chain in (chain[::-1] for chain in reversed(chains)):
+        is_joined = _pays(chain) if only_if_faster else len(chain) > 1
+        nodes += [_joined(chain)] if is_joined else chain
+    return program.with_nodes(nodes)
 
 
 def _is_elementwise(node: Node) -> bool:
@@ -49,13 +55,13 @@ def _is_elementwise(node: Node) -> bool:
     return is_ours and all(x.dtype.kind in "biuf" for x in node.inputs)
 
 
-def _is_large(x: Array) -> bool:
-    return prod(1 if size is None else size for size in x.shape) >= PIECES_THAT_PAY * PIECE
+def _pays(chain: list[Node]) -> bool:
+    if len(chain) < OPS_THAT_PAY:
+        return False
+    return prod(size or 1 for size in chain[-1].outputs[0].shape) >= PIECES_THAT_PAY * PIECE
 
 
 def _joined(nodes: list[Node]) -> Node:
-    if len(nodes) == 1:
-        return nodes[0]
     chain = Chain(nodes)
     operator = renamed(nodes[-1].operator, "+".join(node.op.name for node in nodes))
     return Node(fused, list(chain.inputs), list(chain.outputs), {"chain": chain}, operator)
@@ -99,7 +105,7 @@ def _shape_to_split(arrays: Sequence[Array], constants: Sequence[Array]) -> Any:
     Operands must lie row by row: NumPy gives a result their layout, and a later sum its order.
     """
     largest = max(arrays, key=lambda x: x.size, default=None)
-    if largest is None or not _is_large(largest):
+    if largest is None or largest.size < FEWEST_PIECES * PIECE:
         return None
     shape = largest.shape
     fit = all(

@@ -42,8 +42,8 @@ def optimize(
 
 
 def optimize_trace(program: Program, targets: Sequence[Target]) -> Program:
-    """What `jit` and the graph modes run. To fuse small arrays would only add a call."""
-    return fuse(merge(fold(prune(Optimized(program, targets)))), only_large=True)
+    """What `jit` and the graph modes run."""
+    return fuse(merge(fold(prune(Optimized(program, targets)))), only_if_faster=True)
 
 
 def with_targets(program: Any, fetch_list: Any) -> tuple[Program, list[Target]]:

@@ -98,7 +98,7 @@ def test_a_large_fused_op_gives_the_same_bits(layout):
 
 def test_a_large_fused_op_holds_only_its_result():
     program, y = built(lambda x: ops.sum(ops.exp(x) * (ops.sin(x) + ops.cos(x))), [None])
-    optimized, x = flow.optimize(program, y), np.ones(1_000_000, "float32")
+    optimized, x = flow.optimize(program, y), np.ones(2_000_000, "float32")
     tracemalloc.start()
     run(optimized, y, x)
     peak = tracemalloc.get_traced_memory()[1]
@@ -209,3 +209,10 @@ def test_wrong_arguments():
     ]:
         with pytest.raises(flow.TeachflowError, match=words):
             call()
+
+
+def test_what_recompute_repeats_is_not_merged():
+    w = flow.Parameter(np.eye(2, dtype="float32"))
+    layer = flow.recompute(lambda x: ops.tanh(x @ w))
+    program, [g] = built(lambda x: flow.gradients(ops.sum(layer(layer(x))), [w]))
+    assert names(flow.optimize(program, g, ["merge"])).count("tanh") == 4

@@ -54,6 +54,7 @@ def random_program(seed, log):
         lambda x, y: x + ops.normal([3]),
         lambda x, y: ops.dropout(x),
         lambda x, y: ops.stop_gradient(x),
+        lambda x, y: flow.recompute(lambda z: ops.tanh(ops.dropout(z) @ w))(x),
         lambda x, y: x + printed(flow.Tensor(2.0)),
         lambda x, y: printed(x),
         lambda x, y: assigned(x),

@@ -39,7 +39,8 @@ def test_a_trace_is_optimized_unless_a_view_watches(compiler, tensor, monkeypatc
 
 
 def test_a_training_step_with_fused_ops_equals_the_eager_one(monkeypatch):
-    monkeypatch.setattr(fusing, "PIECE", 4)
+    monkeypatch.setattr(fusing, "PIECE", 1)
+    monkeypatch.setattr(fusing, "OPS_THAT_PAY", 2)
     x = np.random.default_rng(0).normal(size=(16, 4)).astype("float32")
 
     def trained(wrap):

@@ -24,11 +24,11 @@ def test_the_table_has_the_ops_and_the_measured_memory():
     with flow.Program() as program:
         x = flow.input("x", [None])
         y = ops.sum(ops.exp(x) * ops.sin(x))
-    view = flow.show_passes(program, y, {"x": np.ones(1_000_000, "float32")}, ["prune", "fuse"])
+    view = flow.show_passes(program, y, {"x": np.ones(2_000_000, "float32")}, ["prune", "fuse"])
     assert column(view, 230) == ["4", "4", "2"]
     plain, pruned, fused = (float(size.removesuffix(" MB")) for size in column(view, 600))
-    assert plain == pruned >= 8
-    assert 4 <= fused < 5
+    assert plain == pruned >= 16
+    assert 8 <= fused < 10
 
 
 def test_without_a_feed_nothing_runs_and_a_large_graph_is_only_listed():
