@@ -15,35 +15,33 @@ import teachflow as flow
 
 HERE = Path(__file__).parent
 TEACHFLOW = [sys.executable, "-m", "teachflow", "run"]
-FLUID = TEACHFLOW, "on_fluid.py"
+OURS = {
+    "Fluid": (TEACHFLOW, "on_fluid.py"),
+    "Eager": (["env", "JIT=", *TEACHFLOW], "on_core.py"),
+    "`jit`": (["env", "JIT=1", *TEACHFLOW], "on_core.py"),
+}
+WORKLOADS = ["linear", "mlp", "lenet", "gru_lm", "transformer"]
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-# The most that teachflow's time should be: eager, over PyTorch's; in Fluid, over Paddle's too.
-EAGER_TARGETS = {"linear": 0.8, "mlp": 0.7, "lenet": 1.0, "gru_lm": 1.0, "transformer": 1.3}
-FLUID_TARGETS = {
-    "linear": (0.5, 0.3), "mlp": (0.6, 0.7), "lenet": (0.8, 1.0), "gru_lm": (0.5, 1.0)
-}  # fmt: skip
+# For each pair, the most that the first's time should be over the second's, on each workload.
+ONE_THREAD_TARGETS = {
+    ("Fluid", "Paddle"): [0.5, 0.6, 0.8, 0.5, None],
+    ("Fluid", "PyTorch"): [0.3, 0.7, 1.0, 1.0, None],
+    ("Eager", "PyTorch"): [0.8, 0.7, 1.0, 1.0, 1.3],
+    ("`jit`", "PyTorch"): [0.25, 0.55, 0.7, 0.8, 1.0],
+}
+DEFAULT_THREADS_TARGETS = {pair: [None] * len(WORKLOADS) for pair in ONE_THREAD_TARGETS}
+DEFAULT_THREADS_TARGETS["`jit`", "PyTorch"] = [None, 0.65, 0.9, 0.9, 1.2]
 MEMORY_TARGET = 2.0
-GPU_ONLY = "convnet"
-ABSENT = "–"
 
 
 def run(python, script, *arguments, **settings):
-    """What the script's last line says."""
+    """What the script's last line says. It has the default threads, unless `settings` differ."""
     command = [*python, str(HERE / script), *map(str, arguments)]
-    environment = os.environ | ONE_THREAD | settings
+    environment = {k: v for k, v in os.environ.items() if k not in ONE_THREAD} | settings
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(f"{' '.join(command)} failed:\n{done.stderr[-2000:]}")
     return json.loads(done.stdout.splitlines()[-1])
-
-
-def milliseconds(contestants, workload, turns, **settings):
-    """For each contestant, its time in every turn."""
-    rounds = [
-        [run(python, script, workload, **settings)[workload] for python, script in contestants]
-        for _ in range(turns)
-    ]
-    return list(zip(*rounds))
 
 
 def ratio(ours, theirs, target=None):
@@ -67,41 +65,21 @@ def print_row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def print_head(*titles):
-    print_row(*titles)
-    print_row(*["---"] * len(titles))
-
-
-def medians(*times):
-    return [f"{median(each):.3g}" for each in times]
-
-
-def eager_table(torch, turns, clock):
-    eager, jitted = (TEACHFLOW, "on_core.py"), (["env", "JIT=1", *TEACHFLOW], "on_core.py")
-    titles = "Eager, ms", "`jit`, ms", "PyTorch, ms", "Eager over PyTorch", "`jit` over PyTorch"
-    print_head("Workload", *titles)
-    for workload, target in EAGER_TARGETS.items():
-        mine, traced, theirs = milliseconds([eager, jitted, torch], workload, turns, **clock)
-        ratios = ratio(mine, theirs, target), ratio(traced, theirs)
-        print_row(workload, *medians(mine, traced, theirs), *ratios)
-
-
-def fluid_table(paddle, torch, turns, clock):
-    gpu = both_have_a_gpu(torch[0])
-
-    def gpu_cell(workload):
-        if not gpu:
-            return ABSENT
-        times = milliseconds([FLUID, torch], workload, turns, BENCHMARK_ON_GPU="1")
-        return "{} ({} ms / {} ms)".format(ratio(*times), *medians(*times))
-
-    titles = "teachflow, ms", "Paddle, ms", "PyTorch, ms", "Over Paddle", "Over PyTorch"
-    print_head("Workload", *titles, "On a GPU, over PyTorch")
-    for workload, targets in FLUID_TARGETS.items():
-        mine, *peers = milliseconds([FLUID, paddle, torch], workload, turns, **clock)
-        ratios = [ratio(mine, times, target) for times, target in zip(peers, targets)]
-        print_row(workload, *medians(mine, *peers), *ratios, gpu_cell(workload))
-    print_row(GPU_ONLY, *[ABSENT] * 5, gpu_cell(GPU_ONLY))
+def print_table(title, contestants, workloads, targets, turns, **settings):
+    """The contestants take turns, each with all the workloads in one fresh process."""
+    rounds = [
+        {name: run(*command, *workloads, **settings) for name, command in contestants.items()}
+        for _ in range(turns)
+    ]
+    titles = [f"{name}, ms" for name in contestants] + [f"{a} over {b}" for a, b in targets]
+    print(f"### {title}\n")
+    print_row("Workload", *titles)
+    print_row(*["---"] * (1 + len(titles)))
+    for row, workload in enumerate(workloads):
+        times = {name: [turn[name][workload] for turn in rounds] for name in contestants}
+        ratios = [ratio(times[a], times[b], most[row]) for (a, b), most in targets.items()]
+        print_row(workload, *(f"{median(each):.3g}" for each in times.values()), *ratios)
+    print(flush=True)
 
 
 def main():
@@ -109,20 +87,31 @@ def main():
     parser.add_argument("paddle", help="a Python that has PaddlePaddle 1.8.5")
     parser.add_argument("torch", help="a Python that has PyTorch")
     parser.add_argument("--tensorflow", help="a Python that has it, for that dialect's figures too")
-    parser.add_argument("--turns", type=int, default=5, help="how often each runs (default 5)")
-    parser.add_argument("--cpu-time", action="store_true", help="steadier on a busy machine")
+    parser.add_argument("--turns", type=int, default=3, help="how often each runs (default 3)")
+    parser.add_argument(
+        "--cpu-time", action="store_true", help="for a busy machine: one thread only"
+    )
     options = parser.parse_args()
     if options.turns < 1:
         parser.error("--turns must be 1 or more")
-    paddle, torch = ([options.paddle], "on_fluid.py"), ([options.torch], "on_torch.py")
+    peers = {"Paddle": ([options.paddle], "on_fluid.py")}
+    peers["PyTorch"] = [options.torch], "on_torch.py"
     clock = {"BENCHMARK_CPU_TIME": "1"} if options.cpu_time else {}
+    everyone, turns = OURS | peers, options.turns
+    two = {name: everyone[name] for name in ("Fluid", "PyTorch")}
 
-    eager_table(torch, options.turns, clock)
-    print()
-    fluid_table(paddle, torch, options.turns, clock)
-    mine, theirs = (run(python, "peak_memory.py", HERE / file) for python, file in (FLUID, torch))
+    print_table("One thread", everyone, WORKLOADS, ONE_THREAD_TARGETS, turns, **ONE_THREAD, **clock)
+    if not options.cpu_time:  # which would also count the threads that wait
+        print_table("Default threads", everyone, WORKLOADS, DEFAULT_THREADS_TARGETS, turns)
+    if both_have_a_gpu([options.torch]):
+        workloads = [*WORKLOADS, "convnet"]
+        targets = {tuple(two): [None] * len(workloads)}
+        print_table("On a GPU", two, workloads, targets, turns, BENCHMARK_ON_GPU="1")
+    mine, theirs = (
+        run(python, "peak_memory.py", HERE / file, **ONE_THREAD) for python, file in two.values()
+    )
     print(
-        f"\nLeNet's peak memory beyond the imports: {mine:.0f} MB / PyTorch's {theirs:.0f} MB = "
+        f"LeNet's peak memory beyond the imports: {mine:.0f} MB / PyTorch's {theirs:.0f} MB = "
         + ratio([mine], [theirs], MEMORY_TARGET),
         flush=True,
     )

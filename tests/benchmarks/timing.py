@@ -10,7 +10,7 @@ ON_GPU = "BENCHMARK_ON_GPU" in os.environ
 clock = time.process_time if "BENCHMARK_CPU_TIME" in os.environ else time.perf_counter
 
 
-def milliseconds(step, rounds=7, seconds_per_round=0.15):
+def milliseconds(step, rounds=5, seconds_per_round=0.1):
     for _ in range(3):
         step()
     samples = []
