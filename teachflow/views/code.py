@@ -62,7 +62,8 @@ def _listing(plan: Plan) -> Iterator[str]:
     yield code.lines[0]
     for line, (node, *_) in zip(code.lines[1:], plan.instructions):
         made = ", ".join(f"{y.name} {shape_text(y.shape)}" for y in node.outputs)
-        yield f"{line:{_COMMENT_COLUMN}}  {_comment(made)}"
+        unnamed = f"{node.op.name}: " if "results_of(" in line else ""
+        yield f"{line:{_COMMENT_COLUMN}}  {_comment(unnamed + made)}"
     yield code.lines[-1]
     for number, (node, *_) in enumerate(plan.instructions):
         for key, inner in node.attrs.items():

@@ -181,7 +181,7 @@ def test_a_fused_op_is_printed_with_its_chain():
     with flow.Program() as program:
         result = ops.tanh(flow.input("x", [None]) * 2)
     outer, _, inner = flow.python_code(flow.optimize(program, [result]), result).partition("Inside")
-    assert "op0(x0)" in outer and "np.tanh(" in inner
+    assert "op0(x0)" in outer and "# fused:" in outer and "np.tanh(" in inner
 
 
 def test_a_jitted_function_a_loop_and_a_fluid_program_can_be_printed():
