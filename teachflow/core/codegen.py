@@ -1,13 +1,9 @@
 """Writes a Plan's instructions as straight-line Python, with one line for each.
 
-    def run(x0, x1, x2):
-        v3 = matmul(x0, x1)
-        v4 = np.add(v3, x2, out=spare(v3, x2)); del v3
-        return [v4]
-
-An argument is x, a constant c and a result v, each with the number of its slot. The other words
-come from teachflow's own kernels. A user's names, text and functions reach the code only as
-values in its namespace, so they are never parsed.
+A line reads like `v3 = matmul(x0, c1)`, and `teachflow.python_code` prints them all. An argument is
+x, a constant c and a result v, each with the number of its slot. The other words come from
+teachflow's own kernels. A user's names, text and functions reach the code only as values in its
+namespace, so they are never parsed.
 """
 
 import inspect
