@@ -49,8 +49,9 @@ def test_stepping_by_slider_keys_buttons_and_clicks(lab):
         lab.page.keyboard.press(key)
         expect_step(view, number, name)
         assert lab.selected_cell() == 1
-    expect(view.locator(".tf-table-name")).to_have_text(["w before", "w after", "w@GRAD"])
-    expect(view.locator(".tf-numbers")).to_have_text(["0", "0.3", "-30"])
+    names = ["w before", "w after", "w@GRAD", "learning_rate"]
+    expect(view.locator(".tf-table-name")).to_have_text(names)
+    expect(view.locator(".tf-numbers")).to_have_text(["0", "0.3", "-30", "0.01"])
 
     for button, number, name in [
         ("Previous", 9, "matmul_grad"),
@@ -135,7 +136,7 @@ def test_pictures_survive_reopening_distrust_and_export(lab, page, tmp_path):
 
 def test_names_and_source_lines_stay_text(lab):
     name = "</script><img src=x onerror=window.broken=1>$a$"
-    line = f"t = flow.Tensor([1.0], name={name!r}); t + 1  # <!-- <script> $b$"
+    line = f"(t := flow.Tensor([1.0], name={name!r})) + len('<!-- <script> $b$')"
     lab.create(SETUP, f"%%step\n{line}", "flow.show(t)", "t @ flow.Tensor([[1.0], [2.0]])")
     lab.run_all()
     expect(lab.output(1).locator(".tf-code-line.tf-lit .tf-source")).to_have_text(line)

@@ -16,7 +16,7 @@ def test_a_report_steps_and_requests_nothing(page, tmp_path):
     page.on("request", lambda request: requests.append(request.url))
     page.goto(path.as_uri())
     page.get_by_role("slider", name="Step").press("End")
-    expect(page.locator(".tf-numbers")).to_have_text(["3", "1.5", "6"])
+    expect(page.locator(".tf-numbers")).to_have_text(["3", "1.5", "6", "0.25"])
     expect(page.locator(".tf-place")).to_contain_text("test_saved_pages.py, line")
     expect(page.locator("polyline")).to_be_visible()
     assert requests == [path.as_uri()]
