@@ -107,7 +107,7 @@ def rewrite(program: Optimized, rule: Callable[[Node], Any]) -> Optimized:
             start = len(draft.nodes)
             with within(phase=node.operator.phase, layer=node.operator.layer, operator=None):
                 answer = rule(node)
-            if answer is None:
+            if answer is None or answer is node:
                 draft.append(node)
                 continue
             for added in draft.nodes[start:]:  # an error in one names the line that it stands for

@@ -26,9 +26,12 @@ def recompute(f: Callable[..., Any]) -> Callable[..., Any]:
     Tensor(13., dtype=float32)
     """
     if not callable(f) or isinstance(f, type):
+        given = f"the class {f.__name__}" if isinstance(f, type) else f"a {type(f).__name__}"
         raise WrongTypeError(
-            f"recompute needs a function or a Module, not {f!r:.60}.",
-            "Write recompute(f)(x), not recompute(f(x)).",
+            f"recompute needs a function or a Module, not {given}.",
+            "Join the layers first: recompute(nn.Sequential(*layers))."
+            if isinstance(f, list | tuple)
+            else "Write recompute(f)(x), not recompute(f(x)).",
         )
     if isinstance(f, Module):
         return Recomputed(f)

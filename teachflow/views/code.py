@@ -43,9 +43,11 @@ def python_code(program: Any, fetch_list: Any = None) -> str:
         if fetch_list is not None:
             raise UsageError("A traced function fetches what it returns.", "Leave out fetch_list.")
         compiled = found._optimized
+    elif fetch_list is None:
+        raise UsageError("The code depends on what is fetched.", "Write python_code(program, [y]).")
     else:
         items = fetch_list if isinstance(fetch_list, list | tuple) else [fetch_list]
-        compiled = Compiled(found, [_target(found, item) for item in items if item is not None])
+        compiled = Compiled(found, [_target(found, item) for item in items])
     return "\n".join(_listing(compiled.plan(np)))
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from timeit import repeat
+from time import perf_counter
 from typing import Any
 
 from teachflow.compiler.optimizing import Pass, after_each_pass, with_targets
@@ -25,7 +25,7 @@ CHANGES = {  # the caption of the ops that a pass takes away, and its reason
     "prune": ("unused", "No fetch, update or effect needs {}"),
     "fold": ("constant", "Nothing but constants goes into {}"),
     "merge": ("repeated", "An earlier op has already done the work of {}"),
-    "fuse": ("in a chain", "A chain of elementwise ops can become one, and chains hold {}"),
+    "fuse": ("in a chain", "Elementwise ops in a chain can run as one. That goes for {}"),
 }
 
 
@@ -107,10 +107,17 @@ def _measured(
     runs = {version: partial(Executor().run, version, feed, targets) for version in versions}
     with undone(), attached.emptied():
         rounds = [
-            [min(repeat(run, repeat=ROUNDS, number=1)) for run in runs.values()]
+            [min(_seconds(run) for _ in range(ROUNDS)) for run in runs.values()]
             for _ in range(ROUNDS)
         ]
         return {v: (min(times), _peak(runs[v])) for v, times in zip(runs, zip(*rounds))}
+
+
+def _seconds(run: Callable[[], object]) -> float:
+    """Not `timeit`, whose own code an error would name as the user's line."""
+    start = perf_counter()
+    run()
+    return perf_counter() - start
 
 
 def _peak(run: Callable[[], object]) -> int:

@@ -171,6 +171,12 @@ def test_a_pass_of_ones_own():
     assert run(optimized, y)[0].tolist() == [[2, 12], [36, -48]]
 
 
+def test_a_rule_that_returns_its_node_keeps_it():
+    program, y = built(lambda x: ops.exp(-x))
+    kept = flow.optimize(program, y, [lambda p: rewrite(p, lambda node: node)])
+    assert names(kept) == ["negative", "exp"]
+
+
 def test_a_pass_that_changes_nodes_leaves_the_original_alone():
     def subtracts(program):
         program.nodes[0].op = ops.subtract

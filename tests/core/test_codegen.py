@@ -177,6 +177,13 @@ def test_the_printed_code_is_the_code_that_runs():
     assert_array_equal(names["run"](SQUARE)[0], expected)
 
 
+def test_a_program_is_not_printed_without_its_fetches():
+    with flow.Program() as program:
+        ops.tanh(flow.input("x", [None]))
+    with pytest.raises(flow.TeachflowError, match="what is fetched"):
+        flow.python_code(program)
+
+
 def test_a_fused_op_is_printed_with_its_chain():
     with flow.Program() as program:
         result = ops.tanh(flow.input("x", [None]) * 2)

@@ -192,6 +192,11 @@ def test_what_is_no_function_of_tensors_is_refused(wrong):
         recompute(wrong)()
 
 
+def test_a_list_of_layers_is_told_to_become_a_sequential():
+    with pytest.raises(TypeError, match=r"(?s)not a list\..*nn\.Sequential\(\*layers\)"):
+        recompute([nn.ReLU(), nn.Tanh()])
+
+
 def test_on_a_gpu(gpu):
     runs = []
     for wrap in (plain, recompute):

@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import pytest
 
 import teachflow as flow
 from teachflow import ops
@@ -18,6 +19,13 @@ def test_measuring_changes_no_parameter_and_no_stream():
     drawn = ops.normal([]).item()
     flow.seed(0)
     assert (w.item(), adam.steps, drawn) == (1, 0, ops.normal([]).item())
+
+
+def test_a_wrong_feed_names_the_users_line():
+    with flow.Program() as program:
+        y = ops.exp(flow.input("x", [None]))
+    with pytest.raises(flow.TeachflowError, match=r"At test_passes\.py, line \d+: +flow\.show_"):
+        flow.show_passes(program, y, {})
 
 
 def test_the_table_has_the_ops_and_the_measured_memory():
