@@ -29,10 +29,11 @@ def prune(program: Optimized) -> Optimized:
 
 def fold(program: Optimized) -> Optimized:
     """Compute now, once, the nodes whose inputs are all constants."""
-    outputs = set(program.outputs)
+    outputs, folded = set(program.outputs), set[Tensor]()
 
     def computed(node: Node) -> list[Tensor] | None:
-        if not all(map(_is_constant, node.inputs)) or not outputs.isdisjoint(node.outputs):
+        is_known = all(x in folded or _is_constant(x) for x in node.inputs)
+        if not is_known or not outputs.isdisjoint(node.outputs):
             return None
         if not _gives_numbers(node) or not all(map(_is_small, node.outputs)):
             return None
@@ -40,7 +41,9 @@ def fold(program: Optimized) -> Optimized:
             arrays = quietly(node.op.run_checked, [x.array for x in node.inputs], node.attrs, np)
         except Exception:
             return None  # it will fail in the run, where the error can name its line
-        return [_constant(array, y.name) for array, y in zip(arrays, node.outputs)]
+        constants = [_constant(array, y.name) for array, y in zip(arrays, node.outputs)]
+        folded.update(constants)
+        return constants
 
     return rewrite(program, computed)
 
@@ -67,7 +70,9 @@ def _gives_numbers(node: Node) -> bool:
 
 
 def _is_constant(x: Tensor) -> bool:
-    return x.array is not None and x.dtype.kind in "biuf" and array_module(x.array) is np
+    """A view is not: it may be of the user's array, as MindSpore's `from_numpy` is."""
+    is_numbers = x.array is not None and x.dtype.kind in "biuf"
+    return is_numbers and array_module(x.array) is np and x.array.base is None
 
 
 def _is_small(x: Tensor, most: int = LARGEST_FOLDED) -> bool:

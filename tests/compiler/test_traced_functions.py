@@ -72,3 +72,12 @@ def test_the_work_of_optimizing_is_linear():
         return len(calls)
 
     assert calls_for(400) < 4.2 * calls_for(100)
+
+
+def test_a_tensor_that_follows_the_users_array_is_neither_folded_nor_merged():
+    first, second = np.ones((2, 3), "float32")
+    a, b = ms.Tensor.from_numpy(first), ms.Tensor.from_numpy(second)
+    f, x = ms.jit(lambda x: (x * (a * 2), x + a, x + b)), ms.Tensor(np.ones(3, "float32"))
+    f(x)
+    first[:] = 5
+    assert [y.asnumpy()[0] for y in f(x)] == [10, 6, 2]
