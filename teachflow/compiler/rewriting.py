@@ -21,7 +21,7 @@ from teachflow.ops.shapes import fits
 _PURE_ELSEWHERE = {
     "cond", "cond_grad", "while", "while_grad", "clip_gradient", "with_gradient", "require_int64",
     "binary_cross_entropy", "dynamic_fill", "dynamic_reshape", "offsets", "joined_offsets",
-    "outer_offsets", "sequence_lengths",
+    "outer_offsets", "sequence_lengths", "seed_gradient",
 }  # fmt: skip
 
 

@@ -10,6 +10,7 @@ from functools import cache, partial
 from itertools import groupby
 from typing import Any
 
+from teachflow.compiler.rewriting import is_pure
 from teachflow.core.autodiff import Gradients, backward, each, flat, nodes_in_history, now
 from teachflow.core.grouping import Operator, within
 from teachflow.core.history import History
@@ -107,9 +108,10 @@ def _joined(run: list[Node], outputs: list[Tensor]) -> Node:
 
 def _is_repeatable(node: Node) -> bool:
     """Printing, collectives, loops and the user's own ops run once, and their values are kept."""
-    ours = str(getattr(node.op.kernel, "__module__", "")).startswith("teachflow_kernels")
-    is_pure = ours and "stream" not in node.attrs and not any(map(callable, node.attrs.values()))
-    return (is_pure or node.op is _redraw) and node.operator.phase != "update"
+    # A custom gradient may read the original tensors, and a view counts each seed as a step.
+    if node.blocks or node.op.name in ("with_gradient", "seed_gradient"):
+        return False
+    return (is_pure(node) or node.op is _redraw) and node.operator.phase != "update"
 
 
 def _segment_gradient(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> Gradients:

@@ -76,7 +76,10 @@ class Trace(Program):
         return [leaf for leaf in leaves(self.result) if isinstance(leaf, Tensor)]
 
     def drop_unused(self) -> None:
-        """Keep the nodes that a result, a variable, a loop, a branch or a call of Python needs."""
+        """Keep the nodes that a result, a variable, a loop, a branch or a call of Python needs.
+
+        Unlike `prune`, it drops unused random ops, and changes what views and replays see too.
+        """
         acting = [n for n in self.nodes if n.blocks or any(map(callable, n.attrs.values()))]
         targets = [*self.outputs, *(x for _, x in self.writes)]
         kept = set(needed_for(targets + [x for node in acting for x in node.inputs], self.nodes))

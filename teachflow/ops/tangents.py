@@ -58,7 +58,7 @@ def affine(node: Node, tangents: Gradients) -> Sequence[Tensor]:
 _SERVES: dict[TangentRule, str] = {
     linear: """identity copy negative cast sum mean cumsum spread unbroadcast average_pool2d
         reshape reshape_like dynamic_reshape expand_dims squeeze transpose matrix_transpose concat
-        split split_like index unindex take untake take_nd untake_nd put_nd pick unpick""",
+        split split_like index unindex take untake take_nd untake_nd put_nd pick unpick recall""",
     bilinear: """matmul einsum linear linear_weight_grad conv2d conv2d_transpose conv2d_input_grad
         conv2d_filter_grad""",
     # softmax mixes its elements, but its Jacobian is symmetric too, which is all that is needed.

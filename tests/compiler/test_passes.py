@@ -32,6 +32,8 @@ def run(program, fetches, x=XS):
         ("prune", lambda x: [ops.normal([2]) * 2, -x][1], ["normal", "negative"]),
         ("prune", lambda x: [ops.dropout(x, training=False), -x][1], ["negative"]),
         ("prune", lambda x: [flow.cond(True, lambda: x, lambda: x + 1), -x][1], ["negative"]),
+        ("prune", lambda x: [flow.grad(lambda y: ops.exp(y).sum())(x), -x][1], ["negative"]),
+        ("fold", lambda x: x * -ops.transpose(ops.fill([2, 2], 1.0)), ["multiply"]),
         ("fold", lambda x: x * ops.sqrt(ops.fill([2], 1.0) + 3), ["multiply"]),
         ("fold", lambda x: x * ops.sum(ops.fill([999, 999], 1.0)), ["fill", "sum", "multiply"]),
         ("fold", lambda x: x * -flow.Parameter(1.0), ["negative", "multiply"]),

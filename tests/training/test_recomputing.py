@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import teachflow as flow
 from teachflow import nn, ops, recompute
+from teachflow.ops.losses import binary_cross_entropy
 from tests.support.steps import WAYS, training_step
 
 
@@ -209,3 +210,23 @@ def test_on_a_gpu(gpu):
 
 def test_forward_mode_passes_through():
     assert flow.jvp(recompute(lambda x: x * x * flow.Parameter(2.0)), [3.0], [1.0])[1].item() == 12
+
+
+@pytest.mark.parametrize("run", [plain, flow.jit])
+def test_a_hessian_vector_product_passes_through(run):
+    def product(x, v):
+        return flow.jvp(flow.grad(recompute(lambda x: x * x * x)), [x], [v])[1]
+
+    assert run(product)(flow.Tensor(2.0), flow.Tensor(0.5)).item() == 6
+
+
+def test_it_repeats_every_op_that_the_passes_take_for_pure():
+    with flow.Program() as program:
+        x = flow.input("x", [None, 2])
+        loss = recompute(lambda x: binary_cross_entropy(ops.sigmoid(x), x * 0).sum() ** 2)(x)
+        [gradient] = flow.gradients(loss, [x])
+    inside = {y for node in program.nodes if node.segment for y in node.outputs} - {loss}
+    backward = [node for node in program.nodes if node.operator.phase == "backward"]
+    assert inside and inside.isdisjoint(x for node in backward for x in node.inputs)
+    [got] = flow.Executor().run(program, {"x": np.zeros((1, 2), "float32")}, [gradient])
+    assert_allclose(got, [[2 * np.log(2)] * 2], rtol=1e-5)
