@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from teachflow.compiler.fusing import Chain
+from teachflow.compiler.optimizing import with_targets
 from teachflow.core.errors import UsageError, WrongTypeError, shape_text
-from teachflow.core.executor import Compiled, Target
+from teachflow.core.executor import Compiled
 from teachflow.core.plan import Plan
 from teachflow.core.program import Program
 from teachflow.core.tensor import Tensor
@@ -46,14 +47,8 @@ def python_code(program: Any, fetch_list: Any = None) -> str:
     elif fetch_list is None:
         raise UsageError("The code depends on what is fetched.", "Write python_code(program, [y]).")
     else:
-        items = fetch_list if isinstance(fetch_list, list | tuple) else [fetch_list]
-        compiled = Compiled(found, [_target(found, item) for item in items])
+        compiled = Compiled(*with_targets(program, fetch_list))
     return "\n".join(_listing(compiled.plan(np)))
-
-
-def _target(program: Program, item: Any) -> Target:
-    """A dialect's variable is found by its name."""
-    return item if isinstance(item, Target) else program.find(str(getattr(item, "name", item)))
 
 
 def _listing(plan: Plan) -> Iterator[str]:

@@ -127,7 +127,9 @@ def test_generated_code_gives_exactly_what_the_loop_gave(case, place, monkeypatc
     arrays = inputs_as("float32", case)
     with flow.Program() as program:
         inputs = [flow.input(f"x{i}", x.shape, x.dtype) for i, x in enumerate(arrays)]
-        outputs = everything(case)(*inputs)
+        # New arrays, which `-x` overwrites unless a result may be a view of them.
+        fresh = [x * 1 if x.dtype.kind == "f" else x for x in inputs]
+        outputs = [*everything(case)(*fresh), *(-x for x in fresh if x.dtype.kind == "f")]
     feed = {tensor.name: array.copy() for tensor, array in zip(inputs, arrays)}
     with undone():  # so that random numbers come again
         first = flow.Executor(place).run(program, feed, outputs)
