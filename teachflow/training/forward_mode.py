@@ -67,7 +67,7 @@ class _Tangents(Tape):
         self._tangents.clear()
 
     def watches(self, tensor: Tensor) -> bool:
-        return id(tensor) in self._tangents
+        return id(tensor) in self._tangents and not tensor.stop_gradient
 
     def record(self, node: Node) -> None:
         given = [self.get(x) for x in node.data_inputs]

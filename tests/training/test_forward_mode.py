@@ -96,6 +96,15 @@ def test_a_parameter_moves_only_as_the_argument_and_a_constant_stays_put():
     assert {key: tangent.item() for key, tangent in tangents.items()} == {"a": 6, "b": 0, "c": 0}
 
 
+def test_a_tensor_marked_to_stop_gradients_stops_tangents_too():
+    def f(x):
+        doubled = x * 2
+        doubled.stop_gradient = True
+        return doubled * x
+
+    assert flow.jvp(f, [3.0], [1.0])[1].item() == flow.grad(f)(3.0).item() == 6
+
+
 def test_memory_does_not_grow_with_the_chain():
     def peak(length):
         def chain(x):
