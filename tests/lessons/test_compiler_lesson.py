@@ -24,16 +24,37 @@ def any_negative(node):
     return node.inputs[0] if node.op is ops.negative else None
 
 
+def any_two_negatives(program):
+    seen = []
+
+    def rule(node):
+        if node.op is ops.negative:
+            seen.append(node.inputs[0])
+            return seen[0] if len(seen) == 2 else None
+
+    return rewrite(program, rule)
+
+
 WRONG = {
-    check.ops_left: [(9, "as written"), (7, "after pruning"), (6, "two `tanh`"), (3, "stays")],
+    check.ops_left: [
+        (9, "as written"),
+        (8, "two ops"),
+        (7, "after pruning"),
+        (6, "two `tanh`"),
+        (3, "stays"),
+    ],
     check.times_one: [
         (lambda program: program, "`x * 1` is still there"),
         (lambda program: None, "End it with `return`"),
+        (one_on_the_right, "Put your rule inside"),
+        (with_rule(lambda node: node.inputs[0] if node.inputs[1] == 1 else None), "`number"),
+        (with_rule(lambda node: node.inputs[0] if number(node.inputs[1]) else None), "one input"),
         (with_rule(one_on_the_right), "either input"),
         (with_rule(one_in_any_op), "`x + 1` is 4. After your pass it is 3"),
     ],
     check.double_negative: [
         (lambda program: program, "is still there"),
+        (any_two_negatives, "`-exp(-x)` is"),
         (with_rule(any_negative), "`-x` is -3. After your pass it is 3"),
     ],
 }

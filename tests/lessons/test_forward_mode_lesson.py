@@ -22,6 +22,7 @@ WRONG = {
     ],
     quotient: [
         (lambda a, da, b, db: (a / b, da / b + a * db / b**2), "sign"),
+        (lambda a, da, b, db: (a / b, (a * db - da * b) / b**2), "reversed"),
         (lambda a, da, b, db: (a / b, da / db), "not divided"),
         (lambda a, da, b, db: (a / b, da / b), "b moves too"),
         (lambda a, da, b, db: (a / b, da / b - a * db / b), "slope of 1 / b"),

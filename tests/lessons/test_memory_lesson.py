@@ -10,8 +10,20 @@ def chained(layers, x):
 
 
 WRONG = {
-    activation: [(2, "4 bytes"), (8e6, "in bytes"), (16, "float64"), (0.08, "one picture")],
-    adam: [(4, "weights alone"), (8, "SGD"), (12, "One is missing"), (16e9, "in bytes")],
+    activation: [
+        (2, "4 bytes"),
+        (8e6, "in bytes"),
+        (16, "float64"),
+        (0.08, "one picture"),
+        (8e6 / 2**20, "1,024"),
+    ],
+    adam: [
+        (4, "weights alone"),
+        (8, "SGD"),
+        (12, "One is missing"),
+        (16e9, "in bytes"),
+        (16e9 / 2**30, "1,024"),
+    ],
     held: [
         (lambda layers, size: layers // size, "also computed again"),
         (lambda layers, size: size, "kept too"),
@@ -20,6 +32,7 @@ WRONG = {
     ],
     forward: [
         (lambda layers, x: chained(layers[:6], x), "every layer once"),
+        (lambda layers, x: flow.nn.Sequential(*layers), "Call it on `x`"),
         (chained, "100% of the plain"),
         (flow.recompute(chained), "neither one, nor all"),
         (lambda layers, x: chained(map(flow.recompute, layers), x), "neither one, nor all"),

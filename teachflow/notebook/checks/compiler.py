@@ -7,17 +7,27 @@ import numpy as np
 
 from teachflow import ops
 from teachflow.compiler import optimize
+from teachflow.core.errors import NoValueError
 from teachflow.core.executor import Executor
 from teachflow.core.program import Program, input
 from teachflow.core.tensor import Tensor
-from teachflow.notebook.exercises import Mistake, as_function, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, as_function, call, exercise, expect, hinting
+
+_ONLY_A_RULE = (
+    "A pass gets a Program. Put your rule inside it, and `return rewrite(program, rule)`."
+)
 
 
 def _ops_left(answer: Any, formula: str, f: Callable[[Tensor], Tensor]) -> list[str]:
     """After the student's pass and "prune", provided that the numbers are still right."""
 
     def own(program: Any) -> Any:
-        return call(answer, program)
+        with (
+            hinting(AttributeError, "'Optimized' object has no attribute 'op'", _ONLY_A_RULE),
+            hinting(NoValueError, "", "A tensor has no value yet. Compare `number(tensor)`."),
+            hinting(IndexError, "", "Test `node.op` first: some ops have only one input."),
+        ):
+            return call(answer, program)
 
     own.__name__ = getattr(as_function(answer), "__name__", "your pass")
     with Program() as program:
@@ -35,8 +45,9 @@ def ops_left(answer: Any) -> str:
         answer,
         4,
         (9, "That is the Program as written."),
+        (8, "`length` takes two ops, and both are pruned. Then fold and merge."),
         (7, "That is after pruning. One op has only a constant as its input, and two are twins."),
-        (6, "Once the two `add` ops are merged, the two `tanh` ops have the same input too."),
+        (6, "`x + 1` is there twice. Once those are merged, the two `tanh` ops are twins too."),
         (5, "Look for one more. `exp(1.0)` is folded, and merging one pair can make another."),
         (3, "The `multiply` by the constant stays, since its other input depends on `x`."),
         otherwise="List the nine ops. Cross out the unused, the constant and the repeated ones.",
@@ -47,7 +58,9 @@ def ops_left(answer: Any) -> str:
 @exercise
 def times_one(answer: Any) -> str:
     if "multiply" in _ops_left(answer, "exp(x * 1)", lambda x: ops.exp(x * 1)):
-        raise Mistake("`x * 1` is still there. For that node, return its other input.")
+        raise Mistake(
+            "`x * 1` is still there. If `node.op is ops.multiply`, return its other input."
+        )
     if "multiply" in _ops_left(answer, "exp(1 * x)", lambda x: ops.exp(1 * x)):
         raise Mistake("`1 * x` is still there: the 1 may be either input.")
     _ops_left(answer, "x * 2", lambda x: x * 2)
@@ -63,6 +76,7 @@ def double_negative(answer: Any) -> str:
         raise Mistake("`-(-x)` is still there. Return the input of the earlier `negative`.")
     _ops_left(answer, "-x", minus)
     _ops_left(answer, "-exp(x)", lambda x: -ops.exp(x))
+    _ops_left(answer, "-exp(-x)", lambda x: -ops.exp(-x))
     _ops_left(answer, "exp(-x)", lambda x: ops.exp(-x))
     _ops_left(answer, "-(-(-x))", lambda x: minus(minus(-x)))
     return "Your pass bypasses the inner `negative`, and `prune` removes it if nothing reads it."

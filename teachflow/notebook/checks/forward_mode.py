@@ -31,6 +31,7 @@ def quotient(function: Any) -> str:
             call(function, a, da, b, db),
             [a / b, da / b - a * db / b**2],
             ([a / b, da / b + a * db / b**2], "When b grows, a / b shrinks. Check the sign."),
+            ([a / b, a * db / b**2 - da / b], "The sign is reversed. When a grows, so does a / b."),
             ([a / b, da / db if db else 0], "Tangents are not divided as values are."),
             ([a / b, da / b], "b moves too. Add its part."),
             ([a / b, da / b - a * db / b], "The slope of 1 / b is −1 / b²."),
@@ -55,7 +56,7 @@ def jacobian(function: Any) -> str:
             (right.T, "Each pass gives a column, and not a row. Stack them along axis 1."),
             (right.sum(1), "A tangent of all ones gives the sum of the columns. Move one input."),
             (np.sin(w @ x)[:, None] + 0 * w, "Those are the values. The tangent comes second."),
-            otherwise="Call `flow.jvp(f, [x], [v])` with each row `v` of `np.eye(len(x))`.",
+            otherwise="A column is `flow.jvp(f, [x], [v])[1]`, for a row `v` of `np.eye(len(x))`.",
         )
     return "It takes one pass for each input, however many outputs there are."
 

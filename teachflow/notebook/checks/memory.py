@@ -17,6 +17,7 @@ def activation(answer: Any) -> str:
     expect(
         answer,
         8,
+        (8e6 / 2**20, "That divides by 1,024 twice. Here a megabyte is a million bytes."),
         (2, "That counts millions of numbers. A float32 takes 4 bytes."),
         (8_000_000, "That is in bytes. A megabyte is a million of them."),
         (16, "That would be float64. A float32 takes 4 bytes."),
@@ -34,6 +35,7 @@ def adam(answer: Any) -> str:
         (4, "That is the weights alone. Each also has a gradient, and Adam's state."),
         (8, "That would do for SGD. Adam also keeps two numbers for each weight."),
         (12, "One is missing. Count the weight, its gradient and both of Adam's moments."),
+        (16e9 / 2**30, "That divides by 1,024 three times. Here a gigabyte is a billion bytes."),
         (16e9, "That is in bytes. A gigabyte is a billion of them."),
         otherwise="Count the numbers that belong to one weight. Each takes 4 bytes.",
     )
@@ -60,8 +62,10 @@ def forward(function: Any) -> str:
     with undone():
         layers = [nn.Sequential(nn.Linear(8, 8), nn.Tanh()) for _ in range(36)]
     net, x = nn.Sequential(*layers), Tensor(np.sin(np.arange(8000.0)).reshape(1000, 8), "float32")
+    if isinstance(result := call(function, layers, x), nn.Module):
+        raise Mistake("That is the network. Call it on `x`, and return the result.")
     expect(
-        call(function, layers, x),
+        result,
         net(x).numpy(),
         otherwise="Apply every layer once, in order, and return the last result.",
     )
@@ -80,6 +84,7 @@ def forward(function: Any) -> str:
     if fraction >= 1 / 3:
         raise Mistake(
             f"The result is right, but the peak is {fraction:.0%} of the plain one. Give "
-            "`flow.recompute` several layers at a time: neither one, nor all."
+            "`flow.recompute` several layers at a time: neither one, nor all. Which size "
+            "makes `held` least for 36 layers?"
         )
     return "The result is the same, in under a third of the memory."
