@@ -216,7 +216,9 @@ def test_accuracy_is_computed_with_numpy():
 def test_inside_grad_only_an_explicit_read_gets_the_numbers(grad, tensor):
     def reads(x):
         if tensor is ms.Tensor:
-            np.testing.assert_equal([np.asarray(x), np.array(x)], [X, X])
+            np.testing.assert_equal(np.asarray(x), X)
+            if not np.__version__.startswith("2.0."):  # which asks just as np.array([x, x]) does
+                np.testing.assert_equal(np.array(x), X)
         np.testing.assert_allclose(x, X)
         Figure().subplots().plot(x)
         return ops.sum(x)

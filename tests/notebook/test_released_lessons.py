@@ -46,7 +46,8 @@ def test_no_other_old_path_is_kept():
         return {m.name for m in pkgutil.iter_modules(package.__path__) if m.name[0] != "_"}
 
     assert public(teachflow.notebook) == {
-        "checkpoint", "checks", "comparing", "excerpts", "exercises", "jobs", "magics", "show",
+        "byte_pairs", "checkpoint", "checks", "comparing", "excerpts", "exercises", "jobs",
+        "magics", "show",
     }  # fmt: skip
     loose = {path.stem for path in Path(teachflow.__file__).parent.glob("[!_]*.py")}
     assert loose == {"cli", "extras"}

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from numpy.testing import assert_allclose, assert_array_equal
@@ -112,6 +112,7 @@ def test_in_a_program(case, known, place):
 
 @seeded
 @given(case=indexed(), known=st.booleans())
+@example(case=(np.arange(4.0), (True, np.int32([]))), known=True)
 def test_saved_and_exported(case, known, tmp_path):
     pytest.importorskip("onnxruntime")
     from tests.files.onnx.running import session

@@ -46,8 +46,9 @@ def _index(graph: Graph, x: Tensor, *computed: Tensor, key: Any) -> Value:
 
 def _coordinates(graph: Graph, positions: list[Value]) -> Value:
     """The positions, broadcast together and side by side along a last axis."""
-    shape = graph.add("Shape", reduce(partial(graph.add, "Add"), positions))
-    columns = [graph.add("Unsqueeze", graph.add("Expand", p, shape), [-1]) for p in positions]
+    total = reduce(partial(graph.add, "Add"), positions)
+    zeros = graph.add("Sub", total, total)  # onnxruntime's Expand can fail to stretch 1 to 0
+    columns = [graph.add("Unsqueeze", graph.add("Add", p, zeros), [-1]) for p in positions]
     return graph.add("Concat", *columns, axis=-1)
 
 
