@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.compiler.rewriting import Optimized, renamed
+from teachflow.compiler.rewriting import Optimized, outputs_of, renamed
 from teachflow.core.op import Op
 from teachflow.core.plan import Plan
 from teachflow.core.program import Node
@@ -29,7 +29,7 @@ OPS_THAT_PAY, PIECES_THAT_PAY = 4, 64
 
 def fuse(program: Optimized, only_if_faster: bool = False) -> Optimized:
     """Join neighbouring elementwise nodes, if only the last one's output is read elsewhere."""
-    reads = Counter([*program.outputs, *(x for node in program.nodes for x in node.inputs)])
+    reads = Counter([*outputs_of(program), *(x for node in program.nodes for x in node.inputs)])
     chains: list[list[Node]] = []
     reads_in_chain: Counter[Tensor] = Counter()
     for node in reversed(program.nodes):

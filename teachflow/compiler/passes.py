@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.compiler.rewriting import Optimized, is_pure, rewrite
+from teachflow.compiler.rewriting import Optimized, is_pure, outputs_of, rewrite
 from teachflow.core.eager import quietly
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
@@ -18,7 +18,7 @@ LARGEST_COMPARED = 64  # elements: a larger constant equals only itself
 
 def prune(program: Optimized) -> Optimized:
     """Remove the nodes that no fetch, update or effect needs."""
-    wanted, kept = set(program.outputs), []
+    wanted, kept = set(outputs_of(program)), []
     for node in reversed(program.nodes):
         checks_a_wanted_value = not node.outputs and wanted.issuperset(node.inputs)
         if not wanted.isdisjoint(node.outputs) or not is_pure(node) or checks_a_wanted_value:
@@ -29,7 +29,7 @@ def prune(program: Optimized) -> Optimized:
 
 def fold(program: Optimized) -> Optimized:
     """Compute now, once, the nodes whose inputs are all constants."""
-    outputs, folded = set(program.outputs), set[Tensor]()
+    outputs, folded = set(outputs_of(program)), set[Tensor]()
 
     def computed(node: Node) -> list[Tensor] | None:
         is_known = all(x in folded or _is_constant(x) for x in node.inputs)

@@ -65,6 +65,16 @@ def _refuse_fetch(name: str) -> NoReturn:
     )
 
 
+def outputs_of(program: Optimized) -> list[Tensor]:
+    """The tensors that a pass must keep."""
+    if not isinstance(program, Optimized):
+        raise UsageError(
+            "A pass must know the fetches, so it cannot be called on this Program.",
+            "Write optimize(program, fetch_list, passes=[your_pass]).",
+        )
+    return program.outputs
+
+
 def is_pure(node: Node) -> bool:
     """Whether it does nothing but compute its outputs, and they depend only on its inputs.
 
@@ -93,12 +103,7 @@ def rewrite(program: Optimized, rule: Callable[[Node], Any]) -> Optimized:
     It returns None to keep the node, or else the tensor to use in place of its output (a list, for
     several). It may apply ops to make that tensor. Later nodes then have it among their inputs.
     """
-    if not isinstance(program, Optimized):
-        raise UsageError(
-            "A pass must know the fetches, so it cannot be called on this Program.",
-            "Write optimize(program, fetch_list, passes=[your_pass]).",
-        )
-    draft, outputs = program.with_nodes([]), set(program.outputs)
+    outputs, draft = set(outputs_of(program)), program.with_nodes([])
     new: dict[Tensor, Tensor] = {}
     with open_blocks.pushed(draft), tapes.emptied():
         for node in program.nodes:

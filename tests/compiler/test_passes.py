@@ -5,7 +5,7 @@ import pytest
 
 import teachflow as flow
 from teachflow import ops
-from teachflow.compiler import number, rewrite
+from teachflow.compiler import fold, fuse, merge, number, prune, rewrite
 from teachflow.dialects.paddle import fluid
 
 XS = np.float32([[1, 2], [3, -4]])
@@ -213,10 +213,15 @@ def test_wrong_arguments():
         (lambda: flow.optimize(ops.exp, []), "use jit"),
         (lambda: flow.optimize(program, [XS]), "not a ndarray"),
         (lambda: flow.optimize(program, [other]), "another Program"),
-        (lambda: squares(program), "passes=.your_pass"),
     ]:
         with pytest.raises(flow.TeachflowError, match=words):
             call()
+
+
+@pytest.mark.parametrize("a_pass", [prune, fold, merge, fuse, squares])
+def test_a_pass_called_on_a_plain_program_points_to_optimize(a_pass):
+    with pytest.raises(flow.TeachflowError, match=r"passes=.your_pass"):
+        a_pass(built(ops.exp)[0])
 
 
 def test_what_recompute_repeats_is_not_merged():
