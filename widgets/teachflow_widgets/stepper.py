@@ -7,6 +7,7 @@ data, so that `static/stepper.js` can step with no kernel behind it.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from markupsafe import Markup
@@ -24,7 +25,7 @@ from teachflow_widgets.routes import Routes, bars
 from teachflow_widgets.values import Named, Values
 from teachflow_widgets.workings import Origins
 
-_FILES = (
+FILES = (
     *walk.FILES,
     *GRAPH_FILES,
     *ROUTE_FILES,
@@ -32,6 +33,7 @@ _FILES = (
     *("details.css", "details.js", "cells.css", "cells.js"),
     *("workings.css", "workings.js", "arithmetic.js"),
 )
+_laid_out = lru_cache(maxsize=4)(draw_graph)  # the steps of one training run share a layout
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +68,7 @@ def draw_stepper(
 ) -> Drawing:
     if not moments:
         return Drawing.of_words("Nothing ran, so there is nothing to step through.")
-    drawings = [draw_graph(ops) for ops in graphs]
+    drawings = [_laid_out(tuple(ops)) for ops in graphs]
     controls = walk.frame(
         "Stepper",
         "tf-stepper",
@@ -88,7 +90,7 @@ def draw_stepper(
         failed = drawings[moments[-1].graph]
         still = _marked(failed.picture, outermost(failed.data, moments[-1].op))
     data = _data(moments) | asdict(routes) | {"graphs": [drawing.data for drawing in drawings]}
-    return Drawing(summary, still, controls, _FILES, data)
+    return Drawing(summary, still, controls, (*FILES, "stepper_alone.js"), data)
 
 
 def _marked(picture: Picture, failed: int) -> Picture:

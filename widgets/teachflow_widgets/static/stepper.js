@@ -1,5 +1,5 @@
 // Moves through the recorded steps, and lights the current one in the graph.
-function start(view, data) {
+function startStepper(view, data) {
   const { steps, tables, spans } = data;
   const part = (selector) => view.querySelector(selector);
   const [stepper, canvas, detail] = [".tf-stepper", ".tf-canvas", ".tf-detail"].map(part);
@@ -59,6 +59,7 @@ function start(view, data) {
   part("[type=range]").style.setProperty("--tf-track", phaseStripes(steps));
   walker.goTo(steps.at(-1).error ? steps.length - 1 : 0);
   new ResizeObserver(() => bringIntoView(canvas, litOp())).observe(canvas);
+  return walker;
 }
 
 // Colours the slider's track by phase, so that it doubles as a map of the run.
