@@ -1,4 +1,4 @@
-"""`check_numerics`, which finds the first op that turns finite numbers into NaN or infinity.
+"""`check_numerics`, which finds where a NaN or an infinity begins: in an op, a weight or the data.
 
 >>> from teachflow import ops
 >>> with check_numerics():  # doctest: +ELLIPSIS
@@ -16,7 +16,9 @@ import numpy as np
 
 from teachflow.core.errors import TeachflowError
 from teachflow.core.program import Node
+from teachflow.core.tensor import Tensor
 from teachflow.core.watch import Observer
+from teachflow.watching.naming import variable_holding
 from teachflow_kernels import elementwise
 from teachflow_kernels.arrays import Array, array_module, host_copy
 
@@ -30,24 +32,40 @@ _FIXES = {
     "exp": "exp overflows float32 above 88. Subtract the largest input first, or use softmax.",
     "power": "A negative number has no fractional power, and 0 has no negative one.",
 }
+_START_AGAIN = (
+    "An earlier step spoiled it. Make the model and its optimizer again, and train under "
+    "check_numerics() from the first step."
+)
+_CLEAN = "If it is data, fill in or drop the missing values. If not, compute it under this check."
+_INFINITIES = (
+    "inf − inf, 0 · inf and inf / inf have no value. Keep infinity out of the data. Add a mask of "
+    "-inf just before the softmax, and leave each row one place that is not masked."
+)
 
 
 class NumericsError(TeachflowError, FloatingPointError):
-    """An op made NaN or infinity out of finite numbers."""
+    """An op made NaN or infinity, or was given a weight or data that already held it."""
 
 
 class NumericsCheck(Observer):
     def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
-        bad = next((array for array in outputs if not _is_finite(array)), None)
         data = inputs[: node.op.shapes_from]
         # An op without data gives what it was asked for, such as a mask of −inf. One with a body
         # only hands on what the ops in there made, and they have been checked.
-        if bad is not None and data and not node.blocks and all(map(_is_finite, data)):
-            raise _refusal(node, [host_copy(array) for array in data], host_copy(bad))
+        if not data or node.blocks or all(map(_is_finite, outputs)):
+            return
+        given = [host_copy(array) for array in data]
+        error = _inherited(node, given) or _made(node, given, outputs)
+        if error:
+            error.written_at = node.operator.source
+            raise error
 
 
 def check_numerics() -> NumericsCheck:
-    """Inside `with check_numerics():`, refuse the first op that makes NaN or infinity."""
+    """Inside `with check_numerics():`, refuse the first op that makes NaN or infinity.
+
+    A weight or data that already holds NaN is refused too. A mask of minus infinity is allowed.
+    """
     return NumericsCheck()
 
 
@@ -55,8 +73,42 @@ def _is_finite(array: Array) -> bool:
     return array.dtype.kind != "f" or bool(array_module(array).isfinite(array).all())
 
 
-def _refusal(node: Node, inputs: list[Any], output: Any) -> NumericsError:
-    operator, wrong = node.operator, ~np.isfinite(output)
+def _inherited(node: Node, inputs: list[Any]) -> NumericsError | None:
+    """Every op's result is checked, so a NaN among the inputs was there before the check began."""
+    for position, (tensor, array) in enumerate(zip(node.inputs, inputs), 1):
+        if _is_finite(array):
+            continue
+        what, wrong = "NaN", np.isnan(array)
+        if tensor.role == "parameter" and not wrong.any():
+            what, wrong = "inf", np.isposinf(array)  # with only −inf, it may be a mask
+        if wrong.any():
+            where = f", in {wrong.sum():,} of its {wrong.size:,} numbers" if wrong.size > 1 else ""
+            first = f"; the first is at {np.argwhere(wrong)[0].tolist()}" if where else ""
+            who, op = _subject(tensor, position), node.operator.name
+            problem = f"{who} was already {what} when {op} read it{where}{first}."
+            is_kept = tensor.role in ("parameter", "state")
+            return NumericsError(problem, _START_AGAIN if is_kept else _CLEAN)
+    return None
+
+
+def _subject(tensor: Tensor, position: int) -> str:
+    kinds = {"parameter": "weight", "state": "variable", "input": "fed input"}
+    name = tensor.name or variable_holding(tensor)
+    return f"The {kinds.get(tensor.role, 'tensor')} {name}" if name else f"Input {position}"
+
+
+def _made(node: Node, inputs: list[Any], outputs: Sequence[Array]) -> NumericsError | None:
+    """An infinity that the op was given, such as a mask, may pass, but must not turn into NaN."""
+    from_finite = all(map(_is_finite, inputs))
+    for output in (host_copy(array) for array in outputs if not _is_finite(array)):
+        wrong = ~np.isfinite(output) if from_finite else np.isnan(output)
+        if wrong.any():
+            return _refusal(node, inputs, output, wrong)
+    return None
+
+
+def _refusal(node: Node, inputs: list[Any], output: Any, wrong: Any) -> NumericsError:
+    operator, from_finite = node.operator, all(map(_is_finite, inputs))
     place = tuple(map(int, np.argwhere(wrong)[0]))
     what = "NaN" if np.isnan(output[place]) else str(output[place])
     inner = node.op.name.removeprefix("guarded_")
@@ -69,10 +121,9 @@ def _refusal(node: Node, inputs: list[Any], output: Any) -> NumericsError:
     ]
     is_elementwise = getattr(node.op.kernel, "__module__", "") == elementwise.__name__
     given = [_describe(name, x, place if is_elementwise else None) for name, x in numbers[:3]]
-    problem = f"{op} made {what} out of finite numbers{where}."
-    error = NumericsError("\n  ".join([problem, *given]), _fix(node, [a for _, a in numbers]))
-    error.written_at = operator.source
-    return error
+    problem = f"{op} made {what} out of {'finite numbers' if from_finite else 'infinity'}{where}."
+    fix = _fix(node, [array for _, array in numbers]) if from_finite else _INFINITIES
+    return NumericsError("\n  ".join([problem, *given]), fix)
 
 
 def _describe(name: str, array: Any, place: tuple[int, ...] | None) -> str:

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -79,3 +81,97 @@ def test_an_infinity_that_was_asked_for_is_let_through():
         assert ops.softmax(masked).numpy().tolist() == [1, 0]
         assert ops.fill([1], np.inf).item() == np.inf
         assert tf.strings.join(["a", "b"]).numpy() == b"ab"
+
+
+def eager(x):
+    w = flow.Parameter([[1.0], [1.0]], "w")
+    return lambda: flow.optimizers.SGD(9).minimize(ops.sum((flow.Tensor(x) @ w) ** 2))
+
+
+def as_a_program(x):
+    with flow.Program() as program:
+        w = flow.Parameter([[1.0], [1.0]], "w")
+        flow.optimizers.SGD(9).minimize(ops.sum((flow.input("x", [1, 2]) @ w) ** 2))
+    return lambda: flow.Executor().run(program, {"x": x})
+
+
+def under_jit(x):
+    w, optimizer = flow.Parameter([[1.0], [1.0]], "w"), flow.optimizers.SGD(9)
+
+    @flow.jit
+    def step(x):
+        optimizer.minimize(ops.sum((x @ w) ** 2))
+
+    return lambda: step(flow.Tensor(x))
+
+
+def with_fluid(x):
+    out = fluid.layers.fc(fluid.data("x", [1, 2]), 1, param_attr="w", bias_attr=False)
+    fluid.optimizer.SGD(9).minimize(fluid.layers.mean(out * out))
+    executor = fluid.Executor(fluid.CPUPlace())
+    executor.run(fluid.default_startup_program())
+    return lambda: executor.run(feed={"x": x})
+
+
+def with_tensorflow(x):
+    w = tf.Variable([[1.0], [1.0]], name="w")
+
+    @tf.function
+    def step(x):
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_sum((x @ w) ** 2)
+        w.assign_sub(9 * tape.gradient(loss, w))
+
+    return lambda: step(tf.constant(x))
+
+
+def with_mindspore(x):
+    net = ms.nn.Dense(2, 1, has_bias=False)
+    step = ms.nn.TrainOneStepCell(
+        ms.nn.WithLossCell(net, ms.nn.MSELoss()), ms.nn.SGD(net.trainable_params(), 9.0)
+    )
+    return lambda: step(ms.Tensor(x), ms.Tensor([[5.0]]))
+
+
+TRAINERS = [eager, as_a_program, under_jit, with_fluid, with_tensorflow, with_mindspore]
+
+
+@pytest.mark.parametrize("trainer", TRAINERS)
+def test_after_training_to_nan_it_names_the_weight(trainer):
+    step = trainer(np.float32([[1, 2]]))
+    for _ in range(60):
+        step()
+    message = refusal(step)
+    assert re.match(r"The weight \S*w\S* was already NaN when \w+ read it, in 2 of its 2", message)
+    assert "from the first step" in message
+
+
+@pytest.mark.parametrize("trainer", TRAINERS)
+def test_it_names_a_nan_that_was_fed(trainer):
+    message = refusal(trainer(np.float32([[1, np.nan]])))
+    assert re.match(r"(The fed input \S+|Input 1) was already NaN", message)
+    assert "in 1 of its 2 numbers; the first is at [0, 1]." in message
+    assert "missing values" in message
+
+
+def test_eager_data_goes_by_its_variable_and_may_be_cleaned():
+    ages = flow.Tensor([30.0, np.nan])
+    assert refusal(lambda: ages * 2).startswith("The tensor ages was already NaN when multiply")
+    with flow.check_numerics():
+        assert ops.where(ages == ages, ages, 0).tolist() == [30, 0]
+
+
+def test_an_infinite_weight_is_named():
+    w = flow.Parameter(np.inf, "w")
+    assert refusal(lambda: w * 2).startswith("The weight w was already inf when multiply read it.")
+
+
+@pytest.mark.parametrize("kind", [flow.Tensor, flow.Parameter])
+def test_a_mask_can_be_trained_through_but_not_made_into_nan(kind):
+    w, mask = flow.Parameter([1.0, 2.0, 3.0]), kind([0.0, 0.0, -np.inf], name="mask")
+    with flow.check_numerics():
+        flow.optimizers.Adam(0.1).minimize(ops.softmax((w + mask) / 2)[0])
+    assert w.tolist() == pytest.approx([0.9, 2.1, 3], abs=1e-4)
+    message = refusal(lambda: mask * 0)
+    assert message.startswith("multiply made NaN out of infinity, in 1 of its 3 results.")
+    assert "Given mask, from -inf to 0: the first at fault is -inf, at [2]" in message
