@@ -9,6 +9,7 @@ import base64
 import io
 import json
 import math
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -74,8 +75,8 @@ class Drawing:
 
     def inline(self) -> Markup:
         """The view as part of a page of our own."""
-        view = tag("div", self._body(), class_="tf-view")
-        return self._font() + view + (self._script(body=None) if self.files else "")
+        marker, script = self._mounting(body=None) if self.files else ("", "")
+        return self._font() + tag("div", self._body(), marker, class_="tf-view") + script
 
     def page(self) -> str:
         return page(self.summary, self.files, self.inline())
@@ -85,11 +86,12 @@ class Drawing:
         image = tag("img", src=data_uri(self.svg().encode(), "image/svg+xml"), alt=self.summary)
         hint = tag("p", "Run this cell, or trust the notebook, to get the controls.")
         hint = hint if self.controls else Markup()
+        marker, script = self._mounting(self._body())
         # Without these two classes Jupyter would typeset whatever stands between dollar signs.
-        view = tag("div", image, hint, class_="tf-view tex2jax_ignore mathjax_ignore")
+        view = tag("div", image, hint, marker, class_="tf-view tex2jax_ignore mathjax_ignore")
         style = tag("style", Markup(assets.style(*self.files))) + self._font()
         return {
-            "text/html": str(style + view + self._script(self._body())),
+            "text/html": str(style + view + script),
             "image/png": base64.b64encode(self._small_png()).decode(),
             "text/plain": self.summary,
         }
@@ -115,13 +117,15 @@ class Drawing:
     def _font(self) -> Markup:
         return fonts.embedded(f"{self._body()}{self.data}")
 
-    def _script(self, body: Markup | None) -> Markup:
+    def _mounting(self, body: Markup | None) -> tuple[Markup, Markup]:
+        """A marker to put in the view, and the script that finds the view by it."""
+        key = f"{zlib.crc32(json.dumps([self._body(), self.data]).encode()):08x}"
+        payload = json.dumps({"key": key, "body": body, "data": self.data}, separators=(",", ":"))
         # With no "<" left in it, the data cannot close the script that it sits in.
-        payload = json.dumps({"body": body, "data": self.data}, separators=(",", ":"))
         payload = payload.replace("<", "\\u003c")
         start = "start" if self.files else "null"
         code = f"{assets.script('mount.js', *self.files)}\nmount({payload}, {start});"
-        return tag("script", Markup(f"(() => {{\n{code}\n}})();"))
+        return tag("tf-marker", data_key=key), tag("script", Markup(f"(() => {{\n{code}\n}})();"))
 
 
 def page(title: str, files: Sequence[str], *content: Markup) -> str:

@@ -5,7 +5,6 @@ function start(view) {
     const heads = visible();
     const at = heads.indexOf(event.target);
     if (at < 0) return;
-    event.stopPropagation();
     const box = event.target.parentElement;
     const next = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: heads.length - 1 }[event.key];
     if (next !== undefined) heads[next]?.focus();
@@ -16,7 +15,6 @@ function start(view) {
     event.preventDefault();
   });
   for (const button of view.querySelectorAll("button")) {
-    button.addEventListener("keydown", (event) => event.stopPropagation());
     button.addEventListener("click", () => {
       for (const box of view.querySelectorAll("details details")) box.open = "open" in button.dataset;
     });

@@ -2,7 +2,6 @@
 function start(view) {
   const slider = view.querySelector("input");
   const slices = [...view.querySelectorAll("[data-slice]")];
-  slider.addEventListener("keydown", (event) => event.stopPropagation());
   slider.addEventListener("input", () => {
     const picked = slices[slider.value];
     slider.setAttribute("aria-valuetext", picked.dataset.slice);

@@ -2,7 +2,6 @@
 function start(view) {
   const buttons = [...view.querySelectorAll("button")];
   for (const button of buttons) {
-    button.addEventListener("keydown", (event) => event.stopPropagation());
     button.addEventListener("click", () => {
       for (const other of buttons) other.setAttribute("aria-pressed", other === button);
       for (const pane of view.querySelectorAll("[data-order]")) {

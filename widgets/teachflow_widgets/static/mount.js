@@ -1,6 +1,32 @@
-// Swaps the still image in front of this script for the real view, and starts its controls.
-function mount({ body, data }, start) {
-  const view = document.currentScript.previousElementSibling;
-  if (body) view.innerHTML = body; // written by markup.py, which has escaped all text
-  if (start) start(view, data);
+// Finds this script's view, swaps its still image for the real thing, and starts its controls.
+function mount({ key, body, data }, start) {
+  // Wait, since a marker that is inserted together with this script reports itself after it.
+  queueMicrotask(() => {
+    // The same output may be shown twice. Each copy of the script takes one copy of the view.
+    const marker = [...markers()].find((each) => each.dataset.key === key);
+    if (!marker) return; // the output has been replaced already
+    const view = marker.parentElement;
+    marker.remove();
+    if (body) view.innerHTML = body; // written by markup.py, which has escaped all text
+    view.addEventListener("keydown", keepFromHost);
+    if (start) start(view, data);
+  });
+}
+
+// A notebook may run a script far from where it was written, or hide the view in a shadow tree.
+// So a view that has yet to start holds a <tf-marker>, which reports itself wherever it is.
+function markers() {
+  class Marker extends HTMLElement {
+    static all = new Set();
+    connectedCallback() { Marker.all.add(this); }
+    disconnectedCallback() { Marker.all.delete(this); }
+  }
+  if (!customElements.get("tf-marker")) customElements.define("tf-marker", Marker);
+  return customElements.get("tf-marker").all;
+}
+
+// To a notebook an arrow means another cell, and a letter may add or delete one.
+function keepFromHost(event) {
+  const shortcut = event.altKey || event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter");
+  if (!shortcut && !/^(Escape|F\d+)$/.test(event.key)) event.stopPropagation();
 }

@@ -9,7 +9,6 @@ function start(view, readings) {
     }
     slider.setAttribute("aria-valuetext", words.join(", "));
   }
-  slider.addEventListener("keydown", (event) => event.stopPropagation());
   slider.addEventListener("input", read);
   picture.addEventListener("pointermove", (event) => {
     const point = new DOMPoint(event.clientX, event.clientY);
