@@ -26,23 +26,19 @@ def screen_for(run: Run) -> Curve | ProgressLine:
 
 
 class Curve:
-    def __init__(self, run: Run) -> None:
-        # A script has no use for these imports, which take a second.
-        from IPython.display import display
+    """An ordinary output and no widget, so a notebook that is saved meanwhile keeps the curve."""
 
-        from teachflow_widgets.live import LivePicture
+    def __init__(self, run: Run) -> None:
+        from IPython.display import display  # a script has no use for this slow import
 
         self._draw = run._drawing
-        self._widget = LivePicture(self._draw())
-        self._output = display(self._widget, display_id=True)
+        self._output = display(self._draw().frame(), raw=True, display_id=True)
 
     def redraw(self) -> None:
-        self._widget.draw(self._draw())
+        self._output.update(self._draw().frame(), raw=True)
 
     def finish(self) -> None:
-        """A widget dies with its kernel, so leave a picture that lasts in its place."""
         self._output.update(self._draw().output(), raw=True)
-        self._widget.close()
 
 
 class ProgressLine:

@@ -9,6 +9,14 @@ from playwright.sync_api import expect
 
 SETUP = "%load_ext teachflow\n" + (Path(__file__).parents[1] / "support/line_fit.py").read_text()
 STEP = "%%step\ntrain();"
+BLANK_FRAMES = """async output => {
+    const curves = [];
+    while (new Set(curves).size < 4) {
+        await new Promise(requestAnimationFrame);
+        curves.push(output.querySelector("polyline")?.getAttribute("points"));
+    }
+    return curves.filter(curve => !curve).length;
+}"""
 
 
 def expect_step(view, number, name):
@@ -95,9 +103,8 @@ print("finished")"""
     curve = output.locator(".tf-live polyline")
     try:
         earlier = curve.get_attribute("points")
-        frame = output.locator(".tf-live .tf-canvas").element_handle()
         expect(curve).not_to_have_attribute("points", earlier)
-        assert frame.evaluate("frame => frame.isConnected")  # redrawn in place, so no flicker
+        assert output.evaluate(BLANK_FRAMES) == 0
         expect(output).to_contain_text("started")
     finally:
         (lab.folder / "stop").touch()

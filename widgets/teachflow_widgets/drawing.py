@@ -83,18 +83,26 @@ class Drawing:
 
     def output(self) -> dict[str, str]:
         """The view as a notebook output, in each form that a notebook reader might choose."""
-        image = tag("img", src=data_uri(self.svg().encode(), "image/svg+xml"), alt=self.summary)
+        return {
+            "text/html": str(self._font() + self._html(self.svg())),
+            "image/png": base64.b64encode(self._small_png()).decode(),
+            "text/plain": self.summary,
+        }
+
+    def frame(self) -> dict[str, str]:
+        """An output for a view that is still changing. A PNG or a font would take too long."""
+        svg = self._on_paper(tag("style", assets.picture_style(self.picture.elements)))
+        return {"text/html": str(self._html(svg, " tf-live")), "text/plain": self.summary}
+
+    def _html(self, svg: str, style: str = "") -> Markup:
+        image = tag("img", src=data_uri(svg.encode(), "image/svg+xml"), alt=self.summary)
         hint = tag("p", "Run this cell, or trust the notebook, to get the controls.")
         hint = hint if self.controls else Markup()
         marker, script = self._mounting(self._body())
         # Without these two classes Jupyter would typeset whatever stands between dollar signs.
-        view = tag("div", image, hint, marker, class_="tf-view tex2jax_ignore mathjax_ignore")
-        style = tag("style", Markup(assets.style(*self.files))) + self._font()
-        return {
-            "text/html": str(style + view + script),
-            "image/png": base64.b64encode(self._small_png()).decode(),
-            "text/plain": self.summary,
-        }
+        classes = f"tf-view{style} tex2jax_ignore mathjax_ignore"
+        view = tag("div", image, hint, marker, class_=classes)
+        return tag("style", Markup(assets.style(*self.files))) + view + script
 
     def _small_png(self) -> bytes:
         """256 colours halve the room in a notebook, but would falsify a heat map or a photo."""
