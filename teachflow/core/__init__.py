@@ -31,6 +31,7 @@ pruning.py      a copy of a Program with fewer nodes
 watch.py        how the views are told of each op
 source.py       the user's file and line
 statements.py   the statement on that line, without its neighbours
+naming.py       how a value comes to go by the user's variable
 errors.py       refusals that teach
 session.py      seeds and names, and starting afresh
 

@@ -146,7 +146,8 @@ def add_all(terms: Sequence[Tensor]) -> Tensor:
 
 def _name(gradient: Tensor, of: Tensor, suffix: str) -> None:
     if of.name and gradient.role == "result":
-        gradient.name = of.name + suffix
+        gradient.name, gradient.is_named = of.name + suffix, True
+        gradient.alias = "" if of.label == of.name else of.label + suffix
 
 
 def seed_gradient(loss: Tensor) -> tuple[Tensor, Tensor]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from traceback import clear_frames
 from typing import Any
 
+from teachflow.core.naming import label_now
 from teachflow.core.source import Source, user_source
 
 Shape = tuple[int | None, ...]  # None is a size that is unknown until the Program runs
@@ -122,7 +123,7 @@ def explained(
     else:
         refusal = UsageError(f"{type(error).__name__}: {error}".splitlines()[0])
     refusal.problem = f"{op_name}: {refusal.problem}"
-    refusal.operands = [(x.name, tuple(v.shape), v.dtype) for x, v in zip(inputs, values)]
+    refusal.operands = [(label_now(x), tuple(v.shape), v.dtype) for x, v in zip(inputs, values)]
     return refusal
 
 

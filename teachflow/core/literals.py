@@ -100,5 +100,5 @@ def _plain(value: Any, dtype: np.dtype[Any] | None) -> Tensor:
     if tensor.dtype.kind == "b" and kind != "b" and not np.array_equal(tensor.array, value):
         raise UsageError(f"{value!r:.40} does not fit in bool.", "Cast to int64 first.")
     if not tensor.shape:
-        tensor.name, tensor.role = f"{value:g}", "literal"
+        tensor._name, tensor.role = f"{value:g}", "literal"
     return tensor

@@ -15,7 +15,7 @@ from teachflow.core.errors import explained
 from teachflow.core.grouping import current_operator
 from teachflow.core.history import History, is_tracked
 from teachflow.core.literals import apply_to_any
-from teachflow.core.program import Block, Node, current_block
+from teachflow.core.program import Block, Node, current_block, name_values
 from teachflow.core.tape import tapes
 from teachflow.core.tensor import OPS, Operand, Spec, Tensor
 from teachflow.core.watch import attached, observers, tell_ran
@@ -74,6 +74,7 @@ class Op(ShowsItsHelp):
         ]
         node = Node(self, inputs, outputs, attrs, current_operator(self.name))
         block.append(node)
+        name_values(node, block.root.labels)
         for tape in tapes.get():
             tape.record(node)
         return outputs

@@ -16,6 +16,7 @@ import numpy as np
 from teachflow.core.codegen import FILENAME, FIRST_LINE, Code, Instruction
 from teachflow.core.errors import TeachflowError, explained
 from teachflow.core.journal import about_to_change
+from teachflow.core.naming import finish_naming
 from teachflow.core.place import placed
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
@@ -35,6 +36,7 @@ class Plan:
         outputs: Sequence[Tensor],
         xp: ArrayModule,
     ) -> None:
+        finish_naming()  # Fluid's default Program is never closed
         made = [y for node in nodes for y in node.outputs]
         used = dict.fromkeys([*outputs, *(x for node in nodes for x in node.inputs)])
         constants = [x for x in used if x.array is not None]

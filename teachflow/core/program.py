@@ -21,6 +21,14 @@ from teachflow.core.display import ShowsItself
 from teachflow.core.errors import UsageError, shape_text, suggestion
 from teachflow.core.grouping import Operator
 from teachflow.core.mode import Stack
+from teachflow.core.naming import (
+    Labels,
+    expect_assignment,
+    finish_naming,
+    label_now,
+    name_assigned,
+    variable_holding,
+)
 from teachflow.core.pruning import for_testing, keeping
 from teachflow.core.tensor import Spec, Tensor, to_dtype, to_shape
 
@@ -55,6 +63,21 @@ class Node:
         return [value for value in self.attrs.values() if isinstance(value, Block)]
 
 
+def name_values(node: Node, labels: Labels) -> None:
+    """Have what it reads and makes go by the user's variables: see `naming.py`."""
+    name_assigned()
+    for x in node.inputs:
+        if x.label in labels:
+            continue
+        if x.variable is not None and not x.variable.is_named:  # no op has made these two kinds
+            labels.give(x.variable, variable_holding(x.variable, outermost=True))
+        elif x.role == "constant" and not x.is_named:
+            labels.give(x, variable_holding(x))
+        if x.label:
+            labels.setdefault(x.label, 1)
+    expect_assignment(labels)
+
+
 class Block:
     """Nodes that run in order. Inside `with block:`, ops append to it."""
 
@@ -71,6 +94,7 @@ class Block:
         self.preconditions: list[Callable[[], None]] = []  # checked before the first run
         self.minimized: dict[Tensor, set[Variable]] = {}  # the parameters that each loss trains
         self.name_counts: Counter[str] = Counter()
+        self.labels = Labels()
         self.optimizers: list[HasRate] = []  # those that take a step in each run
 
     def __enter__(self) -> Self:
@@ -98,7 +122,8 @@ class Block:
             return
         if self.parent is None:
             raise UsageError(
-                f"{tensor.name!r} belongs to another Program, or to the inside of a loop or cond.",
+                f"{label_now(tensor)!r} belongs to another Program, or to the inside of a loop or "
+                "cond.",
                 "Build the network in one Program. From a loaded Program, fetch by name.",
             )
         self.parent.use(tensor)
@@ -120,7 +145,7 @@ class Block:
         if variable not in self.reads:
             if not self.knows(variable):
                 raise UsageError(
-                    f"{variable.name!r} has no value here: it was made in another Program, or "
+                    f"{variable.label!r} has no value here: it was made in another Program, or "
                     "inside a loop or branch, or nothing was assigned to it.",
                     "Run the code that builds it again, in this Program.",
                 )
@@ -136,6 +161,8 @@ class Block:
 
     def write(self, variable: Variable, tensor: Tensor) -> None:
         self.use(tensor)
+        if tensor.name == variable.name and tensor.array is None:
+            tensor.namesake = variable
         self.writes.append((variable, tensor))
         self.latest[variable] = tensor
         self.plans.clear()
@@ -151,6 +178,10 @@ class Program(Block, ShowsItself):
         super().__init__()
         self.inputs: dict[str, Tensor] = {}
         Program.alive.add(self)
+
+    def __exit__(self, *exception: object) -> None:
+        super().__exit__(*exception)
+        finish_naming()
 
     def declare(self, name: str, spec: Spec) -> Tensor:
         tensor = self.inputs.setdefault(name, Tensor.symbolic(spec, name, "input"))

@@ -9,6 +9,7 @@ Read `op.py` next.
 
 from __future__ import annotations
 
+import sys
 from copy import deepcopy
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -20,8 +21,10 @@ from teachflow.core.errors import NoValueError, Shape, UsageError, WrongTypeErro
 from teachflow.core.habits import refusing_habits
 from teachflow.core.methods import Methods
 from teachflow.core.mode import differentiations, keeps_history
+from teachflow.core.naming import Nameable, label_now
 from teachflow.core.notation import Notation
 from teachflow.core.place import placed
+from teachflow.core.source import is_ours
 from teachflow_kernels.arrays import Array, host_copy
 
 if TYPE_CHECKING:
@@ -45,10 +48,9 @@ class Spec(NamedTuple):
     dtype: np.dtype[Any]
 
 
-class Operand(Notation["Tensor"], Methods, NumPyAware):
+class Operand(Notation["Tensor"], Methods, NumPyAware, Nameable):
     """Whatever an op can be applied to: a Tensor, or a Variable that stands for one."""
 
-    name: str
     _ops = OPS
 
     def read(self) -> Tensor:
@@ -91,7 +93,7 @@ class Tensor(Operand):
     """An array that ops can compute with. Python floats become float32, and ints int64."""
 
     array: Array  # None in a Program
-    name = ""
+    _name = ""
     role: Role = "result"
     stop_gradient = False
     # Outside a Program, whatever is computed from a tracked tensor remembers the node that made it.
@@ -99,6 +101,7 @@ class Tensor(Operand):
     history: History | None = None
     is_forgotten = False  # made inside `recompute`, whose results do not remember it
     variable: Variable | None = None  # the one that it was read from
+    namesake: Variable | None = None  # in a Program, the one that it was written to and named after
     gradient_of: Variable | None = None  # the parameter, if this is the gradient of one
 
     @refusing_habits
@@ -106,7 +109,7 @@ class Tensor(Operand):
         refuse_copy(value, "Tensor(...)")
         self.array = placed(to_array(value, dtype))
         self.shape, self.dtype = self.array.shape, self.array.dtype
-        self.name, self.role = name, "constant"
+        self._name, self.role, self.is_named = name, "constant", bool(name)
 
     @staticmethod
     def holding(array: Array) -> Tensor:
@@ -119,8 +122,23 @@ class Tensor(Operand):
     def symbolic(spec: Spec, name: str, role: Role = "result") -> Tensor:
         tensor = _new(Tensor)
         tensor.array, (tensor.shape, tensor.dtype) = None, spec
-        tensor.name, tensor.role = name, role
+        tensor._name, tensor.role, tensor.is_named = name, role, role != "result"
         return tensor
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self._name = name
+        if not is_ours(sys._getframe(1)):  # `loss.name = "cost"` is as good as `name="cost"`
+            self.is_named, self.alias = True, ""
+
+    @property
+    def label(self) -> str:
+        owner = self.namesake if self.variable is None else self.variable
+        return self.alias or (owner is not None and owner.alias) or self.name
 
     def read(self) -> Tensor:
         return self
@@ -136,6 +154,10 @@ class Tensor(Operand):
     def __copy__(self) -> Tensor:
         return self  # it never changes, and another object would be cut off from its gradient
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for key, value in state.items():  # through `name` too, which an older pickle has
+            setattr(self, key, value)
+
     def __deepcopy__(self, memo: Any) -> Tensor:
         if self.array is not None:
             return self
@@ -146,7 +168,8 @@ class Tensor(Operand):
     def numpy(self) -> Any:
         if self.array is None:
             raise NoValueError(
-                f"{self.name!r} is part of a Program, so it has a value only while that runs.",
+                f"{label_now(self)!r} is part of a Program, so it has a value only while "
+                "that runs.",
                 "Put it in the fetch_list of Executor.run. To branch or loop on it inside the "
                 "Program, use cond or while_loop.",
             )

@@ -28,6 +28,7 @@ class Variable(Operand):
 
     persistent = False  # whether its value lasts from one run to the next
     trainable = False
+    is_named = True
     keeps_history = True  # false in the dialects where only a tape records what is computed
     value: Tensor | None = None  # outside a Program, and between runs
 
@@ -47,12 +48,19 @@ class Variable(Operand):
     def bind(self, tensor: Tensor) -> None:
         """Stand for this tensor from now on."""
         self.shape, self.dtype = tensor.shape, tensor.dtype
+        if self.alias and tensor.name == self.name:
+            tensor.alias = self.alias
         if blocks := open_blocks.get():
             blocks[-1].write(self, tensor)
         elif self.persistent:
             self.store(tensor.array)  # and forget how it was made: it is a new starting point
         else:
             self._replace(tensor)
+
+    def go_by(self, alias: str) -> None:
+        self.alias = alias
+        if self.value is not None and self.value.name == self.name and not self.persistent:
+            self.value.alias = alias
 
     def assign(self, value: Any) -> None:
         """Take a new value of the same shape and dtype. In a Program, do so on every run."""
@@ -70,7 +78,7 @@ class Variable(Operand):
         for guard in value_guards.get():
             guard(self, "store")
         value, role = Tensor.holding(array), self.role
-        value.name, value.role, value.variable = self.name, role, self
+        value._name, value.role, value.variable = self.name, role, self
         value.tracked = role == "parameter" and self.keeps_history
         self._replace(value)
 
@@ -171,7 +179,7 @@ class Parameter(Variable):
 
     def rename(self, name: str) -> None:
         self.name = self._present_value().name = name
-        self.is_named = True
+        self.is_named, self.alias = True, ""
 
     def __bool__(self) -> bool:
         return bool(self.read())  # in a Program, an `if` on today's value would be a silent bug

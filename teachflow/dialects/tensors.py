@@ -45,7 +45,7 @@ class Wrapper(Notation[Any], Convertible):
 
     _core: Tensor
     _ops: dict[str, Function]
-    _ignored: str | None = None  # a keyword that all of the dialect's functions accept
+    _takes_name = False  # whether all of the dialect's functions accept `name=`
 
     @staticmethod
     def _wrap(tensor: Tensor) -> Any:
@@ -67,14 +67,15 @@ class Wrapper(Notation[Any], Convertible):
 
         @functools.wraps(function)
         def call(*args: Any, **kwargs: Any) -> Any:
-            if kwargs and cls._ignored:
-                kwargs.pop(cls._ignored, None)
+            name = kwargs.pop("name", None) if kwargs and cls._takes_name else None
             try:
                 if observers() or open_blocks.get():
                     with operator(title) as step:
                         result = function(*args, **kwargs)
                     if step.name == title:  # and not that of a function which called this one
                         cls._finish(step)
+                        if name and type(result) is Tensor and result.role == "result":
+                            result.alias = result.alias or str(name)
                 else:
                     result = function(*args, **kwargs)
             except Placeholder as operand:

@@ -15,6 +15,7 @@ from typing import Any
 from teachflow.core.autodiff import backward, is_patches
 from teachflow.core.errors import ShapeError, TeachflowError, UsageError, shape_text
 from teachflow.core.grouping import within
+from teachflow.core.naming import name_like
 from teachflow.core.plan import Plan
 from teachflow.core.program import Block, Node, current_block
 from teachflow.core.tape import tapes
@@ -86,7 +87,7 @@ class Body(Block):
         Those after the `carried` inputs may be patches, which cost no more than was picked.
         """
         body = Body(self, f"gradient of {self.title}")
-        seeds = [Tensor.symbolic(output.spec, f"{output.name}@GRAD") for output in outputs]
+        seeds = [Tensor.symbolic(output.spec, f"{output.label}@GRAD") for output in outputs]
         body.tensors.update(seeds)
         with body.building():
             fixed = {x for x in inputs[carried:] if x.dtype.kind == "f"}
@@ -120,6 +121,7 @@ def replay(nodes: Sequence[Node], values: dict[Tensor, Any]) -> None:
         for old, new in zip(node.outputs, outputs):
             values[old], new.stop_gradient = new, old.stop_gradient
             new.gradient_of = old.gradient_of
+            name_like(new, old)
 
 
 def zero_gradients(gradients: Sequence[Tensor], tensors: Sequence[Tensor]) -> list[Tensor]:

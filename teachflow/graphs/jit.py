@@ -158,7 +158,7 @@ def _guard(variable: Variable, action: str) -> None:
     if action == "store" or current_block():
         raise UsageError(
             f"The function {'sets' if action == 'store' else 'reads'} the numbers of "
-            f"{variable.name!r} in Python, which a trace would do only once.",
+            f"{variable.label!r} in Python, which a trace would do only once.",
             "Compute with the Parameter itself, and change it with assign. Call .item(), .numpy() "
             "and .to(), and use an optimizer's learning_rate and steps, outside jit.",
         )
@@ -184,5 +184,5 @@ def _why_not_again(traced: Trace, journal: Journal, before: Snapshot, after: Sna
         if isinstance(link.value, Iterator) and not isinstance(link.value, io.IOBase):
             return f"it reads the iterator {link.path}"
     reached = {id(link.value) for link in after.links}
-    hidden = [v.name for v in traced.reads if v.trainable and id(v) not in reached]
+    hidden = [v.label for v in traced.reads if v.trainable and id(v) not in reached]
     return f"a library stands between it and {hidden[0]!r}" if hidden else ""

@@ -82,7 +82,7 @@ def looping(condition: Variable) -> Iterator[None]:
     written = dict(body.writes)
     if condition not in written:
         raise UsageError(
-            f"The loop never changes its condition, {condition.name!r}, so it could never end.",
+            f"The loop never changes its condition, {condition.label!r}, so it could never end.",
             "Compute the condition again at the end of the body.",
         )
     carried = list(dict.fromkeys([condition, *filter(parent.knows, written)]))
@@ -98,7 +98,7 @@ def _while_shapes(condition: Shaped, *others: Shaped, body: Body) -> list[Spec]:
     check_condition(condition)
     check_condition(body.outputs[0])
     pairs = zip(body.arguments, body.outputs, body.inputs)
-    return [*(either(a, b, f"the loop's {inside.name!r}") for a, b, inside in pairs), TAPE]
+    return [*(either(a, b, f"the loop's {inside.label!r}") for a, b, inside in pairs), TAPE]
 
 
 def _run_while(*arguments: Array, body: Body, xp: ArrayModule) -> tuple[Array, ...]:

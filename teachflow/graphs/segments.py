@@ -65,6 +65,7 @@ def _shorten_history(nodes: list[Node], results: list[Tensor]) -> dict[Tensor, T
         History(Node(node.op, inputs, outputs, node.attrs, node.operator))
         for old, y in zip(node.outputs, outputs):
             new[old], y.name, y.stop_gradient = y, old.name, old.stop_gradient
+            y.alias = old.alias
     for y in (y for node in nodes for y in node.outputs):
         y.is_forgotten = True
     return new
@@ -94,7 +95,7 @@ def _joined(run: list[Node], outputs: list[Tensor]) -> Node:
     """Its recipe is the same nodes, on tensors that hold no arrays."""
     made = {y for node in run for y in node.outputs}
     inputs = [*dict.fromkeys(x for node in run for x in node.inputs if x not in made)]
-    twin = {x: Tensor.symbolic(x.spec, x.name) for x in [*inputs, *made]}
+    twin = {x: Tensor.symbolic(x.spec, x.label) for x in [*inputs, *made]}
     for y in made:
         twin[y].stop_gradient = y.stop_gradient
 

@@ -65,7 +65,7 @@ class Trace(Program):
     def use(self, tensor: Tensor) -> None:
         if self.parent is None and tensor.array is None and tensor not in self.tensors:
             raise UsageError(
-                f"{tensor.name!r} was made inside a loop, a branch or another trace, and exists "
+                f"{tensor.label!r} was made inside a loop, a branch or another trace, and exists "
                 "only there.",
                 f"A Python list or global cannot bring it out. {self.dialect.collecting}",
             )

@@ -11,6 +11,7 @@ from teachflow.core.arguments import refuse_wrong_arguments
 from teachflow.core.errors import ShapeError, WrongTypeError
 from teachflow.core.grouping import operator
 from teachflow.core.literals import holds_tensors
+from teachflow.core.naming import label_now
 from teachflow.core.program import current_block
 from teachflow.core.tensor import Tensor, to_dtype
 from teachflow.core.variable import Parameter
@@ -36,7 +37,7 @@ class Layer(Module):
         """The error for an input of the wrong shape, of which `axis` is the wrong one."""
         clashes = [] if axis is None else [(0, axis)]
         error = ShapeError(f"{type(self).__name__}: {problem}", fix, clashes)
-        error.operands = [(x.name or "input", x.shape, x.dtype)]
+        error.operands = [(label_now(x) or "input", x.shape, x.dtype)]
         return error
 
     def _start_evenly(self, fan_in: int) -> None:

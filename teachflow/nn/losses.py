@@ -7,6 +7,7 @@ from typing import Any
 
 from teachflow.core.arguments import non_negative, one_of
 from teachflow.core.errors import WrongTypeError, shape_text
+from teachflow.core.naming import label_now
 from teachflow.core.tensor import Tensor
 from teachflow.nn.layer import Layer
 from teachflow.nn.module import as_input
@@ -40,7 +41,7 @@ class _Loss(Layer):
                 f"{shape_text(y.shape)}.",
                 "Give both one shape: x[:, 0] drops a last axis of 1, and y[:, None] adds one.",
             )
-            error.operands.append((y.name or "target", y.shape, y.dtype))
+            error.operands.append((label_now(y) or "target", y.shape, y.dtype))
             raise error
         return as_dtype(y, input.dtype)
 

@@ -69,5 +69,5 @@ def stand_in(argument: Tensor) -> Tensor:
     """A new tensor with the same value, so that other uses of the argument do not count."""
     is_followed = argument.tracked or current_block() or tapes.get()
     source = ops.identity(argument) if is_followed else Tensor.holding(argument.array)
-    source.name = argument.name
+    source.name, source.alias = argument.name, argument.label
     return source

@@ -108,7 +108,7 @@ def _require_history(x: Any) -> None:
         )
     if not (x.trainable if isinstance(x, Variable) else x.read().tracked or x.read().array is None):
         raise UsageError(
-            f"Nothing remembers what is computed from {x.name or 'a constant'!r}, so it has no "
+            f"Nothing remembers what is computed from {x.label or 'a constant'!r}, so it has no "
             "gradient.",
             "Make it a trainable Parameter, leave it out, or use grad(f)(x), which takes any.",
         )

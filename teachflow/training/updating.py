@@ -47,7 +47,7 @@ def apply_updates(updates: Sequence[Update], clip: Clip | None = None) -> None:
             if update.weight_decay:
                 with operator("weight_decay"):
                     decayed = parameter * (1 - ops.reshape(rate, []) * update.weight_decay)
-                decayed.name = parameter.name
+                decayed.name, decayed.alias = parameter.name, parameter.alias
                 parameter.bind(decayed)
             update.rule(parameter, gradient, rate)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from teachflow.core.grouping import Operator
+from teachflow.core.naming import name_assigned
 from teachflow.core.program import Block, Node
 from teachflow.core.tensor import Tensor
 from teachflow.graphs import body as bodies
@@ -27,6 +28,7 @@ class Graph:
     """Ops and values are numbered in order, so the same computation gives equal `ops` each time."""
 
     def __init__(self, nodes: Sequence[Node], block: Block | None = None) -> None:
+        name_assigned()
         # A startup program computes parameters, and a loop computes its own next state.
         writes = block.writes if block else []
         self._kinds: dict[Tensor, Kind] = {
@@ -80,7 +82,9 @@ class Graph:
         carried = list(zip(block.inputs, block.outputs)) if node.op.name == "while" else []
         self._kinds.update((new, KINDS.get(new.role, "state")) for _, new in carried)
         remarks = [
-            f"next turn: {old.name} ← {new.name}" for old, new in carried if old.name != new.name
+            f"next turn: {old.label} ← {new.label}"
+            for old, new in carried
+            if old.label != new.label
         ]
         pairs = tuple((self._value(old), self._value(new)) for old, new in carried)
         return Body(block.title, self._ops(block.nodes), tuple(remarks), pairs)
@@ -90,7 +94,7 @@ class Graph:
 
     def _value(self, tensor: Tensor) -> Value:
         number = self._value_ids.setdefault(tensor, len(self._value_ids))
-        name = tensor.name or _nameless(tensor)
+        name = tensor.label or _nameless(tensor)
         kind = self._kinds.get(tensor) or KINDS.get(tensor.role, "computed")
         if tensor.dtype.kind == "O":
             return Value(number, name, None, "list of tensors", kind)
@@ -129,7 +133,7 @@ def _caption(step: Step, layer: str) -> str:
     if step.operator.phase == "update":
         written = {tensor.name for tensor in step.outputs}
         return next(
-            (t.name for t in step.inputs if t.role == "parameter" and t.name in written), ""
+            (t.label for t in step.inputs if t.role == "parameter" and t.name in written), ""
         )
     if any(node.op.name == "seed_gradient" for node in step.nodes):
         return "= 1"
@@ -140,7 +144,7 @@ def _caption(step: Step, layer: str) -> str:
         formula = step.formula().partition(" = ")[2]
         for tensor in step.inputs:
             formula = re.sub(
-                rf"(?<!\w){re.escape(tensor.name or 'constant')}(?![\w(])", "□", formula
+                rf"(?<!\w){re.escape(tensor.label or 'constant')}(?![\w(])", "□", formula
             )
         if all(size == 1 for output in step.outputs for size in output.shape):
             formula = re.sub("(.*) everywhere$", r"= \1", formula)

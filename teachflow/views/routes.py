@@ -1,7 +1,7 @@
 """Finds the steps that make up a layer or a loop, and those that matter to one weight."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -15,6 +15,7 @@ from teachflow_widgets.routes import Routes, Span, Stop, Trail, Weight
 
 MOST_CELLS = 8  # of one parameter, that can be followed
 _Scope = tuple[str, Hashable]  # a label, and what tells it from others of that label
+_Parameter = tuple[str, int]  # its name, and its variable's id: `==` on a variable is an op
 _Seen = tuple[int, Array]  # a step, and a value there
 
 
@@ -71,29 +72,47 @@ class _Sighting:
 
 
 def _weights(events: Sequence[Event]) -> list[Weight]:
-    """Gradients and updates are known by name. Namesakes, which would be mixed up, are left out."""
-    sightings: defaultdict[str, list[_Sighting]] = defaultdict(list)
-    variables = defaultdict(set)
+    sightings: defaultdict[_Parameter, list[_Sighting]] = defaultdict(list)
+    labels: dict[_Parameter, str] = {}
+    namesakes: defaultdict[str, list[_Parameter]] = defaultdict(list)
+    updates: dict[Tensor, _Parameter] = {}
     for index, event in enumerate(events):
         for x, array in _numbers(event, event.step.inputs):
             if x.role == "parameter":
-                variables[x.name].add(x.variable)
-                earlier = sightings[x.name][-1:]
+                if (parameter := _parameter(x)) not in labels:
+                    labels[parameter] = x.label
+                    namesakes[x.name].append(parameter)
+                earlier = sightings[parameter][-1:]
                 over = earlier and event.phase == "forward" and _is_over(earlier[0], array)
                 if over or not earlier:
-                    sightings[x.name].append(_Sighting((index, array)))
+                    sightings[parameter].append(_Sighting((index, array)))
+        # A gradient or an update is known by its name, and among namesakes by what it came from.
+        read = [updates.get(x) or _parameter(x) for node in event.step.nodes for x in node.inputs]
         for y, array in _numbers(event, event.step.outputs):
             name = y.name.removesuffix("@GRAD")
-            if name in sightings and array.shape == (seen := sightings[name][-1]).value[1].shape:
+            found = namesakes[name]
+            if len(found) > 1:
+                sources = read if name == y.name else [(name, id(y.gradient_of))]
+                found = [parameter for parameter in sources if parameter in found]
+            if found and array.shape == (seen := sightings[found[0]][-1]).value[1].shape:
                 if name != y.name:
                     seen.gradient = index, array
                 elif event.phase == "update":
-                    seen.update = index, array
-    return [
-        _weight(name, seen)
-        for name, seen in sightings.items()
-        if len(variables[name] - {None}) < 2 and any(s.gradient or s.update for s in seen)
-    ]
+                    seen.update, updates[y] = (index, array), found[0]
+    learning = [p for p, seen in sightings.items() if any(s.gradient or s.update for s in seen)]
+    names = _told_apart([labels[parameter] for parameter in learning])
+    return [_weight(name, sightings[parameter]) for name, parameter in zip(names, learning)]
+
+
+def _parameter(x: Tensor) -> _Parameter:
+    return x.name, id(x.variable)
+
+
+def _told_apart(names: Sequence[str]) -> Iterator[str]:
+    totals, counts = Counter(names), Counter[str]()
+    for name in names:
+        counts[name] += 1
+        yield f"{name} ({counts[name]} of {totals[name]})" if totals[name] > 1 else name
 
 
 def _is_over(sighting: _Sighting, value: Array) -> bool:
@@ -121,17 +140,18 @@ def _weight(name: str, sightings: list[_Sighting]) -> Weight:
     places = [[int(i) for i in np.unravel_index(cell, shape)] for cell in cells]
     labels = [f"{place}" if place else name for place in places]
     trails = [_trail(seen, cells) for seen in sightings if seen.value[1].shape == shape]
-    return Weight(name, labels, remark, trails)
+    return Weight(name, labels, cells.tolist(), remark, trails)
 
 
 def _trail(seen: _Sighting, cells: Array) -> Trail:
     def stop(step: int, array: Array) -> Stop:
-        return Stop(step, [number_text(number) for number in array.flat[cells]])
+        return Stop(step, [number_text(number) for number in array.flat[cells]], array)
 
     update = None
     if seen.update:
         step, after = seen.update
         # Four digits may not show a small change, so it is given too.
         pairs = zip(seen.value[1].flat[cells].tolist(), after.flat[cells].tolist())
-        update = Stop(step, [f"{number_text(new)} ({new - old:+.3g})" for old, new in pairs])
+        numbers = [f"{number_text(new)} ({new - old:+.3g})" for old, new in pairs]
+        update = Stop(step, numbers, after)
     return stop(*seen.value), stop(*seen.gradient) if seen.gradient else None, update

@@ -60,7 +60,7 @@ def draw_scenes(
                 origins=None if error else explainer.origins(event),
                 error=error,
             )
-            moments.append(_with_short_names(moment) if event.phase == "update" else moment)
+            moments.append(_with_short_names(moment, event) if event.phase == "update" else moment)
     nodes = [node for scene, events in runs if events for node in scene.nodes]
     routes = find_routes([events for _, events in runs], nodes)
     return draw_stepper(list(graphs), moments, routes, _note(moments, cut or left_out, failure))
@@ -99,14 +99,14 @@ def _note(moments: Sequence[Moment], cut: bool, failure: Failure | None) -> str:
 
 def _values(event: Event, tensors: list[Tensor], tags: dict[Tensor, Array]) -> list[Named]:
     arrays = {x: event.arrays[x] for x in tensors if isinstance(event.arrays.get(x), np.ndarray)}
-    return [(x.name, Tagged(a, tags[x]) if x in tags else a) for x, a in arrays.items()]
+    return [(x.label, Tagged(a, tags[x]) if x in tags else a) for x, a in arrays.items()]
 
 
-def _with_short_names(update: Moment) -> Moment:
+def _with_short_names(update: Moment, event: Event) -> Moment:
     """The step is about one parameter, so its `fc_0.w_0_velocity_0` can be just `velocity`."""
     if not update.outputs:
         return update
-    parameter, *memory = (name for name, _ in update.outputs)
+    parameter, memory = event.step.outputs[0].name, [name for name, _ in update.outputs[1:]]
     pattern = re.compile(rf"{re.escape(parameter)}_(.+?)(_\d+)?")
     short = {name: found[1] for name in memory if (found := pattern.fullmatch(name))}
     formula = update.formula

@@ -68,10 +68,10 @@ class Timeline(SavesItsView):
         if known := self._alive.get(key := id(owner)):
             known[0].last_used = now
             if tensor.gradient_of is not None:  # an eager gradient is named after it is made
-                known[0].name = tensor.name
+                known[0].name = tensor.label
             return
         size = min(array.nbytes, owner.nbytes) if is_input else owner.nbytes  # a batch of a table
-        name = tensor.name or ("input" if is_input else node.operator.name)
+        name = tensor.label or ("input" if is_input else node.operator.name)
         life = Lifetime(name, _kind(tensor, node, is_input), array.shape, size, now, now)
         serial = tensor.variable.serial if tensor.variable is not None else self._started
         if is_input and serial < self._started and serial not in self._variables:

@@ -18,7 +18,7 @@ from teachflow.core.errors import TeachflowError
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
 from teachflow.core.watch import Observer
-from teachflow.watching.naming import variable_holding
+from teachflow.watching.naming import label_now
 from teachflow_kernels import elementwise
 from teachflow_kernels.arrays import Array, array_module, host_copy
 
@@ -93,7 +93,7 @@ def _inherited(node: Node, inputs: list[Any]) -> NumericsError | None:
 
 def _subject(tensor: Tensor, position: int) -> str:
     kinds = {"parameter": "weight", "state": "variable", "input": "fed input"}
-    name = tensor.name or variable_holding(tensor)
+    name = label_now(tensor)
     return f"The {kinds.get(tensor.role, 'tensor')} {name}" if name else f"Input {position}"
 
 
@@ -115,7 +115,7 @@ def _refusal(node: Node, inputs: list[Any], output: Any, wrong: Any) -> Numerics
     op = operator.name + (f" (in its {inner})" if inner != operator.name else "")
     where = f", in {wrong.sum():,} of its {wrong.size:,} results" if wrong.size > 1 else ""
     numbers = [
-        (tensor.name or f"input {position}", array)
+        (label_now(tensor) or f"input {position}", array)
         for position, (tensor, array) in enumerate(zip(node.inputs, inputs), 1)
         if array.dtype.kind in "iuf" and array.size and tensor.role != "literal"
     ]

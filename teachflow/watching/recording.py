@@ -135,9 +135,11 @@ class Recording(Observer, SavesItsView):
     def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
         if self._ops >= self.max_ops or self._bytes >= self.max_bytes:
             self.cut = True
+            self._namer.finish()
             return
         scene = self._scene_for(node)
-        self._namer.saw(node)
+        if scene.program is None:
+            self._namer.saw(node)
         pairs = zip([*node.inputs, *node.outputs], [*inputs, *outputs])
         values = {tensor: self._copy(array) for tensor, array in pairs}
         unchanged = len(outputs) == 1 and len(inputs) > 0 and outputs[0] is inputs[0]
@@ -165,7 +167,8 @@ class Recording(Observer, SavesItsView):
         scene = self._scene
         if scene is None or self.cut or scene.starts_over_with(node):
             scene = self._new_scene()
-        self._namer.saw(node)
+        if scene.program is None:
+            self._namer.saw(node)
         arrays = {x: readable(host_copy(array)) for x, array in zip(node.inputs, inputs)}
         self._mishap = error, scene, _Record(node, tuple(self._turns), arrays, False)
 
@@ -236,7 +239,7 @@ def _event(step: Step, turns: tuple[int, ...], records: list[_Record]) -> Event:
     values = {tensor: array for record in records for tensor, array in record.values.items()}
 
     def seen(tensors: list[Tensor]) -> list[Value]:
-        arrays = [(t.name, values[t]) for t in tensors if t in values]
+        arrays = [(t.label, values[t]) for t in tensors if t in values]
         return [Value(name, a.shape, a) for name, a in arrays if not isinstance(a, Opaque)]
 
     operator = step.operator

@@ -32,12 +32,12 @@ class Step:
         texts: dict[Tensor, str] = {}
         shown, lines = set(self.outputs), []
         for node in self.nodes:
-            arguments = [texts.get(x, x.name or "constant") for x in node.inputs]
+            arguments = [texts.get(x, x.label or "constant") for x in node.inputs]
             passes_on = node in unchanged or _rewraps_a_number(node)
             results = arguments[:1] if passes_on else _expressions(node, arguments)
             for output, text in zip(node.outputs, results):
                 if output in shown or len(text) > _LONGEST_FORMULA:
-                    lines.append(f"{output.name} = {text}")
+                    lines.append(f"{output.label} = {text}")
                 else:
                     texts[output] = text
         return "\n".join(lines)

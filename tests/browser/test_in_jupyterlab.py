@@ -42,7 +42,7 @@ def test_stepping_by_slider_keys_buttons_and_clicks(lab):
     slider = view.get_by_role("slider", name="Step")
     slider.fill("9")
     expect_step(view, 9, "matmul_grad")
-    expect(view.locator(".tf-formula")).to_have_text("w@GRAD = xᵀ @ matmul_0@GRAD")
+    expect(view.locator(".tf-formula")).to_have_text("w@GRAD = xᵀ @ prediction@GRAD")
     expect(view.locator(".tf-results .tf-numbers")).to_have_text("-30")
 
     slider.click()

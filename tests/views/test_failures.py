@@ -88,4 +88,4 @@ def test_a_report_shows_a_failure_long_after_the_first_training_step(fit, tmp_pa
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     step, inputs = last_step(stepper_data(page, 1))
     assert "Where it stopped" in page and len(stepper_data(page)["steps"]) == 10
-    assert (step["name"], inputs) == ("subtract", ["matmul_0", "y"])
+    assert (step["name"], inputs) == ("subtract", ["prediction", "y"])

@@ -34,7 +34,7 @@ def test_fluid_blocks_take_their_gradients_and_updates_with_them():
     _, blocks, _ = overview(nodes)
     assert (blocks.name, blocks.caption) == ("block × 50", "batch_norm, fc, elementwise_add")
     assert [(v.name, v.type) for v in blocks.inputs] == [
-        ("fc_0.tmp_1", "[?, 32] float32"),
+        ("x₂", "[?, 32] float32"),
         ("200 parameters", f"{50 * (32 + 32 + 32 * 32 + 32):,} numbers"),
     ]
     assert names(overview(nodes, "backward"))[2:] == ["block × 50", "fc_0"]

@@ -75,6 +75,19 @@ def test_an_update_written_by_hand_is_followed():
     assert [stop["numbers"] for stop in trail] == [["3"], ["6"], ["1.5 (-1.5)"]]
 
 
+@pytest.mark.parametrize("run", [lambda step: step(), lambda step: flow.jit(step)()])
+def test_parameters_that_share_a_name_are_each_followed(run):
+    a, b = flow.Parameter(2.0, name="w"), flow.Parameter(4.0, name="w")
+    sgd = flow.optimizers.SGD(0.5, weight_decay=1.0)
+    with flow.record() as recording:
+        run(lambda: sgd.minimize(a * b))
+    weights = data_of(recording)["weights"]
+    assert {w["name"]: [stop["numbers"][0] for stop in w["trails"][0]] for w in weights} == {
+        "w (1 of 2)": ["2", "4", "-1 (-3)"],
+        "w (2 of 2)": ["4", "2", "1 (-3)"],
+    }
+
+
 @pytest.mark.parametrize("tensor", [flow.Tensor, tf.constant, mindspore.Tensor])
 def test_an_eager_tensor_goes_by_its_variable(tensor):
     rain = tensor([1.0, 2.0])
@@ -83,7 +96,7 @@ def test_an_eager_tensor_goes_by_its_variable(tensor):
         rain = tensor([5.0, 6.0])
         rain * 2
     names = [[x.name for x in event.inputs] for event in recording.events]
-    assert names == [["rain", "tensor_0"], ["rain_0"]]
+    assert names == [["rain", "tensor_0"], ["rain₂"]]
 
 
 def test_looking_for_a_name_runs_none_of_the_users_code():

@@ -1,13 +1,15 @@
 """The ways through a recording other than op by op: spans, phases, a search and weights."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from markupsafe import Markup
 
 from teachflow_widgets.graph.plan import LANES
 from teachflow_widgets.graph.shapes import SIGNS
 from teachflow_widgets.markup import tag
+from teachflow_widgets.numbers import Array
 
 FILES = ("routes.css", "moves.js", "search.js", "weights.js")
 
@@ -27,6 +29,7 @@ class Stop:
 
     step: int
     numbers: Sequence[str]  # one for each of the weight's cells
+    array: Array  # by which the tables that show it are found
 
 
 Trail = tuple[Stop, Stop | None, Stop | None]  # its value, its gradient and its update
@@ -36,6 +39,7 @@ Trail = tuple[Stop, Stop | None, Stop | None]  # its value, its gradient and its
 class Weight:
     name: str
     cells: Sequence[str]  # those that can be followed, such as `w[2, 0]`
+    positions: Sequence[int]  # of those cells, in reading order
     remark: str
     trails: Sequence[Trail]  # one for each training step
 
@@ -44,6 +48,14 @@ class Weight:
 class Routes:
     spans: Sequence[Span] = ()
     weights: Sequence[Weight] = ()
+
+    @property
+    def data(self) -> dict[str, Any]:
+        def stops(trail: Trail) -> list[dict[str, Any] | None]:
+            return [stop and {"step": stop.step, "numbers": stop.numbers} for stop in trail]
+
+        weights = [vars(w) | {"trails": [*map(stops, w.trails)]} for w in self.weights]
+        return {"spans": [*map(asdict, self.spans)], "weights": weights}
 
 
 def bars(toolbar: Markup, routes: Routes, phases: Collection[str]) -> Markup:

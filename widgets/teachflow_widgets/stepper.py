@@ -6,7 +6,7 @@ data, so that `static/stepper.js` can step with no kernel behind it.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -89,7 +89,7 @@ def draw_stepper(
     if moments[-1].error:
         failed = drawings[moments[-1].graph]
         still = _marked(failed.picture, outermost(failed.data, moments[-1].op))
-    data = _data(moments) | asdict(routes) | {"graphs": [drawing.data for drawing in drawings]}
+    data = _data(moments, routes) | routes.data | {"graphs": [drawing.data for drawing in drawings]}
     return Drawing(summary, still, controls, (*FILES, "stepper_alone.js"), data)
 
 
@@ -101,10 +101,10 @@ def _marked(picture: Picture, failed: int) -> Picture:
     return replace(picture, elements=picture.elements + tag("style", Markup(rule)))
 
 
-def _data(moments: Sequence[Moment]) -> dict[str, Any]:
+def _data(moments: Sequence[Moment], routes: Routes) -> dict[str, Any]:
     """Many steps share a listing, so each is sent once and referred to by number."""
     listings: dict[Listing, int] = {}
-    values = Values()
+    values = Values(routes.weights)
     steps = [
         vars(moment)
         | {"listing": listings.setdefault(moment.listing, len(listings))}
@@ -114,5 +114,6 @@ def _data(moments: Sequence[Moment]) -> dict[str, Any]:
     return {
         "steps": steps,
         "tables": values.tables,
+        "spots": values.spots,
         "listings": [vars(listing) for listing in listings],
     }

@@ -115,7 +115,7 @@ def detached(x: core.Tensor) -> core.Tensor:
     if current_block():
         return ops.stop_gradient(x)
     twin = core.Tensor.holding(x.array)
-    twin.name = x.name
+    twin.name, twin.alias = x.name, x.alias
     return twin
 
 

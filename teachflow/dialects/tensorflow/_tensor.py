@@ -84,7 +84,7 @@ class TensorLike(Wrapper):
     """What tensors and variables share. `_elementwise.py` gives them Python's operators."""
 
     __array_priority__ = 100  # makes `array + tensor` call our __radd__
-    _ignored = "name"
+    _takes_name = True
     _reductions, _shape_of = "tf.reduce_mean, tf.reduce_any or tf.reduce_all", "tf.shape"
     _wrap, _translated = staticmethod(wrap), staticmethod(translated)
 

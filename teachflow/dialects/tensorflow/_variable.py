@@ -88,6 +88,7 @@ class Variable(TensorLike):
             core.Spec(tuple(self._shape or start.shape), start.dtype),
         )
         self._cell.trainable, self._cell.owner = bool(trainable), self
+        self._cell.is_named = bool(name)
         self._cell.store(start)
         for callback in on_creation.get():
             callback(self)

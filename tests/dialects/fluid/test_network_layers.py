@@ -238,6 +238,4 @@ def test_a_label_out_of_range_is_named_with_its_variable():
 def test_the_stepper_shows_a_loss_as_one_formula():
     with flow.record() as recording:
         run(layers.cross_entropy, ones(1, 3), np.int64([[2]]))
-    assert [event.formula for event in recording.events] == [
-        "cross_entropy2_0.tmp_0 = −log(x0[x1])"
-    ]
+    assert [event.formula for event in recording.events] == ["out = −log(x0[x1])"]

@@ -1,4 +1,5 @@
 // Draws the pane that changes with every step: the op's formula and numbers.
+// Gives the tables that it drew.
 function showDetail(pane, tables, step) {
   const drawn = new Map(); // by the number of the table
   const draw = (number) => drawn.set(number, drawTable(tables[number])).get(number);
@@ -17,6 +18,7 @@ function showDetail(pane, tables, step) {
   pane.replaceChildren(heading, formula, ...legend, element("tf-tables", ...groups));
   showOrigins(pane, step, drawn);
   if (step.error) showError(pane, step.error);
+  return drawn;
 }
 
 function fromTo(sources, results) {

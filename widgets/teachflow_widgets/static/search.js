@@ -5,7 +5,9 @@ function searchBox(label, { steps, tables }, walker) {
     const values = [...step.inputs, ...step.outputs, ...step.changes.flat()];
     const tensors = values.map((number) => tables[number].name.replace(/ (before|after)$/, ""));
     const layers = step.context.map((words) => words.replace(/^layer /, ""));
-    return [step.name, `line ${step.line}`, ...layers, ...tensors].map((name) => name.toLowerCase());
+    const variables = tensors.map((name) => name.replace(/[₀-₉]+/, "")); // h₂ is a value of h
+    const all = [step.name, `line ${step.line}`, ...layers, ...tensors, ...variables];
+    return all.map((name) => name.toLowerCase());
   });
   let found = [];
   let origin = 0; // where the typing began, so that half a name does not lead past the whole one

@@ -24,10 +24,11 @@ function startStepper(view, data) {
   function draw(at) {
     const step = steps[at];
     stepper.className = `tf-walk tf-stepper tf-in-${step.error ? "failure" : step.phase}`;
-    showControls(at);
     for (const graph of graphs) graph.classList.toggle("tf-hidden", graph !== graphs[step.graph]);
     showSource(step);
-    showDetail(detail, tables, step);
+    const drawn = showDetail(detail, tables, step);
+    showControls(at);
+    weight.show(at, drawn);
     for (const [picture, op] of reveals[step.graph](step.op)) {
       light(picture, op);
       if (step.error) cross(picture, op);
@@ -47,7 +48,6 @@ function startStepper(view, data) {
     part("[name=out]").title = `Step out of ${around(at)?.label ?? "a layer or a loop"} (Shift+↑)`;
     part("[name=out]").setAttribute("aria-disabled", !around(at));
     showMatches(at);
-    weight.show(at);
   }
 
   canvas.addEventListener("click", (event) => {

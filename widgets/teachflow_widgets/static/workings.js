@@ -47,10 +47,10 @@ function showOrigins(pane, step, drawn) {
 }
 
 // Shows where on a tensor's first picture some cells lie. The box is in hundredths of the picture.
-function addFrame(table, [top, left, height, width]) {
+function addFrame(table, [top, left, height, width], kind = "tf-spot") {
   const image = table.querySelector("img");
   const along = (side, share) => `${(share / 100) * parseFloat(image.style[side])}px`;
-  const frame = element("tf-spot");
+  const frame = element(kind);
   Object.assign(frame.style, {
     top: along("height", top), height: along("height", height),
     left: along("width", left), width: along("width", width),

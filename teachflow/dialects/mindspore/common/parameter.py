@@ -42,6 +42,7 @@ class Parameter(Tensor):
         self._variable = Taped("", start.spec)
         self._variable.store(start.array.copy())  # from_numpy may have lent it the array
         self.name = unique_name(UNNAMED).replace("_", "") if name is None else name
+        self._variable.is_named = name is not None
         self.requires_grad, self.layerwise_parallel = requires_grad, layerwise_parallel
 
     @property
@@ -67,7 +68,7 @@ class Parameter(Tensor):
                 f"A Parameter's name is a string, not {name!r:.40}.",
                 "A dtype goes inside: Parameter(Tensor(values, dtype), name='w').",
             )
-        self._variable.name = name
+        self._variable.name, self._variable.is_named, self._variable.alias = name, True, ""
         self._variable.store(self._variable.load())
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 from teachflow import ops
 from teachflow.core.arguments import one_of, refuse_unless_default
 from teachflow.core.errors import ShapeError, UsageError
+from teachflow.core.naming import label_now
 from teachflow.core.tensor import Tensor
 from teachflow.data.resampling import resized
 from teachflow.dialects.mindspore._tensor import operation, promoted, unwrap
@@ -91,7 +92,7 @@ def dense(input: Any, weight: Any, bias: Any = None) -> Tensor:
             "Make in_channels the size of the input's last axis. Flatten pictures first.",
             [(0, x.ndim - 1), (1, w.ndim - 1)] if x.shape else [],
         )
-        error.operands = [(each.name, each.shape, each.dtype) for each in (x, w)]
+        error.operands = [(label_now(each), each.shape, each.dtype) for each in (x, w)]
         raise error
     product = unwrap(matmul(x, w.T))
     return product if bias is None else ops.add(*promoted(product, bias))

@@ -52,7 +52,7 @@ class Description:
 class Builder:
     def __init__(self, kind: str, name: str | None = None) -> None:
         self.kind, self.name = kind, name or unique_name.generate(kind)
-        self._has_parameters = False
+        self._has_parameters, self._is_named = False, bool(name)
 
     def op(self, type: str = "", out: Variable | None = None, **arguments: Any) -> Variable:
         """Append an operator, by default of the layer's own kind, and return its first output.
@@ -75,7 +75,7 @@ class Builder:
             )
 
     def temporary(self, spec: Spec) -> Variable:
-        return new_variable(unique_name.generate(f"{self.name}.tmp"), spec)
+        return temporary(f"{self.name}.tmp", spec, self._is_named)
 
     def parameter(
         self,
@@ -128,6 +128,13 @@ class Builder:
 
 def new_variable(name: str, spec: Spec, persistable: bool = False) -> Variable:
     return (EagerVariable if _program.in_dygraph_mode() else Variable)(name, spec, persistable)
+
+
+def temporary(stem: str, spec: Spec, is_named: bool = False) -> Variable:
+    """Unless the user chose the stem, views call it after the user's own variable."""
+    variable = new_variable(unique_name.generate(stem), spec)
+    variable._cell.is_named = is_named
+    return variable
 
 
 def _shared_parameter(name: str, spec: Spec) -> Parameter | None:

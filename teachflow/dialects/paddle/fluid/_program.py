@@ -240,7 +240,8 @@ def program_guard(
 def building() -> AbstractContextManager[Any]:
     """Have core ops append to the default main program, or to the loop body that is open in it."""
     block, main = core.current_block(), _defaults().main._core
-    return nullcontext() if _defaults().dygraph or (block and block.root is main) else main
+    is_open = _defaults().dygraph or (block and block.root is main)
+    return nullcontext() if is_open else core.open_blocks.pushed(main)
 
 
 publish(globals())

@@ -8,7 +8,7 @@ from typing import Any
 from teachflow.core.errors import WrongTypeError
 from teachflow.core.op import Op
 from teachflow.core.tensor import Tensor
-from teachflow.dialects.paddle.fluid import _builder, unique_name
+from teachflow.dialects.paddle.fluid import _builder
 from teachflow.dialects.paddle.fluid._dtypes import var_type
 from teachflow.dialects.paddle.fluid._variable import Variable
 from teachflow.dialects.paddle.fluid.operators import tensors
@@ -19,7 +19,7 @@ def _append(type: str, stem: str = "tmp", **arguments: Any) -> Variable:
     return _builder.append_operator(
         type,
         arguments,
-        lambda slot, i, spec: _builder.new_variable(unique_name.generate(stem), spec),
+        lambda slot, i, spec: _builder.temporary(stem, spec),
     )["Out"][0]
 
 
@@ -72,7 +72,7 @@ def equality(type: str, left: Variable, right: Any) -> Any:
 
 def _from_array(array: Any) -> Variable:
     tensor = Tensor(array)
-    return _builder.new_variable(unique_name.generate("tmp"), tensor.spec)._bind(tensor)
+    return _builder.temporary("tmp", tensor.spec)._bind(tensor)
 
 
 def _constant(number: Any, like: Variable) -> Variable:

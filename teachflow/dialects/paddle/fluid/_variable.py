@@ -8,6 +8,7 @@ from typing import Any
 
 from teachflow.core.conversions import NumPyAware
 from teachflow.core.errors import NoValueError, UsageError
+from teachflow.core.naming import label_now
 from teachflow.core.notation import Arithmetic
 from teachflow.core.op import Op
 from teachflow.core.source import user_source
@@ -114,7 +115,8 @@ class Variable(Arithmetic["Variable"], NumPyAware):
 
     def numpy(self) -> Any:
         raise UsageError(
-            f"{self.name!r} is part of a Program, so it has a value only while that runs.",
+            f"{label_now(self._cell)!r} is part of a Program, so it has a value only while "
+            "that runs.",
             "Compute with fluid.layers, not NumPy, and put it in the fetch_list of Executor.run.",
         )
 
@@ -127,8 +129,8 @@ class Variable(Arithmetic["Variable"], NumPyAware):
             )
         if self._cell.dtype.kind == "b":
             raise NoValueError(
-                f"Python cannot tell whether {self.name!r} is true: `if`, `and`, `or`, `not` and "
-                "`in` run as the Program is built, when a comparison has no value yet.",
+                f"Python cannot tell whether {label_now(self._cell)!r} is true: `if`, `and`, `or`, "
+                "`not` and `in` run as the Program is built, when a comparison has no value yet.",
                 "Use layers.cond, logical_and, logical_or or logical_not. To find a Variable in a "
                 "list, compare names.",
             )

@@ -16,6 +16,7 @@ from typing import Any
 
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
 from teachflow.core.mode import Stack
+from teachflow.core.naming import Labels, Nameable, expect_assignment, name_assigned
 from teachflow.core.op import Op
 from teachflow.core.program import Program, input, next_serial
 from teachflow.core.session import on_reset
@@ -27,7 +28,8 @@ from teachflow.dialects.paddle.v2.activation import Activation, Linear
 from teachflow.dialects.paddle.v2.attr import Extra
 
 layers: dict[str, Layer] = {}
-on_reset.append(layers.clear)
+_labels = Labels()
+on_reset.extend([layers.clear, _labels.clear])
 open_groups: Stack[str] = Stack("v2_groups")  # the recurrent groups whose step is being described
 
 
@@ -43,7 +45,7 @@ class Value:
 
 
 @dataclass(eq=False, repr=False)
-class Layer:
+class Layer(Nameable):
     name: str
     kind: str  # what the views call its operator
     parents: Sequence[Layer]
@@ -128,6 +130,11 @@ def add(layer: Layer, layer_attr: Any = None, pools: bool = False) -> Layer:
     if layer.parents and not pools:
         layer.sequence = layer.parents[0].sequence
     layers[layer.name] = layer
+    layer.is_named = not layer.name.startswith("__")
+    name_assigned()
+    if layer.is_named:
+        _labels.setdefault(layer.name, 1)
+    expect_assignment(_labels)
     return layer
 
 

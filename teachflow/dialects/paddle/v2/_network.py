@@ -89,7 +89,7 @@ def _apply(layer: Layer, parents: list[Value], weights: list[Tensor]) -> Value:
         value.rows = clip_gradient(value.rows, limit=layer.extra.error_clipping_threshold)
     if isinstance(layer.activation, Softmax) and layer.extra == Extra():
         value.scores, scores.name = scores, f"{layer.name}.scores"
-    value.rows.name = layer.name
+    value.rows.name, value.rows.alias = layer.name, layer.label
     return value
 
 

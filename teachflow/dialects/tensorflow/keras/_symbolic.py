@@ -11,6 +11,14 @@ from typing import Any, ClassVar, NoReturn
 from teachflow.core import tensor as core
 from teachflow.core.errors import UsageError
 from teachflow.core.mode import Stack, call_listeners
+from teachflow.core.naming import (
+    Labels,
+    Nameable,
+    expect_assignment,
+    finish_naming,
+    name_assigned,
+    name_like,
+)
 from teachflow.core.program import outside_blocks
 from teachflow.core.tape import tapes
 from teachflow.dialects.tensorflow._tensor import TensorLike, wrap
@@ -25,7 +33,7 @@ from teachflow.watching.losses import unobserved
 sketches: Stack[Trace] = Stack("sketches")  # traces that are made only for their shapes
 
 
-class KerasTensor(TensorLike):
+class KerasTensor(TensorLike, Nameable):
     """The shape and dtype of what will flow between two layers."""
 
     _node: "Node"
@@ -87,6 +95,8 @@ class Node:
         self.layer._record.nodes.append(self)
         for tensor in symbols_in(self.outputs):
             tensor._node = self
+        name_assigned()
+        expect_assignment(Labels())  # a name that repeats is numbered when the layers run
 
 
 def alone(nest: Any) -> Any:
@@ -132,6 +142,7 @@ class Network:
     """The Nodes that lead from some KerasTensors to others."""
 
     def __init__(self, inputs: Any, outputs: Any) -> None:
+        finish_naming()
         self.inputs, self.outputs = inputs, outputs
         if not all(x and all(isinstance(y, KerasTensor) for y in x) for x in self._ends()):
             raise UsageError(
@@ -189,5 +200,8 @@ class Network:
 
         for node in self.nodes:
             args, kwargs = map_structure(value_of, (node.args, node.kwargs))
-            values.update(zip(map(id, leaves(node.outputs)), leaves(node.layer(*args, **kwargs))))
+            for symbol, y in zip(leaves(node.outputs), leaves(node.layer(*args, **kwargs))):
+                values[id(symbol)] = y
+                if isinstance(symbol, KerasTensor):
+                    name_like(y, symbol)
         return alone(map_structure(value_of, self.outputs))

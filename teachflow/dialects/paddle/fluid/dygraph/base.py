@@ -77,7 +77,7 @@ def to_variable(value: Any, name: str | None = None, zero_copy: bool | None = No
     if isinstance(value, Variable):
         return value
     refuse_copy(value, "to_variable")
-    tensor = Tensor(np.atleast_1d(to_array(value)))
+    tensor = Tensor(np.atleast_1d(to_array(value)), name=name or "")
     return EagerVariable(name or unique_name.generate("generated_var"), tensor.spec)._bind(tensor)
 
 

@@ -134,7 +134,7 @@ def _mul(X: Tensor, Y: Tensor, x_num_col_dims: int = 1, y_num_col_dims: int = 1)
     rows = X
     if x_num_col_dims + 1 != X.ndim or X.role == "input":  # a feed may have more axes than declared
         rows = ops.reshape(X, [None] * x_num_col_dims + [-1])
-        rows.name = X.name
+        rows.name, rows.alias = X.name, X.label
     product = rows @ as_matrix(Y, y_num_col_dims)
     if Y.ndim == y_num_col_dims + 1:
         return product
