@@ -6,7 +6,6 @@ uv run python lessons/store.py lessons/03_*.ipynb     # only these
 A notebook that fails is left as it was, and the others go on.
 """
 
-import asyncio
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from pathlib import Path
@@ -15,21 +14,17 @@ import nbformat
 from nbclient import NotebookClient
 
 from teachflow.cli import positive
+from teachflow.course.notebooks import METADATA
 from teachflow.course.running import Stopped, run, several_at_once
 from teachflow.files.writing import write_file
 
 HERE = Path(__file__).parent
 TIME_LIMIT = 900  # seconds, which only a notebook that hangs should reach
-# Nothing about the machine that ran them, and no widget state.
-METADATA = {
-    "kernelspec": {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"},
-    "language_info": {"name": "python"},
-}
 
 
 def execute(notebook: nbformat.NotebookNode) -> None:
     """Give the notebook fresh outputs, in the form in which it is stored."""
-    asyncio.run(_refresh(notebook))
+    several_at_once(_refresh, [notebook], jobs=1)
 
 
 async def _refresh(notebook: nbformat.NotebookNode) -> None:

@@ -1,21 +1,27 @@
-"""The `teachflow` command: `lab` and `run` for everyone, and `check` and `export` for teachers."""
+"""The `teachflow` command: `lab` and `run`, and for teachers `course`, `check` and `export`."""
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from teachflow.core.errors import TeachflowError
+from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.course import lab
+from teachflow.course.lessons import course_at
 from teachflow.dialects import script
+from teachflow.files.writing import check_writable, write_file
 
 _ABOUT_CHECK = """Run students' notebooks, each in its own kernel, and print which exercises pass.
-The checks that came with teachflow decide, whatever a notebook has made of its own. This RUNS THEIR
+The course's own checks decide, whatever a notebook has made of its own. This RUNS THEIR
 CODE, with your access to files and the network: for notebooks that you do not trust, use a
 container or a spare account."""
-_ABOUT_EXPORT = """Write the lessons and solutions, with their stored outputs, as HTML pages. They
-need no network, server or Python, and their steppers work. Open index.html to begin."""
+_ABOUT_EXPORT = """Write the course as HTML pages. They need no network, server or Python, and their
+steppers work. The bundled course shows its stored outputs. A teacher's course is run as students
+get it, so that no output gives an answer away. Open index.html to begin."""
+_ABOUT_RELEASE = """Run the course, check that its own answers pass, and write the students' copy,
+which has no answers, outputs or private checks."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -29,7 +35,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return lab.main(options, others)
         if others:
             parser.error(f"unrecognized arguments: {' '.join(others)}")
-        return {"run": script.main, "check": _check, "export": _export}[options.command](options)
+        commands = {"run": script.main, "course": _course, "check": _check, "export": _export}
+        return commands[options.command](options)
+    except KeyboardInterrupt:
+        return 130
     except TeachflowError as error:
         print(f"teachflow: {error.problem} {error.fix}".strip(), file=sys.stderr)
         return 2
@@ -41,6 +50,10 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text)).absolute()  # Windows's shells leave `~` alone
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="teachflow", description="Watch a deep-learning framework work."
@@ -49,6 +62,14 @@ def _parser() -> argparse.ArgumentParser:
     # Without abbreviations, so that none of JupyterLab's own flags is taken for one of ours.
     lab.add_arguments(add("lab", help="open the lessons in JupyterLab", allow_abbrev=False))
     script.add_arguments(add("run", help="run a script written for one of the frameworks"))
+
+    course = add("course", help="start a course of your own, or release it to students")
+    add_step = course.add_subparsers(dest="step", required=True).add_parser
+    new = add_step("new", help="make a small working course to start from")
+    new.add_argument("folder", type=_path, metavar="DIR")
+    release = add_step("release", help="write the students' copy", description=_ABOUT_RELEASE)
+    release.add_argument("course", type=Path, metavar="DIR", help="the course, with its answers")
+    release.add_argument("folder", type=_path, metavar="OUT", help="where the students' copy goes")
 
     check = add(
         "check",
@@ -61,42 +82,77 @@ def _parser() -> argparse.ArgumentParser:
         nargs="+",
         type=Path,
         metavar="NOTEBOOK",
-        help="a notebook, or a folder of them",
+        help="a notebook, or a folder or zip of them",
     )
     check.add_argument("--json", action="store_true", help="print JSON, with each check's message")
+    check.add_argument("--csv", type=_path, metavar="FILE", help="write the marks for Excel")
+    check.add_argument(
+        "--feedback", type=_path, metavar="DIR", help="write a page of feedback for each notebook"
+    )
     check.add_argument(
         "--lesson", help="mark them all as this lesson, by number or name (default: each as itself)"
     )
-    check.add_argument(
-        "--timeout",
-        type=positive,
-        default=300,
-        metavar="SECONDS",
-        help="the time limit for each notebook (default: %(default)s)",
-    )
-    check.add_argument(
-        "--jobs", type=positive, default=2, metavar="N", help="how many run at once (default: 2)"
-    )
 
     export = add("export", help="write the course as offline web pages", description=_ABOUT_EXPORT)
-    export.add_argument("folder", type=Path, metavar="DIR", help="where the pages go")
+    export.add_argument("folder", type=_path, metavar="OUT", help="where the pages go")
+
+    for command in (check, export):
+        command.add_argument(
+            "--course", type=Path, metavar="DIR", help="your own course (default: the bundled one)"
+        )
+    for command in (release, check, export):
+        command.add_argument(
+            "--timeout",
+            type=positive,
+            default=300,
+            metavar="SECONDS",
+            help="the time limit for each notebook (default: %(default)s)",
+        )
+        command.add_argument(
+            "--jobs", type=positive, default=2, metavar="N", help="how many at once (default: 2)"
+        )
     return parser
 
 
-def _check(options: argparse.Namespace) -> int:
-    from teachflow.course import marking, table  # slow to import, and `run` has no use for them
+def _course(options: argparse.Namespace) -> int:
+    from teachflow.course import releasing  # slow to import, and `run` has no use for it
 
-    try:
-        reports = marking.mark_all(options.notebooks, options.lesson, options.timeout, options.jobs)
-    except KeyboardInterrupt:
-        return 130
-    print(table.as_json(reports) if options.json else table.as_tables(reports))
+    if options.step == "new":
+        lines = releasing.new(options.folder)
+    else:
+        course = course_at(options.course)
+        lines = releasing.release(course, options.folder, options.timeout, options.jobs)
+    print(*lines, sep="\n")
+    return 0
+
+
+def _check(options: argparse.Namespace) -> int:
+    from teachflow.course import feedback, marking, table
+
+    course = course_at(options.course)
+    if options.csv:
+        if options.csv.suffix.lower() in (".ipynb", ".zip"):
+            raise UsageError(f"--csv would replace {options.csv}.", "Write --csv marks.csv.")
+        check_writable(options.csv)
+    if options.feedback:
+        check_writable(options.feedback / "page.html")
+    reports, passed_over = marking.mark_all(
+        course, options.notebooks, options.lesson, options.timeout, options.jobs
+    )
+    print(table.as_json(reports) if options.json else table.as_tables(reports), flush=True)
+    if passed_over:
+        note = f"Passed over {passed_over} in solutions/ or with no exercises, like the start page."
+        print(note, file=sys.stderr)
+    if options.csv:
+        write_file(options.csv, table.as_csv(reports))
+    if options.feedback:
+        feedback.write(reports, options.feedback)
     return 0 if all(report.is_perfect for report in reports) else 1
 
 
 def _export(options: argparse.Namespace) -> int:
     from teachflow.course import website
 
-    folder = options.folder.expanduser().absolute()
-    print(f"Wrote {website.export(folder)} pages. Open {folder / website.HOME} in a browser.")
+    pages = website.export(course_at(options.course), options.folder, options.timeout, options.jobs)
+    print(f"Wrote {pages} pages. Open {options.folder / website.HOME} in a browser.")
     return 0

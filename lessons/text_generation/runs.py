@@ -53,7 +53,7 @@ def find_checkpoint() -> Path:
 
 def saved_settings(run: Path) -> dict:
     try:
-        settings = json.loads((run / "settings.json").read_text())
+        settings = json.loads((run / "settings.json").read_text("utf-8"))
     except (OSError, ValueError):
         sys.exit(
             f"{run / 'settings.json'} is missing or damaged.\n"

@@ -1,119 +1,188 @@
-"""A student's copy of the lessons: making it, bringing it up to date, and restoring one lesson.
+"""A student's copy of a course: making it, bringing it up to date, and restoring one lesson.
 
-A copy is unedited if its text is still what was handed out. The folder keeps a record of that, as a
-fingerprint for each file. Release 0.1.0 kept none, so its fingerprints are in `first_release.json`.
+An edited file is never changed or moved. When lessons are renumbered it keeps its old name, as do
+the lessons that it links to, and the links in all other files are pointed at those names.
+
+The folder keeps a fingerprint of each file as it was handed out. Release 0.1.0 kept none, so its
+fingerprints are in `first_release.json`.
 """
 
-import hashlib
-import json
 import os
+import posixpath
+import re
+from collections import Counter
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 from teachflow.core.errors import TeachflowError, UsageError
-from teachflow.course import lessons, notebooks
+from teachflow.course import notebooks
+from teachflow.course.fingerprints import as_record, fingerprint, fingerprint_of, read_record
+from teachflow.course.handouts import COPY_RECORD, handout
+from teachflow.course.lessons import BUNDLED, START_PAGE, Course, stem_called, unnumbered
 from teachflow.files.reading import DATA, read_file
 from teachflow.files.writing import SaveError, write_file
 
-RECORD = ".teachflow-copies.json"
 _FIRST_RELEASE = Path(__file__).with_name("first_release.json")
+_LINK = re.compile(r'(?<=\]\()[^()\s#"]+\.ipynb')
 _MOST_NAMES = 5
 
 
-def refresh(folder: Path) -> list[str]:
-    """Add the missing files, replace the outdated ones that are unedited, and say what was done."""
-    first, record = _read_record(_FIRST_RELEASE), _read_record(folder / RECORD)
-    updated, edited, failures = [], [], []
-    for name in lessons.file_names():
-        path, latest = folder / name, fingerprint(lessons.LESSONS / name)
-        given = [known[name] for known in (record, first) if name in known]
-        if not os.path.lexists(path):
-            write_file(path, fresh_copy(name))
-        elif (found := fingerprint(path)) != latest:
-            if found not in given:
-                edited += [name] if given and given[0] != latest else []
+class Copy:
+    """A `name` is a file's path in the course, and a `place` its path in the student's folder."""
+
+    def __init__(self, course: Course, folder: Path) -> None:
+        given = handout(course)
+        self.folder, self._files, self._notebooks = folder, given.files, given.notebooks
+        self._record = read_record(folder / COPY_RECORD)
+        self._first = read_record(_FIRST_RELEASE)
+        self._found = self._find()
+        self._places = {name: (self._found[name] or [name])[0] for name in self._files}
+
+    @property
+    def first_page(self) -> str:
+        return self._places[START_PAGE if START_PAGE in self._files else self._notebooks[0]]
+
+    def refresh(self) -> list[str]:
+        """Add the missing files, replace the outdated unedited ones, and say what was done."""
+        edited, linked = self._choose_places()
+        updated, outdated, failures = [], [], []
+        for name, place in self._places.items():
+            content = self._fresh(name)
+            latest = fingerprint_of(name, content)
+            if place in edited:
+                outdated += [place] * (self._given(place)[:1] not in ([], [latest]))
                 continue
             try:
-                write_file(path, fresh_copy(name))
-            except SaveError as error:  # the older lesson still works, so go on
-                failures.append(f"Not updated. {error.problem}")
+                if fingerprint(self.folder / place) != latest:
+                    write_file(self.folder / place, content)
+                    updated += [place] * bool(self._found[name])
+            except SaveError as error:
+                if not self._found[name]:
+                    raise
+                failures.append(f"Not updated. {error.problem}")  # the older one still works
                 continue
-            updated.append(name)
-        record[name] = latest
-    _write_record(folder, record)
-    report = [f"Brought up to date, as you had not edited them: {_few(updated)}."] * bool(updated)
-    if edited:
-        report.append(f"Left as you edited them, though there are newer versions: {_few(edited)}.")
-        report.append("To get one, rename your file and run this again.")
-    return report + failures[:1]
+            self._record[place] = latest
+            for earlier in set(self._found[name]) - {place} - edited - linked:
+                with suppress(OSError):
+                    (self.folder / earlier).unlink()
+                    self._record.pop(earlier, None)
+        self._save_record()
+        behind = [place for name, place in self._places.items() if place != name]
+        return [
+            *_listing("Brought up to date, as you had not edited them", updated),
+            *_listing("Left as you edited them, though there are newer versions", outdated),
+            *["To get one, add --restore NAME. Your version is kept beside it."] * bool(outdated),
+            *_listing("These keep their old numbers, so that your files and links work", behind),
+            *failures[:1],
+        ]
 
+    def restore(self, lesson: str) -> list[str]:
+        """Put a fresh lesson in place of the student's, which is kept, and say what was done."""
+        stems = [name.removesuffix(".ipynb") for name in self._files if name.endswith(".ipynb")]
+        name = f"{stem_called(lesson, stems)}.ipynb"
+        if not any(self._found[f"{stem}.ipynb"] for stem in stems):
+            raise UsageError(
+                f"There are no lessons in {self.folder}, so there is nothing to restore.",
+                "Run this where you ran `teachflow lab`, or give --dir the folder that has them.",
+            )
+        path, fresh = self.folder / self._places[name], self._fresh(name)
+        if path.is_file() and path.read_bytes() == fresh:
+            return [f"{path} has not been changed, so there is nothing to restore."]
+        report = [f"Restored {path}."]
+        if os.path.exists(path):
+            others = (path.with_stem(f"{path.stem}_edited_{number}") for number in count(1))
+            kept = next(other for other in others if not os.path.lexists(other))
+            write_file(kept, path.read_bytes(), like=path)
+            report.append(f"Your version is beside it, as {kept.name}.")
+            report.append("If the lesson is open, choose File > Reload Notebook from Disk.")
+        write_file(path, fresh)
+        self._record[self._places[name]] = fingerprint(path)
+        self._save_record()
+        return report
 
-def restore(name: str, folder: Path) -> list[str]:
-    """Put a fresh lesson in place of the student's, which is kept, and say what was done."""
-    if not any(os.path.lexists(folder / notebook) for notebook in lessons.notebook_names()):
-        raise UsageError(
-            f"There are no lessons in {folder}, so there is nothing to restore.",
-            "Run this where you ran `teachflow lab`, or give --dir the folder that has them.",
-        )
-    path, fresh = folder / name, fresh_copy(name)
-    if path.is_file() and path.read_bytes() == fresh:
-        return [f"{path} has not been changed, so there is nothing to restore."]
-    report = [f"Restored {path}."]
-    if os.path.exists(path):
-        others = (path.with_stem(f"{path.stem}_edited_{number}") for number in count(1))
-        kept = next(other for other in others if not os.path.lexists(other))
-        write_file(kept, path.read_bytes(), like=path)
-        report.append(f"Your version is beside it, as {kept.name}.")
-        report.append("If the lesson is open, choose File > Reload Notebook from Disk.")
-    write_file(path, fresh)
-    _write_record(folder, _read_record(folder / RECORD) | {name: fingerprint(path)})
-    return report
+    def _find(self) -> dict[str, list[str]]:
+        """The student's copies of each file. One with today's name comes first."""
+        found = {name: [name] * os.path.lexists(self.folder / name) for name in self._files}
+        lessons = [name for name in self._files if name.endswith(".ipynb")]
+        shared = Counter(map(unnumbered, lessons))  # only numbers tell 1_quiz from 2_quiz
+        names = {unnumbered(name): name for name in lessons if shared[unnumbered(name)] == 1}
+        for parent in {posixpath.dirname(name) for name in lessons}:
+            for path in sorted((self.folder / parent).glob("*.ipynb")):
+                place = posixpath.join(parent, path.name)
+                name = names.get(unnumbered(place), place)
+                if name != place and self._began_as(place, name):
+                    found[name].append(place)
+        return found
+
+    def _began_as(self, place: str, name: str) -> bool:
+        """A student's own notebook may happen to have a lesson's name."""
+        with suppress(UsageError):
+            if checks := notebooks.read(self.folder / place).checks:
+                lesson = notebooks.summary(name, notebooks.parse(self._files[name]))
+                return bool(checks & lesson.checks)
+        return bool(self._given(place))
+
+    def _given(self, place: str) -> list[str]:
+        """The fingerprints with which it was handed out, the latest first."""
+        return [known[place] for known in (self._record, self._first) if place in known]
+
+    def _choose_places(self) -> tuple[set[str], set[str]]:
+        """Return the places that are edited, and those that must stay for another reason."""
+        edited = {
+            place
+            for name, places in self._found.items()
+            for place in places
+            if fingerprint(self.folder / place)
+            not in (*self._given(place), fingerprint_of(name, self._files[name]))
+        }
+        linked = {target for place in edited for target in self._links_in(place)}
+        for name, places in self._found.items():
+            linked.update(place for place in places if (self.folder / place).is_symlink())
+            staying = [p for p in places if p in edited] + [p for p in places if p in linked]
+            self._places[name] = (staying or [name])[0]
+        return edited, linked
+
+    def _links_in(self, place: str) -> list[str]:
+        with suppress(TeachflowError):
+            if place.endswith(".ipynb"):
+                cells = notebooks.load(self.folder / place)["cells"]
+                text = "\n".join(cell["source"] for cell in cells)
+            else:
+                text = read_file(self.folder / place, DATA).decode(errors="replace")
+            return [_target(place, link) for link in _LINK.findall(text)]
+        return []
+
+    def _fresh(self, name: str) -> bytes:
+        """The file as it is handed out, with links that lead to the student's copies."""
+
+        def relinked(link: re.Match[str]) -> str:
+            target = _target(name, link[0])
+            if (place := self._places.get(target, target)) == target:
+                return link[0]
+            return posixpath.join(posixpath.dirname(link[0]), quote(posixpath.basename(place)))
+
+        if not name.endswith((".ipynb", ".md")):
+            return self._files[name]
+        text = self._files[name].decode(errors="surrogateescape")
+        return _LINK.sub(relinked, text).encode(errors="surrogateescape")
+
+    def _save_record(self) -> None:
+        if self._record != read_record(self.folder / COPY_RECORD):
+            with suppress(SaveError):  # the lessons in a read-only folder can still be opened
+                write_file(self.folder / COPY_RECORD, as_record(self._record))
 
 
 def fresh_copy(name: str) -> bytes:
-    """A notebook comes without its outputs, which would give the predictions away."""
-    if not name.endswith(".ipynb"):
-        return (lessons.LESSONS / name).read_bytes()
-    import nbformat  # slow to import, and `teachflow run` has no use for it
-
-    notebook = nbformat.read(lessons.LESSONS / name, as_version=4)
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
-    return f"{nbformat.writes(notebook)}\n".encode()
+    """A bundled file as a new student gets it."""
+    return handout(BUNDLED).files[name]
 
 
-def fingerprint(path: Path) -> str:
-    """A hash of a file's text, or "" if it has none. Students' folders hold these: never change it.
-
-    Outputs, metadata and line endings do not count. Nor do empty cells, since running a notebook's
-    last cell adds one.
-    """
-    try:
-        if path.suffix == ".ipynb":
-            texts = notebooks.cells(path)
-        else:
-            texts = [("file", read_file(path, DATA).decode("utf-8-sig"))]
-    except (TeachflowError, UnicodeDecodeError):
-        return ""
-    lines = [[kind, *text.rstrip().splitlines()] for kind, text in texts if text.strip()]
-    return hashlib.sha256(json.dumps(lines).encode()).hexdigest()[:20]
+def _target(source: str, link: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(source), unquote(link)))
 
 
-def _read_record(path: Path) -> dict[str, str]:
-    """Without one, an outdated copy counts as edited, which loses nothing."""
-    with suppress(ValueError, AttributeError, RecursionError):
-        return {name: mark for name, mark in json.loads(read_file(path, DATA)).items() if mark}
-    return {}
-
-
-def _write_record(folder: Path, record: dict[str, str]) -> None:
-    if record != _read_record(folder / RECORD):
-        with suppress(SaveError):  # the lessons in a read-only folder can still be opened
-            write_file(folder / RECORD, json.dumps(record, indent=1, sort_keys=True).encode())
-
-
-def _few(names: list[str]) -> str:
+def _listing(heading: str, names: list[str]) -> list[str]:
     more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(names[:_MOST_NAMES]) + more
+    return [f"{heading}: {', '.join(names[:_MOST_NAMES])}{more}."] if names else []

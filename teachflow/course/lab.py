@@ -1,4 +1,4 @@
-"""`teachflow lab`, which copies the lessons to a folder and opens JupyterLab there."""
+"""`teachflow lab`, which copies a course to a folder and opens JupyterLab there."""
 
 import errno
 import json
@@ -8,13 +8,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 from teachflow.core.errors import UsageError
-from teachflow.course import copies, lessons
+from teachflow.course.copies import Copy
+from teachflow.course.lessons import BUNDLED, Course, course_at
 from teachflow.files.writing import SaveError, write_file
 
 _DEFAULT_FLAGS = {
-    "--LabApp.default_url": f"/lab/tree/{lessons.START_PAGE}",
     # Left alone, each of these three would use the network.
     "--LabApp.news_url": "None",
     "--LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
@@ -31,9 +32,11 @@ _DEFAULT_SETTINGS = {
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "Other flags, such as --port and --no-browser, go to JupyterLab."
     parser.add_argument(
+        "--course", type=Path, metavar="DIR", help="a teacher's course (default: the bundled one)"
+    )
+    parser.add_argument(
         "--dir",
-        default="teachflow-lessons",
-        help="the folder for your copy of the lessons (default: ./%(default)s)",
+        help="the folder for your copy (default: ./teachflow-lessons, or ./COURSE-lessons)",
     )
     parser.add_argument(
         "--restore",
@@ -43,27 +46,36 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(options: Namespace, jupyter_args: Sequence[str]) -> int:
-    folder = Path(os.path.expanduser(options.dir)).absolute()
+    course = course_at(options.course)
+    folder = Path(os.path.expanduser(options.dir or f"{course.name}-lessons")).absolute()
     if options.restore is not None:
-        stems = [name.removesuffix(".ipynb") for name in lessons.notebook_names()]
-        stem = lessons.stem_called(options.restore and Path(options.restore).as_posix(), stems)
-        with _writing_to(folder):
-            print(*copies.restore(f"{stem}.ipynb", folder), sep="\n")
+        with _writing_to(folder, course):
+            lesson = options.restore.replace("\\", "/").removeprefix("./")
+            print(*Copy(course, folder).restore(lesson), sep="\n")
         return 0
-    flags = _jupyter_flags(folder, jupyter_args)
-    with _writing_to(folder):
-        for line in copies.refresh(folder):
+    names = {flag.partition("=")[0] for flag in jupyter_args}
+    if names & {"--notebook-dir", "--ServerApp.root_dir"}:
+        raise UsageError("JupyterLab has to start where the lessons are.", "Use --dir FOLDER.")
+    with _writing_to(folder, course):
+        copy = Copy(course, folder)
+        for line in copy.refresh():
             print(line)
     print(f"Your lessons are in {folder}. Press Ctrl-C here to stop JupyterLab.", flush=True)
-    _serve(flags)
+    ours = _DEFAULT_FLAGS | {
+        "--LabApp.default_url": f"/lab/tree/{quote(copy.first_page)}",
+        "--ServerApp.root_dir": str(folder),
+    }
+    # JupyterLab refuses a flag that comes twice, so the user's replace ours.
+    flags = [f"{name}={value}" for name, value in ours.items() if name not in names]
+    _serve([*flags, *jupyter_args])
     return 0
 
 
 @contextmanager
-def _writing_to(folder: Path) -> Iterator[None]:
+def _writing_to(folder: Path, course: Course) -> Iterator[None]:
     fix = "Give --dir another folder, one that you may write to."
-    if Path(os.path.realpath(folder)).is_relative_to(lessons.LESSONS):
-        raise UsageError(f"{folder} is where teachflow keeps the original lessons.", fix)
+    if BUNDLED.holds(folder) or Path(os.path.realpath(folder)) == course.folder:
+        raise UsageError(f"{folder} holds the original lessons.", fix)
     try:
         yield
     except OSError as error:
@@ -74,21 +86,12 @@ def _writing_to(folder: Path) -> Iterator[None]:
         raise UsageError(f"Cannot put the lessons in {folder}: {reason}.", fix) from None
 
 
-def _jupyter_flags(folder: Path, given: Sequence[str]) -> list[str]:
-    """JupyterLab refuses a flag that comes twice, so the user's replace ours."""
-    names = {flag.partition("=")[0] for flag in given}
-    if names & {"--notebook-dir", "--ServerApp.root_dir"}:
-        raise UsageError("JupyterLab has to start where the lessons are.", "Use --dir FOLDER.")
-    ours = {**_DEFAULT_FLAGS, "--ServerApp.root_dir": str(folder)}
-    return [*(f"{name}={value}" for name, value in ours.items() if name not in names), *given]
-
-
 def _serve(flags: list[str]) -> None:
     from ipykernel.kernelspec import write_kernel_spec
     from jupyterlab.labapp import LabApp
 
     # Jupyter takes the first of each file that it finds, so this folder goes first on its paths.
-    with TemporaryDirectory(prefix="teachflow-") as folder:
+    with TemporaryDirectory(prefix="teachflow-", ignore_cleanup_errors=True) as folder:
         # The user may have a kernel called python3 that runs another Python, without teachflow.
         write_kernel_spec(Path(folder, "kernels", "python3"))
         overrides = Path(folder, "labconfig", "default_setting_overrides.json")

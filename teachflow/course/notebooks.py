@@ -1,25 +1,28 @@
-"""Reads a notebook file, and tells from its cells which lesson it is, whatever its name.
-
-Only the cells' text is read. Outputs, metadata and the choice of kernel count for nothing, so it
-does not matter which program saved them.
-"""
+"""Reads a notebook, whichever program saved it, and finds the checks that it imports and calls."""
 
 import json
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from teachflow.core.errors import UsageError
-from teachflow.course.lessons import LESSONS, stem_called
 
-CALL = re.compile(r"(?<![\w.])check *\. *(\w+)(?= *\()")
-_IMPORT = re.compile(r"\bteachflow\.notebook\.checks(?: +import[\s(]+|\.)(\w+)")
-# Ways for a notebook to get a `check` from somewhere else.
-_OWN_CHECK = re.compile(r"(?m)\b(import\b.*\b|class +)check\b|^\s*check *=|import +\*|^\s*%run\b")
-_MOST_MEGABYTES = 200
-_COMMENT = re.compile(r"(?m)^\s*#.*")
+Document = dict[str, Any]  # a notebook's JSON, with each cell's source as one string
+
+PACKAGED_CHECKS = "teachflow.notebook.checks"
+# Nothing about the machine that ran it, and no widget state.
+METADATA = {
+    "kernelspec": {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"},
+    "language_info": {"name": "python"},
+}
+MOST_BYTES = 200 * 10**6
+
+_CHECKS = r"(?:teachflow\.notebook\.)?checks"
+_FROM = re.compile(rf"\bfrom +({_CHECKS}) +import *(\([^)]*|[^\n;#]*)")
+_DOTTED = re.compile(rf"\b(?:import|from) +({_CHECKS}\.\w+)(?: +as +(\w+))?")
+_COMMENT = re.compile(r"(?m)^[ \t]*#.*")
 
 
 @dataclass(frozen=True)
@@ -27,89 +30,115 @@ class Notebook:
     name: str  # the file's, without .ipynb
     title: str
     code: list[str]  # one text for each code cell
+    test_ids: dict[int, str] = field(default_factory=dict)  # nbgrader's, by code cell
+    meant_to_fail: frozenset[int] = frozenset()
 
     @property
-    def checks(self) -> list[str]:
-        """The modules of checks that it imports. A lesson has one."""
-        return _IMPORT.findall(_COMMENT.sub("", "\n".join(self.code)))
+    def checks(self) -> set[str]:
+        """The modules of checks that it imports."""
+        return {module for code in self.code for _, module in imports(code)}
+
+    @property
+    def aliases(self) -> set[str]:
+        """What it calls those modules."""
+        return {"check"} | {alias for code in self.code for alias, _ in imports(code) if alias}
 
     @property
     def exercises(self) -> list[str]:
-        return list(dict.fromkeys(calls("\n".join(self.code))))
+        return list(dict.fromkeys(name for _, name in calls("\n".join(self.code), self.aliases)))
 
 
-def calls(code: str) -> list[str]:
-    """The names of the checks that this code calls."""
-    return CALL.findall(_COMMENT.sub("", code))
+def without_comments(code: str) -> str:
+    return _COMMENT.sub("", code)
 
 
-def cells(path: Path) -> list[tuple[str, str]]:
-    """The kind and the text of each."""
+def imports(code: str) -> Iterator[tuple[str, str]]:
+    """The alias and the full name of each module of checks that this code imports."""
+    code = without_comments(code)
+    for package, names in _FROM.findall(code):
+        for module, alias in re.findall(r"(\w+)(?:\s+as\s+(\w+))?", names):
+            yield alias or module, f"{package}.{module}"
+    for module, alias in _DOTTED.findall(code):
+        yield alias, module
+
+
+def call_pattern(aliases: Iterable[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w.])({'|'.join(aliases)}) *\. *(\w+)(?= *\()")
+
+
+def calls(code: str, aliases: Iterable[str]) -> list[tuple[str, str]]:
+    """The alias and the function of each call such as `check.loss(...)`."""
+    return call_pattern(aliases).findall(without_comments(code))
+
+
+def check_size(size: int) -> None:
+    if size > MOST_BYTES:
+        raise UsageError(f"It is over {MOST_BYTES // 10**6} MB.", "Clear its outputs first.")
+
+
+def load(path: Path) -> Document:
     try:
         if not path.is_file() and path.exists():  # a pipe might never end
-            raise ValueError
-        if path.stat().st_size > _MOST_MEGABYTES * 10**6:
-            raise UsageError(f"It is over {_MOST_MEGABYTES} MB.", "Clear its outputs first.")
-        found = json.loads(path.read_bytes())["cells"]
-        texts = [(cell["cell_type"], "".join(cell.get("source", ""))) for cell in found]
-        if any(kind not in ("code", "markdown", "raw") for kind, _ in texts):
-            raise ValueError  # skipping the cell would cost the student its exercise
+            raise _damaged()
+        check_size(path.stat().st_size)
+        return parse(path.read_bytes())
     except OSError as error:
         raise UsageError(f"Cannot read it: {error.strerror}.") from None
-    except UsageError:
-        raise
+
+
+def parse(content: bytes) -> Document:
+    try:
+        document: Document = json.loads(content)
+        for cell in document["cells"]:
+            cell["source"] = "".join(cell.get("source", ""))
+            cell["metadata"] = dict(cell.get("metadata") or {})
+            if cell["cell_type"] not in ("code", "markdown", "raw"):
+                raise ValueError  # skipping the cell would cost the student its exercise
     except UnicodeDecodeError:
         raise UsageError("It is not UTF-8 text.", "Ask for the file that Jupyter saved.") from None
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         where = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
-        raise UsageError(
-            f"It is not a notebook, or is damaged{where}.", "Ask for the file that Jupyter saved."
-        ) from None
-    return texts
+        raise _damaged(where) from None
+    return document
+
+
+def _damaged(where: str = "") -> UsageError:
+    problem = f"It is not a notebook, or is damaged{where}."
+    return UsageError(problem, "Ask for the file that Jupyter saved.")
+
+
+def as_bytes(document: Document) -> bytes:
+    """Laid out as Jupyter saves it."""
+    cells = [cell | {"source": cell["source"].splitlines(True)} for cell in document["cells"]]
+    text = json.dumps(document | {"cells": cells}, indent=1, sort_keys=True, ensure_ascii=False)
+    return f"{text}\n".encode(errors="replace")
+
+
+def nbgrader(cell: dict[str, Any]) -> dict[str, Any]:
+    """What nbgrader's toolbar has noted about a cell."""
+    noted = cell["metadata"].get("nbgrader")
+    return noted if isinstance(noted, dict) else {}
 
 
 def read(path: Path) -> Notebook:
-    texts = cells(path)
-    title = re.search(
-        r"(?m)^#\s(.+)", "\n".join(text for kind, text in texts if kind == "markdown")
+    return summary(path.stem, load(path))
+
+
+def summary(name: str, document: Document) -> Notebook:
+    """Outputs and the choice of kernel count for nothing."""
+    prose = [cell["source"] for cell in document["cells"] if cell["cell_type"] == "markdown"]
+    title = re.search(r"(?m)^#\s(.+)", "\n".join(prose))
+    cells = [cell for cell in document["cells"] if cell["cell_type"] == "code"]
+    test_ids = {
+        index: str(noted.get("grade_id"))
+        for index, noted in enumerate(map(nbgrader, cells))
+        if noted.get("grade") and not noted.get("solution")
+    }
+    tags = [str(cell["metadata"].get("tags")) for cell in cells]
+    return Notebook(
+        name,
+        " ".join(title[1].split()) if title else "",
+        [cell["source"] for cell in cells],
+        test_ids,
+        frozenset(index for index, text in enumerate(tags) if "raises-exception" in text),
     )
-    code = [text for kind, text in texts if kind == "code"]
-    return Notebook(path.stem, " ".join(title[1].split()) if title else "", code)
-
-
-@cache
-def lessons() -> list[Notebook]:
-    """The packaged lessons that have exercises."""
-    found = map(read, sorted(LESSONS.glob("[0-9][0-9]_*.ipynb")))
-    return [lesson for lesson in found if lesson.checks and lesson.exercises]
-
-
-def lesson_called(name: str) -> Notebook:
-    known = {lesson.name: lesson for lesson in lessons()}
-    return known[stem_called(Path(name).name, list(known))]
-
-
-def lesson_of(notebook: Notebook) -> Notebook:
-    """The lesson that a student's notebook began as. The surest clue comes first."""
-    checks, exercises = set(notebook.checks), set(notebook.exercises)
-    clues: list[Callable[[Notebook], bool]] = [
-        lambda lesson: lesson.title == notebook.title,
-        lambda lesson: lesson.name in notebook.name,
-        # Any course may have a `check.loss`, so this counts only where nothing says otherwise.
-        lambda lesson: not notebook.title and set() < exercises <= set(lesson.exercises),
-    ]
-    if checks:
-        candidates = [lesson for lesson in lessons() if lesson.checks[0] in checks]
-    elif _OWN_CHECK.search(_COMMENT.sub("", "\n".join(notebook.code))):
-        candidates = []
-    else:
-        possible = [lesson for lesson in lessons() if exercises <= set(lesson.exercises)]
-        candidates = [lesson for lesson in possible if any(clue(lesson) for clue in clues)]
-    for clue in clues:
-        candidates = list(filter(clue, candidates)) or candidates
-    if len(candidates) != 1:
-        raise UsageError(
-            "Cannot tell which lesson it is, or that it is one of teachflow's.",
-            "If it is, say which, with --lesson.",
-        )
-    return candidates[0]

@@ -1,11 +1,11 @@
 """Runs a notebook cell by cell, in a kernel of its own.
 
-Whatever the cells do, the kernel is gone afterwards. `teachflow check` and `lessons/store.py`
-both run their notebooks here.
+Whatever the cells do, the kernel is gone afterwards.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager
 from pathlib import Path
 from subprocess import DEVNULL
@@ -15,9 +15,12 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
+from tqdm import tqdm
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 class Stopped(Exception):
@@ -46,6 +49,15 @@ async def run(client: NotebookClient, folder: Path, seconds: float, setup: str =
             raise Stopped(reason, index) from None
 
 
+async def refresh(notebook: Any, folder: Path, seconds: float, allow_errors: bool = False) -> None:
+    """Give the notebook fresh outputs, of the kind that can be shown with no kernel."""
+    options = {"record_timing": False, "coalesce_streams": True, "allow_errors": allow_errors}
+    await run(NotebookClient(notebook, **options), folder, seconds)
+    for cell in notebook.cells:
+        if "outputs" in cell:  # a widget needs its kernel, and ours have a picture after them
+            cell.outputs = [out for out in cell.outputs if _WIDGET not in out.get("data", {})]
+
+
 @asynccontextmanager
 async def _kernel(client: NotebookClient, folder: Path, setup: str) -> AsyncIterator[None]:
     # With no folders to search, the only kernel is this Python's own.
@@ -64,30 +76,47 @@ async def _kernel(client: NotebookClient, folder: Path, setup: str) -> AsyncIter
 
 async def _start(client: NotebookClient, folder: Path, setup: str) -> None:
     try:
-        # A kernel also echoes to the terminal what its subprocesses print.
-        await client.async_start_new_kernel(cwd=str(folder), stdout=DEVNULL, stderr=DEVNULL)
+        await client.async_start_new_kernel(
+            cwd=str(folder),
+            # So that `open` reads a course's files in the same way on Windows as elsewhere.
+            env={"PYTHONUTF8": "1", **os.environ},
+            # A kernel also echoes to the terminal what its subprocesses print.
+            stdout=DEVNULL,
+            stderr=DEVNULL,
+        )
         kernel: Any = await client.async_start_new_kernel_client()
         reply = await kernel.execute(setup, silent=True, reply=True, timeout=client.startup_timeout)
-        if reply["content"]["status"] != "ok":
-            raise RuntimeError(reply["content"].get("evalue"))
     except (OSError, RuntimeError) as error:
         raise Stopped(f"The kernel did not start ({error})", None) from None
+    if (content := reply["content"])["status"] != "ok":
+        reason = f"{content.get('ename')}: {content.get('evalue')}"
+        raise Stopped(f"The course's checks did not load ({reason})", None)
 
 
 def several_at_once(
-    work: Callable[[Item], Awaitable[Result]], items: Iterable[Item], jobs: int
+    work: Callable[[Item], Awaitable[Result]],
+    items: Collection[Item],
+    jobs: int,
+    progress: bool = False,
 ) -> list[Result]:
     """The result for each item, in order, with at most `jobs` of them under way at a time."""
+    free = asyncio.Semaphore(jobs)
+
+    async def one(item: Item) -> Result:
+        async with free:
+            result = await work(item)
+        bar.update()
+        return result
 
     async def everything() -> list[Result]:
-        free = asyncio.Semaphore(jobs)
-
-        async def one(item: Item) -> Result:
-            async with free:
-                return await work(item)
-
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(one(item)) for item in items]
         return [task.result() for task in tasks]
 
-    return asyncio.run(everything())
+    hidden = None if progress else True  # None shows it only in a terminal
+    with (
+        tqdm(total=len(items), unit="notebook", leave=False, disable=hidden) as bar,
+        # Windows's default loop, the Proactor, cannot wait on pyzmq's sockets.
+        asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner,
+    ):
+        return runner.run(everything())

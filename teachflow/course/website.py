@@ -1,64 +1,113 @@
-"""`teachflow export`, which writes one page for each notebook from its stored outputs.
+"""`teachflow export`, which writes one page for each notebook. `pages.py` makes what is on it.
 
-Nothing is run. Each page stands alone, and `pages.py` makes what is on it.
+The bundled lessons show their stored outputs. A teacher's outputs come from the answers, so those
+notebooks are run as students get them.
 """
 
 import os
 import posixpath
+import re
+from collections.abc import Mapping
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from types import SimpleNamespace
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
 
 import nbformat
 from markupsafe import Markup
 
 from teachflow.core.errors import UsageError
-from teachflow.course import notebooks, pages
-from teachflow.course.lessons import LESSONS, START_PAGE
+from teachflow.course import handouts, notebooks, pages, running
+from teachflow.course.fingerprints import as_record, fingerprint, fingerprint_of, read_record
+from teachflow.course.handouts import EXPORT_RECORD
+from teachflow.course.lessons import START_PAGE, Course
 from teachflow.files.writing import saving, write_file
 from teachflow_widgets import assets, fonts
 from teachflow_widgets.markup import join, tag
 
 HOME = "index.html"
-# It tells a page that an earlier export wrote, and that this one may replace.
-_SIGNATURE = '<meta name="generator" content="teachflow export">'
-_HEAD = Markup(
-    f'<meta charset="utf-8">{_SIGNATURE}<meta name="viewport" content="width=device-width">'
-    '<link rel="icon" href="data:,">'
-)
 
 
-def export(folder: Path) -> int:
+def export(course: Course, folder: Path, seconds: float = 300, jobs: int = 2) -> int:
     """Write the course, and return the number of pages. None is written until all are made."""
-    patterns = ("*.ipynb", "*.md", "solutions/*.ipynb", "[!.]*/README.md")
-    paths = sorted(path for pattern in patterns for path in LESSONS.glob(pattern))
-    titles = {path.relative_to(LESSONS).as_posix(): _title(path) for path in paths}
+    course.refuse_inside(folder)
+    given = handouts.handout(course).files
+    sources = [name for name in given if name.endswith((".ipynb", ".md"))]
+    titles = {START_PAGE: course.name} | {name: _title(name, given[name]) for name in sources}
+    others = {n: data for n, data in given.items() if n not in titles and n[:7] != "checks/"}
+    addresses = [*map(_address, titles), *others]
+    if twice := [address for address in addresses if addresses.count(address) > 1]:
+        raise UsageError(f"Two files of the course would both become {twice[0]}.", "Rename one.")
+    record = read_record(folder / EXPORT_RECORD)
+    marks = {name: fingerprint_of(name, content) for name, content in others.items()}
     with saving(folder):
         for source in titles:
-            _refuse_to_replace(folder / _address(source))
-    made = {_address(source): _page(source, titles) for source in titles}
+            refuse_to_replace(folder / _address(source), "export")
+        for name in others:
+            path = folder / name
+            if os.path.exists(path) and fingerprint(path) not in (record.get(name), marks[name]):
+                raise _in_the_way(path, "export")
+
+    with_outputs = _with_outputs(course, given, seconds, jobs)
+    made = {_address(name): _page(name, with_outputs.get(name), given, titles) for name in titles}
     for address, page in made.items():
         write_file(folder / address, page.encode())
+    for name, content in others.items():
+        write_file(folder / name, content)
+    write_file(folder / EXPORT_RECORD, as_record(marks))
     return len(titles)
 
 
-def _title(path: Path) -> str:
-    if path.suffix == ".ipynb":
-        return notebooks.read(path).title or path.stem
-    return path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")
+def _with_outputs(
+    course: Course, given: Mapping[str, bytes], seconds: float, jobs: int
+) -> dict[str, Any]:
+    names = [name for name in given if name.endswith(".ipynb")]
+    if course.is_bundled:
+        return {name: nbformat.read(course.folder / name, as_version=4) for name in names}
+    found = {name: nbformat.reads(given[name].decode(), as_version=4) for name in names}
+
+    async def run(name: str) -> str | None:
+        with handouts.scratch_copy(given) as folder:
+            try:
+                await running.refresh(found[name], (folder / name).parent, seconds, True)
+            except running.Stopped as stop:
+                return f"{name}: {stop}."
+        return None
+
+    if failures := list(filter(None, running.several_at_once(run, names, jobs, progress=True))):
+        raise UsageError(" ".join(failures), "Nothing was exported.")
+    return found
+
+
+def _title(name: str, content: bytes) -> str:
+    if name.endswith(".ipynb"):
+        return notebooks.summary(name, notebooks.parse(content)).title or Path(name).stem
+    return _text(content).partition("\n")[0].lstrip("# ").strip() or Path(name).stem
+
+
+def _text(content: bytes) -> str:
+    return content.decode("utf-8-sig", errors="replace")
 
 
 def _address(source: str) -> str:
     return HOME if source == START_PAGE else f"{posixpath.splitext(source)[0]}.html"
 
 
-def _refuse_to_replace(path: Path) -> None:
-    if os.path.exists(path) and not (path.is_file() and _SIGNATURE.encode() in _start_of(path)):
-        raise UsageError(
-            f"{path} is in the way, and no earlier export wrote it.",
-            "Move it, or export to another folder.",
-        )
+def refuse_to_replace(path: Path, command: str) -> None:
+    """A command replaces only the pages that it wrote itself."""
+    if os.path.exists(path) and not (
+        path.is_file() and handouts.is_signed(_start_of(path), command)
+    ):
+        raise _in_the_way(path, command)
+
+
+def _in_the_way(path: Path, command: str) -> UsageError:
+    return UsageError(
+        f"{path} is in the way, and no earlier `teachflow {command}` wrote it.",
+        "Move it, or choose another folder.",
+    )
 
 
 def _start_of(path: Path) -> bytes:
@@ -66,38 +115,66 @@ def _start_of(path: Path) -> bytes:
         return file.read(1000)
 
 
-def _link(here: str, titles: dict[str, str], target: str) -> str | None:
+def _link(here: str, given: Mapping[str, bytes], titles: dict[str, str], target: str) -> str | None:
     """Where a link in the notebook `here` leads, among the pages."""
     parts = urlsplit(target)
     if parts.scheme or not parts.path:
         return target
     source = posixpath.normpath(posixpath.join(posixpath.dirname(here), unquote(parts.path)))
     if source not in titles:
-        return None
+        return target if source in given and not source.startswith("checks/") else None
     return _path_to(source, here) + (f"#{parts.fragment}" if parts.fragment else "")
 
 
 def _path_to(source: str, here: str) -> str:
-    return "../" * here.count("/") + _address(source)
+    return "../" * here.count("/") + quote(_address(source))
 
 
-def _page(source: str, titles: dict[str, str]) -> str:
-    path, relink = LESSONS / source, partial(_link, source, titles)
-    if path.suffix == ".ipynb":
-        content = pages.cells(nbformat.read(path, as_version=4), relink)
-    else:
-        content = pages.prose(path.read_text(encoding="utf-8"), relink)
-    if path.name == "README.md":  # of a project, whose scripts go below it
-        for script in sorted(path.parent.glob("*.py")):
-            content += tag("h2", script.name) + pages.code(script.read_text(encoding="utf-8"))
+def _page(source: str, notebook: Any, given: Mapping[str, bytes], titles: dict[str, str]) -> str:
+    relink = partial(_link, source, given, titles)
+    if notebook:
+        content = join(_cell(cell, relink) for cell in notebook.cells)
+    elif source in given:
+        content = pages.prose(_text(given[source]), relink)
+    else:  # the course has no start page
+        listed = [name for name in titles if "/" not in name and name != START_PAGE]
+        items = (tag("li", tag("a", titles[name], href=_path_to(name, source))) for name in listed)
+        content = tag("div", tag("h1", titles[source]), tag("ul", *items), class_="course-prose")
+    if source.endswith("/README.md"):  # of a project, whose scripts go below it
+        for name in given:
+            if name.endswith(".py") and posixpath.dirname(name) == posixpath.dirname(source):
+                content += tag("h2", posixpath.basename(name)) + pages.code(_text(given[name]))
 
-    css = files("teachflow.course").joinpath("course.css").read_text(encoding="utf-8")
-    style = tag("style", Markup(assets.read("theme.css") + css)) + fonts.embedded(content)
     note = "The steppers work in this copy. To run cells, exercises and playgrounds, use "
     reminder = tag("p", note, tag("code", "teachflow lab"), ".", class_="course-note")
-    head = tag("head", _HEAD, tag("title", f"{titles[source]} · teachflow"), style)
-    body = tag("body", _contents(source, titles), tag("main", reminder, content), class_="tf-page")
-    return f"<!DOCTYPE html>\n{tag('html', head, body, lang='en')}"
+    body = _contents(source, titles) + tag("main", reminder, content)
+    return document(f"{titles[source]} · teachflow", body, "export")
+
+
+def _cell(cell: Any, relink: pages.Relink) -> Markup:
+    """With the pictures that were pasted into it."""
+
+    def embedded(picture: re.Match[str]) -> str:
+        for kind, data in cell.get("attachments", {}).get(unquote(picture[1]), {}).items():
+            return str(Markup('src="data:{};base64,{}"').format(kind, data))
+        return picture[0]
+
+    html = pages.cells(SimpleNamespace(cells=[cell]), relink)
+    return Markup(re.sub(r'src="attachment:([^"]*)"', embedded, html))
+
+
+def document(title: str, body: Markup, command: str, more_css: str = "") -> str:
+    """A whole page, with its styles and fonts inside it."""
+    css = files("teachflow.course").joinpath("course.css").read_text(encoding="utf-8")
+    head = tag(
+        "head",
+        Markup(f'<meta charset="utf-8">{handouts.SIGNATURE.format(command)}'),
+        Markup('<meta name="viewport" content="width=device-width">'),
+        Markup('<link rel="icon" href="data:,">'),
+        tag("title", title),
+        tag("style", Markup(assets.read("theme.css") + css + more_css)) + fonts.embedded(body),
+    )
+    return f"<!DOCTYPE html>\n{tag('html', head, tag('body', body, class_='tf-page'), lang='en')}"
 
 
 def _contents(here: str, titles: dict[str, str]) -> Markup:

@@ -8,18 +8,19 @@
 A check never raises, so no answer can stop "Run All". Each lesson has its checks in `checks/`.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from html import escape
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 import numpy as np
 
 from teachflow import ops
-from teachflow.core.errors import TeachflowError
+from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.tensor import Tensor
 
 Outcome = Literal["Correct", "Not yet", "Your turn"]
@@ -58,16 +59,32 @@ class Verdict:
         return f'<div style="{style}"><b>{self.outcome}.</b> {message}</div>'
 
 
-def exercise(check: Callable[..., str]) -> Callable[..., Verdict]:
-    """Make a check from a function that raises a Mistake, or returns why the answer is right."""
+Check = Callable[..., str]
+
+
+@overload
+def exercise(check: Check, *, points: float | None = None) -> Callable[..., Verdict]: ...
+@overload
+def exercise(*, points: float) -> Callable[[Check], Callable[..., Verdict]]: ...
+def exercise(check: Check | None = None, *, points: float | None = None) -> Any:
+    """Make a check from a function that raises a Mistake, or returns why the answer is right.
+
+    In marking it is worth one point, or as many as `@exercise(points=3)` says.
+    """
+    if points is not None and not (isinstance(points, int | float) and 0 <= points < math.inf):
+        raise UsageError(f"An exercise cannot be worth {points!r} points.", "Give it 0 or more.")
+    if check is None:
+        return partial(exercise, points=points)
+    if not callable(check):
+        raise UsageError(f"{check!r} is not a function.", "For points, write @exercise(points=2).")
 
     @wraps(check)
-    def judge(*answers: Any) -> Verdict:
+    def judge(*answers: Any, **named: Any) -> Verdict:
         try:
-            if any(answer is ... for answer in answers):
+            if any(answer is ... for answer in (*answers, *named.values())):
                 raise _Unanswered
             with np.errstate(all="ignore"):
-                return Verdict("Correct", check(*answers))
+                return _accepted(check(*answers, **named))
         except _Unanswered:
             return Verdict("Your turn", "Replace each `...` above, and run the cell again.")
         except Mistake as mistake:
@@ -75,7 +92,16 @@ def exercise(check: Callable[..., str]) -> Callable[..., Verdict]:
         except Exception as error:
             return Verdict("Not yet", _in_words(error))
 
+    vars(judge)["points"] = points
     return judge
+
+
+def _accepted(reason: object) -> Verdict:
+    if isinstance(reason, Verdict):  # of another check, which this one ends by calling
+        return reason
+    if not isinstance(reason, str | None):  # or `return answer == 7` would pass every answer
+        raise Mistake(f"The check returned {reason!r:.60}. It must return words, or raise Mistake.")
+    return Verdict("Correct", reason or "")
 
 
 def _in_words(error: Exception) -> str:

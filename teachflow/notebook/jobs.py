@@ -98,7 +98,8 @@ def _launch(ranks: int, code: str, folder: Path) -> subprocess.CompletedProcess[
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        text=True,
+        encoding="utf-8",
+        errors="replace",
     )
 
 
@@ -111,4 +112,4 @@ def _printed(folder: Path, rank: int) -> list[str]:
 
 def _read(path: Path) -> str:
     text = path.read_text("utf-8", "replace") if path.exists() else ""
-    return text.replace(f"{path.parent}/", "")
+    return text.replace(f"{path.parent}{os.sep}", "")

@@ -14,6 +14,7 @@ from teachflow.course import table
 from teachflow.course.lessons import LESSONS
 from teachflow.course.marking import Mark, Report
 
+[LINE] = LESSONS.glob("*_fitting_a_line.ipynb")
 IMPORT = "from teachflow.notebook.checks import fitting_a_line as check"
 LOSS, GRADIENT = "check.loss(3.5)", "check.gradient_of_b(-5)"
 STEP, RATE = "check.one_step(1.15, 0.05)", "check.learning_rate(0.1)"
@@ -27,6 +28,7 @@ CLASS = {
         "import os, sys; os.system('echo noise'); open('litter', 'w').close(); sys.exit(1)",
         "check.loss(never_defined)",
         "check.gradient_of_b(...)",
+        "check.added_by_a_teacher(1)",
         "check.one_step(1, 1)",
         f"%%capture\n{RATE}",
         "check.learning_rate(100)  # to see what happens",
@@ -94,6 +96,10 @@ def test_a_failing_cell_costs_only_its_own_exercise(marked):
     assert (report["passed"], report["total"], report["problem"]) == (1, 4, None)
 
 
+def test_an_exercise_that_the_course_lacks_is_pointed_out(marked):
+    assert marked["broken"]["unknown"] == ["added_by_a_teacher"]
+
+
 def test_the_packaged_checks_decide(marked):
     assert statuses(marked["cheat"]) == ["wrong", "wrong", "missing", "pass"]
 
@@ -109,7 +115,9 @@ def test_a_hanging_notebook_is_killed_and_the_next_one_runs(tmp_path):
     forever = "while True:\n    try: print('again')\n    except BaseException: pass"
     hanging = save(tmp_path / "hanging.ipynb", [note_pid, LOSS, forever, GRADIENT])
     quick = save(tmp_path / "quick.ipynb", [GRADIENT])
-    _, [first, second] = check(hanging, quick, "--timeout=3", "--jobs=1", "--lesson=3")
+    _, [first, second] = check(
+        hanging, quick, "--timeout=3", "--jobs=1", f"--lesson={LINE.name[:2]}"
+    )
     assert first["problem"] == "Out of time (3 s) in code cell 3."
     assert statuses(first) == ["pass", "not run", "missing", "missing"]
     assert statuses(second) == ["missing", "pass", "missing", "missing"]
@@ -119,9 +127,9 @@ def test_a_hanging_notebook_is_killed_and_the_next_one_runs(tmp_path):
 
 def test_a_renamed_solution_passes(tmp_path):
     path = tmp_path / "李明 homework (2).ipynb"
-    path.write_bytes((LESSONS / "solutions/03_fitting_a_line.ipynb").read_bytes())
+    path.write_bytes((LESSONS / "solutions" / LINE.name).read_bytes())
     status, [report] = check(path)
-    assert (status, report["lesson"], statuses(report)) == (0, "03_fitting_a_line", ["pass"] * 4)
+    assert (status, report["lesson"], statuses(report)) == (0, LINE.stem, ["pass"] * 4)
 
 
 def test_the_table_lines_up_and_a_name_cannot_add_a_row():
@@ -151,4 +159,4 @@ def test_a_senseless_number_is_refused(flag, capsys):
 
 def test_an_unknown_lesson_is_refused(capsys):
     assert main(["check", "any.ipynb", "--lesson", "fitting_a_lin"]) == 2
-    assert "Did you mean '03_fitting_a_line'?" in capsys.readouterr().err
+    assert f"Did you mean '{LINE.stem}'?" in capsys.readouterr().err

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from teachflow.cli import main
-from teachflow.course import pages, website
+from teachflow.course import lessons, pages
 from teachflow.course.lessons import LESSONS
 
 
@@ -28,7 +28,8 @@ def test_every_notebook_has_a_page_and_every_link_leads_to_one(tmp_path):
 def small_course(tmp_path, monkeypatch):
     (tmp_path / "lessons").mkdir()
     (tmp_path / "lessons/start.ipynb").write_bytes((LESSONS / "start.ipynb").read_bytes())
-    monkeypatch.setattr(website, "LESSONS", tmp_path / "lessons")
+    monkeypatch.setattr(lessons, "LESSONS", tmp_path / "lessons")
+    monkeypatch.setattr(lessons, "BUNDLED", lessons.Course(tmp_path / "lessons"))
     return tmp_path / "site"
 
 

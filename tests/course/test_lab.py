@@ -11,9 +11,10 @@ import nbformat
 import pytest
 
 from teachflow import TeachflowError
-from teachflow.course import copies, lab, lessons
+from teachflow.course import handouts, lab, lessons
 
-LINE = "03_fitting_a_line"
+[LINE] = (path.stem for path in lessons.LESSONS.glob("*_fitting_a_line.ipynb"))
+NUMBER = LINE[:2]
 
 
 @pytest.fixture
@@ -45,7 +46,10 @@ def test_the_copy_has_the_notebooks_the_project_and_the_glossary(folder):
     found = [p for p in files(lessons.LESSONS) if ".ipynb_checkpoints" not in p.parts]
     notebooks = {path for path in found if path.suffix == ".ipynb"}
     project = {p for p in found if p.parent.name == "text_generation" and p.suffix != ".txt"}
-    assert set(files(folder)) == notebooks | project | {Path("glossary.md"), Path(copies.RECORD)}
+    assert set(files(folder)) == notebooks | project | {
+        Path("glossary.md"),
+        Path(handouts.COPY_RECORD),
+    }
     assert Path("text_generation/train.py") in project
     assert {Path("start.ipynb"), Path(f"solutions/{LINE}.ipynb")} <= notebooks
 
@@ -63,12 +67,14 @@ def test_starting_again_keeps_edits_and_adds_missing_lessons(folder):
     (folder / f"{LINE}.ipynb").write_text("my work")
     (folder / "text_generation/config.py").write_text("my settings")
     expected = files(folder)
-    (folder / "01_first_program.ipynb").unlink()
+    next(folder.glob("*_first_program.ipynb")).unlink()
     assert run() == 0
     assert files(folder) == expected
 
 
-@pytest.mark.parametrize("name", ["3", "03", LINE, f"{LINE}.ipynb"])
+@pytest.mark.parametrize(
+    "name", [str(int(NUMBER)), NUMBER, f"{LINE}.ipynb", "fitting_a_line", "99_fitting_a_line"]
+)
 def test_restore_keeps_the_edited_file_and_starts_no_server(folder, served, name, capsys):
     fresh = files(folder)
     (folder / f"{LINE}.ipynb").write_text("my work")
@@ -107,7 +113,7 @@ def test_a_full_disk_leaves_no_half_of_a_lesson(folder, monkeypatch, arguments):
 def test_restoring_twice_keeps_both_edited_files(folder):
     for work in ("first try", "second try"):
         (folder / f"{LINE}.ipynb").write_text(work)
-        run("--restore", "3")
+        run("--restore", NUMBER)
     assert [p.read_text() for p in sorted(folder.glob("*_edited_*"))] == ["first try", "second try"]
 
 
@@ -115,17 +121,17 @@ def test_restoring_an_unchanged_or_deleted_lesson_leaves_no_extra_file(folder):
     fresh = files(folder)
     (folder / "start.ipynb").unlink()
     run("--restore", "start")
-    run("--restore", "3")
+    run("--restore", NUMBER)
     assert files(folder) == fresh
 
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["--restore", "99"], "no lesson '99'(?s:.*)01_first_program"),
+        (["--restore", "99"], "no lesson '99'(?s:.*)_first_program"),
         (["--restore", ""], "no lesson ''"),
         (["--restore", "../start"], "no lesson"),
-        (["--restore", "fitting_a_line"], f"Did you mean '{LINE}'"),
+        (["--restore", "fitting_a_lin"], f"Did you mean '{LINE}'"),
         (["--restore", "start"], "There are no lessons in"),
         (["--restore", "3", "--dir", "."], "There are no lessons in"),
         (["--dir", "notes.txt"], "a file is in the way"),
@@ -141,10 +147,11 @@ def test_bad_input_is_refused_and_changes_nothing(served, tmp_path, arguments, w
     assert served == []
 
 
-def test_the_originals_cannot_be_the_working_copy(folder, monkeypatch):
-    monkeypatch.setattr(lessons, "LESSONS", folder.resolve())
+def test_the_originals_cannot_be_the_working_copy(folder):
     with pytest.raises(TeachflowError, match="original lessons"):
-        run("--dir", str(folder), "--restore", "3")
+        run("--course", str(folder), "--dir", str(folder), "--restore", NUMBER)
+    with pytest.raises(TeachflowError, match="original lessons"):
+        run("--dir", str(lessons.LESSONS), "--restore", "no_such_lesson")
 
 
 def test_other_flags_go_to_jupyterlab_and_replace_ours(served):
