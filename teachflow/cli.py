@@ -11,7 +11,7 @@ from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.course import lab
 from teachflow.course.lessons import course_at
 from teachflow.dialects import script
-from teachflow.files.writing import check_writable, write_file
+from teachflow.files.writing import check_writable, saving, write_file
 
 _ABOUT_CHECK = """Run students' notebooks, each in its own kernel, and print which exercises pass.
 The course's own checks decide, whatever a notebook has made of its own. This RUNS THEIR
@@ -134,6 +134,9 @@ def _check(options: argparse.Namespace) -> int:
         if options.csv.suffix.lower() in (".ipynb", ".zip"):
             raise UsageError(f"--csv would replace {options.csv}.", "Write --csv marks.csv.")
         check_writable(options.csv)
+        if options.csv.is_file():  # Excel may have it open, and Windows then refuses
+            with saving(options.csv), options.csv.open("ab"):
+                pass
     if options.feedback:
         check_writable(options.feedback / "page.html")
     reports, passed_over = marking.mark_all(

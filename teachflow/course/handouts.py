@@ -65,7 +65,9 @@ def handout(course: Course) -> Handout:
                 f"{course.folder} has over {DATA} or {_MOST_FILES:,} files.",
                 "Move out what the notebooks do not need.",
             )
-    return Handout(files, withheld)
+    if not (given := Handout(files, withheld)).notebooks:
+        raise UsageError(f"The only notebooks in {course.folder} are hidden files or backups.")
+    return given
 
 
 def _in_order(name: str) -> list[str]:

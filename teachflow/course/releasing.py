@@ -45,17 +45,15 @@ def release(course: Course, folder: Path, seconds: float, jobs: int) -> list[str
     record = {name: fingerprint_of(name, content) for name, content in given.files.items()}
     removed: dict[str, bytes | None] = dict.fromkeys(_replaceable_files(folder))
     write_files(folder, removed | given.files | {RELEASE_RECORD: as_record(record)})
-    scores = {
-        f"{report.lesson}.ipynb": f": {len(report.exercises)} exercises, {report.possible:g} points"
-        for report, _, _ in results
-        if report.exercises
-    }
+    scores = {f"{report.lesson}.ipynb": _score(report) for report, _, _ in results}
+    warnings = [warning for _, _, found in results for warning in found]
+    warnings += _unused_private_checks(course, lessons)
     return [
         f"Wrote the students' copy to {folder}:",
         *_abridged([f"  {name}{scores.get(name, '')}" for name in given.files]),
         *["Left out:"] * bool(given.withheld),
         *_abridged([f"  {name} ({reason})" for name, reason in sorted(given.withheld.items())]),
-        *(f"Warning: {warning}" for _, _, warnings in results for warning in warnings),
+        *(f"Warning: {warning}" for warning in warnings),
     ]
 
 
@@ -70,7 +68,7 @@ async def _try_out(
     if not faults and lesson.modules and _has_private_checks(course, given):
         public = await marking.mark(answered, lesson, given.files, None, seconds)
         faults = [f"with the students' checks, {fault}" for fault in _faults(public, lesson)]
-    warnings = list(_unmarked_parts(path, report))
+    warnings = list(_unmarked_parts(path, lesson, report))
     if not faults and report.passed:
         blank = await marking.mark(lesson.notebook, lesson, given.files, course.folder, seconds)
         warnings += [
@@ -80,6 +78,12 @@ async def _try_out(
         ]
     faults, warnings = ([f"{path.name}: {line}" for line in lines] for lines in (faults, warnings))
     return report, faults, warnings
+
+
+def _score(report: Report) -> str:
+    counts = {"exercise": len(report.exercises), "point": report.possible}
+    words = ", ".join(f"{count:g} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+    return f": {words}" if report.exercises else ""
 
 
 def _has_private_checks(course: Course, given: Handout) -> bool:
@@ -103,7 +107,17 @@ def _faults(report: Report, lesson: Lesson) -> Iterator[str]:
             yield f"{mark.name} has no answer. Write one between BEGIN SOLUTION and END SOLUTION."
 
 
-def _unmarked_parts(path: Path, report: Report) -> Iterator[str]:
+def _unused_private_checks(course: Course, lessons: list[Lesson]) -> Iterator[str]:
+    used = {module.rpartition(".")[2] for lesson in lessons for module in lesson.modules.values()}
+    for path in sorted(course.folder.glob("checks/private/*.py")):
+        if path.stem not in used and b"@exercise" in path.read_bytes():
+            yield f"checks/private/{path.name} is not used: no lesson has checks of that name."
+
+
+def _unmarked_parts(path: Path, lesson: Lesson, report: Report) -> Iterator[str]:
+    for name in lesson.notebook.exercises:
+        if name not in lesson.modules:
+            yield f"check.{name} is not marked. Put `from checks import NAME as check` above it."
     for name in report.unknown:
         yield f"the call of the check {name} is hidden from students, so it is not marked."
     for number, cell in enumerate(notebooks.load(path)["cells"], 1):

@@ -7,6 +7,7 @@ notebooks are run as students get them.
 import os
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 from importlib.resources import files
@@ -36,9 +37,9 @@ def export(course: Course, folder: Path, seconds: float = 300, jobs: int = 2) ->
     given = handouts.handout(course).files
     sources = [name for name in given if name.endswith((".ipynb", ".md"))]
     titles = {START_PAGE: course.name} | {name: _title(name, given[name]) for name in sources}
-    others = {n: data for n, data in given.items() if n not in titles and n[:7] != "checks/"}
-    addresses = [*map(_address, titles), *others]
-    if twice := [address for address in addresses if addresses.count(address) > 1]:
+    others = {name: given[name] for name in given if name not in titles and not _is_check(name)}
+    addresses = Counter([*map(_address, titles), *others])
+    if twice := [address for address, count in addresses.items() if count > 1]:
         raise UsageError(f"Two files of the course would both become {twice[0]}.", "Rename one.")
     record = read_record(folder / EXPORT_RECORD)
     marks = {name: fingerprint_of(name, content) for name, content in others.items()}
@@ -58,6 +59,11 @@ def export(course: Course, folder: Path, seconds: float = 300, jobs: int = 2) ->
         write_file(folder / name, content)
     write_file(folder / EXPORT_RECORD, as_record(marks))
     return len(titles)
+
+
+def _is_check(name: str) -> bool:
+    """Reading a check gives its answer away, and no page can run it."""
+    return name.startswith("checks/")
 
 
 def _with_outputs(
@@ -122,7 +128,7 @@ def _link(here: str, given: Mapping[str, bytes], titles: dict[str, str], target:
         return target
     source = posixpath.normpath(posixpath.join(posixpath.dirname(here), unquote(parts.path)))
     if source not in titles:
-        return target if source in given and not source.startswith("checks/") else None
+        return target if source in given and not _is_check(source) else None
     return _path_to(source, here) + (f"#{parts.fragment}" if parts.fragment else "")
 
 

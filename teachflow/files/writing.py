@@ -7,6 +7,7 @@ renamed. Read `folders.py` next.
 import errno
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -105,6 +106,8 @@ def saving(path: Path) -> Iterator[None]:
         raise
     except OSError as error:
         fix = _FIXES.get(error.errno, "Choose a place that you may write to, on a disk with room.")
+        if sys.platform == "win32" and error.errno == errno.EACCES:  # it replaces no open file
+            fix = f"If a program such as Excel has the file open, close it. Otherwise: {fix}"
         refusal = SaveError(f"Cannot save to {quoted(path)}: {error.strerror or error}.", fix)
         refusal.errno = error.errno
         raise refusal from None

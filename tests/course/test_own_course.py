@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import pytest
@@ -12,6 +14,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 
 from teachflow.cli import main
 from teachflow.course import lab
+from teachflow.files import writing
 
 LESSON, ANSWER, PRIVATE = "01_spring.ipynb", "(predicted - measured) ** 2", "any two arrays"
 
@@ -111,6 +114,8 @@ def test_added_exercises_and_nbgraders_tests_count_beside_bundled_ones(tmp_path,
         "def added(answer): assert answer == 1\n",
         "utf-8",
     )
+    (course / "checks/private").mkdir()
+    (course / "checks/private/extar.py").write_bytes(b"@exercise")
     tests = "assert f(1) == 1\n### BEGIN HIDDEN TESTS\nassert f(3) == 9\n### END HIDDEN TESTS"
     save(
         course / "01_line.ipynb",
@@ -122,6 +127,7 @@ def test_added_exercises_and_nbgraders_tests_count_beside_bundled_ones(tmp_path,
     assert teachflow("course", "release", course, tmp_path / "out") == 0
     said = capsys.readouterr().out
     assert "3 exercises, 5.5 points" in said and "added passes as students get it" in said
+    assert "extar.py is not used" in said
     path = tmp_path / "out/01_line.ipynb"
     work = path.read_text("utf-8").replace("loss(...)", "loss(3.5)")
     path.write_text(work.replace("return ...", "return 1"), "utf-8")
@@ -191,3 +197,19 @@ def test_marking_survives_a_windows_code_page_and_event_loop(course, tmp_path, c
     assert run.returncode == 1 and b"Traceback" not in run.stderr, run.stderr
     assert shown in run.stdout.decode(code_page) and b"1/3" in run.stdout
     assert "张三😀.ipynb,01_spring,1,2" in (tmp_path / "marks.csv").read_text("utf-8")
+
+
+def test_a_sheet_that_is_open_in_excel_is_reported_before_marking(tmp_path, monkeypatch, capsys):
+    (sheet := tmp_path / "marks.csv").write_bytes(b"earlier")
+    really_open = Path.open
+
+    def open_unless_in_use(path, mode="r", *arguments, **options):
+        if path == sheet and "r" not in mode:
+            raise PermissionError(13, "Permission denied")
+        return really_open(path, mode, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", open_unless_in_use)
+    monkeypatch.setattr(writing, "sys", SimpleNamespace(platform="win32"))
+    assert teachflow("check", "--csv", sheet, "any.ipynb") == 2
+    printed = capsys.readouterr()
+    assert "close it" in printed.err and not printed.out and sheet.read_bytes() == b"earlier"

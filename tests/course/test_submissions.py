@@ -85,8 +85,13 @@ def test_a_spreadsheet_gets_text_and_no_formula(text):
     assert content.startswith("\ufeffnotebook,".encode()) and content.count(b"\r\n") == 2
     [row] = csv.DictReader(io.StringIO(content.decode("utf-8-sig")))
     assert row == dict.fromkeys(["notebook", "lesson", "problem"], f"'{text}") | {
-        **{"passed": "1", "total": "2", "points": "2.5", "possible": "3.5"},
-        **{"check.a": "pass", "check.total": "wrong", "messages": 'total: x,"张"\\n=1'},
+        "passed": "1",
+        "total": "2",
+        "points": "2.5",
+        "possible": "3.5",
+        "check.a": "pass",
+        "check.total": "wrong",
+        "messages": 'total: x,"张"\\n=1',
     }
 
 
