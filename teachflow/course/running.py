@@ -51,8 +51,9 @@ async def run(client: NotebookClient, folder: Path, seconds: float, setup: str =
 
 async def refresh(notebook: Any, folder: Path, seconds: float, allow_errors: bool = False) -> None:
     """Give the notebook fresh outputs, of the kind that can be shown with no kernel."""
-    options = {"record_timing": False, "coalesce_streams": True, "allow_errors": allow_errors}
-    await run(NotebookClient(notebook, **options), folder, seconds)
+    client = NotebookClient(notebook, record_timing=False, coalesce_streams=True)
+    client.allow_errors = allow_errors
+    await run(client, folder, seconds)
     for cell in notebook.cells:
         if "outputs" in cell:  # a widget needs its kernel, and ours have a picture after them
             cell.outputs = [out for out in cell.outputs if _WIDGET not in out.get("data", {})]
