@@ -4,6 +4,7 @@ Formulas become MathML, which browsers draw themselves, and each view is stored 
 and styles already.
 """
 
+import base64
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -19,10 +20,12 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
+from teachflow_widgets.drawing import data_uri
 from teachflow_widgets.markup import join, tag
 
 Relink = Callable[[str], str | None]  # a link's new address, or None if there is no such page
 
+LEAST_SCALE = 0.6  # of a matplotlib figure, whose labels are about 15 pixels high
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
@@ -41,6 +44,13 @@ def prose(markdown: str, relink: Relink) -> Markup:
 def code(source: str, number: int | None = None) -> Markup:
     """Errors and steppers name a cell by its number."""
     return tag("pre", _coloured(source, "python"), class_="course-code", data_number=number)
+
+
+def contents(links: Markup) -> Markup:
+    """The list of lessons. A narrow page keeps it behind a button at the top."""
+    button = tag("button", "☰ Lessons", popovertarget="lessons", class_="course-menu")
+    look = {"id": "lessons", "class_": "course-contents", "aria_label": "Lessons"}
+    return button + tag("nav", tag("b", "teachflow"), links, popover="auto", **look)
 
 
 def _cell(cell: Any, relink: Relink) -> Markup:
@@ -65,8 +75,15 @@ def _output(output: Any, relink: Relink) -> Markup:
         return Markup(forms["image/svg+xml"])
     if "image/png" in forms:
         width = output.metadata.get("image/png", {}).get("width")
-        return tag("img", src=f"data:image/png;base64,{forms['image/png']}", alt=words, width=width)
+        return _figure(base64.b64decode(forms["image/png"]), words, width)
     return _printed(words)
+
+
+def _figure(png: bytes, words: str, width: int | None) -> Markup:
+    """It shrinks to fit the page, but scrolls before its labels get too small to read."""
+    least = LEAST_SCALE * (width or int.from_bytes(png[16:20]))  # where a PNG has its width
+    source = data_uri(png, "image/png")
+    return tag("img", src=source, alt=words, width=width, style=f"min-width: {least:.0f}px")
 
 
 def _printed(text: str, style: str | None = None) -> Markup:

@@ -194,4 +194,4 @@ def _contents(here: str, titles: dict[str, str]) -> Markup:
         )
         for name in listed
     )
-    return tag("nav", tag("b", "teachflow"), links, class_="course-contents", aria_label="Lessons")
+    return pages.contents(links)
