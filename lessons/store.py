@@ -20,6 +20,7 @@ from teachflow.files.writing import write_file
 
 HERE = Path(__file__).parent
 TIME_LIMIT = 900  # seconds, which only a notebook that hangs should reach
+WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def execute(notebook: nbformat.NotebookNode) -> None:
@@ -33,8 +34,8 @@ async def _refresh(notebook: nbformat.NotebookNode) -> None:
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
         cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
-        for output in cell.get("outputs", []):  # a widget would hide the still picture beside it
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+        if "outputs" in cell:  # a widget needs its kernel, and ours have a picture after them
+            cell.outputs = [out for out in cell.outputs if WIDGET not in out.get("data", {})]
 
 
 async def _store(path: Path) -> str | None:

@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from teachflow.cli import main
 
+PHONE = {"width": 390, "height": 844}
+
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
@@ -47,3 +49,29 @@ def test_every_lesson_starts_its_views_and_asks_for_nothing(page, site):
         })""")
         assert found == {"stills": 0, "broken": 0, "overflow": False}, address
     assert [url for url in requests if not url.startswith("data:")] == addresses
+
+
+def test_on_a_phone_the_lessons_open_from_the_top(page, site):
+    page.set_viewport_size(PHONE)
+    page.goto((site / "19_playground.html").as_uri())
+    menu, lessons = page.get_by_role("button", name="Lessons"), page.get_by_role("navigation")
+    expect(page.locator("h1")).to_be_in_viewport()
+    expect(lessons).to_be_hidden()
+    page.get_by_role("heading", name="Recap").scroll_into_view_if_needed()
+    expect(menu).to_be_in_viewport(ratio=1)
+    menu.click()
+    lessons.get_by_role("link", name="3. Fitting a line").click()
+    expect(page.locator("h1")).to_have_text("3. Fitting a line")
+
+
+@pytest.mark.parametrize("name", ["03_*", "19_*", "20_*"])
+def test_on_a_phone_the_labels_of_charts_can_be_read(page, site, name):
+    page.set_viewport_size(PHONE)
+    page.goto(next(site.glob(f"{name}.html")).as_uri())
+    labels = page.locator(".tf-picture text").evaluate_all("""labels => labels
+        .filter(label => label.checkVisibility())
+        .map(label => parseFloat(getComputedStyle(label).fontSize) * label.getScreenCTM().a)""")
+    assert min(labels) >= 9
+    for figure in page.locator(".course-output > img").all():
+        assert figure.evaluate("img => img.width / img.naturalWidth") > 0.59
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]

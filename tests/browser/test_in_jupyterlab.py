@@ -106,11 +106,18 @@ print("finished")"""
         expect(curve).not_to_have_attribute("points", earlier)
         assert output.evaluate(BLANK_FRAMES) == 0
         expect(output).to_contain_text("started")
+        saved_meanwhile = lab.save()
     finally:
         (lab.folder / "stop").touch()
     expect(output).to_contain_text(re.compile(r"started\s+finished"))
     expect(output.locator(".tf-live")).to_have_count(0)
     expect(output.locator("polyline")).to_be_visible()
+
+    lab.open(saved_meanwhile)
+    expect(output.locator("polyline")).to_be_visible()
+    saved_meanwhile.cells[0].source += "\n# Changed by a stranger, so no longer trusted."
+    lab.open(saved_meanwhile)
+    expect_image(output)
 
 
 def test_pictures_survive_reopening_distrust_and_export(lab, page, tmp_path):

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.lab import NOTEBOOK
@@ -54,6 +55,18 @@ with fluid.dygraph.guard():
     optimizer = fluid.optimizer.SGD(0.5, parameter_list=layer.parameters())
     play = flow.playground(step)
 play
+"""
+
+
+LOG_OF_A_NEGATIVE = """\
+import teachflow as flow
+w, optimizer = flow.Parameter(1.0, "w"), flow.optimizers.SGD(0.3)
+
+def step():
+    loss = flow.ops.log(w)
+    optimizer.minimize(loss)
+
+flow.playground(step)
 """
 
 
@@ -137,6 +150,55 @@ def test_an_error_stops_it_and_nothing_is_clipped_in_a_narrow_window(lab):
     assert view.locator(".tf-playground").evaluate(overhang) <= 0
     press(view, "Reset")
     expect(view.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_nan_is_put_down_to_its_op_and_line(lab):
+    lab.create(LOG_OF_A_NEGATIVE)
+    lab.run_all()
+    view = lab.output(0)
+    press(view, "Play")
+    assert steps_when(view, "Stopped") == 4
+    alert = view.get_by_role("alert")
+    expect(alert).to_contain_text("log made NaN")
+    expect(alert).to_contain_text(re.compile(r"line 5: +loss = flow.ops.log\(w\)"))
+    assert "learning rate" not in view.inner_text()
+
+    lab.open(lab.save())
+    expect(lab.output(0).get_by_text("log made NaN")).to_be_visible()
+
+
+@pytest.mark.parametrize("paused", [True, False])
+def test_a_reopened_notebook_shows_the_last_picture_and_how_to_play_again(lab, paused):
+    lab.create(MODEL, PLAY)
+    lab.run_all()
+    view = lab.output(1)
+    twin = view.locator(".tf-saved")
+    press(view, "Play")
+    expect(twin).to_contain_text(re.compile("at step [1-9]"))
+    expect(twin).to_be_hidden()
+    if paused:
+        press(view, "Pause")
+        expect(twin).to_contain_text(f"at step {steps_when(view, 'Paused'):,}.")
+    last = view.locator(".tf-playground .tf-boundary").first.get_attribute("d")
+    saved = lab.save()
+
+    lab.open(saved)
+    steps = re.search(r"at step ([1-9][\d,]*)\.", twin.text_content())[1]
+    expect(twin.get_by_text(re.compile(f"^{steps} steps?$"))).to_be_visible()
+    expect(twin.get_by_text("run the notebook down to this cell")).to_be_visible()
+    expect(view.get_by_text("model not found")).to_have_count(1)  # JupyterLab has given up
+    expect(view.get_by_text("model not found")).to_be_hidden()
+    if paused:
+        expect(twin.locator(".tf-boundary").first).to_have_attribute("d", last)
+
+    saved.cells[0].source += "# Changed by a stranger, so no longer trusted."
+    lab.open(saved)
+    expect(view.locator("img")).to_be_visible()
+    assert f">{steps} step" in view.locator("img").evaluate("img => atob(img.src.split(',')[1])")
+    assert view.inner_text().strip().startswith(f"The playground at step {steps}. If its buttons")
+
+    lab.run_all()
+    assert steps_when(view, "Ready") == 0
 
 
 def test_after_a_restart_it_says_why_the_buttons_do_nothing(lab):

@@ -101,7 +101,7 @@ def test_step_is_called_only_when_asked_and_reset_leaves_the_users_objects_alone
         optimizer.minimize((w - 4) ** 2)
 
     play = flow.playground(step, lambda x: x[:, 0] * w, X, Y, learning_rate=0.1)
-    play._repr_mimebundle_()
+    play._ipython_display_()
     play.learning_rate = 0.25
     assert calls == []
     play.step(2)

@@ -1,7 +1,4 @@
-"""A widget that swaps a picture in place while a cell is still running.
-
-Nothing is cleared and redrawn, so the picture does not flicker and printed lines stay.
-"""
+"""A widget that swaps a picture in place, so that the controls around it are not redrawn."""
 
 import anywidget
 import traitlets

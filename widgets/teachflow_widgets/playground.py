@@ -1,6 +1,9 @@
 """The playground's panel: buttons above its pictures, and the stepper below them.
 
 The panel trains nothing. It tells its listener what was pressed, and shows what it is given.
+
+A widget dies with its kernel, so a second output follows the panel with a plain picture, which is
+what a saved notebook keeps. The panel hides that output for as long as it is there itself.
 """
 
 import math
@@ -8,6 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import ipywidgets as widgets
+from IPython.display import DisplayHandle, display
 from markupsafe import Markup
 
 from teachflow_widgets import assets
@@ -17,6 +21,7 @@ from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.live import LivePicture
 from teachflow_widgets.markup import join, tag
 
+WIDGET = "application/vnd.jupyter.widget-view+json"
 RATES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
 SPEEDS = {"10/s": 10, "100/s": 100, "fastest": math.inf}
 BUTTONS = {
@@ -45,7 +50,11 @@ class Panel:
         self._status, self._problem, self._hint = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self._stepper = widgets.Output()
         self._pictures = _row("tf-pictures")
-        style = tag("style", Markup(assets.style("controls.css", "playground.css")))
+        self._twin, self._is_displayed = DisplayHandle(), False
+        name = self._name = f"tf-{self._twin.display_id}"
+        # A host that may show a dead panel without saying so keeps the note on how to revive it.
+        twin = f".{name} > :not(p), .jp-OutputArea-child:has(.{name}) {{ display: none }}"
+        style = tag("style", Markup(assets.style("controls.css", "playground.css") + twin))
         controls = _row("tf-controls", _row("tf-buttons", *buttons), self._rate, self._speed)
         footer = _row("tf-controls", self._status, self._inside)
         frame = widgets.VBox(
@@ -59,9 +68,31 @@ class Panel:
         """In steps a second."""
         return float(self._speed.value)
 
-    def output(self) -> dict[str, Any]:
-        forms = self._whole._repr_mimebundle_()
-        return {kind: form for kind, form in forms.items() if kind != "text/plain"}
+    def display(self) -> None:
+        """The widgets, or a blank where they do not render, and then what `save` was given."""
+        view = {"version_major": 2, "version_minor": 0, "model_id": self._whole.model_id}
+        display({WIDGET: view, "text/html": "<span></span>"}, raw=True)
+        self._twin.display(self._framed(self._still.output()), raw=True)
+        self._is_displayed = True
+
+    def save(self, still: Drawing, steps: int, problem: str) -> None:
+        """Set what the notebook will show when it is reopened."""
+        note = (
+            f"The playground at step {steps:,}. If its buttons are missing or do nothing, "
+            "run the notebook down to this cell."
+        )
+        self._still = still
+        self._caption = join([tag("pre", problem) if problem else "", tag("p", note)])
+        if self._is_displayed:
+            self._twin.update(self._framed(still.frame()), raw=True)
+
+    def _framed(self, output: dict[str, str]) -> dict[str, str]:
+        style = tag("style", Markup(assets.read("saved.css")))
+        picture = tag("div", Markup(output["text/html"]))
+        classes = f"tf-saved {self._name} tex2jax_ignore mathjax_ignore"
+        return output | {
+            "text/html": str(tag("div", style, picture, self._caption, class_=classes))
+        }
 
     def draw(self, drawings: Sequence[Drawing]) -> None:
         if len(drawings) != len(self._pictures.children):

@@ -8,7 +8,8 @@
 [16.0, 4.0, 1.0]
 
 `training.py` takes the steps and takes them back, `rates.py` sets the learning rate,
-`predictions.py` asks the model what to draw, and `player.py` connects them to the buttons.
+`predictions.py` asks the model what to draw, `causes.py` finds the op behind a NaN, and
+`player.py` connects them to the buttons.
 """
 
 from collections.abc import Callable

@@ -25,6 +25,7 @@ from teachflow_widgets.playground import Panel, draw_runs, draw_still
 
 FRAME = 0.1  # seconds between pictures
 LEAST_SLEEP = 0.03
+SAVING = 1.0  # seconds between the pictures for a saved notebook, while it plays
 MOST_EARLIER = 3
 NOTHING_TO_RESET = (
     "The step changes no parameter or variable of teachflow's, so Reset cannot undo it, and the "
@@ -42,7 +43,7 @@ class Playground:
         _pause_all()
         self._training, self._fit = training, fit
         self._panel: Panel | None = None
-        self._problem = ""
+        self._problem, self._next_saving = "", 0.0
         self._trend = Trend(self.losses)
         self._earlier: dict[str, Trend] = {}  # the runs before a reset, by their rates
         self._drawings()  # so that a `predict` that cannot work fails now, in the student's cell
@@ -121,8 +122,8 @@ class Playground:
         goal = len(self.losses) + FRAME * (self._panel.speed if self._panel else math.inf)
         while self in self._playing:
             self._training.step()
-            if not math.isfinite(self.losses[-1]):
-                self._stop("The loss is no longer a number. Lower the learning rate, and Reset.")
+            if self._training.trouble:
+                self._stop()
             if len(self.losses) >= goal or time.monotonic() >= end:
                 break
         self._redraw()
@@ -150,14 +151,19 @@ class Playground:
             return
         playing = self in self._playing
         try:
-            self._panel.draw(self._drawings())
+            drawings = self._drawings()
         except Exception as error:
             playing = False
             self._stop(self._problem or _in_words(error))
-            self._panel.draw([self._curve()])
-        self._panel.report(playing, len(self.losses), self._problem, self._hint())
+            drawings = [self._curve()]
+        problem = self._problem or self._training.trouble
+        self._panel.draw(drawings)
+        self._panel.report(playing, len(self.losses), problem, self._hint())
         self._panel.show_rate(self.learning_rate, offered=not self._training.has_no_rate)
         self._panel.show_stepper(None)  # to keep it up to date would call `step` unasked
+        if not playing or time.monotonic() >= self._next_saving:
+            self._next_saving = time.monotonic() + SAVING
+            self._panel.save(draw_still(drawings), len(self.losses), problem)
 
     def _hint(self) -> str:
         hints = {
@@ -179,12 +185,11 @@ class Playground:
     def _describe_(self) -> View:
         return View(draw_still(self._drawings()))
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """The widgets, and a still picture for wherever they do not render."""
+    def _ipython_display_(self) -> None:
         if self._panel is None:
             self._panel = Panel(self._listener())
-            self._redraw()
-        return self._describe_().drawing.output() | self._panel.output()
+        self._redraw()
+        self._panel.display()
 
     def _listener(self) -> Callable[[str, Any], object]:
         try:

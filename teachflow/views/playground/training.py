@@ -1,6 +1,7 @@
 """Step and Reset: one calls the student's function, and the other undoes what the calls changed."""
 
 import inspect
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import copy_context
@@ -12,6 +13,7 @@ from teachflow.core.journal import Journal, journals, noting, undone
 from teachflow.core.stepping import step_listeners
 from teachflow.core.tensor import to_array
 from teachflow.core.watch import attached
+from teachflow.views.playground.causes import Causes
 from teachflow.views.playground.rates import RateControl
 from teachflow.watching.losses import LossObserver, unobserved
 from teachflow.watching.recording import Recording, record
@@ -20,6 +22,7 @@ Result = TypeVar("Result")
 
 RATE_NAMES = ("learning_rate", "rate", "lr")
 USUAL_RATE = 0.1
+NO_CAUSE = "No op made it. Look for infinity in the data, and at what the step computes in NumPy."
 
 
 class Training:
@@ -28,8 +31,9 @@ class Training:
     def __init__(self, step: Callable[..., object], learning_rate: float | None) -> None:
         self._step, self._argument = step, _rate_argument(step)
         self._context, self._journal = copy_context(), Journal()
-        self._control = RateControl()
+        self._control, self._causes = RateControl(), Causes()
         self.losses: list[float] = []
+        self.trouble = ""  # why the loss is not finite, for as long as it is not
         self._rates_used: list[float] = []  # the first and, if it was changed, the latest
         default = self._argument and self._argument.default
         self._given = default if isinstance(default, int | float) else USUAL_RATE
@@ -63,12 +67,19 @@ class Training:
 
     def _train(self) -> None:
         self._control.step_started()
-        with noting(self._journal), step_listeners.pushed(self._control.hear):
+        self._causes.step_started(len(self.losses) + 1)
+        with noting(self._journal), step_listeners.pushed(self._control.hear), self._causes:
             self.losses.append(self._loss_of_a_step())
+        self.trouble = "" if math.isfinite(self.losses[-1]) else self.trouble or self._explain()
         self._control.step_ended()
         used = self._given if self._argument else self._control.used
         if used is not None and self.rate is not None and [used] != self._rates_used[-1:]:
             self._rates_used[1:] = [used]
+
+    def _explain(self) -> str:
+        loss = "NaN" if math.isnan(self.losses[-1]) else self.losses[-1]
+        cause = self._causes.of_loss or NO_CAUSE
+        return f"The loss became {loss} at step {len(self.losses):,}. {cause}"
 
     @property
     def name(self) -> str:
@@ -86,6 +97,7 @@ class Training:
         control, before = self._control, self._control.rate
         self._journal.undo()
         self.losses, self._rates_used = [], []
+        self.trouble, self._causes = "", Causes()
         if control.chosen is not None and control.rate not in (before, None):  # the step lowers it
             control.set(control.chosen)
 
