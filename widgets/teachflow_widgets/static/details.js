@@ -13,12 +13,18 @@ function showDetail(pane, tables, step) {
   const groups = step.changes.map(([before, after]) => fromTo([draw(before)], [draw(after)]));
   // In an update the weight comes first, then its gradient, then the optimizer's own state.
   groups.splice(1, 0, fromTo(step.inputs.map(draw), step.outputs.map(draw)));
-  const formula = element("tf-formula", ...step.formula.split("\n").map((l) => element("", l)));
+  const formula = element("tf-formula", ...step.formula.split("\n").map(drawFormula));
   const legend = step.legend ? [element("tf-legend", step.legend)] : [];
   pane.replaceChildren(heading, formula, ...legend, element("tf-tables", ...groups));
   showOrigins(pane, step, drawn);
   if (step.error) showError(pane, step.error);
   return drawn;
+}
+
+// A line wraps between its innermost brackets, and inside them only if it must.
+function drawFormula(line) {
+  const pieces = line.split(/(\w*\([^()]*\))/);
+  return element("", ...pieces.map((piece, index) => (index % 2 ? element("tf-bracketed", piece) : piece)));
 }
 
 function fromTo(sources, results) {

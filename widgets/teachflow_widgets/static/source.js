@@ -25,8 +25,12 @@ function sourcePane(pane, { steps, listings }, goToNext) {
     return row;
   }
 
-  const showLit = () => bringIntoView(list, list.querySelector(".tf-lit"));
-  new ResizeObserver(showLit).observe(list);
+  function showLit() {
+    const lit = list.querySelector(".tf-lit");
+    list.style.setProperty("--tf-lit-height", `${lit?.offsetHeight ?? 0}px`);
+    bringIntoView(list, lit);
+  }
+  new ResizeObserver(() => requestAnimationFrame(showLit)).observe(list); // it may resize the list
 
   return (step) => {
     const { label, lines } = listings[step.listing];
