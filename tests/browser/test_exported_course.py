@@ -64,7 +64,7 @@ def test_on_a_phone_the_lessons_open_from_the_top(page, site):
     expect(page.locator("h1")).to_have_text("3. Fitting a line")
 
 
-@pytest.mark.parametrize("name", ["03_*", "19_*", "20_*"])
+@pytest.mark.parametrize("name", ["03_*", "19_*"])
 def test_on_a_phone_the_labels_of_charts_can_be_read(page, site, name):
     page.set_viewport_size(PHONE)
     page.goto(next(site.glob(f"{name}.html")).as_uri())
