@@ -69,3 +69,65 @@ def test_long_numbers_do_not_squeeze_the_picture_of_a_result(lab):
     given, result = (lab.output(1).locator(".tf-preview img").nth(n) for n in (0, -1))
     expect(lab.output(1).locator(".tf-patch")).to_be_visible()
     assert result.bounding_box()["width"] == given.bounding_box()["width"]
+
+
+def open_at(page, path, recording, op):
+    recording.save(path / "steps.html")
+    page.set_viewport_size({"width": 800, "height": 900})
+    page.goto((path / "steps.html").as_uri())
+    page.locator(".tf-stepper").focus()
+    for _ in range([event.op for event in recording.events].index(op)):
+        page.keyboard.press("ArrowRight")
+    expect(page.locator(".tf-op-name")).to_have_text(op)
+    assert page.locator(".tf-working").evaluate("panel => panel.scrollWidth <= panel.clientWidth")
+    return page.locator(".tf-askable"), page.locator(".tf-arithmetic")
+
+
+def test_adam_shows_both_moments_and_the_bias_correction(page, tmp_path):
+    w = flow.Parameter([1.0, 2.0], name="w")
+    with flow.record() as recording:
+        flow.optimizers.Adam(0.1).minimize(flow.ops.sum(w * w))
+    results, lines = open_at(page, tmp_path, recording, "adam")
+    results.nth(1).hover()
+    expect(lines).to_contain_text(
+        [
+            "= 2 − 0.1 · 0.3162 · 0.4 / (sqrt(0.016) + 1e-08) = 1.9",
+            "= sqrt(1 − β₂ᵗ) / (1 − β₁ᵗ) = sqrt(1 − 0.999) / (1 − 0.9) = 0.3162",
+            "= 0.9 · 0 + (1 − 0.9) · 4 = 0.4",
+            "= 0.999 · 0 + (1 − 0.999) · 4² = 0.016",
+        ]
+    )
+    expect(lines.last).to_be_in_viewport()
+
+
+def test_batch_norm_and_einsum_show_their_sums(page, tmp_path):
+    x = flow.Tensor([[1.0, 0.0], [5.0, 2.0]])
+    with flow.record() as recording:
+        flow.nn.BatchNorm1d(2)(x)
+        flow.ops.einsum("ij,ij->j", x, x)
+    results, lines = open_at(page, tmp_path, recording, "batch_statistics")
+    results.nth(2).hover()
+    expect(lines).to_contain_text(["((1 − 3)² + (5 − 3)²) / 2 = 4", "mean = (1 + 5) / 2 = 3"])
+    results, lines = open_at(page, tmp_path, recording, "batch_norm")
+    expect(lines).to_contain_text("= (1 − 3) · 1 / sqrt(4 + 1e-05) + 0 = -1")
+    results, lines = open_at(page, tmp_path, recording, "einsum")
+    expect(lines).to_contain_text("= 1 · 1 + 5 · 5 = 26")
+
+
+def test_an_lstm_shows_the_gates_of_that_step(page, tmp_path):
+    x, weight = np.float32([[1, 0, 0, 0], [0, 0, 2, 0]]), np.float32([[0, 0, 0, 1]])
+    with flow.record() as recording:
+        flow.ops.lstm(x, [2], weight)
+    results, lines = open_at(page, tmp_path, recording, "lstm")
+    results.nth(1).hover()
+    expect(lines.filter(has_text=re.compile("^forget gate"))).to_contain_text("(2 + 0) = 0.8808")
+    expect(lines.filter(has_text=re.compile(r"^c\s"))).to_contain_text("0.8808 · 0.3808 + 0.5 · 0")
+
+
+def test_check_numerics_names_a_weight_that_is_already_nan(lab):
+    train = "flow.optimizers.SGD(9).minimize(w * w)"
+    setup = "%load_ext teachflow\nimport teachflow as flow\nw = flow.Parameter(1.0, 'w')"
+    lab.create(f"{setup}\nfor _ in range(60): {train}", f"with flow.check_numerics(): {train}")
+    lab.run(0)
+    lab.run(1)
+    expect(lab.output(1)).to_contain_text("The weight w was already NaN when multiply read it.")

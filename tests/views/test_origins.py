@@ -21,6 +21,7 @@ from tests.ops.test_table import CASES, everything
 
 IDS, LABELS = np.array([[2, 0], [2, 3]]), np.array([2, 0, 1])
 TARGETS = np.array([[0.25, 0.75], [0.5, 0.5]], "float32")
+RUNNING = np.float32([0.5, -1]), np.float32([2, 0.25])
 CORE = {
     "broadcast": (lambda a, b: (a + b) * a / b - b, (2, 1, 3), (4, 1)),
     "one tensor twice": (lambda a: a * a - (-a) ** 2 + a**3, (3,)),
@@ -47,6 +48,13 @@ CORE = {
     "masked": (lambda *qkv: ops.attention(*qkv, LABELS != 1), (2, 2), (3, 2), (3, 2)),
     "layer norm": (ops.layer_norm, (2, 4), (4,), (4,)),
     "layer norm of two axes": (lambda a: ops.layer_norm(a, axis=1), (2, 2, 2)),
+    "batch norm": (lambda *given: ops.batch_norm(*given, *RUNNING).out, (4, 2), (2,), (2,)),
+    "batch norm in testing": (
+        lambda *given: ops.batch_norm(*given, *RUNNING, False, axis=-1).out, (2, 2, 2), (2,), (2,),
+    ),
+    "einsum": (lambda *given: ops.einsum("bij,jk,k->ib", *given), (2, 2, 3), (3, 2), (2,)),
+    "stretched einsum": (lambda a, b: ops.einsum("...i,...ij->...", a, b), (1, 3), (2, 1, 2)),
+    "outer product": (lambda a, b: ops.einsum("i,j->ji", a, b), (2,), (3,)),
     "embedding": (lambda a: ops.take(a, IDS), (4, 3)),
     "moves": (lambda a, b: ops.concat([a.T, b], -1)[1:, ::2], (2, 3), (3, 1)),
     "conv": (lambda a, b: ops.conv2d(a, b, padding=1), (2, 2, 3, 4), (2, 2, 3, 2)),
@@ -55,7 +63,7 @@ CORE = {
     "max pool": (lambda a: ops.max_pool2d(a, 3, 2, 1), (1, 2, 4, 5)),
     "average pool": (lambda a: ops.average_pool2d(a, 3, 2, 1), (2, 1, 4, 5)),
     "global pool": (lambda a: ops.average_pool2d(a, None), (1, 2, 2, 3)),
-}
+}  # fmt: skip
 
 
 def numbers(*shape):
@@ -135,6 +143,8 @@ def evaluate(text):
     for sign, python in zip("−·²^≥≤", ["-", "*", "**2", "**", ">=", "<="]):
         text = text.replace(sign, python)
     names = {"maximum": max, "minimum": min, "sign": np.sign, "float32": float}
+    names |= {"sigmoid": lambda x: 1 / (1 + math.exp(-x)), "relu": lambda x: max(x, 0)}
+    names |= {"identity": float, "fast_tanh": math.tanh}
     names["argmax"] = lambda *numbers: np.argmax(numbers)
     return eval(text, vars(math) | names)
 
@@ -144,7 +154,7 @@ def test_the_written_arithmetic_gives_the_cells_value(steps):
         values = np.concatenate([np.ravel(y.value) for y in event.outputs])
         for working, value in zip(cells, values):
             assert evaluate(working.text) == pytest.approx(value, rel=5e-3, abs=5e-3), working.text
-            for _, text, number in working.asides:
+            for _, _, text, number in working.asides:
                 assert evaluate(text) == pytest.approx(float(number), rel=5e-3, abs=5e-3), text
             for x, cell, number in re.findall(r"\{(\d+):(\d+):(.*?)\}", working.text):
                 assert int(cell) in working.reads[int(x)]

@@ -32,12 +32,14 @@ class Aside(NamedTuple):
     """A number in the arithmetic that is worked out on a line of its own."""
 
     name: str
+    symbols: str
     text: str
     value: str
 
 
 @dataclass(frozen=True)
 class Working:
+    symbols: str  # the arithmetic with names in place of its numbers, where that helps
     text: str  # the arithmetic, in which the inputs' numbers are `marked`
     reads: dict[int, Array]  # by the position of an input, the cells that were read
     chain: Chain | None
@@ -106,6 +108,7 @@ def _result(
             return None
         value = number_text(output.array.flat[cell])
         found = {"at": cell, "value": value, "text": working.text} | _evidence(working, inputs)
+        found |= {"symbols": working.symbols} if working.symbols else {}
         found |= {"asides": working.asides} if working.asides else {}
         marks = [(output, np.array([cell])), *((inputs[i], at) for i, at in working.reads.items())]
         frames = [(x.table, box) for x, at in marks if x.layout and (box := frame(x.layout, at))]

@@ -5,14 +5,14 @@
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from teachflow.core.grouping import Operator
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
-from teachflow.views.origins.parts import MOST_TERMS, Unexplained
+from teachflow.views.origins.parts import MOST_TERMS, Arrays, Unexplained
 from teachflow.views.origins.sources import Sources
 from teachflow.views.origins.writing import written
 from teachflow.watching.recording import Event
@@ -34,7 +34,8 @@ class Explainer:
 
     def origins(self, event: Event) -> Origins:
         """Inputs and outputs are counted as the stepper shows them: only those that are arrays."""
-        step, arrays, forward = event.step, event.arrays, event.step.operator.forward
+        step, forward = event.step, event.step.operator.forward
+        arrays: Arrays = dict(event.arrays.items())
         inputs, outputs = (
             [x for x in tensors if isinstance(arrays.get(x), np.ndarray)]
             for tensors in (step.inputs, step.outputs)
@@ -43,6 +44,7 @@ class Explainer:
         makers = {y: n for n in step.nodes if n.data_inputs for y in n.outputs if y in arrays}
         places = {x: i for i, x in enumerate(inputs)}
         upstream = self._upstream(forward, inputs) if forward else []
+        names = _new_memory(inputs, makers) if event.phase == "update" else {}
         sources = Sources(makers, arrays, upstream)
         is_numeric = all(arrays[x].dtype.kind in "biuf" for x in inputs + outputs)
 
@@ -56,11 +58,11 @@ class Explainer:
                 paths = [(places[g], *found[g], arrays[g]) for g in upstream if g in found]
                 chain = _chain(paths, arrays[y].flat[cell])
                 most = MOST_PATHS if chain else MOST_TERMS
-                text, asides = written(y, cell, makers, arrays, places, most)
+                symbols, text, asides = written(y, cell, makers, arrays, places, names, most)
             except Unexplained:
                 return None
             reads = {i: found[x][0] for x, i in places.items() if x in found}
-            return Working(text, reads, chain, asides)
+            return Working(symbols, text, reads, chain, asides)
 
         return Origins(self._ids.get(forward) if forward else None, explain)
 
@@ -69,6 +71,13 @@ class Explainer:
         if forward in self._touched:
             return [x for x in inputs if x not in self._touched[forward]]
         return [x for x in inputs if x in self._gradients]  # the forward pass was not recorded
+
+
+def _new_memory(inputs: list[Tensor], made: Iterable[Tensor]) -> dict[Tensor, str]:
+    """In an update of many ops, such as Adamax, each value to remember has its variable's name."""
+    weight = next((x.name for x in inputs if x.role == "parameter"), "")
+    memory = {x.name for x in inputs if x.role == "state"}
+    return {y: "new " + y.name.removeprefix(f"{weight}_") for y in made if y.name in memory}
 
 
 def _chain(paths: list[tuple[int, Array, Array, Array]], result: float) -> Chain | None:

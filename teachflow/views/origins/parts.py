@@ -5,18 +5,20 @@ A part stands for many numbers at once, so a sum of 30,000 products is three obj
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
 from teachflow_kernels.precision import widened
 from teachflow_widgets.numbers import Array
 
 MOST_TERMS = 16  # of a series that is written in full
-Arrays = dict[Tensor, Any]
+Arrays = dict[Tensor | Node, Any]  # under its node, a rule may keep what all its cells need
 
 
 class Unexplained(Exception):
@@ -26,7 +28,8 @@ class Unexplained(Exception):
 @dataclass(frozen=True)
 class Cells:
     tensor: Tensor
-    at: Array  # positions in reading order
+    at: Array  # positions in reading order; in a series, one position serves every term
+    digits: int = 4
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class Formula:
     template: str
     operands: list[Part]
     compute: Callable[..., Any] | None = None  # for a term of a series, or to pass a gradient on
+    symbols: str = ""  # the same, with names in place of the numbers
 
 
 @dataclass(frozen=True)
@@ -75,9 +79,15 @@ def numbered(array: Array) -> Array:
     return np.arange(array.size).reshape(array.shape)
 
 
-def products(left: Part, right: Part) -> Series:
-    return Series(Formula("{0} · {1}", [left, right], np.multiply))
+def products(*factors: Part) -> Series:
+    template = " · ".join(f"{{{i}}}" for i in range(len(factors)))
+    return Series(Formula(template, list(factors), lambda *numbers: math.prod(numbers)))
 
 
 def divided(total: Series, count: int) -> Formula:
     return Formula(f"{{0}} / {count}", [total], lambda number: number / count)
+
+
+def which_output(node: Node, y: Tensor) -> int:
+    """`list.index` would compare the tensors' numbers."""
+    return next(i for i, output in enumerate(node.outputs) if output is y)

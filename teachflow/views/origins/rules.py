@@ -4,6 +4,7 @@ A rule gets the node, the recorded arrays, which output is meant, and positions 
 Those in `MANY_AT_ONCE` take any number of positions, and the others take one.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +14,7 @@ from teachflow.core.program import Node
 from teachflow.core.tensor import OPS, Tensor
 from teachflow.ops.shapes import checked_axes
 from teachflow.views.cell_tracking import BROADCAST, KEEP
-from teachflow.views.origins import transformer, windows
+from teachflow.views.origins import batch_norm, recurrent, transformer, updates, windows
 from teachflow.views.origins.parts import (
     MOST_TERMS,
     Arrays,
@@ -60,11 +61,6 @@ def elementwise(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
     template = (node.op.formula or f"{name}({blanks})").replace("{dtype}", str(y.dtype))
     template = "1 / (1 + exp(−{0}))" if name == "sigmoid" else template
     return Formula(template, operands, node.op.kernel if name in LINEAR - KEEP else None)
-
-
-def sgd(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
-    weight, gradient, rate = node.inputs
-    return Formula(node.op.formula, [Cells(weight, at), Cells(gradient, at), Cells(rate, at * 0)])
 
 
 def move(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Cells:
@@ -143,6 +139,27 @@ def matmul(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
     return products(Cells(left, rows[place]), Cells(right, columns[place]))
 
 
+def einsum(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
+    """The letters of the result stay as they are, and the others run through all their values."""
+    operands, sizes = list(zip(node.inputs, node.attrs["inputs"])), dict[str, int]()
+    index: dict[str, Any] = dict(
+        zip(node.attrs["output"], np.unravel_index(at[0], arrays[y].shape))
+    )
+    for x, letters in operands:
+        for letter, size in zip(letters, arrays[x].shape):
+            if letter not in index and sizes.get(letter, 1) == 1:
+                sizes[letter] = size
+    count = math.prod(sizes.values())
+    if count > transformer.MOST_READS:
+        raise Unexplained
+    index |= zip(sizes, np.indices(list(sizes.values())).reshape(len(sizes), count))
+    factors = []
+    for x, letters in operands:
+        place = [index[letter] * (size > 1) for letter, size in zip(letters, arrays[x].shape)]
+        factors.append(Cells(x, np.broadcast_to(numbered(arrays[x])[*place], count)))
+    return products(*factors)
+
+
 def linear(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
     x, weight, *bias = node.inputs
     (row, column), width = np.divmod(at, arrays[y].shape[-1]), arrays[x].shape[-1]
@@ -207,7 +224,8 @@ MANY_AT_ONCE: dict[str, Rule] = {
     **dict.fromkeys(KEEP | BROADCAST | FUNCTIONS, elementwise),
     **dict.fromkeys(MOVES, move),
     **dict.fromkeys(["take", "pick"], look_up),
-    "sgd": sgd,
+    "assign": lambda node, arrays, y, at: Cells(node.inputs[1], at),
+    "zero_state": lambda node, arrays, y, at: np.zeros(at.size, int),
 }
 RULES: dict[str, Rule] = {
     **MANY_AT_ONCE,
@@ -219,11 +237,23 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(["conv2d_input_grad", "conv2d_transpose"], windows.painting),
     **dict.fromkeys(["max_pool2d", "average_pool2d"], windows.pooling),
     **dict.fromkeys(["soft_cross_entropy", "soft_softmax_cross_entropy"], soft_cross_entropy),
+    **dict.fromkeys(updates.MEMORY, updates.update),
+    "batch_statistics": batch_norm.statistics,
+    "running_statistics": batch_norm.running_statistics,
+    "count_batch": batch_norm.count,
+    "batch_norm": batch_norm.normalize,
+    "batch_norm_grad": batch_norm.gradient,
+    "recurrent_layer": recurrent.layer,
+    "recurrent_layer_grad": recurrent.layer_gradient,
+    **dict.fromkeys(["gru_grad", "lstm_grad"], recurrent.paddle_gradient),
+    "gru": recurrent.paddle_gru,
+    "lstm": recurrent.paddle_lstm,
     "attention_weights": transformer.attention_weight,
     "standardize": transformer.standardize,
     "standardize_grad": transformer.standardize_gradient,
     "concat": concat,
     "matmul": matmul,
+    "einsum": einsum,
     "linear": linear,
     "affine": linear,
     "linear_weight_grad": linear_weight_gradient,

@@ -14,6 +14,7 @@ from teachflow_widgets.numbers import number_text
 from teachflow_widgets.workings import Aside, largest, marked
 
 LONGEST_TEXT = 2000  # past this, an intermediate result is written as its number
+TERMS_ASIDE = 8  # of a series on a line of its own
 
 
 def written(
@@ -22,44 +23,59 @@ def written(
     makers: dict[Tensor, Node],
     arrays: Arrays,
     inputs: dict[Tensor, int],
+    names: dict[Tensor, str],
     most_terms: int,
-) -> tuple[str, list[Aside]]:
+) -> tuple[str, str, list[Aside]]:
+    """Its symbols, its numbers, and the lines that they use. A tensor in `names` gets a line."""
     asides: dict[str, Aside] = {}
 
     @cache
-    def of_cell(x: Tensor, at: int, in_series: bool) -> str:
-        number = number_text(arrays[x].flat[at])
+    def made(x: Tensor, at: int) -> Part:
+        part = parts_of(makers[x], arrays, x, np.array([at]))
+        if x is output:
+            return part.part if isinstance(part, Named) else part
+        return Named(names[x], part) if x in names else part
+
+    @cache
+    def of_cell(x: Tensor, at: int, digits: int, in_series: bool, most: int) -> str:
+        number = number_text(arrays[x].flat[at], digits)
         if x not in makers:
             return marked(inputs[x], at, number) if x in inputs else number
-        part = parts_of(makers[x], arrays, x, np.array([at]))
+        part = made(x, at)
+        if isinstance(part, Named):
+            return of_named(part, number)
         if in_series and _has_series(part):  # a sum of sums would fill the page
             return number
-        text = of_part(part.part if x is output and isinstance(part, Named) else part, 0, in_series)
+        text = of_part(part, 0, in_series, most)
         return text if len(text) <= LONGEST_TEXT or x is output else number
 
-    def of_part(part: Part, term: int, in_series: bool) -> str:
+    def of_part(part: Part, term: int, in_series: bool, most: int) -> str:
         if isinstance(part, Cells):
-            return of_cell(part.tensor, int(part.at[term]), in_series)
+            at = int(part.at[term % part.at.size])
+            return of_cell(part.tensor, at, part.digits, in_series, most)
         if isinstance(part, Named):
-            return of_named(part)
+            return of_named(part, number_text(value(part, arrays)[0]))
         if isinstance(part, Series):
-            return of_series(part, in_series)
+            return of_series(part, in_series, most)
         if isinstance(part, Formula):
-            return _filled(part.template, lambda i: of_part(part.operands[i], term, in_series))
+            return _filled(
+                part.template, lambda i: of_part(part.operands[i], term, in_series, most)
+            )
         return number_text(part[term])
 
-    def of_named(named: Named) -> str:
-        number, kind = number_text(value(named, arrays)[0]), named.name.partition("[")[0]
+    def of_named(named: Named, number: str) -> str:
+        kind = named.name.partition("[")[0]
         if kind not in asides:  # of weight[0], weight[1] and so on, the first stands for all
-            asides[kind] = Aside(named.name, of_part(named.part, 0, False), number)
+            text = of_part(named.part, 0, False, min(most_terms, TERMS_ASIDE))
+            asides[kind] = Aside(named.name, symbols(named.part), text, number)
         return number
 
-    def of_series(series: Series, in_series: bool) -> str:
+    def of_series(series: Series, in_series: bool, most: int) -> str:
         numbers = value(series.terms, arrays)
         if numbers.size <= 1:
-            return of_part(series.terms, 0, in_series) if numbers.size else "0"
-        chosen = largest(numbers, most_terms)
-        texts = [of_part(series.terms, term, True) for term in chosen]
+            return of_part(series.terms, 0, in_series, most) if numbers.size else "0"
+        chosen = largest(numbers, most)
+        texts = [of_part(series.terms, term, True, most) for term in chosen]
         if series.joiner != ", ":
             loose = "+−" if series.joiner == " + " else "+−/"
             texts = [_bracketed(text, loose) for text in texts]
@@ -68,12 +84,21 @@ def written(
             texts.append(f"[{rest:,} more: {number_text(total)}]")
         return series.joiner.join(texts)
 
-    return of_cell(output, cell, False), list(asides.values())
+    def symbols(part: Part) -> str:
+        if isinstance(part, Cells) and part.tensor in makers:  # it was only moved
+            return symbols(made(part.tensor, int(part.at[0])))
+        return part.symbols if isinstance(part, Formula) else ""
+
+    text = of_cell(output, cell, 4, False, most_terms)
+    examples_last = sorted(asides.values(), key=lambda aside: "[" in aside.name)
+    return symbols(made(output, cell)), text, examples_last
 
 
 def _has_series(part: Part) -> bool:
     if isinstance(part, Formula):
         return any(map(_has_series, part.operands))
+    if isinstance(part, Named):
+        return _has_series(part.part)
     return isinstance(part, Series)
 
 
@@ -91,7 +116,7 @@ def _filled(template: str, operand: Callable[[int], str]) -> str:
             return _bracketed(text, "+−")
         return _bracketed(text, "+−" if before.endswith((" + ", " − ")) and not after else "+−·/")
 
-    return re.sub(r"\{(\d)\}", fill, template)
+    return re.sub(r"\{(\d+)\}", fill, template)
 
 
 def _bracketed(text: str, loose: str) -> str:

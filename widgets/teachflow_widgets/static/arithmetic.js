@@ -11,15 +11,25 @@ function cellName({ name, shape }, position) {
 function drawWorking(result, cell, sources) {
   const name = element("tf-working-name", cellName(result, cell.at));
   const answer = element("tf-answer", cell.value);
-  const terms = drawArithmetic(cell.text, sources);
-  const middle = cell.text === cell.value ? [] : [" = ", ...terms];
   const windows = (cell.windows ?? []).map((shown) => drawWindow(shown, sources));
   return [
-    element("tf-arithmetic", name, ...middle, " = ", answer),
-    ...(cell.asides ?? []).map(([name, text, value]) =>
-      element("tf-arithmetic tf-aside-sum", `${name} = `, ...drawArithmetic(text, sources), ` = ${value}`)),
+    drawEquation(name, cell.symbols, cell.text, answer, sources),
+    ...(cell.asides ?? []).map(([name, symbols, text, value]) =>
+      drawEquation(element("tf-line-name", name), symbols, text, element("tf-line-value", value), sources)),
     element("tf-evidence", ...(cell.chain ? [drawChain(cell, sources)] : []), ...windows),
   ];
+}
+
+// name = symbols = numbers = value. A line that is too long breaks before one of its equals signs.
+function drawEquation(name, symbols, text, value, sources) {
+  const side = (className, ...parts) => [" ", element(className, "=\u00a0", ...parts)];
+  return element(
+    "tf-arithmetic",
+    name,
+    ...(symbols ? side("tf-side tf-symbols", symbols) : []),
+    ...(text === value.textContent ? [] : side(symbols ? "tf-side" : "", ...drawArithmetic(text, sources))),
+    ...side("", value),
+  );
 }
 
 // In the text, {1:7:0.5} is the number 0.5, from cell 7 of input 1.
