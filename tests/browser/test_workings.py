@@ -105,11 +105,15 @@ def test_batch_norm_and_einsum_show_their_sums(page, tmp_path):
     with flow.record() as recording:
         flow.nn.BatchNorm1d(2)(x)
         flow.ops.einsum("ij,ij->j", x, x)
-    results, lines = open_at(page, tmp_path, recording, "batch_statistics")
-    results.nth(2).hover()
-    expect(lines).to_contain_text(["((1 − 3)² + (5 − 3)²) / 2 = 4", "mean = (1 + 5) / 2 = 3"])
-    results, lines = open_at(page, tmp_path, recording, "batch_norm")
-    expect(lines).to_contain_text("= (1 − 3) · 1 / sqrt(4 + 1e-05) + 0 = -1")
+    results, lines = open_at(page, tmp_path, recording, "BatchNorm1d")
+    results.filter(has_text="-1").first.focus()
+    expect(lines).to_contain_text(
+        [
+            "= (1 − 3) · 1 / sqrt(4 + 1e-05) + 0 = -1",
+            "mean = (1 + 5) / 2 = 3",
+            "variance = ((1 − 3)² + (5 − 3)²) / 2 = 4",
+        ]
+    )
     results, lines = open_at(page, tmp_path, recording, "einsum")
     expect(lines).to_contain_text("= 1 · 1 + 5 · 5 = 26")
 

@@ -36,7 +36,7 @@ def running_statistics(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part
         return old
     name, count = ["mean", "variance"][which], arrays[x].size // arrays[y].size
     unbiased = " · n / (n − 1)" if which and node.attrs["unbiased"] and count > 1 else ""
-    known = {"kept": Cells(momentum, at * 0, digits=7), f"old {name}": old, name: batch, "n": count}
+    known = {"kept": Cells(momentum, at * 0, digits=6), f"old {name}": old, name: batch, "n": count}
     return formula(f"kept · old {name} + (1 − kept) · {name}{unbiased}", known)
 
 

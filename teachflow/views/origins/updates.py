@@ -60,7 +60,7 @@ def update(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
     }
     # A power such as 0.998001 needs all its digits, since what counts is its distance from 1.
     cells = {
-        name: Cells(x, at % arrays[x].size, digits=7 if name.endswith("ᵗ") else 4)
+        name: Cells(x, at % arrays[x].size, digits=6 if name.endswith("ᵗ") else 4)
         for name, x in zip(["w", "g", "rate", *memory], node.inputs)
     }
     variant = next((flag for flag in ("nesterov", "centered") if node.attrs.get(flag)), "")
