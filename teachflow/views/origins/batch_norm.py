@@ -62,7 +62,7 @@ def gradient(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
     members = _members(node, arrays[x], channel)
     scale, mean, variance = (Cells(tensor, channel) for tensor in others)
     spread = lines({"variance": variance, "ε": node.attrs["epsilon"]}, "s = sqrt(variance + ε)")
-    known = {**spread, "scale": scale, "mean": mean}
+    known: dict[str, Part] = {**spread, "scale": scale, "mean": mean}
     term = formula("g · (x − mean) / s", known | {"g": Cells(g, members), "x": Cells(x, members)})
     for_scale, for_offset = Series(term), Series(Cells(g, members))
     if y is not node.outputs[0]:

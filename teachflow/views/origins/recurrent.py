@@ -100,7 +100,7 @@ def _step(
             _cells(weight_ih, arrays, row, inputs),
             _cells(weight_hh, arrays, row, units),
         )
-        known = {
+        known: dict[str, Part] = {
             "W·x": Named(f"W·x [{name}]", products(weights, _cells(x, arrays, t, sample, inputs))),
             "U·h": Named(f"U·h [{name}]", products(others, before(0, units))),
             "b": _cells(bias_ih, arrays, row),
@@ -170,7 +170,7 @@ def paddle_gru(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
     total = products(resets, h, _cells(candidate_weight, arrays, units, unit))
     found |= line("candidate", candidate, 2, "(reset gates · h)·U", total)
     if y is node.outputs[1]:
-        return list(found.values())[block].part
+        return list(found.values())[int(block)].part
     share = "(1 − update gate)" if node.attrs["update_keeps"] else "update gate"
     previous = {"previous h": _previous(node, arrays, h0, y, word, unit)}
     return formula(f"previous h + {share} · (candidate − previous h)", {**previous, **found})
