@@ -5,14 +5,23 @@ Printouts and views show operators. Each belongs to a phase of training, and per
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from teachflow.core.source import Source, user_source
 
 Phase = Literal["forward", "backward", "update"]
+
+
+class Objective(NamedTuple):
+    """What tells one loss from another. `watching/losses.py` says how."""
+
+    name: str  # of the user's variable, if one holds it
+    lines: Hashable  # those that compute it and minimize it
+    trains: frozenset[Hashable] = frozenset()  # parameters
 
 
 @dataclass(eq=False)
@@ -23,6 +32,7 @@ class Operator:
     source: Source
     forward: Operator | None = None  # the operator that this one is the gradient of
     details: Any = None  # whatever its dialect needs to print or save it
+    objective: Objective | None = None  # the loss, if it starts a backward pass
 
 
 _OUTERMOST = {"phase": "forward", "layer": "", "operator": None}

@@ -51,6 +51,8 @@ class Plan:
         needed_later = set(outputs)
         for node in reversed(nodes):  # backwards, to meet each value's last use first
             settings = {**node.attrs, "xp": xp} if node.op.needs_xp else node.attrs
+            if node.op.name == "seed_gradient":  # it tells the views which loss it has
+                settings = {"operator": node.operator}
             kernel = partial(node.op.kernel, **settings) if settings else node.op.kernel
             if xp is not np and node.op.is_plain and has_text([*node.inputs, *node.outputs]):
                 kernel = partial(on_host, kernel, xp)

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Self
 
+from teachflow.core.grouping import Objective
 from teachflow.core.mode import Stack
 from teachflow.core.program import Node, Program
 from teachflow_kernels.arrays import Array
@@ -27,7 +28,7 @@ class Observer:
     def __exit__(self, *exception: object) -> None:
         attached.remove(self)
 
-    def saw_loss(self, loss: Array) -> None:
+    def saw_loss(self, loss: Array, objective: Objective) -> None:
         """A backward pass starts from this loss. Even one that hears of no op is told."""
 
     def run_started(self, program: Program) -> None:
@@ -56,6 +57,11 @@ def observers() -> Sequence[Observer]:
     """Those that want to hear of each op now."""
     found = attached.get()
     return found and [observer for observer in found if observer.hears_ops]
+
+
+def tell_loss(loss: Array, objective: Objective) -> None:
+    for observer in attached.get():
+        observer.saw_loss(loss, objective)
 
 
 def tell_ran(node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:

@@ -6,11 +6,12 @@ from typing import Any
 from teachflow.core.autodiff import Gradients, flat
 from teachflow.core.conversions import refuse_copy
 from teachflow.core.errors import Shape, ShapeError, shape_text
+from teachflow.core.grouping import Objective, Operator, current_operator
 from teachflow.core.literals import as_tensor, holds_tensors, is_tensor
 from teachflow.core.op import Op
 from teachflow.core.session import default_stream
 from teachflow.core.tensor import OPS, Spec, Tensor, to_array, to_dtype, to_shape
-from teachflow.core.watch import attached
+from teachflow.core.watch import attached, tell_loss
 from teachflow.ops.shapes import INT64, Shaped, checked_axis, common_dtype, only, same
 from teachflow_kernels import creation as kernels
 from teachflow_kernels.arrays import Array
@@ -114,9 +115,11 @@ zeros_like = Op("zeros_like", kernels.zeros_like, same, flat, "0", shapes_from=0
 ones_like = Op("ones_like", kernels.ones_like, same, flat, "1", shapes_from=0)
 
 
-def _seed(loss: Array) -> Array:
-    for observer in attached.get():
-        observer.saw_loss(loss)
+def _seed(loss: Array, operator: Operator | None = None) -> Array:
+    """A Plan passes the node's operator. Outside one, that is still open."""
+    if attached.get():
+        operator = operator or current_operator("seed_gradient")
+        tell_loss(loss, operator.objective or Objective("", operator.source))
     return kernels.ones_like(loss)
 
 

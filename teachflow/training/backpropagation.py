@@ -7,13 +7,14 @@ from collections.abc import Collection, Container, Iterable, Sequence
 from typing import Any
 
 from teachflow import ops
-from teachflow.core.autodiff import backward, seed_gradient
+from teachflow.core.autodiff import backward
 from teachflow.core.grouping import operator, within
 from teachflow.core.program import Node, current_block
 from teachflow.core.tape import Tape, tapes
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
 from teachflow.training.backward_plans import by_plan
+from teachflow.watching.losses import seed_loss
 
 Source = Tensor | Variable
 Seeds = Sequence[tuple[Tensor, Tensor | None]]  # each target with its gradient. None means ones
@@ -35,7 +36,7 @@ def backpropagate(
     plain = [y for y, seed in seeds if seed is None]
     found = by_plan(nodes, plain, values) if len(plain) == len(seeds) and not keep_all else None
     if found is None:
-        starts = [seed_gradient(y) if seed is None else (y, seed) for y, seed in seeds]
+        starts = [(y, seed_loss(y, nodes, values) if g is None else g) for y, g in seeds]
         found = backward(nodes, starts, values, ends, keep_all=keep_all)
     totals: Found = {}
     for value, source in sources:

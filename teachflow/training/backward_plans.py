@@ -10,15 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teachflow.core.autodiff import backward, seed_gradient
+from teachflow.core.autodiff import backward
 from teachflow.core.eager import quietly
 from teachflow.core.history import is_tracked
 from teachflow.core.place import current_place
 from teachflow.core.plan import Plan
 from teachflow.core.program import Block, Node, open_blocks
 from teachflow.core.tape import tapes
-from teachflow.core.tensor import Tensor
-from teachflow.core.watch import observers
+from teachflow.core.tensor import OPS, Tensor
+from teachflow.core.watch import attached, observers, tell_loss
+from teachflow.watching.losses import objective_of
 from teachflow_kernels.arrays import ON_HOST
 
 _REMEMBERED = 32
@@ -71,6 +72,8 @@ def by_plan(
     plan, reads, finds = compiled
     arrays = [wiring[position].array for position in reads]
     gradients = quietly(plan.run, arrays, True)  # the key has settled their shapes
+    for y in targets if attached.get() else ():  # the plan cannot, as it may serve several losses
+        tell_loss(y.array, objective_of(y, nodes, sources))
     return {wiring[position]: Tensor.holding(g) for position, g in zip(finds, gradients)}
 
 
@@ -91,7 +94,7 @@ def _compile(
     ]
     with Block() as block:
         block.tensors.update(twin.values())
-        seeds = [seed_gradient(twin[y]) for y in targets]
+        seeds = [(twin[y], OPS["ones_like"](twin[y])) for y in targets]
         found = backward(twins, seeds, [twin[x] for x in sources])
     used = {x for node in block.nodes for x in node.inputs}
     read = [x for x in numbers if twin[x] is not x and twin[x] in used]

@@ -15,6 +15,8 @@ lineage.py        the samples that an element holds
 text.py           a beam search, and an unrolled recurrent layer
 attention_maps/   the attention in any model
 live.py           the loss curve of a running loop
+curves.py         its losses, if it has several
+travel.py         the steps of it that are kept, to be opened from the curve
 screens.py        where that curve appears
 tensorboard.py    the same numbers, for TensorBoard
 playground/       Play, Step and Reset

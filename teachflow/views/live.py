@@ -21,11 +21,12 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import copy_context
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 from teachflow.core.arguments import whole_number
 from teachflow.core.errors import TeachflowError, UsageError, WrongTypeError
-from teachflow.core.grouping import within
+from teachflow.core.grouping import Objective, within
 from teachflow.core.history import tracking
 from teachflow.core.journal import undone
 from teachflow.core.source import users_lines
@@ -33,24 +34,38 @@ from teachflow.core.tape import tapes
 from teachflow.core.watch import attached
 from teachflow.files.reading import AnyPath
 from teachflow.files.tensorboard import entry
+from teachflow.views.curves import apart
 from teachflow.views.screens import screen_for
 from teachflow.views.tensorboard import Board
 from teachflow.watching.health import Health, Measures
 from teachflow.watching.losses import LossObserver, unobserved
+from teachflow.watching.recording import Recording
 from teachflow_kernels.arrays import Array
-from teachflow_widgets.chart import Chart, Line, Panel, Role, Trend, layer_panel, loss_panel
+from teachflow_widgets.chart import (
+    MOST_LOSSES,
+    Chart,
+    Line,
+    Panel,
+    Role,
+    Trend,
+    layer_panel,
+    loss_lines,
+    loss_panel,
+    troubles,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from teachflow.views.show import View
+    from teachflow.views.travel import History
     from teachflow_widgets.drawing import Drawing
 
 MOST_SERIES, MOST_EARLIER = 8, 4
 
 
 class LiveRun(LossObserver):
-    """What `live` has seen. `losses` has a number for each step.
+    """What `live` has seen. `losses` has a number for each step, and `curves` sorts them by loss.
 
     `series`, `gradients`, `updates` and `dead_units` each map a name to (step, value) pairs.
     """
@@ -64,6 +79,7 @@ class LiveRun(LossObserver):
         log_scale: bool | None,
         measured: dict[str, bool],
         tensorboard: AnyPath | None = None,
+        keep_steps: bool = False,
     ) -> None:
         super().__init__()
         self.name = name
@@ -71,19 +87,36 @@ class LiveRun(LossObserver):
         self._functions, self._every, self._measured = dict(functions), every, measured
         self._earlier, self._log_scale = earlier, log_scale
         self._trend, self._health = Trend(self.losses), Health(**measured)
+        self._apart: list[Trend] = []
         self.gradients, self.updates = self._health.gradients, self._health.updates
         self.dead_units = self._health.dead_units
         self._board = None if tensorboard is None else Board(tensorboard, self._health)
+        self._history: History | None = None
+        if keep_steps:
+            from teachflow.views import travel  # which imports the libraries that draw
+
+            self._history = travel.History()
 
     @property
     def warnings(self) -> list[str]:
-        """A sentence if the loss diverges, and one if a parameter gets no gradient."""
-        sentences = [self._trend.divergence()]
+        """A sentence for a loss that diverges or leaps, and one if a parameter gets no gradient."""
+        sentences = troubles(self._trends())
         # One step may have a gradient of 0 by chance, so wait for three if there will be three.
         patience = 3 if self in attached.get() else min(3, max(1, self._health.steps_measured))
         if (names := self._health.starved(patience)) and self.losses[-1:] != [0]:
             sentences.append(_no_gradient(names))
-        return [sentence for sentence in sentences if sentence]
+        return sentences
+
+    @property
+    def kept_steps(self) -> list[int]:
+        """Those that `keep_steps=True` has kept, counted from 1 as on the curve."""
+        return list(self._history.keeper.kept) if self._history else []
+
+    def recording(self, step: int) -> Recording:
+        """A kept step, as `record()` would have given it. It shows itself as a stepper."""
+        if not self._history:
+            raise UsageError("This run has kept no steps.", "Write live(keep_steps=True).")
+        return self._history.recording(whole_number("step", step))
 
     def log(self, name: str, value: Any) -> None:
         """Add a point to the series of this name, at the present step."""
@@ -108,13 +141,19 @@ class LiveRun(LossObserver):
         self._context = copy_context()  # losses arrive inside a kernel, which has its own
         self._health.turn(len(self.losses), next_is_due=True)
         self._health.__enter__()
+        if self._history:
+            self._history.keeper.__enter__()
         return super().__enter__()
 
-    def saw_loss(self, loss: Array) -> None:
+    def saw_loss(self, loss: Array, objective: Objective) -> None:
         done = len(self.losses)  # this step has changed no weight yet
-        super().saw_loss(loss)
+        super().saw_loss(loss, objective)
+        curve = self._curve_of(objective)
+        if self._history:
+            self._history.add(curve)
         if self._board:
-            self._board.scalar(done + 1, "loss", self.losses[-1])
+            name = "loss" if curve is self._curves[0] else f"loss/{curve.name}"
+            self._board.scalar(done + 1, name, self.losses[-1])
         self._health.turn(done + 1, self._layers_are_due(done + 1))
         if self._functions and self._is_due(done):
             self._context.run(self._evaluate, done)
@@ -127,8 +166,12 @@ class LiveRun(LossObserver):
     def __exit__(self, *exception: object) -> None:
         super().__exit__(*exception)
         self._health.__exit__()
+        if self._history:
+            self._history.keeper.__exit__()
         completed = not any(exception)
         try:
+            if self._history:
+                self._history.keeper.finish()
             self._health.finish(completed)
             if completed and self.losses:
                 self._evaluate(len(self.losses))
@@ -167,9 +210,16 @@ class LiveRun(LossObserver):
         if self._measured["dead_units"]:
             yield "dead ReLUs", "dead", self.dead_units
 
+    def _trends(self) -> list[Trend]:
+        if len(self._apart) < len(self._curves) > 1:
+            self._apart += apart(self)[len(self._apart) :]
+        return self._apart or [self._trend]
+
     def _chart(self) -> Chart:
         runs = [(run.name or f"earlier run {n}", run) for n, run in enumerate(self._earlier, 1)]
-        losses = [self._trend.line(self.name or ("this run" if runs else "loss"), "loss")]
+        trends = self._trends()
+        several = len(trends) > 1
+        losses = loss_lines(trends, "" if several else self.name or "this run" * bool(runs))
         others = []
         for name, points in self.series.items():
             lines = [Line.through(name, "series", points)]
@@ -180,11 +230,14 @@ class LiveRun(LossObserver):
                 if name in run.series:
                     lines.append(Line.through(label, "earlier", run.series[name]))
             others.append(Panel(name, lines))
-        losses += [run._trend.line(label, "earlier") for label, run in runs]
-        panels = [loss_panel(losses, self._trend.group, self._log_scale), *others]
+        losses += [x for label, run in runs for x in loss_lines(run._trends(), label, "earlier")]
+        first = loss_panel(losses, trends[0].group, self._log_scale)
+        if len(trends) > MOST_LOSSES:
+            first = replace(first, note=f"the first {MOST_LOSSES} of {len(trends)} losses")
+        panels = [first, *others]
         panels += [layer_panel(*measure) for measure in self._by_layer()]
         steps = max(len(run.losses) for run in (self, *self._earlier))
-        return Chart(self.losses, panels, self.warnings, steps)
+        return Chart(self.losses, panels, self.warnings, steps, several)
 
     def _drawing(self) -> Drawing:
         from teachflow_widgets.curve import draw_chart
@@ -194,7 +247,16 @@ class LiveRun(LossObserver):
     def _describe_(self) -> View:
         from teachflow.views.show import View
 
-        return View(self._drawing())
+        return View(self._history.draw(self._chart()) if self._history else self._drawing())
+
+    def _last_words(self) -> Iterator[str]:
+        """For a terminal: the range of each measure by layer, and the steps that were kept."""
+        for title, _, layers in self._by_layer():
+            if latest := [(points[-1][1], name) for name, points in layers.items()]:
+                ends = [f"{value:.3g} in {name}" for value, name in (min(latest), max(latest))]
+                yield f"{title}: {' to '.join(dict.fromkeys(ends))}"
+        if self._history:
+            yield self._history.summary()
 
     def __repr__(self) -> str:
         return f"<Run of {len(self.losses)} training steps>"
@@ -211,6 +273,7 @@ def live(
     updates: bool = False,
     dead_units: bool = False,
     tensorboard: AnyPath | None = None,
+    keep_steps: bool = False,
 ) -> LiveRun:
     """Watch whatever trains inside `with live() as run:`, in any dialect.
 
@@ -218,6 +281,7 @@ def live(
     called, and the layers are measured, `every` so many steps. `earlier` runs are drawn too, each
     under its `name`. `gradients`, `updates` and `dead_units` each add a panel, by layer.
     `tensorboard` names a folder that gets all of it too, with histograms of the parameters.
+    `keep_steps` records some steps, the worst spike among them, to be opened from the curve.
     """
     series = {} if series is None else series
     if not isinstance(series, Mapping) or not all(map(callable, series.values())):
@@ -235,11 +299,12 @@ def live(
     if not isinstance(name, str):
         raise WrongTypeError(f"A run's name is a string, not {name!r:.40}.")
     measured = {"gradients": gradients, "updates": updates, "dead_units": dead_units}
-    for option, value in {**measured, "log_scale": log_scale is not None and log_scale}.items():
+    switches = {"log_scale": log_scale is not None and log_scale, "keep_steps": keep_steps}
+    for option, value in (measured | switches).items():
         if not isinstance(value, bool):
             raise WrongTypeError(f"{option} is True or False, not {value!r:.40}.")
     every = None if every is None else whole_number("every", every)
-    return LiveRun(series, every, name, runs, log_scale, measured, tensorboard)
+    return LiveRun(series, every, name, runs, log_scale, measured, tensorboard, keep_steps)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from pathlib import Path
 from teachflow.core.errors import UsageError
 from teachflow.core.program import Node, Program
 from teachflow.files.writing import check_writable, write_file
+from teachflow.views.curves import apart
 from teachflow.views.graph import Graph
 from teachflow.views.show import destination
 from teachflow.views.stepper import draw_scenes
@@ -77,7 +78,7 @@ def report(path: str | PathLike[str]) -> Iterator[None]:
         ending = error
         raise
     finally:
-        sections = _sections(everything, training, run.losses)
+        sections = _sections(everything, training, run)
         page = report_page(name, sections, *_outcome(ending))
         write_file(path, page.encode(errors="backslashreplace"))
 
@@ -94,7 +95,7 @@ def _outcome(ending: BaseException | None) -> tuple[str, bool]:
 
 
 def _sections(
-    everything: Recording, training: FirstTrainingStep, losses: Sequence[float]
+    everything: Recording, training: FirstTrainingStep, run: LossObserver
 ) -> list[Section]:
     how = "Go op by op with the buttons, the slider or the arrow keys, or click an op."
     failure = everything.failure
@@ -110,9 +111,9 @@ def _sections(
         scenes = everything.scenes
         steppers = [Section("What ran", how, draw_scenes(scenes, everything.cut, failure))]
     nodes = max((scene.nodes for scene in scenes), key=len, default=[])
-    graph = draw_graph(Graph(nodes).ops)
+    graph, curve = draw_graph(Graph(nodes).ops), draw_curve(run.losses, apart=apart(run))
     return [
         Section("Graph", "Each op, and the shape and dtype of what flows between them.", graph),
         *steppers,
-        Section("Loss curve", "The loss that each backward pass started from.", draw_curve(losses)),
+        Section("Loss curve", "The loss that each backward pass started from.", curve),
     ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
 from typing import Any, Protocol
 
 from teachflow.core.source import ipython_shell
@@ -16,9 +17,12 @@ class Run(Protocol):
     series: Any
 
     @property
+    def curves(self) -> dict[str, list[float]]: ...
+    @property
     def warnings(self) -> list[str]: ...
     def _drawing(self) -> Any: ...
-    def _by_layer(self) -> Any: ...
+    def _describe_(self) -> Any: ...
+    def _last_words(self) -> Iterator[str]: ...
 
 
 def screen_for(run: Run) -> Curve | ProgressLine:
@@ -31,14 +35,14 @@ class Curve:
     def __init__(self, run: Run) -> None:
         from IPython.display import display  # a script has no use for this slow import
 
-        self._draw = run._drawing
+        self._draw, self._describe = run._drawing, run._describe_
         self._output = display(self._draw().frame(), raw=True, display_id=True)
 
     def redraw(self) -> None:
         self._output.update(self._draw().frame(), raw=True)
 
     def finish(self) -> None:
-        self._output.update(self._draw().output(), raw=True)
+        self._output.update(self._describe().drawing.output(), raw=True)
 
 
 class ProgressLine:
@@ -53,7 +57,8 @@ class ProgressLine:
         run = self._run
         if run.losses:
             latest = [f"{name} {points[-1][1]:.4g}" for name, points in run.series.items()]
-            words = ", ".join([f"loss {run.losses[-1]:.4g}", *latest])
+            curves = run.curves if len(run.curves) > 1 else {"loss": run.losses}
+            words = ", ".join([*(f"{name} {xs[-1]:.4g}" for name, xs in curves.items()), *latest])
             self._line.set_postfix_str(words, refresh=False)
         self._line.update(len(run.losses) - self._line.n)
         for warning in run.warnings:
@@ -65,7 +70,5 @@ class ProgressLine:
     def finish(self) -> None:
         self.redraw()
         self._line.close()
-        for title, _, layers in self._run._by_layer():
-            if latest := [(points[-1][1], name) for name, points in layers.items()]:
-                ends = [f"{value:.3g} in {name}" for value, name in (min(latest), max(latest))]
-                print(f"{title}: {' to '.join(dict.fromkeys(ends))}", file=sys.stderr)
+        for words in self._run._last_words():
+            print(words, file=sys.stderr)

@@ -22,6 +22,7 @@ from teachflow.files.writing import write_file
 from teachflow.nn.tree import Tree
 from teachflow.text import Search, Unrolled
 from teachflow.training.loop import Run
+from teachflow.views.curves import apart
 from teachflow.views.graph import Graph
 from teachflow.views.modules import boxes, known_calls, preview
 from teachflow.views.pipeline import draw_stages, is_reader
@@ -108,7 +109,7 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
         scores = {name: list(zip(thing.epoch_ends, xs)) for name, xs in thing.scores.items()}
         return View(draw_curve(thing.losses, scores))
     if isinstance(thing, LossObserver):
-        return View(draw_curve(thing.losses))
+        return View(draw_curve(thing.losses, apart=apart(thing)))
     if isinstance(thing, Stage) or is_reader(thing):
         return View(draw_stages(thing))
     if isinstance(thing, Operand):

@@ -28,8 +28,12 @@ LONGEST_LINE = 300
 
 
 def draw_scenes(
-    scenes: Sequence[Scene], cut: bool = False, failure: Failure | None = None
+    scenes: Sequence[Scene],
+    cut: bool = False,
+    failure: Failure | None = None,
+    explains: bool = True,
 ) -> Drawing:
+    """`explains` adds where each number came from, which takes most of the time."""
     graphs: dict[tuple[Op, ...], int] = {}  # runs of the same computation share one picture
     moments: list[Moment] = []
     runs, left_out = _runs(scenes, failure)
@@ -57,7 +61,7 @@ def draw_scenes(
                 outputs=_values(event, event.step.outputs, tags),
                 context=_context(event) + which_run,
                 legend=legend,
-                origins=None if error else explainer.origins(event),
+                origins=explainer.origins(event) if explains and not error else None,
                 error=error,
             )
             moments.append(_with_short_names(moment, event) if event.phase == "update" else moment)

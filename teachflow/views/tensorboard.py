@@ -7,7 +7,8 @@ import numpy as np
 from teachflow.core.variable import Variable
 from teachflow.files.reading import AnyPath
 from teachflow.files.tensorboard import Entry, EventFile
-from teachflow.watching.health import ByParameter, Health, numbered
+from teachflow.watching.health import ByParameter, Health
+from teachflow.watching.losses import numbered
 
 
 class Board(EventFile):

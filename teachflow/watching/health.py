@@ -20,6 +20,7 @@ from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
 from teachflow.core.watch import Observer
+from teachflow.watching.layers import Layers
 from teachflow_kernels.arrays import Array, move
 
 Measures = dict[str, list[tuple[int, float]]]  # by name: (step, value), in order
@@ -46,8 +47,7 @@ class Health(Observer):
         self.on_measured: Callable[[int, ByParameter, ByParameter], None] | None = None
         self._wants_gradients, self._wants_updates = gradients, updates
         self._wants_dead_units = dead_units
-        self._layers: dict[Variable, str] = {}
-        self._name_counts: Counter[str] = Counter()
+        self._layers = Layers()
         self._shapes: set[Any] = set()
         self._starving: dict[Variable, Array] = {}  # no gradient so far, and still this value
         self._misses: Counter[Variable] = Counter()
@@ -83,7 +83,9 @@ class Health(Observer):
         for tensor, array in zip(node.inputs, inputs):
             if tensor.variable is not None and tensor.variable.trainable:
                 if tensor.variable not in self._layers:
-                    self._meet(tensor.variable, array, node.operator.layer)
+                    self._layers.meet(tensor.variable, node.operator.layer, self._latest)
+                    self._starving[tensor.variable] = array
+                    self._shapes.add(array.shape)
                 if phase == "forward":
                     self._stretch.weights[tensor.variable], self._latest = array, tensor.variable
         if phase == "backward":
@@ -95,18 +97,6 @@ class Health(Observer):
             self._channels_first = node.op.name != "transpose"
         elif node.op.name == "relu" and self._due and self._wants_dead_units:
             self._note_relu(outputs[0])
-
-    def _meet(self, parameter: Variable, value: Array, caller: str) -> None:
-        """`fc_0.w_0` is of the layer `fc_0`. Without a dot, a bias joins the matrix before it."""
-        layer, latest = parameter.name.rpartition(".")[0], self._latest
-        if caller and ("/" in parameter.name or getattr(parameter, "_goes_by_path", False)):
-            layer = caller.replace(": ", ".")  # two Modules may both have a `0.weight`
-        elif not layer and latest is not None and value.ndim < 2 <= latest.ndim:
-            layer = self._layers[latest]
-        elif not layer:
-            layer = numbered(parameter.name, self._name_counts)
-        self._layers[parameter], self._starving[parameter] = layer, value
-        self._shapes.add(value.shape)
 
     def _note_relu(self, output: Array) -> None:
         if output.ndim and output.size:
@@ -161,12 +151,6 @@ class Health(Observer):
                 flat = array.astype("float64").ravel()  # a vanishing float32 has no square
                 squares[self._layers[parameter]] += float(flat @ flat)
         return {k: math.sqrt(squares[k]) for k in self._layers.values() if k in squares}
-
-
-def numbered(name: str, seen: Counter[str]) -> str:
-    """Count the name as seen. It is `w` the first time, and then `w (2)`."""
-    seen[name] += 1
-    return name if seen[name] == 1 else f"{name} ({seen[name]})"
 
 
 def _append(measures: Measures, step: int, values: dict[str, float]) -> None:

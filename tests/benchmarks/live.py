@@ -22,6 +22,7 @@ import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
 
 import teachflow as flow
+from teachflow.core.grouping import Objective
 from teachflow.dialects import mindspore as ms
 from teachflow.dialects.paddle import fluid
 from teachflow.watching.losses import unobserved
@@ -117,7 +118,7 @@ def measure():
     for count in (1000, 1_000_000):
         with watched() as run:
             for loss in noise[:count]:
-                run.saw_loss(loss)
+                run.saw_loss(np.float32(loss), Objective("loss", ()))
             milliseconds = redraw_milliseconds(run)
         yield f"{count:,} steps: ms a redraw", milliseconds, 5
         output = flow.show(run).drawing.output()

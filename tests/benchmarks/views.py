@@ -10,6 +10,7 @@ import shutil
 import statistics
 import tempfile
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -68,6 +69,22 @@ def one_training_step(program):
     return recording
 
 
+def time_travel(program, path, steps=100):
+    rng, executor = np.random.default_rng(0), fluid.Executor(fluid.CPUPlace())
+    feed = {"image": rng.random((64, 1, 28, 28), "float32"), "label": rng.integers(0, 10, (64, 1))}
+    clock = [time.process_time()]
+    for watcher in (nullcontext(), teachflow.live(keep_steps=True)):
+        with watcher as run:
+            for _ in range(steps):
+                executor.run(program, feed=feed)
+        clock.append(time.process_time())
+    size = saved_kilobytes(run, path)
+    plain, kept, drawn = np.diff([*clock, time.process_time()])
+    report("Time that keep_steps adds to LeNet", 100 * (kept / plain - 1), 100, "%")
+    report("LeNet's time travel, drawn", 1000 * drawn, 10_000, "ms")
+    report("LeNet's time travel, saved", size, 3000, "kB")
+
+
 def step_milliseconds(browser, path, steps):
     """The CPU time of a fresh page's main thread for each step: script, layout and paint."""
     with browser.new_page() as page:
@@ -114,6 +131,7 @@ with tempfile.TemporaryDirectory() as folder:
     report("LeNet's graph, saved", saved_kilobytes(program, path), 300, "kB")
     recording = one_training_step(program)
     report("LeNet's stepper at batch 64, saved", saved_kilobytes(recording, path), 1500, "kB")
+    time_travel(program, path.with_name("travel.html"))
     if chromium := shutil.which("chromium") or shutil.which("chromium-browser"):
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=chromium)

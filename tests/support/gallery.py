@@ -34,6 +34,9 @@ def drawings():
     with flow.live(gradients=True, updates=True) as run:
         for _ in range(30):
             step()
+    with flow.live(keep_steps=True) as kept:
+        for _ in range(3):
+            step()
     net = ms.nn.SequentialCell([ms.nn.Dense(2, 3), ms.nn.ReLU(), ms.nn.Dense(3, 1)])
     sentences = tf.data.Dataset.from_tensor_slices(["my dear", "it is", "a truth"])
     views = {
@@ -41,6 +44,7 @@ def drawings():
         "profile": flow.show(profile),
         "timeline": flow.show(profile.timeline),
         "curve": flow.show(run),
+        "time travel": flow.show(kept),
         "boxes": flow.show(net, ms.Tensor(x.numpy())),
         "card": flow.show(np.arange(24.0).reshape(2, 3, 4)),
         "pipeline": flow.show(tf.data.Dataset.range(7).shuffle(3).batch(3)),

@@ -5,6 +5,7 @@ at most `MOST_POINTS` points.
 """
 
 import math
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -12,8 +13,9 @@ from typing import Literal
 import numpy as np
 
 from teachflow_widgets.numbers import Array, number_text
+from teachflow_widgets.spikes import Spikes
 
-MOST_POINTS = 300
+MOST_POINTS, MOST_LOSSES = 300, 6
 MOST_LAYERS, MOST_LAYER_POINTS = 6, 60
 
 Points = Sequence[tuple[int, float]]  # (step, value)
@@ -56,18 +58,26 @@ class Chart:
     panels: Sequence[Panel]  # the first is the loss
     warnings: Sequence[str]
     steps: int  # where the axis ends
+    several: bool = False  # whether `losses` is a mixture, as a GAN's is
+    kept: Sequence[int] = ()  # steps to mark
 
 
 class Trend:
-    """Follows a growing list of losses. Each is read once, so a redraw never gets slower."""
+    """Follows a growing list of losses. Each is read once, so a redraw never gets slower.
 
-    def __init__(self, losses: Sequence[float]) -> None:
-        self.losses = losses
+    If it takes turns with other losses, it has a `name`, and `steps` has the step of each number.
+    """
+
+    def __init__(
+        self, losses: Sequence[float], steps: Sequence[int] | None = None, name: str = ""
+    ) -> None:
+        self.losses, self.name = losses, name
+        self._steps = range(1, sys.maxsize) if steps is None else steps
         self._start()
 
     def _start(self) -> None:
         self.group, self._read = 1, 0  # how many steps make a point
-        self._first_bad: int | None = None
+        self._spikes = Spikes()
         self._first_steps = np.empty(0, "int64")  # of each group, counted from 0
         self._sums = np.empty((3, 0))  # of each group's finite losses: count, steps, values
         self._lows = self._highs = np.empty(0)
@@ -80,19 +90,28 @@ class Trend:
         return Line(name, role, steps, values, self.losses[-1] if self._read else math.nan, band)
 
     def divergence(self) -> str | None:
-        """A sentence, if the loss is no longer finite or has grown a hundredfold."""
+        """A sentence, if the loss is no longer finite or has grown a hundredfold, or once leapt."""
         self._catch_up()
-        end = self._read if self._first_bad is None else self._first_bad
+        loss = self.name or "The loss"
+        first_bad = self._spikes.first_bad
+        end = self._read if first_bad is None else first_bad
         first = sorted(map(abs, self.losses[: min(end, 5)]))
         # Noise is no divergence, so it takes several high losses, and several to compare with.
         usual = max(first[(len(first) - 1) // 2], 0.01) if first else math.inf
-        if self._first_bad is not None:
+        if first_bad is not None:
             grew = end > 0 and abs(self.losses[end - 1]) > 100 * usual
             advice = _TOO_HIGH if grew else "check_numerics() finds the op that made it."
-            return f"The loss became {number_text(self.losses[end])} at step {end + 1:,}. {advice}"
+            bad = number_text(self.losses[end])
+            return f"{loss} became {bad} at step {self._steps[end]:,}. {advice}"
         if first and min(self.losses[-2:]) > 100 * usual:
             start, now = number_text(self.losses[0], 3), number_text(self.losses[-1], 3)
-            return f"The loss is diverging: it has grown from {start} to {now}. {_TOO_HIGH}"
+            return f"{loss} is diverging: it has grown from {start} to {now}. {_TOO_HIGH}"
+        if (spike := self._spikes.worst) and spike.is_remarkable and spike.is_over:
+            level, height = number_text(spike.level, 3), number_text(spike.height, 3)
+            return (
+                f"{loss} had a spike: it leapt from about {level} to {height} at step "
+                f"{self._steps[spike.peak]:,}, and fell back. Was that batch unusual?"
+            )
         return None
 
     def _catch_up(self) -> None:
@@ -102,8 +121,9 @@ class Trend:
         if len(new) == 0:
             return
         steps, finite = self._read + np.arange(len(new)), np.isfinite(new)
-        if self._first_bad is None and not finite.all():
-            self._first_bad = int(steps[finite.argmin()])
+        places = np.asarray(self._steps[self._read : self._read + len(new)])
+        for loss in new.tolist():
+            self._spikes.add(loss)
         self._read += len(new)
         while self._read > self.group * MOST_POINTS:
             self.group *= 2
@@ -112,7 +132,7 @@ class Trend:
         new = np.where(finite, new, 0).clip(-1e300, 1e300)  # so that sums stay finite
         first_steps = np.append(self._first_steps, steps)
         starts = np.flatnonzero(np.diff(first_steps // self.group, prepend=-1))
-        sums = np.append(self._sums, [finite, (steps + 1) * finite, new], axis=1)
+        sums = np.append(self._sums, [finite, places * finite, new], axis=1)
         lows = np.append(self._lows, np.where(finite, new, np.inf))
         highs = np.append(self._highs, np.where(finite, new, -np.inf))
         self._first_steps, self._sums = first_steps[starts], np.add.reduceat(sums, starts, axis=1)
@@ -121,6 +141,16 @@ class Trend:
 
 
 _TOO_HIGH = "Is the learning rate too high?"
+
+
+def loss_lines(trends: Sequence[Trend], run: str = "", role: Role = "loss") -> list[Line]:
+    """A line for each loss of one run."""
+    names = [" ".join(filter(None, [run, trend.name])) or "loss" for trend in trends]
+    return [trend.line(name, role) for trend, name in zip(trends[:MOST_LOSSES], names)]
+
+
+def troubles(trends: Sequence[Trend]) -> list[str]:
+    return [sentence for trend in trends if (sentence := trend.divergence())]
 
 
 def loss_panel(lines: Sequence[Line], group: int, log_scale: bool | None = None) -> Panel:

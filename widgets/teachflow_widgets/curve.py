@@ -12,7 +12,16 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
-from teachflow_widgets.chart import Chart, Line, Panel, Role, Trend, loss_panel
+from teachflow_widgets.chart import (
+    Chart,
+    Line,
+    Panel,
+    Role,
+    Trend,
+    loss_lines,
+    loss_panel,
+    troubles,
+)
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import join, moved, shorten, tag, text, text_width
 from teachflow_widgets.numbers import Array, number_text
@@ -38,19 +47,23 @@ Scale = Callable[[Any], Any]  # of one number, or of an array
 
 
 def draw_curve(
-    losses: Sequence[float], scores: Mapping[str, Sequence[tuple[int, float]]] | None = None
+    losses: Sequence[float],
+    scores: Mapping[str, Sequence[tuple[int, float]]] | None = None,
+    apart: Sequence[Trend] = (),
 ) -> Drawing:
-    """`scores` are (step, value) pairs. "val_accuracy" shares a panel with "accuracy"."""
-    trend = Trend(losses)
-    lines = {"loss": [trend.line("loss", "loss")]}
+    """`scores` are (step, value) pairs. "val_accuracy" shares a panel with "accuracy".
+
+    If `losses` is a mixture of several, `apart` has each by itself.
+    """
+    trends = apart or [Trend(losses)]
+    lines = {"loss": loss_lines(trends)}
     for name, points in (scores or {}).items():
         measure = name.removeprefix("val_")
         if name != "loss":
             role: Role = "loss" if name == measure else "series"  # blue for the training data
             lines.setdefault(measure, []).append(Line.through(name, role, points))
-    panels = [loss_panel(lines.pop("loss"), trend.group), *map(Panel, lines, lines.values())]
-    warning = trend.divergence()
-    return draw_chart(Chart(losses, panels, [warning] if warning else [], len(losses)))
+    panels = [loss_panel(lines.pop("loss"), trends[0].group), *map(Panel, lines, lines.values())]
+    return draw_chart(Chart(losses, panels, troubles(trends), len(losses), len(trends) > 1))
 
 
 def draw_chart(chart: Chart, width: int = WIDTH, loss_height: int = BOTTOM - TOP) -> Drawing:
@@ -63,7 +76,7 @@ def draw_chart(chart: Chart, width: int = WIDTH, loss_height: int = BOTTOM - TOP
         return LEFT + step * ((right - LEFT) / max(chart.steps, 1))
 
     axis = join(text(f"{mark:,}", to_x(mark), 16, "tf-type", "middle") for mark in marks)
-    parts, bottom, last_axis = [_status(chart.losses, width)], 0, 0
+    parts, bottom, last_axis = [_status(chart, width)], 0, 0
     for panel in chart.panels:
         top = bottom + ABOVE_PANEL if bottom else TOP
         height = max(PANEL if bottom else loss_height, LABEL * len(panel.lines))
@@ -75,6 +88,8 @@ def draw_chart(chart: Chart, width: int = WIDTH, loss_height: int = BOTTOM - TOP
         bottom = top - 36 if is_empty and bottom else top + height
         if not is_empty:
             parts += _plot(panel, to_x, top, bottom, right)
+            if panel is chart.panels[0] and chart.kept:
+                parts.append(_kept(chart, to_x, top, bottom))
             parts.append(moved(0, bottom, axis))
             last_axis = bottom
 
@@ -97,16 +112,17 @@ def has_labels(panel: Panel) -> bool:
 
 def dashed(panel: Panel) -> Iterator[tuple[Line, tuple[float, ...]]]:
     """Each line with its dashes. Only a panel's first line is solid."""
-    counts = Counter(earlier=2, series=int(any(line.role == "loss" for line in panel.lines)))
+    counts = Counter(earlier=2, series=sum(line.role == "loss" for line in panel.lines))
     for line in panel.lines:
         yield line, DASHES[counts[line.role] % len(DASHES)]
         counts[line.role] += 1
 
 
-def _status(losses: Sequence[float], width: int) -> Markup:
+def _status(chart: Chart, width: int) -> Markup:
+    losses = chart.losses
     if len(losses) == 0:
         return text("No backward pass has run yet.", LEFT, 28, "tf-note")
-    progress = f"{number_text(losses[0])} → {number_text(losses[-1])}"
+    progress = "" if chart.several else f"{number_text(losses[0])} → {number_text(losses[-1])}"
     count = f"{len(losses):,} step{'s' * (len(losses) > 1)}"
     return text(progress, LEFT, 28, "tf-number") + text(count, width - 24, 28, "tf-note", "end")
 
@@ -149,6 +165,21 @@ def _plot(panel: Panel, to_x: Scale, top: int, bottom: int, right: int) -> list[
             shapes.append(text(f"{_name(line)}: {value}", right + 37, row + 3.5, "tf-label"))
         parts.append(tag("g", *shapes, class_=COLOURS[line.role], stroke_dasharray=pattern))
     return parts
+
+
+def _kept(chart: Chart, to_x: Scale, top: int, bottom: int) -> Markup:
+    """A ring on the curve for each step that was kept. One with no place there is a cross."""
+    _, to_share = _axis(chart.panels[0], most=5 if bottom - top > PANEL else 4)
+    marks = []
+    for step in chart.kept:
+        loss = chart.losses[step - 1]
+        if math.isfinite(loss):
+            y = bottom - float(to_share(np.array(loss))) * (bottom - top)
+            mark = tag("circle", r=3, class_="tf-kept-step")
+        else:
+            y, mark = top, tag("path", d="M-3,-3l6,6m0,-6l-6,6", class_="tf-curve tf-alarm")
+        marks.append(moved(to_x(step), y, mark, data_kept=step))
+    return tag("g", *marks, class_="tf-forward", data_top=top, data_bottom=bottom)
 
 
 def _name(line: Line) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from teachflow.core import tensor as core
-from teachflow.core.autodiff import seed_gradient
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.core.grouping import operator, within
 from teachflow.core.mode import differentiations
@@ -14,6 +13,7 @@ from teachflow.dialects.mindspore.common.parameter import Parameter, ParameterTu
 from teachflow.graphs.nests import leaves, map_structure
 from teachflow.graphs.recompiling import rewritten
 from teachflow.training.backpropagation import Seeds, from_tape, or_zeros, stand_in
+from teachflow.watching.losses import seed_loss
 
 
 class Recorded:
@@ -46,12 +46,13 @@ class Recorded:
                 f"To have a gradient, a function must return a Tensor, not {type(of).__name__}.",
                 "Return the loss itself: asnumpy(), item() and float() leave no trace.",
             )
-        found = from_tape(self.tape, _seeds(ends, sens), [*leaves(self.inputs), *self.weights])
+        seeds = _seeds(ends, sens, self.tape)
+        found = from_tape(self.tape, seeds, [*leaves(self.inputs), *self.weights])
         by_input = map_structure(lambda x: wrap(or_zeros(found, x)), self.inputs)
         return by_input, tuple(wrap(or_zeros(found, weight)) for weight in self.weights)
 
 
-def _seeds(ends: list[core.Tensor], sens: Any) -> Seeds:
+def _seeds(ends: list[core.Tensor], sens: Any, tape: Tape) -> Seeds:
     if sens is None:
         return [(y, None) for y in ends]
     given = [unwrap(value) for value in leaves(sens)]
@@ -63,7 +64,8 @@ def _seeds(ends: list[core.Tensor], sens: Any) -> Seeds:
         )
     with within(phase="backward"), operator("sens"):
         pairs = [(y, g) for y, g in zip(ends, given) if y.dtype.kind == "f"]
-        return [(y, seed_gradient(y)[1] * as_type(g, y.dtype)) for y, g in pairs]
+        weights = [x for values in tape.readings.values() for x in values]
+        return [(y, seed_loss(y, tape.nodes, weights) * as_type(g, y.dtype)) for y, g in pairs]
 
 
 def _checked_weights(fn: Any, weights: Any) -> ParameterTuple:

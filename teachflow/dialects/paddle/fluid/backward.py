@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from teachflow.core.autodiff import seed_gradient
 from teachflow.core.errors import ShapeError, UsageError
 from teachflow.core.grouping import operator, within
-from teachflow.core.program import current_block
+from teachflow.core.program import Node, current_block
 from teachflow.core.tensor import Tensor
 from teachflow.dialects.paddle._names import publish
 from teachflow.dialects.paddle.fluid import _program, unique_name
@@ -17,6 +16,7 @@ from teachflow.ops import identity
 from teachflow.ops.shapes import identical
 from teachflow.training.backpropagation import backpropagate
 from teachflow.training.parameters import values_in
+from teachflow.watching.losses import seed_loss
 
 __all__ = ["append_backward", "gradients"]
 
@@ -76,7 +76,7 @@ def _differentiate(
     values = [v._read() for v in asking if block.knows(v._cell)]
     sources: list[Any] = [*weights.items(), *zip(values, values)]
     with within(phase="backward"):
-        seeds = [_seed(target, given) for target, given in targets]
+        seeds = [_seed(target, given, block.nodes, weights) for target, given in targets]
     with _stopping(program, [*unwanted, *(v for v in program.list_vars() if v.stop_gradient)]):
         found = backpropagate(block.nodes, seeds, sources, ends=weights, keep_all=True)
     # A variable that was overwritten has several values. The last found is its first.
@@ -84,10 +84,12 @@ def _differentiate(
     return {name: _gradient_variable(program._vars[name], g) for name, g in by_name.items()}
 
 
-def _seed(target: Variable, given: Variable | None) -> tuple[Tensor, Tensor]:
+def _seed(
+    target: Variable, given: Variable | None, nodes: list[Node], weights: Iterable[Tensor]
+) -> tuple[Tensor, Tensor]:
     if given is None:
         with operator("fill_constant"):
-            return seed_gradient(target._read())
+            return target._read(), seed_loss(target._read(), nodes, weights)
     identical(target._cell, checked_variables("gradients", given)[0]._cell)
     with operator("assign"):
         return target._read(), identity(given._read())

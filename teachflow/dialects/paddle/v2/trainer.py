@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
 from teachflow import ops
 from teachflow.core.arguments import whole_number
-from teachflow.core.autodiff import seed_gradient
 from teachflow.core.errors import UsageError, WrongTypeError
 from teachflow.core.executor import execute
 from teachflow.core.grouping import operator, within
@@ -33,6 +32,7 @@ from teachflow.dialects.surface import refuse_unless_default
 from teachflow.training import loop
 from teachflow.training.backpropagation import backpropagate
 from teachflow.training.metrics import Mean, area_under_curve, score_histograms
+from teachflow.watching.losses import seed_loss
 from teachflow_kernels.arrays import Array, host_copy
 
 __all__ = ["SGD"]
@@ -91,11 +91,12 @@ class SGD:
 
     def _append_gradients(self) -> dict[str, Tensor]:
         """Of the cost's sum, and not its mean: in v2 a larger batch takes a larger step."""
-        with within(phase="backward"), operator("seed_gradient"):
-            seeds = [(self._cost, seed_gradient(self._cost)[1] * input(_SAMPLES, []))]
-            seeds += [seed_gradient(ops.sum(rows)) for rows in self._also]
         static = {name for name, weight in self._network.weights.items() if weight.attr.is_static}
         sources = [(v.read(), v) for name, v in self._variables.items() if name not in static]
+        seed = partial(seed_loss, nodes=self._program.nodes, sources=[x for x, _ in sources])
+        with within(phase="backward"), operator("seed_gradient"):
+            seeds = [(self._cost, seed(self._cost) * input(_SAMPLES, []))]
+            seeds += [(cost, seed(cost)) for cost in map(ops.sum, self._also)]
         found = backpropagate(list(self._program.nodes), seeds, sources)
         if not found:
             raise UsageError(

@@ -1,0 +1,141 @@
+"""Time travel: chooses the steps that `live(keep_steps=True)` keeps, and describes each."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from teachflow.core.errors import UsageError
+from teachflow.views.stepper import MOST_STEPS, draw_scenes
+from teachflow.watching.hindsight import Culprit, find_culprit, layer_values
+from teachflow.watching.keeping import STEP_BYTES, STEP_OPS, Keeper
+from teachflow.watching.layers import Layers
+from teachflow.watching.losses import Curve
+from teachflow.watching.recording import Recording
+from teachflow_widgets.chart import Chart
+from teachflow_widgets.drawing import Drawing
+from teachflow_widgets.numbers import number_text
+from teachflow_widgets.spikes import Spike, Spikes
+from teachflow_widgets.travel import Stop, draw_travel
+
+AROUND = 2  # steps on each side of the spike, and before the first NaN
+
+
+class History:
+    def __init__(self) -> None:
+        self.keeper = Keeper(self._wanted)
+        self._spikes: defaultdict[Curve, Spikes] = defaultdict(Spikes)
+        self._latest = 0
+
+    def add(self, curve: Curve) -> None:
+        """This curve has just gained a loss."""
+        self._spikes[curve].add(curve.losses[-1])
+        self._latest = curve.steps[-1]
+        self.keeper.note_step(self._latest, len(curve.steps) - 1)
+
+    def recording(self, step: int) -> Recording:
+        if step not in self.keeper.kept:
+            raise UsageError(
+                f"Step {step:,} was not kept.", f"The kept steps are: {self._listed()}."
+            )
+        return self.keeper.kept[step]
+
+    def summary(self) -> str:
+        kept, too_large = self.keeper.kept, self.keeper.too_large
+        words = f"Kept {len(kept)} of {self._latest:,} steps: {self._listed()}."
+        if too_large:
+            words += f" {too_large:,} did not fit in {STEP_OPS:,} ops and {STEP_BYTES / 1e6:g} MB."
+        if any(recording.cut for recording in kept.values()):
+            words += " Of a large step, only the first ops were kept."
+        return words
+
+    def _listed(self) -> str:
+        kept = self.keeper.kept
+        firsts = [step for step in kept if step - 1 not in kept]
+        lasts = [step for step in kept if step + 1 not in kept]
+        return ", ".join(f"{a}–{b}" if a < b else f"{a}" for a, b in zip(firsts, lasts)) or "none"
+
+    def _worst(self) -> tuple[Curve, Spike] | None:
+        found = [(curve, spikes.worst) for curve, spikes in self._spikes.items() if spikes.worst]
+        return max(found, key=lambda pair: pair[1].rank, default=None)
+
+    def _first_bad(self) -> tuple[Curve, int] | None:
+        found = [(c, s.first_bad) for c, s in self._spikes.items() if s.first_bad is not None]
+        return min(found, key=lambda pair: pair[0].steps[pair[1]], default=None)
+
+    def _wanted(self) -> list[int]:
+        """The most important first. The latest wait, in case the next step is a spike."""
+        places: list[tuple[int, Curve, int]] = []  # how far from trouble, and where on which curve
+        if bad := self._first_bad():
+            places += [(n, bad[0], bad[1] - n) for n in range(AROUND + 1)]
+        if worst := self._worst():
+            curve, spike = worst
+            places += [(abs(n), curve, spike.peak + n) for n in range(-AROUND, AROUND + 1)]
+            places += [(1 + n, curve, spike.onset - n) for n in range(2)]
+        for curve in self._spikes:
+            if self._latest - curve.steps[-1] < 100:  # and so it is still being minimized
+                places += [(1 + n, curve, len(curve.steps) - 1 - n) for n in range(AROUND)]
+        places.sort(key=lambda place: place[0])
+        return [curve.steps[at] for _, curve, at in places if 0 <= at < len(curve.steps)]
+
+    def draw(self, chart: Chart) -> Drawing:
+        stops = sorted(self._stops(), key=lambda stop: stop.step)
+        order = list(dict.fromkeys([*self._wanted(), *self.keeper.kept]))
+        return draw_travel(
+            replace(chart, kept=list(self.keeper.kept)), stops, order, self.summary()
+        )
+
+    def _landmarks(self) -> dict[int, str]:
+        found = {}
+        if (worst := self._worst()) and worst[1].height >= 2 * worst[1].level:
+            found[worst[0].steps[worst[1].peak]] = "Spike"
+        if bad := self._first_bad():
+            found[bad[0].steps[bad[1]]] = f"First {number_text(bad[0].losses[bad[1]])}"
+        return found
+
+    def _stops(self) -> Iterator[Stop]:
+        layers, landmarks, kept = Layers(), self._landmarks(), self.keeper.kept
+        for curve in self._spikes:
+            ordinary: tuple[int, float] | None = None  # the latest step in which nothing leapt
+            for step, loss in zip(curve.steps, curve.losses):
+                if (recording := kept.get(step)) is None:
+                    continue
+                culprit, story = None, ""
+                if ordinary:
+                    rise = loss / ordinary[1] if ordinary[1] > 0 else 1
+                    rise = rise if rise >= 10 or step in landmarks else 1  # or it is only noise
+                    culprit = find_culprit(recording.events, kept[ordinary[0]].events, rise)
+                    story = _in_words(culprit, ordinary[0]) if culprit else ""
+                if math.isfinite(loss) and not (culprit and culprit.event.phase == "forward"):
+                    ordinary = step, loss
+                values = layer_values(recording.events, layers)
+                yield Stop(
+                    step,
+                    f"{curve.name} = {number_text(loss)}",
+                    {name: (v.weights, v.activations, v.gradients) for name, v in values.items()},
+                    partial(
+                        draw_scenes, recording.scenes, recording.cut, explains=step in landmarks
+                    ),
+                    landmarks.get(step, ""),
+                    story,
+                    culprit.place if culprit and culprit.place < MOST_STEPS else None,
+                )
+
+
+def _in_words(culprit: Culprit, ordinary: int) -> str:
+    _, event, result, given = culprit
+    now, before = number_text(result.now, 3), number_text(result.before, 3)
+    op = f"{event.op}, on line {event.line},"
+    if math.isfinite(result.now):
+        against = f"against {before} at step {ordinary:,}"
+        words = f"{op} is the first op to leap: its result reaches {now}, {against}."
+    else:
+        words = f"{op} is the first op to give {now}."
+    if given is None:
+        return words
+    name, size = given.tensor.label or "its input", number_text(given.now, 3)
+    state = f"reaches {size}, against {number_text(given.before, 3)}"
+    state = state if math.isfinite(given.now) else f"has {size} in it"
+    cause = "an earlier update" if given.tensor.role == "parameter" else "what this step was given"
+    return f"{words} But {name} already {state}, so look at {cause}."
