@@ -5,6 +5,7 @@ _reruns.py       its notice about a cell that adds its ops again
 jobs.py          `%%mpiexec`, and `send_to_notebook`
 exercises.py     how a check judges an answer
 checks/          each lesson's checks
+projects/        the framework that the projects build, and its link to the views
 excerpts.py      quotations from teachflow's source
 comparing.py     several views side by side
 byte_pairs.py    byte-pair encoding, as the lesson on tokens builds it

@@ -93,7 +93,17 @@ def test_the_start_page_lists_every_lesson_in_order():
     assert re.findall(r"\]\((\d\d_\w+\.ipynb)\)", prose(read("start.ipynb"))) == NUMBERED
 
 
-@pytest.mark.parametrize("name", NUMBERED)
+@pytest.mark.parametrize("name", [name for name in NUMBERED if "_project_" in name])
+def test_a_project_has_all_its_parts(name):
+    project = read(name)
+    for part in (". Project: ", "**Predict.**", "## Recap", "An open question"):
+        assert part in prose(project)
+    assert any(".seed(" in cell.source for cell in code_cells(project))
+    assert 5 <= len(verdicts(project)) == prose(project).count("## Stage ") <= 8
+    assert all(verdict.startswith("Your turn") for verdict in verdicts(project))
+
+
+@pytest.mark.parametrize("name", [name for name in NUMBERED if "_project_" not in name])
 def test_a_lesson_has_all_its_parts(name):
     lesson = read(name)
     for part in ("Tutorial topics", "**Predict.**", "## Recap", "An open question"):
