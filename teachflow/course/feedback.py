@@ -30,7 +30,7 @@ main { flex-basis: 760px; }
 }
 .feedback-mark[data-status=pass] { border-color: var(--tf-update); }
 .feedback-mark[data-status=blank] { border-color: var(--tf-muted); }
-.feedback-mark > header { display: flex; flex-wrap: wrap; gap: 0 12px; }
+.feedback-mark > header { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 12px; }
 .feedback-mark > header > span { margin-left: auto; color: var(--tf-muted); }
 .feedback-mark > p { margin: 4px 0 0; white-space: pre-wrap; overflow-wrap: anywhere; }
 """
@@ -55,8 +55,9 @@ def write(reports: Sequence[Report], folder: Path) -> None:
 
 
 def _without_shared_folders(names: list[str]) -> list[str]:
+    """The last folder stays, so that one late student's page does not replace another's."""
     paths = [name.split("/") for name in names]
-    levels = zip(*(path[:-1] for path in paths))
+    levels = zip(*(path[:-2] for path in paths))
     shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
     return ["/".join(path[shared:]) for path in paths]
 

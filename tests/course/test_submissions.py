@@ -96,15 +96,21 @@ def test_a_spreadsheet_gets_text_and_no_formula(text):
 
 
 def test_feedback_stays_in_its_folder_under_names_that_windows_allows(tmp_path):
-    names = ["../../up", "/root", "C:/a?", "nul", "Ada/a", "ada/A", "张" * 200]
+    names = ["../../up", "/root/a", "C:/a?", "a/nul", "Ada/a", "ada/A", "b/" + "张" * 200]
     marks = [Mark("a", "wrong", "<script> `x < y`")]
     reports = [Report(f"in/class.zip/{name}.ipynb", "01_a", None, marks) for name in names]
     feedback.write(reports, tmp_path / "out")
     pages = {path.relative_to(tmp_path).as_posix(): path for path in tmp_path.rglob("*.html")}
-    safe = ["._/._/up", "root", "C_/a_", "_nul", "Ada/a", "ada/A (2)", "张" * 66]
+    safe = ["._/._/up", "root/a", "C_/a_", "a/_nul", "Ada/a", "ada/A (2)", "b/" + "张" * 66]
     assert set(pages) == {f"out/{name}.html" for name in safe}
     page = pages["out/Ada/a.html"].read_text("utf-8")
     assert "&lt;script&gt; <code>x &lt; y</code>" in page and "class.zip" not in page
+
+
+def test_students_marked_one_at_a_time_keep_their_own_pages(tmp_path):
+    for student in ("ada", "bo"):
+        feedback.write([Report(f"late/{student}/a.ipynb", problem="Damaged.")], tmp_path)
+    assert sorted(path.parent.name for path in tmp_path.glob("*/a.html")) == ["ada", "bo"]
 
 
 def test_feedback_replaces_only_its_own_pages(tmp_path):
