@@ -186,7 +186,7 @@ def test_the_lines_have_the_names_that_a_textbook_uses():
     assert lines_of("Adam", "adam") == ["bias correction", "new moment1", "new moment2"]
     assert lines_of("Keras Adamax", "adamax") == ["new moment1", "new moment2"]
     assert lines_of("Fluid batch norm", "batch_norm") == ["mean", "variance"]
-    gates = ["output gate", "forget gate", "input gate", "candidate", "c"]
+    gates = ["forget gate", "input gate", "candidate", "c", "output gate"]
     assert lines_of("dynamic_lstm", "lstm") == [*gates, "h·U [output gate]"]
 
 
