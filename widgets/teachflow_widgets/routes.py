@@ -52,7 +52,7 @@ class Routes:
     @property
     def data(self) -> dict[str, Any]:
         def stops(trail: Trail) -> list[dict[str, Any] | None]:
-            return [stop and {"step": stop.step, "numbers": stop.numbers} for stop in trail]
+            return [{"step": x.step, "numbers": x.numbers} if x else None for x in trail]
 
         weights = [vars(w) | {"trails": [*map(stops, w.trails)]} for w in self.weights]
         return {"spans": [*map(asdict, self.spans)], "weights": weights}
