@@ -98,15 +98,24 @@ class History:
         layers, landmarks, kept = Layers(), self._landmarks(), self.keeper.kept
         for curve in self._spikes:
             ordinary: tuple[int, float] | None = None  # the latest step in which nothing leapt
-            for step, loss in zip(curve.steps, curve.losses):
+            began = 0  # a step just before the spike, in which an op has leapt
+            for place, (step, loss) in enumerate(zip(curve.steps, curve.losses)):
                 if (recording := kept.get(step)) is None:
                     continue
                 culprit, story = None, ""
                 if ordinary:
                     rise = loss / ordinary[1] if ordinary[1] > 0 else 1
                     rise = rise if rise >= 10 or step in landmarks else 1  # or it is only noise
+                    # A bad batch may cost little itself, but wreck the weights for the next step.
+                    ahead = curve.steps[place + 1 : place + 1 + AROUND]
+                    leads_up = any(landmarks.get(later) == "Spike" for later in ahead)
+                    rise = max(rise, 10**4) if leads_up else rise  # so an op must grow tenfold
                     culprit = find_culprit(recording.events, kept[ordinary[0]].events, rise)
                     story = _in_words(culprit, ordinary[0]) if culprit else ""
+                    if culprit and leads_up and not began:
+                        began, landmarks[step] = step, landmarks.get(step, "Before it")
+                if began and landmarks.get(step) == "Spike":
+                    story = f"{story} The trouble began earlier, at step {began:,}.".lstrip()
                 if math.isfinite(loss) and not (culprit and culprit.event.phase == "forward"):
                     ordinary = step, loss
                 values = layer_values(recording.events, layers)

@@ -104,7 +104,7 @@ def find_culprit(events: Sequence[Event], ordinary: Sequence[Event], rise: float
         (n, e, before[k]) for n, (k, e) in enumerate(zip(_keys(events), events)) if k in before
     ]
     results = [(n, e, old, _most_grown(e, old, "outputs")) for n, e, old in pairs]
-    searches = [(np.inf, ("forward", "backward", "update"))]
+    searches: list[tuple[float, tuple[str, ...]]] = [(np.inf, ("forward", "backward", "update"))]
     searches += [(max(2, rise**0.25), ("forward",))] if 2 <= rise < np.inf else []
     for least, phases in searches[:: -1 if np.isfinite(rise) else 1]:
         for place, event, old, result in results:

@@ -109,6 +109,18 @@ def test_an_op_is_not_blamed_for_what_it_was_given():
     assert "But x already reaches 10000, against 1" in stops(run)[6]["story"]
 
 
+def test_a_spike_is_traced_to_the_batch_that_wrecked_the_weights():
+    w = flow.Parameter([1.0], "w")
+    with flow.live(keep_steps=True) as run:
+        for step in range(1, 9):
+            x = flow.Tensor([1.0]) * (1000.0 if step == 6 else 1.0)
+            flow.optimizers.SGD(0.1).minimize(ops.sum((w - 1) * x + (w - 1) ** 2 + 1))
+    found = stops(run)
+    assert (found[6]["landmark"], found[7]["landmark"]) == ("Before it", "Spike")
+    assert found[6]["story"].startswith("multiply,")
+    assert found[7]["story"].endswith("an earlier update. The trouble began earlier, at step 6.")
+
+
 def test_a_long_test_pass_does_not_crowd_out_the_step(monkeypatch):
     monkeypatch.setattr(keeping, "STEP_OPS", 40)
     w = flow.Parameter(1.0)
