@@ -7,6 +7,7 @@ The step cannot be run again to find out. And the first NaN is not always to bla
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from teachflow.core.grouping import Objective
 from teachflow.core.program import Node
 from teachflow.core.watch import Observer
 from teachflow.watching.numerics import NumericsError, check_numerics
@@ -44,7 +45,7 @@ class Causes(Observer):
         """A step with no backward pass does not say which result is its loss, so take the last."""
         return self._of_loss or self._latest
 
-    def saw_loss(self, loss: Array) -> None:
+    def saw_loss(self, loss: Array, objective: Objective) -> None:
         if id(loss) in self._carriers:
             self._of_loss = self._of_loss or self._carriers[id(loss)][1]
 
