@@ -9,6 +9,7 @@ A notebook that fails is left as it was, and the others go on.
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 from nbclient import NotebookClient
@@ -30,7 +31,8 @@ def execute(notebook: nbformat.NotebookNode) -> None:
 
 async def _refresh(notebook: nbformat.NotebookNode) -> None:
     client = NotebookClient(notebook, record_timing=False, coalesce_streams=True)
-    await run(client, HERE, TIME_LIMIT)
+    with TemporaryDirectory() as empty:  # in Colab a lesson has no other file beside it
+        await run(client, Path(empty), TIME_LIMIT)
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
         cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}

@@ -19,3 +19,10 @@ def test_a_failing_notebook_is_reported_and_kept_and_the_others_are_stored(tmp_p
     assert bad.read_bytes() == before
     [cell] = nbformat.read(good, as_version=4).cells
     assert (cell.execution_count, cell.outputs[0].data["text/plain"]) == (1, "42")
+
+
+def test_a_notebook_runs_with_no_other_file_beside_it():
+    """As in Colab. Every lesson is run in this way, when its solutions are pasted into it."""
+    notebook = new_notebook(cells=[new_code_cell("import os\nos.listdir()")])
+    store.execute(notebook)
+    assert notebook.cells[0].outputs[0].data["text/plain"] == "[]"
