@@ -1,5 +1,6 @@
 """The line of the user's code that is running. Nodes and errors both remember it."""
 
+import linecache
 import os
 import sys
 import warnings
@@ -48,8 +49,7 @@ class Source(_Line):
     def label(self) -> str:
         """The file as its author knows it: `train.py`, or `Cell In[3]` in a notebook."""
         shell = ipython_shell()
-        cell = shell and shell.compile.format_code_name(self.filename)
-        return " ".join(cell) if cell else os.path.basename(self.filename)
+        return (shell and _cell_label(shell, self.filename)) or os.path.basename(self.filename)
 
     def __str__(self) -> str:
         return f"{self.label}, line {self.line}:  {self.text[:120]}".rstrip(": ")
@@ -98,6 +98,21 @@ def users_lines(error: BaseException) -> list[Source]:
     """Those that the error came through, outermost first."""
     frames = walk_tb(error.__traceback__)
     return [Source(frame.f_code.co_filename, line) for frame, line in frames if not is_ours(frame)]
+
+
+def _cell_label(shell: Any, filename: str) -> str:
+    """Empty for a file that is no cell."""
+    if hasattr(shell.compile, "format_code_name"):
+        return " ".join(shell.compile.format_code_name(filename) or ())
+    # Colab's IPython 7 does not number a cell's file, so look for its text in the history.
+    if filename not in getattr(linecache, "_ipython_cache", ()):
+        return ""
+    text, history = "".join(linecache.getlines(filename)).strip(), shell.history_manager
+    inputs = list(enumerate(zip(history.input_hist_raw, history.input_hist_parsed)))
+    for number, (typed, translated) in reversed(inputs):
+        if text in (typed.strip(), translated.strip()):
+            return f"Cell In[{number}]"
+    return "Cell"
 
 
 def ipython_shell() -> Any:

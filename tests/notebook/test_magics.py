@@ -145,3 +145,16 @@ def test_formatting_an_array_of_one_element_gets_a_fix_where_numpy_refuses(run):
         assert output.data["text/plain"] == "'1.0'"
     [other] = run("len(3)").outputs
     assert "has no len" in traceback(other) and "Fix" not in traceback(other)
+
+
+def test_a_mode_that_one_cell_opens_holds_in_the_next(run):
+    run("opened = flow.Program()\nopened.__enter__();")
+    run("flow.input('x', [1]) * 2;")
+    [count] = run("opened.__exit__(None, None, None)\nlen(opened.nodes) > 0").outputs
+    assert count.data["text/plain"] == "True"
+
+
+def test_a_line_is_known_by_its_cell_whatever_surrounds_it(run):
+    defining = run("\n\n%env NAME=value\ndef refuse():\n    flow.show(None)\n\n\n")
+    [error] = run("refuse()").outputs
+    assert f"At Cell In[{defining.execution_count}], line " in traceback(error)
