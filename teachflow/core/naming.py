@@ -11,6 +11,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from inspect import CO_OPTIMIZED
 from types import CodeType, FrameType
 from typing import Any
 
@@ -104,7 +105,7 @@ def variable_holding(thing: object, outermost: bool = False) -> str:
     """
     frames = [*_users_frames()]
     for frame in reversed(frames) if outermost else frames[:1]:
-        code, local = frame.f_code, frame.f_locals
+        code, local = frame.f_code, _locals(frame)
         for name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars, *code.co_names):
             value = local[name] if name in local else frame.f_globals.get(name)
             if name[0] != "_" and _holds(value, thing):
@@ -134,8 +135,18 @@ def _users_frames() -> Iterator[FrameType]:
 _is_installed = cache(is_installed)
 
 
+def _locals(frame: FrameType) -> Any:
+    """Before Python 3.13, asking leaves a function with a copy that keeps deleted values alive."""
+    local, code = frame.f_locals, frame.f_code
+    # A fourth reference is the user's own `locals()`, or a debugger's.
+    if not code.co_flags & CO_OPTIMIZED or type(local) is not dict or sys.getrefcount(local) > 3:
+        return local
+    names = *code.co_varnames, *code.co_cellvars, *code.co_freevars
+    return {name: local.pop(name) for name in names if name in local}
+
+
 def _value(frame: FrameType, name: str) -> Any:
-    local = frame.f_locals
+    local = _locals(frame)
     return local[name] if name in local else frame.f_globals.get(name)
 
 
