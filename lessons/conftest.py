@@ -13,7 +13,7 @@ def pytest_itemcollected(item):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
-    if item.path.name == "22_several_processes.ipynb" and item.path.parent.name == "lessons":
+    if item.path.name == "46_several_processes.ipynb" and item.path.parent.name == "lessons":
         mpiexec_or_skip()
     if item.path.name == GPT2_LESSON and item.path.parent.name == "lessons":
         name_or_skip("distilbert/distilgpt2")

@@ -1,8 +1,8 @@
-"""Train the small model of Jane Austen that lesson 14 writes with. It takes a few minutes.
+"""Train the small model of Jane Austen that lesson 42 writes with. It takes a few minutes.
 
 uv run teachflow run lessons/make_checkpoint.py
 
-Other hardware trains a slightly different model, so then store lesson 14 and read it again.
+Other hardware trains a slightly different model, so then store lesson 42 and read it again.
 """
 
 import gzip

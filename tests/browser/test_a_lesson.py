@@ -8,7 +8,7 @@ from teachflow.course.lessons import LESSONS
 
 
 def test_run_all_gets_through_a_lesson_whose_stepper_fits_the_screen(lab, tmp_path):
-    copy = fresh_copy("03_fitting_a_line.ipynb")
+    copy = fresh_copy("32_fitting_a_line.ipynb")
     lab.page.set_viewport_size({"width": 1280, "height": 720})
     lab.open(nbformat.reads(copy.decode(), as_version=4))
     expect(lab.page.locator(".jp-OutputArea-output")).to_have_count(0)
@@ -17,7 +17,7 @@ def test_run_all_gets_through_a_lesson_whose_stepper_fits_the_screen(lab, tmp_pa
 
     saved = lab.save()
     nbformat.write(saved, tmp_path / "run.ipynb")
-    assert fingerprint(tmp_path / "run.ipynb") == fingerprint(LESSONS / "03_fitting_a_line.ipynb")
+    assert fingerprint(tmp_path / "run.ipynb") == fingerprint(LESSONS / "32_fitting_a_line.ipynb")
     cells = [cell for cell in saved.cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
     for cell in cells:

@@ -31,7 +31,7 @@ def test_a_reader_follows_links_reads_a_formula_and_steps(page, site):
     expect(detail).to_contain_text("sgd")
 
     page.locator("main a[href^='solutions/']").click()
-    expect(page.locator("h1")).to_contain_text("Solutions to lesson 3")
+    expect(page.locator("h1")).to_contain_text("Solutions to lesson 32")
     page.get_by_role("navigation").get_by_role("link", name="Start here").click()
     expect(page.locator("h1")).to_have_text("Start here")
 
@@ -53,7 +53,7 @@ def test_every_lesson_starts_its_views_and_asks_for_nothing(page, site):
 
 def test_on_a_phone_the_lessons_open_from_the_top(page, site):
     page.set_viewport_size(PHONE)
-    page.goto((site / "19_playground.html").as_uri())
+    page.goto((site / "05_playground.html").as_uri())
     menu, lessons = page.get_by_role("button", name="Lessons"), page.get_by_role("navigation")
     expect(page.locator("h1")).to_be_in_viewport()
     expect(lessons).to_be_hidden()
@@ -64,7 +64,7 @@ def test_on_a_phone_the_lessons_open_from_the_top(page, site):
     expect(page.locator("h1")).to_have_text("3. Fitting a line")
 
 
-@pytest.mark.parametrize("name", ["03_*", "19_*"])
+@pytest.mark.parametrize("name", ["*_fitting_a_line.*", "*_playground.*"])
 def test_on_a_phone_the_labels_of_charts_can_be_read(page, site, name):
     page.set_viewport_size(PHONE)
     page.goto(next(site.glob(f"{name}.html")).as_uri())

@@ -1,4 +1,4 @@
-"""Lesson 18: wrong answers with their hints."""
+"""Lesson 3: wrong answers with their hints."""
 
 import numpy as np
 

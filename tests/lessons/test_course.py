@@ -29,7 +29,7 @@ def link(name, folder=""):
 
 def taught(name):
     """All of a lesson but its list of topics, which only promises."""
-    return re.sub(r"\*Tutorial topics:\*.*", "", "\n".join(cells(name)))
+    return re.sub(r"\*Topics:\*.*", "", "\n".join(cells(name)))
 
 
 def rows(page):

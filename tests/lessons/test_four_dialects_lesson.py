@@ -1,4 +1,4 @@
-"""Lesson 26: wrong answers with their hints."""
+"""Lesson 48: wrong answers with their hints."""
 
 import numpy as np
 

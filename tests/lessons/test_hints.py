@@ -103,7 +103,7 @@ WRONG = {
         (summing(lambda i, n: i < n, lambda i, total: (i + 1, total + i + 1)), "1 is missing"),
         (summing(body=lambda i, total: (i + 1, total + 1)), "counts the turns"),
         (summing(body=lambda i, total: (i + 1, total)), "stays 0"),
-        (summing(body=lambda i, total: (i, total + i)), "still going after 1,000 turns"),
+        (summing(body=lambda i, total: (i, total + i)), "still going after 1,000 iterations"),
         (summing(body=lambda i, total: [i + 1]), "2 values"),
         (summing(body=lambda i: [i + 1]), "its body takes (i)"),
         (with_a_python_loop, "Python's `while`"),

@@ -1,4 +1,4 @@
-"""Lessons 12 to 14: wrong answers with their hints, and other right ones."""
+"""Lessons 14, 41 and 42: wrong answers with their hints, and other right ones."""
 
 import heapq
 import math

@@ -1,4 +1,4 @@
-"""Lessons 15 to 17: wrong answers with their hints."""
+"""Lessons 43 to 45: wrong answers with their hints."""
 
 import pytest
 

@@ -17,6 +17,13 @@ PAGES = ["start.ipynb", *NUMBERED]
 ALL = [*PAGES, *(f"solutions/{name}" for name in NUMBERED)]
 RUN = [pytest.param(n, marks=[pytest.mark.pretrained] * (n == GPT2_LESSON)) for n in NUMBERED]
 
+# These train for long, or have cells that each go on from the one before.
+IN_ORDER_ONLY = (
+    "project_|readers|saving|optimizers|seeing_clothes|language_model|model_and_callbacks"
+    "|backpropagation|playground|goes_wrong|places|several_processes|shipping|convolution|next_word"
+)
+GOING_BACK = [case for case in RUN if not re.search(IN_ORDER_ONLY, case.values[0])]
+
 
 def read(name):
     return nbformat.read(LESSONS / name, as_version=4)
@@ -106,7 +113,7 @@ def test_a_project_has_all_its_parts(name):
 @pytest.mark.parametrize("name", [name for name in NUMBERED if "_project_" not in name])
 def test_a_lesson_has_all_its_parts(name):
     lesson = read(name)
-    for part in ("Tutorial topics", "**Predict.**", "## Recap", "An open question"):
+    for part in ("*Topics:*", "**Predict.**", "## Recap", "An open question"):
         assert part in prose(lesson)
     code = "\n".join(cell.source for cell in code_cells(lesson))
     assert ".seed(" in code
@@ -134,11 +141,11 @@ def printed(cell):
     return [re.sub(r"\d{10}|In\[\d+\]|_\d+", "", text) for text in texts]
 
 
-@pytest.mark.parametrize("name", RUN[:4] + RUN[8:12] + RUN[13:16] + RUN[23:])
+@pytest.mark.parametrize("name", GOING_BACK)
 def test_going_back_to_an_earlier_cell_gives_the_same_answer(name):
     """Run it all, then each cell again from the bottom up. A change must come with the notice."""
     lesson = read_to_run(name)
-    # Lesson 1 adds a Print to an earlier example on purpose, to show that a Program only grows.
+    # Lesson 30 adds a Print to an earlier example on purpose, to show that a Program only grows.
     first = [cell for cell in code_cells(lesson) if "layers.Print(" not in cell.source]
     again = [copy.deepcopy(cell) for cell in first[:0:-1] if not cell.metadata.get("tags")]
     for number, cell in enumerate(again):

@@ -1,4 +1,4 @@
-"""Lesson 21: wrong answers with their hints, and the cells that only a GPU reaches."""
+"""Lesson 27: wrong answers with their hints, and the cells that only a GPU reaches."""
 
 import nbformat
 import pytest
@@ -52,7 +52,7 @@ def test_other_right_answers_pass():
 
 @pytest.mark.parametrize("has_gpu", [False, True])
 def test_its_charts_name_a_gpu_only_if_one_was_measured(has_gpu):
-    lesson = nbformat.read(LESSONS / "21_places.ipynb", as_version=4)
+    lesson = nbformat.read(LESSONS / "27_places.ipynb", as_version=4)
     first = f"""
 import sys
 sys.path.insert(0, "..")

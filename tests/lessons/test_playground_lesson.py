@@ -1,4 +1,4 @@
-"""Lesson 19: wrong answers with their hints, and the claims that it makes about its pictures."""
+"""Lesson 5: wrong answers with their hints, and the claims that it makes about its pictures."""
 
 import nbformat
 import numpy as np
@@ -49,7 +49,7 @@ def test_other_right_answers_pass(check, answer):
 
 
 def test_only_three_units_with_a_bend_close_the_ring():
-    lesson = nbformat.read(LESSONS / "19_playground.ipynb", as_version=4)
+    lesson = nbformat.read(LESSONS / "05_playground.ipynb", as_version=4)
     models = "line_predict, deep_predict, two_predict, three_predict"
     counts = f"[int(((p(x).numpy() > 0.5) == y).sum()) for p in ({models})]"
     lesson.cells.append(nbformat.v4.new_code_cell(f"print(*{counts})"))

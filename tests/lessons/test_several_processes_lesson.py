@@ -1,4 +1,4 @@
-"""Lesson 22: wrong answers with their hints, and right ones that differ from the solutions."""
+"""Lesson 46: wrong answers with their hints, and right ones that differ from the solutions."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Lesson 23: wrong answers with their hints."""
+"""Lesson 47: wrong answers with their hints."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Lesson 25: the length of its framework, and wrong answers with their hints."""
+"""Lesson 22: the length of its framework, and wrong answers with their hints."""
 
 import nbformat
 
@@ -7,7 +7,7 @@ from teachflow.notebook.checks import a_framework_in_sixty_lines as check
 
 
 def test_the_framework_is_as_long_as_the_lesson_says():
-    cells = nbformat.read(LESSONS / "25_a_framework_in_sixty_lines.ipynb", as_version=4).cells
+    cells = nbformat.read(LESSONS / "22_a_framework_in_sixty_lines.ipynb", as_version=4).cells
     parts = [cell.source.splitlines()[1:] for cell in cells if cell.source.startswith("# Part")]
     count = sum(bool(line) for part in parts for line in part)
     assert len(parts) == 5

@@ -1,4 +1,4 @@
-"""Lessons 9 to 11: wrong answers with their hints, and other right ones."""
+"""Lessons 37 to 39: wrong answers with their hints, and other right ones."""
 
 import itertools
 

@@ -1,4 +1,4 @@
-"""Lessons 5 to 8: wrong answers with their hints, and the accuracy that lesson 8 promises."""
+"""Lessons 33 to 36: wrong answers with their hints, and the accuracy that lesson 36 promises."""
 
 import itertools
 import random
@@ -213,7 +213,7 @@ def test_checking_a_load_leaves_the_students_weights_alone():
 
 
 def test_the_classifier_reaches_82_percent_from_another_seed_too():
-    lesson = read("08_seeing_clothes.ipynb")
+    lesson = read("36_seeing_clothes.ipynb")
     [setup] = [cell for cell in code_cells(lesson) if "seed(0)" in cell.source]
     setup.source = setup.source.replace("seed(0)", "seed(1)")
     lesson.cells.append(nbformat.v4.new_code_cell("print(on_test[-1], np.mean(guesses == labels))"))

@@ -1,4 +1,4 @@
-"""Lesson 20: wrong answers with their hints."""
+"""Lesson 11: wrong answers with their hints."""
 
 import pytest
 

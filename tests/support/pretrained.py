@@ -8,7 +8,7 @@ FILES = {
         "config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors",
     ],
 }  # fmt: skip
-GPT2_LESSON = "33_inside_gpt2.ipynb"
+GPT2_LESSON = "19_inside_gpt2.ipynb"
 
 
 def file_or_skip(model, name):

@@ -6,19 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.watch import Observer
+from teachflow.notebook.checks._loops import IterationLimit
 from teachflow.notebook.exercises import Mistake, call
-
-MOST_TURNS = 1000
-
-
-class _TurnLimit(Observer):
-    def turn_started(self, turn: int) -> None:
-        if turn > MOST_TURNS:
-            raise Mistake(
-                f"Your loop was still going after {MOST_TURNS:,} turns. Does the body return a "
-                "new value for the variable that the condition tests, in the right position?"
-            )
 
 
 def results(build: Callable[..., Any], **inputs: list[int]) -> list[int]:
@@ -38,5 +27,5 @@ def results(build: Callable[..., Any], **inputs: list[int]) -> list[int]:
             {name: np.array([value], "int64") for name, value in zip(inputs, values)}
             for values in zip(*inputs.values())
         ]
-        with _TurnLimit():
+        with IterationLimit():
             return [exe.run(feed=feed, fetch_list=[target])[0].item() for feed in feeds]

@@ -78,4 +78,4 @@ def schedule(boundaries: Any, values: Any) -> str:
         ([0.0005], "Give the rate before the boundary too."),
         otherwise="One boundary makes two stretches. Give the rate for each: 0.005, then a tenth.",
     )
-    return "A pass is 60 steps, so the rate drops at step 420. Lesson 8 trains on this schedule."
+    return "A pass is 60 steps, so the rate drops at step 420. Lesson 36 trains on this schedule."
