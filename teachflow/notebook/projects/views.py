@@ -60,7 +60,7 @@ def step_through(loss: Any, names: Mapping[str, Any] | None = None) -> View:
         except WrongGradient as wrong:
             message = str(wrong).replace("`", "")
             recording.failure = Failure(message, recording.scenes[0], recording.events[-1])
-            print(f"The stepper opens at the first wrong gradient. {message}")
+            print(f"The stepper opens at the first wrong gradient.\n{message}")
     return show(recording)
 
 
