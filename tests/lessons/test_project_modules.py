@@ -3,6 +3,7 @@
 import nbformat
 
 from lessons.store import execute
+from teachflow.course.lessons import LESSONS
 from teachflow.notebook.checks import project_modules as check
 from tests.lessons.projects import solutions_of
 from tests.lessons.test_notebooks import read, verdicts
@@ -138,8 +139,12 @@ WRONG = {
 
 def test_it_runs_on_a_students_own_autodiff():
     project = read("solutions/08_project_modules.ipynb")
-    own = "%%capture\n%run solutions/04_project_autodiff.ipynb"
-    project.cells.insert(2, nbformat.v4.new_code_cell(own))
+    answers = str(LESSONS / "solutions" / "04_project_autodiff.ipynb")
+    own = (
+        f"import shutil; shutil.copy({answers!r}, '.')",
+        "%%capture\n%run 04_project_autodiff.ipynb",
+    )
+    project.cells[2:2] = map(nbformat.v4.new_code_cell, own)
     project.cells.append(
         nbformat.v4.new_code_cell("print(type(loss).__module__, accuracy() > 0.7)")
     )
