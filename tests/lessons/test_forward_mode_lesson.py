@@ -14,19 +14,20 @@ def columns(f, x, part=1):
 
 WRONG = {
     tangent: [
-        (13, "when x moves"),
-        (22, "both move"),
+        (13, "when x changes"),
+        (22, "both change"),
         (21, "the value"),
         (10, "adds nothing"),
-        (2, "Carry on"),
+        (2, "Continue"),
     ],
     quotient: [
         (lambda a, da, b, db: (a / b, da / b + a * db / b**2), "sign"),
         (lambda a, da, b, db: (a / b, (a * db - da * b) / b**2), "reversed"),
         (lambda a, da, b, db: (a / b, da / db), "not divided"),
-        (lambda a, da, b, db: (a / b, da / b), "b moves too"),
+        (lambda a, da, b, db: (a / b, da / b), "b changes too"),
         (lambda a, da, b, db: (a / b, da / b - a * db / b), "slope of 1 / b"),
         (lambda a, da, b, db: da / b - a * db / b**2, "value before it"),
+        (lambda a, da, b, db: (a / b, da / b - a * db / (b * 2)), "−a / b² for b"),
         (lambda a, da, b, db: (a, da), "Return (value, tangent)"),
     ],
     jacobian: [

@@ -9,6 +9,10 @@ def chained(layers, x):
     return nn.Sequential(*layers)(x)
 
 
+def training_only_the_last_six(layers, x):
+    return chained(layers[30:], flow.no_grad()(chained)(layers[:30], x))
+
+
 WRONG = {
     activation: [
         (2, "4 bytes"),
@@ -37,5 +41,7 @@ WRONG = {
         (flow.recompute(chained), "neither one, nor all"),
         (lambda layers, x: chained(map(flow.recompute, layers), x), "neither one, nor all"),
         (flow.no_grad()(chained), "no gradient"),
+        (training_only_the_last_six, "could not train"),
+        (lambda layers, x: chained(layers[1:], x), "Apply every layer"),
     ],
 }

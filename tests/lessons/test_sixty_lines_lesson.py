@@ -27,6 +27,10 @@ def ones(shape):
     return tuple(axis for axis, size in enumerate(shape) if size == 1)
 
 
+def summing_only(choose):
+    return lambda g, shape: front(g, shape).sum(choose(ones(shape)), keepdims=True)
+
+
 def refusing(when):
     def rule(left, right):
         if when(*left, *right):
@@ -55,6 +59,8 @@ WRONG = {
         (front, "size 1 too"),
         (lambda g, shape: front(g, shape).sum(ones(shape)), "numbers are right"),
         (lambda g, shape: front(g.sum(ones(shape), keepdims=True), shape), "new axes first"),
+        (summing_only(lambda axes: axes[:1]), "more than one axis of size 1"),
+        (summing_only(lambda axes: tuple(axis for axis in axes if axis)), "any axis"),
     ],
     check.matmul_shape: [
         (lambda left, right: None, "End it with `return`"),

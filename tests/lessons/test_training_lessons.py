@@ -78,7 +78,7 @@ WRONG = {
     ],
     readers.steps: [
         (353 // 16 * 5, "short batch"),
-        (353 // 16 + 1, "one pass"),
+        (353 // 16 + 1, "one epoch"),
         (353 // 16, "a step too"),
         (353 * 5 // 16 + 1, "never spans"),
         (353 * 5 / 16, "whole numbers"),
@@ -91,6 +91,8 @@ WRONG = {
         (lambda reader, count: batch(reader, 20), "old order"),
         (lambda reader, count: shuffle(batch(reader, 20), count), "Shuffle first"),
         (lambda reader, count: mixed(reader, 100), "never come early"),
+        (lambda reader, count: mixed(reader, 1000), "before the last sample"),
+        (lambda reader, count: mixed(reader, count - 20), "before the last sample"),
         (lambda reader, count: always(list(mixed(reader, count)())), "same order"),
         (lambda reader, count: mixed(reader, count)(), "the reader itself"),
     ],
@@ -122,27 +124,28 @@ WRONG = {
         (lambda w, v, g, rate: w - rate * (0.9 * v + g), "two things"),
         (lambda *given: momentum()(*given)[::-1], "`w` first"),
         (momentum(velocity=lambda v, g: v), "old velocity. Return"),
-        (momentum(velocity=lambda v, g: v + g), "Nothing slows"),
+        (momentum(velocity=lambda v, g: v + g), "all of the old"),
         (momentum(velocity=lambda v, g: v + 0.9 * g), "belongs to"),
         (momentum(velocity=lambda v, g: 0.9 * v + 0.1 * g), "weighted average"),
         (momentum(velocity=lambda v, g: 0.9 * v - g), "minus sign"),
         (momentum(step=lambda old, new, g, rate: -rate * old), "Update it first"),
         (momentum(step=lambda old, new, g, rate: -rate * g), "as SGD does"),
-        (momentum(step=lambda old, new, g, rate: rate * new), "uphill"),
+        (momentum(step=lambda old, new, g, rate: rate * new), "raises the loss"),
+        (momentum(step=lambda old, new, g, rate: -0.01 * new), "all four arguments"),
         (momentum(step=lambda old, new, g, rate: -new), "learning rate"),
     ],
     optimizers.scaled_loss: [
         ((0.15, 0.01), "SGD follows"),
-        ((1 + 15, 0.01), "where SGD lands"),
+        ((1 + 15, 0.01), "where SGD ends"),
         ((0.01 * -1500, 0.01), "the distance"),
         ((1500, 0.01), "size of the gradient"),
         ((15, 0.01 * 100), "has grown"),
-        ((15, 1 + 0.01), "where Adam lands"),
+        ((15, 1 + 0.01), "where Adam ends"),
         ((15, 0.01 * 100 / 100**0.5), "undoes the square"),
     ],
     optimizers.schedule: [
         ((420, RATES), "both lists"),
-        (([7], RATES), "not passes"),
+        (([7], RATES), "not epochs"),
         (([7 * 3000], RATES), "counts samples"),
         (([7 * 50], RATES), "size of a batch"),
         (([0, 420], RATES), "without the start"),
@@ -155,7 +158,7 @@ WRONG = {
         ([-1, 0, 1], "3 rows"),
         (TOP_EDGES * np.nan, "finite"),
         (TOP_EDGES.clip(min=0), "nine weights"),
-        (TOP_EDGES.T, "upright"),
+        (TOP_EDGES.T, "vertical"),
         (-TOP_EDGES, "Swap the signs"),
         (0 * TOP_EDGES, "0 on the edge"),
     ],
@@ -171,7 +174,7 @@ WRONG = {
     seeing_clothes.accuracy: [
         (lambda p, labels: np.sum(p.argmax(1) == labels[:, 0]), "how many"),
         (lambda p, labels: 100 * np.mean(p.argmax(1) == labels[:, 0]), "percentage"),
-        (lambda p, labels: np.mean(p.argmax(1) != labels[:, 0]), "are wrong"),
+        (lambda p, labels: np.mean(p.argmax(1) != labels[:, 0]), "is wrong"),
         (lambda p, labels: np.mean(p.max(1) == labels[:, 0]), "None match"),
         (lambda p, labels: np.mean(p.argmax(1) == labels), "every label"),
         (lambda p, labels: np.sum(p.argmax(1) == labels) / len(p), "every label"),
@@ -221,3 +224,14 @@ def test_the_classifier_reaches_82_percent_from_another_seed_too():
     reported, recounted = map(float, lesson.cells[-1].outputs[0].text.split())
     assert reported == pytest.approx(recounted)
     assert recounted >= 0.82
+
+
+def test_the_cells_after_an_interrupted_training_still_run():
+    lesson = read("36_seeing_clothes.ipynb")
+    [training] = [cell for cell in code_cells(lesson) if "teachflow.live()" in cell.source]
+    step = "exe.run(feed=feeder.feed(batch))"
+    training.source = training.source.replace(step, f"{step}; raise KeyboardInterrupt")
+    training.metadata["tags"] = ["raises-exception"]
+    execute(lesson)
+    [report] = [cell for cell in code_cells(lesson) if "More than 82%" in cell.source]
+    assert report.outputs[-1].text.endswith("False\n")

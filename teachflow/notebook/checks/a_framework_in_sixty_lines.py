@@ -52,6 +52,8 @@ def unbroadcast(function: Any) -> str:
         (g, (3,), g.sum((0, 1)), "There may be more than one new axis in front."),
         (g[0], (4, 1), g[0].sum(1), "Sum over the axes of size 1 too, with `keepdims=True`."),
         (g, (4, 1), g.sum((0, 2)), "Remove the new axes first, and then look for sizes of 1."),
+        (g[0], (1, 3), g[0].sum(0), "The axis of size 1 may be any axis, and not only the last."),
+        (g, (1, 4, 1), g.sum((0, 2)), "There may be more than one axis of size 1."),
         (g[0], (4, 3), g[0], "If nothing was broadcast, `g` is the answer already."),
     ]
     for given, shape, right, hint in cases:
@@ -64,7 +66,7 @@ def unbroadcast(function: Any) -> str:
                 f"The numbers are right, but their shape is {np.shape(answer)} and not {shape}. "
                 "`keepdims=True` keeps an axis that you sum over."
             )
-    return "Copying forwards is summing backwards. teachflow has an op of this very name."
+    return "The gradient of a broadcast is a sum. teachflow has an op named `unbroadcast` too."
 
 
 @exercise

@@ -46,8 +46,11 @@ def ops_left(answer: Any) -> str:
         4,
         (9, "That is the Program as written."),
         (8, "`length` takes two ops, and both are pruned. Then fold and merge."),
-        (7, "That is after pruning. One op has only a constant as its input, and two are twins."),
-        (6, "`x + 1` is there twice. Once those are merged, the two `tanh` ops are twins too."),
+        (
+            7,
+            "That is after pruning. One op reads only a constant, and some are repeated.",
+        ),
+        (6, "`x + 1` is there twice. Once those are merged, the two `tanh` ops are merged too."),
         (5, "Look for one more. `exp(1.0)` is folded, and merging one pair can make another."),
         (3, "The `multiply` by the constant stays, since its other input depends on `x`."),
         otherwise="List the nine ops. Cross out the unused, the constant and the repeated ones.",

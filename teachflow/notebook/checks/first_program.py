@@ -13,13 +13,13 @@ def messages(count: Any) -> str:
     expect(
         count,
         6,
-        (0, "Nothing is fetched, but a run carries out every operator all the same."),
-        (2, "Two is how many Print operators get written down. How often does each one run?"),
+        (0, "Nothing is fetched, but a run still executes every operator."),
+        (2, "The Program has two Print operators. How often does each one run?"),
         (3, "There are three runs. How many Print operators does the first loop add?"),
-        (5, "Writing a Print operator down prints nothing, and each run meets all of them."),
+        (5, "Adding a Print operator prints nothing, and each run executes all of them."),
         otherwise="Count the Print operators in the Program, and then the runs of the Program.",
     )
-    return "The Program holds two Print operators, and each of three runs carries out both."
+    return "The Program holds two Print operators, and each of three runs executes both."
 
 
 @exercise
@@ -80,4 +80,4 @@ def change(build: Any) -> str:
         ([48, 27], "That multiplies `paid` by 3 as well. Only the cups cost 3 each."),
         otherwise=f"Paying 20 for 4 cups should give 8 back, and 10 for 1 cup 7. You give {got}.",
     )
-    return "Your function was called once, and the Program that it wrote served two customers."
+    return "Your function was called once, and the Program that it wrote ran for two customers."

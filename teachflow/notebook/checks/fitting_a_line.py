@@ -43,13 +43,13 @@ def one_step(w: Any, b: Any) -> str:
         expect(
             answer,
             old - 0.01 * gradient,
-            (old + 0.01 * gradient, f"`{name}` went uphill. Subtracting a negative number adds."),
+            (old + 0.01 * gradient, f"`{name}` went the wrong way. Subtract the gradient."),
             (old - gradient, f"For `{name}`, multiply the gradient by the learning rate first."),
             (-0.01 * gradient, f"That is how far `{name}` moves. Add where it started."),
             (old - 0.1 * gradient, "The learning rate is 0.01, not 0.1."),
             otherwise=f"`{name}` starts at {old}, and its gradient is {gradient}. Use the rule.",
         )
-    return "Keep 1.15 and 0.05 in mind: you will meet them again in the stepper."
+    return "You will see 1.15 and 0.05 again in the stepper."
 
 
 @exercise
@@ -60,12 +60,12 @@ def learning_rate(rate: Any) -> str:
     if not after < 7.5:
         end = f"to {after:.3g}" if np.isfinite(after) else "until it overflows"
         raise Mistake(
-            f"In 100 steps the loss grows from 7.5 {end}: each step jumps over the valley and "
-            "lands higher. Go lower."
+            f"In 100 steps the loss grows from 7.5 {end}: each step goes past the lowest "
+            "point, and ends at a higher loss. Try a smaller rate."
         )
     if after >= 0.001:
         overshoots = float(rate) > 0.1
-        advice = "The steps zigzag across the valley. Go lower." if overshoots else "Go higher."
+        advice = "The steps are too long. Lower the rate." if overshoots else "Raise the rate."
         raise Mistake(f"After 100 steps the loss is still {after:.3g}. {advice}")
     return f"The loss falls to {after:.2g}. Rates from about 0.046 to 0.117 get there."
 

@@ -15,25 +15,25 @@ def tangent(answer: Any) -> str:
     expect(
         answer,
         9,
-        (13, "That is the tangent when x moves. Here x stays put, and y moves."),
-        (22, "That is the tangent when both move. The tangent of x is 0."),
+        (13, "That is the tangent when x changes. Here x is constant, and y changes."),
+        (22, "That is the tangent when both change. The tangent of x is 0."),
         (21, "That is the value of c. Give its tangent."),
-        (10, "x stays put, so it adds nothing to the tangent of c."),
-        otherwise="The tangent of x is 0, so that of a = x · x is 0 too. Carry on from there.",
+        (10, "x is constant, so it adds nothing to the tangent of c."),
+        otherwise="The tangent of x is 0, so that of a = x · x is 0 too. Continue from there.",
     )
-    return "b moves at a · 1 = 9, and x adds nothing."
+    return "The tangent of b is a · 1 = 9, and x adds nothing."
 
 
 @exercise
 def quotient(function: Any) -> str:
-    for a, da, b, db in [(3.0, 5.0, 2.0, 7.0), (-1.0, 0.5, 4.0, 0.0)]:
+    for a, da, b, db in [(3.0, 5.0, 2.0, 7.0), (-1.0, 0.5, 4.0, 0.0), (2.0, 1.0, -5.0, 3.0)]:
         expect(
             call(function, a, da, b, db),
             [a / b, da / b - a * db / b**2],
             ([a / b, da / b + a * db / b**2], "When b grows, a / b shrinks. Check the sign."),
             ([a / b, a * db / b**2 - da / b], "The sign is reversed. When a grows, so does a / b."),
             ([a / b, da / db if db else 0], "Tangents are not divided as values are."),
-            ([a / b, da / b], "b moves too. Add its part."),
+            ([a / b, da / b], "b changes too. Add its term."),
             ([a / b, da / b - a * db / b], "The slope of 1 / b is −1 / b²."),
             (da / b - a * db / b**2, "That is the tangent. Return the value before it."),
             otherwise="Return (value, tangent). The slope is 1 / b for a, and −a / b² for b.",
@@ -54,7 +54,7 @@ def jacobian(function: Any) -> str:
             found.numpy() if is_tensor(found) else found,
             right,
             (right.T, "Each pass gives a column, and not a row. Stack them along axis 1."),
-            (right.sum(1), "A tangent of all ones gives the sum of the columns. Move one input."),
+            (right.sum(1), "A tangent of all ones gives the sum of the columns. Use a single 1."),
             (np.sin(w @ x)[:, None] + 0 * w, "Those are the values. The tangent comes second."),
             otherwise="A column is `flow.jvp(f, [x], [v])[1]`, for a row `v` of `np.eye(len(x))`.",
         )
@@ -74,4 +74,4 @@ def passes(answer: Any) -> str:
         ([3, 100], "Each pixel is an output."),
         otherwise="Count the inputs, and count the outputs.",
     )
-    return "With few inputs and many outputs, forward mode wins."
+    return "With few inputs and many outputs, forward mode is faster."

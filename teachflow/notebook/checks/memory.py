@@ -69,7 +69,7 @@ def forward(function: Any) -> str:
         net(x).numpy(),
         otherwise="Apply every layer once, in order, and return the last result.",
     )
-    peaks = []
+    peaks, found = [], []
     for is_plain in (True, False):
         with profile() as measured:
             y = net(x) if is_plain else call(function, layers, x)
@@ -77,9 +77,16 @@ def forward(function: Any) -> str:
                 raise Mistake("The numbers are right, but no gradient can flow back through them.")
             loss = y.sum()
             with no_grad():  # as in `minimize`, the gradients keep no history
-                gradients(loss, net.parameters())
-            del y, loss
+                each = gradients(loss, net.parameters())
+            found.append([gradient.numpy() for gradient in each])
+            del y, loss, each
         peaks.append(measured.peak_bytes)
+    for right, got in zip(*found):
+        if not np.allclose(got, right, atol=1e-3 * np.abs(right).max()):
+            raise Mistake(
+                "Some layers get no gradient, or a wrong one, so they could not train. Apply "
+                "every layer to the result of the one before, outside `no_grad`."
+            )
     fraction = peaks[1] / peaks[0]
     if fraction >= 1 / 3:
         raise Mistake(

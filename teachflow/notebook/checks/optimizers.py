@@ -1,4 +1,4 @@
-"""The checks of the lesson "A race of optimizers"."""
+"""The checks of the lesson "Comparing optimizers"."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ def momentum_step(function: Any) -> str:
         -28,
         (1.28, "Return `w` first, and the velocity second."),
         (-20, "That is the old velocity. Return the new one, which the next step will need."),
-        (-30, "Nothing slows this velocity down. Keep only 0.9 of the old one."),
+        (-30, "That keeps all of the old velocity. Keep only 0.9 of the old one."),
         (-29, "The 0.9 belongs to the old velocity, and not to the gradient."),
         (-19, "That is a weighted average. Here the whole gradient is added."),
         (-8, "Add the gradient to the velocity. The minus sign comes later, in the step."),
@@ -27,11 +27,16 @@ def momentum_step(function: Any) -> str:
         1.28,
         (1.2, "You stepped with the old velocity. Update it first."),
         (1.1, "You stepped with the gradient, as SGD does. Step with the new velocity."),
-        (0.72, "That goes uphill. Subtract the step."),
+        (0.72, "That raises the loss. Subtract the step."),
         (29, "Multiply the velocity by the learning rate."),
         otherwise="The velocity is right. Subtract `rate` times it from `w`.",
     )
-    return "On a steady slope this velocity grows until it is ten times the gradient."
+    expect(
+        call(function, 3.0, 10.0, 1.0, 0.5),
+        [-2, 10],
+        otherwise="That works only for some numbers. Use all four arguments, `rate` too.",
+    )
+    return "With a constant gradient this velocity grows until it is ten times the gradient."
 
 
 @exercise
@@ -40,7 +45,7 @@ def scaled_loss(sgd: Any, adam: Any) -> str:
         sgd,
         15,
         (0.15, "A loss 100 times as large has gradients 100 times as large, and SGD follows them."),
-        (16, "That is where SGD lands. How far did it move?"),
+        (16, "That is where SGD ends. How far did it move?"),
         (-15, "The gradient is negative, so `w` goes up. Give the distance."),
         (1500, "That is the size of the gradient. SGD multiplies it by the learning rate."),
         otherwise="SGD moves by the learning rate times the gradient, which is now −1500.",
@@ -49,11 +54,11 @@ def scaled_loss(sgd: Any, adam: Any) -> str:
         adam,
         0.01,
         (1, "Adam divides the gradient by its typical size, and that has grown 100 times too."),
-        (1.01, "That is where Adam lands. How far did it move?"),
+        (1.01, "That is where Adam ends. How far did it move?"),
         (0.1, "The root undoes the square, so the divisor grows 100 times, not 10."),
         otherwise="SGD is right. For Adam, what becomes of gradient / √(gradient²)?",
     )
-    return "SGD leaps right out of the valley, and Adam does not notice the change at all."
+    return "SGD's step is 100 times as long, and Adam's is unchanged."
 
 
 @exercise
@@ -63,12 +68,12 @@ def schedule(boundaries: Any, values: Any) -> str:
     expect(
         boundaries,
         [420],
-        ([7], "A schedule counts steps, and not passes. How many steps make a pass?"),
+        ([7], "A schedule counts steps, and not epochs. How many steps make an epoch?"),
         ([21000], "That counts samples. One step takes a batch of 50."),
-        ([350], "50 is the size of a batch. How many batches make a pass?"),
+        ([350], "50 is the size of a batch. How many batches make an epoch?"),
         ([0, 420], "List only the steps at which the rate changes, without the start."),
         ([420, 600], "List only the steps at which the rate changes, without the end."),
-        otherwise="The rate changes once, after 7 passes of 3000 / 50 steps each.",
+        otherwise="The rate changes once, after 7 epochs of 3000 / 50 steps each.",
     )
     expect(
         values,
@@ -76,6 +81,6 @@ def schedule(boundaries: Any, values: Any) -> str:
         ([0.0005, 0.005], "The large rate comes first."),
         ([0.005, 0.1], "The values are the rates themselves, and not factors."),
         ([0.0005], "Give the rate before the boundary too."),
-        otherwise="One boundary makes two stretches. Give the rate for each: 0.005, then a tenth.",
+        otherwise="One boundary makes two intervals. Give the rate for each: 0.005, then a tenth.",
     )
-    return "A pass is 60 steps, so the rate drops at step 420. Lesson 36 trains on this schedule."
+    return "An epoch is 60 steps, so the rate drops at step 420. Lesson 36 uses this schedule."

@@ -22,7 +22,7 @@ def traffic(answer: Any) -> str:
         (64 * 100 + 64 + 1, "That counts numbers. A float32 takes 4 bytes, and an int64 takes 8."),
         (pictures + 64 * 4 + loss, "The labels are int64, so each takes 8 bytes."),
         (pictures + loss, "The labels are fed too."),
-        (right + weights, "The weights crossed once, before the first step. Now they stay."),
+        (right + weights, "The weights were copied in the first step. Now they stay."),
         (right + 2 * weights, "The weights are updated where they are, so they never come back."),
         otherwise="Add up the bytes of the two feeds and of the one fetch.",
     )
@@ -37,7 +37,7 @@ def copying(function: Any) -> str:
         microseconds,
         copies * (10 + size / 1e4),
         (copies * size / 1e4, "That is the moving alone. Each copy also takes 10 µs to start."),
-        (10 + copies * size / 1e4, "Every copy pays the 10 µs, not only the first."),
+        (10 + copies * size / 1e4, "Every copy takes the 10 µs, not only the first."),
         (copies * 10 + size / 1e4, "`size` is the bytes of one copy, and every copy moves them."),
         (10 + size / 1e4, "That is one copy. Multiply by how many there are."),
         otherwise="One copy takes 10 µs, plus 1 µs for every 10,000 bytes.",
@@ -84,7 +84,7 @@ def speedup(answer: Any) -> str:
         (100, "Only the products get faster. The other 20% take as long as before."),
         (80, "Work with times. Of 100 ms, 80 shrink to 0.8. What is the new total?"),
         (5, "Nearly: that would need products that take no time at all."),
-        (0.208, "That is the share of the time that is left. Divide 1 by it."),
+        (0.208, "That is the fraction of the time that is left. Divide 1 by it."),
         otherwise="Say that a step took 100 ms. Work out its new time, and divide 100 by that.",
     )
     return "100 ms become 20.8. Whatever is not made faster soon takes nearly all the time."

@@ -52,7 +52,7 @@ def resume(function: Any) -> str:
         )
     if velocity != saved[1]:
         raise Mistake("The weight is back, but its velocity is not. Load all the persistables.")
-    return "The weights and their velocities are back, so the next step is the one that was due."
+    return "The weights and their velocities are back, so training continues exactly."
 
 
 @exercise

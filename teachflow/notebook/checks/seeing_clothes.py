@@ -1,4 +1,4 @@
-"""The checks of the lesson "Seeing clothes"."""
+"""The checks of the lesson "Classifying clothes"."""
 
 from typing import Any
 
@@ -15,15 +15,15 @@ def top_edges(answer: Any) -> str:
     if not np.isfinite(weights).all():
         raise Mistake("Every weight must be a finite number.")
     if not np.isclose(weights.sum(), 0, atol=1e-6):
-        raise Mistake("A plain bright patch should give 0, so the nine weights must add up to 0.")
+        raise Mistake("A uniform bright area should give 0, so the nine weights must add up to 0.")
     if not np.allclose(np.cumsum(weights.sum(axis=0)), 0, atol=1e-6):
-        raise Mistake("This answers to upright edges. Make each column add up to 0.")
+        raise Mistake("This detects vertical edges. Make each column add up to 0.")
     # The edge can lie under the first row of the window, or under the second.
     responses = weights[1:].sum(), weights[2:].sum()
     if min(responses) < -1e-6:
         raise Mistake("This is negative where it is dark above and bright below. Swap the signs.")
     if max(responses) < 1e-6:
-        raise Mistake("This gives 0 on the edge too. Count the bottom row for, the top against.")
+        raise Mistake("This gives 0 on the edge too. Add the bottom row, and subtract the top.")
     return "It subtracts what is above from what is below. Try it: `slide(clothes, top_edges)`."
 
 
@@ -36,13 +36,15 @@ def shape(answer: Any) -> str:
         [6, 11, 11],
         ([6, 22, 22], "That is the shape after the convolution. Now pool it."),
         ([6, 14, 14], "The convolution shrinks the picture too: the window must fit inside."),
-        ([6, 10, 10], "A window of 7 has 28 − 7 + 1 places to stand. Mind the + 1."),
-        ([6, 10.5, 10.5], "A window of 7 has 28 − 7 + 1 places to stand. Mind the + 1."),
+        ([6, 10, 10], "A window of 7 has 28 − 7 + 1 positions. Remember the + 1."),
+        ([6, 10.5, 10.5], "A window of 7 has 28 − 7 + 1 positions. Remember the + 1."),
         ([1, 11, 11], "Each filter makes a channel of its own."),
         ([11, 11, 6], "The sizes are right. In Fluid the channels come first."),
-        otherwise="Count the places for a window of 7 in a row of 28, and then halve that.",
+        otherwise="Count the positions for a window of 7 in a row of 28, and then halve that.",
     )
-    return "The window has 22 places each way, pooling halves that, and 6 filters make 6 channels."
+    return (
+        "The window has 22 positions each way, pooling halves that, and each filter is a channel."
+    )
 
 
 @exercise
@@ -54,8 +56,8 @@ def accuracy(function: Any) -> str:
         call(function, probabilities, np.array([[0], [2], [2], [0], [1]])),
         0.8,
         (4, "That is how many are right. Divide by the number of pictures."),
-        (80, "That is a percentage. Return a share, between 0 and 1."),
-        (0.2, "That is the share that are wrong."),
+        (80, "That is a percentage. Return a fraction, between 0 and 1."),
+        (0.2, "That is the fraction that is wrong."),
         (0, "None match. The guess is the class with the largest probability."),
         *[
             (

@@ -68,9 +68,9 @@ def hypot(gradient: Any) -> str:
     answer = _try_rule(gradient, g, out, x, y)
     if not isinstance(answer, tuple | list) or len(answer) != 2:
         raise Mistake("Return two gradients: first the one for `x`, then the one for `y`.")
-    for name, share, own, other in [("x", answer[0], x, y), ("y", answer[1], y, x)]:
+    for name, given, own, other in [("x", answer[0], x, y), ("y", answer[1], y, x)]:
         expect(
-            share,
+            given,
             g * own / out,
             (own / out, f"For `{name}` you have the local derivative alone. Multiply it by `g`."),
             (g * other / out, f"For `{name}` you have the other input's gradient."),
@@ -80,4 +80,4 @@ def hypot(gradient: Any) -> str:
             otherwise=f"For `{name}`, multiply `g` by the slope of the root, 1 / (2 · out), and "
             f"by that of the square, 2 · {name}.",
         )
-    return "For the arrow (3, 4), whose length is 5, the slopes are 3/5 and 4/5."
+    return "For the vector (3, 4), whose length is 5, the slopes are 3/5 and 4/5."
