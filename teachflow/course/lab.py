@@ -15,6 +15,7 @@ from teachflow.course.copies import Copy
 from teachflow.course.lessons import BUNDLED, Course, course_at
 from teachflow.files.writing import SaveError, write_file
 
+KERNEL_FLAGS = ["--IPKernelApp.extra_extensions=teachflow.notebook.restarts"]
 _DEFAULT_FLAGS = {
     # Left alone, each of these three would use the network.
     "--LabApp.news_url": "None",
@@ -93,7 +94,7 @@ def _serve(flags: list[str]) -> None:
     # Jupyter takes the first of each file that it finds, so this folder goes first on its paths.
     with TemporaryDirectory(prefix="teachflow-", ignore_cleanup_errors=True) as folder:
         # The user may have a kernel called python3 that runs another Python, without teachflow.
-        write_kernel_spec(Path(folder, "kernels", "python3"))
+        write_kernel_spec(Path(folder, "kernels", "python3"), extra_arguments=KERNEL_FLAGS)
         overrides = Path(folder, "labconfig", "default_setting_overrides.json")
         write_file(overrides, json.dumps(_DEFAULT_SETTINGS).encode())
         for name in ("JUPYTER_PATH", "JUPYTER_CONFIG_PATH"):

@@ -2,6 +2,7 @@
 
 magics.py        what `%load_ext teachflow` adds
 _reruns.py       its notice about a cell that adds its ops again
+restarts.py      its advice to run the cells above
 jobs.py          `%%mpiexec`, and `send_to_notebook`
 exercises.py     how a check judges an answer
 checks/          each lesson's checks

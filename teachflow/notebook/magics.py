@@ -1,7 +1,7 @@
 """What `%load_ext teachflow` adds to a notebook.
 
-The cell magics `%%step`, `%%live` and `%%mpiexec` (`jobs.py`), short tracebacks,
-and a notice when a cell that is run again adds its ops again (`_reruns.py`).
+The cell magics `%%step`, `%%live` and `%%mpiexec` (`jobs.py`), short tracebacks, advice after a
+restart (`restarts.py`), and a notice when a cell that is run again adds its ops again (`_reruns.py`).
 """
 
 import ast
@@ -16,6 +16,7 @@ from IPython.core.magic import no_var_expand
 from IPython.display import display
 
 from teachflow.core.errors import TeachflowError, UsageError, suggestion
+from teachflow.notebook import restarts
 from teachflow.notebook._reruns import RerunNotice
 from teachflow.notebook.jobs import mpiexec
 from teachflow.views.live import live
@@ -84,6 +85,7 @@ def load(ipython: InteractiveShell) -> None:
     ipython.register_magic_function(no_var_expand(mpiexec), "cell", "mpiexec")
     ipython.events.register("pre_run_cell", magics.cell_started)
     ipython.events.register("post_run_cell", RerunNotice().cell_finished)
+    restarts.load_ipython_extension(ipython)
     ipython.set_custom_exc(
         (TeachflowError, KeyboardInterrupt, TypeError, AttributeError), show_briefly
     )

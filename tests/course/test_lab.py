@@ -186,7 +186,8 @@ def test_a_real_server_opens_the_start_page_with_this_python(tmp_path):
             with build_opener(ProxyHandler({})).open(address) as response:
                 return json.load(response)
 
-        assert get("api/kernelspecs")["kernelspecs"]["python3"]["spec"]["argv"][0] == sys.executable
+        kernel = get("api/kernelspecs")["kernelspecs"]["python3"]["spec"]["argv"]
+        assert kernel[0] == sys.executable and kernel[-1].endswith("teachflow.notebook.restarts")
         assert get("api/contents/start.ipynb")["type"] == "notebook"
         assert get("lab/api/news") == {"news": []}
         notices = get("lab/api/settings/@jupyterlab/apputils-extension:notification")
