@@ -189,7 +189,7 @@ class Program(Block, ShowsItself):
             raise UsageError(
                 f"This Program already has an input {name!r}, {tensor.dtype}"
                 f"{shape_text(tensor.shape)}, which is not {spec.dtype}{shape_text(spec.shape)}.",
-                "Choose another name, or start afresh with a new Program or teachflow.reset().",
+                "Choose another name, or start again with a new Program or teachflow.reset().",
             )
         self.tensors.add(tensor)
         return tensor

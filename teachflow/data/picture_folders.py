@@ -58,7 +58,7 @@ def _class_files(folder: Path) -> dict[str, list[Path]]:
         is_no_class = len(found) == 1 or name.lower().startswith(("train", "训练"))
         if is_no_class and all(path.parent.parent != folder for path in files):
             raise FileError(
-                f"{quoted(folder / name)} holds folders and no pictures, so it is hardly a class.",
+                f"{quoted(folder / name)} holds only folders, so it is probably not a class.",
                 _LAYOUT,
             )
     return found

@@ -90,13 +90,13 @@ class Preview:
                 [result] = result.made_from
             members += len(result.made_from)
             if number > MOST_RESULTS or (number > 4 and members > ENOUGH_SAMPLES):
-                raise _Enough("The pass goes on after these.")
+                raise _Enough("The epoch continues after these.")
 
     def start(self, stage: Stage) -> None:
         if stage not in self._started and draws_on_one_shot(stage.user_code):
             raise _Enough(
                 f"{'It stops here' if self.samples else 'No sample was read'}: {stage.title} "
-                "draws on an iterator or a file that can be read only once, and showing it would "
+                "uses an iterator or a file that can be read only once, and showing it would "
                 "use it up. Make that inside the function, or turn it into a list."
             )
         self._started.add(stage)

@@ -18,9 +18,11 @@ from teachflow.files.reading import MODEL, quoted
 
 UNFINISHED = ".teachflow-saving"  # starts the name of whatever a save has not finished
 
-_FILE_IN_THE_WAY = "A file stands where this needs a folder. Choose another name, or move the file."
+_FILE_IN_THE_WAY = (
+    "This needs a folder, but there is a file. Choose another name, or move the file."
+)
 _FIXES: dict[int | None, str] = {
-    errno.EISDIR: "A folder stands where this needs a file. Choose another name.",
+    errno.EISDIR: "This needs a file, but there is a folder. Choose another name.",
     errno.ENOTDIR: _FILE_IN_THE_WAY,
     errno.EEXIST: _FILE_IN_THE_WAY,
     errno.EFBIG: "Save it in several smaller parts.",

@@ -130,13 +130,13 @@ _cond = Op(
     _run_cond,
     _cond_shapes,
     _cond_gradient,
-    "what the branch chosen by {0} gave",
+    "the result of the branch chosen by {0}",
     needs_xp=True,
 )
 _cond_grad = Op(
     "cond_grad",
     _run_cond_grad,
     lambda condition, tape, *given, count, **attrs: [same(x) for x in given[count:]],
-    formula="what the branch chosen by {0} passed back",
+    formula="the gradient from the branch chosen by {0}",
     needs_xp=True,
 )

@@ -185,4 +185,4 @@ def _why_not_again(traced: Trace, journal: Journal, before: Snapshot, after: Sna
             return f"it reads the iterator {link.path}"
     reached = {id(link.value) for link in after.links}
     hidden = [v.label for v in traced.reads if v.trainable and id(v) not in reached]
-    return f"a library stands between it and {hidden[0]!r}" if hidden else ""
+    return f"a library is between it and {hidden[0]!r}" if hidden else ""

@@ -90,7 +90,7 @@ class _State:
         elif self.before is not UNSET and self.slot.is_variable:
             self.slot.lose(
                 f"is {described(self.before)} before a loop that depends on a tensor, and is "
-                "assigned in it. Only tensors and numbers can change from turn to turn.",
+                "assigned in it. Only tensors and numbers can change between iterations.",
                 "Start it as a tensor or a number.",
             )
 
@@ -131,7 +131,7 @@ class _State:
                     self.before = Tensor(np.full(shape, self.before), tensors[0].dtype)
                     raise _Again
         problem = (
-            f"is {described(self.inside)} when a turn of the loop starts, and "
+            f"is {described(self.inside)} when an iteration starts, and "
             f"{'nothing' if after is UNSET else described(after)} when it ends.",
             "Give it its final dtype and shape before the loop, and keep them.",
         )
@@ -170,5 +170,5 @@ def _can_become(number: Tensor, end: Tensor) -> bool:
 def _require_a_turn(name: str, looped: bool) -> None:
     if not looped:
         raise UsageError(
-            f"the loop took no turn, so {name!r} has no value.", "Give it one before the loop."
+            f"the loop ran no iteration, so {name!r} has no value.", "Give it one before the loop."
         )

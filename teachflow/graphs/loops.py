@@ -166,13 +166,13 @@ _while = Op(
     _run_while,
     _while_shapes,
     _while_gradient,
-    "its value after the last turn",
+    "its value after the last iteration",
     needs_xp=True,
 )
 _while_grad = Op(
     "while_grad",
     _run_while_grad,
     lambda tape, *gradients, **attrs: [same(g) for g in gradients],
-    formula="what the turns passed back",
+    formula="the gradient from the iterations",
     needs_xp=True,
 )

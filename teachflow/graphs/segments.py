@@ -196,7 +196,9 @@ def _drawn_shape(bookmark: Any, *inputs: Any, drawn_by: str, **attrs: Any) -> Sp
 
 
 _BOOKMARK = Spec(Opaque.shape, Opaque.dtype)
-_bookmark = Op("bookmark", _Bookmark, lambda stream: _BOOKMARK, flat, "where the stream stands")
+_bookmark = Op(
+    "bookmark", _Bookmark, lambda stream: _BOOKMARK, flat, "the random stream's position"
+)
 _redraw = Op("redraw", _draw_again, _drawn_shape, flat, "{drawn_by} from {0}", needs_xp=True)
 # The ops that start from it have other inputs than their originals, so no pass merges the two.
 _recall = Op("recall", identity.kernel, same, each(lambda g, out, x: g), "{0}")

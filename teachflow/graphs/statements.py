@@ -91,7 +91,7 @@ def for_(
         if _in_graph(stopped()) and not isinstance(items, Sized | zip | enumerate):
             raise UsageError(
                 f"A tensor decides when this loop ends, but a {type(items).__name__} does not say "
-                "how many turns to trace.",
+                "how many iterations to trace.",
                 "Loop over a list, a range or a tensor, or write a `while`.",
             )
 

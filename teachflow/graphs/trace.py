@@ -40,7 +40,7 @@ class Dialect:
     result: Callable[[Any], Any] = as_tensor
     # What stands in for a built-in function, such as `range`, when it is given a tensor.
     builtins: Mapping[Any, Callable[..., Any]] = field(default_factory=dict)
-    collecting: str = "Carry one tensor from turn to turn instead."  # the fix for list.append
+    collecting: str = "Carry one tensor between iterations instead."  # the fix for list.append
 
 
 CORE = Dialect()

@@ -39,7 +39,7 @@ def join_heads(x: Tensor) -> Tensor:
 def head_width(width: int, heads: int) -> int:
     if width % heads:
         raise UsageError(
-            f"A width of {width} cannot be shared equally among {heads} heads.",
+            f"A width of {width} cannot be divided equally among {heads} heads.",
             "Make the width a multiple of the number of heads.",
         )
     return width // heads
@@ -168,7 +168,7 @@ def _checked_mask(name: str, given: Any, *shapes: tuple[int | None, ...]) -> Ten
     if mask.dtype.kind not in "bf":
         raise WrongTypeError(
             f"{name} cannot be {mask.dtype}.",
-            "Give booleans, with True where a query may not look, or floats to add to the scores.",
+            "Give booleans, with True where attention is masked, or floats to add to the scores.",
         )
     if not any(fits(mask, shape) for shape in shapes):
         raise ShapeError(

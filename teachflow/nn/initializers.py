@@ -65,7 +65,7 @@ def truncated_normal(
     curve = NormalDist(mean, non_negative("The standard deviation", std) or 1e-30)
     if not curve.cdf(b) - curve.cdf(a) >= 1e-3:
         raise UsageError(
-            f"Hardly any of this bell curve lies from a={a} to b={b}.",
+            f"Almost none of this distribution lies from a={a} to b={b}.",
             "a and b are values, not multiples of sigma: put them around the mean.",
         )
     values = np.full(shape, np.nan)

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from teachflow.core.program import Program
 
 NOTICE = (
-    "This cell has added its ops to the same Program a second time. To start afresh, go back to\n"
+    "This cell has added its ops to the same Program a second time. To start again, go back to\n"
     "the cell that starts the network, the one with teachflow.reset(), and run on from there.\n"
     "If there is no reset yet, put one above the network's first line."
 )

@@ -57,7 +57,7 @@ def mpiexec(line: str, cell: str) -> None:
     if job.returncode:
         raise JobError(
             f"The job stopped, with status {job.returncode}. {job.stdout.strip()[-300:]}".strip(),
-            "Mend what the rank that failed says above, and run the cell again.",
+            "Correct the error that the failed rank shows above, and run the cell again.",
         )
 
 

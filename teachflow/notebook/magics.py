@@ -1,7 +1,7 @@
 """What `%load_ext teachflow` adds to a notebook.
 
 The cell magics `%%step`, `%%live` and `%%mpiexec` (`jobs.py`), short tracebacks, advice after a
-restart (`restarts.py`), and a notice when a cell that is run again adds its ops again (`_reruns.py`).
+restart (`restarts.py`), and a notice when a cell adds its ops again (`_reruns.py`).
 """
 
 import ast

@@ -50,7 +50,7 @@ def attention(q: Any, k: Any, v: Any, mask: Any = None, causal: bool = False) ->
     if masks and masks[0].dtype != bool:
         raise WrongTypeError(
             f"attention: the mask must be booleans, not {masks[0].dtype}.",
-            "True means that a query may look at a key. For ones and zeros, pass mask == 1.",
+            "True means that a query may attend to a key. For ones and zeros, pass mask == 1.",
         )
     weights = attention_weights(q, k, *masks, causal=flag("causal", causal))
     if v.ndim < 2 or differ(k.shape[-2], v.shape[-2]):
@@ -75,7 +75,7 @@ def _weights_shape(q: Shaped, k: Shaped, *masks: Shaped, causal: bool) -> Spec:
             raise ShapeError(
                 f"the mask is {shape_text(mask.shape)}, but there are {pairs[0]} queries and "
                 f"{pairs[1]} keys.",
-                "It must be [..., queries, keys]. A size of 1 serves all.",
+                "It must be [..., queries, keys]. A size of 1 is broadcast.",
             )
         batch = broadcast_shapes(batch, mask.shape[:-2])
     return Spec((*batch, *pairs), common_dtype(q, k, *(m for m in masks if m.dtype != bool)))

@@ -90,7 +90,7 @@ def layer_norm(
     out = out if offset is None else out + offset
     if not fits(out, x.shape):
         raise ShapeError(
-            f"layer_norm: the scale or offset stretches {shape_text(x.shape)} to "
+            f"layer_norm: the scale or offset broadcasts {shape_text(x.shape)} to "
             f"{shape_text(out.shape)}.",
             "Give them the last sizes of the input.",
         )

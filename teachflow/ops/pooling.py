@@ -110,6 +110,6 @@ _average_pool2d_grad: Op = Op(
     "average_pool2d_grad",
     kernels.average_pool2d_gradient,
     like_last,
-    formula="{0}, shared out over each window",
+    formula="{0}, divided equally over each window",
     shapes_from=1,
 )

@@ -109,7 +109,11 @@ def _squeezed_shape(x: Shaped, axis: int | tuple[int, ...]) -> Spec:
     gone = checked_axes(axis, len(x.shape))
     for i in gone:
         if differ(x.shape[i], 1):
-            raise ShapeError(f"axis {i} has size {x.shape[i]}, and only 1 can go.", "", [(0, i)])
+            raise ShapeError(
+                f"axis {i} has size {x.shape[i]}, and only a size of 1 can be removed.",
+                "",
+                [(0, i)],
+            )
     return Spec(tuple(size for i, size in enumerate(x.shape) if i not in gone), x.dtype)
 
 

@@ -26,7 +26,7 @@ def sequence_pool(x: Any, lengths: Any, kind: str, empty: float = 0.0) -> Tensor
     "sqrt" is the sum over the root of the length. A sequence with no rows gets `empty`.
 
     out[s] = kind(the rows of sequence s)
-    gradient of x = g[s], handed to the rows that made out[s], each by its share
+    gradient of x = g[s], sent to the rows that made out[s], each by its share
     """
     one_of("sequence_pool's kind", kind, kernels.POOLS)
     out = _pool(x, checked_offsets(lengths, x), kind=kind, empty=float(empty))
@@ -105,7 +105,7 @@ _pool_grad: Op = Op(
     "sequence_pool_grad",
     kernels.pool_gradient,
     lambda g, out, x, offsets, kind: same(x),
-    formula="{0}, handed to the rows that made each {kind}",
+    formula="{0}, sent to the rows that made each {kind}",
 )
 _softmax = Op(
     "sequence_softmax",

@@ -116,7 +116,7 @@ def broadcast_shapes(a: Shape, b: Shape) -> Shape:
     for back, (m, n) in enumerate(zip_longest(reversed(a), reversed(b), fillvalue=1), 1):
         if differ(m, n) and 1 not in (m, n):
             raise ShapeError(
-                f"shapes {shape_text(a)} and {shape_text(b)} do not broadcast: {m} meets {n}.",
+                f"shapes {shape_text(a)} and {shape_text(b)} do not broadcast: {m} is not {n}.",
                 "Counted from the right, each pair of sizes must be equal, or one of them 1.",
                 [(0, len(a) - back), (1, len(b) - back)],
             )

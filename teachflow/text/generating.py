@@ -129,7 +129,9 @@ def choices(next_word: NextWord, vocabulary: Vocabulary | Tokenizer, ids: list[i
     if vocabulary.UNKNOWN is not None:
         p[vocabulary.UNKNOWN] = 0
     if not p.any():
-        raise UsageError("The model gives no chance to any word but <unk>.", "Train it further.")
+        raise UsageError(
+            "The model gives probability 0 to every word but <unk>.", "Train it further."
+        )
     return p
 
 

@@ -54,7 +54,7 @@ def _compare(
             raise GradientMismatch(
                 f"The gradient of input {position} is wrong at {element}"
                 f"{arrays[position][worst]:.6g}: the rule "
-                f"gives {claimed[worst]:.6g}, but nudging the input gives {measured[worst]:.6g}.",
+                f"gives {claimed[worst]:.6g}, but a finite difference gives {measured[worst]:.6g}.",
                 "Check the derivative, and that it is multiplied by the incoming gradient.",
             )
 

@@ -102,6 +102,6 @@ def _checked(primal: Tensor, tangent: Tensor) -> Tensor:
         raise ShapeError(
             f"A tangent of shape {shape_text(tangent.shape)} belongs to an argument of shape "
             f"{shape_text(primal.shape)}.",
-            "Give one speed for each element.",
+            "Give a tangent the shape of its argument.",
         )
     return tangent if tangent.dtype == primal.dtype else cast(tangent, primal.dtype)

@@ -103,12 +103,12 @@ def _require_history(x: Any) -> None:
         )
     if isinstance(x, Tensor) and x.is_forgotten:
         raise UsageError(
-            "This tensor was made inside recompute, so the loss does not remember it.",
+            "This tensor was made inside recompute, so it is not in the loss's history.",
             "Return it from the recomputed function, and use what is returned.",
         )
     if not (x.trainable if isinstance(x, Variable) else x.read().tracked or x.read().array is None):
         raise UsageError(
-            f"Nothing remembers what is computed from {x.label or 'a constant'!r}, so it has no "
+            f"No history is kept for results of {x.label or 'a constant'!r}, so it has no "
             "gradient.",
             "Make it a trainable Parameter, leave it out, or use grad(f)(x), which takes any.",
         )

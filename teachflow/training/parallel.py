@@ -1,6 +1,6 @@
 """Training one model on several processes, which `mpiexec` starts. Each has a rank.
 
-After `mpiexec -n 2 teachflow run train.py`, each has all the weights and a share of the data. They
+After `mpiexec -n 2 teachflow run train.py`, each has all the weights and a part of the data. They
 average their gradients with `ops.all_reduce`, so they all take the same step.
 
 >>> rank(), size()  # without mpiexec, a job of one

@@ -106,7 +106,7 @@ def one_number(loss: Any, asker: str) -> Tensor:
     if not isinstance(loss, Operand):
         raise WrongTypeError(
             f"{asker} needs a tensor, but got a {type(loss).__name__}.",
-            "Compute it with teachflow.ops and operators: NumPy and float() leave no trace.",
+            "Compute it with teachflow.ops and operators: NumPy and float() lose the gradient.",
         )
     if loss.shape.count(1) != len(loss.shape):
         raise ShapeError(

@@ -82,7 +82,7 @@ class Graph:
         carried = list(zip(block.inputs, block.outputs)) if node.op.name == "while" else []
         self._kinds.update((new, KINDS.get(new.role, "state")) for _, new in carried)
         remarks = [
-            f"next turn: {old.label} ← {new.label}"
+            f"next iteration: {old.label} ← {new.label}"
             for old, new in carried
             if old.label != new.label
         ]

@@ -362,9 +362,9 @@ def _one_number(name: str, value: Any) -> float:
 
 def _no_gradient(names: list[str]) -> str:
     if len(names) == 1:
-        return f"{names[0]} gets no gradient, so it cannot learn. Is it cut off from the loss?"
+        return f"{names[0]} gets no gradient, so it cannot learn. Does the loss depend on it?"
     *some, last = names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} more"]
     return (
         f"{', '.join(some)} and {last} get no gradient, so they cannot learn. "
-        "Are they cut off from the loss, or behind zeros or dead units?"
+        "Does the loss depend on them, and not only through zeros or dead units?"
     )

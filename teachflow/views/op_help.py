@@ -38,7 +38,7 @@ def _formula(op: Op, kernel: Function) -> str:
 
 def _gradient(op: Op) -> str:
     if op.gradient is flat:
-        return "Nothing flows back through it."
+        return "It gives its inputs no gradient."
     rules = map(_source, _inside(op.gradient) if op.gradient else [])
     return "\n".join(rules) or "There is no rule, so nothing can be differentiated through it."
 

@@ -23,9 +23,9 @@ from teachflow_widgets.passes import Frame, Row, draw_passes
 MOST_DRAWN, ROUNDS = 80, 3  # ops; and rounds of timing, each of as many runs
 CHANGES = {  # the caption of the ops that a pass takes away, and its reason
     "prune": ("unused", "No fetch, update or effect needs {}"),
-    "fold": ("constant", "Nothing but constants goes into {}"),
-    "merge": ("repeated", "An earlier op has already done the work of {}"),
-    "fuse": ("in a chain", "Elementwise ops in a chain can run as one. That goes for {}"),
+    "fold": ("constant", "Only constants go into {}"),
+    "merge": ("repeated", "An earlier op has already computed the result of {}"),
+    "fuse": ("in a chain", "Elementwise ops in a chain can run as one. This applies to {}"),
 }
 
 
@@ -46,7 +46,7 @@ def show_passes(
     frames = [Frame(0, "As written", f"The Program has {_count(before.nodes)}.", _drawn(before))]
     for row, (name, after) in enumerate(after_each_pass(before, passes), 1):
         gone, new = _only_in(before, after), _only_in(after, before)
-        caption, reason = CHANGES.get(name, ("replaced", "The pass takes away {}"))
+        caption, reason = CHANGES.get(name, ("replaced", "The pass removes {}"))
         if gone:
             story = f"{reason.format(_count(gone))}: {_listed(gone)}."
             frames.append(Frame(row, f"Before {name}", story, _drawn(before, gone, caption)))

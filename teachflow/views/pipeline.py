@@ -84,7 +84,7 @@ def _source(reader: Any) -> Stage:
 def _failure(error: Exception) -> str:
     problem = error.problem if isinstance(error, TeachflowError) else str(error)
     where = " ".join(getattr(error, "__notes__", ()))
-    return f"Then the pass fails with {type(error).__name__}: {problem[:300]} {where}".strip()
+    return f"Then the epoch fails with {type(error).__name__}: {problem[:300]} {where}".strip()
 
 
 class _Items:

@@ -47,7 +47,7 @@ def _scopes(event: Event, owners: dict[Node, list[Node]], run: int) -> list[_Sco
     return [
         *((f"layer {name}", (run, event.phase)) for name in layers),
         *((f"the {owner.operator.name}", (run, owner)) for owner in around),
-        *((f"turn {turn}", (run, turns[:depth])) for depth, turn in enumerate(turns)),
+        *((f"iteration {turn}", (run, turns[:depth])) for depth, turn in enumerate(turns)),
     ]
 
 

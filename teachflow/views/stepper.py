@@ -93,7 +93,7 @@ def _note(moments: Sequence[Moment], cut: bool, failure: Failure | None) -> str:
     sentences = []
     if cut:
         steps = f"{len(moments) - failed:,} steps{', and the one that failed' * failed}"
-        sentences.append(f"More ran than there is room for: these are the first {steps}.")
+        sentences.append(f"More ran than the view can hold: these are the first {steps}.")
     if failure and failed:
         sentences.append(f"The run stopped in {moments[-1].name}, the last step.")
     elif failure:
@@ -136,4 +136,4 @@ def _listings(sources: Iterable[Source]) -> dict[str, Listing]:
 
 def _context(event: Event) -> list[str]:
     layer = event.step.operator.layer
-    return ([f"layer {layer}"] if layer else []) + [f"turn {turn}" for turn in event.turns]
+    return ([f"layer {layer}"] if layer else []) + [f"iteration {turn}" for turn in event.turns]

@@ -115,7 +115,7 @@ class History:
                     if culprit and leads_up and not began:
                         began, landmarks[step] = step, landmarks.get(step, "Before it")
                 if began and landmarks.get(step) == "Spike":
-                    story = f"{story} The trouble began earlier, at step {began:,}.".lstrip()
+                    story = f"{story} The problem began earlier, at step {began:,}.".lstrip()
                 if math.isfinite(loss) and not (culprit and culprit.event.phase == "forward"):
                     ordinary = step, loss
                 values = layer_values(recording.events, layers)
@@ -138,7 +138,7 @@ def _in_words(culprit: Culprit, ordinary: int) -> str:
     op = f"{event.op}, on line {event.line},"
     if math.isfinite(result.now):
         against = f"against {before} at step {ordinary:,}"
-        words = f"{op} is the first op to leap: its result reaches {now}, {against}."
+        words = f"{op} is the first op with a spike: its result reaches {now}, {against}."
     else:
         words = f"{op} is the first op to give {now}."
     if given is None:

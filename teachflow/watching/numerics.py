@@ -27,13 +27,13 @@ _TOO_LARGE = "The numbers have grown too large. Lower the learning rate, or scal
 _FIXES = {
     "log": "log needs numbers above 0. For a cross-entropy, use the op that starts from the "
     "scores. Otherwise clip the input.",
-    "sqrt": "sqrt needs numbers of 0 or more, and its slope at 0 is infinite. Add 1e-8 inside.",
+    "sqrt": "sqrt needs 0 or more, and its derivative at 0 is infinite. Add 1e-8 inside.",
     "divide": "Keep the divisor away from 0, for example by adding 1e-8 to it.",
     "exp": "exp overflows float32 above 88. Subtract the largest input first, or use softmax.",
     "power": "A negative number has no fractional power, and 0 has no negative one.",
 }
 _START_AGAIN = (
-    "An earlier step spoiled it. Make the model and its optimizer again, and train under "
+    "An earlier step caused this. Make the model and its optimizer again, and train under "
     "check_numerics() from the first step."
 )
 _CLEAN = "If it is data, fill in or drop the missing values. If not, compute it under this check."
@@ -134,7 +134,7 @@ def _describe(name: str, array: Any, place: tuple[int, ...] | None) -> str:
     if place is None:
         return spread
     own = [0 if size == 1 else i for i, size in zip(place[-array.ndim :], array.shape)]
-    return f"{spread}: the first at fault is {array[tuple(own)]:.4g}, at {own}"
+    return f"{spread}: the first bad value is {array[tuple(own)]:.4g}, at {own}"
 
 
 def _fix(node: Node, inputs: list[Any]) -> str:

@@ -52,7 +52,7 @@ def test_pointing_writes_out_the_arithmetic_and_a_click_keeps_it(visit):
             "[−1, 1]",
             "2 · (−1) + 1 · 1 = −1",
             "−1 / √2 = −0.707",
-            "It may look here, so the score stays −0.707",
+            "This key is not masked, so the score stays −0.707",
             "exp(−0.707)exp(1.41) + exp(0.707) + exp(−0.707) = 0.4936.63 = 0.0743",
         ]
     )
@@ -62,7 +62,7 @@ def test_pointing_writes_out_the_arithmetic_and_a_click_keeps_it(visit):
     view.page.mouse.move(0, 0)
     expect(story).not_to_contain_text("head")  # there is only one
     expect(story).to_contain_text("“red” gives most weight to “red”: 0.80.")
-    expect(sums.nth(4)).to_have_text("It may not look here, so the score becomes −∞")
+    expect(sums.nth(4)).to_have_text("This key is masked, so the score becomes −∞")
     expect(sums.last).to_contain_text("= 0")
 
 

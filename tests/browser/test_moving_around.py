@@ -86,9 +86,9 @@ def test_stepping_over_and_out_of_layers_and_loops(lab):
     expect_step(view, 4, "mul")
 
     view = lab.output(3)
-    view.get_by_role("searchbox").fill("turn 1")
+    view.get_by_role("searchbox").fill("iteration 1")
     press(lab, "Escape", "Shift+ArrowUp", "Shift+ArrowRight")
-    expect(view.locator(".tf-context")).to_have_text("turn 2")
+    expect(view.locator(".tf-context")).to_have_text("iteration 2")
     expect(view.locator(".tf-op-name")).to_have_text("less")
     press(lab, "Shift+ArrowUp")
     expect(view.locator(".tf-op-name")).to_have_text("while")

@@ -39,4 +39,4 @@ def test_pointing_at_a_cell_rings_where_it_went(stepper):
 def test_broadcasting_shows_the_copies(stepper):
     stepper.get_by_role("button", name="Next step").click()
     expect(stepper.locator(".tf-copy .tf-cell-number")).to_have_text(["10", "20", "10", "20"])
-    expect(stepper.get_by_text("stretched to [3, 2]")).to_be_visible()
+    expect(stepper.get_by_text("broadcast to [3, 2]")).to_be_visible()

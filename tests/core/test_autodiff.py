@@ -80,7 +80,7 @@ def test_what_has_no_gradient_is_refused():
         grad(ops.square)(3)
     with refused("one number", "[2]", "mean"):
         grad(ops.square)([1.0, 2.0])
-    with refused("needs a tensor", "leave no trace"):
+    with refused("needs a tensor", "lose the gradient"):
         grad(lambda x: x.item())(1.0)
 
 

@@ -84,7 +84,7 @@ def test_values_are_freed_after_their_last_use():
         ({"x": XS.T, "y": XS}, ["[?, 1]", "[1, 4]"]),
         ({"x": XS.astype("float64"), "y": XS}, ["float64", "astype('float32')"]),
         ({"x": [[1], [2, 3]], "y": XS}, ["differ in length"]),
-        ({"x": XS, "y": XS[:3]}, ["subtract", "4 meets 3", "Written at", "(x @ w - y)"]),
+        ({"x": XS, "y": XS[:3]}, ["subtract", "4 is not 3", "Written at", "(x @ w - y)"]),
         ([XS, XS], ["A feed is a dict"]),
     ],
 )

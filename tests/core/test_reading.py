@@ -104,7 +104,7 @@ def test_every_op_of_the_table_finds_its_source():
         (ops.tanh, ["out = tanh(x)", "def tanh(x", "lambda g, out, x: g * (1 - square(out))"]),
         (ops.multiply, ["out = x · y", "return x * y", "y: g * y\n", "y: g * x"]),
         (ops.matmul, ["out = x @ y", "g @ matrix_transpose(right)"]),
-        (ops.floor, ["Nothing flows back"]),
+        (ops.floor, ["gives its inputs no gradient"]),
         (OPS["sgd"], ["out = weight − rate · gradient", "There is no rule"]),
     ],
 )

@@ -71,7 +71,7 @@ def test_classes_are_numbered_by_name_or_like_another_dataset(save, tmp_path):
     assert (train.classes, y) == (["2", "9", "10"], 2)
     with refused("7", "no class"):
         Dataset.from_picture_folder(tmp_path / "other", 2, like=train)
-    with refused("train", "hardly a class"):
+    with refused("train", "probably not a class"):
         Dataset.from_picture_folder(tmp_path, 2)
     with refused("a folder for each class"):
         Dataset.from_picture_folder(tmp_path / "test" / "10", 2)

@@ -265,7 +265,7 @@ def hiding():
         (drawing, "reads and changes rng"),
         (lambda: lambda x: x * np.random.rand(), "NumPy's random numbers"),
         (iterating, "the iterator numbers"),
-        (hiding, "a library stands between"),
+        (hiding, "a library is between"),
     ],
 )
 def test_a_function_that_a_trace_cannot_repeat_is_traced_each_time(make, reason):

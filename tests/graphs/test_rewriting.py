@@ -556,10 +556,10 @@ def appends(x):
         (branches_of_two_dtypes, "int64[] in one branch and float32[] in the other"),
         (returns_nothing_one_way, "returns is float32[] in one branch and None"),
         (many_conditions, "shape [4]"),
-        (grows, "float32[4] when a turn of the loop starts, and float32[8]"),
+        (grows, "float32[4] when an iteration starts, and float32[8]"),
         (starts_as_none, "'previous' is None before a loop"),
         (sets_an_element, "seen[0]"),
-        (endless, "how many turns"),
+        (endless, "how many iterations"),
         (extends, "[float32[], float32[]] when it ends"),
         (recurses, "calls itself"),
         (asserts, "has a value only"),
@@ -582,5 +582,5 @@ def test_a_value_from_a_loop_that_took_no_turn_is_refused():
 
     traced = trace(last, [NUMBER])
     assert traced.run([np.float32(0.5)]) == [3.5]
-    with refused("took no turn", "'y'"):
+    with refused("ran no iteration", "'y'"):
         traced.run([np.float32(5)])

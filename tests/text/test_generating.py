@@ -89,7 +89,7 @@ def test_refusals():
     for numbers in ([-1, 2, 0, 0, 0], [1, 1, 1, 1, 1], [math.nan] * 5):
         with refused("not probabilities", "softmax"):
             greedy(lambda ids, numbers=numbers: numbers, WORDS, "a")
-    with refused("any word but <unk>"):
+    with refused("every word but <unk>"):
         greedy(lambda ids: [1, 0, 0, 0, 0], WORDS, "a")
     with refused("Expected a Vocabulary"):
         greedy(garden_path, "a", WORDS)

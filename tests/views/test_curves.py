@@ -239,4 +239,4 @@ def test_trouble_names_its_loss_and_the_step_of_the_run():
             jumpy = b * (1e9 if step == 10 else 1.0)
             SGD(0.0).minimize(jumpy)
     [sentence] = run.warnings
-    assert sentence.startswith("jumpy had a spike: it leapt from about 1 to 1e+09 at step 22,")
+    assert sentence.startswith("jumpy had a spike: it rose from about 1 to 1e+09 at step 22,")

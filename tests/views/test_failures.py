@@ -45,7 +45,7 @@ def test_in_a_loop_it_is_the_op_in_the_body_and_its_turn():
     with pytest.raises(IndexError), flow.record() as recording:
         flow.Executor().run(program)
     step, _ = last_step(flow.show(recording).drawing.data)
-    assert (step["name"], step["context"]) == ("take", ["turn 3"])
+    assert (step["name"], step["context"]) == ("take", ["iteration 3"])
     assert recording.failure.event.inputs[1].value == 2
 
 

@@ -229,8 +229,8 @@ def test_the_users_code_runs_once_on_the_users_own_objects_and_the_view_says_so(
 @pytest.mark.parametrize(
     ("build", "note"),
     [
-        (lambda: lambda: itertools.count(), "The pass goes on"),
-        (lambda: Dataset.range(3).repeat().batch(64), "The pass goes on"),
+        (lambda: lambda: itertools.count(), "The epoch continues"),
+        (lambda: Dataset.range(3).repeat().batch(64), "The epoch continues"),
         (lambda: Dataset.range(10**12).shuffle(10**9), "Stopped after reading"),
         (lambda: paddle.reader.cache(lambda: itertools.count()), "Stopped after reading"),
         (lambda: Dataset.range(5000).shuffle(5000).batch(100), "Only some samples"),

@@ -307,8 +307,8 @@ def test_the_boundary_is_where_the_prediction_is_halfway():
 def test_one_feature_gives_a_curve_and_says_when_it_is_off_the_picture():
     x = np.arange(600.0)
     assert "500 points drawn" in picture(lambda p: 2 * p, x, 2 * x)
-    assert "out of sight" not in picture(lambda p: 2 * p, x, 2 * x)
-    assert "out of sight" in picture(lambda p: p + 1e6, x, 2 * x)
+    assert "outside the plot" not in picture(lambda p: 2 * p, x, 2 * x)
+    assert "outside the plot" in picture(lambda p: p + 1e6, x, 2 * x)
 
 
 @pytest.mark.parametrize(

@@ -38,8 +38,8 @@ def test_a_loop_spans_its_turns_and_ends_with_its_own_step():
     events = recording.events
     first, second = ([i for i, e in enumerate(events) if e.turns == (turn,)] for turn in (1, 2))
     assert spans_of(recording) == {
-        ("turn 1", first[0], first[-1]),
-        ("turn 2", second[0], second[-1]),
+        ("iteration 1", first[0], first[-1]),
+        ("iteration 2", second[0], second[-1]),
         ("the while", first[0], [event.op for event in events].index("while")),
     }
 

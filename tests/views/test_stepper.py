@@ -43,7 +43,7 @@ def test_a_loop_shows_each_turn_forwards_and_backwards(stepped):
         flow.optimizers.SGD(0.1).minimize(flow.ops.mean(power))
     page, data = stepped(lambda: flow.Executor().run(program))
     turns = [step["context"] for step in data["steps"] if step["name"].startswith("multiply")]
-    assert turns == [["turn 1"], ["turn 2"], ["turn 2"], ["turn 1"]]
+    assert turns == [["iteration 1"], ["iteration 2"], ["iteration 2"], ["iteration 1"]]
     for step in data["steps"]:
         assert re.search(rf'data-op="{step["op"]}"[^>]*><title>{step["name"]}\n', page)
 

@@ -105,4 +105,4 @@ def test_a_png_needs_no_system_font(monkeypatch):
 
 def test_a_tie_names_no_winner():
     story = unrolled._story("it", [("is", 0.501), ("rains", 0.499), ("a", 0.0)])
-    assert story == "After “it”, “is” and “rains” are level, at 50% each."
+    assert story == "After “it”, “is” and “rains” are equal, at 50% each."

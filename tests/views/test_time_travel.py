@@ -90,7 +90,7 @@ def test_the_op_that_made_a_spike_is_named_and_no_other_step_is_blamed():
     run = kept(10, bad=7)
     blamed = {step: stop for step, stop in stops(run).items() if stop["story"]}
     assert list(blamed) == [7] and blamed[7]["landmark"] == "Spike"
-    assert blamed[7]["story"].startswith("divide, on line 17, is the first op to leap")
+    assert blamed[7]["story"].startswith("divide, on line 17, is the first op with a spike")
     assert run.recording(7).events[blamed[7]["culprit"]].op == "divide"
 
 
@@ -118,7 +118,7 @@ def test_a_spike_is_traced_to_the_batch_that_wrecked_the_weights():
     found = stops(run)
     assert (found[6]["landmark"], found[7]["landmark"]) == ("Before it", "Spike")
     assert found[6]["story"].startswith("multiply,")
-    assert found[7]["story"].endswith("an earlier update. The trouble began earlier, at step 6.")
+    assert found[7]["story"].endswith("an earlier update. The problem began earlier, at step 6.")
 
 
 def test_a_long_test_pass_does_not_crowd_out_the_step(monkeypatch):

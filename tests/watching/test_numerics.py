@@ -21,7 +21,7 @@ def test_it_names_the_op_the_line_and_the_number_at_fault():
     p = flow.Tensor([[0.5, 0.0], [1.0, 0.0]], name="p")
     lines = refusal(lambda: ops.sum(p * ops.log(p))).splitlines()
     assert lines[0] == "log made -inf out of finite numbers, in 2 of its 4 results."
-    assert lines[1] == "  Given p, from 0 to 1: the first at fault is 0, at [0, 1]"
+    assert lines[1] == "  Given p, from 0 to 1: the first bad value is 0, at [0, 1]"
     assert lines[2].startswith("  At test_numerics.py") and "ops.log(p)" in lines[2]
     assert "log needs numbers above 0" in lines[3]
 
@@ -29,7 +29,7 @@ def test_it_names_the_op_the_line_and_the_number_at_fault():
 def test_a_broadcast_input_is_pointed_at_in_its_own_shape():
     divisor = flow.Tensor([[1.0], [0.0]], name="divisor")
     message = refusal(lambda: flow.Tensor(np.ones((3, 2, 4), "float32")) / divisor)
-    assert "Given divisor, from 0 to 1: the first at fault is 0, at [1, 0]" in message
+    assert "Given divisor, from 0 to 1: the first bad value is 0, at [1, 0]" in message
 
 
 def test_a_nan_that_is_born_in_the_backward_pass_is_traced_to_the_forward_line():
@@ -38,7 +38,7 @@ def test_a_nan_that_is_born_in_the_backward_pass_is_traced_to_the_forward_line()
 
     message = refusal(lambda: flow.grad(length)(0.0))
     assert message.startswith("sqrt_grad (in its divide) made inf")
-    assert "return ops.sqrt(x * x)" in message and "slope at 0 is infinite" in message
+    assert "return ops.sqrt(x * x)" in message and "derivative at 0 is infinite" in message
 
 
 def test_a_program_keeps_its_weights_and_overflow_blames_the_rate():
@@ -174,4 +174,4 @@ def test_a_mask_can_be_trained_through_but_not_made_into_nan(kind):
     assert w.tolist() == pytest.approx([0.9, 2.1, 3], abs=1e-4)
     message = refusal(lambda: mask * 0)
     assert message.startswith("multiply made NaN out of infinity, in 1 of its 3 results.")
-    assert "Given mask, from -inf to 0: the first at fault is -inf, at [2]" in message
+    assert "Given mask, from -inf to 0: the first bad value is -inf, at [2]" in message

@@ -131,7 +131,7 @@ def test_a_line_leads_from_the_end_of_a_turn_round_to_its_start():
     ops = [op("while", [], bodies=[Body("loop body", [add, less], carried=carried)])]
     at = boxes(ops)
     assert at["count"][3] < at["add"][1] and at["less"][3] < at["less_0"][1] == at["add_0"][1]
-    assert "round again, if less_0 is true" in words(ops)
+    assert "repeat, if less_0 is true" in words(ops)
 
 
 def tangle(seed):
@@ -172,4 +172,4 @@ def test_ops_that_no_wire_joins_are_set_in_rows():
 def test_the_key_explains_the_square_only_where_there_is_one():
     for caption in ("□ × 2", "fc_0"):
         picture = draw_graph([op("scale", [value("x", "input")], caption=caption)]).picture
-        assert ("what comes in" in picture.elements) == ("□" in caption)
+        assert ("inputs" in picture.elements) == ("□" in caption)

@@ -48,7 +48,7 @@ def cells(name: str, tagged: Tagged) -> Cells:
         numbers=tuple(number_text(array.flat[origin]) for origin in origins),
         tags=tuple(tagged.tags.flat),
         copies=tuple(i for i, origin in enumerate(origins) if origins.index(origin) < i),
-        notes=() if shape == array.shape else (f"stretched to {shape_text(shape)}",),
+        notes=() if shape == array.shape else (f"broadcast to {shape_text(shape)}",),
     )
 
 

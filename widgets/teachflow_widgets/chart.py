@@ -109,7 +109,7 @@ class Trend:
         if (spike := self._spikes.worst) and spike.is_remarkable and spike.is_over:
             level, height = number_text(spike.level, 3), number_text(spike.height, 3)
             return (
-                f"{loss} had a spike: it leapt from about {level} to {height} at step "
+                f"{loss} had a spike: it rose from about {level} to {height} at step "
                 f"{self._steps[spike.peak]:,}, and fell back. Was that batch unusual?"
             )
         return None

@@ -50,7 +50,7 @@ def _table(rows: list[Row], seconds: float) -> Picture:
     title = f"{time_text(total)} in ops, of {time_text(max(seconds, total))} in all"
     parts = [text(title, 18, 28, "tf-title"), _phases(rows, total or 1)]
     parts.append(text("op", NAME, 100, "tf-note"))
-    for heading, x in [("calls", CALLS), ("time", TIME), ("share", SHARE), ("memory", MEMORY)]:
+    for heading, x in [("calls", CALLS), ("time", TIME), ("% of time", SHARE), ("memory", MEMORY)]:
         parts.append(text(heading, x, 100, "tf-note", "end"))
     parts.append(tag("path", d=f"M18 107H{WIDTH - 18}", class_="tf-grid"))
     slowest, largest = max(row.seconds for row in rows) or 1, max(row.bytes for row in rows) or 1

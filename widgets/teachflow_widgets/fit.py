@@ -47,7 +47,7 @@ def draw_line(x: Array, y: Array, line: Array) -> Drawing:
     if not np.isfinite(line).all():
         parts.append(_alarm(_NO_NUMBERS))
     elif line.min() > high or line.max() < low:
-        parts.append(_alarm("out of sight"))
+        parts.append(_alarm("outside the plot"))
     else:
         heights = (BOTTOM + (line - low) / (high - low) * (TOP - BOTTOM)).clip(-1e4, 1e4)
         points = np.column_stack([np.linspace(LEFT, RIGHT, len(line)), heights])

@@ -102,7 +102,7 @@ def _weight_picker(weights: Sequence[Weight]) -> Markup:
 
 def _trail() -> Markup:
     value, gradient, updated = (
-        _button(name, name + tag("b"), "Go to this step ([ and ] go along the trail)")
+        _button(name, name + tag("b"), "Go to this step ([ and ] go to the previous and next use)")
         for name in ("value", "gradient", "updated")
     )
     cell = tag("select", aria_label="Cell of the weight")

@@ -112,7 +112,7 @@ def _chart(held: np.ndarray, starts: list[float]) -> Markup:
     for size, y in [(tops.max(), TOP), (0, FLOOR)]:
         parts.insert(0, tag("path", d=f"M{LEFT} {y}h{PLOT}", class_="tf-grid"))
         parts.append(text(size_text(size), LEFT - 8, y + 4, "tf-type", "end"))
-    return join([*parts, text("held in all", 18, (TOP + FLOOR) / 2 + 4, "tf-note")])
+    return join([*parts, text("total", 18, (TOP + FLOOR) / 2 + 4, "tf-note")])
 
 
 def _phases(phases: list[str], step: float) -> Markup:

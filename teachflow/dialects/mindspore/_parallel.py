@@ -50,7 +50,7 @@ def set_auto_parallel_context(**options: Any) -> None:
     if mode in _SPLITTING:
         raise UsageError(
             f"{mode.upper()} splits a model between processes, which teachflow does not do.",
-            "Use ParallelMode.DATA_PARALLEL: each has the whole model, and a share of the data.",
+            "Use ParallelMode.DATA_PARALLEL: each has the whole model, and a part of the data.",
         )
     one_of("parallel_mode", mode, [ParallelMode.STAND_ALONE, ParallelMode.DATA_PARALLEL])
     _options.update(options)

@@ -12,7 +12,7 @@ surface.leave_out(
     get_device grad io is_compiled_with_cuda jit linspace load matmul mean metric nn no_grad normal
     ones optimizer rand randint randn regularizer reshape save seed set_default_dtype set_device
     static sum summary tensor text to_tensor vision zeros""",
-    "is Paddle 2. teachflow speaks Paddle 1.8: Fluid (paddle.fluid) and the older paddle.v2.",
+    "is Paddle 2. teachflow supports Paddle 1.8: Fluid (paddle.fluid) and the older paddle.v2.",
     "Use a version of the program for Fluid, or port it to teachflow.nn, which is much like "
     "paddle.nn.",
 )

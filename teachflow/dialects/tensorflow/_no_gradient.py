@@ -43,7 +43,7 @@ def _reason(tape: Tape, targets: Sequence[Tensor], source: Any) -> tuple[str, st
         is_flat = node.op.gradient is flat or any(y.dtype.kind != "f" for y in node.outputs)
         if is_flat and any(x in reached for x in node.inputs):
             name = node.op.name
-            return f"the way to the target leads through {name}, which has none", (
+            return f"the path to the target goes through {name}, which has none", (
                 f"Compute the loss from the values before {name}, such as the logits."
             )
     return (
@@ -57,7 +57,7 @@ def why_none(sources: Sequence[Any] = ()) -> tuple[str, str]:
     known = [latest[id(x)] for x in sources if id(x) in latest] if sources else [*latest.values()]
     if not known:
         names = ", ".join(vars(x).get("path") or x.name for x in sources[:3])
-        return f"The tape saw no path from {names or 'the source'} to the target.", _INSIDE
+        return f"The tape recorded no path from {names or 'the source'} to the target.", _INSIDE
     (name, reason, fix), more = known[0], max(len(known), len(sources)) - 1
     others = f" So is that of {more} more." if more else ""
     return f"The gradient of {name} is None: {reason}.{others}", fix

@@ -145,7 +145,7 @@ class GradientTape:
         tape = self._tape
         if tape is None:
             raise StateError(
-                "This tape has nothing on it: it was never opened, or has given its one answer.",
+                "This tape is empty: it was never opened, or has been used once already.",
                 "To ask more than once, make it with tf.GradientTape(persistent=True).",
             )
         if not self._persistent:
@@ -163,7 +163,7 @@ def _checked(structure: Any, verb: str) -> list[TensorLike]:
         if not isinstance(leaf, TensorLike):
             raise (UsageError if verb == "watch" else WrongTypeError)(
                 f"A tape cannot {verb} {leaf!r:.40}, which is no tensor.".replace("\n", ""),
-                "Compute with tensors and variables: a tape cannot see into NumPy or Python.",
+                "Compute with tensors and variables: a tape cannot record NumPy or Python.",
             )
     return leaves
 

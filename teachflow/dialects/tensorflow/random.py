@@ -75,7 +75,9 @@ def categorical(
 def _bell(op: Op, shape: Any, mean: Any, stddev: Any, dtype: Any, seed: int | None) -> Tensor:
     like, dtype = blank(sizes_in(shape)), core_dtype(dtype)
     if dtype.kind != "f":
-        raise UsageError(f"A bell curve gives floats, not {dtype}.", "Use tf.random.uniform.")
+        raise UsageError(
+            f"A normal distribution gives floats, not {dtype}.", "Use tf.random.uniform."
+        )
     centre, spread = operand(mean, dtype), operand(stddev, dtype)
     unit = op(like, dtype=dtype, stream=stream_for(op.name, dtype, seed))
     return unit if _is(centre, 0) and _is(spread, 1) else unit * spread + centre

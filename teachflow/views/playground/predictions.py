@@ -52,7 +52,7 @@ class Fit:
         if isinstance(result, list | tuple) and len(result) == 1:  # as an Executor gives it
             [result] = result
         if result is None:
-            raise UsageError("predict gave nothing back.", "End it with `return`.")
+            raise UsageError("predict returned nothing.", "End it with `return`.")
         answers: Array = to_array(result)
         if answers.shape[:1] != (len(points),) or answers.size == 0:
             raise ShapeError(

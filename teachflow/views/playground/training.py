@@ -155,6 +155,6 @@ def _rate_argument(step: Callable[..., object]) -> inspect.Parameter | None:
         raise WrongTypeError(
             f"The step needs {', '.join(needed)}, but the playground can give it only a first "
             "argument called learning_rate.",
-            "Hand it the data yourself: playground(lambda: step(x, y)).",
+            "Pass it the data yourself: playground(lambda: step(x, y)).",
         )
     return rate

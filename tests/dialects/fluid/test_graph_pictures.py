@@ -34,7 +34,7 @@ def test_a_loop_shows_its_numbers_and_its_way_back():
     limit, area = fluid.data("limit", [1], "int64"), fluid.layers.fill_constant([1], "int64", 3)
     fluid.layers.while_loop(lambda area: area < limit, lambda area: [area * 2], [area])
     picture = flow.show(fluid.default_main_program()).drawing.svg()
-    assert all(words in picture for words in (">= 3<", ">□ × 2<", "round again, if tmp_0 is true"))
+    assert all(words in picture for words in (">= 3<", ">□ × 2<", "repeat, if tmp_0 is true"))
 
 
 def test_a_step_that_checks_its_inputs_can_be_stepped_through():

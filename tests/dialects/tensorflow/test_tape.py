@@ -142,9 +142,9 @@ def test_a_students_op_works_eagerly_traced_and_on_a_tape():
 NO_GRADIENT = {
     "through NumPy": lambda w: tf.constant(np.square((w * 2).numpy())),
     "not used inside": lambda w: tf.constant(2.0),
-    "leads through cast": lambda w: tf.cast(tf.cast(w, tf.int32), tf.float32),
-    "leads through round": tf.round,
-    "leads through stop_gradient": tf.stop_gradient,
+    "goes through cast": lambda w: tf.cast(tf.cast(w, tf.int32), tf.float32),
+    "goes through round": tf.round,
+    "goes through stop_gradient": tf.stop_gradient,
 }
 
 

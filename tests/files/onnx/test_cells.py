@@ -119,9 +119,9 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
 def test_a_file_or_a_folder_in_the_way_is_named_as_the_cause(tmp_path):
     (tmp_path / "net.onnx").mkdir()
     (tmp_path / "notes").touch()
-    with refused("A folder stands where"):
+    with refused("but there is a folder"):
         exported(small_net(), pictures(1), tmp_path)
-    with refused("A file stands where"):
+    with refused("but there is a file"):
         exported(small_net(), pictures(1), tmp_path / "notes")
 
 

@@ -108,9 +108,9 @@ def _phrases() -> dict[str, str]:
         "title": _("Layer {layer}, head {head}"),
         "story": _("“{query}” gives most weight to “{key}”: {weight}."),
         "even": _("“{query}” gives {count} words the same weight: {weight}."),
-        "blind": _("“{query}” may look nowhere, so all its weights are 0."),
+        "blind": _("“{query}” is masked everywhere, so all its weights are 0."),
         "broken": _("The weights of “{query}” are NaN."),
-        "hint": _("Point at a weight to work it out. Click to keep it."),
+        "hint": _("Point at a weight to see its calculation. Click to keep it."),
         "shares": _("weights of “{query}”"),
         "next": _("Likeliest after “{query}”"),
         "others": _("all other words"),
@@ -123,8 +123,8 @@ def _phrases() -> dict[str, str]:
         "scale": _("scale"),
         "unscaled": _("The dot product is not scaled."),
         "mask": _("mask"),
-        "kept": _("It may look here, so the score stays {score}"),
-        "masked": _("It may not look here, so the score becomes {score}"),
+        "kept": _("This key is not masked, so the score stays {score}"),
+        "masked": _("This key is masked, so the score becomes {score}"),
         "changed": _("A bias or a mask changes the score by {change}, to {score}"),
         "score": _("score"),
         "unknown": _("Not found to be a scaled dot product. The model computed {score}"),
@@ -134,7 +134,9 @@ def _phrases() -> dict[str, str]:
         "weight": _("weight"),
         "unexplained": _("Its row adds up to {total}, and is not one softmax of known scores."),
         "axis": _("Check the axis of the softmax."),
-        "altered": _("Dropout or a mask changed these weights before they met the values."),
+        "altered": _(
+            "Dropout or a mask changed these weights before they were applied to the values."
+        ),
     }
 
 

@@ -43,7 +43,7 @@ def _draw_panel(ops: Sequence[Op], has_room: bool) -> str:
     if has_room:
         picture = _with_margin(_draw_block(ops), Picture(Markup(), 0, -MARGIN))
     else:
-        words = f"Not drawn: the groups before this one fill the room for {MOST_IN_PANELS:,} ops."
+        words = f"Not drawn: the groups before this one reach the limit of {MOST_IN_PANELS:,} ops."
         picture = Drawing.of_words(words).picture
     return str(picture.svg("The ops of the group", role="group"))
 
@@ -86,7 +86,7 @@ def _draw_block(ops: Sequence[Op], carried: Sequence[tuple[Value, Value]] = ()) 
     half = shapes.HEIGHT / 2
     starts = [(x, y - half) for x, y in map(layout.centres.__getitem__, plan.top_row)]
     ends = [(x, y + half) for x, y in map(layout.centres.__getitem__, plan.bottom_row)]
-    words = f"round again, if {shorten(carried[0][1].name)} is true"
+    words = f"repeat, if {shorten(carried[0][1].name)} is true"
     return shapes.way_back(picture, starts, ends, words)
 
 
@@ -190,7 +190,7 @@ def _draw_legend(ops: Sequence[Op]) -> Picture:
         dotted = tag("g", shapes.arrow(shapes.sideways((0, 6.5), (20, 6.5))), class_="tf-bridge")
         entries.append(("reused by backward", "", dotted))
     if any("□" in op.caption for op in everything):
-        entries.append(("what comes in", "", text("□", 20, 10.5, "tf-type", "end")))
+        entries.append(("inputs", "", text("□", 20, 10.5, "tf-type", "end")))
     if len(ops) > MOST_OPS:
         entries.append((f"only the first {MOST_OPS:,} of {len(ops):,} ops are drawn", "", Markup()))
 

@@ -14,7 +14,7 @@ from teachflow_widgets.pipeline.lanes import Lanes, Tray
 from teachflow_widgets.pipeline.model import Stage
 
 MARGIN, BOX_WIDTH, BOX_HEIGHT, RAIL = 16, 222, 40, 10
-KEY = "Each chip is one sample, numbered by its place in the source."
+KEY = "Each box is one sample, numbered by its place in the source."
 FILES = (*walk.FILES, "pipeline.css", "pipeline.js")
 
 

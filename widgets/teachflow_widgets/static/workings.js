@@ -36,7 +36,7 @@ function showOrigins(pane, step, drawn) {
     for (const type of ["pointerenter", "focus"]) place.addEventListener(type, () => choose(choice));
     place.addEventListener("keydown", (event) => moveAmong(choices, choice, event));
   }
-  const hint = "Point at a result to work it out";
+  const hint = "Point at a result to see its calculation";
   if (choices.length > 1) pane.querySelector(".tf-heading").append(element("tf-invitation", hint));
   pane.append(panel);
   // The panel keeps the height of its longest working, or cells would move under the pointer.

@@ -109,7 +109,7 @@ def _frames(
         if fates["dropped"] and beam:
             story += f" The worst score to stay in the beam is {_score(beam[-1].score)}."
         elif fates["dropped"]:
-            story += " Scores only fall, so none of the others could catch up with the finished."
+            story += " Scores only fall, so none of the others could exceed the finished paths."
         yield Frame(column, "Choose", story, beam + finished, beam + finished)
     story = "The best path that the search found is filled in."
     if any(path.fate == "kept" for path in results):

@@ -94,7 +94,7 @@ def draw_unrolled(
         "starts": {r.symbol: _listed(r.start[: grid.units]) for r in rows if r.start is not None},
         "formulas": {row.symbol: row.formula for row in rows if row.formula},
     }
-    ringed = f" The numbers are those of unit {unit}, which is ringed." if size > 1 else ""
+    ringed = f" The numbers are those of unit {unit}, which is circled." if size > 1 else ""
     caption = f"{title}, {counted(size, 'unit')}.{ringed} {note}"
     still = [
         labels.elements,
@@ -111,7 +111,7 @@ def _story(word: str, guesses: Guesses) -> str:
     chance = percent(guesses[0][1])
     *others, last = (f"“{brief(guess)}”" for guess, p in guesses if percent(p) == chance)
     if others:
-        return f"After “{brief(word)}”, {', '.join(others)} and {last} are level, at {chance} each."
+        return f"After “{brief(word)}”, {', '.join(others)} and {last} are equal, at {chance} each."
     return f"After “{brief(word)}”, the likeliest next word is {last}, at {chance}."
 
 

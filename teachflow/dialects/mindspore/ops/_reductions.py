@@ -49,7 +49,7 @@ def mean(x: Any, axis: Any = None, keep_dims: bool = False) -> Tensor:
     if values.dtype.kind == "b":
         raise WrongTypeError(
             "MindSpore takes no mean of booleans.",
-            "For the share that is True, write x.astype(mindspore.float32).mean().",
+            "For the fraction that is True, write x.astype(mindspore.float32).mean().",
         )
     floats = values if values.dtype.kind == "f" else ops.cast(values, "float64")
     return as_type(ops.mean(floats, _axes(axis), keep_dims), values.dtype)

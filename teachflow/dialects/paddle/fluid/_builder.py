@@ -152,7 +152,7 @@ def _check_same(found: Variable, spec: Spec) -> None:
         raise ShapeError(
             f"The name {found.name!r} is taken by a variable of shape {list(found.shape)}, so it "
             f"cannot be {spec.dtype} of shape {list(spec.shape)}.",
-            "Choose another name, or start afresh with teachflow.reset().",
+            "Choose another name, or start again with teachflow.reset().",
         )
 
 

@@ -83,7 +83,7 @@ class Variable(Arithmetic["Variable"], NumPyAware):
         if self._eager != _program.in_dygraph_mode():
             raise UsageError(
                 f"{self.name!r} was made {'inside' if self._eager else 'outside'} dygraph.guard(), "
-                "and cannot cross over.",
+                "and cannot be used here.",
                 "Pass the numbers instead: .numpy() on the way out, to_variable on the way in.",
             )
         variable = self

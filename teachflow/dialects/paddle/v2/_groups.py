@@ -113,7 +113,7 @@ class Step:
     def _linked(self, state: _Memory) -> Layer:
         if state.link not in layers:
             raise UsageError(
-                f"A memory remembers {state.link!r}, but the step has no such layer.",
+                f"A memory refers to {state.link!r}, but the step has no such layer.",
                 "Give the layer that makes the next state the memory's name.",
             )
         same_size("A memory", state, layers[state.link])

@@ -41,7 +41,7 @@ class _Position:
 
     def take(self) -> Any:
         if not self.has_more():
-            raise OutOfRangeError("The dataset has ended.", "Start a new pass, or use repeat().")
+            raise OutOfRangeError("The dataset has ended.", "Start a new epoch, or use repeat().")
         return self._ahead.pop()
 
 

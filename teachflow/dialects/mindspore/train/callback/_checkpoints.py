@@ -47,7 +47,7 @@ class CheckpointConfig:
         if steps and seconds:
             note_quirk("save_checkpoint_seconds has no effect unless save_checkpoint_steps=None.")
         if keep_checkpoint_per_n_minutes:
-            note_quirk("keep_checkpoint_per_n_minutes has no effect: keep_checkpoint_max wins.")
+            note_quirk("keep_checkpoint_per_n_minutes has no effect: keep_checkpoint_max applies.")
         self.save_checkpoint_steps = steps
         self.save_checkpoint_seconds = None if steps else save_checkpoint_seconds
         self.keep_checkpoint_max = whole_number("keep_checkpoint_max", keep_checkpoint_max)

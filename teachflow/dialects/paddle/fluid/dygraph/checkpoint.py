@@ -48,7 +48,7 @@ def save_dygraph(state_dict: Mapping[str, Any], model_path: AnyPath) -> None:
     if not state_dict:
         raise NothingToSave(
             "The state_dict is empty, so there is nothing to save.",
-            "An optimizer remembers nothing before its first step, and SGD never does.",
+            "An optimizer has no state before its first step, and SGD never has any.",
         )
     stem = to_path(model_path)
     if not os.path.basename(model_path):

@@ -99,7 +99,7 @@ def pool2d(
         raise UsageError("pool2d has no window.", "Give a pool_size, or global_pooling=True.")
     attrs = _padding_attrs(pool_padding, data_format)
     if ceil_mode and attrs["padding_algorithm"] == "VALID":
-        raise UsageError("With ceil_mode a window may hang over, which 'VALID' forbids.")
+        raise UsageError("With ceil_mode a window may pass the edge, which 'VALID' forbids.")
     return Builder("pool2d", name).op(
         X=input,
         pooling_type=pool_type,

@@ -109,7 +109,7 @@ def _split(X: Tensor, axis: int = 0, num: int = 0, sections: Sequence[int] = ())
     """One section may be -1, for whatever the others leave."""
     whole = X.shape[checked_axis(axis, X.ndim)]
     if -1 in sections and whole is None:
-        raise UsageError("split can work out a section of -1 only along an axis of known size.")
+        raise UsageError("split can compute a section of -1 only along an axis of known size.")
     sizes = [(whole or 0) - sum(sections) - 1 if size == -1 else size for size in sections]
     return _result(ops.split(X, num or sizes, axis), axis % X.ndim != 0)
 

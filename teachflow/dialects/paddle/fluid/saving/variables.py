@@ -245,5 +245,5 @@ def check_executor(executor: Any) -> None:
     if not isinstance(executor, Executor):
         raise WrongTypeError(
             f"Expected an Executor, but got a {type(executor).__name__}.",
-            "Mind the order: save_params(exe, folder), but load_inference_model(folder, exe).",
+            "Check the order: save_params(exe, folder), but load_inference_model(folder, exe).",
         )
