@@ -66,9 +66,11 @@ class Convertible:
     ) -> Any:
         value = self._numbers(wanted_as)
         if value.size != 1:
+            fix = f"Reduce it first, with {self._reductions}, or take the array with .numpy()."
+            if value.dtype.kind == "b":
+                fix = "To choose for each element, use where. For one answer, use any or all."
             raise (refusal or self._not_one_number)(
-                f"A tensor of shape {shape_text(value.shape)} is not one number.",
-                f"Reduce it first, with {self._reductions}, or take the array with .numpy().",
+                f"A tensor of shape {shape_text(value.shape)} is not one number.", fix
             )
         return value.item()
 

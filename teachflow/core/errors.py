@@ -81,7 +81,7 @@ def _array_for_a_number(error: BaseException) -> str:
     """Older programs print a fetched loss like this, which NumPy 2.4 refuses."""
     wordings = "0-dimensional arrays can be converted", "real number, not numpy.ndarray"
     if isinstance(error, TypeError) and any(wording in str(error) for wording in wordings):
-        return '  Fix: Take the number out of an array of one element first: "%f" % loss.item().'
+        return '  Fix: If the array has one element, take it out first: "%f" % loss.item().'
     return ""
 
 
@@ -101,11 +101,25 @@ def shape_text(shape: Iterable[int | None]) -> str:
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or nothing if none is near."""
+    """A sentence that offers the name that was probably misspelt, or nothing if none is near."""
     known = list(known)
-    nearest = difflib.get_close_matches(name, known, n=1)
+    nearest = [x for x in difflib.get_close_matches(name, known) if _is_misspelt(name, x)]
     nearest += [other for other in known if other.lower() == name.lower()]  # Relu, for ReLU
     return f"Did you mean {nearest[0]!r}?" if nearest else ""
+
+
+def _is_misspelt(name: str, known: str) -> bool:
+    """Nearly the same, or one letter apart. `Session` is no misspelling of `version`."""
+    matcher = difflib.SequenceMatcher(None, name.lower(), known.lower())
+    matching = sum(block.size for block in matcher.get_matching_blocks())
+    return matcher.ratio() >= 0.8 or matching == max(len(name), len(known)) - 1
+
+
+# By the words of a kernel's IndexError.
+_OUT_OF_RANGE = {
+    "needs labels": "Count the classes from 0. If you do, raise the number of classes, or outputs.",
+    "needs indices": "Count from 0. For an embedding, give the table a row for each id.",
+}
 
 
 def explained(
@@ -119,7 +133,8 @@ def explained(
     elif isinstance(error, MemoryError):
         refusal = out_of_memory(error)
     elif isinstance(error, IndexError):
-        refusal = OutOfRangeError(f"{error}.", "Check the indices or labels, which count from 0.")
+        fixes = (fix for words, fix in _OUT_OF_RANGE.items() if words in str(error))
+        refusal = OutOfRangeError(f"{error}.", next(fixes, ""))
     else:
         refusal = UsageError(f"{type(error).__name__}: {error}".splitlines()[0])
     refusal.problem = f"{op_name}: {refusal.problem}"

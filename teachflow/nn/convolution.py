@@ -57,12 +57,16 @@ class _Convolution(Sliding):
         self._check_axes(input)
         axis = -1 - len(self._axes)
         if differ(input.shape[axis], self.in_channels):
+            fix = f"It takes [batch, channels, {', '.join(self._axes)}]."
+            if input.ndim == len(self._axes) + 1 and self.in_channels == 1:
+                fix += " To add an axis for one channel, write x[:, None]."
+            elif input.shape[-1] == self.in_channels:
+                fix += " If the channels are last, move them with transpose."
             raise self._misfit(
                 input,
                 f"in_channels is {self.in_channels}, but the input {shape_text(input.shape)} has "
                 f"{input.shape[axis]} channels.",
-                f"It takes [batch, channels, {', '.join(self._axes)}]. To add an axis for one "
-                "channel, write x[:, None].",
+                fix,
                 axis,
             )
         steps = self._pair("stride", self.stride), self._pair("dilation", self.dilation)

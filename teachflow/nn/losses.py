@@ -15,7 +15,7 @@ from teachflow.ops import weighted_losses
 from teachflow.ops.composites import smooth_l1
 from teachflow.ops.functions import as_dtype
 from teachflow.ops.losses import binary_cross_entropy
-from teachflow.ops.shapes import broadcast_shapes, fits, require
+from teachflow.ops.shapes import broadcast_shapes, fits, fix_for_shapes, require
 from teachflow.ops.weighted_losses import reduced
 
 
@@ -39,7 +39,7 @@ class _Loss(Layer):
                 input,
                 f"the predictions are {shape_text(input.shape)}, but the targets "
                 f"{shape_text(y.shape)}.",
-                "Give both one shape: x[:, 0] drops a last axis of 1, and y[:, None] adds one.",
+                fix_for_shapes(input.shape, y.shape),
             )
             error.operands.append((label_now(y) or "target", y.shape, y.dtype))
             raise error

@@ -90,9 +90,12 @@ class Recurrence:
     def _check(self, x: Tensor, starts: Sequence[Tensor] | None) -> None:
         if x.ndim != 3 or differ(x.shape[2], self.input_size):
             axes = "batch, steps" if self.batch_first else "steps, batch"
+            fix = "Make input_size the size of its last axis." if x.ndim == 3 else ""
+            if x.dtype.kind in "iu":
+                fix = "Pass ids through an Embedding first."
             raise ShapeError(
                 f"The input must be [{axes}, {self.input_size}], not {shape_text(x.shape)}.",
-                "Make input_size the size of its last axis. Pass ids through an Embedding first.",
+                fix,
             )
         count, batch = CELLS[self.cell].states, x.shape[not self.batch_first]
         shape = self.num_layers * (1 + self.bidirectional), batch, self.hidden_size

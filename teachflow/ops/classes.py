@@ -4,7 +4,7 @@ from typing import Any
 
 from teachflow.core.arguments import whole_number
 from teachflow.core.autodiff import each, flat
-from teachflow.core.errors import ShapeError, UsageError, shape_text
+from teachflow.core.errors import ShapeError, UsageError, WrongTypeError, shape_text
 from teachflow.core.literals import as_tensor
 from teachflow.core.op import Op
 from teachflow.core.tensor import Operand, Spec, Tensor, to_dtype
@@ -77,15 +77,22 @@ def fix_for_labels(
 def check_labels(scores: Shaped, labels: Shaped) -> None:
     """There must be one label for each row of scores. They may stand in a column."""
     checked_axis(-1, len(scores.shape))
-    require("iu", labels)
     rank = len(scores.shape) - 1
+    if labels.dtype.kind == "f" and labels.shape[rank:] not in [(), (1,), (None,)]:
+        raise WrongTypeError(  # a cast would not help
+            f"it needs integers, not {labels.dtype}{shape_text(labels.shape)}.",
+            "Give the scores first, and then class numbers. For one-hot rows, take their argmax.",
+        )
+    require("iu", labels)
     wrong = [i for i, pair in enumerate(zip(scores.shape[:-1], labels.shape)) if differ(*pair)]
     if wrong or len(labels.shape) < rank or labels.shape[rank:] not in [(), (1,), (None,)]:
+        fix = fix_for_labels(scores, labels, "Use a loss that takes them as floats", "")
+        if rank == 0:
+            fix = "Give a row of scores for each sample, with one score for each class."
         raise ShapeError(
             f"it needs one label for each row of {shape_text(scores.shape)}, but the labels have "
             f"shape {shape_text(labels.shape)}.",
-            fix_for_labels(scores, labels, "Use a loss that takes them as floats", "")
-            or "Give as many labels as samples, each the number of one class.",
+            fix or "Give as many labels as samples, each the number of one class.",
             [(operand, axis) for axis in wrong for operand in (0, 1)],
         )
 

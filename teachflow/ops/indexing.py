@@ -14,7 +14,14 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.autodiff import each
-from teachflow.core.errors import Shape, ShapeError, UsageError, WrongTypeError, shape_text
+from teachflow.core.errors import (
+    OutOfRangeError,
+    Shape,
+    ShapeError,
+    UsageError,
+    WrongTypeError,
+    shape_text,
+)
 from teachflow.core.literals import as_tensor
 from teachflow.core.op import Op
 from teachflow.core.tensor import Spec, Tensor
@@ -64,7 +71,9 @@ def take(table: Any, indices: Any) -> Tensor:
 
 def _as_indices(item: Any) -> Tensor:
     if isinstance(item, str):
-        raise WrongTypeError(f"A tensor has no named columns, such as {item!r:.40}.", "Count them.")
+        raise WrongTypeError(
+            f"A tensor has no named columns, such as {item!r:.40}.", "Use a position: x[:, 0]."
+        )
     tensor = as_tensor(item)
     is_empty_list = isinstance(item, list | tuple | range) and 0 in tensor.shape
     return Tensor(item, "int64") if is_empty_list else tensor
@@ -110,7 +119,10 @@ def _sliced_size(size: int | None, item: slice) -> int | None:
 def _picked_shape(x: Shaped, axis: int, item: Any) -> Shape:
     if isinstance(item, int | np.integer):
         if (size := x.shape[axis]) is not None and not -size <= item < size:
-            raise IndexError(f"there is no position {item} among {size}")
+            raise OutOfRangeError(
+                f"there is no position {item} among {size}.",
+                "Positions count from 0." if item == size else "",
+            )
         return ()
     if not kernels.is_mask(item):
         if item.dtype.kind not in "iu":

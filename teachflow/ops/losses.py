@@ -92,9 +92,10 @@ def _targeted_shape(scores: Shaped, targets: Shaped, **attrs: Any) -> Spec:
     try:
         return Spec(identical(scores, targets).shape[:-1], scores.dtype)
     except ShapeError as error:
-        error.fix = "Float labels are a probability for each class. " + fix_for_labels(
-            scores, targets, "", "the squared error"
-        )
+        if targets.shape[len(scores.shape) - 1 :] in [(), (1,)]:  # one number for each sample
+            error.fix = "Float labels are a probability for each class. " + fix_for_labels(
+                scores, targets, "", "the squared error"
+            )
         raise
 
 

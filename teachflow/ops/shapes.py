@@ -46,13 +46,12 @@ def only(kinds: str, rule: Callable[..., Spec]) -> Callable[..., Spec]:
 def common_dtype(first: Shaped, *others: Shaped) -> np.dtype[Any]:
     for other in others:
         if other.dtype != first.dtype:
-            why = "NumPy makes float64 unless told: use .astype('float32')."
+            fix = "Cast one to the other's dtype."
             if "b" in (first.dtype.kind, other.dtype.kind):
-                why = "To keep x only where a condition holds, write where(condition, x, 0)."
-            raise WrongTypeError(
-                f"it cannot mix {first.dtype} with {other.dtype}.",
-                f"Cast one to the other's dtype. {why}",
-            )
+                fix += " To keep x only where a condition holds, write where(condition, x, 0)."
+            elif "float64" in (first.dtype.name, other.dtype.name):
+                fix += " NumPy makes float64 unless told: use .astype('float32')."
+            raise WrongTypeError(f"it cannot mix {first.dtype} with {other.dtype}.", fix)
     return first.dtype
 
 
@@ -73,6 +72,8 @@ def stretches(shape: Shape, to: Shape) -> bool:
 
 
 def checked_axis(axis: int, rank: int) -> int:
+    if (shape := getattr(axis, "shape", ())) not in [(), (1,)]:  # as in concat(a, b)
+        raise WrongTypeError(f"an axis is a whole number, not an array of {shape_text(shape)}.")
     if not -rank <= axis < rank:
         fix = f"Axes count from 0, so the last is axis {rank - 1}." if rank else "It is one number."
         raise ShapeError(f"there is no axis {axis} among {rank}.", fix)
@@ -97,12 +98,19 @@ def like_last(x: Shaped, *others: Shaped, **attrs: Any) -> Spec:
     return Spec(others[-1].shape, x.dtype)
 
 
+def fix_for_shapes(a: Shape, b: Shape) -> str:
+    """What to do about two shapes that should be equal, or "" if the cause is not clear."""
+    if [size for size in a if size != 1] == [size for size in b if size != 1]:
+        return "Reshape one of them: x[:, 0] drops a last axis of 1, and y[:, None] adds one."
+    return "If they are batches, give both the same number of samples." if a[1:] == b[1:] else ""
+
+
 def identical(x: Shaped, y: Shaped) -> Spec:
     wrong = [axis for axis, pair in enumerate(zip(x.shape, y.shape)) if differ(*pair)]
     if wrong or len(x.shape) != len(y.shape):
         raise ShapeError(
             f"shapes {shape_text(x.shape)} and {shape_text(y.shape)} must be the same.",
-            "Reshape one of them, or check that they hold the same number of samples.",
+            fix_for_shapes(x.shape, y.shape),
             [(operand, axis) for axis in wrong for operand in (0, 1)],
         )
     return Spec(x.shape, common_dtype(x, y))

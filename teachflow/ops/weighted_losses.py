@@ -115,6 +115,8 @@ def _check_labels(scores: Tensor, labels: Tensor, shape: Any) -> None:
         fix = "Drop the labels' last axis: labels[:, 0]."
     elif fits(labels, scores.shape[:-1]):
         fix = "The classes must be axis 1. Write scores.reshape(-1, classes), labels.reshape(-1)."
+    elif labels.ndim == len(shape):
+        fix = "Give as many labels as samples, each the number of one class."
     else:
         fix = "Give the number of each sample's class."
     raise ShapeError(

@@ -34,7 +34,7 @@ def grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..
 
 def value_and_grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..., Any]:
     """Like `grad`, but the function returns the value of `f` too: (value, gradient)."""
-    if not callable(f):
+    if not callable(f) or isinstance(argnums, Operand | float):
         raise WrongTypeError("grad takes a function, and returns one.", "Write grad(f)(x).")
     positions = [argnums] if isinstance(argnums, int) else list(argnums)
 
@@ -67,7 +67,8 @@ def value_and_grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> C
 
 def _fresh_source(tensor: Tensor) -> Tensor:
     if tensor.dtype.kind != "f":
-        raise WrongTypeError(f"Only floats have gradients, not {tensor.dtype}.", "Write 3.0 for 3.")
+        fix = "Convert it with .astype('float32')." if tensor.shape else "Write 3.0 for 3."
+        raise WrongTypeError(f"Only floats have gradients, not {tensor.dtype}.", fix)
     source = stand_in(tensor)
     source.tracked = True
     return source

@@ -104,10 +104,14 @@ def gradients_to_minimize(loss: Any, chosen: Iterable[Variable] | None) -> dict[
 
 def one_number(loss: Any, asker: str) -> Tensor:
     if not isinstance(loss, Operand):
-        raise WrongTypeError(
-            f"{asker} needs a tensor, but got a {type(loss).__name__}.",
-            "Compute it with teachflow.ops and operators: NumPy and float() lose the gradient.",
-        )
+        fix = "Compute it with teachflow.ops and operators: NumPy and float() lose the gradient."
+        if loss is None:
+            fix = "End the function that computes it with `return`."
+        elif callable(loss):
+            fix = "Call it, and pass the loss that it returns."
+        elif isinstance(loss, tuple | list):
+            fix = "Give the loss alone."
+        raise WrongTypeError(f"{asker} needs a tensor, but got a {type(loss).__name__}.", fix)
     if loss.shape.count(1) != len(loss.shape):
         raise ShapeError(
             f"{asker} needs one number, but got shape {shape_text(loss.shape)}.",

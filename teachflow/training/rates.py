@@ -81,7 +81,8 @@ def _as_array(rate: float, dtype: np.dtype[Any]) -> Array:
 
 
 def _checked(given: Any) -> Rate:
-    if hasattr(given, "_weights") or isinstance(given, list | Iterator):
+    is_model = hasattr(given, "_weights") or hasattr(given, "parameters")
+    if is_model or isinstance(given, list | Iterator):
         raise WrongTypeError(
             f"An optimizer's first argument is its learning rate, not a {type(given).__name__}.",
             "Write Adam(0.001). It finds the parameters from the loss, in minimize(loss).",

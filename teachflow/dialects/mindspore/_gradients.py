@@ -44,7 +44,9 @@ class Recorded:
         if not ends:
             raise WrongTypeError(
                 f"To have a gradient, a function must return a Tensor, not {type(of).__name__}.",
-                "Return the loss itself: asnumpy(), item() and float() lose the gradient.",
+                "End it with `return`."
+                if of is None
+                else "Return the loss itself: asnumpy(), item() and float() lose the gradient.",
             )
         seeds = _seeds(ends, sens, self.tape)
         found = from_tape(self.tape, seeds, [*leaves(self.inputs), *self.weights])

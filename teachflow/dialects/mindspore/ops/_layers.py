@@ -89,7 +89,8 @@ def dense(input: Any, weight: Any, bias: Any = None) -> Tensor:
     if not x.shape or differ(x.shape[-1], w.shape[-1]):
         error = ShapeError(
             f"Dense: it takes rows of {w.shape[-1]} numbers, but its input has shape {x.shape}.",
-            "Make in_channels the size of the input's last axis. Flatten pictures first.",
+            "Make in_channels the size of the input's last axis."
+            + " Flatten pictures first." * (x.ndim > 2),
             [(0, x.ndim - 1), (1, w.ndim - 1)] if x.shape else [],
         )
         error.operands = [(label_now(each), each.shape, each.dtype) for each in (x, w)]

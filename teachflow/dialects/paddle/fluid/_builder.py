@@ -241,12 +241,12 @@ def checked_variables(where: str, value: Any) -> list[Variable]:
     items = list(value) if isinstance(value, list | tuple) and value else [value]
     for item in items:
         if not isinstance(item, Variable):
-            raise WrongTypeError(
-                f"{where} needs a Variable, not {type(item).__name__}.",
-                "Wrap it with fluid.dygraph.to_variable."
-                if _program.in_dygraph_mode()
-                else "Make a constant with fill_constant or assign, or an input with fluid.data.",
-            )
+            fix = "Make a constant with fill_constant or assign, or an input with fluid.data."
+            if item is None or callable(item) or where == "minimize":  # no constant was meant
+                fix = ""
+            elif _program.in_dygraph_mode():
+                fix = "Wrap it with fluid.dygraph.to_variable."
+            raise WrongTypeError(f"{where} needs a Variable, not {type(item).__name__}.", fix)
     return items
 
 
