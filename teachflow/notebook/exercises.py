@@ -107,7 +107,8 @@ def _accepted(reason: object) -> Verdict:
 def _in_words(error: Exception) -> str:
     on_a_tensor = isinstance(error, AttributeError) and type(error.obj) is Tensor
     if on_a_tensor and (name := getattr(error, "name", None)) in ops.__all__:
-        return f"A tensor has no `.{name}()`. Write `ops.{name}(x, ...)`."
+        fix = f"Write `from teachflow import ops`, and then `ops.{name}(x, ...)`."
+        return f"A tensor has no `.{name}()`. {fix}"
     return f"Trying your answer raised {type(error).__name__}: {error}"
 
 

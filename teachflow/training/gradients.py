@@ -36,6 +36,11 @@ def value_and_grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> C
     """Like `grad`, but the function returns the value of `f` too: (value, gradient)."""
     if not callable(f) or isinstance(argnums, Operand | float):
         raise WrongTypeError("grad takes a function, and returns one.", "Write grad(f)(x).")
+    if not isinstance(argnums, int | Sequence):
+        raise WrongTypeError(
+            "grad's second argument, argnums, is a position or a tuple of positions.",
+            "For the gradient at x, write grad(f)(x).",
+        )
     positions = [argnums] if isinstance(argnums, int) else list(argnums)
 
     def gradient(*arguments: Any, **keywords: Any) -> Any:

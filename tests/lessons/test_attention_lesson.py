@@ -36,6 +36,7 @@ WRONG = {
         (lambda q, k, v: ops.softmax(scaled(q, k), axis=0) @ v, "along each row"),
         (lambda q, k, v: ops.softmax(scaled(q, k)), "are the weights"),
         (lambda q, k, v: ops.softmax(scaled(q, k)) @ k, "not the keys"),
+        (lambda q, k, v: ops.softmax(scaled(q, k).numpy()) @ v, "could not train"),
         (lambda q, k, v: scaled(q, k) @ v, "softmax is missing"),
         (lambda q, k, v: ops.softmax(scaled(k, q)) @ v, "queries come first"),
         (lambda q, k, v: ops.softmax(scaled(q, k.T)) @ v, "Transpose"),

@@ -78,6 +78,7 @@ WRONG = {
         (lambda word, pair: word, "Join the pair"),
         (lambda word, pair: byte_pairs.merge(word[:-1], pair), "last token is lost"),
         (lambda w, p: ["".join(p) if w[i : i + 2] == p else x for i, x in enumerate(w)], "skip"),
+        (lambda w, p: " ".join(w).replace(" ".join(p), "".join(p)).split(), "not parts"),
         (merge_once, "not only once"),
         (merge_from_the_right, "from the left"),
         (lambda word, pair: byte_pairs.merge(tuple("".join(word)), pair), "longer than one"),
@@ -92,6 +93,7 @@ WRONG = {
     ],
     tokens.encode: [
         (lambda word, merges: byte_pairs.merge(word, merges[-1]), "every merge in turn"),
+        (lambda word, merges: byte_pairs.encode(word, merges[:-1]), "every merge in turn"),
         (lambda word, merges: byte_pairs.encode(word, merges[::-1]), "in which they were learned"),
     ],
     a_small_gpt.block: [
@@ -101,6 +103,7 @@ WRONG = {
         (lambda x, n1, att, n2, mlp: x + att(n1(x)) + mlp(n2(x)), "not the old x"),
         (lambda x, n1, att, n2, mlp: x + mlp(n2(x + att(n1(x)))), "to the result of the first"),
         (lambda x, n1, att, n2, mlp: (y := x + att(n1(x))) + mlp(n1(y)), "of its own"),
+        (lambda x, n1, att, n2, mlp: (y := n1(x) + att(n1(x))) + mlp(n2(y)), "Add to `x` itself"),
         (in_two_steps(lambda x, norm, mlp: x + mlp(x)), "before it too"),
     ],
     a_small_gpt.added_parameters: [

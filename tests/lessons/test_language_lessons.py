@@ -46,10 +46,10 @@ WRONG = {
         ("600", "needs numbers"),
     ],
     recurrent_cells.blend: [
-        (lambda h, u, a: u * h + (1 - u) * a, "wrong way round"),
-        (lambda h, u, a: h + u * a, "Nothing old ever leaves"),
+        (lambda h, u, a: u * h + (1 - u) * a, "the opposite"),
+        (lambda h, u, a: h + u * a, "keeps all of `h`"),
         (lambda h, u, a: u * a, "loses `h`"),
-        (lambda h, u, a: (1 - u) * h + a, "gets in whole"),
+        (lambda h, u, a: (1 - u) * h + a, "the whole candidate"),
         (lambda h, u, a: np.tanh(h + u * (a - h)), "No tanh"),
         (lambda h, u, a: (h + a) / 2, "At u = 0"),
         (lambda h, u, a: a if u == 1 else h, "needs no `if`"),

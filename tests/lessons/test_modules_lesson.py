@@ -88,6 +88,8 @@ WRONG = {
         (stack(lambda layers, x: ops.relu(layers[0](x))), "Return after the loop"),
         (stack(lambda layers, x: ops.relu(layers[-1](x))), "the one before"),
         (stack(lambda layers, x: x), "Keep each result"),
+        (stack(lambda layers, x: in_turn(layers, x).numpy()), "no gradient"),
+        (stack(lambda ls, x: in_turn(ls[1:], ops.relu(ls[0](x).numpy()))), "no gradient"),
         (stack(lambda layers, x: layers(x)), "loop over it"),
     ],
 }

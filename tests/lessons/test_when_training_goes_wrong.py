@@ -32,13 +32,13 @@ WRONG = {
         (3, "Give one of these"),
     ],
     check.patient_b: [
-        ("rate too low", "Only the others crawl"),
+        ("rate too low", "Only the others are small"),
     ],
     check.patient_c: [
         ("vanishing gradients", "exactly 0"),
     ],
     check.patient_e: [
-        ("dead units", "learnt something"),
+        ("dead units", "would not fall"),
     ],
     check.culprit: [
         (17, "its row in the batch"),
@@ -51,10 +51,16 @@ WRONG = {
         (lambda x: x / brightest(x), "still gives 0 / 0"),
         (lambda x: x / brightest(x) + 1e-8, "still gives 0 / 0"),
         (lambda x: x / ops.maximum(brightest(x), 1.0), "nothing gets brighter"),
+        (lambda x: x / (x.max(axis=1) + 1e-8), "keepdims"),
         (lambda x: x / ops.max(x), "whole batch"),
         (lambda x: x / (brightest(x) + 1), "tiny"),
     ],
 }
+
+
+def test_a_diagnosis_may_be_in_the_singular_or_name_the_learning_rate():
+    assert check.patient_a("learning rate too high").outcome == "Correct"
+    assert check.patient_b("vanishing gradient").outcome == "Correct"
 
 
 def test_adding_a_little_to_the_divisor_is_accepted_too():

@@ -73,5 +73,7 @@ def test_html_escapes_the_message_and_marks_code():
 
 def test_a_numpy_method_on_a_tensor_is_pointed_to_its_op():
     check = exercise(lambda name: getattr(Tensor([1.0]), name))
-    assert check("tanh").message == "A tensor has no `.tanh()`. Write `ops.tanh(x, ...)`."
+    assert check("tanh").message == (
+        "A tensor has no `.tanh()`. Write `from teachflow import ops`, and then `ops.tanh(x, ...)`."
+    )
     assert "AttributeError" in check("nothing").message

@@ -24,6 +24,8 @@ def block(function: Any) -> str:
 
     x = Tensor([[[1.0, 2.0], [3.0, 5.0]]])
     middle, after_norm = x + attention(norm1(x)), norm1(x + attention(x))
+    overwritten = norm1(x) + attention(norm1(x))
+    itself = "Add to `x` itself, and not to its layer norm: `x = x + attention(norm1(x))`."
     both = "Each of the two steps adds its result to its input: `x = x + ...`."
     expect(
         call(function, x, norm1, attention, norm2, mlp),
@@ -31,6 +33,8 @@ def block(function: Any) -> str:
         (middle, "That is the first step. The MLP comes after it."),
         (mlp(norm2(attention(norm1(x)))), both),
         (mlp(norm2(middle)), both),
+        (overwritten + mlp(norm2(overwritten)), itself),
+        (norm2(overwritten) + mlp(norm2(overwritten)), itself),
         (middle + mlp(norm2(x)), "The MLP reads the result of the first step, and not the old x."),
         (x + mlp(norm2(middle)), "The second step adds to the result of the first."),
         (middle + mlp(norm1(middle)), "The second step has a layer norm of its own, `norm2`."),

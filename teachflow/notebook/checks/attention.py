@@ -6,7 +6,8 @@ import numpy as np
 
 from teachflow.core.errors import WrongTypeError
 from teachflow.core.literals import is_tensor
-from teachflow.core.tensor import Tensor
+from teachflow.core.variable import Parameter
+from teachflow.notebook.checks._gradients import expect_gradients
 from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
 from teachflow_widgets.numbers import Array
 
@@ -39,7 +40,7 @@ def scores(answer: Any) -> str:
         ([[0, 0], [3, -2], [0, -2]], "Add up the two products for each key."),
         otherwise="For each of the three keys, work out 3 × its first number − 2 × its second.",
     )
-    return "This query seeks a topic and avoids nouns. “river” is both, and scores 3 − 2."
+    return "This query adds 3 for a topic and −2 for a noun. “river” is both, and scores 3 − 2."
 
 
 @exercise
@@ -48,10 +49,11 @@ def attend(function: Any) -> str:
     for queries, keys, width, outputs in [(4, 4, 4, 4), (2, 5, 9, 3)]:
         shapes = (queries, width), (keys, width), (keys, outputs)
         q, k, v = (random.normal(size=shape).astype("float32") for shape in shapes)
+        parameters = [Parameter(q, name="q"), Parameter(k, name="k"), Parameter(v, name="v")]
         products = q @ k.T
         scaled = products / np.sqrt(width)
         with hinting(WrongTypeError, "sqrt", "The width is a plain number, so use `np.sqrt`."):
-            out = call(function, Tensor(q), Tensor(k), Tensor(v))
+            out = call(function, *(parameter * 1 for parameter in parameters))
         square = [
             (_softmax(scaled.T) @ v, "The queries come first, so that each has a row: `q @ k.T`."),
             (_softmax(q @ k / 2) @ v, "Transpose the keys: `q @ k.T`."),
@@ -71,6 +73,7 @@ def attend(function: Any) -> str:
             otherwise="Divide `q @ k.T` by the square root of the width, which is `q.shape[-1]`. "
             "Then take the softmax, and multiply by `v`.",
         )
+        expect_gradients(out, parameters)
     return "It works for any number of words, and has no parameter that depends on that number."
 
 

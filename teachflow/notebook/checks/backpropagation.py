@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.tensor import Tensor
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
 
 
 @exercise
@@ -13,7 +13,7 @@ def by_hand(for_w: Any, for_b: Any) -> str:
     expect(
         for_b,
         -4,
-        (4, "The sign of `for_b` is wrong. The error is the prediction less the target, 3 − 5."),
+        (4, "The sign of `for_b` is wrong. The error is the prediction minus the target, 3 − 5."),
         (-2, "`for_b` is the error. The square's local derivative is twice the error."),
         (1, "`for_b` is only the local derivative of the addition. Multiply it by the upstream."),
         (-16, "`for_b` has the factor `x`, which is only on the way to `w`."),
@@ -33,18 +33,21 @@ def by_hand(for_w: Any, for_b: Any) -> str:
 
 @exercise
 def relu_backward(function: Any) -> str:
-    upstream, z = np.array([[5.0, -2.0], [-3.0, 7.0]]), np.array([[2.0, 4.0], [-1.0, -6.0]])
+    upstream, z = np.array([[5.0, -2.0], [-3.0, 7.0]]), np.array([[0.1, 4.0], [-0.1, -6.0]])
+    with hinting(ValueError, "truth value", "`if` tests one number. Multiply by `(z > 0)`."):
+        got = call(function, upstream.copy(), z.copy())
     expect(
-        call(function, upstream.copy(), z.copy()),
+        got,
         upstream * (z > 0),
         (z > 0, "That is the local derivative. Multiply it by `upstream`."),
-        (upstream, "All of the gradient got through. Where `z` is negative, none should."),
-        (upstream.clip(0), "You tested the sign of the gradient. It is `z` that opens the gate."),
-        (upstream * z.clip(0), "You multiplied by relu's output. Its slope is just 1 or 0."),
-        (upstream * (z < 0), "The gate is the wrong way round. It is open where `z` is positive."),
+        (upstream, "That is `upstream` unchanged. Where `z` is negative, the result is 0."),
+        (upstream.clip(0), "You tested the sign of the gradient. Test the sign of `z`."),
+        (upstream * z.clip(0), "You multiplied by ReLU's output. Its derivative is 1 or 0."),
+        (upstream * (z < 0), "That is the opposite. Keep `upstream` where `z` is positive."),
+        (upstream @ (z > 0), "ReLU is elementwise, so multiply with `*`, and not with `@`."),
         otherwise="Keep `upstream` where `z` is positive, and give 0 elsewhere.",
     )
-    return "A negative gradient passes too. Only the forward value `z` decides."
+    return "A negative gradient is kept too. Only the sign of the forward value `z` matters."
 
 
 @exercise
@@ -59,22 +62,22 @@ def matmul_backward(function: Any) -> str:
         got[0],
         for_x,
         (for_w, "The gradient for `x` comes first."),
-        (upstream @ w, "For `x`, a row of `upstream` meets a row of `w`, so transpose `w`."),
-        (upstream * w, "`*` goes cell by cell. To add up the paths, use `@`."),
-        (upstream * w.T, "`*` goes cell by cell. To add up the paths, use `@`."),
+        (upstream @ w, "For `x`, rows of `upstream` multiply rows of `w`, so transpose `w`."),
+        (upstream * w, "`*` is elementwise. To add up the paths, use `@`."),
+        (upstream * w.T, "`*` is elementwise. To add up the paths, use `@`."),
         (w.T @ upstream, "For `x`, each example keeps its row, so `upstream` goes on the left."),
         otherwise="The gradient for `x` is made of `upstream` and `w`, and has the shape of `x`.",
     )
     expect(
         got[1],
         for_w,
-        (x @ upstream, "For `w`, a column of `x` meets a column of `upstream`, so transpose `x`."),
+        (x @ upstream, "For `w`, columns of `x` multiply columns of `upstream`: transpose `x`."),
         (for_w.T, "The gradient for `w` is transposed. It has a row for each column of `x`."),
         (upstream @ x.T, "For `w`, the sum runs over the examples, so `x.T` goes on the left."),
         (for_w / 2, "Add up the examples. The mean's division is in `upstream` already."),
         otherwise="The one for `x` is right. The one for `w` is made of `x` and `upstream`.",
     )
-    return "One matrix product forwards costs two backwards, however many weights it has."
+    return "One matrix product in the forward pass needs two in the backward pass."
 
 
 @exercise
@@ -85,8 +88,8 @@ def reciprocal_gradient(function: Any) -> str:
         -g / x**2,
         (-1 / x**2, "That is the local derivative alone. Multiply it by the upstream, `g`."),
         (g / x**2, "The sign is wrong: as `x` grows, 1 / x falls."),
-        (-g / x, "The slope of 1 / x is −1 / x², with a square."),
+        (-g / x, "The derivative of 1 / x is −1 / x², with a square."),
         (-g * x**2, "Divide by x², or multiply by the square of `out`."),
-        otherwise="Multiply `g` by the slope of 1 / x, which is −1 / x².",
+        otherwise="Multiply `g` by the derivative of 1 / x, which is −1 / x².",
     )
-    return "With that one rule, the op can stand anywhere in any network."
+    return "The rule multiplies by the upstream gradient, so it is right whichever ops follow."

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from teachflow import nn
-from teachflow.core.history import is_tracked
 from teachflow.core.journal import undone
 from teachflow.core.literals import is_tensor
 from teachflow.core.tensor import Tensor
+from teachflow.notebook.checks._gradients import expect_gradients
 from teachflow.notebook.exercises import Mistake, call, exercise, expect
 from teachflow_widgets.numbers import Array
 
@@ -97,8 +97,7 @@ def residual(kind: Any) -> str:
         (2 * z.clip(0), "You have overwritten `x`. Add the input, and not the layer's output."),
         otherwise="Pass `x` through the layer, then through `ops.relu`, and add `x` to the result.",
     )
-    if not is_tracked([out]):
-        raise Mistake("The numbers are right, but the layer gets no gradient. Avoid `.numpy()`.")
+    expect_gradients(out, block.parameters())
     return "This is a residual block. Its layer has to learn only what to change in x."
 
 
@@ -130,4 +129,5 @@ def deep(kind: Any) -> str:
             (x, "That is the input. Keep each result: `x = ops.relu(layer(x))`."),
             otherwise="In `forward`, loop over `self.layers`. Apply each, and then `ops.relu`.",
         )
+        expect_gradients(out, net.parameters())
     return "Each layer has weights of its own, and `parameters()` finds them all."

@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 
 from teachflow import ops
+from teachflow.core.errors import UsageError
 from teachflow.core.program import Program, input
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter
+from teachflow.notebook.checks._gradients import expect_gradients
 from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
 from teachflow.training.optimizers import SGD
 
 
 @exercise
 def mean_absolute_error(function: Any) -> str:
-    got = call(function, Tensor([[1.0], [5.0], [2.0]]), Tensor([[3.0], [4.0], [8.0]]))
+    predictions = Parameter([[1.0], [5.0], [2.0]], name="predictions")
+    got = call(function, predictions * 1, Tensor([[3.0], [4.0], [8.0]]))
     if np.size(got) != 1:
         raise Mistake("That is a number for each patient. Take their mean, with `flow.ops.mean`.")
     expect(
@@ -27,9 +30,10 @@ def mean_absolute_error(function: Any) -> str:
         (-7 / 3, "Errors of opposite sign have cancelled. Apply `flow.ops.abs` before the mean."),
         otherwise="Predicting 1, 5 and 2 for targets of 3, 4 and 8 should give 3.",
     )
-    if not isinstance(got, Tensor):
-        raise Mistake("The number is right, but it is no Tensor. Use `flow.ops`, not NumPy.")
-    return "It is made of teachflow's ops, so it could be differentiated and used as a loss."
+    expect_gradients(got, [predictions])
+    of_two = call(function, Tensor([[1.0], [5.0]]), Tensor([[3.0], [4.0]]))
+    expect(of_two, 1.5, otherwise="It must work for any number of patients. Use `flow.ops.mean`.")
+    return "Its gradient reaches the predictions, so it can be used as a loss."
 
 
 @exercise
@@ -40,8 +44,11 @@ def downhill(function: Any) -> str:
         given.append(w)
         return (w - 5) ** 2  # at the start, the gradient is −6
 
+    two_calls = "`flow.grad` takes only `f`, and returns a function. Write `flow.grad(f)(w)`."
+    plain = "`flow.gradients` needs a Parameter, and this `w` is not one. Use `flow.grad(f)(w)`."
     try:
-        got = call(function, f, start, 0.25)
+        with hinting(TypeError, "argnums", two_calls), hinting(UsageError, "no gradient", plain):
+            got = call(function, f, start, 0.25)
     except TypeError as error:
         _explain_grad(given, start, has_a_function="function" in str(error))
         raise
@@ -50,15 +57,17 @@ def downhill(function: Any) -> str:
     expect(
         got,
         3.5,
-        (0.5, "That step goes uphill. The gradient points to where `f` grows, so subtract it."),
+        (0.5, "That step raises `f`. Subtract the rate times the gradient, and do not add it."),
         (8, "That step is the whole gradient. Multiply the gradient by `rate` first."),
-        (-6, "That is the gradient. Use it to move `w`, and return where `w` lands."),
-        (1.5, "That is the size of the step. Return where `w` lands."),
+        (-6, "That is the gradient. Use it to change `w`, and return the new `w`."),
+        (1.5, "That is the size of the step. Return the new `w`."),
         (-1.5, "That is the rate times the gradient. Subtract it from `w`."),
         (-0.25, "You stepped by the value of `f`. Its gradient is `flow.grad(f)(w)`."),
-        otherwise="For f(w) = (w − 5)², a step from 2 at the rate 0.25 should land on 3.5.",
+        otherwise="For f(w) = (w − 5)², a step from 2 at the rate 0.25 should give 3.5.",
     )
-    return "That line is the whole of the SGD optimizer."
+    other = call(function, lambda w: w**3, start, 0.1)
+    expect(other, 0.8, otherwise="It must work for any `f` and any `rate`. Use both arguments.")
+    return "This is the update that `SGD` makes."
 
 
 def _explain_grad(given: list[Tensor], start: Tensor, has_a_function: bool) -> None:
@@ -79,7 +88,7 @@ def evaluate(function: Any) -> str:
         w = Parameter([[1.0]], name="w")
         loss = ops.mean((input("x", [None, 1]) @ w - input("y", [None, 1])) ** 2)
         SGD(0.01).minimize(loss)
-    with hinting(TypeError, "use_prune", "`use_prune` is Fluid's. In the core, run a test copy."):
+    with hinting(TypeError, "use_prune", "This `run` has no `use_prune`. Run a test copy."):
         got = call(function, program, loss, {"x": [[1.0], [2.0]], "y": [[2.0], [4.0]]})
     if w.item() != 1:
         raise Mistake(
@@ -89,9 +98,9 @@ def evaluate(function: Any) -> str:
     if isinstance(got, Program) or got is loss:
         raise Mistake("That has no value yet. Run the copy with an Executor, and fetch `loss`.")
     if np.size(got) == 0:
-        raise Mistake("The run handed nothing back. Name `loss` in its `fetch_list`.")
+        raise Mistake("The run returned nothing. Name `loss` in its `fetch_list`.")
     expect(got, 2.5, otherwise="Return the value of `loss` for the feed that you are given.")
-    return "The loss came back, and the weights stayed as they were."
+    return "It returns the loss, and the weights stayed as they were."
 
 
 def _refuse_outside_programs(function: Any) -> None:
@@ -100,6 +109,6 @@ def _refuse_outside_programs(function: Any) -> None:
     for name, value in inspect.getclosurevars(function).globals.items():
         if isinstance(value, Program):
             raise Mistake(
-                f"`{name}` is the diabetes model from the cells above, but the check hands you "
+                f"`{name}` is the diabetes model from the cells above, but the check gives you "
                 "another `program`. Make a test copy of that one, inside your function."
             )

@@ -16,7 +16,7 @@ def weights(answer: Any) -> str:
         (30_000, "That gives each word weights of its own. All 50 words use the same W and U."),
         (200, "That is W alone. The old state is multiplied by a matrix too."),
         (400, "That is U alone. The word is multiplied by a matrix too."),
-        (220, "U is a matrix: each of the 20 old numbers has a say in each of the 20 new ones."),
+        (220, "U is a matrix: each of the 20 new numbers depends on all 20 old ones."),
         (620, "There is no bias in this cell, only W and U."),
         otherwise="W turns 10 numbers into 20, and U turns 20 into 20. What are their shapes?",
     )
@@ -32,14 +32,14 @@ def blend(function: Any) -> str:
     expect(
         state,
         (1 - u) * h + u * a,
-        (u * h + (1 - u) * a, "The gate works the wrong way round. At u = 0, h should stay."),
-        (h + u * a, "Nothing old ever leaves. Keep only the share 1 − u of `h`."),
-        (u * a, "That lets the candidate in, but loses `h`. Add the share 1 − u of it."),
-        ((1 - u) * h + a, "The candidate always gets in whole. Let in only the share u of it."),
-        (np.tanh((1 - u) * h + u * a), "No tanh here: it would wear `h` down at every word."),
+        (u * h + (1 - u) * a, "That is the opposite. At u = 0, h should stay."),
+        (h + u * a, "That keeps all of `h`. Keep only the fraction 1 − u of it."),
+        (u * a, "That has the candidate, but loses `h`. Add the fraction 1 − u of it."),
+        ((1 - u) * h + a, "That adds the whole candidate. Add only the fraction u of it."),
+        (np.tanh((1 - u) * h + u * a), "No tanh here: it would make `h` smaller at every word."),
         otherwise="At u = 0 the result is `h`, at u = 1 it is `a`, and between them it is a mix.",
     )
-    return "Each unit has its own gate: here one kept its number, one swapped it and one mixed."
+    return "Each unit has its own gate: here one kept its number, one replaced it and one mixed."
 
 
 @exercise
@@ -51,4 +51,4 @@ def forget_gate(gate: Any) -> str:
         raise Mistake(f"After 100 words, {left:.2g} is left. Each word multiplies by f. Go higher.")
     if left > 0.51:
         raise Mistake(f"After 100 words, {left:.2g} is left, which is more than half. Go lower.")
-    return "0.9931¹⁰⁰ is about ½. A long memory needs a gate that is very nearly wide open."
+    return "0.9931¹⁰⁰ is about ½. A long memory needs a forget gate very near 1."

@@ -49,6 +49,7 @@ def merge(function: Any) -> str:
         (tuple("eat"), ("t", "e"), "A word that lacks the pair stays as it is."),
         (("t", "ea", "m"), ("t", "ea"), "A token can be longer than one letter."),
         (("t", "ea", "m"), ("te", "a"), "Compare whole tokens, and not their letters."),
+        (("te", "a"), ("e", "a"), "Compare whole tokens, and not parts of them."),
         (tuple("aaa"), ("a", "a"), "Work from the left, and use each token only once."),
     ]
     for tokens, pair, hint in trials:
@@ -59,7 +60,7 @@ def merge(function: Any) -> str:
                 hint = "The last token is lost. It starts no pair, but it must be kept."
             elif got == (right[0], pair[1], *right[1:]):
                 hint = "After a merge, skip the second token of the pair."
-            raise Mistake(f"{hint} For {tokens} and {pair} I got {got}, and expected {right}.")
+            raise Mistake(f"{hint} For {tokens} and {pair} it gives {got}, and not {right}.")
     return "The word has fewer tokens, and joining them still gives the same text."
 
 
@@ -84,7 +85,7 @@ def learn(function: Any) -> str:
 @exercise
 def encode(function: Any) -> str:
     merges = [("e", "a"), ("t", "e"), ("t", "ea"), ("ea", "r")]
-    for word in map(tuple, ["steam", "tear", "ten", "box"]):
+    for word in map(tuple, ["steam", "tear", "ten", "teaear", "box"]):
         got, right = _tokens(function, word, list(merges)), byte_pairs.encode(word, merges)
         if got != right:
             hint = "Apply every merge in turn, each to the result of the one before."
