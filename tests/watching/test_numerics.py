@@ -174,4 +174,5 @@ def test_a_mask_can_be_trained_through_but_not_made_into_nan(kind):
     assert w.tolist() == pytest.approx([0.9, 2.1, 3], abs=1e-4)
     message = refusal(lambda: mask * 0)
     assert message.startswith("multiply made NaN out of infinity, in 1 of its 3 results.")
-    assert "Given mask, from -inf to 0: the first bad value is -inf, at [2]" in message
+    largest = 0.1 if kind is flow.Parameter else 0  # a Parameter has been trained too
+    assert f"Given mask, from -inf to {largest}: the first bad value is -inf, at [2]" in message
