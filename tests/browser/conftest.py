@@ -1,4 +1,4 @@
-"""A real JupyterLab on this machine, and a Chromium that can reach nothing else."""
+"""A real Jupyter on this machine, and a browser that can reach nothing else."""
 
 import asyncio
 import json
@@ -13,32 +13,42 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.lab import PATIENCE, Lab
+from tests.browser.lab import PATIENCE, Lab, Notebook7
+
+
+def pytest_addoption(parser):
+    parser.addoption("--firefox", action="store_true", help="use Firefox in place of Chromium")
+    parser.addoption("--notebook7", action="store_true", help="use it in place of JupyterLab")
 
 
 @pytest.fixture(scope="session")
-def chromium():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+def launched(pytestconfig):
+    firefox = pytestconfig.getoption("firefox")
+    names = ("firefox-esr", "firefox") if firefox else ("chromium", "chromium-browser")
+    program = shutil.which(names[0]) or shutil.which(names[1])
     if program is None:
-        pytest.skip("Chromium is not installed")
+        pytest.skip(f"{names[0]} is not installed")
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         loop = asyncio.get_running_loop()
-        yield playwright.chromium.launch(executable_path=program), loop
+        if firefox:  # this channel drives an ordinary Firefox, through WebDriver BiDi
+            yield playwright.firefox.launch(executable_path=program, channel="moz-firefox"), loop
+        else:
+            yield playwright.chromium.launch(executable_path=program), loop
         asyncio._set_running_loop(loop)
 
 
 @pytest.fixture(scope="module")
-def browser(chromium):
+def browser(launched):
     """Playwright leaves its loop marked as running, which would stop any other `asyncio.run`."""
-    browser, loop = chromium
+    browser, loop = launched
     asyncio._set_running_loop(loop)
     yield browser
     asyncio._set_running_loop(None)
 
 
 @contextmanager
-def jupyterlab(home):
+def jupyterlab(home, app="jupyterlab"):
     """Serve `home / "notebooks"`, with settings and trusted signatures kept under `home`."""
     folder, token = home / "notebooks", secrets.token_hex()
     folder.mkdir()
@@ -48,7 +58,7 @@ def jupyterlab(home):
     settings.mkdir(parents=True)
     (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     command = [
-        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"),
+        *(sys.executable, "-m", app, "--no-browser", "--allow-root", "--ip=127.0.0.1"),
         *("--expose-app-in-browser", f"--IdentityProvider.token={token}"),
         "--LabApp.news_url=None",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -69,12 +79,13 @@ def jupyterlab(home):
 
 
 @pytest.fixture(scope="session")
-def shared_lab(chromium, tmp_path_factory):
+def shared_lab(launched, pytestconfig, tmp_path_factory):
     """Loading JupyterLab takes longer than most tests, so they all use one window."""
-    with jupyterlab(tmp_path_factory.mktemp("jupyter")) as address:
-        browser, loop = chromium
+    window = Notebook7 if pytestconfig.getoption("notebook7") else Lab
+    with jupyterlab(tmp_path_factory.mktemp("jupyter"), window.app) as address:
+        browser, loop = launched
         asyncio._set_running_loop(loop)
-        yield Lab(browser, *address)
+        yield window(browser, *address)
 
 
 @pytest.fixture

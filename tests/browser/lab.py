@@ -1,4 +1,4 @@
-"""What a student does in JupyterLab: open a notebook, run it, save it, open it again."""
+"""What a student does in Jupyter: open a notebook, run it, save it, open it again."""
 
 import re
 import uuid
@@ -12,14 +12,22 @@ WINDOW = {"width": 1280, "height": 900}
 
 
 class Lab:
+    app = "jupyterlab"
+
     def __init__(self, browser, url, token, folder, **options):
-        self.folder = folder
+        self.url, self.folder = url, folder
         self.outside_requests = []
         self.context = browser.new_context(viewport=WINDOW, **options)
         self.context.route(re.compile(f"^(?!{re.escape(url)})"), self._refuse)
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE * 1000)
-        self.page.goto(f"{url}lab/workspaces/{uuid.uuid4().hex}?token={token}")
+        self._log_in(token)
+
+    def _log_in(self, token):
+        self._visit(f"lab/workspaces/{uuid.uuid4().hex}?token={token}")
+
+    def _visit(self, address):
+        self.page.goto(self.url + address)
         self.page.wait_for_function("window.jupyterapp?.restored.then(() => true)")
         expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
 
@@ -37,11 +45,14 @@ class Lab:
         self._close_notebooks()
         self.path = self.folder / f"{uuid.uuid4().hex[:8]}.ipynb"
         nbformat.write(notebook, self.path)
-        self.command("docmanager:open", path=self.path.name)
+        self._show(self.path.name)
         kernel = f"{NOTEBOOK}?.sessionContext?.session?.kernel"
         self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
         expect(self.page.locator(".jp-CodeCell").first).to_be_visible()
         self.page.evaluate(f"{NOTEBOOK}.content.notebookConfig = {{windowingMode: 'none'}}")
+
+    def _show(self, name):
+        self.command("docmanager:open", path=name)
 
     def command(self, name, **arguments):
         script = "async ([name, args]) => void await window.jupyterapp.commands.execute(name, args)"
@@ -87,3 +98,18 @@ class Lab:
             for (const tab of [...jupyterapp.shell.widgets("main")]) if (tab.context) tab.dispose();
             await jupyterapp.serviceManager.sessions.shutdownAll();
         }""")
+
+
+class Notebook7(Lab):
+    """It has JupyterLab's commands, but a page for each notebook."""
+
+    app = "notebook"
+
+    def _log_in(self, token):
+        self._visit(f"tree?token={token}")
+
+    def _show(self, name):
+        self._visit(f"notebooks/{name}")
+
+    def _close_notebooks(self):
+        self.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
