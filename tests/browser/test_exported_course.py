@@ -17,8 +17,8 @@ def site(tmp_path_factory):
 
 def test_a_reader_follows_links_reads_a_formula_and_steps(page, site):
     page.goto((site / "index.html").as_uri())
-    page.locator("main").get_by_role("link", name="3. Fitting a line").click()
-    expect(page.locator("h1")).to_have_text("3. Fitting a line")
+    page.locator("main").get_by_role("link", name="32. Fitting a line").click()
+    expect(page.locator("h1")).to_have_text("32. Fitting a line")
 
     fraction = page.locator("math[display=block] mfrac").first
     above, below = (part.bounding_box() for part in fraction.locator("> *").all())
@@ -60,11 +60,11 @@ def test_on_a_phone_the_lessons_open_from_the_top(page, site):
     page.get_by_role("heading", name="Recap").scroll_into_view_if_needed()
     expect(menu).to_be_in_viewport(ratio=1)
     menu.click()
-    lessons.get_by_role("link", name="3. Fitting a line").click()
-    expect(page.locator("h1")).to_have_text("3. Fitting a line")
+    lessons.get_by_role("link", name="32. Fitting a line").click()
+    expect(page.locator("h1")).to_have_text("32. Fitting a line")
 
 
-@pytest.mark.parametrize("name", ["*_fitting_a_line.*", "*_playground.*"])
+@pytest.mark.parametrize("name", ["*_fitting_a_line", "*_playground"])
 def test_on_a_phone_the_labels_of_charts_can_be_read(page, site, name):
     page.set_viewport_size(PHONE)
     page.goto(next(site.glob(f"{name}.html")).as_uri())
