@@ -8,6 +8,8 @@ function mount({ key, body, data }, start) {
     const view = marker.parentElement;
     marker.remove();
     if (body) view.innerHTML = body; // written by markup.py, which has escaped all text
+    // A notebook's frame is as tall as its outputs, which says nothing of what can be seen.
+    if (self !== top) view.style.setProperty("--tf-height", `${screen.availHeight}px`);
     view.addEventListener("keydown", keepFromHost);
     if (start) start(view, data);
   });

@@ -3,7 +3,7 @@ function panAndZoom(sheet) {
   const pane = sheet.querySelector(".tf-window");
   const outer = sheet.closest(".tf-canvas"); // in a stepper, the pane around the whole graph
   const picture = () => pane.firstElementChild;
-  const room = () => (outer ? Math.max(outer.clientHeight - 40, 120) : 0.7 * innerHeight);
+  const room = () => (outer ? Math.max(outer.clientHeight - 40, 120) : 0.7 * Math.min(innerHeight, screen.availHeight));
   const scale = () => picture().getBoundingClientRect().width / picture().viewBox.baseVal.width;
 
   function fitting() {
