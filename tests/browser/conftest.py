@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -31,20 +32,28 @@ def launched(pytestconfig):
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         loop = asyncio.get_running_loop()
-        if firefox:  # this channel drives an ordinary Firefox, through WebDriver BiDi
-            yield playwright.firefox.launch(executable_path=program, channel="moz-firefox"), loop
-        else:
-            yield playwright.chromium.launch(executable_path=program), loop
+        # This channel drives an ordinary Firefox, through WebDriver BiDi.
+        kind, channel = (
+            (playwright.firefox, "moz-firefox") if firefox else (playwright.chromium, None)
+        )
+        launch = partial(kind.launch, executable_path=program, channel=channel)
+        yield launch(), loop, launch
         asyncio._set_running_loop(loop)
 
 
 @pytest.fixture(scope="module")
 def browser(launched):
     """Playwright leaves its loop marked as running, which would stop any other `asyncio.run`."""
-    browser, loop = launched
+    browser, loop, _ = launched
     asyncio._set_running_loop(loop)
     yield browser
     asyncio._set_running_loop(None)
+
+
+@pytest.fixture
+def launch(launched, browser):
+    """Starts another browser of the same kind."""
+    return launched[2]
 
 
 @contextmanager
@@ -83,7 +92,7 @@ def shared_lab(launched, pytestconfig, tmp_path_factory):
     """Loading JupyterLab takes longer than most tests, so they all use one window."""
     window = Notebook7 if pytestconfig.getoption("notebook7") else Lab
     with jupyterlab(tmp_path_factory.mktemp("jupyter"), window.app) as address:
-        browser, loop = launched
+        browser, loop, _ = launched
         asyncio._set_running_loop(loop)
         yield window(browser, *address)
 
@@ -93,7 +102,7 @@ def page(browser):
     """A page with no network at all, on which no script may fail."""
     context = browser.new_context(offline=True, viewport={"width": 1280, "height": 900})
     page, problems = context.new_page(), []
-    page.on("pageerror", problems.append)
+    page.on("pageerror", lambda error: problems.append(error))
     yield page
     context.close()
     assert problems == []

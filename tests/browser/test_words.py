@@ -1,7 +1,6 @@
 """Stepping through a beam search and an unrolled layer, and reading their Chinese."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -87,15 +86,14 @@ def test_words_stay_text(visit):
     expect(view.locator(".tf-story")).to_contain_text(first)
 
 
-def test_our_font_draws_every_chinese_character_on_a_machine_with_none(browser, tmp_path):
+def test_our_font_draws_every_chinese_character_on_a_machine_with_none(launch, tmp_path):
     dejavu = fonts.folders()[0]
     settings = tmp_path / "fonts.conf"
     settings.write_text(
         f"<fontconfig><dir>{dejavu}</dir><cachedir>{tmp_path}</cachedir></fontconfig>"
     )
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     environment = os.environ | {"FONTCONFIG_FILE": str(settings)}
-    with browser.browser_type.launch(executable_path=chromium, env=environment) as bare:
+    with launch(env=environment) as bare:
         page = bare.new_page()
         for name in ["view.svg", "view.html"]:
             flow.show(search({"依": {"山": 0.6, "然": 0.4}, "白": {"日": 1}}, "白 日 依")).save(

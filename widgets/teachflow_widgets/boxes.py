@@ -91,7 +91,6 @@ def draw_boxes(root: Box) -> Drawing:
         tag("div", heads, _html(root, shown, opened), tag("p", f"{note}."), class_="tf-nest"),
         tag("div", *buttons, class_="tf-toolbar tf-choices") if root.children else "",
         class_="tf-card",
-        data_lm_suppress_shortcuts="true",
     )
     width = max(_width(root, shown), 5.6 * len(note), 520)
     elements, bottom = _svg(root, shown, 14, 28, width)

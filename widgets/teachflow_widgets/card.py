@@ -54,9 +54,7 @@ def draw_card(facts: Facts, array: Array | None) -> Drawing:
         return Drawing(summary, card)
     slider = tag("input", type="range", min=0, max=len(slices) - 1, value=0)
     picker = tag("div", tag("label", "Slice", slider), class_="tf-toolbar")
-    controls = tag(
-        "div", card.svg(summary), picker, class_="tf-card", data_lm_suppress_shortcuts="true"
-    )
+    controls = tag("div", card.svg(summary), picker, class_="tf-card")
     return Drawing(summary, card, controls, ("controls.css", "card.js"))
 
 

@@ -41,7 +41,7 @@ def draw_costs(rows: Sequence[Row], seconds: float) -> Drawing:
         for name, table in tables.items()
     ]
     toolbar = tag("div", tag("span", "Sort by"), *buttons, class_="tf-toolbar tf-choices")
-    controls = tag("div", *panes, toolbar, class_="tf-card", data_lm_suppress_shortcuts="true")
+    controls = tag("div", *panes, toolbar, class_="tf-card")
     return Drawing(summary, tables["Time"], controls, ("controls.css", "costs.js"))
 
 

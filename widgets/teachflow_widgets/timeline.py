@@ -75,9 +75,7 @@ def draw_timeline(ops: Sequence[tuple[str, str]], bars: Sequence[Bar], ran: int)
     picture = Picture(join(parts), WIDTH, bottom)
     slider = tag("input", type="range", min=0, max=len(stops) - 1, value=stops.index(peak))
     toolbar = tag("div", tag("label", "Op", slider), class_="tf-toolbar tf-choices")
-    card = tag(
-        "div", picture.svg(summary), toolbar, class_="tf-card", data_lm_suppress_shortcuts="true"
-    )
+    card = tag("div", picture.svg(summary), toolbar, class_="tf-card")
     return Drawing(summary, picture, card, ("controls.css", "timeline.js"), readings)
 
 

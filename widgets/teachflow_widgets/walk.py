@@ -23,7 +23,6 @@ def frame(name: str, style: str, *parts: Markup, note: str = "") -> Markup:
         tabindex=0,
         role="group",
         aria_label=name,
-        data_lm_suppress_shortcuts="true",  # or JupyterLab would take the arrow keys
     )
 
 

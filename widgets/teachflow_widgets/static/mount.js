@@ -10,7 +10,7 @@ function mount({ key, body, data }, start) {
     if (body) view.innerHTML = body; // written by markup.py, which has escaped all text
     // A notebook's frame is as tall as its outputs, which says nothing of what can be seen.
     if (self !== top) view.style.setProperty("--tf-height", `${screen.availHeight}px`);
-    view.addEventListener("keydown", keepFromHost);
+    view.addEventListener("keydown", (event) => isForView(event) && event.stopPropagation());
     if (start) start(view, data);
   });
 }
@@ -23,12 +23,21 @@ function markers() {
     connectedCallback() { Marker.all.add(this); }
     disconnectedCallback() { Marker.all.delete(this); }
   }
-  if (!customElements.get("tf-marker")) customElements.define("tf-marker", Marker);
+  if (!customElements.get("tf-marker")) {
+    customElements.define("tf-marker", Marker);
+    addEventListener("keydown", markTarget, { capture: true }); // once for the page
+  }
   return customElements.get("tf-marker").all;
 }
 
 // To a notebook an arrow means another cell, and a letter may add or delete one.
-function keepFromHost(event) {
+function isForView(event) {
   const shortcut = event.altKey || event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter");
-  if (!shortcut && !/^(Escape|F\d+)$/.test(event.key)) event.stopPropagation();
+  return !shortcut && !/^(Escape|F\d+)$/.test(event.key);
+}
+
+// Notebook 7 hears a key before the view does, and spares only a focused element with this mark.
+function markTarget(event) {
+  const { target } = event;
+  if (target.closest?.(".tf-view")) target.toggleAttribute("data-lm-suppress-shortcuts", isForView(event));
 }
