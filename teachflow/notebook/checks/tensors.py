@@ -8,8 +8,8 @@ from teachflow.core.errors import TeachflowError
 from teachflow.core.tensor import Tensor
 from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
 
-_SQUARE = np.float32([[1, 3], [2, 6]])
-_WIDE = np.float32([[1, 2, 5], [3, 8, 9]])
+_SQUARE = np.array([[1, 3], [2, 6]], "float32")
+_WIDE = np.array([[1, 2, 5], [3, 8, 9]], "float32")
 
 
 @exercise
@@ -57,7 +57,8 @@ def fractions(function: Any) -> str:
 
 @exercise
 def layer(function: Any) -> str:
-    weights, biases = np.float32([[1, 0, 2, 1], [0, 1, -1, 1], [2, 2, 0, 1]]), np.float32(range(4))
+    weights = np.array([[1, 0, 2, 1], [0, 1, -1, 1], [2, 2, 0, 1]], "float32")
+    biases = np.arange(4, dtype="float32")
     with hinting(TeachflowError, "", "The shapes do not fit. Start with `x @ weights`."):
         result = call(function, Tensor(_WIDE), Tensor(weights), Tensor(biases))
     if np.shape(result) != (2, 4):
