@@ -5,7 +5,7 @@ Printouts and views show operators. Each belongs to a phase of training, and per
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -19,9 +19,9 @@ Phase = Literal["forward", "backward", "update"]
 class Objective(NamedTuple):
     """What tells one loss from another. `watching/losses.py` says how."""
 
-    name: str  # of the user's variable, if one holds it
+    name: str | Callable[[], str]  # of the user's variable, or a function that looks for it
     lines: Hashable  # those that compute it and minimize it
-    trains: frozenset[Hashable] = frozenset()  # parameters
+    trains: frozenset[int] = frozenset()  # the serials of parameters
 
 
 @dataclass(eq=False)

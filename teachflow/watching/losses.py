@@ -10,15 +10,18 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import partial
 
 from teachflow.core.autodiff import seed_gradient
 from teachflow.core.grouping import Objective, operator, within
+from teachflow.core.naming import variable_holding
 from teachflow.core.program import Node, current_block
 from teachflow.core.source import user_source
 from teachflow.core.tensor import Tensor
 from teachflow.core.watch import Observer, attached
-from teachflow.watching.naming import variable_holding
 from teachflow_kernels.arrays import Array
+
+_NO_PARAMETER = -1  # passes that train nothing agree in that
 
 
 @dataclass(eq=False)
@@ -30,11 +33,11 @@ class Curve:
     steps: list[int] = field(default_factory=list)  # among those of every loss, counted from 1
     names: set[str] = field(default_factory=set)
     lines: set[Hashable] = field(default_factory=set)
-    trains: set[Hashable] = field(default_factory=set)
+    trains: set[int] = field(default_factory=set)
 
     def agreement(self, objective: Objective) -> int:
-        shares_a_parameter = not self.trains.isdisjoint(objective.trains)
-        return (objective.name in self.names) + (objective.lines in self.lines) + shares_a_parameter
+        """In how many of the two things other than the name."""
+        return (objective.lines in self.lines) + (not self.trains.isdisjoint(objective.trains))
 
 
 class LossObserver(Observer):
@@ -45,7 +48,6 @@ class LossObserver(Observer):
     def __init__(self) -> None:
         self.losses: list[float] = []
         self._curves: list[Curve] = []
-        self._known: dict[tuple[str, Hashable], Curve] = {}
         self._name_counts: Counter[str] = Counter()
 
     @property
@@ -60,26 +62,28 @@ class LossObserver(Observer):
         curve.steps.append(len(self.losses))
 
     def _curve_of(self, objective: Objective) -> Curve:
-        key = objective.name, objective.lines
-        if key not in self._known:
-            curve = max(self._curves, key=lambda c: c.agreement(objective), default=None)
-            if curve is None or curve.agreement(objective) < 2:
-                curve = Curve(numbered(objective.name or "loss", self._name_counts))
-                self._curves.append(curve)
-            curve.names.add(objective.name)
-            curve.lines.add(objective.lines)
-            curve.trains |= objective.trains
-            self._known[key] = curve
-        return self._known[key]
+        for curve in self._curves:  # the usual case, which needs no search for the name
+            if curve.agreement(objective) == 2:
+                return curve
+        name = objective.name() if callable(objective.name) else objective.name
+        alike = (c for c in self._curves if name in c.names and c.agreement(objective))
+        found = next(alike, None)
+        if found is None:
+            found = Curve(numbered(name or "loss", self._name_counts))
+            self._curves.append(found)
+        found.names.add(name)
+        found.lines.add(objective.lines)
+        found.trains |= objective.trains
+        return found
 
 
 def objective_of(loss: Tensor, nodes: Sequence[Node], sources: Iterable[Tensor]) -> Objective:
     """`nodes` lead to the loss, and `sources` are what it is differentiated by."""
     made = next((n.operator.source for n in reversed(nodes) for y in n.outputs if y is loss), None)
-    variables = [x.variable for x in sources if x.variable is not None]
-    trains: list[Hashable] = [v for v in variables if v.trainable] or [None]
-    name = variable_holding(loss, outermost=True)  # `d_loss`, whatever a helper calls it
-    return Objective(name, (made, user_source()), frozenset(trains))
+    trains = [v.serial for x in sources if (v := x.variable) is not None and v.trainable]
+    find = partial(variable_holding, loss, outermost=True)  # `d_loss`, whatever a helper calls it
+    name = find() if current_block() else find  # when a Program runs, the variable may be gone
+    return Objective(name, (made, user_source()), frozenset(trains or [_NO_PARAMETER]))
 
 
 def seed_loss(loss: Tensor, nodes: Sequence[Node], sources: Iterable[Tensor]) -> Tensor:

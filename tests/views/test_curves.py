@@ -9,6 +9,7 @@ from teachflow.dialects import mindspore as ms
 from teachflow.dialects import tensorflow as tf
 from teachflow.dialects.paddle import fluid
 from teachflow.views.report import report
+from teachflow.watching import losses as watched_losses
 from teachflow_widgets.chart import Trend
 from tests.views.test_live import words
 from tests.views.trainers import TRAINERS
@@ -240,3 +241,18 @@ def test_trouble_names_its_loss_and_the_step_of_the_run():
             SGD(0.0).minimize(jumpy)
     [sentence] = run.warnings
     assert sentence.startswith("jumpy had a spike: it rose from about 1 to 1e+09 at step 22,")
+
+
+def test_a_loss_is_looked_for_among_the_variables_only_once(monkeypatch):
+    searches, search = [], watched_losses.variable_holding
+
+    def counted(*arguments, **options):
+        searches.append(search(*arguments, **options))
+        return searches[-1]
+
+    monkeypatch.setattr(watched_losses, "variable_holding", counted)
+    step = core_step(shared=False)
+    with flow.live():
+        for _ in range(12):
+            step()
+    assert searches == ["d_loss", "g_loss"]
