@@ -51,10 +51,13 @@ class Routes:
 
     @property
     def data(self) -> dict[str, Any]:
-        def stops(trail: Trail) -> list[dict[str, Any] | None]:
-            return [{"step": x.step, "numbers": x.numbers} if x else None for x in trail]
+        def sent(stop: Stop | None) -> dict[str, Any] | None:
+            return None if stop is None else {"step": stop.step, "numbers": stop.numbers}
 
-        weights = [vars(w) | {"trails": [*map(stops, w.trails)]} for w in self.weights]
+        weights: list[dict[str, Any]] = [
+            {**vars(weight), "trails": [[sent(stop) for stop in trail] for trail in weight.trails]}
+            for weight in self.weights
+        ]
         return {"spans": [*map(asdict, self.spans)], "weights": weights}
 
 
