@@ -25,6 +25,7 @@ import numpy as np
 
 from teachflow.core.errors import UnsupportedName, UsageError, WrongTypeError, suggestion
 from teachflow.core.literals import as_tensor, is_tensor
+from teachflow.core.naming import variable_holding
 from teachflow.core.place import Place, placed
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter, Variable
@@ -33,7 +34,6 @@ from teachflow.graphs.jit import Jitted
 from teachflow.nn.instances import check_settings
 from teachflow.nn.state import check_names, load_values
 from teachflow.nn.tree import Tree, joined
-from teachflow.watching.naming import variable_holding
 
 _HABITS = {
     "zero_grad": "Leave it out: optimizer.minimize(loss) computes fresh gradients at each step.",

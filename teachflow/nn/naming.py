@@ -10,9 +10,9 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from teachflow.core.grouping import within
 from teachflow.core.mode import Stack
+from teachflow.core.naming import variable_holding
 from teachflow.core.program import current_block
 from teachflow.core.watch import observers
-from teachflow.watching.naming import variable_holding
 
 _models: Stack[dict[int, str]] = Stack("models")  # for each being called, its parts' names by id
 _taken: WeakKeyDictionary[Any, WeakValueDictionary[str, Any]] = WeakKeyDictionary()

@@ -3,11 +3,9 @@
 from collections import Counter
 
 from teachflow.core.grouping import Operator
-from teachflow.core.naming import Labels, finish_naming, label_now, variable_holding
+from teachflow.core.naming import Labels, finish_naming, variable_holding
 from teachflow.core.program import Node, name_values
 from teachflow.core.tensor import Tensor
-
-__all__ = ["Namer", "label_now", "variable_holding"]
 
 
 class Namer:

@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.errors import TeachflowError
+from teachflow.core.naming import label_now
 from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
 from teachflow.core.watch import Observer
-from teachflow.watching.naming import label_now
 from teachflow_kernels import elementwise
 from teachflow_kernels.arrays import Array, array_module, host_copy
 

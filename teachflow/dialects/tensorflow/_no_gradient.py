@@ -6,12 +6,12 @@ from typing import Any
 
 from teachflow.core.autodiff import depending_on, flat
 from teachflow.core.errors import explainers
+from teachflow.core.naming import variable_holding
 from teachflow.core.pruning import needed_for
 from teachflow.core.session import on_reset
 from teachflow.core.tape import Tape
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Variable
-from teachflow.watching.naming import variable_holding
 
 _INSIDE = "Compute all of the target inside the `with` block, with tf functions and not NumPy's."
 # For each None of the latest answer, by its source's id: a name, the reason and the fix.
