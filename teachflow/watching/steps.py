@@ -37,7 +37,9 @@ class Step:
             results = arguments[:1] if passes_on else _expressions(node, arguments)
             for output, text in zip(node.outputs, results):
                 if output in shown or len(text) > _LONGEST_FORMULA:
-                    lines.append(f"{output.label} = {text}")
+                    # An eager value inside an operator has no name.
+                    texts[output] = output.label or f"part_{len(lines) + 1}"
+                    lines.append(f"{texts[output]} = {text}")
                 else:
                     texts[output] = text
         return "\n".join(lines)

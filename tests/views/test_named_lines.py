@@ -204,3 +204,9 @@ def test_numbers_gone_wrong_are_still_drawn(name, monkeypatch):
     with flow.record() as recording:
         step()
     assert any(s["origins"]["results"] for s in flow.show(recording).drawing.data["steps"])
+
+
+def test_a_long_formula_names_the_part_that_it_sets_apart():
+    event, *_ = next(cell for cell in worked_out(RUNS["Keras Nadam"]()) if cell[0].op == "nadam")
+    part, update, *_ = event.formula.splitlines()
+    assert part.startswith("part_1 = ") and update.endswith("kernel − part_1")
