@@ -52,7 +52,7 @@ class NumericsCheck(Observer):
         data = inputs[: node.op.shapes_from]
         # An op without data gives what it was asked for, such as a mask of −inf. One with a body
         # only hands on what the ops in there made, and they have been checked.
-        if not data or node.blocks or all(map(_is_finite, outputs)):
+        if not data or node.blocks or all(map(is_finite, outputs)):
             return
         given = [host_copy(array) for array in data]
         error = _inherited(node, given) or _made(node, given, outputs)
@@ -69,14 +69,14 @@ def check_numerics() -> NumericsCheck:
     return NumericsCheck()
 
 
-def _is_finite(array: Array) -> bool:
+def is_finite(array: Array) -> bool:
     return array.dtype.kind != "f" or bool(array_module(array).isfinite(array).all())
 
 
 def _inherited(node: Node, inputs: list[Any]) -> NumericsError | None:
     """Every op's result is checked, so a NaN among the inputs was there before the check began."""
     for position, (tensor, array) in enumerate(zip(node.inputs, inputs), 1):
-        if _is_finite(array):
+        if is_finite(array):
             continue
         what, wrong = "NaN", np.isnan(array)
         if tensor.role == "parameter" and not wrong.any():
@@ -99,8 +99,8 @@ def _subject(tensor: Tensor, position: int) -> str:
 
 def _made(node: Node, inputs: list[Any], outputs: Sequence[Array]) -> NumericsError | None:
     """An infinity that the op was given, such as a mask, may pass, but must not turn into NaN."""
-    from_finite = all(map(_is_finite, inputs))
-    for output in (host_copy(array) for array in outputs if not _is_finite(array)):
+    from_finite = all(map(is_finite, inputs))
+    for output in (host_copy(array) for array in outputs if not is_finite(array)):
         wrong = ~np.isfinite(output) if from_finite else np.isnan(output)
         if wrong.any():
             return _refusal(node, inputs, output, wrong)
@@ -108,7 +108,7 @@ def _made(node: Node, inputs: list[Any], outputs: Sequence[Array]) -> NumericsEr
 
 
 def _refusal(node: Node, inputs: list[Any], output: Any, wrong: Any) -> NumericsError:
-    operator, from_finite = node.operator, all(map(_is_finite, inputs))
+    operator, from_finite = node.operator, all(map(is_finite, inputs))
     place = tuple(map(int, np.argwhere(wrong)[0]))
     what = "NaN" if np.isnan(output[place]) else str(output[place])
     inner = node.op.name.removeprefix("guarded_")

@@ -1,5 +1,7 @@
 """What the playground says when the loss is no longer finite."""
 
+import weakref
+
 import numpy as np
 import pytest
 
@@ -92,3 +94,17 @@ def test_the_first_cause_stays_until_reset_and_no_step_is_repeated():
     assert f"In step {first}, sqrt made NaN" in play._training.trouble
     play.reset()
     assert (len(calls), play._training.trouble) == (20, "")
+
+
+def test_a_step_of_many_batches_does_not_hold_every_nan():
+    w, optimizer, results, alive = flow.Parameter([-1.0, -1.0]), flow.optimizers.SGD(0.3), [], []
+
+    def epoch():
+        for _ in range(20):
+            logs = ops.log(w)
+            results.append(weakref.ref(logs.array))
+            optimizer.minimize(ops.sum(logs))
+        alive.append(sum(result() is not None for result in results))
+
+    assert "In step 1, log made NaN" in trouble(epoch)
+    assert alive == [1]

@@ -4,13 +4,16 @@ The step cannot be run again to find out. And the first NaN is not always to bla
 `where(x > 0, log(x), 0)` never reaches the loss. So each result takes over its inputs' cause.
 """
 
+import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from teachflow.core.grouping import Objective
 from teachflow.core.program import Node
 from teachflow.core.watch import Observer
-from teachflow.watching.numerics import NumericsError, check_numerics
+from teachflow.watching.numerics import NumericsError, check_numerics, is_finite
 from teachflow_kernels.arrays import Array, array_module
 
 
@@ -36,7 +39,8 @@ class Causes(Observer):
 
     def step_started(self, step: int) -> None:
         self._step = step
-        self._carriers: dict[int, tuple[Array, Cause]] = {}  # by id, which holding it keeps valid
+        # By id, with what keeps that valid: a weak reference, or else the number itself.
+        self._carriers: dict[int, tuple[object, Cause]] = {}
         self._of_loss: Cause | None = None
         self._latest: Cause | None = None
 
@@ -50,19 +54,27 @@ class Causes(Observer):
             self._of_loss = self._of_loss or self._carriers[id(loss)][1]
 
     def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
-        bad = [array for array in outputs if not _is_finite(array)]
+        bad = [array for array in outputs if not is_finite(array)]
         if bad and (cause := self._inherited(node, inputs) or self._new(node, inputs, outputs)):
-            self._carriers.update({id(array): (array, cause) for array in bad})
+            for array in bad:
+                self._carry(array, cause)
             self._latest = cause
             if node.operator.phase != "forward":
                 self._of_weights = self._of_weights or cause
 
+    def _carry(self, array: Array, cause: Cause) -> None:
+        """A step may be a whole epoch, so its arrays must be free to go."""
+        key, carriers = id(array), self._carriers
+        if isinstance(array, np.generic):  # which allows no weak reference
+            carriers[key] = array, cause
+        else:
+            carriers[key] = weakref.ref(array, lambda _: carriers.pop(key, None)), cause
+
     def _inherited(self, node: Node, inputs: Sequence[Array]) -> Cause | None:
         """That of an input. A NaN counts for more than an infinity, which may be a mask."""
-        carriers = [self._carriers[id(x)] for x in inputs if id(x) in self._carriers]
-        if carriers:
-            return max(carriers, key=lambda carrier: _has_nan(carrier[0]))[1]
-        if any(x.role == "parameter" and not _is_finite(a) for x, a in zip(node.inputs, inputs)):
+        if carriers := [x for x in inputs if id(x) in self._carriers]:
+            return self._carriers[id(max(carriers, key=_has_nan))][1]
+        if any(x.role == "parameter" and not is_finite(a) for x, a in zip(node.inputs, inputs)):
             return self._of_weights
         return self._latest if node.blocks else None
 
@@ -72,10 +84,6 @@ class Causes(Observer):
         except NumericsError as refusal:
             return Cause(self._step, refusal.with_traceback(None))
         return None
-
-
-def _is_finite(array: Array) -> bool:
-    return array.dtype.kind != "f" or bool(array_module(array).isfinite(array).all())
 
 
 def _has_nan(array: Array) -> bool:
