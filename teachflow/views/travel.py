@@ -2,9 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from statistics import median
 
 from teachflow.core.errors import UsageError
 from teachflow.views.stepper import MOST_STEPS, draw_scenes
@@ -16,10 +17,11 @@ from teachflow.watching.recording import Recording
 from teachflow_widgets.chart import Chart
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.numbers import number_text
-from teachflow_widgets.spikes import Spike, Spikes
+from teachflow_widgets.spikes import REMEMBERED, Spike, Spikes
 from teachflow_widgets.travel import Stop, draw_travel
 
 AROUND = 2  # steps on each side of the spike, and before the first NaN
+LEAP = 10  # times the usual loss. Less may be the noise of small batches
 
 
 class History:
@@ -88,7 +90,7 @@ class History:
 
     def _landmarks(self) -> dict[int, str]:
         found = {}
-        if (worst := self._worst()) and worst[1].height >= 2 * worst[1].level:
+        if (worst := self._worst()) and worst[1].height >= LEAP * worst[1].level:
             found[worst[0].steps[worst[1].peak]] = "Spike"
         if bad := self._first_bad():
             found[bad[0].steps[bad[1]]] = f"First {number_text(bad[0].losses[bad[1]])}"
@@ -104,8 +106,7 @@ class History:
                     continue
                 culprit, story = None, ""
                 if ordinary:
-                    rise = loss / ordinary[1] if ordinary[1] > 0 else 1
-                    rise = rise if rise >= 10 or step in landmarks else 1  # or it is only noise
+                    rise = _rise(curve.losses, place, ordinary[1], step in landmarks)
                     # A bad batch may cost little itself, but wreck the weights for the next step.
                     ahead = curve.steps[place + 1 : place + 1 + AROUND]
                     leads_up = any(landmarks.get(later) == "Spike" for later in ahead)
@@ -130,6 +131,16 @@ class History:
                     story,
                     culprit.place if culprit and culprit.place < MOST_STEPS else None,
                 )
+
+
+def _rise(losses: Sequence[float], place: int, ordinary: float, is_landmark: bool) -> float:
+    """How many times the `ordinary` loss this one is, or 1 if that may be noise."""
+    loss = losses[place]
+    if not math.isfinite(loss):
+        return math.inf
+    usual = median(losses[max(0, place - REMEMBERED) : place])
+    has_leapt = is_landmark or loss >= LEAP * max(ordinary, usual)
+    return loss / ordinary if has_leapt and ordinary > 0 else 1
 
 
 def _in_words(culprit: Culprit, ordinary: int) -> str:

@@ -98,17 +98,21 @@ def find_culprit(events: Sequence[Event], ordinary: Sequence[Event], rise: float
 
     The loss is `rise` times the ordinary step's. It may be the square of a square of the cause,
     so a result has leapt if it has grown by the fourth root of that, and at least doubled.
+    If the loss is finite, an infinity on the way to it, such as a mask, is not to blame.
     """
     before = dict(zip(_keys(ordinary), ordinary))
     pairs = [
         (n, e, before[k]) for n, (k, e) in enumerate(zip(_keys(events), events)) if k in before
     ]
     results = [(n, e, old, _most_grown(e, old, "outputs")) for n, e, old in pairs]
-    searches: list[tuple[float, tuple[str, ...]]] = [(np.inf, ("forward", "backward", "update"))]
+    suspects = ("backward", "update") if np.isfinite(rise) else ("forward", "backward", "update")
+    searches: list[tuple[float, tuple[str, ...]]] = [(np.inf, suspects)]
     searches += [(max(2, rise**0.25), ("forward",))] if 2 <= rise < np.inf else []
     for least, phases in searches[:: -1 if np.isfinite(rise) else 1]:
         for place, event, old, result in results:
             if result and result.factor >= least and event.phase in phases:
+                if least < np.inf and not np.isfinite(result.now):
+                    continue
                 given = _most_grown(event, old, "inputs")
                 # An op's own doing is most of the growth, unless an input has a fair part of it.
                 is_cause = given and given.factor >= max(2, result.factor**0.5)

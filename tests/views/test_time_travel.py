@@ -167,3 +167,23 @@ def test_bad_requests_are_refused():
         flow.live(keep_steps=10)
     with pytest.raises(flow.TeachflowError, match=r"live\(keep_steps=True\)"):
         flow.live().recording(1)
+
+
+def test_the_noise_of_small_batches_is_no_spike():
+    dice, w = np.random.default_rng(0), flow.Parameter([1.0])
+    with flow.live(keep_steps=True) as run:
+        for _ in range(30):
+            x = flow.Tensor(dice.normal(size=4), "float32")
+            flow.optimizers.SGD(0.0).minimize(ops.mean((w * x) ** 2))
+    assert not any(stop["story"] or stop["landmark"] for stop in stops(run).values())
+
+
+def test_a_mask_is_not_blamed_even_in_a_spike():
+    w = flow.Parameter([1.0, 2.0])
+    with flow.live(keep_steps=True) as run:
+        for step in range(1, 9):
+            shares = ops.softmax(w + flow.Tensor([0.0, -np.inf if step in (3, 7) else 0.0]))
+            size = ops.exp(flow.Tensor(20.0 if step == 7 else 0.0))
+            flow.optimizers.SGD(0.0).minimize(ops.sum(shares * size))
+    blamed = {step: stop for step, stop in stops(run).items() if stop["story"]}
+    assert list(blamed) == [7] and blamed[7]["story"].startswith("exp,")
