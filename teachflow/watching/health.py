@@ -74,7 +74,7 @@ class Health(Observer):
 
     def starved(self, steps: int) -> list[str]:
         """The parameters that have had no gradient in `steps` measured steps or more."""
-        return [v.name for v in self._starving if self._misses[v] >= steps]
+        return [v.label for v in self._starving if self._misses[v] >= steps]
 
     def ran(self, node: Node, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:
         phase = node.operator.phase

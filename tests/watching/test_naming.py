@@ -273,3 +273,12 @@ def test_mindspore(wrap):
     with flow.record() as recording:
         wrap(f)(mindspore.Tensor(ONES))
     assert results(recording) == ["hidden", "loss"]
+
+
+def test_a_weight_with_no_gradient_goes_by_the_name_in_the_graph():
+    with flow.Program() as program:
+        slope, offset = flow.Parameter(1.0), flow.Parameter(1.0)
+        flow.optimizers.SGD(0.1).minimize(slope * slope + 0 * offset)
+    with flow.live() as run:
+        flow.Executor().run(program)
+    assert run.warnings[0].startswith("offset gets no gradient")
