@@ -10,7 +10,7 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from inspect import CO_OPTIMIZED
 from types import CodeType, FrameType
 from typing import Any
@@ -21,6 +21,8 @@ SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉"
 _AS_SUBSCRIPTS = str.maketrans("0123456789", SUBSCRIPTS)
 _STORES = ("STORE_NAME", "STORE_FAST", "STORE_GLOBAL", "STORE_DEREF")
 _BETWEEN_STORES = ("UNPACK_", "COPY", "SWAP", "EXTENDED_ARG")
+_CODES_REMEMBERED = 256
+_read: dict[int, tuple[CodeType, dict[int, tuple[str, ...]]]] = {}
 
 
 class Nameable:
@@ -70,7 +72,7 @@ def expect_assignment(labels: Labels) -> None:
     _expected.variables = tuple(
         (frame, name, id(_value(frame, name)))
         for frame in reversed([*_users_frames()])
-        for name in _assigned_next(frame.f_code).get(frame.f_lasti, ())
+        for name in _assignments(frame.f_code).get(frame.f_lasti, ())
     )
 
 
@@ -168,7 +170,15 @@ def _inside(value: object) -> Nameable | None:
     return next((x for x in found if isinstance(x, Nameable)), None)
 
 
-@lru_cache(maxsize=256)
+def _assignments(code: CodeType) -> dict[int, tuple[str, ...]]:
+    """Remembered by id, since the hash of a script's code takes longer than an op."""
+    if (known := _read.get(id(code))) is None:
+        if len(_read) >= _CODES_REMEMBERED:
+            _read.clear()
+        known = _read[id(code)] = code, _assigned_next(code)  # held, so that its id is unique
+    return known[1]
+
+
 def _assigned_next(code: CodeType) -> dict[int, tuple[str, ...]]:
     """For each offset in the bytecode, the targets of the assignment that comes next."""
     found: dict[int, tuple[str, ...]] = {}
