@@ -21,7 +21,7 @@ class Objective(NamedTuple):
 
     name: str | Callable[[], str]  # of the user's variable, or a function that looks for it
     lines: Hashable  # those that compute it and minimize it
-    trains: frozenset[int] = frozenset()  # the serials of parameters
+    trains: frozenset[Hashable] = frozenset()  # parameters
 
 
 @dataclass(eq=False)

@@ -21,8 +21,6 @@ from teachflow.core.tensor import Tensor
 from teachflow.core.watch import Observer, attached
 from teachflow_kernels.arrays import Array
 
-_NO_PARAMETER = -1  # passes that train nothing agree in that
-
 
 @dataclass(eq=False)
 class Curve:
@@ -33,7 +31,7 @@ class Curve:
     steps: list[int] = field(default_factory=list)  # among those of every loss, counted from 1
     names: set[str] = field(default_factory=set)
     lines: set[Hashable] = field(default_factory=set)
-    trains: set[int] = field(default_factory=set)
+    trains: set[Hashable] = field(default_factory=set)
 
     def agreement(self, objective: Objective) -> int:
         """In how many of the two things other than the name."""
@@ -80,10 +78,11 @@ class LossObserver(Observer):
 def objective_of(loss: Tensor, nodes: Sequence[Node], sources: Iterable[Tensor]) -> Objective:
     """`nodes` lead to the loss, and `sources` are what it is differentiated by."""
     made = next((n.operator.source for n in reversed(nodes) for y in n.outputs if y is loss), None)
-    trains = [v.serial for x in sources if (v := x.variable) is not None and v.trainable]
+    variables = [x.variable for x in sources if x.variable is not None]
+    trains: list[Hashable] = [v for v in variables if v.trainable] or [None]
     find = partial(variable_holding, loss, outermost=True)  # `d_loss`, whatever a helper calls it
     name = find() if current_block() else find  # when a Program runs, the variable may be gone
-    return Objective(name, (made, user_source()), frozenset(trains or [_NO_PARAMETER]))
+    return Objective(name, (made, user_source()), frozenset(trains))
 
 
 def seed_loss(loss: Tensor, nodes: Sequence[Node], sources: Iterable[Tensor]) -> Tensor:

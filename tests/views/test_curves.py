@@ -1,5 +1,7 @@
 """`run.curves`, and the sentence about a spike."""
 
+from copy import deepcopy
+
 import numpy as np
 import pytest
 
@@ -256,3 +258,18 @@ def test_a_loss_is_looked_for_among_the_variables_only_once(monkeypatch):
         for _ in range(12):
             step()
     assert searches == ["d_loss", "g_loss"]
+
+
+def test_a_copy_of_a_model_has_a_curve_of_its_own():
+    w = flow.Parameter(1.0)
+    twin = deepcopy(w)
+
+    def square(x):
+        return x * x
+
+    with flow.live() as run:
+        for _ in range(3):
+            first, second = square(w), square(twin)
+            for loss in (first, second):
+                SGD(0.1).minimize(loss)
+    assert list(run.curves) == ["first", "second"]
