@@ -90,8 +90,10 @@ class History:
 
     def _landmarks(self) -> dict[int, str]:
         found = {}
-        if (worst := self._worst()) and worst[1].height >= LEAP * worst[1].level:
-            found[worst[0].steps[worst[1].peak]] = "Spike"
+        if worst := self._worst():
+            curve, spike = worst
+            if spike.is_remarkable or _stands_out(curve.losses, spike.peak):
+                found[curve.steps[spike.peak]] = "Spike"
         if bad := self._first_bad():
             found[bad[0].steps[bad[1]]] = f"First {number_text(bad[0].losses[bad[1]])}"
         return found
@@ -133,13 +135,19 @@ class History:
                 )
 
 
+def _stands_out(losses: Sequence[float], place: int) -> bool:
+    """The first few losses cannot say what is usual, so it has to stand out from them all."""
+    earlier = [abs(x) for x in losses[max(0, place - REMEMBERED) : place] if math.isfinite(x)]
+    usual = median(earlier) if len(earlier) >= 5 else max(earlier, default=math.inf)
+    return losses[place] >= LEAP * usual
+
+
 def _rise(losses: Sequence[float], place: int, ordinary: float, is_landmark: bool) -> float:
     """How many times the `ordinary` loss this one is, or 1 if that may be noise."""
     loss = losses[place]
     if not math.isfinite(loss):
         return math.inf
-    usual = median(losses[max(0, place - REMEMBERED) : place])
-    has_leapt = is_landmark or loss >= LEAP * max(ordinary, usual)
+    has_leapt = is_landmark or (loss >= LEAP * ordinary and _stands_out(losses, place))
     return loss / ordinary if has_leapt and ordinary > 0 else 1
 
 
