@@ -97,3 +97,13 @@ def test_in_a_notebook_a_gan_has_two_curves_and_its_spike_leads_to_the_op(lab):
     output.get_by_role("button", name="Go to that op").click()
     expect(output.locator(".tf-op-name")).to_have_text("multiply")
     expect(output.locator(".tf-code-line.tf-lit")).to_contain_text("g_loss = ")
+
+
+def test_on_a_phone_the_curve_keeps_its_size_and_scrolls_to_the_step(page, saved):
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.goto(saved[0])
+    assert page.locator(".tf-travel .tf-picture").bounding_box()["width"] >= 700
+    expect(page.locator("[data-kept='37']")).to_be_in_viewport()
+    page.locator(".tf-travel").press("Home")
+    expect(page.locator("[data-kept='1']")).to_be_in_viewport()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375

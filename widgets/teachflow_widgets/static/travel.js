@@ -18,6 +18,7 @@ function start(view, { stops, layers, parcels }) {
     travel.querySelector(".tf-position").textContent = `${at + 1} of ${stops.length} kept`;
     for (const mark of marks) mark.classList.toggle("tf-here", mark === marks[at]);
     if (marks[at]) cursor.setAttribute("d", `M${placeOf(marks[at]).e},${top - 6}V${bottom}`);
+    if (marks[at]) bringIntoView(curve.parentElement, marks[at]);
     opener.textContent = culprit === null ? "Open in the stepper" : "Go to that op";
     opener.classList.toggle("tf-hidden", !stepper);
     showLayer(at);
