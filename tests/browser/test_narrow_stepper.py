@@ -48,3 +48,16 @@ def test_the_toolbar_the_formula_and_the_lit_line_fit(page, html, width, rows):
     bracket = page.locator(".tf-formula").get_by_text("(1 − beta1_pow_acc)", exact=True)
     assert bracket.bounding_box()["height"] < 20  # on one line
     assert [step for step in steps if not step["lit"] or step["formula"] < 0.85] == []
+
+
+def test_the_chain_rule_keeps_a_long_name_on_one_line(page):
+    w = flow.Parameter([[1.0, 2.0]])
+    with flow.record() as recording:
+        scores_before_the_softmax = flow.Tensor([[1.234], [2.345]]) @ w
+        flow.gradients(ops.sum(ops.sin(scores_before_the_softmax)), [w])
+    html = flow.show(recording).drawing.output()["text/html"]
+    page.set_content(f"<!DOCTYPE html><div style='width: 348px'>{html}</div>")
+    page.locator(".tf-stepper").press("End")
+    page.locator(".tf-askable").first.click()
+    assert page.locator(".tf-path").first.bounding_box()["height"] <= 20
+    assert page.locator(".tf-chain").bounding_box()["width"] < 330
