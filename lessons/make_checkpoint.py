@@ -1,10 +1,12 @@
-"""Train the small model of Jane Austen that lesson 42 writes with. It takes a few minutes.
+"""Train one of the two small models that lesson 42 writes with. It takes a few minutes.
 
-uv run teachflow run lessons/make_checkpoint.py
+uv run teachflow run lessons/make_checkpoint.py austen
+uv run teachflow run lessons/make_checkpoint.py couplets
 
 Other hardware trains a slightly different model, so then store lesson 42 and read it again.
 """
 
+import argparse
 import gzip
 import math
 
@@ -12,15 +14,24 @@ import paddle.v2 as paddle
 
 import teachflow
 from teachflow import datasets, text
-from teachflow.notebook.checkpoint import PARAMETERS, VOCABULARY
+from teachflow.notebook import checkpoint
+
+parser = argparse.ArgumentParser()
+parser.add_argument("corpus", choices=["austen", "couplets"])
+if parser.parse_args().corpus == "austen":
+    corpus, epochs, denominator = datasets.austen, 6, 256
+    parameters_file, vocabulary_file = checkpoint.PARAMETERS, checkpoint.VOCABULARY
+else:
+    corpus, epochs, denominator = datasets.tang_couplets, 5, 32
+    parameters_file, vocabulary_file = checkpoint.COUPLET_PARAMETERS, checkpoint.COUPLET_VOCABULARY
 
 teachflow.seed(0)
 paddle.init(use_gpu=False)
-vocabulary = text.Vocabulary.build(datasets.austen("train"), max_words=1998)
+vocabulary = text.Vocabulary.build(corpus("train"), max_words=1998)
 
 
 def batches(split):
-    ids = [vocabulary.encode([*sentence, "<e>"]) for sentence in datasets.austen(split)]
+    ids = [vocabulary.encode([*sentence, "<e>"]) for sentence in corpus(split)]
     pairs = [(sentence[:-1], sentence[1:]) for sentence in ids]
     return paddle.batch(paddle.reader.shuffle(lambda: pairs, len(pairs)), batch_size=32)
 
@@ -35,7 +46,7 @@ cost = paddle.layer.classification_cost(input=output, label=target)
 
 parameters = paddle.parameters.create(cost)
 trainer = paddle.trainer.SGD(cost, parameters, paddle.optimizer.Adam(learning_rate=3e-3))
-test = datasets.austen("test")
+test = corpus("test")
 words_per_sentence = sum(map(len, test)) / len(test)
 
 
@@ -46,15 +57,15 @@ def report(when):
 
 def handle(event):
     if isinstance(event, paddle.event.EndPass):
-        report(f"Pass {event.pass_id}")
+        report(f"Epoch {event.pass_id}")
 
 
-trainer.train(batches("train"), num_passes=6, event_handler=handle)
+trainer.train(batches("train"), num_passes=epochs, event_handler=handle)
 
-for name in parameters.names():  # weights that are multiples of 1/256 compress to a third
-    rounded = (parameters.get(name) * 256).round() / 256
+for name in parameters.names():  # rounded weights compress to a third of the size, or less
+    rounded = (parameters.get(name) * denominator).round() / denominator
     parameters.set(name, rounded.reshape(parameters.get_shape(name)))
 report("Rounded")
-with gzip.GzipFile(PARAMETERS, "wb", mtime=0) as file:
+with gzip.GzipFile(parameters_file, "wb", mtime=0) as file:
     parameters.to_tar(file)
-vocabulary.save(VOCABULARY)
+vocabulary.save(vocabulary_file)
