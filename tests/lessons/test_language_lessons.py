@@ -86,7 +86,7 @@ WRONG = {
         (noting("BeginPass"), "no `metrics`"),
         (noting("EndPass", value=lambda event: event.cost), "has a `cost`"),
         (noting("EndPass", value=lambda event: event.metrics), "a dictionary"),
-        (noting("EndPass", value=lambda event: event.pass_id), "one number for each pass"),
+        (noting("EndPass", value=lambda event: event.pass_id), "one number for each epoch"),
         (noting("EndPass", value=lambda event: event.metrics["error"]), "KeyError"),
         (noting("Endpass"), "Endpass"),
         (noting(), "Nothing was appended"),

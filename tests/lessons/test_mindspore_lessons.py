@@ -101,6 +101,7 @@ WRONG = {
     ],
     operators.top_two: [
         (lambda scores, y: hits(scores, y, k=1).mean(), "one guess"),
+        (lambda scores, y: hits(scores, y, k=3).sum(axis=1).mean(), "three guesses"),
         (lambda scores, y: hits(scores, y).mean(), "either column"),
         (lambda scores, y: hits(scores, y).sum(), "how many"),
         (lambda scores, y: hits(scores, y).sum(axis=1), "which pictures"),

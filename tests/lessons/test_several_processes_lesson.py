@@ -24,7 +24,7 @@ WRONG = {
     checks.speedup: [
         (4, "took no time"),
         (40, "in milliseconds"),
-        (40 / 120, "upside down"),
+        (40 / 120, "the other way"),
         (120 / (130 / 4), "the whole all-reduce"),
         (130 / 40, "needs no all-reduce"),
         (120 / (30 + 40), "counts once"),

@@ -83,6 +83,7 @@ WRONG = {
         (mapped(lambda x, y: (floats(x), y)), "still go up to 255"),
         (mapped(lambda x, y: (floats(x) / 256, y)), "exactly 1"),
         (mapped(lambda x, y: (floats(x) / 255, y / 255)), "Leave the labels"),
+        (lambda x, y: slices((floats(x) / tf.reduce_max(floats(x)), y)), "by 255"),
     ],
     pipelines.batches: [
         ((28, 25), "is dropped"),
@@ -106,6 +107,9 @@ WRONG = {
         (lambda s, n: s.repeat(3).shuffle(n).batch(16), "`shuffle` before `repeat`"),
         (lambda s, n: s.shuffle(n).cache().repeat(3).batch(16), "same order"),
         (lambda s, n: s.shuffle(100).repeat(3).batch(16), "hold all `count`"),
+        (lambda s, n: s.shuffle(200).repeat(3).batch(16), "250 samples and a buffer of 200"),
+        (lambda s, n: s.shuffle(n - 1).repeat(3).batch(16), "a buffer of 249"),
+        (lambda s, n: s.shuffle(10_000).repeat(3).batch(16), "a buffer of 10,000"),
     ],
     tapes_and_tracing.slope: [
         (taped(watch=False), "first `watch` x"),

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+import nbformat
 import pytest
 
 from teachflow.course.lessons import LESSONS
@@ -142,3 +143,15 @@ def test_a_damaged_checkpoint_leaves_the_earlier_result(project):
     checkpoint.write_bytes(gzip.compress(gzip.decompress(checkpoint.read_bytes())[:700]))
     assert "rnn_lm_pass_00000.tar.gz' is damaged" in project.run("generate.py", succeeds=False)
     assert project.read("gen_result.txt") == "earlier"
+
+
+def test_the_lessons_snippet_copies_a_project_that_runs(tmp_path, monkeypatch):
+    [lesson] = LESSONS.glob("*_generating_text.ipynb")
+    prose = "\n".join(cell.source for cell in nbformat.read(lesson, as_version=4).cells)
+    [snippet] = re.findall(r"```python\n(import shutil.*?)```", prose, re.DOTALL)
+    monkeypatch.chdir(tmp_path)
+    exec(snippet, {})
+    shutil.rmtree("text_generation/models", ignore_errors=True)  # from a run in the checkout
+    command = [sys.executable, "-B", "-m", "teachflow", "run", "generate.py"]
+    done = subprocess.run(command, cwd="text_generation", capture_output=True, text=True)
+    assert "teachflow run train.py" in done.stderr

@@ -33,7 +33,7 @@ def residual(kind: Any) -> str:
         (2 * dense, "You added the layer's result to itself. Keep the input under its own name."),
         otherwise="`construct` should return `x` plus what the layer on `self` makes of `x`.",
     )
-    return "The gradient takes the shortcut too, which is what lets very deep networks learn."
+    return "The gradient also passes through the `+ x`, which helps very deep networks learn."
 
 
 @exercise
@@ -42,7 +42,7 @@ def valve(kind: Any) -> str:
     with in_mode():
         cell = instance(kind, ms.nn.Cell)
         out = call(cell, ms.Tensor(x))
-        expect(numbers(out), x, otherwise="On the way forward, the Cell must change nothing.")
+        expect(numbers(out), x, otherwise="In the forward pass, the Cell must change nothing.")
         if not hasattr(kind, "bprop"):
             raise Mistake("The Cell needs a method called `bprop`.")
         answer = call(cell.bprop, ms.Tensor(x), out, ms.Tensor(dout))
@@ -56,7 +56,7 @@ def valve(kind: Any) -> str:
         (dout * x.clip(-1, 1), "The values play no part here. Only `dout` does."),
         otherwise="Clip `dout` to between −1 and 1.",
     )
-    return "Small gradients pass as they are, and the Cells before it never see a huge one."
+    return "Small gradients pass as they are, and the Cells before it never get a huge one."
 
 
 @exercise
@@ -64,7 +64,7 @@ def adjustable(kind: Any) -> str:
     for mode in (ms.PYNATIVE_MODE, ms.GRAPH_MODE):
         with in_mode(mode):
             cell = instance(kind, ms.nn.Cell)
-            call(lambda knob: knob, getattr(cell, "volume", 0))  # is the `...` still there?
+            call(lambda volume: volume, getattr(cell, "volume", 0))  # is the `...` still there?
             expect(numbers(call(cell, ms.Tensor(3.0))), 6, otherwise="The volume starts at 2.0.")
             before = list(cell.get_parameters())
             cell.turn(5.0)
@@ -73,7 +73,7 @@ def adjustable(kind: Any) -> str:
                     "`turn` makes a new Parameter, so the graph must be compiled again. Keep the "
                     "one from `__init__`, and change what it holds."
                 )
-            unheard = (
+            unchanged = (
                 "`turn` does not change the volume yet."
                 if mode == ms.PYNATIVE_MODE
                 else "That works in PyNative mode, but the graph kept the old volume. Make one "
@@ -81,8 +81,8 @@ def adjustable(kind: Any) -> str:
             )
             answer = numbers(cell(ms.Tensor(3.0)))
             expect(
-                answer, 15, (6, unheard), otherwise="After `turn(5.0)`, it should multiply by 5."
+                answer, 15, (6, unchanged), otherwise="After `turn(5.0)`, it should multiply by 5."
             )
     if cell.trainable_params():
-        raise Mistake("The knob works, but an optimizer would turn it too. See `requires_grad`.")
+        raise Mistake("`turn` works, but an optimizer would train the volume. See `requires_grad`.")
     return "A graph holds the Parameter and not its value, so it reads it afresh at each call."

@@ -26,7 +26,7 @@ def dense(function: Any) -> str:
     )
     if not isinstance(answer, tf.Tensor):
         raise Mistake("The numbers are right, but no tape can follow NumPy. Use `tf.tanh`.")
-    return "The check's weight was square, so without the transpose nothing would have complained."
+    return "The check's weight was square, so without the transpose there would have been no error."
 
 
 @exercise

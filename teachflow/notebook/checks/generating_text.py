@@ -21,7 +21,7 @@ def score(answer: Any) -> str:
         (0.41, "Take the logarithm of each probability first, and add afterwards."),
         otherwise="Follow `after` from `it`, and add up ln p of the three words, to two decimals.",
     )
-    return "ln 0.4 + ln 0.1 + ln 1 = −3.22. A word that is certain costs nothing."
+    return "ln 0.4 + ln 0.1 + ln 1 = −3.22. A word that is certain adds 0."
 
 
 @exercise
@@ -42,7 +42,7 @@ def choose(function: Any) -> str:
             raise Mistake("That sorts them by their words. Give `sorted` a `key`.")
         if set(kept) != set(ranked[-beam_size:]):
             raise Mistake("Sort the paths by their `log_probability` before you take any.")
-    return "That is all the choosing there is. Whatever it drops is gone for good."
+    return "That is the whole step. A path that it drops is never extended again."
 
 
 @exercise
@@ -59,4 +59,4 @@ def reweigh(function: Any) -> str:
             (p / temperature, "The temperature goes into a power, p ** (1 / temperature)."),
             otherwise="Raise each p to the power 1 / temperature, then divide by the new sum.",
         )
-    return "At a temperature of 0.5, the chances 60%, 30% and 10% become 78%, 20% and 2%."
+    return "At a temperature of 0.5, the probabilities 60%, 30% and 10% become 78%, 20% and 2%."

@@ -68,8 +68,8 @@ def note_error(handler: Any) -> str:
     expect(
         errors,
         [0.8, 0.7],
-        ([0.9, 0.9], "Those are the errors of single batches. Wait for the end of the pass."),
-        ([0.9, 0.8, 0.9, 0.7], "That notes the batches as well. Only an EndPass should count."),
-        otherwise="Test the event with `isinstance`, and append one number for each pass.",
+        ([0.9, 0.9], "Those are the errors of single batches. Wait for the end of the epoch."),
+        ([0.9, 0.8, 0.9, 0.7], "That appends the batches as well. Only an EndPass should count."),
+        otherwise="Test the event with `isinstance`, and append one number for each epoch.",
     )
-    return "Every event comes to the one handler, which picks out those that it cares for."
+    return "Every event comes to the one handler, which selects those that it needs."

@@ -14,7 +14,7 @@ def steps(answer: Any) -> str:
     if not isinstance(answer, list | tuple) or not all(map(callable, answer)):
         raise Mistake("Give a list of transforms.")
     if any(isinstance(step, type) for step in answer):
-        raise Mistake("One of them is a class. Make an instance, with brackets: `HWC2CHW()`.")
+        raise Mistake("One of them is a class. Make an instance, as in `vision.HWC2CHW()`.")
     picture = np.zeros((40, 40, 1), "uint8")
     picture[20:] = 255
     for step in answer:

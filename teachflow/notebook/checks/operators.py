@@ -20,11 +20,11 @@ def leaky(function: Any) -> str:
         np.where(x > 0, x, 0.1 * x),
         (
             np.where(x > 0, 0.1 * x, x),
-            "The wrong side leaks. Where the mask is true, `Select` takes from the first tensor.",
+            "The wrong side is multiplied. Where the mask is true, `Select` takes from the first tensor.",
         ),
         (
             np.maximum(x, 0),
-            "That is the plain ReLU. The negative numbers should shrink, not vanish.",
+            "That is the plain ReLU. Multiply the negative numbers by 0.1, not by 0.",
         ),
         (np.where(x > 0, x, 0.1), "The others become 0.1. They should be multiplied by it."),
         (x > 0, "That is the mask. Now use it to choose between two tensors."),
@@ -37,7 +37,7 @@ def leaky(function: Any) -> str:
 def confusion(function: Any) -> str:
     labels, guesses = [[0], [0], [1], [2], [2], [2]], [[0], [1], [1], [0], [2], [2]]
     right = np.array([[1, 1, 0], [0, 1, 0], [1, 0, 2]])
-    join = "`Concat(axis=1)` joins columns side by side."
+    join = "`P.Concat(axis=1)` joins columns side by side."
     shapes = (
         "The shapes do not fit. `ScatterNd` needs places of shape (n, 2), values of shape (n,), "
         f"and the table's shape. {join}"
@@ -56,13 +56,15 @@ def confusion(function: Any) -> str:
         (np.hstack([labels, guesses]), "Those are the places. Now scatter the ones to them."),
         otherwise="Join labels and guesses into places of shape (n, 2), and scatter a 1 to each.",
     )
-    return "Each picture sent a 1 to the place (label, guess), and those that met were added up."
+    return (
+        "Each picture sent a 1 to the place (label, guess), and ones at the same place were added."
+    )
 
 
 @exercise
 def top_two(function: Any) -> str:
     scores = [[9, 5, 1, 0], [1, 7, 3, 2], [0, 2, 4, 8], [6, 1, 2, 5], [3, 0, 9, 1]]
-    labels = [[0], [2], [0], [3], [0]]
+    labels = [[0], [2], [1], [3], [0]]  # first, second, third, second and second by score
     with in_mode():
         answer = numbers(call(function, ms.Tensor(scores, ms.float32), ms.Tensor(labels, ms.int32)))
     if np.ndim(answer) == 0 and np.asarray(answer).dtype == bool:
@@ -70,11 +72,12 @@ def top_two(function: Any) -> str:
     expect(
         answer,
         0.8,
-        (0.2, "That is the share for one guess. Ask `TopK` for two."),
+        (0.2, "That is the fraction for one guess. Ask `TopK` for two."),
+        (1, "That is the fraction for three guesses or more. Ask `TopK` for two."),
         (
             0.4,
-            "That is the share of the guesses that are right. Count by picture: a hit in either "
-            "column will do.",
+            "That is the fraction of the guesses that are right. Count by picture: a match in "
+            "either column is enough.",
         ),
         ([1, 1, 0, 1, 1], "That says which pictures are right. Now take the mean."),
         (4, "That is how many are right. Divide by the number of pictures."),

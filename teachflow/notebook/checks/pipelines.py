@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from teachflow.data.pipeline import Stage
+from teachflow.data.shuffling import Shuffle
 from teachflow.notebook.checks._tensorflow import tf
 from teachflow.notebook.exercises import Mistake, call, exercise, expect
 
@@ -14,8 +16,8 @@ _SAMPLES, _BATCH, _EPOCHS = 250, 16, 3
 
 @exercise
 def prepared(build: Any) -> str:
-    pixels, labels = np.arange(0, 256, 15, dtype="uint8").reshape(3, 2, 3), [7, 2, 5]
-    elements = _one_pass(call(build, tf.constant(pixels), tf.constant(labels)))
+    pixels, labels = np.arange(0, 252, 14, dtype="uint8").reshape(3, 2, 3), [7, 2, 5]
+    elements = _elements(call(build, tf.constant(pixels), tf.constant(labels)))
     if not all(isinstance(element, tuple) and len(element) == 2 for element in elements):
         raise Mistake("Each element should be a pair. Slice a tuple, and return both from `map`.")
     if [np.shape(picture) for picture, _ in elements] != [(2, 3)] * 3:
@@ -27,11 +29,14 @@ def prepared(build: Any) -> str:
         pictures,
         pixels / 255,
         (pixels, "The pictures still go up to 255. Did you return the dataset that `map` gives?"),
-        (pixels / 256, "Nearly: the brightest pixel is 255, and it should become exactly 1."),
+        (
+            pixels / 256,
+            "Nearly: the brightest possible pixel is 255, and it should become exactly 1.",
+        ),
         otherwise="Divide each picture by 255, and keep them in their order.",
     )
     expect([label for _, label in elements], labels, otherwise="Leave the labels as they are.")
-    return "Each picture is scaled, and its label travels with it."
+    return "Each picture is scaled, and its label stays with it."
 
 
 @exercise
@@ -47,7 +52,7 @@ def batches(batch_first: Any, repeat_first: Any) -> str:
     expect(
         repeat_first,
         25,
-        (24, "The first is right. In the second, `batch` cannot see where an epoch ends."),
+        (24, "The first is right. In the second, nothing tells `batch` where an epoch ends."),
         otherwise="The first is right. In the second, how many samples does `batch` get in all?",
     )
     return "The first drops 2 samples in each epoch. The second cuts one stream of 200 into eights."
@@ -55,7 +60,7 @@ def batches(batch_first: Any, repeat_first: Any) -> str:
 
 @exercise
 def for_training(build: Any) -> str:
-    groups = _one_pass(call(build, tf.data.Dataset.range(_SAMPLES), _SAMPLES))
+    groups = _elements(call(build, tf.data.Dataset.range(_SAMPLES), _SAMPLES))
     if any(np.ndim(group) != 1 for group in groups):
         raise Mistake("Each element should be one batch of samples. Call `batch`, once.")
     if max(map(len, groups), default=0) != _BATCH:
@@ -76,13 +81,22 @@ def for_training(build: Any) -> str:
         raise Mistake("Each epoch ends in a short batch. Put `repeat` before `batch`.")
     if epochs[0] == epochs[1]:
         raise Mistake("Every epoch has the same order. Let `shuffle` pick a new one for each.")
-    # A sample comes out less than a buffer's length early. A full shuffle all but always passes.
-    if max(sample - place for epoch in epochs for place, sample in enumerate(epoch)) < 150:
-        raise Mistake("The last samples never come early. Make the buffer hold all `count`.")
+    for count in (_SAMPLES, 20_000):  # no fixed size of buffer suits every count
+        dataset = call(build, tf.data.Dataset.range(count), count)
+        if (size := max(_buffer_sizes(dataset._recipe.stage), default=count)) < count:
+            raise Mistake(
+                f"With {count:,} samples and a buffer of {size:,}, the last sample can never be "
+                "first. Make the buffer hold all `count`."
+            )
     return "Each epoch is shuffled by itself, and `batch` cuts the three as one long stream."
 
 
-def _one_pass(dataset: Any) -> list[Any]:
+def _buffer_sizes(stage: Stage) -> list[float]:
+    own = [stage.capacity] if isinstance(stage, Shuffle) else []
+    return own + [size for before in stage.inputs for size in _buffer_sizes(before)]
+
+
+def _elements(dataset: Any) -> list[Any]:
     if not isinstance(dataset, tf.data.Dataset):
         raise Mistake(f"Return the dataset itself, and not a {type(dataset).__name__}.")
     elements = list(islice(dataset.as_numpy_iterator(), _MOST_ELEMENTS))

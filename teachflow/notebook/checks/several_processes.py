@@ -19,7 +19,7 @@ def gradient(answer: Any) -> str:
         (3, "Rank 0's 2 is already a mean. Its three rows add up to 6."),
         otherwise="Work out what the gradients of all four rows add up to, and divide by 4.",
     )
-    return "(3 · 2 + 10) / 4. The mean of the ranks would be 6, so give them equal shares."
+    return "(3 · 2 + 10) / 4. The mean of the ranks would be 6, so give them equal shards."
 
 
 @exercise
@@ -29,9 +29,9 @@ def shard(function: Any) -> str:
         shards = [call(function, list(rows), rank, size) for rank in range(size)]
         if any(np.ndim(one) != 1 or not set(one) <= set(rows) for one in shards):
             raise Mistake("Return a list of some of the `rows`.")
-        dealt, lengths = [row for one in shards for row in one], [len(one) for one in shards]
+        used, lengths = [row for one in shards for row in one], [len(one) for one in shards]
         case = f"With {count} rows on {size} ranks"
-        if len(set(dealt)) < len(dealt):
+        if len(set(used)) < len(used):
             raise Mistake(f"{case}, a row is used twice. Let `rank` decide where a shard starts.")
         if len(set(lengths)) > 1:
             raise Mistake(f"{case}, your shards have {lengths} rows. Leave the spare ones out.")
@@ -47,7 +47,7 @@ def speedup(answer: Any) -> str:
         3,
         (4, "That would be so if the all-reduce took no time."),
         (40, "That is the new step, in milliseconds. How many of those fit into the old one?"),
-        (1 / 3, "That is the new time as a share of the old. Turn it upside down."),
+        (1 / 3, "That is the new time as a fraction of the old. Divide the other way."),
         (120 / 32.5, "The ranks share the computing, but each waits for the whole all-reduce."),
         (130 / 40, "One process alone needs no all-reduce, so its step takes 120 ms."),
         (120 / 70, "The ranks are in the all-reduce at the same time, so it counts once."),

@@ -25,7 +25,7 @@ def predict(function: Any) -> str:
     if isinstance(answer, list):
         raise Mistake("`run` gives a list, with an array for each output. Return the first.")
     expect(answer, [32, 212], otherwise="Return the file's output for all the rows, as it is.")
-    return "The check's file was a thermometer, and you got 32 and 212 without seeing its code."
+    return "The check's file converts °C to °F, and you got 32 and 212 without seeing its code."
 
 
 @exercise

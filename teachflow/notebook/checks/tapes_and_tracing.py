@@ -29,7 +29,7 @@ def slope(function: Any) -> str:
             (f(x), "That is the value of `f`. Ask the tape for its gradient."),
             otherwise=f"For one `f`, the slope at {x} is {right}. Take the gradient of `f(x)`.",
         )
-    return "Once `x` is watched, the tape notes every op that follows from it."
+    return "Once `x` is watched, the tape records every op that follows from it."
 
 
 @exercise
@@ -40,8 +40,8 @@ def traces(count: Any) -> str:
         (1, "One trace serves one kind of arguments. Do all batches have one shape? And `epoch`?"),
         (2, "There are two shapes of batch, yes. But `epoch` is a Python number."),
         (3, "There are three values of `epoch`, yes. But how long is the last batch of each?"),
-        (4, "A trace is for both arguments together: each `epoch` meets each shape."),
-        (5, "A trace is for both arguments together: each `epoch` meets each shape."),
+        (4, "A trace is for both arguments together: count each pair of `epoch` and shape."),
+        (5, "A trace is for both arguments together: count each pair of `epoch` and shape."),
         (21, "That counts the calls. Batches of one shape share a trace, whatever their numbers."),
         otherwise="Count the shapes that `batch` has, and the values that `epoch` has.",
     )
@@ -70,4 +70,4 @@ def counter(make_counter: Any) -> str:
         otherwise=f"Three calls should give 1, 2 and 3, but yours give {counts}.",
     )
     expect([second, int(call(first))], [1, 4], otherwise=shared)
-    return "The graph holds the variable itself, so each run finds what the last one left."
+    return "The graph holds the variable itself, so each run starts from the last one's count."

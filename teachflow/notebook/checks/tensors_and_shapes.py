@@ -25,9 +25,9 @@ def second_rows(of_transpose: Any, of_reshape: Any) -> str:
         ([1, 5, 9], "The transpose is right. But `reshape` keeps the numbers in their order."),
         ([4, 5, 6, 7], "The transpose is right. After the reshape there are 4 rows: how long?"),
         ([4, 5, 6], "The transpose is right. The first row of the reshape is 0, 1 and 2."),
-        otherwise="The transpose is right. For the reshape, deal 0 to 11 into 4 rows, in order.",
+        otherwise="The transpose is right. For the reshape, write 0 to 11 in 4 rows, in order.",
     )
-    return "The transpose reads down a column of `grid`, and the reshape just goes on counting."
+    return "The transpose reads down a column of `grid`, and the reshape keeps the order."
 
 
 @exercise
@@ -38,12 +38,12 @@ def shares(function: Any) -> str:
         totals = table.sum(axis=1, keepdims=True)
         known = [
             (table / table.sum(axis=0), "Your columns add up to 1. Which axis should disappear?"),
-            (table / table.sum(), "That is a share of the whole table. Give the sum an `axis`."),
+            (table / table.sum(), "That is a fraction of the whole table. Give the sum an `axis`."),
             (table / table.mean(axis=1, keepdims=True), "Divide by a row's total, not its mean."),
             (totals, "Those are the totals. Now divide the table by them."),
         ]
         if table.shape[0] == table.shape[1]:
-            hint = "The totals are right, but they lie in a row, so each divides a column."
+            hint = "The totals are right, but they are in a row, so each divides a column."
             known.append((table / totals.T, f"{hint} Keep their axis, with `keepdims=True`."))
         expect(
             call(function, tf.constant(table)),
@@ -51,7 +51,7 @@ def shares(function: Any) -> str:
             *known,
             otherwise="Sum along axis 1, keep that axis, and divide the table by the result.",
         )
-    return "The totals stand in a column, and broadcasting stretches each along its own row."
+    return "The totals are in a column, and broadcasting repeats each along its own row."
 
 
 @exercise
