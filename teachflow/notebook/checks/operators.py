@@ -20,7 +20,7 @@ def leaky(function: Any) -> str:
         np.where(x > 0, x, 0.1 * x),
         (
             np.where(x > 0, 0.1 * x, x),
-            "The wrong side is multiplied. Where the mask is true, `Select` takes from the first tensor.",
+            "That scales the wrong side. Where the mask is true, `Select` takes the first tensor.",
         ),
         (
             np.maximum(x, 0),
