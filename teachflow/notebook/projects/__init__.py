@@ -4,6 +4,8 @@ Each project imports the finished code of those before it. Reading that gives th
 
 autodiff.py        tensors, ops and backpropagation
 modules.py         layers, a loss, optimizers and the training loop
+convolution.py     convolution and max pooling
+attention.py       attention and a small GPT
 
 These three are not part of the framework:
 
