@@ -133,4 +133,4 @@ def test_the_stepper_finds_a_softmax_rule_that_ignores_the_other_scores(capsys):
     q = Tensor([[0, 2], [2, 0], [2, 1]])
     backward(loss := mean(weights(q, q) @ q))
     step_through(loss)
-    assert "first wrong gradient. Softmax.backward" in capsys.readouterr().out
+    assert "Softmax.backward gives" in capsys.readouterr().out
