@@ -64,14 +64,14 @@ def uniform_(tensor: Parameter, a: float = 0.0, b: float = 1.0) -> Parameter:
 
 
 def normal_(tensor: Parameter, mean: float = 0.0, std: float = 1.0) -> Parameter:
-    """From a bell curve."""
+    """From a normal distribution."""
     return _fill(tensor, lambda random, shape: random.normal(mean, non_negative("std", std), shape))
 
 
 def trunc_normal_(
     tensor: Parameter, mean: float = 0.0, std: float = 1.0, a: float = -2.0, b: float = 2.0
 ) -> Parameter:
-    """From a bell curve that is cut off at the values `a` and `b`."""
+    """From a normal distribution that is cut off at the values `a` and `b`."""
     return _fill(tensor, partial(initializers.truncated_normal, mean=mean, std=std, a=a, b=b))
 
 
@@ -82,7 +82,7 @@ def xavier_uniform_(tensor: Parameter, gain: float = 1.0) -> Parameter:
 
 
 def xavier_normal_(tensor: Parameter, gain: float = 1.0) -> Parameter:
-    """From a bell curve, with the variance gain² · 2 / (fan_in + fan_out)."""
+    """From a normal distribution, with the variance gain² · 2 / (fan_in + fan_out)."""
     return normal_(tensor, 0, gain * xavier_std(*fans(_shape(tensor))))
 
 
@@ -97,7 +97,7 @@ def kaiming_uniform_(
 def kaiming_normal_(
     tensor: Parameter, a: float = 0, mode: str = "fan_in", nonlinearity: str = "leaky_relu"
 ) -> Parameter:
-    """From a bell curve, with the variance 2 / fan_in. `a` is the slope of a leaky ReLU."""
+    """From a normal distribution, with the variance 2 / fan_in. `a` is the slope of a leaky ReLU."""
     return normal_(tensor, 0, he_std(_shape(tensor), a, mode, nonlinearity))
 
 

@@ -59,7 +59,7 @@ def uniform_limit(std: float) -> float:
 def truncated_normal(
     random: np.random.Generator, shape: Sizes, mean: float, std: float, a: float, b: float
 ) -> Any:
-    """From a bell curve. Whatever falls outside `a` and `b` is drawn again."""
+    """From a normal distribution. Whatever falls outside `a` and `b` is drawn again."""
     from statistics import NormalDist  # slow to import
 
     curve = NormalDist(mean, non_negative("The standard deviation", std) or 1e-30)

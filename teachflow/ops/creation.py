@@ -49,7 +49,7 @@ def normal(
     dtype: Any = "float32",
     stream: Stream = default_stream,
 ) -> Tensor:
-    """Random numbers from a bell curve. A Program draws anew on each run.
+    """Random numbers from a normal distribution. A Program draws anew on each run.
 
     out = mean + std · z, for z drawn with mean 0 and variance 1. It has no gradient.
     """

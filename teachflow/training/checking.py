@@ -1,4 +1,4 @@
-"""Checking a gradient against slopes that are measured by nudging each input."""
+"""Checking a gradient against finite differences."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,7 +18,7 @@ class GradientMismatch(TeachflowError, AssertionError):
 
 
 def check_gradient(f: Callable[..., Any], *inputs: Any, tolerance: float = 1e-4) -> bool:
-    """Compare the gradients of `f` at these inputs with slopes measured by nudging each element.
+    """Compare the gradients of `f` at these inputs with finite differences, element by element.
 
     It returns True, or raises an error that shows the element that is furthest off. It computes in
     float64, and takes inputs of another kind, such as an array of indices, as fixed.
@@ -60,13 +60,13 @@ def _compare(
 
 
 def _slopes(score: Callable[..., Tensor], arrays: list[Any], position: int) -> Any:
-    array, nudge = arrays[position], 1e-6
+    array, epsilon = arrays[position], 1e-6
     slopes = np.zeros_like(array)
     for element in np.ndindex(array.shape):
         centre, scores = array[element], []
-        for value in (centre + nudge, centre - nudge):
+        for value in (centre + epsilon, centre - epsilon):
             array[element] = value
             scores.append(float(score(*map(Tensor, arrays))))
         array[element] = centre
-        slopes[element] = (scores[0] - scores[1]) / (2 * nudge)
+        slopes[element] = (scores[0] - scores[1]) / (2 * epsilon)
     return slopes

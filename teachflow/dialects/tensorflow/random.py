@@ -37,7 +37,7 @@ def uniform(
 def normal(
     shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = float32, seed: int | None = None
 ) -> Tensor:
-    """Numbers from a bell curve."""
+    """Numbers from a normal distribution."""
     return _bell(philox.normal, shape, mean, stddev, dtype, seed)
 
 
@@ -45,7 +45,7 @@ def normal(
 def truncated_normal(
     shape: Any, mean: Any = 0.0, stddev: Any = 1.0, dtype: Any = float32, seed: int | None = None
 ) -> Tensor:
-    """Numbers from a bell curve, none further than two `stddev` from the mean."""
+    """Numbers from a normal distribution, none further than two `stddev` from the mean."""
     return _bell(philox.truncated_normal, shape, mean, stddev, dtype, seed)
 
 

@@ -74,7 +74,7 @@ class Normal(Initializer):
 
 @dataclass
 class TruncatedNormal(Initializer):
-    """A bell curve, cut off at the values `a` and `b`, whatever sigma is."""
+    """A normal distribution, cut off at the values `a` and `b`, whatever sigma is."""
 
     sigma: float = 0.01
     mean: float = 0.0

@@ -14,7 +14,7 @@ from teachflow.ops.shapes import broadcast_shapes
 
 @operation
 def randn(*size: Any, dtype: Any = None) -> Tensor:
-    """Random numbers from a bell curve."""
+    """Random numbers from a normal distribution."""
     return ops.normal(sizes(size), dtype=numpy_dtype(dtype))
 
 
