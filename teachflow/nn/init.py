@@ -89,7 +89,7 @@ def xavier_normal_(tensor: Parameter, gain: float = 1.0) -> Parameter:
 def kaiming_uniform_(
     tensor: Parameter, a: float = 0, mode: str = "fan_in", nonlinearity: str = "leaky_relu"
 ) -> Parameter:
-    """Spread evenly, with the variance 2 / fan_in. `a` is the slope of a leaky ReLU."""
+    """Spread evenly, of variance 2 / fan_in. `a` is the slope of a leaky ReLU."""
     limit = uniform_limit(he_std(_shape(tensor), a, mode, nonlinearity))
     return uniform_(tensor, -limit, limit)
 

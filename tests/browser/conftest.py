@@ -22,6 +22,11 @@ def pytest_addoption(parser):
     parser.addoption("--notebook7", action="store_true", help="use it in place of JupyterLab")
 
 
+def pytest_itemcollected(item):
+    if "lab" in item.fixturenames:
+        item.add_marker("jupyter")
+
+
 @pytest.fixture(scope="session")
 def launched(pytestconfig):
     firefox = pytestconfig.getoption("firefox")

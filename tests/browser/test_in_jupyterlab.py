@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import nbformat
+import pytest
 from nbconvert import HTMLExporter
 from playwright.sync_api import expect
 
@@ -31,6 +32,7 @@ def expect_image(output):
     assert image.evaluate("async image => (await image.decode(), image.naturalWidth)") > 300
 
 
+@pytest.mark.everywhere
 def test_stepping_by_slider_keys_buttons_and_clicks(lab):
     lab.create(SETUP, STEP, STEP)
     lab.run_all()
@@ -88,6 +90,7 @@ def test_views_follow_the_theme_and_fit_a_narrow_window(lab):
     expect(stepper).to_have_css("background-color", "rgb(22, 24, 29)")
 
 
+@pytest.mark.everywhere
 def test_the_curve_grows_during_a_blocking_loop_and_prints_stay(lab):
     loop = """%%live
 import os, time

@@ -80,6 +80,7 @@ def steps_when(view, state):
     return int(status.inner_text().split()[-1].replace(",", ""))
 
 
+@pytest.mark.everywhere
 def test_play_pause_step_reset_and_the_stepper(lab):
     lab.create(MODEL, PLAY, "print(6 * 7)", "print(len(taken), sorted(set(taken)))", COMPARE)
     lab.run(0)
