@@ -97,7 +97,7 @@ def kaiming_uniform_(
 def kaiming_normal_(
     tensor: Parameter, a: float = 0, mode: str = "fan_in", nonlinearity: str = "leaky_relu"
 ) -> Parameter:
-    """From a normal distribution, with the variance 2 / fan_in. `a` is the slope of a leaky ReLU."""
+    """From a normal distribution, of variance 2 / fan_in. `a` is the slope of a leaky ReLU."""
     return normal_(tensor, 0, he_std(_shape(tensor), a, mode, nonlinearity))
 
 
