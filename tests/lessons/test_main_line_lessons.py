@@ -157,6 +157,7 @@ WRONG = {
     programs.traces: [(2, "`power`"), (4, "last call"), (5, "same shape")],
     programs.root: [
         (newton(is_far), "returns a list"),
+        (lambda n: n / 2 if is_far(n, n) else n, "cannot test a symbolic tensor"),
         (lambda n: n**0.5, "Use `flow.while_loop`"),
         (lambda n: newton(lambda g, n: ~is_far(g, n))(n)[0], "when to go on"),
         (lambda n: newton(lambda g, n: g * g - n > 0.0001 * n)(n)[0], "For 0.25"),

@@ -3,8 +3,9 @@
 from typing import Any
 
 import teachflow as flow
+from teachflow.core.errors import NoValueError
 from teachflow.notebook.checks._loops import IterationLimit
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
 
 
 @exercise
@@ -37,7 +38,8 @@ def traces(answer: Any) -> str:
 
 @exercise
 def root(function: Any) -> str:
-    with flow.Program() as program:
+    no_number = "Python's `while` and `if` cannot test a symbolic tensor. Use `flow.while_loop`."
+    with flow.Program() as program, hinting(NoValueError, "", no_number):
         result = call(function, flow.input("number", []))
     if not isinstance(result, flow.Tensor):
         raise Mistake("`while_loop` returns a list of the loop's values. Return the one tensor.")
