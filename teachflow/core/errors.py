@@ -32,7 +32,7 @@ class TeachflowError(Exception):
             lines.append(f"  In the layer {self.layer}")
         if self.written_at and self.written_at != self.source:
             lines += [f"  Written at {self.written_at}", f"  Run at {self.source}"]
-        else:
+        elif not self.source.is_in_ipython:  # then it is a magic's error, shown under its cell
             lines.append(f"  At {self.source}")
         return "\n".join([*lines, f"  Fix: {self.fix}"] if self.fix else lines)
 

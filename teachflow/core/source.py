@@ -46,6 +46,10 @@ class Source(_Line):
         return quote(self.filename, [self.statement]).get(self.line, "").strip()
 
     @property
+    def is_in_ipython(self) -> bool:
+        return is_installed(self.filename) and f"{os.sep}IPython{os.sep}" in self.filename
+
+    @property
     def label(self) -> str:
         """The file as its author knows it: `train.py`, or `Cell In[3]` in a notebook."""
         shell = ipython_shell()

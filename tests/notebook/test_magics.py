@@ -158,3 +158,9 @@ def test_a_line_is_known_by_its_cell_whatever_surrounds_it(run):
     defining = run("\n\n%env NAME=value\ndef refuse():\n    flow.show(None)\n\n\n")
     [error] = run("refuse()").outputs
     assert f"At Cell In[{defining.execution_count}], line " in traceback(error)
+
+
+def test_a_magics_error_does_not_point_into_ipython(run):
+    [error] = run("%%live colour=1\npass").outputs
+    assert "no option" in error.evalue
+    assert "  At " not in error.evalue
