@@ -47,6 +47,8 @@ def _cell_for_students(cell: dict[str, Any], next_code: str) -> dict[str, Any]:
         source = f"BEGIN {SOLUTION}\n{source}\nEND {SOLUTION}"  # the whole cell is the answer
     source = without_answers(source, kind, next_code)
     metadata = {key: value for key, value in cell["metadata"].items() if key in _KEPT_METADATA}
+    if notebooks.nbgrader(cell).get("solution"):
+        del metadata["nbgrader"]  # or `lab` would take all that is left of the cell for an answer
     kept = {"cell_type": kind, "source": source, "metadata": metadata}
     if "id" in cell:
         kept["id"] = cell["id"]

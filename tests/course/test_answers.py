@@ -51,6 +51,12 @@ def test_a_cell_that_nbgrader_calls_an_answer_needs_no_comments():
     assert (code.source, prose.source) == ("# YOUR CODE HERE\nx = ...", "YOUR ANSWER HERE")
 
 
+def test_a_released_answer_cell_reaches_the_lab_whole():
+    source = f'def f(x):\n    "Square it."\n    {BEGIN}\n    return SECRET\n    {END}'
+    [released] = for_students(new_code_cell(source, metadata={"nbgrader": {"solution": True}}))
+    assert "Square it." in released.source and for_students(released) == [released]
+
+
 def test_nothing_leaks_through_prose_outputs_attachments_or_metadata():
     prose = "![](attachment:q.png)\n=== BEGIN SOLUTION ===\n![](attachment:a.png)\nEND SOLUTION"
     pictures = {"q.png": {"image/png": "shown"}, "a.png": {"image/png": "SECRET"}}
