@@ -7,6 +7,7 @@ import io
 import os
 import re
 import zipfile
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ from teachflow.files.reading import DATA, read_file
 # What teachflow writes says so, and is thus never taken for a part of the course.
 COPY_RECORD, RELEASE_RECORD = ".teachflow-copies.json", ".teachflow-release.json"
 EXPORT_RECORD = ".teachflow-export.json"
-MARKS_HEADING = "\ufeffnotebook,lesson,passed,total"
+MARKS_HEADING = b"notebook,lesson,passed,total"
 SIGNATURE = '<meta name="generator" content="teachflow {}">'
 
 _NOT_THE_COURSE = (COPY_RECORD, RELEASE_RECORD, EXPORT_RECORD, "pyvenv.cfg")
@@ -112,7 +113,7 @@ def _why_withheld(course: Course, path: Path) -> str | None:
         parts = seen_as.relative_to(course.folder).as_posix().lower().split("/")
         if "private" in parts or (parts[0] == "checks" and "private" in "/".join(parts)):
             return "private"
-        if "solutions" in parts and not (course.folder / RELEASE_RECORD).exists():
+        if "solutions" in parts:
             return "answers"
         if any(_BACKUP.fullmatch(part) or _LITTER.fullmatch(part) for part in parts):
             return "a backup"
@@ -132,11 +133,11 @@ def _without_answers(content: bytes, suffix: str) -> bytes:
 
 def _what_it_gives_away(name: str, content: bytes) -> str | None:
     if name.endswith(".ipynb"):
-        if "/" not in name or name.startswith("solutions/"):
+        if "/" not in name:
             return None
         notebook = notebooks.summary(name, notebooks.parse(content))
         return "exercises, but not a lesson" if notebook.checks or notebook.test_ids else None
-    if content.startswith(MARKS_HEADING.encode()) or is_signed(content, "check"):
+    if content.removeprefix(BOM_UTF8).startswith(MARKS_HEADING) or is_signed(content, "check"):
         return "marks"
     for region in (answers.SOLUTION, answers.HIDDEN_TESTS, answers.MARK_SCHEME):
         if any(f"BEGIN {region}".encode(code) in content for code in ("ascii", "utf-16-le")):

@@ -9,9 +9,10 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from teachflow.core.errors import UsageError
-from teachflow.course import answers, notebooks
-from teachflow.course.handouts import MARKS_HEADING, handout
+from teachflow.course import answers, notebooks, table
+from teachflow.course.handouts import RELEASE_RECORD, handout
 from teachflow.course.lessons import Course
+from teachflow.course.marking import Report
 from teachflow.notebook.exercises import Mistake, exercise
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
@@ -99,7 +100,9 @@ def test_only_the_courses_own_files_are_handed_out(tmp_path):
     withheld = dict.fromkeys(secret, b"SECRET") | {
         "printed.html": f"{BEGIN} SECRET".encode(),
         "last_year.zip": archive.getvalue(),
-        "marks.csv": f"{MARKS_HEADING}\nSECRET".encode(),
+        "marks.csv": table.as_csv([Report("SECRET")]),
+        "saved_by_excel.csv": table.as_csv([Report("张三")]).decode("utf-8-sig").encode("gbk"),
+        RELEASE_RECORD: b"{}",  # the course began as a colleague's release
         "handed_in/ada.ipynb": notebook("from checks import a as check\nSECRET"),
     }
     for name, content in (given | withheld).items():
