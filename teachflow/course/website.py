@@ -42,23 +42,34 @@ def export(course: Course, folder: Path, seconds: float = 300, jobs: int = 2) ->
     if twice := [address for address, count in addresses.items() if count > 1]:
         raise UsageError(f"Two files of the course would both become {twice[0]}.", "Rename one.")
     record = read_record(folder / EXPORT_RECORD)
-    marks = {name: fingerprint_of(name, content) for name, content in others.items()}
     with saving(folder):
         for source in titles:
             refuse_to_replace(folder / _address(source), "export")
-        for name in others:
-            path = folder / name
-            if os.path.exists(path) and fingerprint(path) not in (record.get(name), marks[name]):
+        for name, content in others.items():
+            path, ours = folder / name, (record.get(name), fingerprint_of(name, content))
+            if os.path.exists(path) and fingerprint(path) not in ours:
                 raise _in_the_way(path, "export")
 
     with_outputs = _with_outputs(course, given, seconds, jobs)
-    made = {_address(name): _page(name, with_outputs.get(name), given, titles) for name in titles}
-    for address, page in made.items():
-        write_file(folder / address, page.encode())
-    for name, content in others.items():
+    made = others | {
+        _address(name): _page(name, with_outputs.get(name), given, titles).encode()
+        for name in titles
+    }
+    _remove_unedited(folder, {name: record[name] for name in record if name not in made})
+    for name, content in made.items():
         write_file(folder / name, content)
-    write_file(folder / EXPORT_RECORD, as_record(marks))
+    record = {name: fingerprint_of(name, content) for name, content in made.items()}
+    write_file(folder / EXPORT_RECORD, as_record(record))
     return len(titles)
+
+
+def _remove_unedited(folder: Path, record: Mapping[str, str]) -> None:
+    """A file may have left the course because it gave an answer away."""
+    for name, as_written in record.items():
+        path = folder / name
+        if path.resolve().is_relative_to(folder.resolve()) and fingerprint(path) == as_written:
+            with saving(path):
+                path.unlink()
 
 
 def _is_check(name: str) -> bool:

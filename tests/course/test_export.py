@@ -42,6 +42,18 @@ def test_it_replaces_its_own_pages_and_nobody_elses(small_course, capsys):
     assert home.read_text() == "My own page"
 
 
+def test_what_has_left_the_course_leaves_the_site_unless_it_was_edited(small_course):
+    sources = [lessons.LESSONS / name for name in ("answers.md", "notes.md")]
+    for source in sources:
+        source.write_text("# A page")
+    assert main(["export", str(small_course)]) == 0
+    (small_course / "notes.html").write_text("My own page")
+    for source in sources:
+        source.unlink()
+    assert main(["export", str(small_course)]) == 0
+    assert {page.name for page in small_course.glob("*.html")} == {"index.html", "notes.html"}
+
+
 def test_a_file_cannot_be_the_folder(small_course, capsys):
     small_course.write_text("notes")
     assert main(["export", str(small_course)]) == 2
