@@ -23,6 +23,7 @@ MOST_INNER = 500 * 10**6
 MOST_MEMBERS = 100_000
 MOST_DEPTH = 4
 
+_NOTEBOOKS = (".ipynb", ".ipynb.json", ".ipynb.txt")  # a browser may add the second suffix
 _UNOPENED = (".rar", ".7z", ".tar", ".gz", ".tgz")
 _UTF8_FLAG, _PASSWORD_FLAG = 0x800, 0x1
 
@@ -57,9 +58,9 @@ class Search:
         """Not the hidden copies that Jupyter and macOS make, nor what came with the course."""
         if any(part == "__MACOSX" or (part[0] == "." and part != "..") for part in parts):
             return False
-        suffix = PurePosixPath(parts[-1]).suffix.lower()
-        if suffix != ".ipynb":
-            return suffix in (".zip", *_UNOPENED) and parts[-1] not in self._course_files
+        name = parts[-1].lower()
+        if not name.endswith(_NOTEBOOKS):
+            return name.endswith((".zip", *_UNOPENED)) and parts[-1] not in self._course_files
         self.solutions += "solutions" in parts
         return "solutions" not in parts
 

@@ -51,6 +51,11 @@ def test_copies_solutions_and_the_courses_files_are_passed_over(tmp_path):
     assert list(find(tmp_path, zipped(files))) == ["a.zip/a/b.ipynb"]
 
 
+def test_a_notebook_that_a_browser_renamed_is_found(tmp_path):
+    files = dict.fromkeys(["a.ipynb.json", "b.ipynb.txt", "data.json"], NOTEBOOK)
+    assert list(find(tmp_path, zipped(files))) == ["a.zip/a.ipynb.json", "a.zip/b.ipynb.txt"]
+
+
 def test_what_cannot_be_read_gets_a_row_and_costs_nobody_else(tmp_path):
     deep = zipped({"b.ipynb": NOTEBOOK})
     for _ in range(3):
