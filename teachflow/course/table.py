@@ -77,7 +77,8 @@ def _aligned(rows: list[list[str]]) -> str:
 def _printable(text: str) -> str:
     """A file's name must not be able to start a new row, or to send the terminal a command."""
     composed = unicodedata.normalize("NFC", text)
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in composed)
+    spaced = (" " if unicodedata.category(c) == "Zs" else c for c in composed)  # wide spaces too
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in spaced)
 
 
 def _width(text: str) -> int:

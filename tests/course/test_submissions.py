@@ -100,6 +100,10 @@ def test_a_spreadsheet_gets_text_and_no_formula(text):
     }
 
 
+def test_a_wide_space_in_a_name_is_shown_as_a_space():
+    assert "张 三" in table.as_csv([Report("张\u3000三")]).decode()
+
+
 def test_feedback_stays_in_its_folder_under_names_that_windows_allows(tmp_path):
     names = ["../../up", "/root/a", "C:/a?", "a/nul", "Ada/a", "ada/A", "b/" + "张" * 200]
     marks = [Mark("a", "wrong", "<script> `x < y`")]
