@@ -8,6 +8,7 @@ first line has the points of each exercise.
 import builtins
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable
 from importlib import import_module
 from importlib.machinery import PathFinder
@@ -20,6 +21,8 @@ from teachflow import notebook
 from teachflow.notebook.exercises import exercise
 
 NAME = "_course_check"  # a builtin, which %reset leaves alone
+LONGEST_MESSAGE = 2000
+_MOST_TRIES = 100  # noted for each exercise and outcome: a loop may call a check without end
 _FORGOTTEN = ("checks.", "teachflow.notebook.checks.", "teachflow.notebook.exercises.")
 
 
@@ -67,9 +70,13 @@ def _private(course: Path, module: str, name: str) -> Any:
 
 
 def _noting(name: str, check: Callable[..., Any], verdicts: Path) -> Callable[..., Any]:
+    tries: Counter[str] = Counter()
+
     def judge(*answers: Any, **named: Any) -> Any:
         verdict = check(*answers, **named)
-        _note(verdicts, [name, verdict.outcome, verdict.message])
+        tries[verdict.outcome] += 1
+        if tries[verdict.outcome] <= _MOST_TRIES:
+            _note(verdicts, [name, verdict.outcome, verdict.message[:LONGEST_MESSAGE]])
         return verdict
 
     return judge

@@ -22,7 +22,6 @@ from teachflow.course.notebooks import Notebook
 from teachflow.course.syllabus import Lesson
 
 _STATUS = {"Correct": "pass", "Not yet": "wrong", "Your turn": "blank"}
-_LONGEST_MESSAGE = 2000
 
 
 @dataclass(frozen=True)
@@ -132,7 +131,7 @@ async def mark(
             if any(called == name for _, called in notebooks.calls(code, aliases))
         ]
         status, message = _best(name, tries) or _unmarked(name, callers, client.errors, finished)
-        marks.append(Mark(name, status, message[:_LONGEST_MESSAGE], possible))
+        marks.append(Mark(name, status, message, possible))
     for name, test in lesson.tests.items():
         marks.append(Mark(name, *_tested(name, notebook, client.errors, finished), test.points))
     expected = notebook.meant_to_fail
@@ -161,7 +160,7 @@ class _Client(NotebookClient):
     def _note_error(self, cell: Any, cell_index: int, execute_reply: Any) -> None:
         error = execute_reply["content"]
         words = f"{error.get('ename')}: {error.get('evalue')}".removesuffix(": ")
-        self.errors[cell_index] = words[:_LONGEST_MESSAGE]
+        self.errors[cell_index] = words[: judge.LONGEST_MESSAGE]
 
     def process_message(self, msg: dict[str, Any], cell: Any, cell_index: int) -> None:
         if msg["msg_type"] == "status":

@@ -13,8 +13,9 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from teachflow.cli import main
-from teachflow.course import lab
+from teachflow.course import judge, lab
 from teachflow.files import writing
+from teachflow.notebook.exercises import Verdict
 
 LESSON, ANSWER, PRIVATE = "01_spring.ipynb", "(predicted - measured) ** 2", "any two arrays"
 
@@ -134,6 +135,14 @@ def test_added_exercises_and_nbgraders_tests_count_beside_bundled_ones(tmp_path,
     [row] = marks(course, path)
     assert [row[f"check.{name}"] for name in ("loss", "added", "f")] == ["pass", "pass", "wrong"]
     assert (row["points"], row["possible"]) == ("1.5", "5.5")
+
+
+def test_a_check_in_a_loop_leaves_a_short_record_that_has_its_pass(tmp_path):
+    check = judge._noting("a", Verdict, verdicts := tmp_path / "verdicts")
+    for outcome in ["Not yet"] * 1000 + ["Correct"]:
+        check(outcome, "x" * 10_000)
+    record = verdicts.read_text("ascii")
+    assert len(record) < 300_000 and "Correct" in record
 
 
 def test_a_second_release_replaces_the_first_but_nobodys_work(tmp_path, capsys):
