@@ -12,32 +12,27 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
-from nbclient import NotebookClient
 
 from teachflow.cli import positive
 from teachflow.course.notebooks import METADATA
-from teachflow.course.running import Stopped, run, several_at_once
+from teachflow.course.running import Stopped, refresh, several_at_once
 from teachflow.files.writing import write_file
 
 HERE = Path(__file__).parent
 TIME_LIMIT = 900  # seconds, which only a notebook that hangs should reach
-WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def execute(notebook: nbformat.NotebookNode) -> None:
     """Give the notebook fresh outputs, in the form in which it is stored."""
-    several_at_once(_refresh, [notebook], jobs=1)
+    several_at_once(_run_alone, [notebook], jobs=1)
 
 
-async def _refresh(notebook: nbformat.NotebookNode) -> None:
-    client = NotebookClient(notebook, record_timing=False, coalesce_streams=True)
+async def _run_alone(notebook: nbformat.NotebookNode) -> None:
     with TemporaryDirectory() as empty:  # in Colab a lesson has no other file beside it
-        await run(client, Path(empty), TIME_LIMIT)
+        await refresh(notebook, Path(empty), TIME_LIMIT)
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
         cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
-        if "outputs" in cell:  # a widget needs its kernel, and ours have a picture after them
-            cell.outputs = [out for out in cell.outputs if WIDGET not in out.get("data", {})]
 
 
 async def _store(path: Path) -> str | None:
@@ -45,7 +40,7 @@ async def _store(path: Path) -> str | None:
     try:
         before = path.read_bytes()
         notebook = nbformat.reads(before.decode(), as_version=4)
-        await _refresh(notebook)
+        await _run_alone(notebook)
         if path.read_bytes() != before:
             return f"{path} was edited while it ran."
         write_file(path, f"{nbformat.writes(notebook)}\n".encode())
