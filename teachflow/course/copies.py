@@ -20,7 +20,7 @@ from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.course import notebooks
 from teachflow.course.fingerprints import as_record, fingerprint, fingerprint_of, read_record
 from teachflow.course.handouts import COPY_RECORD, handout
-from teachflow.course.lessons import BUNDLED, START_PAGE, Course, stem_called, unnumbered
+from teachflow.course.lessons import START_PAGE, Course, stem_called, unnumbered
 from teachflow.files.reading import DATA, read_file
 from teachflow.files.writing import SaveError, write_file
 
@@ -172,11 +172,6 @@ class Copy:
         if self._record != read_record(self.folder / COPY_RECORD):
             with suppress(SaveError):  # the lessons in a read-only folder can still be opened
                 write_file(self.folder / COPY_RECORD, as_record(self._record))
-
-
-def fresh_copy(name: str) -> bytes:
-    """A bundled file as a new student gets it."""
-    return handout(BUNDLED).files[name]
 
 
 def _target(source: str, link: str) -> str:

@@ -3,12 +3,13 @@
 import nbformat
 from playwright.sync_api import expect
 
-from teachflow.course.copies import fingerprint, fresh_copy
-from teachflow.course.lessons import LESSONS
+from teachflow.course.fingerprints import fingerprint
+from teachflow.course.handouts import handout
+from teachflow.course.lessons import BUNDLED, LESSONS
 
 
 def test_run_all_gets_through_a_lesson_whose_stepper_fits_the_screen(lab, tmp_path):
-    copy = fresh_copy("32_fitting_a_line.ipynb")
+    copy = handout(BUNDLED).files["32_fitting_a_line.ipynb"]
     lab.page.set_viewport_size({"width": 1280, "height": 720})
     lab.open(nbformat.reads(copy.decode(), as_version=4))
     expect(lab.page.locator(".jp-OutputArea-output")).to_have_count(0)
