@@ -82,7 +82,7 @@ WRONG = {
         (lambda t: t.sum(axis=0), "sums"),
         (lambda t: (t[0] + t[1]) / 3, "method `mean`"),
     ],
-    tensors.broadcast_shape: [([5, 1, 4], "shape of `a`"), ([3, 4], "5"), ([5, 3, 1], "4 meets 1")],
+    tensors.broadcast_shape: [([5, 1, 4], "shape of `a`"), ([3, 4], "5"), ([5, 3, 1], "above 1")],
     tensors.fractions: [
         (lambda t: t / t.sum(axis=1), "keepdims"),
         (lambda t: t / t.sum(axis=0, keepdims=True), "each column"),
@@ -92,6 +92,7 @@ WRONG = {
     tensors.layer: [
         (lambda x, w, b: x * w + b, "shapes do not fit"),
         (lambda x, w, b: w @ x + b, "shapes do not fit"),
+        (lambda x, w, b: None, "`return`"),
         (lambda x, w, b: x @ w, "add the biases"),
         (lambda x, w, b: x @ (w + b), "after the product"),
     ],

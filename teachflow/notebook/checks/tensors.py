@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.core.errors import TeachflowError
+from teachflow.core.errors import ShapeError
 from teachflow.core.tensor import Tensor
 from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
 
@@ -31,9 +31,9 @@ def broadcast_shape(answer: Any) -> str:
     expect(
         answer,
         [5, 3, 4],
-        ([5, 1, 4], "That is the shape of `a`. Its middle size, 1, meets the 3 of `b`."),
-        ([5, 3, 1], "At the right, 4 meets 1. The size 1 is the one that is repeated."),
-        ([3, 4], "The 5 meets a missing axis, so it stays."),
+        ([5, 1, 4], "That is the shape of `a`. Its middle size, 1, is above the 3 of `b`."),
+        ([5, 3, 1], "At the right, 4 is above 1. The size 1 is the one that is repeated."),
+        ([3, 4], "The 5 is above a missing axis, so it stays."),
         otherwise="Write [3, 1] under [5, 1, 4], aligned at the right. The result has three sizes.",
     )
     return "Both tensors are repeated: `a` along its middle axis, and `b` along the other two."
@@ -46,7 +46,10 @@ def fractions(function: Any) -> str:
         expect(
             call(function, Tensor(table)),
             table / totals,
-            (_SQUARE / _SQUARE.sum(axis=1), "The totals met the columns. Use `keepdims=True`."),
+            (
+                _SQUARE / _SQUARE.sum(axis=1),
+                "Each column was divided by a row's total. Use `keepdims=True`.",
+            ),
             (table / table.sum(axis=0), "Now each column adds up to 1. Sum along the other axis."),
             (table / table.sum(), "Now the whole table adds up to 1. Give `sum` an `axis`."),
             (totals, "Those are the totals. Divide the table by them."),
@@ -59,7 +62,7 @@ def fractions(function: Any) -> str:
 def layer(function: Any) -> str:
     weights = np.array([[1, 0, 2, 1], [0, 1, -1, 1], [2, 2, 0, 1]], "float32")
     biases = np.arange(4, dtype="float32")
-    with hinting(TeachflowError, "", "The shapes do not fit. Start with `x @ weights`."):
+    with hinting(ShapeError, "", "The shapes do not fit. Start with `x @ weights`."):
         result = call(function, Tensor(_WIDE), Tensor(weights), Tensor(biases))
     if np.shape(result) != (2, 4):
         raise Mistake("The result needs a row for each example, and a column for each output.")
