@@ -22,6 +22,7 @@ def statement_at(filename: str, line: int, offset: int | None) -> Statement:
     lines = linecache.getlines(filename)
     found = _by_line(tuple(lines)).get(line, [])
     if offset is None or not found:
+        found = [tokens for tokens in found if tokens[0].string != "def"]  # `def f(): return 1`
         return found[0] if len(found) == 1 else ()
     place = line, len(lines[line - 1].encode(errors="replace")[:offset].decode(errors="ignore"))
     # If no code starts there, the file has been edited, and this statement is not what ran.

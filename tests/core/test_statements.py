@@ -8,7 +8,7 @@ import runpy
 import pytest
 
 import teachflow as flow
-from teachflow.core.source import user_source
+from teachflow.core.source import Source, user_source
 
 CASES = {
     "key = 'secret'\ny = w * 2  # secret\n# secret": ["y = w * 2"],
@@ -74,6 +74,11 @@ def test_a_file_that_was_edited_after_it_ran_is_not_quoted(recorded, tmp_path):
     recording = recorded("y = w * 2")
     (tmp_path / "train.py").write_text("password = 'secret'")
     assert "secret" not in flow.show(recording).drawing.page()
+
+
+def test_a_line_that_is_a_whole_function_quotes_its_body(tmp_path):
+    (tmp_path / "op.py").write_text("def forward(x): return 2 * x\n")
+    assert Source(str(tmp_path / "op.py"), 1).text == "return 2 * x"
 
 
 def test_an_error_quotes_its_statement_alone(recorded):

@@ -43,7 +43,9 @@ def test_a_lesson_gives_its_number_goal_needs_and_length(number, name):
     title, line, *_ = opening(name)
     assert int(name[:2]) == number
     assert title.startswith(f"# {number}. ")
-    parts = re.fullmatch(r"\*Goal:\* .+ · \*Needs:\* (.+) · \*Length:\* \d+ minutes", line)
+    parts = re.fullmatch(
+        r"\*Goal:\* .+ · \*Needs:\* (.+) · \*Length:\* \d+ (minutes|hours).*", line
+    )
     assert parts, line
     assert all(int(needed) < number for needed in re.findall(r"\d+", parts[1]))
 

@@ -47,7 +47,7 @@ def test_no_other_old_path_is_kept():
 
     assert public(teachflow.notebook) == {
         "byte_pairs", "checkpoint", "checks", "comparing", "excerpts", "exercises", "jobs",
-        "magics", "show",
+        "magics", "projects", "restarts", "show",
     }  # fmt: skip
     loose = {path.stem for path in Path(teachflow.__file__).parent.glob("[!_]*.py")}
     assert loose == {"cli", "extras"}

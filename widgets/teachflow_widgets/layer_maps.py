@@ -71,9 +71,8 @@ def _map(array: Array, size: float, limit: float) -> dict[str, Any]:
 
 
 def _extremes(array: Array) -> Array:
-    """A wide matrix, of each block's number furthest from 0. A mean would hide an outlier."""
-    matrix = array.reshape(len(array) if array.ndim > 1 else 1, -1).astype("float64")
-    highs = lows = matrix.T if len(matrix) > matrix.shape[1] else matrix
+    """A small matrix, of each block's number furthest from 0. A mean would hide an outlier."""
+    highs = lows = array.reshape(len(array) if array.ndim > 1 else 1, -1).astype("float64")
     for axis, most in enumerate((MOST_ROWS, MOST_COLUMNS)):
         starts = np.arange(0, highs.shape[axis], math.ceil(highs.shape[axis] / most))
         highs, lows = (

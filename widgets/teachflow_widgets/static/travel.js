@@ -67,7 +67,7 @@ function start(view, { stops, layers, parcels }) {
   curve.addEventListener("click", async (event) => {
     if (Math.abs(event.clientX - pressedAt) > 4) return; // it was a drag
     await open();
-    visit.querySelector(".tf-bars")?.scrollIntoView({ block: "nearest" });
+    visit.querySelector(".tf-stepper")?.scrollIntoView({ block: "nearest" });
   });
   opener.addEventListener("click", enter);
   travel.addEventListener("keydown", (event) => {
