@@ -30,7 +30,7 @@ class Step:
     def formula(self, unchanged: Collection[Node] = ()) -> str:
         """A line for each output. The `unchanged` nodes passed their input on, and are left out."""
         texts: dict[Tensor, str] = {}
-        shown, lines = set(self.outputs), []
+        shown, lines = set(self.outputs), list[str]()
         for node in self.nodes:
             arguments = [texts.get(x, x.label or "constant") for x in node.inputs]
             passes_on = node in unchanged or _rewraps_a_number(node)

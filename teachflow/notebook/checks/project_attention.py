@@ -13,6 +13,7 @@ from teachflow.notebook.checks._projects import beside, close, needs, try_op, wr
 from teachflow.notebook.exercises import Mistake, call, exercise, hinting
 from teachflow.notebook.projects import attention as finished
 from teachflow.notebook.projects.autodiff import Tensor
+from teachflow.notebook.projects.modules import Sequential
 
 _KEEP_AXIS = "Keep the axis that you reduce: `axis=-1, keepdims=True`."
 _NO_SHAPE = "A Tensor of your framework has no `.shape`. Use `.data.shape`."
@@ -225,8 +226,8 @@ def gpt(block: Any, kind: Any) -> str:
     needs(kind, 3, normalize, "Normalize")
     needs(kind, 6, self_attention, "SelfAttention")
     one = finished.Block(8, 2)
-    attend = finished.Sequential(one.norm1, one.attention)
-    mlp = finished.Sequential(one.norm2, one.mlp)
+    attend = Sequential(one.norm1, one.attention)
+    mlp = Sequential(one.norm2, one.mlp)
     _try_layer(
         block(8, 2),
         one,
@@ -245,8 +246,8 @@ def gpt(block: Any, kind: Any) -> str:
     ids = np.array([[4, 0, 4], [1, 3, 2]])
     with hinting(ValueError, "broadcast", "Count the positions in `ids`, which is `ids.shape[1]`."):
         out, wanted = call(model, ids), right(ids)
-    tokens, blocks = right.tokens(ids), finished.Sequential(*right.blocks)
-    x, head = tokens + right.positions(np.arange(3)), finished.Sequential(right.norm, right.out)
+    tokens, blocks = right.tokens(ids), Sequential(*right.blocks)
+    x, head = tokens + right.positions(np.arange(3)), Sequential(right.norm, right.out)
     expect_array(
         data_of(out),
         wanted.data,

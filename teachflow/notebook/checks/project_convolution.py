@@ -131,7 +131,7 @@ def filter_gradient(function: Any) -> str:
             (each[0], "That is the first picture's gradient. Add those of all the pictures."),
             (np.reshape(each, (-1, shape[1], size, size)), "Sum over the batch."),
             (np.reshape(each, (4, -1, size, size)), "Sum over the batch."),
-            (right.reshape(4, -1), "Reshape it to the shape of the filters."),
+            (np.reshape(right, (4, -1)), "Reshape it to the shape of the filters."),
             (
                 finished.filter_gradient(np.ones_like(g), x, size, stride),
                 "Multiply each window by its upstream gradient in `g`.",
