@@ -114,6 +114,12 @@ def page(browser):
 
 
 @pytest.fixture
+def reported(pytestconfig):
+    """Of these files' addresses, those that count as requests. Firefox reports none."""
+    return lambda *addresses: [] if pytestconfig.getoption("firefox") else list(addresses)
+
+
+@pytest.fixture
 def lab(browser, shared_lab):
     shared_lab.outside_requests.clear()
     yield shared_lab

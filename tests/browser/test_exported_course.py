@@ -36,7 +36,7 @@ def test_a_reader_follows_links_reads_a_formula_and_steps(page, site):
     expect(page.locator("h1")).to_have_text("Start here")
 
 
-def test_every_lesson_starts_its_views_and_asks_for_nothing(page, site):
+def test_every_lesson_starts_its_views_and_asks_for_nothing(page, reported, site):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     addresses = [path.as_uri() for path in sorted(site.glob("*.html"))]
@@ -48,7 +48,7 @@ def test_every_lesson_starts_its_views_and_asks_for_nothing(page, site):
             overflow: document.documentElement.scrollWidth > innerWidth,
         })""")
         assert found == {"stills": 0, "broken": 0, "overflow": False}, address
-    assert [url for url in requests if not url.startswith("data:")] == addresses
+    assert [url for url in requests if not url.startswith("data:")] == reported(*addresses)
 
 
 def test_on_a_phone_the_lessons_open_from_the_top(page, site):
@@ -74,4 +74,4 @@ def test_on_a_phone_the_labels_of_charts_can_be_read(page, site, name):
     assert min(labels) >= 9
     for figure in page.locator(".course-output > img").all():
         assert figure.evaluate("img => img.width / img.naturalWidth") > 0.59
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert page.locator("html").evaluate("html => html.scrollWidth === html.clientWidth")

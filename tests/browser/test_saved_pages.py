@@ -7,7 +7,7 @@ import teachflow as flow
 from teachflow.views.report import report
 
 
-def test_a_report_steps_and_requests_nothing(page, tmp_path):
+def test_a_report_steps_and_requests_nothing(page, reported, tmp_path):
     path, requests = tmp_path / "report.html", []
     w = flow.Parameter([3.0], name="w")
     with report(path):
@@ -19,7 +19,7 @@ def test_a_report_steps_and_requests_nothing(page, tmp_path):
     expect(page.locator(".tf-numbers")).to_have_text(["3", "1.5", "6", "0.25"])
     expect(page.locator(".tf-place")).to_contain_text("test_saved_pages.py, line")
     expect(page.locator("polyline")).to_be_visible()
-    assert requests == [path.as_uri()]
+    assert requests == reported(path.as_uri())
 
 
 def test_the_stepper_follows_its_op_through_a_tall_graph(page, tmp_path):

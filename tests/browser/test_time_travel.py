@@ -17,6 +17,7 @@ def saved(tmp_path_factory):
 
 
 def point(page, step):
+    page.evaluate("scrollTo(0, 0)")  # an opened stepper is scrolled into view
     box = page.locator(f"[data-kept='{step}']").bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
@@ -30,6 +31,7 @@ def test_a_click_on_the_spike_opens_the_op_that_made_it(page, saved):
     page.mouse.click(*point(page, 37))
     expect(page.locator(".tf-visit-title")).to_have_text("Inside training step 37")
     expect(page.locator(".tf-op-name")).to_have_text("divide")
+    expect(page.locator(".tf-op-name")).to_be_in_viewport()
     expect(page.locator(".tf-detail")).to_contain_text("0.001")
     expect(page.locator(".tf-code-line.tf-lit")).to_contain_text("/ scale")
 

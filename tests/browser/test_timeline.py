@@ -34,6 +34,7 @@ def test_it_opens_at_the_peak_and_reads_any_op(page, saved):
     expect(readings.first).to_contain_text(peak)
 
 
+@pytest.mark.chromium
 def test_each_kind_has_its_own_colour_in_each_theme(page, saved):
     page.goto(saved[1])
     colours = set()
