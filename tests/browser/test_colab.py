@@ -47,7 +47,7 @@ def test_the_stepper_and_a_refusal_name_their_cells(colab):
     view.get_by_role("slider", name="Step").press("End")
     expect_step(view, 10, "sgd")
     room = view.locator(".tf-panes").evaluate("e => parseFloat(getComputedStyle(e).maxHeight)")
-    assert 650 < room < 750  # set by the screen of 900 pixels, and not by the frame
+    assert room == view.locator("html").evaluate("screen.availHeight") - 209  # not the frame's
 
     error, picture = colab.run("a = flow.Tensor([[1.0, 2.0]])\na @ a")
     expect(error.locator("pre")).to_contain_text("At Cell In[4], line 2:  a @ a")
