@@ -7,6 +7,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 import grimp
+import IPython
 import numpy as np
 import pytest
 from IPython.core.oinspect import Inspector
@@ -81,7 +82,8 @@ def test_the_run_of_the_architecture_page_goes_through_the_files_that_it_names()
 
 def asked_about(thing):
     """What IPython prints for `thing??`."""
-    page = Inspector(theme_name="nocolor")._get_info(thing, detail_level=1)
+    plain = {"theme_name": "nocolor"} if IPython.version_info >= (9,) else {"scheme": "NoColor"}
+    page = Inspector(**plain)._get_info(thing, detail_level=1)
     return page["text/plain"]
 
 

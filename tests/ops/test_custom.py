@@ -23,7 +23,7 @@ def test_it_works_in_a_program_and_in_a_recording(cube, place):
     with flow.record() as recording:
         assert_allclose(flow.Executor(place).run(program, {"x": [[1, 2]]}, y), [[[1, 8]]])
     assert y.shape == (None, 2)
-    assert recording.events[0].formula == "cube_0 = x³"
+    assert recording.events[0].formula == "y = x³"
 
 
 def test_its_shape_is_found_by_trial_or_given():
