@@ -34,7 +34,7 @@ def grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..
 
 def value_and_grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..., Any]:
     """Like `grad`, but the function returns the value of `f` too: (value, gradient)."""
-    if not callable(f) or isinstance(argnums, Operand | float):
+    if not callable(f):
         raise WrongTypeError("grad takes a function, and returns one.", "Write grad(f)(x).")
     if not isinstance(argnums, int | Sequence):
         raise WrongTypeError(

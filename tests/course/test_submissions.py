@@ -19,7 +19,7 @@ def zipped(files, encoding=None):
 
     class Member(zipfile.ZipInfo):
         def _encodeFilenameFlags(self):
-            return self.filename.encode(encoding), self.flag_bits
+            return self.filename.encode(encoding), self.flag_bits & ~0x800
 
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         for name, data in files.items():
