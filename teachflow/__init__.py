@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from teachflow import data, models, text
     from teachflow.data import datasets
     from teachflow.files.onnx.export import export_onnx
+    from teachflow.languages import set_language
     from teachflow.views.attention_maps import attention_maps
     from teachflow.views.code import python_code
     from teachflow.views.live import live
@@ -58,14 +59,14 @@ __all__ = [
     "define_op", "enable", "evaluate", "export_onnx", "fit", "grad", "gradients", "input", "jit",
     "jvp", "live", "load", "load_checkpoint", "models", "nn", "no_grad", "ops", "optimize",
     "optimizers", "parallel", "playground", "profile", "python_code", "recompute", "record",
-    "reset", "save", "save_checkpoint", "schedules", "seed", "show", "show_passes", "text",
-    "value_and_grad", "while_loop",
+    "reset", "save", "save_checkpoint", "schedules", "seed", "set_language", "show", "show_passes",
+    "text", "value_and_grad", "while_loop",
 ]  # fmt: skip
 
 # What is slow to import loads on first use.
 _MODULES = {"data": "data", "datasets": "data.datasets", "models": "models", "text": "text"}
 _FUNCTIONS = {"export_onnx": "files.onnx.export", "show_passes": "views.passes"}
-_FUNCTIONS |= {"python_code": "views.code"}
+_FUNCTIONS |= {"python_code": "views.code", "set_language": "languages"}
 _FUNCTIONS |= {name: f"views.{name}" for name in ("attention_maps", "live", "playground", "show")}
 
 

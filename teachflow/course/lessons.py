@@ -10,10 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from teachflow.core.errors import UsageError, suggestion
+from teachflow.files.bundled import LESSONS
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel has the lessons inside the package, and a checkout has them beside it.
-LESSONS = _PACKAGE / "lessons" if (_PACKAGE / "lessons").is_dir() else _PACKAGE.parent / "lessons"
 START_PAGE, GLOSSARY = "start.ipynb", "glossary.md"
 
 _NUMBER = re.compile(r"(?<![^/])(\d+)_(?=[^/]+$)")

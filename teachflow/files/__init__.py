@@ -16,6 +16,7 @@ safetensors.py    named arrays, for checkpoints
 records.py        TensorFlow's TFRecord files
 tensorboard.py    scalars, histograms and images for TensorBoard
 ranks.py          which process of an `mpiexec` job may write a path
+bundled.py        where the package and its lessons are
 onnx/             `teachflow.export_onnx`
 
 The first nine know no framework's format: each dialect builds its own on them.

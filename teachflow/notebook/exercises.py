@@ -22,6 +22,19 @@ import numpy as np
 from teachflow import ops
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.tensor import Tensor
+from teachflow_widgets.translation import ntr, tr
+
+__all__ = [
+    "Mistake",
+    "Verdict",
+    "as_function",
+    "call",
+    "exercise",
+    "expect",
+    "hinting",
+    "ntr",
+    "tr",
+]
 
 Outcome = Literal["Correct", "Not yet", "Your turn"]
 
@@ -88,7 +101,7 @@ def exercise(check: Check | None = None, *, points: float | None = None) -> Any:
         except _Unanswered:
             return Verdict("Your turn", "Replace each `...` above, and run the cell again.")
         except Mistake as mistake:
-            return Verdict("Not yet", mistake.hint)
+            return Verdict("Not yet", tr(mistake.hint))
         except Exception as error:
             return Verdict("Not yet", _in_words(error))
 
@@ -101,7 +114,7 @@ def _accepted(reason: object) -> Verdict:
         return reason
     if not isinstance(reason, str | None):  # or `return answer == 7` would pass every answer
         raise Mistake(f"The check returned {reason!r:.60}. It must return words, or raise Mistake.")
-    return Verdict("Correct", reason or "")
+    return Verdict("Correct", tr(reason or ""))
 
 
 def _in_words(error: Exception) -> str:

@@ -1,7 +1,8 @@
 """What `%load_ext teachflow` adds to a notebook.
 
-The cell magics `%%step`, `%%live` and `%%mpiexec` (`jobs.py`), short tracebacks, advice after a
-restart (`restarts.py`), and a notice when a cell adds its ops again (`_reruns.py`).
+The cell magics `%%step`, `%%live` and `%%mpiexec` (`jobs.py`), the line magic `%language`, short
+tracebacks, advice after a restart (`restarts.py`), and a notice when a cell adds its ops again
+(`_reruns.py`).
 """
 
 import ast
@@ -76,6 +77,13 @@ class CellMagics:
         return None
 
 
+def language(line: str) -> None:
+    """Show views, hints and figures in another language: `%language zh`, or `%language en`."""
+    from teachflow.languages import set_language  # slow to import, and English has no use for it
+
+    set_language(line.partition("#")[0].strip())
+
+
 def load(ipython: InteractiveShell) -> None:
     if ipython.find_cell_magic("step"):  # %reload_ext must not make every notice appear twice
         return
@@ -83,6 +91,7 @@ def load(ipython: InteractiveShell) -> None:
     ipython.register_magic_function(magics.step, "cell", "step")
     ipython.register_magic_function(magics.live, "cell", "live")
     ipython.register_magic_function(no_var_expand(mpiexec), "cell", "mpiexec")
+    ipython.register_magic_function(language, "line", "language")
     ipython.events.register("pre_run_cell", magics.cell_started)
     ipython.events.register("post_run_cell", RerunNotice().cell_finished)
     restarts.load_ipython_extension(ipython)

@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 
 from teachflow.course.fingerprints import fingerprint
 from teachflow.course.handouts import handout
-from teachflow.course.lessons import BUNDLED, LESSONS
+from teachflow.course.lessons import BUNDLED
+from teachflow.files.bundled import LESSONS
 
 
 def test_run_all_gets_through_a_lesson_whose_stepper_fits_the_screen(lab, tmp_path):

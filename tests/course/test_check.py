@@ -11,8 +11,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from teachflow.cli import main
 from teachflow.course import table
-from teachflow.course.lessons import LESSONS
 from teachflow.course.marking import Mark, Report
+from teachflow.files.bundled import LESSONS
 
 [LINE] = LESSONS.glob("*_fitting_a_line.ipynb")
 IMPORT = "from teachflow.notebook.checks import fitting_a_line as check"

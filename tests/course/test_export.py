@@ -7,7 +7,7 @@ import pytest
 
 from teachflow.cli import main
 from teachflow.course import lessons, pages
-from teachflow.course.lessons import LESSONS
+from teachflow.files.bundled import LESSONS
 
 
 def test_every_notebook_has_a_page_and_every_link_leads_to_one(tmp_path):

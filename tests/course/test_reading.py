@@ -11,8 +11,9 @@ import pytest
 from teachflow.core.errors import UsageError
 from teachflow.course import notebooks, syllabus
 from teachflow.course.handouts import handout
-from teachflow.course.lessons import BUNDLED, LESSONS, stem_called
+from teachflow.course.lessons import BUNDLED, stem_called
 from teachflow.course.notebooks import Notebook
+from teachflow.files.bundled import LESSONS
 
 [SOLUTION] = LESSONS.glob("solutions/*_fitting_a_line.ipynb")
 

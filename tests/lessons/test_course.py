@@ -7,7 +7,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from teachflow.course.lessons import GLOSSARY, LESSONS, START_PAGE
+from teachflow.course.lessons import GLOSSARY, START_PAGE
+from teachflow.files.bundled import LESSONS
 
 DOCS = Path(__file__).parents[2] / "docs"
 NUMBERED = sorted(path.name for path in LESSONS.glob("[0-9][0-9]_*.ipynb"))

@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from lessons.store import execute
-from teachflow.course.lessons import LESSONS
+from teachflow.files.bundled import LESSONS
 from teachflow.notebook._reruns import NOTICE
 from tests.support.launching import mpiexec_or_skip
 from tests.support.pretrained import GPT2_LESSON, name_or_skip

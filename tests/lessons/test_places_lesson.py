@@ -5,7 +5,7 @@ import pytest
 
 from lessons.store import execute
 from teachflow import ops
-from teachflow.course.lessons import LESSONS
+from teachflow.files.bundled import LESSONS
 from teachflow.notebook.checks import places as check
 
 WRONG = {

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from lessons.store import execute
-from teachflow.course.lessons import LESSONS
+from teachflow.files.bundled import LESSONS
 from teachflow.notebook.checks.playground import diamond, feature, one_layer
 
 WRONG = {

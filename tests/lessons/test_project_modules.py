@@ -3,7 +3,7 @@
 import nbformat
 
 from lessons.store import execute
-from teachflow.course.lessons import LESSONS
+from teachflow.files.bundled import LESSONS
 from teachflow.notebook.checks import project_modules as check
 from tests.lessons.projects import solutions_of
 from tests.lessons.test_notebooks import read, verdicts

@@ -2,7 +2,7 @@
 
 import nbformat
 
-from teachflow.course.lessons import LESSONS
+from teachflow.files.bundled import LESSONS
 from teachflow.notebook.checks import a_framework_in_sixty_lines as check
 
 

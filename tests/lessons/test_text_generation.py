@@ -9,7 +9,7 @@ import sys
 import nbformat
 import pytest
 
-from teachflow.course.lessons import LESSONS
+from teachflow.files.bundled import LESSONS
 
 LINES = ["the cat sat on the mat", "a dog ran in a park", "some birds fly over some trees"] * 7
 TINY = {"corpus": "mine.txt", "emb_dim": 8, "hidden_size": 12, "learning_rate": 0.05}

@@ -7,7 +7,8 @@ from packaging.requirements import Requirement
 
 # From pip-freeze.txt in github.com/googlecolab/backend-info, as it was on 19 August 2026.
 FREEZE = """
-    anywidget==0.9.21 contourpy==1.3.3 filelock==3.32.3 fonttools==4.63.0 graphviz==0.21
+    anywidget==0.9.21 babel==2.18.0
+    contourpy==1.3.3 filelock==3.32.3 fonttools==4.63.0 graphviz==0.21
     h5py==3.16.0 ipykernel==6.17.1 ipython==7.34.0 ipywidgets==7.7.1 jupyter-client==7.4.9
     markdown-it-py==4.2.0 markupsafe==3.0.3 matplotlib==3.10.0 mdit-py-plugins==0.6.1
     nbclient==0.10.4 nbformat==5.11.1 numpy==2.1.3 pillow==11.3.0 pooch==1.9.0 protobuf==5.29.6

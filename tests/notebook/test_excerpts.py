@@ -4,7 +4,7 @@ import inspect
 import pytest
 
 from teachflow.course import notebooks
-from teachflow.course.lessons import LESSONS
+from teachflow.files.bundled import LESSONS
 from teachflow.notebook.excerpts import Moved, excerpt
 from teachflow_kernels.updates import sgd
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.notebook.checks._loops import IterationLimit
-from teachflow.notebook.exercises import Mistake, call
+from teachflow.notebook.exercises import Mistake, call, tr
 
 
 def results(build: Callable[..., Any], **inputs: list[int]) -> list[int]:
@@ -19,8 +19,11 @@ def results(build: Callable[..., Any], **inputs: list[int]) -> list[int]:
             raise Mistake("You returned a list. Return only the Variable that holds the answer.")
         if not isinstance(target, fluid.Variable):
             raise Mistake(
-                f"You returned {target!r:.40}, which was fixed while the Program was being built. "
-                "Return a Variable that is computed from the function's arguments."
+                tr(
+                    "You returned {target!r:.40}, which was fixed while the Program was being "
+                    "built. Return a Variable that is computed from the function's arguments.",
+                    target=target,
+                )
             )
         exe = fluid.Executor(fluid.CPUPlace())
         feeds = [

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.notebook.checks._projects import close
-from teachflow.notebook.exercises import Mistake
+from teachflow.notebook.exercises import Mistake, tr
 from teachflow.notebook.projects import autodiff
 
 
@@ -20,11 +20,15 @@ def expect_array(
 ) -> None:
     """Like `expect`, but the shape must be exact. `tried` tells what was given."""
     if not isinstance(answer, np.ndarray):
-        raise Mistake(f"Return a NumPy array, and not a {type(answer).__name__}.")
+        raise Mistake(tr("Return a NumPy array, and not a {name}.", name=type(answer).__name__))
     if not close(answer, right):
         found = "the numbers are wrong"
         if answer.shape != right.shape:
-            found = f"the result has the shape {answer.shape}, not {right.shape}"
+            found = tr(
+                "the result has the shape {shape}, not {shape2}",
+                shape=answer.shape,
+                shape2=right.shape,
+            )
         fits = (known for wrong, known in mistakes if close(answer, wrong))
         raise Mistake(f"For {tried}, {found}. {next(fits, hint)}")
 
@@ -44,8 +48,11 @@ def expect_gradients(
     for name, twin in twins.items():
         if tensors[name].grad is None or not close(tensors[name].grad, twin.grad):
             raise Mistake(
-                f"The result is right, but the gradient of `{name}` is not. Compute with tensors "
-                "and ops: no gradient passes through `.data`."
+                tr(
+                    "The result is right, but the gradient of `{name}` is not. Compute with "
+                    "tensors and ops: no gradient passes through `.data`.",
+                    name=name,
+                )
             )
 
 
@@ -54,9 +61,22 @@ def share_parameters(layer: Any, finished: Any) -> None:
     parameters, random = layer.parameters(), np.random.default_rng(0)
     for path, twin in finished.parameters().items():
         if path not in parameters:
-            raise Mistake(f"`parameters()` does not find `{path}`. It finds {list(parameters)}.")
+            raise Mistake(
+                tr(
+                    "`parameters()` does not find `{path}`. It finds {parameters}.",
+                    path=path,
+                    parameters=list(parameters),
+                )
+            )
         if (found := parameters[path].data.shape) != twin.data.shape:
-            raise Mistake(f"`{path}` has the shape {found}, not {twin.data.shape}.")
+            raise Mistake(
+                tr(
+                    "`{path}` has the shape {found}, not {shape}.",
+                    path=path,
+                    found=found,
+                    shape=twin.data.shape,
+                )
+            )
         twin.data = random.normal(0, 0.5, found)
         parameters[path].data = twin.data.copy()
     if len({id(p) for p in parameters.values()}) < len(parameters):

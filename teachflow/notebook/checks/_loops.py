@@ -1,7 +1,7 @@
 """Stops a student's graph loop that would never end."""
 
 from teachflow.core.watch import Observer
-from teachflow.notebook.exercises import Mistake
+from teachflow.notebook.exercises import Mistake, tr
 
 MOST_ITERATIONS = 1000
 
@@ -10,6 +10,9 @@ class IterationLimit(Observer):
     def turn_started(self, turn: int) -> None:
         if turn > MOST_ITERATIONS:
             raise Mistake(
-                f"Your loop was still going after {MOST_ITERATIONS:,} iterations. Does the body "
-                "return a new value for what the condition tests, in the right position?"
+                tr(
+                    "Your loop was still going after {most_iterations:,} iterations. Does the "
+                    "body return a new value for what the condition tests, in the right position?",
+                    most_iterations=MOST_ITERATIONS,
+                )
             )

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
-from teachflow.notebook.exercises import Mistake
+from teachflow.notebook.exercises import Mistake, tr
 
 ms = import_module("teachflow.dialects.mindspore")  # by name, as its names are not typed
 
@@ -25,11 +25,13 @@ def instance(kind: Any, base: type, *arguments: Any) -> Any:
     if not isinstance(kind, type):
         raise Mistake("Give the check the class itself, with no brackets after its name.")
     if not issubclass(kind, base):
-        raise Mistake(f"Your class must derive from `{base.__name__}`.")
+        raise Mistake(tr("Your class must derive from `{name}`.", name=base.__name__))
     return kind(*arguments)
 
 
 def numbers(result: Any) -> Any:
     if isinstance(result, tuple):
-        raise Mistake(f"You returned a tuple of {len(result)}. Return only the answer.")
+        raise Mistake(
+            tr("You returned a tuple of {count}. Return only the answer.", count=len(result))
+        )
     return result.asnumpy() if hasattr(result, "asnumpy") else result

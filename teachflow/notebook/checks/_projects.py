@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.notebook.exercises import Mistake, Verdict, as_function, call, hinting
+from teachflow.notebook.exercises import Mistake, Verdict, as_function, call, hinting, tr
 from teachflow.notebook.projects.gradient_check import (
     WrongGradient,
     compare_with_slopes,
@@ -30,15 +30,20 @@ def beside(answer: Any, name: str) -> Any:
     for function in functions:
         if name in function.__globals__:
             return function.__globals__[name]
-    raise Mistake(f"This stage uses `{name}`, which is not defined yet. Run the cells above.")
+    raise Mistake(
+        tr("This stage uses `{name}`, which is not defined yet. Run the cells above.", name=name)
+    )
 
 
 def needs(answer: Any, stage: int, check: Callable[..., Verdict], *names: str) -> None:
     """A mistake in an earlier stage must not look like one in this stage."""
     if check(*(beside(answer, name) for name in names)).outcome != "Correct":
         raise Mistake(
-            f"This stage uses stage {stage}, which does not pass yet. Finish that stage first, "
-            "and then run this cell again."
+            tr(
+                "This stage uses stage {stage}, which does not pass yet. Finish that stage first, "
+                "and then run this cell again.",
+                stage=stage,
+            )
         )
 
 
@@ -60,12 +65,18 @@ def try_op(op: Any, right: Any, *inputs: Any, hint: str, mistakes: Sequence[Know
     with hinting(ValueError, "truth value", _ONE_NUMBER):
         answer = op.forward(*given)
     if not isinstance(answer, np.ndarray | np.number | float):
-        raise Mistake(f"`{name}.forward` must return a NumPy array, but it returns {answer!r:.40}.")
+        raise Mistake(
+            tr(
+                "`{name}.forward` must return a NumPy array, but it returns {answer!r:.40}.",
+                name=name,
+                answer=answer,
+            )
+        )
     if not close(answer, out):
         raise Mistake(f"{tried}, `{name}.forward` gives {_brief(answer)}, not {_brief(out)}.")
 
     g = np.asarray(np.random.default_rng(0).choice([-7.0, -2.5, 2.5, 7.0], out.shape))
-    tried += f" and g = {_brief(g)}"
+    tried += tr(" and g = {brief}", brief=_brief(g))
     try:
         with hinting(ValueError, "truth value", _ONE_NUMBER):
             claimed = input_gradients(op, g, out, arrays)
@@ -76,7 +87,9 @@ def try_op(op: Any, right: Any, *inputs: Any, hint: str, mistakes: Sequence[Know
     given += [g.copy(), out.copy()]
     op.backward(*given[-2:], *given[:-2])
     if not all(map(close, given, [*arrays, g, out])):
-        raise Mistake(f"`{name}` changes an array that it was given, which other ops use too.")
+        raise Mistake(
+            tr("`{name}` changes an array that it was given, which other ops use too.", name=name)
+        )
 
     try:
         for number, (key, gradient) in enumerate(zip(named, claimed)):
@@ -101,4 +114,8 @@ def _usual_mistakes(right: Any) -> list[Known]:
 
 def _brief(array: Any) -> str:
     array = np.asarray(array)
-    return str(array.round(4).tolist()) if array.size <= 8 else f"an array of shape {array.shape}"
+    return (
+        str(array.round(4).tolist())
+        if array.size <= 8
+        else tr("an array of shape {shape}", shape=array.shape)
+    )

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
 
 
 class Node(NamedTuple):
@@ -58,13 +58,22 @@ def unbroadcast(function: Any) -> str:
     ]
     for given, shape, right, hint in cases:
         answer = call(function, given.copy(), shape)
-        hint = f"Try a `g` of shape {given.shape} and an input of shape {shape}. {hint}"
+        hint = tr(
+            "Try a `g` of shape {shape} and an input of shape {shape2}. {hint}",
+            shape=given.shape,
+            shape2=shape,
+            hint=hint,
+        )
         mean = right * right.size / given.size
         expect(answer, right, (mean, "Paths add up. Take the sum, not the mean."), otherwise=hint)
         if np.shape(answer) != shape:
             raise Mistake(
-                f"The numbers are right, but their shape is {np.shape(answer)} and not {shape}. "
-                "`keepdims=True` keeps an axis that you sum over."
+                tr(
+                    "The numbers are right, but their shape is {shape} and not {shape2}. "
+                    "`keepdims=True` keeps an axis that you sum over.",
+                    shape=np.shape(answer),
+                    shape2=shape,
+                )
             )
     return "The gradient of a broadcast is a sum. teachflow has an op named `unbroadcast` too."
 
@@ -88,11 +97,18 @@ def matmul_shape(function: Any) -> str:
         ((4, 2), (None, 8), "The unknown size may be on the right, too."),
     ]:
         if (shape := result(left, right)) is None:
-            raise Mistake(f"You refused {left} @ {right}. {hint}")
+            raise Mistake(
+                tr("You refused {left} @ {right}. {hint}", left=left, right=right, hint=hint)
+            )
         if shape != (left[0], right[1]):
             raise Mistake(
-                f"For {left} @ {right} you gave {shape!r:.40}. The result has the rows of the "
-                "left, and the columns of the right."
+                tr(
+                    "For {left} @ {right} you gave {shape!r:.40}. The result has the rows of the "
+                    "left, and the columns of the right.",
+                    left=left,
+                    right=right,
+                    shape=shape,
+                )
             )
     if result((4, 2), (5, 8)) is not None:
         raise Mistake("(4, 2) @ (5, 8) cannot work. Use `raise ValueError(...)` to say so.")

@@ -4,7 +4,7 @@ from typing import Any
 
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter
-from teachflow.notebook.exercises import as_function, call, exercise, expect
+from teachflow.notebook.exercises import as_function, call, exercise, expect, tr
 
 
 @exercise
@@ -27,10 +27,23 @@ def one_step(w: Any, b: Any) -> str:
         expect(
             answer,
             1 - 0.02 * gradient,
-            (1 + 0.02 * gradient, f"`{name}` has a wrong sign. Subtracting a negative adds."),
-            (1 - gradient, f"In `{name}`, multiply the gradient by the learning rate first."),
-            (-0.02 * gradient, f"`{name}` is only the change. Add the old value, which is 1."),
-            otherwise=f"For `{name}`, the old value is 1 and the gradient is {gradient}.",
+            (
+                1 + 0.02 * gradient,
+                tr("`{name}` has a wrong sign. Subtracting a negative adds.", name=name),
+            ),
+            (
+                1 - gradient,
+                tr("In `{name}`, multiply the gradient by the learning rate first.", name=name),
+            ),
+            (
+                -0.02 * gradient,
+                tr("`{name}` is only the change. Add the old value, which is 1.", name=name),
+            ),
+            otherwise=tr(
+                "For `{name}`, the old value is 1 and the gradient is {gradient}.",
+                name=name,
+                gradient=gradient,
+            ),
         )
     return "Look for 1.26 and 1.14 in the stepper below."
 

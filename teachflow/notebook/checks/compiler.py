@@ -11,7 +11,7 @@ from teachflow.core.errors import NoValueError
 from teachflow.core.executor import Executor
 from teachflow.core.program import Program, input
 from teachflow.core.tensor import Tensor
-from teachflow.notebook.exercises import Mistake, as_function, call, exercise, expect, hinting
+from teachflow.notebook.exercises import Mistake, as_function, call, exercise, expect, hinting, tr
 
 _ONLY_A_RULE = (
     "A pass gets a Program. Put your rule inside it, and `return rewrite(program, rule)`."
@@ -35,7 +35,14 @@ def _ops_left(answer: Any, formula: str, f: Callable[[Tensor], Tensor]) -> list[
     optimized, feed = optimize(program, [y], [own, "prune"]), {"x": np.array([3, -5], "float32")}
     [got], [wanted] = (Executor().run(version, feed, [y]) for version in (optimized, program))
     if not np.allclose(got, wanted):
-        raise Mistake(f"For x = 3, `{formula}` is {wanted[0]:g}. After your pass it is {got[0]:g}.")
+        raise Mistake(
+            tr(
+                "For x = 3, `{formula}` is {wanted:g}. After your pass it is {got:g}.",
+                formula=formula,
+                wanted=wanted[0],
+                got=got[0],
+            )
+        )
     return [node.op.name for node in optimized.nodes]
 
 

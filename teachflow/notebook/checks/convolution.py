@@ -6,7 +6,7 @@ import numpy as np
 
 from teachflow import nn, ops
 from teachflow.core.errors import TeachflowError
-from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting, tr
 
 
 @exercise
@@ -17,8 +17,14 @@ def convolve(function: Any) -> str:
         result, right = call(function, picture.copy(), weights.copy()), _convolved(picture, weights)
         if np.shape(result) != right.shape:
             raise Mistake(
-                f"A filter of shape {filter_shape} fits on a picture of shape {picture_shape} in "
-                f"{right.shape} positions. Your result has the shape {np.shape(result)}."
+                tr(
+                    "A filter of shape {filter_shape} fits on a picture of shape {picture_shape} "
+                    "in {shape} positions. Your result has the shape {shape2}.",
+                    filter_shape=filter_shape,
+                    picture_shape=picture_shape,
+                    shape=right.shape,
+                    shape2=np.shape(result),
+                )
             )
         expect(
             result,

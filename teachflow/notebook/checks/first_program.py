@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.notebook.checks._fluid import results
-from teachflow.notebook.exercises import Mistake, exercise, expect
+from teachflow.notebook.exercises import Mistake, exercise, expect, tr
 
 
 @exercise
@@ -28,7 +28,12 @@ def shape(answer: Any) -> str:
         raise Mistake("A shape is a list of sizes, such as `[None, 2]`.")
     sizes = [None if size == -1 else size for size in answer]
     if len(sizes) != 3:
-        raise Mistake(f"Cafés, days and drinks make three axes, and your shape has {len(sizes)}.")
+        raise Mistake(
+            tr(
+                "Cafés, days and drinks make three axes, and your shape has {count}.",
+                count=len(sizes),
+            )
+        )
     if None not in sizes:
         raise Mistake("The number of cafés is not known yet. Write `None` for such a size.")
     if sizes.count(None) > 1:
@@ -49,21 +54,35 @@ def feed(answer: Any) -> str:
         raise Mistake("The keys are the names of the inputs, as strings. Put them in quotes.")
     for (name, rows), other in zip(sold.items(), reversed(sold.values())):
         if name not in answer:
-            raise Mistake(f"The feed has no `{name!r}`, and every input needs a value.")
+            raise Mistake(
+                tr("The feed has no `{name!r}`, and every input needs a value.", name=name)
+            )
         array = answer[name]
         if not isinstance(array, np.ndarray):
-            raise Mistake(f"Fluid is fed NumPy arrays. Wrap the {name} numbers in `np.array()`.")
+            raise Mistake(
+                tr("Fluid is fed NumPy arrays. Wrap the {name} numbers in `np.array()`.", name=name)
+            )
         if array.dtype != "int64":
-            raise Mistake(f"`{name}` was declared int64, but your array is {array.dtype}.")
+            raise Mistake(
+                tr(
+                    "`{name}` was declared int64, but your array is {dtype}.",
+                    name=name,
+                    dtype=array.dtype,
+                )
+            )
         if array.shape != (2, 2):
-            raise Mistake(f"Two days of two drinks have shape (2, 2), not {array.shape}.")
+            raise Mistake(
+                tr("Two days of two drinks have shape (2, 2), not {shape}.", shape=array.shape)
+            )
         expect(
             array,
             rows,
             (np.transpose(rows), "You have a row for each drink. Give each day a row instead."),
             (other, "The morning and the evening have changed places."),
             (np.fliplr(rows), "Tea is the first column, and coffee the second."),
-            otherwise=f"The shape and dtype of `{name}` are right. Check its numbers again.",
+            otherwise=tr(
+                "The shape and dtype of `{name}` are right. Check its numbers again.", name=name
+            ),
         )
     return "The names, shapes and dtypes all match what the Program declared."
 
@@ -78,6 +97,8 @@ def change(build: Any) -> str:
         ([16, 9], "That charges 1 coin a cup, and a cup costs 3."),
         ([12, 3], "That is the price. The customer gets back what is left of `paid`."),
         ([48, 27], "That multiplies `paid` by 3 as well. Only the cups cost 3 each."),
-        otherwise=f"Paying 20 for 4 cups should give 8 back, and 10 for 1 cup 7. You give {got}.",
+        otherwise=tr(
+            "Paying 20 for 4 cups should give 8 back, and 10 for 1 cup 7. You give {got}.", got=got
+        ),
     )
     return "Your function was called once, and the Program that it wrote ran for two customers."

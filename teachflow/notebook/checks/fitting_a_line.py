@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.notebook.exercises import Mistake, exercise, expect
+from teachflow.notebook.exercises import Mistake, exercise, expect, tr
 
 
 @exercise
@@ -43,11 +43,25 @@ def one_step(w: Any, b: Any) -> str:
         expect(
             answer,
             old - 0.01 * gradient,
-            (old + 0.01 * gradient, f"`{name}` went the wrong way. Subtract the gradient."),
-            (old - gradient, f"For `{name}`, multiply the gradient by the learning rate first."),
-            (-0.01 * gradient, f"That is how far `{name}` moves. Add where it started."),
+            (
+                old + 0.01 * gradient,
+                tr("`{name}` went the wrong way. Subtract the gradient.", name=name),
+            ),
+            (
+                old - gradient,
+                tr("For `{name}`, multiply the gradient by the learning rate first.", name=name),
+            ),
+            (
+                -0.01 * gradient,
+                tr("That is how far `{name}` moves. Add where it started.", name=name),
+            ),
             (old - 0.1 * gradient, "The learning rate is 0.01, not 0.1."),
-            otherwise=f"`{name}` starts at {old}, and its gradient is {gradient}. Use the rule.",
+            otherwise=tr(
+                "`{name}` starts at {old}, and its gradient is {gradient}. Use the rule.",
+                name=name,
+                old=old,
+                gradient=gradient,
+            ),
         )
     return "You will see 1.15 and 0.05 again in the stepper."
 
@@ -60,14 +74,25 @@ def learning_rate(rate: Any) -> str:
     if not after < 7.5:
         end = f"to {after:.3g}" if np.isfinite(after) else "until it overflows"
         raise Mistake(
-            f"In 100 steps the loss grows from 7.5 {end}: each step goes past the lowest "
-            "point, and ends at a higher loss. Try a smaller rate."
+            tr(
+                "In 100 steps the loss grows from 7.5 {end}: each step goes past the lowest "
+                "point, and ends at a higher loss. Try a smaller rate.",
+                end=end,
+            )
         )
     if after >= 0.001:
         overshoots = float(rate) > 0.1
         advice = "The steps are too long. Lower the rate." if overshoots else "Raise the rate."
-        raise Mistake(f"After 100 steps the loss is still {after:.3g}. {advice}")
-    return f"The loss falls to {after:.2g}. Rates from about 0.046 to 0.117 get there."
+        raise Mistake(
+            tr(
+                "After 100 steps the loss is still {after:.3g}. {advice}",
+                after=after,
+                advice=advice,
+            )
+        )
+    return tr(
+        "The loss falls to {after:.2g}. Rates from about 0.046 to 0.117 get there.", after=after
+    )
 
 
 def _loss_after(steps: int, rate: float) -> float:

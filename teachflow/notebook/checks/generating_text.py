@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
 from teachflow.text import Continuation
 
 
@@ -34,7 +34,13 @@ def choose(function: Any) -> str:
         if not isinstance(kept, list | tuple) or not all(path in paths for path in kept):
             raise Mistake("Return a list of the paths themselves.")
         if len(kept) != beam_size:
-            raise Mistake(f"With a beam of {beam_size}, that keeps {len(kept)} paths.")
+            raise Mistake(
+                tr(
+                    "With a beam of {beam_size}, that keeps {count} paths.",
+                    beam_size=beam_size,
+                    count=len(kept),
+                )
+            )
         ranked = sorted(paths, key=lambda path: path.log_probability)
         if set(kept) == set(ranked[:beam_size]):
             raise Mistake("Those are the worst. Scores are negative, and the best is nearest 0.")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.notebook.exercises import Mistake, as_function, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, as_function, call, exercise, expect, tr
 
 
 @exercise
@@ -64,7 +64,7 @@ def note_error(handler: Any) -> str:
     if not errors:
         raise Mistake("Nothing was appended. Test `isinstance(event, paddle.event.EndPass)`.")
     if any(isinstance(noted, dict) for noted in errors):
-        raise Mistake(f"`metrics` is a dictionary. Take {name!r} out of it.")
+        raise Mistake(tr("`metrics` is a dictionary. Take {name!r} out of it.", name=name))
     expect(
         errors,
         [0.8, 0.7],

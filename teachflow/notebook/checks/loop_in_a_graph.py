@@ -3,7 +3,7 @@
 from typing import Any
 
 from teachflow.notebook.checks._fluid import results
-from teachflow.notebook.exercises import exercise, expect
+from teachflow.notebook.exercises import exercise, expect, tr
 
 
 @exercise
@@ -39,7 +39,9 @@ def add_up_to(build: Any) -> str:
         ([2, 5, 11], "That is the counter. Return the total, which is the other loop variable."),
         ([1, 4, 10], "That counts the iterations. Each one should add `i` to the total."),
         ([0, 0, 0], "The total stays 0. Does the loop start, and does the body return a new one?"),
-        otherwise=f"For n = 1, 4 and 10 the sums are 1, 10 and 55. Your Program gives {got}.",
+        otherwise=tr(
+            "For n = 1, 4 and 10 the sums are 1, 10 and 55. Your Program gives {got}.", got=got
+        ),
     )
     return "One Program gave 1, 10 and 55 for n = 1, 4 and 10."
 
@@ -54,6 +56,8 @@ def moves_to_one(build: Any) -> str:
         ([1, 4, 9, 112], "Each count is one too many. Starting from 1 takes no moves."),
         ([0, 3, 2, 4], "Your loop always halves. Use `next_number`, or `layers.cond`, not `if`."),
         ([0, 0, 0, 0], "The count stays 0. While `n > 1`, each iteration should add 1."),
-        otherwise=f"From 1, 8, 6 and 27 it takes 0, 3, 8 and 111 moves. Your Program gives {got}.",
+        otherwise=tr(
+            "From 1, 8, 6 and 27 it takes 0, 3, 8 and 111 moves. Your Program gives {got}.", got=got
+        ),
     )
     return "From 6 it takes 8 moves and from 27 it takes 111, in the same small graph."

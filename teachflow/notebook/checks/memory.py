@@ -7,7 +7,7 @@ import numpy as np
 from teachflow import nn
 from teachflow.core.journal import undone
 from teachflow.core.tensor import Tensor
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
 from teachflow.training.gradients import gradients, no_grad
 from teachflow.watching.profiling import profile
 
@@ -90,8 +90,11 @@ def forward(function: Any) -> str:
     fraction = peaks[1] / peaks[0]
     if fraction >= 1 / 3:
         raise Mistake(
-            f"The result is right, but the peak is {fraction:.0%} of the plain one. Give "
-            "`flow.recompute` several layers at a time: neither one, nor all. Which size "
-            "makes `held` least for 36 layers?"
+            tr(
+                "The result is right, but the peak is {fraction:.0%} of the plain one. Give "
+                "`flow.recompute` several layers at a time: neither one, nor all. Which size "
+                "makes `held` least for 36 layers?",
+                fraction=fraction,
+            )
         )
     return "The result is the same, in under a third of the memory."

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.notebook.checks._mindspore import in_mode, instance, ms
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
 
 
 @exercise
@@ -24,7 +24,9 @@ def steps(answer: Any) -> str:
     if picture.shape == (28, 28, 1):
         raise Mistake("The size is right, but the channel is still last.")
     if picture.shape != (1, 28, 28):
-        raise Mistake(f"The picture comes out as {picture.shape}, and should be (1, 28, 28).")
+        raise Mistake(
+            tr("The picture comes out as {shape}, and should be (1, 28, 28).", shape=picture.shape)
+        )
     expect(
         [picture.min(), picture.max()],
         [-1, 1],
@@ -73,9 +75,11 @@ def renamed(function: Any) -> str:
         if not isinstance(answer, Mapping):
             raise Mistake("Return a dictionary from names to Parameters.")
         if new[0] not in answer:
-            raise Mistake(f"`{new[0]}` has gone. Keep the other entries as they are.")
+            raise Mistake(tr("`{new}` has gone. Keep the other entries as they are.", new=new[0]))
         if missing := [name for name in new if name not in answer]:
-            raise Mistake(f"The network would find no `{missing[0]}`. Change the keys.")
+            raise Mistake(
+                tr("The network would find no `{missing}`. Change the keys.", missing=missing[0])
+            )
         if not all(isinstance(answer[name], ms.Parameter) for name in new):
             raise Mistake("The names are right. Each value should be the Parameter that was saved.")
         values = [answer[name].item() for name in new]

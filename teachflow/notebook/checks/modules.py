@@ -9,7 +9,7 @@ from teachflow.core.journal import undone
 from teachflow.core.literals import is_tensor
 from teachflow.core.tensor import Tensor
 from teachflow.notebook.checks._gradients import expect_gradients
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
 from teachflow_widgets.numbers import Array
 
 
@@ -54,8 +54,11 @@ def flower_net(net: Any) -> str:
     linears = [layer for layer in net if isinstance(layer, nn.Linear)]
     if len(linears) != 2:
         raise Mistake(
-            f"It has {len(linears)} `Linear` layers. One hidden layer takes two: one that computes "
-            "the hidden units, and one that computes the scores."
+            tr(
+                "It has {count} `Linear` layers. One hidden layer takes two: one that computes "
+                "the hidden units, and one that computes the scores.",
+                count=len(linears),
+            )
         )
     first, last = linears
     if first.in_features != 4:
@@ -114,7 +117,13 @@ def deep(kind: Any) -> str:
                 "weights. Call `nn.Linear(width, width)` once for each, in a loop."
             )
         if len(linears) != depth:
-            raise Mistake(f"With `depth` = {depth}, it has {len(linears)} `Linear` layers.")
+            raise Mistake(
+                tr(
+                    "With `depth` = {depth}, it has {count} `Linear` layers.",
+                    depth=depth,
+                    count=len(linears),
+                )
+            )
         right, linear = Tensor(x), Tensor(x)
         for layer in linears:
             right, linear = layer(right).clip(0), layer(linear)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
 
 
 @exercise
@@ -58,8 +58,14 @@ def epoch(function: Any) -> str:
             raise Mistake("Return a list of batches, each of which is an array of positions.")
         if (found := [len(batch) for batch in batches]) != sizes:
             raise Mistake(
-                f"For {count} positions and a size of {size}, the batches should have the sizes "
-                f"{sizes}. Yours have {found}."
+                tr(
+                    "For {count} positions and a size of {size}, the batches should have the "
+                    "sizes {sizes}. Yours have {found}.",
+                    count=count,
+                    size=size,
+                    sizes=sizes,
+                    found=found,
+                )
             )
         order = np.concatenate(batches).tolist()
         if sorted(order) != list(range(count)):

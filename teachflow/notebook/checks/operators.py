@@ -6,7 +6,7 @@ import numpy as np
 
 from teachflow.core.errors import ShapeError, UsageError, WrongTypeError
 from teachflow.notebook.checks._mindspore import in_mode, ms, numbers
-from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting, tr
 
 
 @exercise
@@ -38,13 +38,16 @@ def confusion(function: Any) -> str:
     labels, guesses = [[0], [0], [1], [2], [2], [2]], [[0], [1], [1], [0], [2], [2]]
     right = np.array([[1, 1, 0], [0, 1, 0], [1, 0, 2]])
     join = "`P.Concat(axis=1)` joins columns side by side."
-    shapes = (
+    shapes = tr(
         "The shapes do not fit. `ScatterNd` needs places of shape (n, 2), values of shape (n,), "
-        f"and the table's shape. {join}"
+        "and the table's shape. {join}",
+        join=join,
     )
     with (
         in_mode(),
-        hinting(WrongTypeError, "got a tuple", f"The places must be one tensor. {join}"),
+        hinting(
+            WrongTypeError, "got a tuple", tr("The places must be one tensor. {join}", join=join)
+        ),
         hinting(ShapeError, "", shapes),
     ):
         answer = numbers(call(function, *(ms.Tensor(x, ms.int32) for x in (labels, guesses))))

@@ -8,7 +8,7 @@ import numpy as np
 from teachflow.data.pipeline import Stage
 from teachflow.data.shuffling import Shuffle
 from teachflow.notebook.checks._tensorflow import tf
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
 
 _MOST_ELEMENTS = 2000  # so that an endless dataset gets a hint too
 _SAMPLES, _BATCH, _EPOCHS = 250, 16, 3
@@ -24,7 +24,12 @@ def prepared(build: Any) -> str:
         raise Mistake("Each element should hold one picture and then its label, with no batches.")
     pictures = np.array([picture for picture, _ in elements])
     if pictures.dtype != "float32":
-        raise Mistake(f"Your pictures are {pictures.dtype}. Use `tf.cast` to make them float32.")
+        raise Mistake(
+            tr(
+                "Your pictures are {dtype}. Use `tf.cast` to make them float32.",
+                dtype=pictures.dtype,
+            )
+        )
     expect(
         pictures,
         pixels / 255,
@@ -64,7 +69,7 @@ def for_training(build: Any) -> str:
     if any(np.ndim(group) != 1 for group in groups):
         raise Mistake("Each element should be one batch of samples. Call `batch`, once.")
     if max(map(len, groups), default=0) != _BATCH:
-        raise Mistake(f"A full batch should hold {_BATCH} samples.")
+        raise Mistake(tr("A full batch should hold {batch} samples.", batch=_BATCH))
     stream, everyone = np.concatenate(groups).tolist(), list(range(_SAMPLES))
     if len(stream) % _SAMPLES:
         raise Mistake("Some samples are missing. Keep the remainder.")
@@ -85,8 +90,12 @@ def for_training(build: Any) -> str:
         dataset = call(build, tf.data.Dataset.range(count), count)
         if (size := max(_buffer_sizes(dataset._recipe.stage), default=count)) < count:
             raise Mistake(
-                f"With {count:,} samples and a buffer of {size:,}, the last sample can never be "
-                "first. Make the buffer hold all `count`."
+                tr(
+                    "With {count:,} samples and a buffer of {size:,}, the last sample can never "
+                    "be first. Make the buffer hold all `count`.",
+                    count=count,
+                    size=size,
+                )
             )
     return "Each epoch is shuffled by itself, and `batch` cuts the three as one long stream."
 
@@ -98,7 +107,9 @@ def _buffer_sizes(stage: Stage) -> list[float]:
 
 def _elements(dataset: Any) -> list[Any]:
     if not isinstance(dataset, tf.data.Dataset):
-        raise Mistake(f"Return the dataset itself, and not a {type(dataset).__name__}.")
+        raise Mistake(
+            tr("Return the dataset itself, and not a {name}.", name=type(dataset).__name__)
+        )
     elements = list(islice(dataset.as_numpy_iterator(), _MOST_ELEMENTS))
     if len(elements) == _MOST_ELEMENTS:
         raise Mistake(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.core.tensor import Tensor
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
 from teachflow.watching.profiling import profile
 
 
@@ -65,12 +65,16 @@ def distances(function: Any) -> str:
         )
     if calls[1] > calls[0]:
         raise Mistake(
-            f"The numbers are right, but 4 points take {calls[0]} ops and 40 take {calls[1]}. "
-            "Let broadcasting do the loop."
+            tr(
+                "The numbers are right, but 4 points take {calls} ops and 40 take {calls2}. Let "
+                "broadcasting do the loop.",
+                calls=calls[0],
+                calls2=calls[1],
+            )
         )
     if not calls[0]:
         raise Mistake("The numbers are right, but NumPy made them, on the CPU. Use `ops`.")
-    return f"That is {calls[0]} ops, for four points or for four million."
+    return tr("That is {calls} ops, for four points or for four million.", calls=calls[0])
 
 
 @exercise

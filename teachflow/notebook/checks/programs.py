@@ -5,7 +5,7 @@ from typing import Any
 import teachflow as flow
 from teachflow.core.errors import NoValueError
 from teachflow.notebook.checks._loops import IterationLimit
-from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting, tr
 
 
 @exercise
@@ -50,7 +50,11 @@ def root(function: Any) -> str:
             [found] = flow.Executor().run(program, {"number": number}, [result])
         if not abs(found * found - number) <= 0.00011 * number:
             raise Mistake(
-                f"For {number:g} it gives {found:g}. The condition says when to go on, "
-                "and the body returns the next guess."
+                tr(
+                    "For {number:g} it gives {found:g}. The condition says when to go on, and the "
+                    "body returns the next guess.",
+                    number=number,
+                    found=found,
+                )
             )
     return "One trace takes as many steps as each number needs."

@@ -10,7 +10,7 @@ from teachflow.notebook.checks._layers import (
     share_parameters,
 )
 from teachflow.notebook.checks._projects import beside, close, needs, try_op, written
-from teachflow.notebook.exercises import Mistake, call, exercise, hinting
+from teachflow.notebook.exercises import Mistake, call, exercise, hinting, tr
 from teachflow.notebook.projects import attention as finished
 from teachflow.notebook.projects.autodiff import Tensor
 from teachflow.notebook.projects.modules import Sequential
@@ -42,10 +42,10 @@ def lookup(kind: Any) -> str:
         expect_array(
             call(op.forward, table.copy()),
             right.forward(table),
-            f"the ids {ids} and a table of shape (4, 2)",
+            tr("the ids {ids} and a table of shape (4, 2)", ids=ids),
             hint="Each id takes one whole row of the table.",
         )
-        try_op(op, right, table, hint=f"The ids are {ids}. {hint}")
+        try_op(op, right, table, hint=tr("The ids are {ids}. {hint}", ids=ids, hint=hint))
     return "A row that no id takes gets a gradient of 0."
 
 
@@ -65,7 +65,7 @@ def softmax(kind: Any) -> str:
         expect_array(
             call(kind().forward, scores.copy()),
             right := _softmax(scores),
-            f"scores of shape {scores.shape}",
+            tr("scores of shape {shape}", shape=scores.shape),
             (np.log(right), "Those are the logarithms. Take `np.exp` of them."),
             hint="The probabilities along the last axis must add up to 1.",
         )
@@ -99,7 +99,7 @@ def normalize(kind: Any) -> str:
         expect_array(
             answer,
             right.forward(x),
-            f"the shape {x.shape}",
+            tr("the shape {shape}", shape=x.shape),
             (centred / (variance + 1e-5), "Divide by the square root of the variance."),
             (x / deviation(x), "Subtract the mean."),
             (centred / np.sqrt(variance), "Add 1e-5 to the variance, before the square root."),
@@ -115,7 +115,10 @@ def heads(kind: Any, split: Any, join: Any) -> str:
     written(kind, split, join)
     for a, b, shape in [(0, 1, (2, 2)), (1, 2, (2, 3, 3, 2)), (-1, -2, (2, 3, 4))]:
         x, right = numbers(*shape), finished.SwapAxes(a, b)
-        tried, hint = f"`SwapAxes({a}, {b})` and the shape {shape}", "Exchange only those two axes."
+        tried, hint = (
+            tr("`SwapAxes({a}, {b})` and the shape {shape}", a=a, b=b, shape=shape),
+            "Exchange only those two axes.",
+        )
         expect_array(call(kind(a, b).forward, x.copy()), right.forward(x), tried, hint=hint)
         try_op(kind(a, b), right, x, hint="Exchange the same two axes of `g`.")
 
@@ -155,7 +158,7 @@ def attention_weights(function: Any) -> str:
         expect_array(
             data_of(out),
             wanted.data,
-            f"queries and keys of shape {shape}",
+            tr("queries and keys of shape {shape}", shape=shape),
             (_softmax(scores), "A query sees later keys. Add the mask."),
             (_softmax(scores + mask.T), "The mask hides the earlier keys. Hide the later ones."),
             (_softmax(scores * seen), "A score of 0 still gets a weight. Add −1e9 to it."),
@@ -187,7 +190,13 @@ def _try_layer(layer: Any, right: Any, tried: str, *mistakes: tuple[Any, str], h
     x, twin = beside(type(layer), "Tensor")(numbers(2, 3, 8)), Tensor(numbers(2, 3, 8))
     out, wanted = _call(layer, x), right(twin)
     known = [(wrong(twin).data, words) for wrong, words in mistakes]
-    expect_array(data_of(out), wanted.data, f"{tried} and the shape (2, 3, 8)", *known, hint=hint)
+    expect_array(
+        data_of(out),
+        wanted.data,
+        tr("{tried} and the shape (2, 3, 8)", tried=tried),
+        *known,
+        hint=hint,
+    )
     expect_gradients(out, {"x": x, **layer.parameters()}, wanted, {"x": twin, **right.parameters()})
 
 
@@ -280,13 +289,25 @@ def generate(function: Any) -> str:
 
     with hinting(ValueError, "NaN", "`np.exp` overflows for a large logit. Use `log_softmax`."):
         text = call(function, counting, start := [5, 6], 4, 3, 1.0)
-    tried = f"From [5, 6], with a context of 3, the model was given {read}."
+    tried = tr("From [5, 6], with a context of 3, the model was given {read}.", read=read)
     hints = [
         (start != [5, 6], "The caller's list is changed. Copy it first."),
-        (len(text) != 6, f"Return the 2 given ids and `count` = 4 more, not {len(text)} ids."),
-        (max(map(len, read), default=0) > 3, f"{tried} Give it at most `context` ids."),
-        (read[:2] != [[5, 6], [5, 6, 7]], f"{tried} Add an id by the last position's logits."),
-        (list(text) != [5, 6, 7, 8, 9, 10], f"{tried} Give it the last `context` ids."),
+        (
+            len(text) != 6,
+            tr("Return the 2 given ids and `count` = 4 more, not {count} ids.", count=len(text)),
+        ),
+        (
+            max(map(len, read), default=0) > 3,
+            tr("{tried} Give it at most `context` ids.", tried=tried),
+        ),
+        (
+            read[:2] != [[5, 6], [5, 6, 7]],
+            tr("{tried} Add an id by the last position's logits.", tried=tried),
+        ),
+        (
+            list(text) != [5, 6, 7, 8, 9, 10],
+            tr("{tried} Give it the last `context` ids.", tried=tried),
+        ),
     ]
     for is_wrong, hint in hints:
         if is_wrong:
@@ -301,7 +322,10 @@ def generate(function: Any) -> str:
         if ones > 0.99:
             raise Mistake("You always take the likeliest id. Draw one with `np.random.choice`.")
         raise Mistake(
-            f"An id whose probability should be 0.8 is drawn {ones:.0%} of the time. "
-            "Divide the logits by the temperature before the softmax."
+            tr(
+                "An id whose probability should be 0.8 is drawn {ones:.0%} of the time. Divide "
+                "the logits by the temperature before the softmax.",
+                ones=ones,
+            )
         )
     return "The model never needs more than `context` positions, however long the text becomes."

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.notebook.checks._projects import beside, close, needs, try_op, written
-from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting, tr
 from teachflow.notebook.projects import autodiff
 from teachflow.notebook.projects.autodiff import Tensor
 
@@ -82,7 +82,7 @@ def topological_order(function: Any) -> str:
         answer = call(function, result)
         if not isinstance(answer, list) or not all(isinstance(t, Tensor) for t in answer):
             raise Mistake("Return a list of the tensors themselves.")
-        listed = f"{graph} For {names[result]} you give: "
+        listed = tr("{graph} For {names} you give: ", graph=graph, names=names[result])
         listed += ", ".join(names.get(tensor, "?") for tensor in answer) or "nothing"
         missing, places = needed - set(answer), {t: i for i, t in enumerate(answer)}
         early = [(t, x) for t in answer for x in t.inputs if places.get(x, -1) > places[t]]
@@ -119,13 +119,21 @@ def unbroadcast(function: Any) -> str:
     ]
     for given, shape, hint in cases:
         answer, right = call(function, given.copy(), shape), autodiff.unbroadcast(given, shape)
-        tried = f"Try a `g` of shape {given.shape} and an input of shape {shape}."
+        tried = tr(
+            "Try a `g` of shape {shape} and an input of shape {shape2}.",
+            shape=given.shape,
+            shape2=shape,
+        )
         mean = right * right.size / given.size
         expect(answer, right, (mean, "Paths add up. Take the sum."), otherwise=f"{tried} {hint}")
         if np.shape(answer) != shape:
             raise Mistake(
-                f"{tried} Your numbers are right, but their shape is {np.shape(answer)}. "
-                "`keepdims=True` keeps an axis that you sum over. Use it only for sizes of 1."
+                tr(
+                    "{tried} Your numbers are right, but their shape is {shape}. `keepdims=True` "
+                    "keeps an axis that you sum over. Use it only for sizes of 1.",
+                    tried=tried,
+                    shape=np.shape(answer),
+                )
             )
     return "An element that was used many times gets the sum of the gradients of its uses."
 
@@ -188,8 +196,12 @@ def numerical_gradient(function: Any) -> str:
             raise Mistake("`x` is changed afterwards. Work on a copy, or put each element back.")
         if np.shape(answer) != x.shape:
             raise Mistake(
-                f"For an `x` of shape {x.shape} you return the shape {np.shape(answer)}. "
-                "Move one element at a time, and keep a slope for each."
+                tr(
+                    "For an `x` of shape {shape} you return the shape {shape2}. Move one element "
+                    "at a time, and keep a slope for each.",
+                    shape=x.shape,
+                    shape2=np.shape(answer),
+                )
             )
         right = 3 * x**2 + step**2 + 2 * total
         expect(
@@ -200,8 +212,11 @@ def numerical_gradient(function: Any) -> str:
             (right + 3 * x * step + step, "Move the element down as well as up."),
             (right - step**2, "Use the argument `step`, and not a number of your own."),
             (0 * x, "Every slope is 0. `up = x` is another name for `x`: use `x.copy()`."),
-            otherwise=f"Try an `x` of shape {x.shape}. Move one element, and leave all the others "
-            "as they were at the start. `np.ndindex(x.shape)` gives the index of each.",
+            otherwise=tr(
+                "Try an `x` of shape {shape}. Move one element, and leave all the others as they "
+                "were at the start. `np.ndindex(x.shape)` gives the index of each.",
+                shape=x.shape,
+            ),
         )
     return "It calls `f` twice for each element: too slow for training, but it needs no rules."
 
@@ -268,9 +283,17 @@ def train_step(function: Any) -> str:
         expect(
             now,
             old - 0.1 * gradient,
-            (old, f"`{name}` has not changed. Assign to `{name}.data`, and not to `{name}`."),
-            (old + 0.1 * gradient, f"`{name}` goes uphill. Subtract the gradient."),
+            (
+                old,
+                tr(
+                    "`{name}` has not changed. Assign to `{name}.data`, and not to `{name}`.",
+                    name=name,
+                ),
+            ),
+            (old + 0.1 * gradient, tr("`{name}` goes uphill. Subtract the gradient.", name=name)),
             (old - gradient, "Multiply the gradient by the learning rate."),
-            otherwise=f"The new `{name}.data` is the old one, less `rate` times its gradient.",
+            otherwise=tr(
+                "The new `{name}.data` is the old one, less `rate` times its gradient.", name=name
+            ),
         )
     return "Your framework can train a model. Run the next cells to give it real data."

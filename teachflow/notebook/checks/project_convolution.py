@@ -10,7 +10,7 @@ from teachflow.notebook.checks._layers import (
     share_parameters,
 )
 from teachflow.notebook.checks._projects import beside, close, needs, try_op, written
-from teachflow.notebook.exercises import Mistake, call, exercise
+from teachflow.notebook.exercises import Mistake, call, exercise, tr
 from teachflow.notebook.projects import autodiff
 from teachflow.notebook.projects import convolution as finished
 from teachflow.notebook.projects.gradient_check import input_gradients
@@ -26,7 +26,12 @@ _CASES = [
 
 
 def _tried(shape: tuple[int, ...], size: int, stride: int) -> str:
-    return f"pictures of shape {shape}, the size {size} and the stride {stride}"
+    return tr(
+        "pictures of shape {shape}, the size {size} and the stride {stride}",
+        shape=shape,
+        size=size,
+        stride=stride,
+    )
 
 
 def _result(function: Any, tried: str, hint: str, *arguments: Any) -> Any:
@@ -35,7 +40,9 @@ def _result(function: Any, tried: str, hint: str, *arguments: Any) -> Any:
     try:
         answer = call(function, *given)
     except (ValueError, IndexError) as error:
-        raise Mistake(f"For {tried}, your code fails: {error}\n{hint}") from None
+        raise Mistake(
+            tr("For {tried}, your code fails: {error}\n{hint}", tried=tried, error=error, hint=hint)
+        ) from None
     if not all(map(close, given, arguments)):
         raise Mistake("Your code changes an array that it was given, which other ops use too.")
     return answer
@@ -46,7 +53,7 @@ def pad(kind: Any) -> str:
     written(kind)
     for shape, padding in [((1, 1, 1, 2), 1), ((2, 3, 2, 4), 2), ((1, 1, 1, 2), 0)]:
         x, right = numbers(*shape), finished.Pad(padding)
-        tried = f"the shape {shape} and the padding {padding}"
+        tried = tr("the shape {shape} and the padding {padding}", shape=shape, padding=padding)
         hint = "Add `padding` zeros on both sides of the last two axes."
         expect_array(
             _result(kind(padding).forward, tried, hint, x),
@@ -201,8 +208,11 @@ def max_pool(kind: Any) -> str:
     [gradient] = input_gradients(kind(2), g, x[:, :, :1, :1], [x])
     if not close(gradient.sum(), 6):
         raise Mistake(
-            f"For the window [[3, 3], [1, 3]] and g = 6, your gradients add up to "
-            f"{gradient.sum():g}. Equal largest pixels must get 6 in total."
+            tr(
+                "For the window [[3, 3], [1, 3]] and g = 6, your gradients add up to {sum:g}. "
+                "Equal largest pixels must get 6 in total.",
+                sum=gradient.sum(),
+            )
         )
     return "The other pixels of a window get no gradient: a small change in them changes nothing."
 
@@ -224,7 +234,7 @@ def conv2d(kind: Any, flatten: Any) -> str:
         (abs(spread - 0.5) < 0.05, "An output is a sum of inputs × size × size terms, not inputs."),
         (
             abs(spread - 0.1) > 0.01,
-            f"In `Conv2d(8, 32, 5)` the deviation is 0.1, not {spread:.1g}.",
+            tr("In `Conv2d(8, 32, 5)` the deviation is 0.1, not {spread:.1g}.", spread=spread),
         ),
         (first["bias"].any(), "The bias starts as zeros."),
     ]

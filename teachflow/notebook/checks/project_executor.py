@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.notebook.checks._projects import beside, close, needs, try_op, written
-from teachflow.notebook.exercises import Mistake, call, exercise
+from teachflow.notebook.exercises import Mistake, call, exercise, tr
 from teachflow.notebook.projects import autodiff
 
 _FEED = {
@@ -42,36 +42,46 @@ def _feed() -> dict[str, Any]:
 def _run(program: Any, tried: str = "") -> list[Any]:
     """The outputs for `_FEED`. It says what is wrong with a Program that cannot run."""
     if not hasattr(program, "nodes"):
-        raise Mistake(f"Return a Program, and not a {type(program).__name__}.")
+        raise Mistake(tr("Return a Program, and not a {name}.", name=type(program).__name__))
     if list(program.inputs) != list(_FEED):
-        raise Mistake(f"The inputs must be the names {list(_FEED)}, in that order.")
+        raise Mistake(tr("The inputs must be the names {feed}, in that order.", feed=list(_FEED)))
     if not all(isinstance(v, np.ndarray | np.number | float) for v in program.constants.values()):
         raise Mistake("The value of a constant must be an array. For a tensor, take its `.data`.")
     values = _feed()
 
     def define(name: str, value: Any) -> None:
         if name in values:
-            raise Mistake(f"{tried}Your Program defines `{name}` twice.")
+            raise Mistake(tr("{tried}Your Program defines `{name}` twice.", tried=tried, name=name))
         values[name] = value
 
     def read(names: Any) -> list[Any]:
         if not isinstance(names, list | tuple) or not all(isinstance(n, str) for n in names):
             raise Mistake("A node's `inputs` and a Program's `outputs` are lists of names.")
         if unknown := [name for name in names if name not in values]:
-            raise Mistake(f"{tried}Your Program reads `{unknown[0]}`, but nothing has defined it.")
+            raise Mistake(
+                tr(
+                    "{tried}Your Program reads `{unknown}`, but nothing has defined it.",
+                    tried=tried,
+                    unknown=unknown[0],
+                )
+            )
         return [values[name] for name in names]
 
     for name, value in program.constants.items():
         define(name, np.asarray(value))
     for op, inputs, output in program.nodes:
         if isinstance(op, type):
-            raise Mistake(f"A node holds an op, and not its class. Write `{op.__name__}()`.")
+            raise Mistake(
+                tr("A node holds an op, and not its class. Write `{name}()`.", name=op.__name__)
+            )
         arrays = read(inputs)
         try:
             result = op.forward(*arrays)
         except (TypeError, ValueError, IndexError, AttributeError) as error:
             node = f"{output} = {type(op).__name__}({', '.join(inputs)})"
-            raise Mistake(f"{tried}Your node `{node}` fails: {error}") from None
+            raise Mistake(
+                tr("{tried}Your node `{node}` fails: {error}", tried=tried, node=node, error=error)
+            ) from None
         define(output, result)
     return read(program.outputs)
 
@@ -92,11 +102,23 @@ def _try_pass(function: Any, text: str, outputs: str, count: int, hint: str) -> 
     """The pass must keep the results, and leave `count` nodes."""
     program = _program(function, text, outputs)
     new = _rewritten(function, program)
-    tried = f"{hint} The check tried `{text}`, with the outputs {program.outputs}.\n"
+    tried = tr(
+        "{hint} The check tried `{text}`, with the outputs {outputs}.\n",
+        hint=hint,
+        text=text,
+        outputs=program.outputs,
+    )
     if not _agree(_run(new, tried), _run(program)):
-        raise Mistake(f"{tried}Your Program gives other results.")
+        raise Mistake(tr("{tried}Your Program gives other results.", tried=tried))
     if len(new.nodes) != count:
-        raise Mistake(f"{tried}The number of nodes must be {count}, and yours is {len(new.nodes)}.")
+        raise Mistake(
+            tr(
+                "{tried}The number of nodes must be {count}, and yours is {count2}.",
+                tried=tried,
+                count=count,
+                count2=len(new.nodes),
+            )
+        )
     return new
 
 
@@ -116,7 +138,12 @@ def trace(function: Any) -> str:
     if len(program.constants) > 2:
         raise Mistake("Only a leaf that is not in `inputs` becomes a constant.")
     if len(program.nodes) != 7:
-        raise Mistake(f"A graph of 7 ops gives {len(program.nodes)} nodes. Make one for each op.")
+        raise Mistake(
+            tr(
+                "A graph of 7 ops gives {count} nodes. Make one for each op.",
+                count=len(program.nodes),
+            )
+        )
     if not _agree(results, [right.data]):
         raise Mistake(
             "On a new feed, your Program gives another result than the code that was traced. "
@@ -136,7 +163,7 @@ def replay(function: Any) -> str:
         raise Mistake("Return the whole dictionary, from names to tensors.")
     for name in ("x", "w", "two", "a", "c", "d"):
         if not isinstance(tensors.get(name), beside(function, "Tensor")):
-            raise Mistake(f"Every name must have a Tensor, and `{name}` has none.")
+            raise Mistake(tr("Every name must have a Tensor, and `{name}` has none.", name=name))
     if not _agree([tensors["d"].data], _run(program)):
         raise Mistake("The result is wrong. Give each op its inputs in the node's order.")
     if any(list(tensors[n.output].inputs) != [tensors[x] for x in n.inputs] for n in program.nodes):
@@ -176,19 +203,26 @@ def executor(kind: Any) -> str:
     ]
     for text, outputs, hint in cases:
         program = _program(kind, text, outputs)
-        tried = f"{hint} The check tried `{text}`, with the outputs {program.outputs}."
+        tried = tr(
+            "{hint} The check tried `{text}`, with the outputs {outputs}.",
+            hint=hint,
+            text=text,
+            outputs=program.outputs,
+        )
         right, before, made = _run(program), repr(program), kind(program)
         for feed in ({name: -array for name, array in _FEED.items()}, _feed()):
             try:
                 results = call(made.run, feed)
             except KeyError as error:
-                raise Mistake(f"{tried} `run` does not find {error}.") from None
+                raise Mistake(
+                    tr("{tried} `run` does not find {error}.", tried=tried, error=error)
+                ) from None
             if list(feed) != list(_FEED) or repr(program) != before:
                 raise Mistake("The feed or the Program is changed. Work in a new dictionary.")
         if not isinstance(results, list) or not all(type(r) is np.ndarray for r in results):
             raise Mistake("`run` must return a list of arrays, even if there is only one output.")
         if not _agree(results, right):
-            raise Mistake(f"{tried} The second run gives wrong results.")
+            raise Mistake(tr("{tried} The second run gives wrong results.", tried=tried))
     if _held_at_each_node(kind) != ["", "p", "pq", "pr", "s", "t"]:
         raise Mistake(
             "The results are right, but values stay in memory too long. After each node, delete "
@@ -211,9 +245,17 @@ def fold_constants(function: Any) -> str:
         for case in cases:
             new = _try_pass(function, *case)
     except KeyError as error:
-        raise Mistake(f"{error} has no value yet. {cases[0][-1]}") from None
+        raise Mistake(
+            tr("{error} has no value yet. {cases}", error=error, cases=cases[0][-1])
+        ) from None
     if len(new.constants) != 1:
-        raise Mistake(f"`{chain}` leaves the constants {list(new.constants)}. Remove unused ones.")
+        raise Mistake(
+            tr(
+                "`{chain}` leaves the constants {constants}. Remove unused ones.",
+                chain=chain,
+                constants=list(new.constants),
+            )
+        )
     return "Those nodes now run once, and not in every step."
 
 
@@ -289,7 +331,9 @@ def fuse(function: Any) -> str:
     try:
         _try_pass(function, "h = ReLU(x); s = Add(x, b); k = ReLU(s)", "h k", 3, "Keep the nodes.")
     except KeyError as error:
-        raise Mistake(f"{error} is an input, so no node makes it. Test for that first.") from None
+        raise Mistake(
+            tr("{error} is an input, so no node makes it. Test for that first.", error=error)
+        ) from None
     return "It fuses only where no other node can notice."
 
 
@@ -308,11 +352,18 @@ def append_backward(function: Any) -> str:
         program = _program(function, text)
         program = _program(function, f"{text}; loss = Mean({program.outputs[0]})")
         wanted = names.split()
-        tried = f"{hint} The check tried `{text}` and then a Mean, with wanted = {wanted}.\n"
+        tried = tr(
+            "{hint} The check tried `{text}` and then a Mean, with wanted = {wanted}.\n",
+            hint=hint,
+            text=text,
+            wanted=wanted,
+        )
         try:
             new = _rewritten(function, program, list(wanted))
         except KeyError as error:
-            raise Mistake(f"{tried}Your function does not find {error}.") from None
+            raise Mistake(
+                tr("{tried}Your function does not find {error}.", tried=tried, error=error)
+            ) from None
         tensors = {name: autodiff.Tensor(a) for name, a in (_FEED | _CONSTANTS).items()}
         for op, inputs, output in program.nodes:
             tensors[output] = autodiff.apply(op, *[tensors[name] for name in inputs])
@@ -321,11 +372,14 @@ def append_backward(function: Any) -> str:
         if len(results) != 1 + len(wanted) or not close(results[0], tensors["loss"].data):
             raise Mistake("The outputs are the loss, and then a gradient for each wanted name.")
         if not _agree(results[1:], [tensors[name].grad for name in wanted]):
-            raise Mistake(f"{tried}Your gradients differ from those of `backward`.")
+            raise Mistake(tr("{tried}Your gradients differ from those of `backward`.", tried=tried))
     used = {name for node in new.nodes for name in node.inputs} | set(new.outputs)
     if unused := [node.output for node in new.nodes if node.output not in used]:
         raise Mistake(
-            f"The gradients are right, but nothing reads {unused}. Add nodes only for the names "
-            "that are wanted, or are computed from a wanted one."
+            tr(
+                "The gradients are right, but nothing reads {unused}. Add nodes only for the "
+                "names that are wanted, or are computed from a wanted one.",
+                unused=unused,
+            )
         )
     return "The Executor can now run a backward pass, and free its values like any others."

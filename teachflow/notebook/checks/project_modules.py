@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.notebook.checks._projects import beside, close, needs, try_op, written
-from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting, tr
 from teachflow.notebook.projects import autodiff, modules
 from teachflow.watching.losses import LossObserver
 
@@ -40,7 +40,15 @@ def find_parameters(function: Any) -> str:
             raise Mistake("Always return a dictionary, which is empty if there are no parameters.")
         if set(found) != set(right):
             kind = type(value).__name__
-            raise Mistake(f"In a {kind} at 'a' you find {list(found)}, not {list(right)}. {hint}")
+            raise Mistake(
+                tr(
+                    "In a {kind} at 'a' you find {found}, not {right}. {hint}",
+                    kind=kind,
+                    found=list(found),
+                    right=list(right),
+                    hint=hint,
+                )
+            )
         if any(found[path] is not right[path] for path in right):
             raise Mistake("The values must be the Parameters themselves, not arrays or copies.")
     return "Any Module can now list its parameters, however deeply they are nested."
@@ -52,16 +60,28 @@ def linear(kind: Any) -> str:
     layer = kind(200, 50)
     for name, shape in [("weight", (200, 50)), ("bias", (50,))]:
         if not isinstance(getattr(layer, name, None), beside(kind, "Parameter")):
-            raise Mistake(f"`self.{name}` must be a `Parameter`, or training will not find it.")
+            raise Mistake(
+                tr("`self.{name}` must be a `Parameter`, or training will not find it.", name=name)
+            )
         if (found := getattr(layer, name).data.shape) != shape:
-            raise Mistake(f"In `Linear(200, 50)`, `{name}` has the shape {found}, not {shape}.")
+            raise Mistake(
+                tr(
+                    "In `Linear(200, 50)`, `{name}` has the shape {found}, not {shape}.",
+                    name=name,
+                    found=found,
+                    shape=shape,
+                )
+            )
     weight, spread = layer.weight.data, layer.weight.data.std()
     hints = [
         (spread < 1e-9, "Equal weights get equal gradients, and stay equal. Draw them at random."),
         (abs(weight.mean()) > spread / 5, "Draw from a normal distribution whose mean is 0."),
         (abs(spread - 0.01) < 0.001, "2 / inputs is the variance. Take its square root."),
         (abs(spread - 0.2) < 0.02, "Divide by the number of inputs, and not of outputs."),
-        (abs(spread - 0.1) > 0.01, f"With 200 inputs the deviation must be 0.1, not {spread:.1g}."),
+        (
+            abs(spread - 0.1) > 0.01,
+            tr("With 200 inputs the deviation must be 0.1, not {spread:.1g}.", spread=spread),
+        ),
         (close(weight, kind(200, 50).weight.data), "Two layers must not start alike. Set no seed."),
         (layer.bias.data.any(), "The bias starts as zeros."),
     ]
@@ -125,8 +145,11 @@ def log_softmax(function: Any) -> str:
             right,
             (np.exp(right), "Those are the probabilities. Return their logarithms."),
             (-right, "The sign is wrong. The logarithm of a probability is never above 0."),
-            otherwise=f"For the shape {scores.shape}, the probabilities of each row must add up "
-            "to 1. Take the maximum and the sum with `axis=-1, keepdims=True`.",
+            otherwise=tr(
+                "For the shape {shape}, the probabilities of each row must add up to 1. Take the "
+                "maximum and the sum with `axis=-1, keepdims=True`.",
+                shape=scores.shape,
+            ),
         )
     for large, hint in [
         ([[1000.0, 1001.0]], "exp(1000) overflows. Subtract the largest score first."),
@@ -137,7 +160,7 @@ def log_softmax(function: Any) -> str:
         ),
     ]:
         if not close(function(np.array(large)), modules.log_softmax(np.array(large))):
-            raise Mistake(f"Try the scores {large}. {hint}")
+            raise Mistake(tr("Try the scores {large}. {hint}", large=large, hint=hint))
     return "It stays finite for any finite scores. That is called numerically stable."
 
 
@@ -278,12 +301,15 @@ def train(function: Any) -> str:
             lambda batch: batch @ w, loss_function, optimizer, given := x.copy(), -x[:, 0], 2, 10
         )
     sizes, samples = [len(batch) for batch in batches], [n for batch in batches for n in batch]
-    tried = f"For 23 samples, 2 epochs and a batch size of 10, your batches have the sizes {sizes}."
+    tried = tr(
+        "For 23 samples, 2 epochs and a batch size of 10, your batches have the sizes {sizes}.",
+        sizes=sizes,
+    )
     hints = [
         (not close(given, x), "The caller's `x` is changed. Shuffle the indices, and not `x`."),
-        (sizes == [10, 10] * 2, f"{tried} Use the last, smaller batch too."),
-        (sizes == [10, 10, 3], f"{tried} Repeat them for each epoch."),
-        (sizes != [10, 10, 3] * 2, f"{tried} Each epoch must have 10, 10 and 3."),
+        (sizes == [10, 10] * 2, tr("{tried} Use the last, smaller batch too.", tried=tried)),
+        (sizes == [10, 10, 3], tr("{tried} Repeat them for each epoch.", tried=tried)),
+        (sizes != [10, 10, 3] * 2, tr("{tried} Each epoch must have 10, 10 and 3.", tried=tried)),
         (sorted(samples) != sorted([*range(23)] * 2), "An epoch uses each sample exactly once."),
         (samples[:23] == sorted(samples[:23]), "Take the samples in a random order."),
         (samples[:23] == samples[23:], "Draw a new order for each epoch."),

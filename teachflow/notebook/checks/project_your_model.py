@@ -6,7 +6,7 @@ import numpy as np
 
 from teachflow.data import Dataset
 from teachflow.notebook.checks._projects import beside, close, needs, written
-from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting, tr
 from teachflow.notebook.projects import autodiff, modules
 
 _FEWEST_SAMPLES, _FEWEST_OF_A_CLASS = 50, 5
@@ -41,7 +41,14 @@ def load(function: Any) -> str:
         raise Mistake("The samples have no target. Name the column that you want to predict.")
     x, y = arrays
     _refuse_first(
-        (len(x) < _FEWEST_SAMPLES, f"There are {len(x)} samples. Collect {_FEWEST_SAMPLES}."),
+        (
+            len(x) < _FEWEST_SAMPLES,
+            tr(
+                "There are {count} samples. Collect {fewest_samples}.",
+                count=len(x),
+                fewest_samples=_FEWEST_SAMPLES,
+            ),
+        ),
         (not np.isfinite(x).all(), "Some features are NaN or infinite. Remove those samples."),
         (not np.ptp(y), "Every sample has the same target, so there is nothing to learn."),
     )
@@ -49,21 +56,39 @@ def load(function: Any) -> str:
         counts = np.bincount(y, minlength=len(dataset.classes))
         if counts.min() < _FEWEST_OF_A_CLASS:
             raise Mistake(
-                f"The class {dataset.classes[counts.argmin()]!r} has too few samples: "
-                f"{counts.min()}. Collect {_FEWEST_OF_A_CLASS} or more, or leave the class out."
-                + ' If the target is a quantity, pass `task="regression"`.'
-                * (x.ndim == 2)
+                tr(
+                    "The class {classes!r} has too few samples: {min}. Collect "
+                    "{fewest_of_a_class} or more, or leave the class out.",
+                    classes=dataset.classes[counts.argmin()],
+                    min=counts.min(),
+                    fewest_of_a_class=_FEWEST_OF_A_CLASS,
+                )
+                + ' If the target is a quantity, pass `task="regression"`.' * (x.ndim == 2)
             )
     if names := dataset.features:
         if leaks := [names[column] for column in _leaks(x, y)]:
-            raise Mistake(f"The features {leaks[:5]} only repeat the target. Drop their column.")
+            raise Mistake(
+                tr(
+                    "The features {leaks} only repeat the target. Drop their column.",
+                    leaks=leaks[:5],
+                )
+            )
         for name, column in zip(names, x.T):
             if name.lower() in _ROW_NUMBERS and len(np.unique(column)) == len(x):
-                raise Mistake(f"{name!r} only numbers the rows. Pass `drop=[{name!r}]`.")
+                raise Mistake(
+                    tr("{name!r} only numbers the rows. Pass `drop=[{name!r}]`.", name=name)
+                )
     task = (
-        f"classification into {len(dataset.classes)} classes" if dataset.classes else "regression"
+        tr("classification into {count} classes", count=len(dataset.classes))
+        if dataset.classes
+        else "regression"
     )
-    return f"You have {len(x)} samples of shape {x.shape[1:]}, and the task is {task}."
+    return tr(
+        "You have {count} samples of shape {shape}, and the task is {task}.",
+        count=len(x),
+        shape=x.shape[1:],
+        task=task,
+    )
 
 
 @exercise
@@ -88,8 +113,12 @@ def split(function: Any) -> str:
         counts = np.array([np.sum(groups[rows] == group) for rows in sets])
         if not counts.all() or (abs(counts - size * np.array([0.6, 0.2, 0.2])) >= 2).any():
             raise Mistake(
-                f"A group of {size} samples is divided into {counts.tolist()}. "
-                "Divide each group separately, into 60%, 20% and 20%."
+                tr(
+                    "A group of {size} samples is divided into {counts}. Divide each group "
+                    "separately, into 60%, 20% and 20%.",
+                    size=size,
+                    counts=counts.tolist(),
+                )
             )
     largest = np.flatnonzero(groups == 0)
     if np.isin(largest[:40], sets[0]).all():
@@ -153,10 +182,13 @@ def baseline(error: Any, function: Any) -> str:
     _refuse_first(
         (
             labels.shape != (3,),
-            f"For labels and a count of 3, the shape is {labels.shape}, not (3,).",
+            tr("For labels and a count of 3, the shape is {shape}, not (3,).", shape=labels.shape),
         ),
         (not close(labels, [4] * 3), "Predict the most common label. `np.bincount` counts them."),
-        (targets.shape != (4, 1), f"For 4 targets, the shape is {targets.shape}, not (4, 1)."),
+        (
+            targets.shape != (4, 1),
+            tr("For 4 targets, the shape is {shape}, not (4, 1).", shape=targets.shape),
+        ),
         (not close(targets, [[2]] * 4), "For regression, predict the median, and not the mean."),
         (not close(columns, [[2, 20]]), "Take the median of each column, with `axis=0`."),
     )
@@ -202,7 +234,10 @@ def model(make_model: Any, loss_function: Any) -> str:
     made = call(make_model, data.shape, data.outputs)
     if not callable(made) or not hasattr(made, "parameters"):
         raise Mistake("`make_model` must return a Module, such as a `Sequential`.")
-    hint = f"A batch of shape {x.shape} does not fit the layers. Check the inputs of each `Linear`."
+    hint = tr(
+        "A batch of shape {shape} does not fit the layers. Check the inputs of each `Linear`.",
+        shape=x.shape,
+    )
     with hinting(ValueError, "matmul", hint + " Pictures need `flatten` first." * (x.ndim > 2)):
         output = call(made, x)
     if not isinstance(output, beside(make_model, "Tensor")):
@@ -212,14 +247,31 @@ def model(make_model: Any, loss_function: Any) -> str:
     again = make_model(data.shape, data.outputs).parameters().values()
     found, right = output.data.shape, (len(x), data.outputs)
     _refuse_first(
-        (found != right, f"For {len(x)} samples, the output has the shape {found}, not {right}."),
+        (
+            found != right,
+            tr(
+                "For {count} samples, the output has the shape {found}, not {right}.",
+                count=len(x),
+                found=found,
+                right=right,
+            ),
+        ),
         (not parameters, "The model has no parameters. Keep its layers in its attributes."),
-        (unused, f"The output does not depend on {unused}, so they would get no gradient."),
+        (
+            unused,
+            tr(
+                "The output does not depend on {unused}, so they would get no gradient.",
+                unused=unused,
+            ),
+        ),
         (type(output.op).__name__ == "ReLU", "Remove the last `relu`: outputs can be negative."),
         (set(again) & set(parameters.values()), "Make new layers in each call of `make_model`."),
     )
     _try_loss(loss_function, y, data.outputs)
-    return f"The model has {sum(p.data.size for p in parameters.values()):,} weights to learn."
+    return tr(
+        "The model has {sum:,} weights to learn.",
+        sum=sum(p.data.size for p in parameters.values()),
+    )
 
 
 def _far_apart(x: Any, count: int) -> list[int]:
@@ -252,11 +304,21 @@ def overfit(function: Any) -> str:
     before, goal = loss(), 0.1 if data.classes else 0.02
     function(made, x.copy(), y.copy())
     after = loss()
-    went = f"The loss went from {before:.3g} to {after:.3g}, and must be below {goal}."
+    went = tr(
+        "The loss went from {before:.3g} to {after:.3g}, and must be below {goal}.",
+        before=before,
+        after=after,
+        goal=goal,
+    )
     _refuse_first(
         (after == before, "The model has not changed. Train the one that you were given."),
-        (not after < before, f"{went} Lower the learning rate."),
-        (after >= goal, f"{went} Try more steps, another learning rate, or a larger hidden layer."),
+        (not after < before, tr("{went} Lower the learning rate.", went=went)),
+        (
+            after >= goal,
+            tr(
+                "{went} Try more steps, another learning rate, or a larger hidden layer.", went=went
+            ),
+        ),
     )
     return "The model, the loss and the optimizer work together."
 
@@ -307,15 +369,31 @@ def fit(function: Any) -> str:
     script = [5, 4, 4.5, 4.2, 3, 3.5, 3.2, 3.1, 2, 1, 6, 7]
     for epochs, stop, best in [(12, 8, 5), (4, 4, 2)]:
         losses, weights, last = _try_fit(function, script, epochs)
-        tried = f"With a patience of 3, epochs={epochs} and the validation losses {script[:epochs]}"
+        tried = tr(
+            "With a patience of 3, epochs={epochs} and the validation losses {script}",
+            epochs=epochs,
+            script=script[:epochs],
+        )
         if len(losses) != stop:
             raise Mistake(
-                f"{tried}, you train for {len(losses)} epochs, not {stop}. "
-                "Count the epochs since the best loss so far, and stop when there are `patience`."
+                tr(
+                    "{tried}, you train for {count} epochs, not {stop}. Count the epochs since "
+                    "the best loss so far, and stop when there are `patience`.",
+                    tried=tried,
+                    count=len(losses),
+                    stop=stop,
+                )
             )
         _refuse_first(
             (weights[1] == weights[2], "The weights do not change. Train in every epoch."),
-            (last != weights[best], f"{tried}, put back the weights of epoch {best} at the end."),
+            (
+                last != weights[best],
+                tr(
+                    "{tried}, put back the weights of epoch {best} at the end.",
+                    tried=tried,
+                    best=best,
+                ),
+            ),
         )
     if _try_fit(function, script, 4, rate=0.1)[1] == weights:
         raise Mistake("Give the argument `rate` to the optimizer.")
@@ -333,11 +411,18 @@ def experiments(function: Any) -> str:
     if not isinstance(models, dict) or not all(hasattr(m, "parameters") for m in models.values()):
         raise Mistake("Return a dictionary from descriptions to the models themselves.")
     if len(models) < 3:
-        raise Mistake(f"You have {len(models)} of 3 models. Give each a different description.")
+        raise Mistake(
+            tr(
+                "You have {count} of 3 models. Give each a different description.",
+                count=len(models),
+            )
+        )
     x, y = data.validation
     for name, made in models.items():
         if all(p.grad is None for p in made.parameters().values()):
-            raise Mistake(f"The model {name!r} has not been trained. Call `fit` on it.")
+            raise Mistake(
+                tr("The model {name!r} has not been trained. Call `fit` on it.", name=name)
+            )
     if len({made(x).data.tobytes() for made in models.values()}) < 3:
         raise Mistake("Some of the models are equal. Make a new one each time, with one change.")
     error, truth = beside(function, "error"), data.original(y)
@@ -345,11 +430,15 @@ def experiments(function: Any) -> str:
     errors = [error(data.predict(made, x), truth) for made in models.values()]
     if not np.isfinite(errors).all():
         raise Mistake("One of the models predicts NaN or infinity. Lower its learning rate.")
-    scores = f"The best validation error is {min(errors):.4g}, and the baseline's is "
+    scores = tr("The best validation error is {min:.4g}, and the baseline's is ", min=min(errors))
     scores += f"{error(guesses, truth):.4g}."
     if min(errors) > 0.9 * error(guesses, truth):
         raise Mistake(
-            f"{scores} It must be at least a tenth lower. Look at the curves of stage 7. If no "
-            "setting helps, you may need more samples, or features that say more about the target."
+            tr(
+                "{scores} It must be at least a tenth lower. Look at the curves of stage 7. If no "
+                "setting helps, you may need more samples, or features that say more about the "
+                "target.",
+                scores=scores,
+            )
         )
     return scores

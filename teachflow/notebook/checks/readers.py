@@ -4,7 +4,7 @@ import random
 from itertools import islice
 from typing import Any
 
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
 
 _MOST_SAMPLES = 1000  # so that an endless reader gets a hint too
 _LARGE_COUNT = 100_020  # more than a buffer of a fixed size is likely to hold
@@ -15,9 +15,16 @@ def pairs(creator: Any) -> str:
     reader = _reader(call(creator, [1, 2, 3], [10, 20, 30]))
     first, second = _one_epoch(reader), _one_epoch(reader)
     if not all(isinstance(sample, tuple | list) and len(sample) == 2 for sample in first):
-        raise Mistake(f"Each sample should be one pair, `(x, y)`. You yield {first!r:.60}.")
+        raise Mistake(
+            tr("Each sample should be one pair, `(x, y)`. You yield {first!r:.60}.", first=first)
+        )
     if [tuple(sample) for sample in first] != [(1, 10), (2, 20), (3, 30)]:
-        raise Mistake(f"An epoch should give (1, 10), (2, 20), (3, 30). You yield {first!r:.60}.")
+        raise Mistake(
+            tr(
+                "An epoch should give (1, 10), (2, 20), (3, 30). You yield {first!r:.60}.",
+                first=first,
+            )
+        )
     if second != first:
         raise Mistake(
             "The first epoch is right, but the second is not. Start the loop or the `zip` inside "
@@ -84,8 +91,11 @@ def mixed_batches(build: Any) -> str:
         raise Mistake("The last samples never come early. Make the buffer hold all `count`.")
     if next(unread, None) is not None:
         raise Mistake(
-            f"With {_LARGE_COUNT:,} samples, the first batch came before the last sample was read. "
-            "Make the buffer hold all `count`."
+            tr(
+                "With {large_count:,} samples, the first batch came before the last sample was "
+                "read. Make the buffer hold all `count`.",
+                large_count=_LARGE_COUNT,
+            )
         )
     if second == first:
         raise Mistake("Every epoch has the same order. Let `paddle.reader.shuffle` do the mixing.")

@@ -11,7 +11,7 @@ from teachflow.core.program import Program, input
 from teachflow.core.tensor import Tensor
 from teachflow.core.variable import Parameter
 from teachflow.notebook.checks._gradients import expect_gradients
-from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting, tr
 from teachflow.training.optimizers import SGD
 
 
@@ -109,6 +109,9 @@ def _refuse_outside_programs(function: Any) -> None:
     for name, value in inspect.getclosurevars(function).globals.items():
         if isinstance(value, Program):
             raise Mistake(
-                f"`{name}` is the diabetes model from the cells above, but the check gives you "
-                "another `program`. Make a test copy of that one, inside your function."
+                tr(
+                    "`{name}` is the diabetes model from the cells above, but the check gives you "
+                    "another `program`. Make a test copy of that one, inside your function.",
+                    name=name,
+                )
             )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting, tr
 
 
 @exercise
@@ -48,7 +48,14 @@ def forget_gate(gate: Any) -> str:
         raise Mistake("A gate is one number, from 0 to 1.")
     left = float(gate) ** 100
     if left < 0.49:
-        raise Mistake(f"After 100 words, {left:.2g} is left. Each word multiplies by f. Go higher.")
+        raise Mistake(
+            tr(
+                "After 100 words, {left:.2g} is left. Each word multiplies by f. Go higher.",
+                left=left,
+            )
+        )
     if left > 0.51:
-        raise Mistake(f"After 100 words, {left:.2g} is left, which is more than half. Go lower.")
+        raise Mistake(
+            tr("After 100 words, {left:.2g} is left, which is more than half. Go lower.", left=left)
+        )
     return "0.9931¹⁰⁰ is about ½. A long memory needs a forget gate very near 1."

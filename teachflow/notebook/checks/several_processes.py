@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
 
 
 @exercise
@@ -30,13 +30,31 @@ def shard(function: Any) -> str:
         if any(np.ndim(one) != 1 or not set(one) <= set(rows) for one in shards):
             raise Mistake("Return a list of some of the `rows`.")
         used, lengths = [row for one in shards for row in one], [len(one) for one in shards]
-        case = f"With {count} rows on {size} ranks"
+        case = tr("With {count} rows on {size} ranks", count=count, size=size)
         if len(set(used)) < len(used):
-            raise Mistake(f"{case}, a row is used twice. Let `rank` decide where a shard starts.")
+            raise Mistake(
+                tr(
+                    "{case}, a row is used twice. Let `rank` decide where a shard starts.",
+                    case=case,
+                )
+            )
         if len(set(lengths)) > 1:
-            raise Mistake(f"{case}, your shards have {lengths} rows. Leave the spare ones out.")
+            raise Mistake(
+                tr(
+                    "{case}, your shards have {lengths} rows. Leave the spare ones out.",
+                    case=case,
+                    lengths=lengths,
+                )
+            )
         if lengths[0] < count // size:
-            raise Mistake(f"{case}, each can have {count // size}, but you give {lengths[0]}.")
+            raise Mistake(
+                tr(
+                    "{case}, each can have {count}, but you give {lengths}.",
+                    case=case,
+                    count=count // size,
+                    lengths=lengths[0],
+                )
+            )
     return "No row is used twice, and every rank takes the same number of steps."
 
 

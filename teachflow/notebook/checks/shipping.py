@@ -9,7 +9,7 @@ import numpy as np
 from teachflow.core.program import Program, input
 from teachflow.core.tensor import Tensor
 from teachflow.files.onnx.export import export_onnx
-from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting, tr
 
 
 @exercise
@@ -62,5 +62,10 @@ def to_bytes(function: Any) -> str:
         otherwise="Solve x = (level − zero) · step for the level. Then round it, and clip it.",
     )
     if answer.dtype != np.uint8:
-        raise Mistake(f"The levels are right, but as {answer.dtype} they save nothing. Use uint8.")
+        raise Mistake(
+            tr(
+                "The levels are right, but as {dtype} they save nothing. Use uint8.",
+                dtype=answer.dtype,
+            )
+        )
     return "One byte each. −3 and 40 lie outside the range, so they got the levels 0 and 255."

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from teachflow.notebook.checks._tensorflow import tf
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
 
 _SLOPES: list[tuple[Callable[[Any], Any], float, float]] = [  # f, x, and its slope there
     (lambda t: t * t * t, 2.0, 12),
@@ -27,7 +27,11 @@ def slope(function: Any) -> str:
             call(slope_or_hint if callable(function) else function, f, tf.constant(x)),
             right,
             (f(x), "That is the value of `f`. Ask the tape for its gradient."),
-            otherwise=f"For one `f`, the slope at {x} is {right}. Take the gradient of `f(x)`.",
+            otherwise=tr(
+                "For one `f`, the slope at {x} is {right}. Take the gradient of `f(x)`.",
+                x=x,
+                right=right,
+            ),
         )
     return "Once `x` is watched, the tape records every op that follows from it."
 
@@ -56,8 +60,11 @@ def counter(make_counter: Any) -> str:
     counts = [int(call(first)) for _ in range(3)]
     if len(set(counts)) == 1:
         raise Mistake(
-            f"It gives {counts[0]} every time. Python runs only during tracing, so keep the count "
-            "in a `tf.Variable`, and change it with `assign_add`."
+            tr(
+                "It gives {counts} every time. Python runs only during tracing, so keep the count "
+                "in a `tf.Variable`, and change it with `assign_add`.",
+                counts=counts[0],
+            )
         )
     shared = "The counters share one count. Make the variable inside `make_counter`."
     second = int(call(call(make_counter)))
@@ -67,7 +74,7 @@ def counter(make_counter: Any) -> str:
         counts,
         [1, 2, 3],
         ([0, 1, 2], "It counts from 0. Add first, and return the new value."),
-        otherwise=f"Three calls should give 1, 2 and 3, but yours give {counts}.",
+        otherwise=tr("Three calls should give 1, 2 and 3, but yours give {counts}.", counts=counts),
     )
     expect([second, int(call(first))], [1, 4], otherwise=shared)
     return "The graph holds the variable itself, so each run starts from the last one's count."

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from teachflow.notebook.checks._tensorflow import tf
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
 
 
 @exercise
@@ -44,7 +44,9 @@ def shares(function: Any) -> str:
         ]
         if table.shape[0] == table.shape[1]:
             hint = "The totals are right, but they are in a row, so each divides a column."
-            known.append((table / totals.T, f"{hint} Keep their axis, with `keepdims=True`."))
+            known.append(
+                (table / totals.T, tr("{hint} Keep their axis, with `keepdims=True`.", hint=hint))
+            )
         expect(
             call(function, tf.constant(table)),
             table / totals,
@@ -67,8 +69,14 @@ def pictures(function: Any) -> str:
             raise Mistake("Your result has two axes. `concat` makes no new one, but `stack` does.")
         if shape != wanted.shape:
             raise Mistake(
-                f"A strip of shape {strip.shape} with {count} pictures should give "
-                f"{wanted.shape}, but yours gives {shape}."
+                tr(
+                    "A strip of shape {shape} with {count} pictures should give {shape2}, but "
+                    "yours gives {shape3}.",
+                    shape=strip.shape,
+                    count=count,
+                    shape2=wanted.shape,
+                    shape3=shape,
+                )
             )
         expect(
             answer,

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from teachflow.notebook import byte_pairs
-from teachflow.notebook.exercises import Mistake, call, exercise, hinting
+from teachflow.notebook.exercises import Mistake, call, exercise, hinting, tr
 
 # In its first four rounds, one pair is commoner than all others.
 _WORDS = {tuple("tea"): 5, tuple("team"): 3, tuple("eat"): 2, tuple("papa"): 1}
@@ -14,7 +14,7 @@ _WORDS = {tuple("tea"): 5, tuple("team"): 3, tuple("eat"): 2, tuple("papa"): 1}
 def _tokens(function: Any, *arguments: Any) -> tuple[Any, ...]:
     result = call(function, *arguments)
     if not isinstance(result, list | tuple):
-        raise Mistake(f"Return a tuple of tokens, and not {result!r:.40}.")
+        raise Mistake(tr("Return a tuple of tokens, and not {result!r:.40}.", result=result))
     return tuple(result)
 
 
@@ -34,7 +34,9 @@ def count_pairs(function: Any) -> str:
     if set(counts) - set(right):
         raise Mistake("Count only neighbours within one word, with the left one first.")
     if missing := [pair for pair in right if pair not in counts]:
-        raise Mistake(f"{missing[0]} is missing. Each token but the last starts a pair.")
+        raise Mistake(
+            tr("{missing} is missing. Each token but the last starts a pair.", missing=missing[0])
+        )
     if counts != right:
         raise Mistake("A pair can occur in several words, and twice in one. Add with `+=`.")
     return "In tea × 5, team × 3 and eat × 2, the pair ('e', 'a') occurs 10 times."
@@ -60,7 +62,16 @@ def merge(function: Any) -> str:
                 hint = "The last token is lost. It starts no pair, but it must be kept."
             elif got == (right[0], pair[1], *right[1:]):
                 hint = "After a merge, skip the second token of the pair."
-            raise Mistake(f"{hint} For {tokens} and {pair} it gives {got}, and not {right}.")
+            raise Mistake(
+                tr(
+                    "{hint} For {tokens} and {pair} it gives {got}, and not {right}.",
+                    hint=hint,
+                    tokens=tokens,
+                    pair=pair,
+                    got=got,
+                    right=right,
+                )
+            )
     return "The word has fewer tokens, and joining them still gives the same text."
 
 
@@ -91,5 +102,14 @@ def encode(function: Any) -> str:
             hint = "Apply every merge in turn, each to the result of the one before."
             if got == byte_pairs.encode(word, merges[::-1]):
                 hint = "Apply the merges in the order in which they were learned."
-            raise Mistake(f"{hint} With {merges}, {word} must give {right}, and not {got}.")
+            raise Mistake(
+                tr(
+                    "{hint} With {merges}, {word} must give {right}, and not {got}.",
+                    hint=hint,
+                    merges=merges,
+                    word=word,
+                    right=right,
+                    got=got,
+                )
+            )
     return "A new word is made of the tokens that were learned from other words."

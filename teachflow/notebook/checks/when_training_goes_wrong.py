@@ -8,7 +8,7 @@ from teachflow import ops
 from teachflow.core.errors import ShapeError
 from teachflow.core.tensor import Tensor
 from teachflow.data.datasets import Samples, fashion_mnist
-from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, hinting, tr
 
 DIAGNOSES = (
     "rate too high", "rate too low", "vanishing gradients", "dead units", "bad data", "overfitting",
@@ -35,7 +35,9 @@ def _diagnose(answer: Any, right: str, hints: dict[str, str], otherwise: str) ->
     words = " ".join(str(answer).lower().split()).removeprefix("learning ")
     named = [name for name in DIAGNOSES if words in (name, name.removesuffix("s"))]
     if not named:
-        raise Mistake(f"Give one of these, in quotes: {', '.join(DIAGNOSES)}.")
+        raise Mistake(
+            tr("Give one of these, in quotes: {diagnoses}.", diagnoses=", ".join(DIAGNOSES))
+        )
     if named != [right]:
         raise Mistake(hints.get(named[0], otherwise))
 

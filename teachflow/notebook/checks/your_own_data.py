@@ -8,7 +8,7 @@ import numpy as np
 
 from teachflow.core.errors import TeachflowError
 from teachflow.data import Dataset
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
 
 _FRUIT = """\
 id,weight,colour,fruit
@@ -42,7 +42,9 @@ def read_fruit(function: Any) -> str:
     if len(fruit) < 4:
         raise Mistake('A row was dropped. To fill the empty cell, pass `missing="mean"`.')
     if fruit.features != ["weight", "colour=green", "colour=red", "colour=yellow"]:
-        raise Mistake(f"The features are {fruit.features}. Keep `weight` and `colour`.")
+        raise Mistake(
+            tr("The features are {features}. Keep `weight` and `colour`.", features=fruit.features)
+        )
     expect(
         sorted(fruit.to_arrays()[0][:, 0]),
         [100, 110, 120, 150],

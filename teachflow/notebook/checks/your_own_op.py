@@ -8,7 +8,7 @@ import numpy as np
 from teachflow.core.errors import NoValueError
 from teachflow.core.program import Program, input
 from teachflow.core.tensor import Tensor
-from teachflow.notebook.exercises import Mistake, call, exercise, expect
+from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
 
 
 def _try_rule(rule: Callable[..., Any], *arrays: Any) -> Any:
@@ -56,10 +56,16 @@ def culprit(answer: Any) -> str:
     x = float(numbers[0])
     if x >= -1:
         raise Mistake(
-            f"At {x:g} the rule gives {min(x, 1):g}, and that is the true slope. The curve has "
-            "three pieces. Which of them did the author never try?"
+            tr(
+                "At {x:g} the rule gives {min:g}, and that is the true slope. The curve has three "
+                "pieces. Which of them did the author never try?",
+                x=x,
+                min=min(x, 1),
+            )
         )
-    return f"Left of −1 the curve is a line of slope −1, but the rule gives −{-x:g}."
+    return tr(
+        "Left of −1 the curve is a line of slope −1, but the rule gives −{value:g}.", value=-x
+    )
 
 
 @exercise
@@ -72,12 +78,30 @@ def hypot(gradient: Any) -> str:
         expect(
             given,
             g * own / out,
-            (own / out, f"For `{name}` you have the local derivative alone. Multiply it by `g`."),
-            (g * other / out, f"For `{name}` you have the other input's gradient."),
-            (g * 2 * own, f"For `{name}` you went back through the square, but not the root."),
-            (g / (2 * out), f"For `{name}` you went back through the root, but not the square."),
-            (g * 2 * own / out, f"For `{name}` it is twice too large. The root's slope has a ½."),
-            otherwise=f"For `{name}`, multiply `g` by the slope of the root, 1 / (2 · out), and "
-            f"by that of the square, 2 · {name}.",
+            (
+                own / out,
+                tr(
+                    "For `{name}` you have the local derivative alone. Multiply it by `g`.",
+                    name=name,
+                ),
+            ),
+            (g * other / out, tr("For `{name}` you have the other input's gradient.", name=name)),
+            (
+                g * 2 * own,
+                tr("For `{name}` you went back through the square, but not the root.", name=name),
+            ),
+            (
+                g / (2 * out),
+                tr("For `{name}` you went back through the root, but not the square.", name=name),
+            ),
+            (
+                g * 2 * own / out,
+                tr("For `{name}` it is twice too large. The root's slope has a ½.", name=name),
+            ),
+            otherwise=tr(
+                "For `{name}`, multiply `g` by the slope of the root, 1 / (2 · out), and by that "
+                "of the square, 2 · {name}.",
+                name=name,
+            ),
         )
     return "For the vector (3, 4), whose length is 5, the slopes are 3/5 and 4/5."
