@@ -22,6 +22,8 @@ steppers work. The bundled course shows its stored outputs. A teacher's course i
 get it, so that no output gives an answer away. Open index.html to begin."""
 _ABOUT_RELEASE = """Run the course, check that its own answers pass, and write the students' copy,
 which has no answers, outputs or private checks."""
+_ABOUT_TRANSLATE = """Bring the catalogs in DIR/locale/CODE up to date with the course's English,
+and list each message that is not translated, or whose English has changed."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -63,13 +65,23 @@ def _parser() -> argparse.ArgumentParser:
     lab.add_arguments(add("lab", help="open the lessons in JupyterLab", allow_abbrev=False))
     script.add_arguments(add("run", help="run a script written for one of the frameworks"))
 
-    course = add("course", help="start a course of your own, or release it to students")
+    course = add("course", help="start a course of your own, translate it or release it")
     add_step = course.add_subparsers(dest="step", required=True).add_parser
     new = add_step("new", help="make a small working course to start from")
     new.add_argument("folder", type=_path, metavar="DIR")
     release = add_step("release", help="write the students' copy", description=_ABOUT_RELEASE)
     release.add_argument("course", type=Path, metavar="DIR", help="the course, with its answers")
     release.add_argument("folder", type=_path, metavar="OUT", help="where the students' copy goes")
+    translate = add_step(
+        "translate",
+        help="update a language's catalogs, and list what is stale",
+        description=_ABOUT_TRANSLATE,
+    )
+    translate.add_argument("course", type=Path, metavar="DIR", help="the course")
+    translate.add_argument("--language", required=True, metavar="CODE", help="such as zh or fr")
+    translate.add_argument(
+        "--check", action="store_true", help="change no file, and exit with 1 if anything is stale"
+    )
 
     check = add(
         "check",
@@ -95,6 +107,9 @@ def _parser() -> argparse.ArgumentParser:
 
     export = add("export", help="write the course as offline web pages", description=_ABOUT_EXPORT)
     export.add_argument("folder", type=_path, metavar="OUT", help="where the pages go")
+    export.add_argument(
+        "--language", default="en", metavar="CODE", help="zh for Chinese (default: %(default)s)"
+    )
 
     for command in (check, export):
         command.add_argument(
@@ -117,6 +132,8 @@ def _parser() -> argparse.ArgumentParser:
 def _course(options: argparse.Namespace) -> int:
     from teachflow.course import releasing  # slow to import, and `run` has no use for it
 
+    if options.step == "translate":
+        return _translate(options)
     if options.step == "new":
         lines = releasing.new(options.folder)
     else:
@@ -124,6 +141,16 @@ def _course(options: argparse.Namespace) -> int:
         lines = releasing.release(course, options.folder, options.timeout, options.jobs)
     print(*lines, sep="\n")
     return 0
+
+
+def _translate(options: argparse.Namespace) -> int:
+    from teachflow.course import handouts, translating
+
+    course = course_at(options.course)
+    files = handouts.handout(course).files
+    stale = translating.translate(course, files, options.language, write=not options.check)
+    print(*stale, f"{len(stale)} to translate." if stale else "Nothing is stale.", sep="\n")
+    return 1 if stale and options.check else 0
 
 
 def _check(options: argparse.Namespace) -> int:
@@ -149,13 +176,14 @@ def _check(options: argparse.Namespace) -> int:
     if options.csv:
         write_file(options.csv, table.as_csv(reports))
     if options.feedback:
-        feedback.write(reports, options.feedback)
+        feedback.write(reports, options.feedback, course)
     return 0 if all(report.is_perfect for report in reports) else 1
 
 
 def _export(options: argparse.Namespace) -> int:
     from teachflow.course import website
 
-    pages = website.export(course_at(options.course), options.folder, options.timeout, options.jobs)
+    course = course_at(options.course)
+    pages = website.export(course, options.folder, options.timeout, options.jobs, options.language)
     print(f"Wrote {pages} pages. Open {options.folder / website.HOME} in a browser.")
     return 0

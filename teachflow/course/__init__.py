@@ -5,6 +5,8 @@ notebooks.py    reading a notebook
 answers.py      taking answers and hidden tests out of one
 handouts.py     the files that students get
 fingerprints.py whether one of them has been edited
+editions.py     those files in another language
+translating.py  `teachflow course translate`, with `messages.py` to find the English
 running.py      running a notebook in a kernel of its own
 releasing.py    `teachflow course new` and `release`; `starter-course/` is what `new` copies
 lab.py          `teachflow lab`, with `copies.py` for the student's folder

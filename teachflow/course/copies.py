@@ -1,7 +1,9 @@
 """A student's copy of a course: making it, bringing it up to date, and restoring one lesson.
 
-An edited file is never changed or moved. When lessons are renumbered it keeps its old name, as do
-the lessons that it links to, and the links in all other files are pointed at those names.
+An edited file is never moved, and changes only when the student asks for another language: then
+the course's own prose is swapped, around their work. When lessons are renumbered it keeps its old
+name, as do the lessons that it links to, and the links in all other files are pointed at those
+names.
 
 The folder keeps a fingerprint of each file as it was handed out. Release 0.1.0 kept none, so its
 fingerprints are in `first_release.json`.
@@ -17,13 +19,16 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from teachflow.core.errors import TeachflowError, UsageError
-from teachflow.course import notebooks
+from teachflow.course import editions, notebooks
 from teachflow.course.fingerprints import as_record, fingerprint, fingerprint_of, read_record
 from teachflow.course.handouts import COPY_RECORD, handout
 from teachflow.course.lessons import START_PAGE, Course, stem_called, unnumbered
 from teachflow.files.reading import DATA, read_file
 from teachflow.files.writing import SaveError, write_file
+from teachflow.languages import catalogs
+from teachflow_widgets.translation import ENGLISH
 
+_LANGUAGE_RECORD = ".teachflow-language"
 _FIRST_RELEASE = Path(__file__).with_name("first_release.json")
 _LINK = re.compile(r'(?<=\]\()[^()\s#"]+\.ipynb')
 _MOST_NAMES = 5
@@ -32,9 +37,14 @@ _MOST_NAMES = 5
 class Copy:
     """A `name` is a file's path in the course, and a `place` its path in the student's folder."""
 
-    def __init__(self, course: Course, folder: Path) -> None:
+    def __init__(self, course: Course, folder: Path, language: str | None = None) -> None:
+        """Without a language, the folder keeps the one that it has."""
         given = handout(course)
-        self.folder, self._files, self._notebooks = folder, given.files, given.notebooks
+        self.folder, self._course, self._notebooks = folder, course, given.notebooks
+        self._english, self._switching = given.files, language is not None
+        self._earlier_language = _language_of(folder, course)
+        self.language = self._earlier_language if language is None else language
+        self._files = editions.edition(course, given.files, self.language)
         self._record = read_record(folder / COPY_RECORD)
         self._first = read_record(_FIRST_RELEASE)
         self._found = self._find()
@@ -47,6 +57,7 @@ class Copy:
     def refresh(self) -> list[str]:
         """Add the missing files, replace the outdated unedited ones, and say what was done."""
         edited, linked = self._choose_places()
+        switched = self._switch_language() if self._switching else []
         updated, outdated, failures = [], [], []
         for name, place in self._places.items():
             content = self._fresh(name)
@@ -71,6 +82,7 @@ class Copy:
         self._save_record()
         behind = [place for name, place in self._places.items() if place != name]
         return [
+            *switched,
             *_listing("Brought up to date, as you had not edited them", updated),
             *_listing("Left as you edited them, though there are newer versions", outdated),
             *["To get one, add --restore NAME. Your version is kept beside it."] * bool(outdated),
@@ -80,6 +92,11 @@ class Copy:
 
     def restore(self, lesson: str) -> list[str]:
         """Put a fresh lesson in place of the student's, which is kept, and say what was done."""
+        if self.language != self._earlier_language:
+            raise UsageError(
+                f"The lessons in {self.folder} are not in {self.language!r}.",
+                f"Leave out --language, or first run `teachflow lab --language {self.language}`.",
+            )
         stems = [name.removesuffix(".ipynb") for name in self._files if name.endswith(".ipynb")]
         name = f"{stem_called(lesson, stems)}.ipynb"
         if not any(self._found[f"{stem}.ipynb"] for stem in stems):
@@ -101,6 +118,47 @@ class Copy:
         self._record[self._places[name]] = fingerprint(path)
         self._save_record()
         return report
+
+    def _switch_language(self) -> list[str]:
+        """Reword the student's notebooks in place. Their code, outputs and own notes all stay."""
+        languages = {ENGLISH, *catalogs.languages(self._course.folder)} - {self.language}
+        others = [editions.edition(self._course, self._english, one) for one in sorted(languages)]
+        changed, failed = [], []
+        for name, places in self._found.items():
+            for place in places if name.endswith(".ipynb") else []:
+                try:
+                    earlier = [self._relinked(name, files[name]) for files in others]
+                    changed += [place] * self._reword(place, earlier, self._fresh(name))
+                except (UsageError, SaveError):
+                    failed.append(place)
+        if self.language != self._earlier_language:
+            write_file(self.folder / _LANGUAGE_RECORD, self.language.encode())
+        done = f"The lessons are now in {self.language!r}. Your answers and notes are kept."
+        return [
+            *[f"{done} If one is open, choose File > Reload Notebook from Disk."] * bool(changed),
+            *_listing("Left in their old language, as they cannot be read or saved", failed),
+        ]
+
+    def _reword(self, place: str, earlier: list[bytes], fresh: bytes) -> bool:
+        """Bring one notebook from any of the earlier editions to the fresh one, if it is not."""
+        path, wanted = self.folder / place, notebooks.parse(fresh)
+        words = {
+            old["source"].strip(): new["source"]
+            for content in earlier
+            for old, new in zip(notebooks.parse(content)["cells"], wanted["cells"])
+            if old["cell_type"] == "markdown"
+        }
+        document = notebooks.load(path)
+        before = notebooks.as_bytes(document)
+        editions.reword(document, words, notebooks.summary(place, wanted).language)
+        if (after := notebooks.as_bytes(document)) == before:
+            return False
+        write_file(path, after)
+        if fingerprint_of(place, before) in self._given(place):  # so that it is still unedited
+            self._record[place] = fingerprint_of(place, after)
+        elif self._record.get(place) in [fingerprint_of(place, content) for content in earlier]:
+            self._record[place] = fingerprint_of(place, fresh)  # edited, but not out of date
+        return True
 
     def _find(self) -> dict[str, list[str]]:
         """The student's copies of each file. One with today's name comes first."""
@@ -135,7 +193,10 @@ class Copy:
             for name, places in self._found.items()
             for place in places
             if fingerprint(self.folder / place)
-            not in (*self._given(place), fingerprint_of(name, self._files[name]))
+            not in (
+                *self._given(place),
+                *(fingerprint_of(name, files[name]) for files in (self._files, self._english)),
+            )
         }
         linked = {target for place in edited for target in self._links_in(place)}
         for name, places in self._found.items():
@@ -156,7 +217,9 @@ class Copy:
 
     def _fresh(self, name: str) -> bytes:
         """The file as it is handed out, with links that lead to the student's copies."""
+        return self._relinked(name, self._files[name])
 
+    def _relinked(self, name: str, content: bytes) -> bytes:
         def relinked(link: re.Match[str]) -> str:
             target = _target(name, link[0])
             if (place := self._places.get(target, target)) == target:
@@ -164,14 +227,22 @@ class Copy:
             return posixpath.join(posixpath.dirname(link[0]), quote(posixpath.basename(place)))
 
         if not name.endswith((".ipynb", ".md")):
-            return self._files[name]
-        text = self._files[name].decode(errors="surrogateescape")
+            return content
+        text = content.decode(errors="surrogateescape")
         return _LINK.sub(relinked, text).encode(errors="surrogateescape")
 
     def _save_record(self) -> None:
         if self._record != read_record(self.folder / COPY_RECORD):
             with suppress(SaveError):  # the lessons in a read-only folder can still be opened
                 write_file(self.folder / COPY_RECORD, as_record(self._record))
+
+
+def _language_of(folder: Path, course: Course) -> str:
+    with suppress(TeachflowError):
+        language = read_file(folder / _LANGUAGE_RECORD, DATA).decode(errors="replace").strip()
+        if language in catalogs.languages(course.folder):
+            return language
+    return ENGLISH
 
 
 def _target(source: str, link: str) -> str:

@@ -8,17 +8,21 @@ from pathlib import Path
 from markupsafe import Markup
 
 from teachflow.course import handouts, website
+from teachflow.course.lessons import BUNDLED, Course
 from teachflow.course.marking import Mark, Report
+from teachflow.files.bundled import PACKAGE
 from teachflow.files.writing import write_file
+from teachflow.languages import catalogs, writing_in
 from teachflow_widgets.markup import join, tag
+from teachflow_widgets.translation import ENGLISH, tr, translatable
 
 _OUTCOMES = {
-    "pass": "Correct",
-    "wrong": "Not yet",
-    "blank": "Not answered",
-    "error": "The cell failed",
-    "missing": "Not found",
-    "not run": "Not run",
+    "pass": translatable("Correct"),
+    "wrong": translatable("Not yet"),
+    "blank": translatable("Not answered"),
+    "error": translatable("The cell failed"),
+    "missing": translatable("Not found"),
+    "not run": translatable("Not run"),
 }
 _LONGEST_NAME = 200  # bytes, of the 255 that file systems allow
 _STYLE = """
@@ -36,8 +40,9 @@ main { flex-basis: 760px; }
 """
 
 
-def write(reports: Sequence[Report], folder: Path) -> None:
-    """The pages lie in folders named as those that were handed in."""
+def write(reports: Sequence[Report], folder: Path, course: Course = BUNDLED) -> None:
+    """The pages lie in folders named as those handed in, each in its notebook's language."""
+    known = {*catalogs.languages(course.folder), *catalogs.languages(PACKAGE)}
     names = _without_shared_folders([report.notebook for report in reports])
     pages: dict[str, tuple[Path, str]] = {}
     for name, report in zip(names, reports):
@@ -47,7 +52,8 @@ def write(reports: Sequence[Report], folder: Path) -> None:
         copies = 1
         while address.casefold() in pages:  # Windows and macOS ignore case
             address = f"{stem} ({(copies := copies + 1)})"
-        pages[address.casefold()] = folder / f"{address}.html", _page(name, report)
+        with writing_in(report.language if report.language in known else ENGLISH, course.folder):
+            pages[address.casefold()] = folder / f"{address}.html", _page(name, report)
     for path, _ in pages.values():
         website.refuse_to_replace(path, "check")
     for path, page in pages.values():
@@ -63,24 +69,33 @@ def _without_shared_folders(names: list[str]) -> list[str]:
 
 
 def _page(name: str, report: Report) -> str:
-    parts = [tag("p", name, class_="course-note"), tag("h1", report.lesson or "Not marked")]
+    parts = [tag("p", name, class_="course-note"), tag("h1", report.lesson or tr("Not marked"))]
     if report.lesson:
-        passed = f" · {report.passed} of {len(report.exercises)} exercises passed"
-        score = tag("b", f"{report.points:g} of {report.possible:g} points")
-        parts.append(tag("p", score, passed, class_="feedback-score"))
+        passed = tr(
+            "{passed} of {total} exercises passed",
+            passed=report.passed,
+            total=len(report.exercises),
+        )
+        score = tag(
+            "b",
+            tr("{points:g} of {possible:g} points", points=report.points, possible=report.possible),
+        )
+        parts.append(tag("p", score, " · ", passed, class_="feedback-score"))
     if report.note:
         parts.append(tag("blockquote", tag("p", report.note)))
     parts += map(_exercise, report.exercises)
     if report.errors:
-        failed = (tag("li", f"Code cell {n}: ", tag("code", e)) for n, e in report.errors.items())
-        parts += [tag("h2", "Cells that failed"), tag("ul", *failed)]
+        failed = (
+            tag("li", tr("Code cell {n}: ", n=n), tag("code", e)) for n, e in report.errors.items()
+        )
+        parts += [tag("h2", tr("Cells that failed")), tag("ul", *failed)]
     body = tag("main", tag("div", *parts, class_="course-prose"))
-    return website.document(f"Feedback · {name}", body, "check", _STYLE)
+    return website.document(tr("Feedback · {name}", name=name), body, "check", _STYLE)
 
 
 def _exercise(mark: Mark) -> Markup:
     points = tag("span", f"{mark.points:g} / {mark.possible:g}")
-    heading = tag("header", tag("code", mark.name), tag("b", _OUTCOMES[mark.status]), points)
+    heading = tag("header", tag("code", mark.name), tag("b", tr(_OUTCOMES[mark.status])), points)
     pieces = re.split("`([^`]+)`", mark.message)  # every second one is code
     message = join(tag("code", piece) if n % 2 else piece for n, piece in enumerate(pieces))
     words = "" if mark.status == "blank" else tag("p", message)

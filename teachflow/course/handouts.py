@@ -15,9 +15,10 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from teachflow.core.errors import UsageError
-from teachflow.course import answers, notebooks
+from teachflow.course import answers, notebooks, translating
 from teachflow.course.lessons import Course
 from teachflow.files.reading import DATA, read_file
+from teachflow.languages import catalogs
 
 # What teachflow writes says so, and is thus never taken for a part of the course.
 COPY_RECORD, RELEASE_RECORD = ".teachflow-copies.json", ".teachflow-release.json"
@@ -66,6 +67,8 @@ def handout(course: Course) -> Handout:
                 f"{course.folder} has over {DATA} or {_MOST_FILES:,} files.",
                 "Move out what the notebooks do not need.",
             )
+    if not course.is_bundled:
+        files |= translating.for_students(course, files)
     if not (given := Handout(files, withheld)).notebooks:
         raise UsageError(f"The only notebooks in {course.folder} are hidden files or backups.")
     return given
@@ -93,6 +96,8 @@ def _walk(course: Course, folder: Path, withheld: dict[str, str]) -> Iterator[st
         name = path.relative_to(course.folder).as_posix()
         if _LITTER.fullmatch(path.name):
             continue
+        if name == catalogs.LOCALE and catalogs.languages(course.folder):
+            continue  # its catalogs are made afresh, from what is handed out
         if reason := _why_withheld(course, path):
             withheld[name] = reason
         elif path.is_dir():

@@ -14,6 +14,8 @@ from teachflow.core.errors import UsageError
 from teachflow.course.copies import Copy
 from teachflow.course.lessons import BUNDLED, Course, course_at
 from teachflow.files.writing import SaveError, write_file
+from teachflow.languages import writing_in
+from teachflow_widgets.translation import tr
 
 KERNEL_FLAGS = ["--IPKernelApp.extra_extensions=teachflow.notebook.restarts"]
 _DEFAULT_FLAGS = {
@@ -40,6 +42,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the folder for your copy (default: ./teachflow-lessons, or ./COURSE-lessons)",
     )
     parser.add_argument(
+        "--language",
+        metavar="CODE",
+        help="zh for Chinese, or en. The folder keeps it, and changing it keeps your work",
+    )
+    parser.add_argument(
         "--restore",
         metavar="LESSON",
         help="bring back one lesson, by number or name, keep your version beside it, and exit",
@@ -52,16 +59,20 @@ def main(options: Namespace, jupyter_args: Sequence[str]) -> int:
     if options.restore is not None:
         with _writing_to(folder, course):
             lesson = options.restore.replace("\\", "/").removeprefix("./")
-            print(*Copy(course, folder).restore(lesson), sep="\n")
+            print(*Copy(course, folder, options.language).restore(lesson), sep="\n")
         return 0
     names = {flag.partition("=")[0] for flag in jupyter_args}
     if names & {"--notebook-dir", "--ServerApp.root_dir"}:
         raise UsageError("JupyterLab has to start where the lessons are.", "Use --dir FOLDER.")
     with _writing_to(folder, course):
-        copy = Copy(course, folder)
+        copy = Copy(course, folder, options.language)
         for line in copy.refresh():
             print(line)
-    print(f"Your lessons are in {folder}. Press Ctrl-C here to stop JupyterLab.", flush=True)
+    with writing_in(copy.language, course.folder):
+        where = tr(
+            "Your lessons are in {folder}. Press Ctrl-C here to stop JupyterLab.", folder=folder
+        )
+    print(where, flush=True)
     ours = _DEFAULT_FLAGS | {
         "--LabApp.default_url": f"/lab/tree/{quote(copy.first_page)}",
         "--ServerApp.root_dir": str(folder),

@@ -20,6 +20,7 @@ from teachflow.course import handouts, judge, notebooks, running, submissions, s
 from teachflow.course.lessons import Course
 from teachflow.course.notebooks import Notebook
 from teachflow.course.syllabus import Lesson
+from teachflow_widgets.translation import ENGLISH
 
 _STATUS = {"Correct": "pass", "Not yet": "wrong", "Your turn": "blank"}
 
@@ -44,6 +45,7 @@ class Report:
     exercises: list[Mark] = field(default_factory=list)
     errors: dict[int, str] = field(default_factory=dict)  # by code cell, from 1
     unknown: list[str] = field(default_factory=list)  # checks that it calls, and the lesson lacks
+    language: str = ENGLISH
 
     @property
     def passed(self) -> int:
@@ -137,7 +139,9 @@ async def mark(
     expected = notebook.meant_to_fail
     errors = {index + 1: error for index, error in client.errors.items() if index not in expected}
     unknown = [name for name in notebook.exercises if name not in lesson.notebook.exercises]
-    return Report(notebook.name, lesson.name, problem, marks, errors, unknown)
+    return Report(
+        notebook.name, lesson.name, problem, marks, errors, unknown, notebook.language or ENGLISH
+    )
 
 
 def _redirected(code: str, aliases: set[str], lesson: Lesson) -> str:

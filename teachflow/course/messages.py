@@ -1,21 +1,20 @@
 """Finds the English that is to be translated, in notebooks, Markdown, Python and JavaScript."""
 
 import ast
-import io
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from babel.messages.extract import extract_javascript
-
 from teachflow.course import notebooks
 from teachflow.languages import figures
+from teachflow_widgets import assets
 
 _MARKERS = {"tr": 1, "translatable": 1, "ntr": 2, "ptr": 2}  # how many literals each starts with
 _SENTENCE = re.compile(r"(?s)(?=.*[^\W\d]{2}).*[.?!]\)?")
 _LABEL_KEYWORDS = {"label", "title", "xlabel", "ylabel"}
-_LABEL_CALLS = re.compile(r"(set_|sup)?([xy]?label|title)|annotate|text|legend")
-_DRAWS = re.compile(r"\bplt\.|\.(plot|bar|barh|scatter|imshow|hist)\(")
+_LABEL_CALLS = re.compile(r"(set_|sup)?([xy]?label|title)|annotate|text|legend|side_by_side")
+_DRAWS = re.compile(r"\bplt\.|side_by_side\(|\.(plot|bar|barh|scatter|imshow|hist)\(")
 
 
 @dataclass(frozen=True)
@@ -39,9 +38,8 @@ def in_file(name: str, content: bytes) -> Iterator[English]:
             yield from _sentences(tree)
         yield from _marked(tree)
     elif name.endswith(".js"):
-        for _, _, found, _ in extract_javascript(io.BytesIO(content), {"tr": None}, [], {}):
-            if text := found[0] if isinstance(found, tuple) else found:
-                yield English(text)
+        for call in assets.MESSAGE.finditer(content.decode()):
+            yield English(json.loads(call["text"]), call["context"] and json.loads(call["context"]))
 
 
 def sections(markdown: bytes) -> list[str]:

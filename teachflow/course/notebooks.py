@@ -22,6 +22,10 @@ MOST_BYTES = 200 * 10**6
 _CHECKS = r"(?:teachflow\.notebook\.)?checks"
 _FROM = re.compile(rf"\bfrom +({_CHECKS}) +import *(\([^)]*|[^\n;#]*)")
 _DOTTED = re.compile(rf"\b(?:import|from) +({_CHECKS}\.\w+)(?: +as +(\w+))?")
+_LANGUAGE_LINE = re.compile(
+    r'(?:\n|\A)%language +(\w+)[ \t]*$|^import teachflow; teachflow\.set_language\("(\w+)"\)\n',
+    re.M,
+)
 _COMMENT = re.compile(r"(?m)^[ \t]*#.*")
 
 
@@ -46,6 +50,16 @@ class Notebook:
     @property
     def exercises(self) -> list[str]:
         return list(dict.fromkeys(name for _, name in calls("\n".join(self.code), self.aliases)))
+
+    @property
+    def language(self) -> str | None:
+        """The one that its language line sets, if it has such a line."""
+        found = next(filter(None, map(_LANGUAGE_LINE.search, self.code)), None)
+        return found[1] or found[2] if found else None
+
+
+def without_language_line(code: str) -> str:
+    return _LANGUAGE_LINE.sub("", code)
 
 
 def without_comments(code: str) -> str:

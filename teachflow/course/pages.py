@@ -22,6 +22,7 @@ from pygments.util import ClassNotFound
 
 from teachflow_widgets.drawing import data_uri
 from teachflow_widgets.markup import join, tag
+from teachflow_widgets.translation import tr
 
 Relink = Callable[[str], str | None]  # a link's new address, or None if there is no such page
 
@@ -48,8 +49,8 @@ def code(source: str, number: int | None = None) -> Markup:
 
 def contents(links: Markup) -> Markup:
     """The list of lessons. A narrow page keeps it behind a button at the top."""
-    button = tag("button", "☰ Lessons", popovertarget="lessons", class_="course-menu")
-    look = {"id": "lessons", "class_": "course-contents", "aria_label": "Lessons"}
+    button = tag("button", f"☰ {tr('Lessons')}", popovertarget="lessons", class_="course-menu")
+    look = {"id": "lessons", "class_": "course-contents", "aria_label": tr("Lessons")}
     return button + tag("nav", tag("b", "teachflow"), links, popover="auto", **look)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from teachflow.core.errors import UsageError
-from teachflow.course import answers, handouts, marking, notebooks, running, syllabus
+from teachflow.course import answers, handouts, marking, notebooks, running, syllabus, translating
 from teachflow.course.fingerprints import as_record, fingerprint, fingerprint_of, read_record
 from teachflow.course.handouts import RELEASE_RECORD, Handout
 from teachflow.course.lessons import Course
@@ -14,6 +14,7 @@ from teachflow.course.notebooks import PACKAGED_CHECKS
 from teachflow.course.syllabus import Lesson
 from teachflow.files.folders import write_files
 from teachflow.files.writing import UNFINISHED
+from teachflow.languages import catalogs
 
 STARTER = Path(__file__).with_name("starter-course")
 _LEFT_BY_PROGRAMS = {"__pycache__", ".ipynb_checkpoints", ".DS_Store"}
@@ -48,6 +49,7 @@ def release(course: Course, folder: Path, seconds: float, jobs: int) -> list[str
     scores = {f"{report.lesson}.ipynb": _score(report) for report, _, _ in results}
     warnings = [warning for _, _, found in results for warning in found]
     warnings += _unused_private_checks(course, lessons)
+    warnings += _stale_translations(course, given)
     return [
         f"Wrote the students' copy to {folder}:",
         *_abridged([f"  {name}{scores.get(name, '')}" for name in given.files]),
@@ -105,6 +107,15 @@ def _faults(report: Report, lesson: Lesson) -> Iterator[str]:
         # An exercise borrowed from a bundled lesson needs no answer: it has one in teachflow.
         elif mark.status == "blank" and not lesson.modules[mark.name].startswith(PACKAGED_CHECKS):
             yield f"{mark.name} has no answer. Write one between BEGIN SOLUTION and END SOLUTION."
+
+
+def _stale_translations(course: Course, given: Handout) -> Iterator[str]:
+    for language in catalogs.languages(course.folder):
+        if stale := translating.translate(course, given.files, language, write=False):
+            yield (
+                f"{len(stale)} of the messages stay in English in {language!r}. "
+                f"`teachflow course translate DIR --language {language}` lists them."
+            )
 
 
 def _unused_private_checks(course: Course, lessons: list[Lesson]) -> Iterator[str]:

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from teachflow.core.errors import UsageError
 from teachflow.course import answers, notebooks
+from teachflow.course.editions import edition
 from teachflow.course.handouts import Handout, blaming
 from teachflow.course.lessons import Course, stem_called, unnumbered
 from teachflow.course.notebooks import PACKAGED_CHECKS, Notebook
+from teachflow.languages import catalogs
 
 # Ways for a notebook to get a `check` from somewhere else.
 _OWN_CHECK = re.compile(r"(?m)\b(import\b.*\b|class +)check\b|^\s*check *=|import +\*|^\s*%run\b")
@@ -29,6 +31,7 @@ class Lesson:
     notebook: Notebook  # as students get it
     modules: dict[str, str]  # the module of each check that it calls
     tests: dict[str, CellTest]  # by nbgrader's id
+    titles: frozenset[str]  # in each of the course's languages
 
     @property
     def name(self) -> str:
@@ -41,12 +44,16 @@ class Lesson:
 
 def lessons_of(course: Course, given: Handout) -> list[Lesson]:
     """One for each notebook at the top of the folder, with exercises or without."""
+    english = {name: given.files[name] for name in given.notebooks}
+    translated = [edition(course, english, one) for one in catalogs.languages(course.folder)]
     lessons = []
     for name in given.notebooks:
+        forms = (notebooks.parse(files[name]) for files in [english, *translated])
+        titles = frozenset(_unnumbered_title(notebooks.summary(name, form)) for form in forms)
         notebook = notebooks.summary(Path(name).stem, notebooks.parse(given.files[name]))
         with blaming(course.folder / name):
             tests = _tests(course.folder / name, notebook) if notebook.test_ids else {}
-            lessons.append(Lesson(notebook, _modules(notebook), tests))
+            lessons.append(Lesson(notebook, _modules(notebook), tests, titles))
     return lessons
 
 
@@ -126,5 +133,8 @@ def lesson_of(notebook: Notebook, lessons: list[Lesson]) -> Lesson:
 
 
 def _same_title(lesson: Lesson, notebook: Notebook) -> bool:
-    ours, theirs = (re.sub(r"^\d+\. ", "", one.title) for one in (lesson.notebook, notebook))
-    return bool(ours) and ours == theirs
+    return _unnumbered_title(notebook) in lesson.titles - {""}
+
+
+def _unnumbered_title(notebook: Notebook) -> str:
+    return re.sub(r"^\d+\. ", "", notebook.title)

@@ -5,11 +5,13 @@ from the files as students get them, so a catalog never holds an answer that the
 """
 
 import io
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
+from textwrap import shorten
 
 from babel import Locale, UnknownLocaleError
 from babel.messages.catalog import Catalog, Message
@@ -18,8 +20,9 @@ from babel.messages.pofile import write_po
 import teachflow_widgets
 from teachflow.core.errors import UsageError
 from teachflow.course import messages
-from teachflow.course.lessons import unnumbered
+from teachflow.course.lessons import Course, unnumbered
 from teachflow.files.bundled import PACKAGE
+from teachflow.files.writing import write_file
 from teachflow.languages import catalogs
 from teachflow.languages.catalogs import LOCALE
 
@@ -28,6 +31,47 @@ Sources = dict[str, bytes]  # files, by name
 _WIDGETS = Path(teachflow_widgets.__file__).parent
 _BLANK = re.compile(r"(?<!\{)\{([\w.]+)(?:[!:][^{}]*)?\}")
 _DATE = datetime(2026, 1, 1, tzinfo=UTC)  # today's would change every file on every run
+
+
+def translate(course: Course, files: Sources, language: str, write: bool) -> list[str]:
+    """Bring the catalogs up to date with these files, and list the messages that are stale."""
+    _check_code(language)
+    ours = course_sources(files | (bundled_checks() if course.is_bundled else {}), language)
+    wanted = {course.folder / name: sources for name, sources in ours.items()}
+    # A course has catalogs of teachflow's own words only for a language that teachflow lacks.
+    if course.is_bundled or language not in catalogs.languages(PACKAGE):
+        home = PACKAGE if course.is_bundled else course.folder
+        wanted |= {home / name: sources for name, sources in package_sources(language).items()}
+    made = {path: updated(path, sources, language) for path, sources in wanted.items()}
+    for path, catalog in made.items():
+        if write and len(catalog):
+            # A teacher may have no other copy of a translation whose English has left the lesson.
+            write_file(path, as_bytes(catalog, keep_obsolete=not course.is_bundled))
+    return [
+        f"{os.path.relpath(path, course.folder)}: {reason}: {_opening(message)}"
+        for path, catalog in made.items()
+        for reason, message in stale(catalog)
+    ]
+
+
+def for_students(course: Course, files: Sources) -> Sources:
+    """The catalogs of these files. The teacher's may hold more, such as an answer since hidden."""
+    made = {}
+    for language in catalogs.languages(course.folder):
+        for name, sources in course_sources(files, language).items():
+            if (course.folder / name).is_file():
+                current = _empty(language)
+                for message in filter(catalogs.is_usable, catalogs.read(course.folder / name)):
+                    current.add(message.id, message.string, context=message.context)
+                current.update(_template(sources), True, update_creation_date=False)
+                made[name] = as_bytes(current)
+        for path in sorted(course.folder.glob(f"{LOCALE}/{language}/teachflow_*.po")):
+            made.setdefault(f"{LOCALE}/{language}/{path.name}", as_bytes(catalogs.read(path)))
+    return made
+
+
+def _opening(message: Message) -> str:
+    return shorten(_forms(message.id)[0], 60, placeholder=" ...")
 
 
 def catalog_name(name: str, language: str) -> str:
@@ -71,32 +115,43 @@ def _read(package: Path, pattern: str) -> Sources:
 
 def updated(path: Path, sources: Sources, language: str) -> Catalog:
     """The catalog, with just today's messages. One whose English has changed is marked fuzzy."""
+    catalog = catalogs.read(path) if path.exists() else _empty(language)
+    catalog.update(_template(sources), update_creation_date=False)
+    return catalog
+
+
+def _template(sources: Sources) -> Catalog:
     template = Catalog(creation_date=_DATE)
     for name, content in sources.items():
         try:
             for english in messages.in_file(name, content):
                 template.add(english.text, locations=[(name, 0)], context=english.context)
-        except (SyntaxError, ValueError) as error:
-            raise UsageError(f"{name} is not valid Python: {error}.") from None
-    catalog = catalogs.read(path) if path.exists() else _empty(language)
-    catalog.update(template, update_creation_date=False)
-    return catalog
+        except (SyntaxError, ValueError):
+            continue  # an exercise may hand out a module that is yet to be repaired
+    return template
 
 
 def _empty(language: str) -> Catalog:
-    comment = f"# {Locale.parse(language).english_name}. Write each msgstr, and leave each msgid."
+    comment = "# Write each translation as a msgstr, and leave each msgid as it is."
     people = dict.fromkeys(["last_translator", "language_team", "msgid_bugs_address"], " ")
     dates = dict.fromkeys(["creation_date", "revision_date"], _DATE)
     return Catalog(language, None, comment, "teachflow", " ", fuzzy=False, **people, **dates)  # type: ignore[arg-type]
 
 
-def as_bytes(catalog: Catalog) -> bytes:
+def as_bytes(catalog: Catalog, keep_obsolete: bool = False) -> bytes:
     for message in catalog:
         # Babel guesses these, and takes a formula's braces or a percentage for a placeholder.
         message.flags -= {"python-format", "python-brace-format"}
     file = io.BytesIO()
     catalog.charset = "utf-8"
-    write_po(file, catalog, 0, ignore_obsolete=True, include_previous=True, include_lineno=False)
+    write_po(
+        file,
+        catalog,
+        0,
+        ignore_obsolete=not keep_obsolete,
+        include_previous=True,
+        include_lineno=False,
+    )
     return file.getvalue()
 
 
@@ -110,9 +165,7 @@ def stale(catalog: Catalog) -> Iterator[tuple[str, Message]]:
             yield "not translated", message
         elif message.fuzzy:
             yield "English changed", message
-        elif not is_prose(message) and any(
-            _blanks(form) != _blanks(english[-1]) for form in forms[-1:]
-        ):
+        elif not is_prose(message) and _blanks(forms[-1]) != _blanks(english[-1]):
             yield "its {names} differ", message
 
 
@@ -128,7 +181,7 @@ def _blanks(text: str) -> set[str]:
     return {blank[0] for blank in _BLANK.finditer(text)}
 
 
-def check_code(language: str) -> None:
+def _check_code(language: str) -> None:
     try:
         is_standard = str(Locale.parse(language)) == language
     except (ValueError, TypeError, UnknownLocaleError):

@@ -4,11 +4,13 @@ The bundled lessons show their stored outputs. A teacher's outputs come from the
 notebooks are run as students get them.
 """
 
+import json
 import os
 import posixpath
 import re
 from collections import Counter
 from collections.abc import Mapping
+from fnmatch import fnmatch
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -20,24 +22,30 @@ import nbformat
 from markupsafe import Markup
 
 from teachflow.core.errors import UsageError
-from teachflow.course import handouts, notebooks, pages, running
+from teachflow.course import editions, handouts, notebooks, pages, running
 from teachflow.course.fingerprints import as_record, fingerprint, fingerprint_of, read_record
 from teachflow.course.handouts import EXPORT_RECORD
 from teachflow.course.lessons import START_PAGE, Course
 from teachflow.files.writing import saving, write_file
+from teachflow.languages import writing_in
+from teachflow.languages.catalogs import LOCALE
 from teachflow_widgets import assets, fonts
 from teachflow_widgets.markup import join, tag
+from teachflow_widgets.translation import ENGLISH, current_language, tr
 
 HOME = "index.html"
 
 
-def export(course: Course, folder: Path, seconds: float = 300, jobs: int = 2) -> int:
+def export(
+    course: Course, folder: Path, seconds: float = 300, jobs: int = 2, language: str = ENGLISH
+) -> int:
     """Write the course, and return the number of pages. None is written until all are made."""
     course.refuse_inside(folder)
-    given = handouts.handout(course).files
+    given = editions.edition(course, handouts.handout(course).files, language)
     sources = [name for name in given if name.endswith((".ipynb", ".md"))]
     titles = {START_PAGE: course.name} | {name: _title(name, given[name]) for name in sources}
     others = {name: given[name] for name in given if name not in titles and not _is_check(name)}
+    others = {name: others[name] for name in others if not fnmatch(name, f"{LOCALE}/*/*.po")}
     addresses = Counter([*map(_address, titles), *others])
     if twice := [address for address, count in addresses.items() if count > 1]:
         raise UsageError(f"Two files of the course would both become {twice[0]}.", "Rename one.")
@@ -50,11 +58,12 @@ def export(course: Course, folder: Path, seconds: float = 300, jobs: int = 2) ->
             if os.path.exists(path) and fingerprint(path) not in ours:
                 raise _in_the_way(path, "export")
 
-    with_outputs = _with_outputs(course, given, seconds, jobs)
-    made = others | {
-        _address(name): _page(name, with_outputs.get(name), given, titles).encode()
-        for name in titles
-    }
+    with_outputs = _with_outputs(course, given, seconds, jobs, language)
+    with writing_in(language, course.folder):
+        made = others | {
+            _address(name): _page(name, with_outputs.get(name), given, titles).encode()
+            for name in titles
+        }
     _remove_unedited(folder, {name: record[name] for name in record if name not in made})
     for name, content in made.items():
         write_file(folder / name, content)
@@ -78,11 +87,12 @@ def _is_check(name: str) -> bool:
 
 
 def _with_outputs(
-    course: Course, given: Mapping[str, bytes], seconds: float, jobs: int
+    course: Course, given: Mapping[str, bytes], seconds: float, jobs: int, language: str
 ) -> dict[str, Any]:
     names = [name for name in given if name.endswith(".ipynb")]
     if course.is_bundled:
-        return {name: nbformat.read(course.folder / name, as_version=4) for name in names}
+        stored = (editions.stored(course, name, given[name], language) for name in names)
+        return {name: nbformat.reads(json.dumps(one), 4) for name, one in zip(names, stored)}
     found = {name: nbformat.reads(given[name].decode(), as_version=4) for name in names}
 
     async def run(name: str) -> str | None:
@@ -162,8 +172,10 @@ def _page(source: str, notebook: Any, given: Mapping[str, bytes], titles: dict[s
             if name.endswith(".py") and posixpath.dirname(name) == posixpath.dirname(source):
                 content += tag("h2", posixpath.basename(name)) + pages.code(_text(given[name]))
 
-    note = "The steppers work in this copy. To run cells, exercises and playgrounds, use "
-    reminder = tag("p", note, tag("code", "teachflow lab"), ".", class_="course-note")
+    note = tr("The steppers work in this copy. To run cells, exercises and playgrounds, use {lab}.")
+    flag = f" --language {current_language()}" * (current_language() != ENGLISH)
+    before, _, after = note.partition("{lab}")
+    reminder = tag("p", before, tag("code", f"teachflow lab{flag}"), after, class_="course-note")
     body = _contents(source, titles) + tag("main", reminder, content)
     return document(f"{titles[source]} · teachflow", body, "export")
 
@@ -191,7 +203,9 @@ def document(title: str, body: Markup, command: str, more_css: str = "") -> str:
         tag("title", title),
         tag("style", Markup(assets.read("theme.css") + css + more_css)) + fonts.embedded(body),
     )
-    return f"<!DOCTYPE html>\n{tag('html', head, tag('body', body, class_='tf-page'), lang='en')}"
+    language = current_language().replace("_", "-")
+    page = tag("html", head, tag("body", body, class_="tf-page"), lang=language)
+    return f"<!DOCTYPE html>\n{page}"
 
 
 def _contents(here: str, titles: dict[str, str]) -> Markup:

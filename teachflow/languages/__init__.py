@@ -7,6 +7,7 @@ figures.py    matplotlib's figures: a font that has Chinese, and their labels
 prose is translated by `teachflow/course/editions.py`.
 """
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from teachflow.files.bundled import LESSONS, PACKAGE
@@ -19,10 +20,21 @@ def set_language(language: str) -> None:
 
     In a notebook, `%language zh` does the same. A course may add languages in its `locale/` folder.
     """
-    # A notebook runs in its course's folder, or in one below it.
-    course = next((f for f in [Path.cwd(), *Path.cwd().parents][:3] if catalogs.languages(f)), None)
-    folders = [LESSONS, PACKAGE, *([course] if course not in (None, LESSONS, PACKAGE) else [])]
+    folders = [LESSONS, *_course_here(), PACKAGE]
     catalogs.check_language(language, folders)
     catalog = catalogs.merged(language, folders)
     translation.install(language, catalogs.compiled(catalog))
     figures.set_up(catalog)
+
+
+def _course_here() -> list[Path]:
+    """A notebook runs in its course's folder, or in one below it."""
+    here = Path.cwd()
+    found = [folder for folder in [here, *here.parents][:3] if catalogs.languages(folder)]
+    return [folder for folder in found[:1] if folder not in (LESSONS, PACKAGE)]
+
+
+def writing_in(language: str, course: Path) -> AbstractContextManager[None]:
+    """For a command's own pages: teachflow's words are in this language inside the block."""
+    catalog = catalogs.merged(language, [course, PACKAGE], "teachflow_*")
+    return translation.installed(language, catalogs.compiled(catalog))

@@ -5,7 +5,7 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
-from babel.messages.catalog import Catalog
+from babel.messages.catalog import Catalog, Message
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
@@ -15,10 +15,6 @@ from teachflow_widgets.translation import ENGLISH
 
 LOCALE = "locale"
 CATALOG = Limit(10**7, "a catalog of translations")
-
-
-def paths(folder: Path, language: str) -> list[Path]:
-    return sorted((folder / LOCALE / language).glob("[!.]*.po"))
 
 
 def languages(folder: Path) -> list[str]:
@@ -34,10 +30,7 @@ def check_language(language: object, folders: Sequence[Path]) -> None:
 
 
 def read(path: Path) -> Catalog:
-    return parse(read_file(path, CATALOG), path)
-
-
-def parse(content: bytes, path: Path) -> Catalog:
+    content = read_file(path, CATALOG)
     try:
         return read_po(io.StringIO(content.decode("utf-8-sig"), None), abort_invalid=True)
     except UnicodeDecodeError:
@@ -47,12 +40,17 @@ def parse(content: bytes, path: Path) -> Catalog:
         raise UsageError(problem, "Each line of a message starts and ends with a quote.") from None
 
 
-def merged(language: str, folders: Sequence[Path]) -> Catalog:
-    """All that is translated and up to date. A later folder's translation wins."""
+def is_usable(message: Message) -> bool:
+    """Whether it is translated, and from today's English."""
+    return bool(message.id and message.string and all(message.string) and not message.fuzzy)
+
+
+def merged(language: str, folders: Sequence[Path], names: str = "[!.]*") -> Catalog:
+    """The usable messages of these folders' catalogs. A later folder's translation wins."""
     whole = Catalog(locale=language)
-    for path in (path for folder in folders for path in paths(folder, language)):
-        for message in read(path):
-            if message.id and message.string and all(message.string) and not message.fuzzy:
+    for folder in folders:
+        for path in sorted((folder / LOCALE / language).glob(f"{names}.po")):
+            for message in filter(is_usable, read(path)):
                 whole.delete(message.id, message.context)
                 whole[message.id] = message
     return whole

@@ -8,8 +8,9 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from teachflow.core.program import Program
+from teachflow_widgets.translation import tr, translatable
 
-NOTICE = (
+NOTICE = translatable(
     "This cell has added its ops to the same Program a second time. To start again, go back to\n"
     "the cell that starts the network, the one with teachflow.reset(), and run on from there.\n"
     "If there is no reset yet, put one above the network's first line."
@@ -27,7 +28,7 @@ class RerunNotice:
         cell = result.info.cell_id or result.info.raw_cell  # an edited cell keeps its id
         grown = [p for p in Program.alive if len(p.nodes) > self._sizes.get(p, 0)]
         if any(cell in self._builders.get(program, ()) for program in grown):
-            print(NOTICE)
+            print(tr(NOTICE))
         for program in grown:
             self._sizes[program] = len(program.nodes)
             self._builders.setdefault(program, set()).add(cell)

@@ -5,6 +5,7 @@
 
 from typing import Any
 
+from teachflow.languages.figures import translated
 from teachflow.views.show import View, show
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import moved, tag, text, text_width
@@ -17,8 +18,8 @@ _WIDEST = 1180  # a wider row would not shrink to fit a notebook, and its end wo
 def side_by_side(*columns: tuple[str, Any]) -> View:
     """Each column is a heading, and anything that `show` can draw. A full row wraps."""
     parts, summaries, left, top, right, bottom = [], [], 0.0, 0.0, 1.0, 0.0
-    for heading, thing in columns:
-        drawing = show(thing).drawing
+    for label, thing in columns:
+        heading, drawing = translated(label), show(thing).drawing
         picture, width = drawing.picture, max(drawing.picture.width, text_width(heading, 14))
         if left and left + width > _WIDEST:
             left, top = 0, bottom

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from importlib.resources import files
 from textwrap import dedent
 
+from teachflow_widgets.translation import tr
+
 
 @dataclass(frozen=True, repr=False)
 class Excerpt:
@@ -25,10 +27,11 @@ class Moved(Excerpt):
     """A student's copy of a lesson may be older than the source, and must still run."""
 
     def __repr__(self) -> str:
-        return (
-            f"This passage has moved since your copy of the lesson was made: `{self.path}` no "
+        return tr(
+            "This passage has moved since your copy of the lesson was made: `{path}` no "
             "longer has it. The rest of the lesson still works. For the current lesson, run "
-            "`teachflow lab --restore` with its number. Your version is kept beside it."
+            "`teachflow lab --restore` with its number. Your version is kept beside it.",
+            path=self.path,
         )
 
     def _repr_markdown_(self) -> str:

@@ -6,6 +6,7 @@
 ...     return "3 rows of 4 make 12."
 
 A check never raises, so no answer can stop "Run All". Each lesson has its checks in `checks/`.
+A hint is translated as a whole. One with values in it is written `tr("It has {n} rows.", n=n)`.
 """
 
 import math
@@ -22,7 +23,7 @@ import numpy as np
 from teachflow import ops
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.tensor import Tensor
-from teachflow_widgets.translation import ntr, tr
+from teachflow_widgets.translation import tr, translatable
 
 __all__ = [
     "Mistake",
@@ -32,14 +33,17 @@ __all__ = [
     "exercise",
     "expect",
     "hinting",
-    "ntr",
     "tr",
 ]
 
 Outcome = Literal["Correct", "Not yet", "Your turn"]
 
-# Each of these shows on a light page and on a dark one.
-_COLOURS = {"Correct": "0, 158, 115", "Not yet": "230, 140, 0", "Your turn": "128, 138, 153"}
+# The heading of each, and a colour that shows on a light page and on a dark one.
+_LOOKS = {
+    "Correct": (translatable("Correct."), "0, 158, 115"),
+    "Not yet": (translatable("Not yet."), "230, 140, 0"),
+    "Your turn": (translatable("Your turn."), "128, 138, 153"),
+}
 
 
 class Mistake(TeachflowError):
@@ -60,16 +64,16 @@ class Verdict:
     message: str
 
     def __repr__(self) -> str:
-        return f"{self.outcome}. {self.message}"
+        return f"{tr(_LOOKS[self.outcome][0])} {self.message}"
 
     def _repr_html_(self) -> str:
-        colour = _COLOURS[self.outcome]
+        heading, colour = _LOOKS[self.outcome]
         style = (
             f"border-left: 4px solid rgb({colour}); background-color: rgba({colour}, 0.12); "
             "padding: 8px 12px; white-space: pre-wrap"
         )
         message = re.sub("`([^`]+)`", r"<code>\1</code>", escape(self.message))
-        return f'<div style="{style}"><b>{self.outcome}.</b> {message}</div>'
+        return f'<div style="{style}"><b>{escape(tr(heading))}</b> {message}</div>'
 
 
 Check = Callable[..., str]
@@ -99,9 +103,9 @@ def exercise(check: Check | None = None, *, points: float | None = None) -> Any:
             with np.errstate(all="ignore"):
                 return _accepted(check(*answers, **named))
         except _Unanswered:
-            return Verdict("Your turn", "Replace each `...` above, and run the cell again.")
+            return Verdict("Your turn", tr("Replace each `...` above, and run the cell again."))
         except Mistake as mistake:
-            return Verdict("Not yet", tr(mistake.hint))
+            return Verdict("Not yet", tr(str(mistake.hint)))
         except Exception as error:
             return Verdict("Not yet", _in_words(error))
 
@@ -113,21 +117,29 @@ def _accepted(reason: object) -> Verdict:
     if isinstance(reason, Verdict):  # of another check, which this one ends by calling
         return reason
     if not isinstance(reason, str | None):  # or `return answer == 7` would pass every answer
-        raise Mistake(f"The check returned {reason!r:.60}. It must return words, or raise Mistake.")
+        raise Mistake(
+            tr(
+                "The check returned {reason!r:.60}. It must return words, or raise Mistake.",
+                reason=reason,
+            )
+        )
     return Verdict("Correct", tr(reason or ""))
 
 
 def _in_words(error: Exception) -> str:
     on_a_tensor = isinstance(error, AttributeError) and type(error.obj) is Tensor
     if on_a_tensor and (name := getattr(error, "name", None)) in ops.__all__:
-        fix = f"Write `from teachflow import ops`, and then `ops.{name}(x, ...)`."
-        return f"A tensor has no `.{name}()`. {fix}"
-    return f"Trying your answer raised {type(error).__name__}: {error}"
+        return tr(
+            "A tensor has no `.{name}()`. "
+            "Write `from teachflow import ops`, and then `ops.{name}(x, ...)`.",
+            name=name,
+        )
+    return tr("Trying your answer raised {kind}: {error}", kind=type(error).__name__, error=error)
 
 
 def as_function(answer: Any) -> Any:
     if not callable(answer):
-        raise Mistake("Give the check the function itself, with no brackets after its name.")
+        raise Mistake(tr("Give the check the function itself, with no brackets after its name."))
     return answer
 
 
@@ -146,7 +158,7 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
     """What the student's function returns, provided that they have written it."""
     result = as_function(function)(*arguments)
     if result is None:
-        raise Mistake("Your function gives nothing back. End it with `return`.")
+        raise Mistake(tr("Your function gives nothing back. End it with `return`."))
     if any(part is ... for part in (result if isinstance(result, list | tuple) else [result])):
         raise _Unanswered
     return result
@@ -162,6 +174,6 @@ def _same(answer: Any, known: Any) -> bool:
     """Equal up to float32 rounding. Axes of size 1 do not count: 7 is as good as [[7]]."""
     numbers = np.squeeze(np.asarray(answer))
     if numbers.dtype.kind not in "biuf":
-        raise Mistake(f"This check needs numbers, but got {answer!r:.60}.")
+        raise Mistake(tr("This check needs numbers, but got {answer!r:.60}.", answer=answer))
     wanted = np.squeeze(np.asarray(known))
     return numbers.shape == wanted.shape and np.allclose(numbers, wanted, rtol=1e-4, atol=1e-6)

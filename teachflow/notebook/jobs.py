@@ -21,9 +21,10 @@ from teachflow.extras import MissingExtra, how_to_install, import_extra
 from teachflow.ops.mpi import launched_as
 from teachflow.views.show import View, show
 from teachflow.views.tracebacks import WIDTH, wrapped
+from teachflow_widgets.translation import ENGLISH, current_language
 
 MOST_RANKS = 16  # each is a whole Python, so a slip of the finger could fill a laptop's memory
-_FOLDER = "TEACHFLOW_JOB_FOLDER"
+_FOLDER, _LANGUAGE = "TEACHFLOW_JOB_FOLDER", "TEACHFLOW_JOB_LANGUAGE"
 
 
 class JobError(TeachflowError, RuntimeError):
@@ -66,6 +67,10 @@ def send_to_notebook(thing: Any) -> None:
     if _FOLDER not in os.environ:
         raise UsageError("This is no `%%mpiexec` cell.", "Write teachflow.show(thing).")
     folder, (rank, _) = Path(os.environ[_FOLDER]), launched_as()
+    if (language := os.environ.get(_LANGUAGE, ENGLISH)) != current_language():
+        from teachflow.languages import set_language  # slow to import, and every rank would wait
+
+        set_language(language)
     earlier = len(list(folder.glob(f"{rank:02}-*.view")))
     draft = folder / f"{rank:02}-{earlier:04}.draft"
     draft.write_bytes(pickle.dumps(show(thing).drawing))
@@ -90,6 +95,7 @@ def _launch(ranks: int, code: str, folder: Path) -> subprocess.CompletedProcess[
     command += [sys.executable, "-m", "teachflow", "run", *["--cpu"] * place.cpu_only, str(script)]
     # With a thread for each core, the ranks would only get in each other's way.
     environment = {"OMP_NUM_THREADS": "1", **os.environ, "PYTHONUTF8": "1", _FOLDER: str(folder)}
+    environment[_LANGUAGE] = current_language()
     importable = filter(None, [os.getcwd(), os.environ.get("PYTHONPATH")])  # as in any other cell
     environment["PYTHONPATH"] = os.pathsep.join(importable)
     return subprocess.run(

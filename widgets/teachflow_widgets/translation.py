@@ -10,7 +10,8 @@ when the words are needed, and not on import: the language is chosen later.
 """
 
 import gettext
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 ENGLISH = "en"
 
@@ -21,6 +22,16 @@ _language, _translations = ENGLISH, gettext.NullTranslations()
 def install(language: str, translations: gettext.NullTranslations) -> None:
     global _language, _translations
     _language, _translations = language, translations
+
+
+@contextmanager
+def installed(language: str, translations: gettext.NullTranslations) -> Iterator[None]:
+    before = _language, _translations
+    install(language, translations)
+    try:
+        yield
+    finally:
+        install(*before)
 
 
 def current_language() -> str:

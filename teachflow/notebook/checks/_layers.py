@@ -22,15 +22,16 @@ def expect_array(
     if not isinstance(answer, np.ndarray):
         raise Mistake(tr("Return a NumPy array, and not a {name}.", name=type(answer).__name__))
     if not close(answer, right):
-        found = "the numbers are wrong"
+        found = tr("the numbers are wrong")
         if answer.shape != right.shape:
             found = tr(
-                "the result has the shape {shape}, not {shape2}",
+                "the result has the shape {shape}, not {wanted}",
                 shape=answer.shape,
-                shape2=right.shape,
+                wanted=right.shape,
             )
         fits = (known for wrong, known in mistakes if close(answer, wrong))
-        raise Mistake(f"For {tried}, {found}. {next(fits, hint)}")
+        advice = tr(next(fits, hint))
+        raise Mistake(tr("For {tried}, {found}. {advice}", tried=tried, found=found, advice=advice))
 
 
 def data_of(result: Any) -> Any:

@@ -11,8 +11,8 @@ class IterationLimit(Observer):
         if turn > MOST_ITERATIONS:
             raise Mistake(
                 tr(
-                    "Your loop was still going after {most_iterations:,} iterations. Does the "
+                    "Your loop was still going after {most:,} iterations. Does the "
                     "body return a new value for what the condition tests, in the right position?",
-                    most_iterations=MOST_ITERATIONS,
+                    most=MOST_ITERATIONS,
                 )
             )

@@ -60,7 +60,7 @@ def try_op(op: Any, right: Any, *inputs: Any, hint: str, mistakes: Sequence[Know
     """
     name, arrays = type(op).__name__, [np.array(x, float) for x in inputs]
     named = dict(zip(signature(right.forward).parameters, arrays))
-    tried = "For " + ", ".join(f"{key} = {_brief(x)}" for key, x in named.items())
+    tried = ", ".join(f"{key} = {_brief(x)}" for key, x in named.items())
     out, given = np.asarray(right.forward(*arrays)), [x.copy() for x in arrays]
     with hinting(ValueError, "truth value", _ONE_NUMBER):
         answer = op.forward(*given)
@@ -73,17 +73,24 @@ def try_op(op: Any, right: Any, *inputs: Any, hint: str, mistakes: Sequence[Know
             )
         )
     if not close(answer, out):
-        raise Mistake(f"{tried}, `{name}.forward` gives {_brief(answer)}, not {_brief(out)}.")
+        found = tr(
+            "`{name}.forward` gives {answer}, not {right}.",
+            name=name,
+            answer=_brief(answer),
+            right=_brief(out),
+        )
+        raise Mistake(_for(tried, found))
 
     g = np.asarray(np.random.default_rng(0).choice([-7.0, -2.5, 2.5, 7.0], out.shape))
-    tried += tr(" and g = {brief}", brief=_brief(g))
+    tried = tr("{inputs} and g = {g}", inputs=tried, g=_brief(g))
     try:
         with hinting(ValueError, "truth value", _ONE_NUMBER):
             claimed = input_gradients(op, g, out, arrays)
     except WrongGradient as wrong:
         raise Mistake(str(wrong)) from None
     except (ValueError, IndexError) as error:
-        raise Mistake(f"{tried}, `{name}.backward` fails: {error}\n{hint}") from None
+        found = tr("`{name}.backward` fails: {error}", name=name, error=error)
+        raise Mistake(f"{_for(tried, found)}\n{tr(hint)}") from None
     given += [g.copy(), out.copy()]
     op.backward(*given[-2:], *given[:-2])
     if not all(map(close, given, [*arrays, g, out])):
@@ -98,7 +105,11 @@ def try_op(op: Any, right: Any, *inputs: Any, hint: str, mistakes: Sequence[Know
         known = [*mistakes, *_usual_mistakes(right)]
         fits = (h for rule, h in known if all(map(close, claimed, rule(g, out, *arrays))))
         found = str(wrong).replace(type(right).__name__, name)
-        raise Mistake(f"{tried}, {found} {next(fits, hint)}") from None
+        raise Mistake(f"{_for(tried, found)} {tr(next(fits, hint))}") from None
+
+
+def _for(inputs: str, found: str) -> str:
+    return tr("For {inputs}, {found}", inputs=inputs, found=found)
 
 
 def _usual_mistakes(right: Any) -> list[Known]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from teachflow.notebook.projects.autodiff import Array, unbroadcast
 from teachflow.ops.shapes import stretches
+from teachflow_widgets.translation import tr
 
 MOST_ELEMENTS = 64  # of one input, that are measured
 _STEP = 1e-6
@@ -22,18 +23,33 @@ def input_gradients(op: Any, g: Array, out: Array, inputs: Sequence[Array]) -> l
     given = op.backward(*(np.array(array) for array in (g, out, *inputs)))
     if not isinstance(given, list | tuple) or len(given) != len(inputs):
         raise WrongGradient(
-            f"`{rule}` must return a list with one gradient for each input: "
-            f"`[{', '.join(['gradient'] * len(inputs))}]`."
+            tr(
+                "`{rule}` must return a list with one gradient for each input: `[{items}]`.",
+                rule=rule,
+                items=", ".join(["gradient"] * len(inputs)),
+            )
         )
     for number, (gradient, x) in enumerate(zip(given, inputs)):
         if not isinstance(gradient, np.ndarray | np.number):
             kind = type(gradient).__name__
-            raise WrongGradient(f"`{rule}` must return NumPy arrays, but it returns a {kind}.")
+            raise WrongGradient(
+                tr(
+                    "`{rule}` must return NumPy arrays, but it returns a {kind}.",
+                    rule=rule,
+                    kind=kind,
+                )
+            )
         shape = np.shape(gradient)
         if shape != x.shape and not (len(inputs) > 1 and stretches(x.shape, shape)):
             raise WrongGradient(
-                f"`{rule}` returns the shape {shape} for input {number}, which has the shape "
-                f"{x.shape}. A gradient has the shape of its input."
+                tr(
+                    "`{rule}` returns the shape {shape} for input {number}, which has the shape "
+                    "{wanted}. A gradient has the shape of its input.",
+                    rule=rule,
+                    shape=shape,
+                    number=number,
+                    wanted=x.shape,
+                )
             )
     return [np.asarray(unbroadcast(np.asarray(d), x.shape), float) for d, x in zip(given, inputs)]
 
@@ -62,6 +78,12 @@ def compare_with_slopes(
         if np.isfinite(measured) and not low - margin <= claimed <= high + margin:
             index = [int(i) for i in np.unravel_index(element, x.shape)] or ""
             raise WrongGradient(
-                f"`{type(op).__name__}.backward` gives {name}{index} the gradient {claimed:.4g}, "
-                f"but the numerical gradient is {measured:.4g}."
+                tr(
+                    "`{op}.backward` gives {element} the gradient {claimed:.4g}, "
+                    "but the numerical gradient is {measured:.4g}.",
+                    op=type(op).__name__,
+                    element=f"{name}{index}",
+                    claimed=claimed,
+                    measured=measured,
+                )
             )

@@ -5,12 +5,14 @@ import inspect
 from textwrap import dedent
 from typing import Any
 
+from teachflow_widgets.translation import tr
+
 
 def ready(*parts: Any) -> bool:
     """Whether these functions and classes are written. If not, it prints which are still blank."""
     blank = [part.__name__ for part in parts if is_blank(part)]
     if blank:
-        print(f"Run this cell again when you have written: {', '.join(blank)}.")
+        print(tr("Run this cell again when you have written: {names}.", names=", ".join(blank)))
     return not blank
 
 

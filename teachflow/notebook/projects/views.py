@@ -29,6 +29,7 @@ from teachflow.views.graph import Graph
 from teachflow.views.show import View, show
 from teachflow.watching.recording import Failure, Recording
 from teachflow_widgets.graph.draw import draw_graph
+from teachflow_widgets.translation import tr
 
 MOST_OPS = 300
 _EXPLAINED = {"Add", "Subtract", "Multiply", "Divide", "MatMul", "ReLU"}  # number by number
@@ -56,11 +57,11 @@ def step_through(loss: Any, names: Mapping[str, Any] | None = None) -> View:
     if loss.grad is not None:
         try:
             replay.backward()
-            print("Every gradient agrees with the numerical gradient.")
+            print(tr("Every gradient agrees with the numerical gradient."))
         except WrongGradient as wrong:
             message = str(wrong).replace("`", "")
             recording.failure = Failure(message, recording.scenes[0], recording.events[-1])
-            print(f"The stepper opens at the first wrong gradient.\n{message}")
+            print(tr("The stepper opens at the first wrong gradient."), message, sep="\n")
     return show(recording)
 
 
@@ -110,7 +111,7 @@ class _Replay:
         operator = Operator("seed_gradient", "backward", "", user_source())
         self._ran(seed_gradient, operator, [self.twins[loss]], [gradients[loss]])
         if not _close(loss.grad, np.ones_like(loss.data)):
-            raise WrongGradient("`backward` must start with a gradient of 1 for the loss.")
+            raise WrongGradient(tr("`backward` must start with a gradient of 1 for the loss."))
         for tensor in reversed(self.operators):
             self._rule(tensor, gradients[tensor])
             for x in dict.fromkeys(tensor.inputs):
@@ -135,7 +136,10 @@ class _Replay:
                 shown[number] = self._gradient(x, given[number], suffix)
                 self.paths[x].append(shown[number])
         if shown:
-            formula = "\n".join(f"item {number} of {forward.name}.backward" for number in shown)
+            formula = "\n".join(
+                tr("item {number} of {op}.backward", number=number, op=forward.name)
+                for number in shown
+            )
             rule = define_op(name, op.backward, formula=formula)
             self._ran(rule, operator, inputs, list(shown.values()))
         for number in shown:
@@ -155,8 +159,11 @@ class _Replay:
         self._ran(define_op("total", sum, formula=formula), operator, paths, total)
         if not is_right:
             raise WrongGradient(
-                f"The rules are right so far, but `{name}.grad` is not the sum of what they give "
-                "it. Look at your `backward`, and at the functions that it calls."
+                tr(
+                    "The rules are right so far, but `{name}.grad` is not the sum of what they "
+                    "give it. Look at your `backward`, and at the functions that it calls.",
+                    name=name,
+                )
             )
         return total[0]
 
