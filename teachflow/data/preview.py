@@ -19,6 +19,7 @@ from teachflow.core.journal import undone
 from teachflow.data.elements import parts
 from teachflow.data.one_shot import draws_on_one_shot
 from teachflow.data.pipeline import Pass, Stage, previews
+from teachflow_widgets.translation import tr
 
 MOST_STAGES = 40
 MOST_RESULTS, MOST_SAMPLES, MOST_BYTES, MOST_SECONDS = 40, 70_000, 400_000_000, 10
@@ -90,25 +91,31 @@ class Preview:
                 [result] = result.made_from
             members += len(result.made_from)
             if number > MOST_RESULTS or (number > 4 and members > ENOUGH_SAMPLES):
-                raise _Enough("The epoch continues after these.")
+                raise _Enough(tr("The epoch continues after these."))
 
     def start(self, stage: Stage) -> None:
         if stage not in self._started and draws_on_one_shot(stage.user_code):
             raise _Enough(
-                f"{'It stops here' if self.samples else 'No sample was read'}: {stage.title} "
-                "uses an iterator or a file that can be read only once, and showing it would "
-                "use it up. Make that inside the function, or turn it into a list."
+                tr(
+                    "{outcome}: {stage} uses an iterator or a file that can be read only once, and "
+                    "showing it would use it up. Make that inside the function, or turn it into a "
+                    "list.",
+                    outcome=tr("It stops here") if self.samples else tr("No sample was read"),
+                    stage=stage.title,
+                )
             )
         self._started.add(stage)
 
     def tick(self) -> int:
         self.clock += 1
         if self.samples > MOST_SAMPLES:
-            raise _Enough(f"Stopped after reading {MOST_SAMPLES:,} samples.")
+            raise _Enough(tr("Stopped after reading {count:,} samples.", count=MOST_SAMPLES))
         if self.bytes > MOST_BYTES:
-            raise _Enough(f"Stopped after making {MOST_BYTES // 10**6} MB of elements.")
+            raise _Enough(
+                tr("Stopped after making {size} MB of elements.", size=MOST_BYTES // 10**6)
+            )
         if time.monotonic() > self._deadline:
-            raise _Enough(f"Stopped after {MOST_SECONDS} seconds.")
+            raise _Enough(tr("Stopped after {count} seconds.", count=MOST_SECONDS))
         return self.clock
 
 

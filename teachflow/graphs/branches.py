@@ -18,6 +18,7 @@ from teachflow.graphs.body import TAPE, Body, Tape, check_condition, either, zer
 from teachflow.graphs.nests import leaves, map_structure, outline, refill
 from teachflow.ops.shapes import Shaped, same
 from teachflow_kernels.arrays import Array, ArrayModule
+from teachflow_widgets.translation import translatable
 
 
 def cond(condition: Any, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
@@ -130,13 +131,13 @@ _cond = Op(
     _run_cond,
     _cond_shapes,
     _cond_gradient,
-    "the result of the branch chosen by {0}",
+    translatable("the result of the branch chosen by {0}"),
     needs_xp=True,
 )
 _cond_grad = Op(
     "cond_grad",
     _run_cond_grad,
     lambda condition, tape, *given, count, **attrs: [same(x) for x in given[count:]],
-    formula="the gradient from the branch chosen by {0}",
+    formula=translatable("the gradient from the branch chosen by {0}"),
     needs_xp=True,
 )

@@ -25,6 +25,7 @@ from teachflow.ops.shapes import Shaped, same
 from teachflow_kernels.arrays import Array, ArrayModule
 from teachflow_kernels.patches import Patches, join
 from teachflow_kernels.precision import FLOAT16, FLOAT32, rounded
+from teachflow_widgets.translation import translatable
 
 
 def while_loop(
@@ -166,13 +167,13 @@ _while = Op(
     _run_while,
     _while_shapes,
     _while_gradient,
-    "its value after the last iteration",
+    translatable("its value after the last iteration"),
     needs_xp=True,
 )
 _while_grad = Op(
     "while_grad",
     _run_while_grad,
     lambda tape, *gradients, **attrs: [same(g) for g in gradients],
-    formula="the gradient from the iterations",
+    formula=translatable("the gradient from the iterations"),
     needs_xp=True,
 )

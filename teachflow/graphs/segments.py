@@ -24,6 +24,7 @@ from teachflow.ops.functions import identity
 from teachflow.ops.shapes import same
 from teachflow_kernels.arrays import Array, ArrayModule, Opaque
 from teachflow_kernels.creation import Stream
+from teachflow_widgets.translation import translatable
 
 
 def forgetting(compute: Callable[[], Any]) -> Any:
@@ -197,9 +198,15 @@ def _drawn_shape(bookmark: Any, *inputs: Any, drawn_by: str, **attrs: Any) -> Sp
 
 _BOOKMARK = Spec(Opaque.shape, Opaque.dtype)
 _bookmark = Op(
-    "bookmark", _Bookmark, lambda stream: _BOOKMARK, flat, "the random stream's position"
+    "bookmark",
+    _Bookmark,
+    lambda stream: _BOOKMARK,
+    flat,
+    translatable("the random stream's position"),
 )
-_redraw = Op("redraw", _draw_again, _drawn_shape, flat, "{drawn_by} from {0}", needs_xp=True)
+_redraw = Op(
+    "redraw", _draw_again, _drawn_shape, flat, translatable("{drawn_by} from {0}"), needs_xp=True
+)
 # The ops that start from it have other inputs than their originals, so no pass merges the two.
 _recall = Op("recall", identity.kernel, same, each(lambda g, out, x: g), "{0}")
 _segment = Op("segment", NotImplemented, NotImplemented, _segment_gradient)

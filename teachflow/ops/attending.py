@@ -24,6 +24,7 @@ from teachflow.ops.probabilities import softmax, softmax_gradient
 from teachflow.ops.reductions import element_count, unbroadcast
 from teachflow.ops.shapes import Shaped, broadcast_shapes, common_dtype, differ, require, stretches
 from teachflow_kernels import attention as kernels
+from teachflow_widgets.translation import translatable
 
 
 def plain_attention(q: Any, k: Any, v: Any, mask: Any) -> Any:
@@ -104,5 +105,5 @@ attention_weights = Op(
     kernels.attention_weights,
     _weights_shape,
     _weights_gradient,
-    "softmax(masked({0} @ {1}ᵀ / sqrt(width)))",
+    translatable("softmax(masked({0} @ {1}ᵀ / sqrt(width)))"),
 )

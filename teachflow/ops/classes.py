@@ -12,6 +12,7 @@ from teachflow.ops.functions import cast
 from teachflow.ops.reductions import mean
 from teachflow.ops.shapes import BOOL, INT64, Shaped, checked_axis, differ, fits, like_last, require
 from teachflow_kernels import classes as kernels
+from teachflow_widgets.translation import translatable
 
 
 def one_hot(
@@ -144,4 +145,4 @@ _unpick: Op = Op(
     each(lambda g, out, picked, positions, like: pick(g, positions)),
     shapes_from=2,
 )
-hits = Op("hits", kernels.hits, _hits_shape, flat, "{1} is among {0}")
+hits = Op("hits", kernels.hits, _hits_shape, flat, translatable("{1} is among {0}"))

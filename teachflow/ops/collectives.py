@@ -16,6 +16,7 @@ from teachflow.ops.mpi import join
 from teachflow.ops.shapes import Shaped, require, same
 from teachflow_kernels import collectives as kernels
 from teachflow_kernels.arrays import Array
+from teachflow_widgets.translation import translatable
 
 
 def all_reduce(x: Any, op: str = "sum") -> Tensor:
@@ -84,12 +85,12 @@ _all_reduce = Op(
     lambda x, op: kernels.all_reduce(gathered_for(f"the {op}", x), x, op),
     _all_reduce_shape,
     each(_all_reduce_gradient),
-    "{op} over the ranks of {0}",
+    translatable("{op} over the ranks of {0}"),
 )
 _broadcast = Op(
     "broadcast",
     lambda x, root: kernels.broadcast(gathered_for(f"rank {root}'s broadcast", x), x, root),
     _broadcast_shape,
     each(lambda g, out, x, root: where(Tensor(rank() == root), all_reduce(g), 0)),
-    "{0} of rank {root}",
+    translatable("{0} of rank {root}"),
 )

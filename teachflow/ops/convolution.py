@@ -15,6 +15,7 @@ from teachflow.ops.shapes import Shaped, common_dtype, differ, like_last
 from teachflow.ops.windows import check_pictures, checked_slide, pair, to_padding
 from teachflow_kernels import convolution as kernels
 from teachflow_kernels.windows import Pair
+from teachflow_widgets.translation import translatable
 
 
 def conv2d(
@@ -114,7 +115,7 @@ _conv2d: Op = Op(
         lambda g, out, x, filters, **attrs: _input_grad(g, filters, x, **attrs),
         lambda g, out, x, filters, **attrs: _filter_grad(g, x, filters, **attrs),
     ),
-    "Σ {1} · (each window of {0})",
+    translatable("Σ {1} · (each window of {0})"),
 )
 # A transposed convolution is the input's gradient, so here the two pictures swap roles.
 _conv2d_transpose = Op(
@@ -125,7 +126,7 @@ _conv2d_transpose = Op(
         lambda g, out, x, filters, extra, **attrs: _conv2d(g, filters, **attrs),
         lambda g, out, x, filters, extra, **attrs: _filter_grad(x, g, filters, **attrs),
     ),
-    "Σ {1} · (each pixel of {0}), laid over its window",
+    translatable("Σ {1} · (each pixel of {0}), laid over its window"),
 )
 # These two have gradients of their own, which a GAN's gradient penalty needs.
 _input_grad: Op = Op(
@@ -136,7 +137,7 @@ _input_grad: Op = Op(
         lambda h, out, g, filters, x, **attrs: _conv2d(h, filters, **attrs),
         lambda h, out, g, filters, x, **attrs: _filter_grad(g, h, filters, **attrs),
     ),
-    formula="Σ {1} · (each pixel of {0}), laid over its window",
+    formula=translatable("Σ {1} · (each pixel of {0}), laid over its window"),
     shapes_from=2,
 )
 _filter_grad: Op = Op(
@@ -147,6 +148,6 @@ _filter_grad: Op = Op(
         lambda h, out, g, x, filters, **attrs: _conv2d(x, h, **attrs),
         lambda h, out, g, x, filters, **attrs: _input_grad(g, h, x, **attrs),
     ),
-    formula="Σ {0} · (each window of {1})",
+    formula=translatable("Σ {0} · (each window of {1})"),
     shapes_from=2,
 )

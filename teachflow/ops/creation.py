@@ -16,6 +16,7 @@ from teachflow.ops.shapes import INT64, Shaped, checked_axis, common_dtype, only
 from teachflow_kernels import creation as kernels
 from teachflow_kernels.arrays import Array
 from teachflow_kernels.creation import Stream
+from teachflow_widgets.translation import translatable
 
 
 def fill(shape: Sequence[int], value: float, dtype: Any = "float32") -> Tensor:
@@ -96,11 +97,18 @@ def _along(like: Shaped, shape: Shape, axis: int, value: float, dtype: Any) -> S
     return Spec(tuple(size if n is None else n for n in shape), dtype)
 
 
-_fill = Op("fill", kernels.fill, _filled, flat, "{value} everywhere", needs_xp=True)
+_fill = Op("fill", kernels.fill, _filled, flat, translatable("{value} everywhere"), needs_xp=True)
 _uniform = Op("uniform", kernels.uniform, _as_asked, flat, needs_xp=True)
 _normal = Op("normal", kernels.normal, _as_asked, flat, needs_xp=True)
 truncated_normal = Op("truncated_normal", kernels.truncated_normal, _as_asked, flat, needs_xp=True)
-fill_along = Op("fill_along", kernels.fill_along, _along, flat, "{value} everywhere", shapes_from=0)
+fill_along = Op(
+    "fill_along",
+    kernels.fill_along,
+    _along,
+    flat,
+    translatable("{value} everywhere"),
+    shapes_from=0,
+)
 # `length` is None if only a run can tell it.
 arange = Op("arange", kernels.arange, only("iuf", _range_shape), flat, "range({0}, {1}, {2})")
 shape_of = Op(

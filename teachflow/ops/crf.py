@@ -19,6 +19,7 @@ from teachflow.ops.rearranging import reshape
 from teachflow.ops.sequences import token_width
 from teachflow.ops.shapes import INT64, Shaped, common_dtype, fits, same
 from teachflow_kernels import crf as kernels
+from teachflow_widgets.translation import translatable
 
 
 def crf_loss(x: Any, lengths: Any, moves: Any, tags: Any) -> Tensor:
@@ -58,13 +59,21 @@ def _loss_gradient(node: Node, arriving: Gradients, wanted: Sequence[bool]) -> G
 
 
 _loss = Op(
-    "crf_loss", kernels.loss, _loss_shape, _loss_gradient, "log Σ exp(any path) − the path {3}"
+    "crf_loss",
+    kernels.loss,
+    _loss_shape,
+    _loss_gradient,
+    translatable("log Σ exp(any path) − the path {3}"),
 )
 _loss_grad = Op(
     "crf_loss_grad",
     kernels.loss_gradient,
     lambda g, x, offsets, moves, tags: [same(x), same(moves)],
-    formula="{0} · (each tag's probability − one_hot({4}))\n"
-    "Σ {0} · (each move's probability − whether {4} makes it)",
+    formula=translatable(
+        "{0} · (each tag's probability − one_hot({4}))\n"
+        "Σ {0} · (each move's probability − whether {4} makes it)"
+    ),
 )
-_viterbi = Op("viterbi", kernels.viterbi, _path_shape, flat, "the best path through {0} and {2}")
+_viterbi = Op(
+    "viterbi", kernels.viterbi, _path_shape, flat, translatable("the best path through {0} and {2}")
+)

@@ -13,6 +13,7 @@ from teachflow.ops.matrices import matmul
 from teachflow.ops.reductions import unbroadcast
 from teachflow.ops.shapes import Shaped, common_dtype, differ, fits, require, same
 from teachflow_kernels import matrices, normalization, recurrent_layers
+from teachflow_widgets.translation import translatable
 
 
 def linear(x: Any, weight: Any, bias: Any = None) -> Tensor:
@@ -95,20 +96,24 @@ recurrent_layer = Op(
     recurrent_layers.recurrent_layer,
     _recurrent_shapes,
     _through_time,
-    "at each step, {cell}({0} @ {2}ᵀ + {4}, previous state @ {3}ᵀ + {5})\n"
-    "the state after the last step\n"
-    "the state before each step, and its gates",
+    translatable(
+        "at each step, {cell}({0} @ {2}ᵀ + {4}, previous state @ {3}ᵀ + {5})\n"
+        "the state after the last step\n"
+        "the state before each step, and its gates"
+    ),
 )
 _recurrent_grad = Op(
     "recurrent_layer_grad",
     recurrent_layers.recurrent_layer_gradient,
     _recurrent_grad_shapes,
-    formula="the gates' gradient @ {4}\n"
-    "what is left of {0} before the first step\n"
-    "Σ over steps: the gates' gradientᵀ @ {3}\n"
-    "Σ over steps: the gates' gradientᵀ @ previous state\n"
-    "Σ over steps: the gates' gradient\n"
-    "Σ over steps: the gates' gradient",
+    formula=translatable(
+        "the gates' gradient @ {4}\n"
+        "what is left of {0} before the first step\n"
+        "Σ over steps: the gates' gradientᵀ @ {3}\n"
+        "Σ over steps: the gates' gradientᵀ @ previous state\n"
+        "Σ over steps: the gates' gradient\n"
+        "Σ over steps: the gates' gradient"
+    ),
 )
 # Its `training` is what `clone(for_test=True)` switches off.
 count_batch = Op(
@@ -116,5 +121,5 @@ count_batch = Op(
     normalization.count_batch,
     same,
     flat,
-    "{0} + 1, or in testing {0}",
+    translatable("{0} + 1, or in testing {0}"),
 )

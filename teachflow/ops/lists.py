@@ -9,6 +9,7 @@ from teachflow.core.op import Op
 from teachflow.core.tensor import Spec
 from teachflow.ops.shapes import INT64, Shaped, require, same
 from teachflow_kernels import lists as kernels
+from teachflow_widgets.translation import translatable
 
 LIST = Spec(kernels.ArrayList.shape, kernels.ArrayList.dtype)
 
@@ -43,7 +44,7 @@ list_write: Op = Op(
         None,
         lambda g, out, items, position, x: _list_read_or_zeros(g, position, x),
     ),
-    "{0} with [{1}] = {2}",
+    translatable("{0} with [{1}] = {2}"),
 )
 list_read = Op(
     "list_read",
@@ -57,10 +58,12 @@ list_stack = Op(
     kernels.stack,
     _stacked,
     each(lambda g, out, items, count, item: _list_unstack(g)),
-    "the first {1} items of {0}",
+    translatable("the first {1} items of {0}"),
 )
-_list_unstack: Op = Op("list_unstack", kernels.unstack, lambda rows: LIST, None, "the rows of {0}")
-_list_clear: Op = Op("list_clear", kernels.write, _written, None, "{0} without [{1}]")
+_list_unstack: Op = Op(
+    "list_unstack", kernels.unstack, lambda rows: LIST, None, translatable("the rows of {0}")
+)
+_list_clear: Op = Op("list_clear", kernels.write, _written, None, translatable("{0} without [{1}]"))
 _list_read_or_zeros: Op = Op(
     "list_read_or_zeros",
     kernels.read_or_zeros,

@@ -30,6 +30,7 @@ from teachflow.ops.shapes import (
     same,
 )
 from teachflow_kernels import normalization as kernels
+from teachflow_widgets.translation import translatable
 
 
 class Normalized(NamedTuple):
@@ -161,7 +162,7 @@ _statistics = Op(
     kernels.batch_statistics,
     _statistics_shapes,
     flat,
-    "mean({0}), or in testing {1}\nvariance({0}), or in testing {2}",
+    translatable("mean({0}), or in testing {1}\nvariance({0}), or in testing {2}"),
 )
 _running = Op(
     "running_statistics",
@@ -182,9 +183,11 @@ _batch_norm_grad = Op(
     "batch_norm_grad",
     kernels.batch_norm_gradient,
     lambda g, x, scale, *statistics, **attrs: [same(x), same(scale), same(scale)],
-    formula="{2} / sqrt({4} + {epsilon}) · ({0}, less what moves the batch's statistics)\n"
-    "Σ {0} · ({1} − {3}) / sqrt({4} + {epsilon})\n"
-    "Σ {0}",
+    formula=translatable(
+        "{2} / sqrt({4} + {epsilon}) · ({0}, less what moves the batch's statistics)\n"
+        "Σ {0} · ({1} − {3}) / sqrt({4} + {epsilon})\n"
+        "Σ {0}"
+    ),
 )
 _standardize = Op(
     "standardize",

@@ -14,6 +14,7 @@ from teachflow.core.tensor import OPS, Spec
 from teachflow.ops.shapes import same
 from teachflow_kernels import patches as kernels
 from teachflow_kernels.indexing import COMPUTED
+from teachflow_widgets.translation import translatable
 
 
 def _patches(*inputs: Any, **attrs: Any) -> Spec:
@@ -30,16 +31,16 @@ patch = Op(
     kernels.patch,
     _patches,
     each(lambda g, out, values, *others, key=COMPUTED: OPS["index"](g, *others[:-1], key=key)),
-    "{0}, and where it belongs",
+    translatable("{0}, and where it belongs"),
     shapes_from=-1,
 )
 no_patches = Op("no_patches", kernels.Patches, _patches, flat, "0")
-join_patches = Op("join_patches", kernels.join, _patches, _to_each, "all the patches")
+join_patches = Op("join_patches", kernels.join, _patches, _to_each, translatable("all the patches"))
 add_patches = Op(
     "add_patches",
     kernels.total,
     lambda patches, like: same(like),
     _to_each,
-    "zeros, with {0} added in",
+    translatable("zeros, with {0} added in"),
     shapes_from=1,
 )

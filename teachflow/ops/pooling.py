@@ -14,6 +14,7 @@ from teachflow.ops.shapes import INT64, Shaped, like_last
 from teachflow.ops.windows import check_pictures, checked_slide, pair, to_padding
 from teachflow_kernels import pooling as kernels
 from teachflow_kernels.windows import Pair
+from teachflow_widgets.translation import translatable
 
 
 def max_pool2d(
@@ -84,32 +85,32 @@ _max_pool2d = Op(
     kernels.max_pool2d,
     _pooled_shape,
     each(lambda g, out, x, **attrs: _max_pool2d_grad(g, out, x, **attrs)),
-    "max(each window of {0})",
+    translatable("max(each window of {0})"),
 )
 _max_pool2d_grad: Op = Op(
     "max_pool2d_grad",
     kernels.max_pool2d_gradient,
     like_last,
-    formula="{0}, sent to the largest pixel in each window of {2}",
+    formula=translatable("{0}, sent to the largest pixel in each window of {2}"),
 )
 _max_pool2d_positions = Op(
     "max_pool2d_positions",
     kernels.max_pool2d_positions,
     lambda x, **attrs: Spec(_pooled_shape(x, **attrs).shape, INT64),
     flat,
-    "argmax(each window of {0})",
+    translatable("argmax(each window of {0})"),
 )
 _average_pool2d = Op(
     "average_pool2d",
     kernels.average_pool2d,
     _pooled_shape,
     each(lambda g, out, x, **attrs: _average_pool2d_grad(g, x, **attrs)),
-    "mean(each window of {0})",
+    translatable("mean(each window of {0})"),
 )
 _average_pool2d_grad: Op = Op(
     "average_pool2d_grad",
     kernels.average_pool2d_gradient,
     like_last,
-    formula="{0}, divided equally over each window",
+    formula=translatable("{0}, divided equally over each window"),
     shapes_from=1,
 )

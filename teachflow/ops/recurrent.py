@@ -20,6 +20,7 @@ from teachflow.ops.offsets import checked_offsets
 from teachflow.ops.sequences import token_width
 from teachflow.ops.shapes import INT64, Shaped, common_dtype, differ, same
 from teachflow_kernels import recurrent as kernels
+from teachflow_widgets.translation import translatable
 
 
 class GruWords(NamedTuple):
@@ -186,34 +187,42 @@ _gru = Op(
     kernels.gru,
     _gru_shapes,
     _through_time,
-    "the previous row, moved towards the candidate as the update gate says\n"
-    "update gate, reset gate and candidate, from {0} and the previous row",
+    translatable(
+        "the previous row, moved towards the candidate as the update gate says\n"
+        "update gate, reset gate and candidate, from {0} and the previous row"
+    ),
 )
 _gru_grad = Op(
     "gru_grad",
     kernels.gru_gradient,
     lambda g, hidden, gates, offsets, *others, **attrs: [same(x) for x in (gates, *others)],
-    formula="{0}, carried back word by word\n"
-    "what is left of {0} before the first word\n"
-    "Σ over words: previous stateᵀ @ the gates' gradient\n"
-    "Σ over words: (reset gate · previous state)ᵀ @ the candidate's gradient",
+    formula=translatable(
+        "{0}, carried back word by word\n"
+        "what is left of {0} before the first word\n"
+        "Σ over words: previous stateᵀ @ the gates' gradient\n"
+        "Σ over words: (reset gate · previous state)ᵀ @ the candidate's gradient"
+    ),
 )
 _lstm = Op(
     "lstm",
     kernels.lstm,
     _lstm_shapes,
     _through_time,
-    "output gate · {activations[2]}(cell)\n"
-    "input gate · candidate + forget gate · previous cell\n"
-    "candidate and input, forget and output gates, from {0} + previous state @ {4}",
+    translatable(
+        "output gate · {activations[2]}(cell)\n"
+        "input gate · candidate + forget gate · previous cell\n"
+        "candidate and input, forget and output gates, from {0} + previous state @ {4}"
+    ),
 )
 _lstm_grad = Op(
     "lstm_grad",
     kernels.lstm_gradient,
     lambda g_h, g_c, h, c, gates, offsets, *others, **attrs: [same(x) for x in (gates, *others)],
-    formula="{0}, carried back word by word\n"
-    "what is left of {0} before the first word\n"
-    "what is left of the cell's gradient before the first word\n"
-    "Σ over words: previous stateᵀ @ the gates' gradient\n"
-    "Σ over words: the cell that each gate saw · that gate's gradient",
+    formula=translatable(
+        "{0}, carried back word by word\n"
+        "what is left of {0} before the first word\n"
+        "what is left of the cell's gradient before the first word\n"
+        "Σ over words: previous stateᵀ @ the gates' gradient\n"
+        "Σ over words: the cell that each gate saw · that gate's gradient"
+    ),
 )

@@ -18,6 +18,7 @@ from teachflow.ops.offsets import checked_offsets
 from teachflow.ops.rearranging import reshape
 from teachflow.ops.shapes import Shaped, like_last, require, same
 from teachflow_kernels import sequences as kernels
+from teachflow_widgets.translation import translatable
 
 
 def sequence_pool(x: Any, lengths: Any, kind: str, empty: float = 0.0) -> Tensor:
@@ -99,38 +100,38 @@ _pool = Op(
     kernels.pool,
     _pool_shape,
     each(lambda g, out, x, offsets, kind, empty: _pool_grad(g, out, x, offsets, kind=kind)),
-    "{kind}(each sequence of {0})",
+    translatable("{kind}(each sequence of {0})"),
 )
 _pool_grad: Op = Op(
     "sequence_pool_grad",
     kernels.pool_gradient,
     lambda g, out, x, offsets, kind: same(x),
-    formula="{0}, sent to the rows that made each {kind}",
+    formula=translatable("{0}, sent to the rows that made each {kind}"),
 )
 _softmax = Op(
     "sequence_softmax",
     kernels.softmax,
     _softmax_shape,
     each(lambda g, out, x, offsets: _softmax_grad(g, out, offsets)),
-    "softmax(each sequence of {0})",
+    translatable("softmax(each sequence of {0})"),
 )
 _softmax_grad: Op = Op(
     "sequence_softmax_grad",
     kernels.softmax_gradient,
     lambda g, out, offsets: same(out),
-    formula="{1} · ({0} − Σ {0} · {1} over the sequence)",
+    formula=translatable("{1} · ({0} − Σ {0} · {1} over the sequence)"),
 )
 _context = Op(
     "sequence_context",
     kernels.context,
     _context_shape,
     each(lambda g, out, x, offsets, **window: _context_grad(g, offsets, x, **window)),
-    "each {size} neighbouring rows of {0}",
+    translatable("each {size} neighbouring rows of {0}"),
 )
 _context_grad: Op = Op(
     "sequence_context_grad",
     kernels.context_gradient,
     like_last,
-    formula="Σ {0} over the windows that hold the row",
+    formula=translatable("Σ {0} over the windows that hold the row"),
     shapes_from=2,
 )

@@ -21,6 +21,7 @@ from teachflow.ops.offsets import OFFSETS, checked_offsets, offsets_from
 from teachflow.ops.reductions import cumsum
 from teachflow.ops.shapes import INT64, identical, only
 from teachflow_kernels import stepping as kernels
+from teachflow_widgets.translation import translatable
 
 
 def by_position(x: Any, lengths: Any, reverse: bool = False) -> Tensor:
@@ -69,14 +70,14 @@ _by_position: Op = Op(
     each(
         lambda g, out, x, offsets, reverse: _by_sequence(g, offsets, reverse=reverse, item=x.spec)
     ),
-    "the rows of {0} at each position",
+    translatable("the rows of {0} at each position"),
 )
 _by_sequence: Op = Op(
     "by_sequence",
     kernels.by_sequence,
     lambda items, offsets, reverse, item: Spec((None, *item.shape[1:]), item.dtype),
     each(lambda g, out, items, offsets, reverse, item: _by_position(g, offsets, reverse=reverse)),
-    "the rows in {0}, sequence by sequence",
+    translatable("the rows in {0}, sequence by sequence"),
     needs_xp=True,
 )
 _rows_of = Op("rows_of", kernels.rows_of, lambda *inputs: [Spec((None,), INT64), OFFSETS], flat)

@@ -15,6 +15,7 @@ from teachflow.core.watch import Observer
 from teachflow.text.generating import NextWord, prefix_ids, probabilities
 from teachflow.text.vocabulary import Sentence, Vocabulary
 from teachflow_kernels.arrays import Array, host_copy
+from teachflow_widgets.translation import tr
 
 # In the order of each op's inputs and outputs. See ops/recurrent.py.
 _STATES = {"gru": "h", "lstm": "hc"}
@@ -75,7 +76,9 @@ def unroll(
             "Have it read exactly the words that it is given, as one sequence.",
         )
     earlier = [probabilities(next_word, vocabulary, ids[:end]) for end in range(1, len(ids))]
-    name = chosen.op.upper() + (f" layer {layer % count + 1} of {count}" if count > 1 else "")
+    name = chosen.op.upper()
+    if count > 1:
+        name = tr("{op} layer {number} of {total}", op=name, number=layer % count + 1, total=count)
     words = tuple(vocabulary.decode(ids))
     return Unrolled(words, np.stack([*earlier, last]), vocabulary, chosen, name)
 

@@ -15,6 +15,7 @@ from teachflow.watching.recording import Event
 from teachflow_kernels import reductions
 from teachflow_widgets.cells import can_draw, letter
 from teachflow_widgets.numbers import Array
+from teachflow_widgets.translation import translatable
 
 KEEP = {"identity", "copy", "cast", "stop_gradient"}
 MOVE = {
@@ -28,9 +29,11 @@ BROADCAST = {
     "logical_and", "logical_or", "where", "guarded_divide", "guarded_power",
 }  # fmt: skip
 
-MOVED = "Each cell keeps its tag and its colour."
-REDUCED = "The cells that share a tag make the result with that tag."
-STRETCHED = "Broadcasting: a tagged cell is used again for each result that has its tag."
+MOVED = translatable("Each cell keeps its tag and its colour.")
+REDUCED = translatable("The cells that share a tag make the result with that tag.")
+STRETCHED = translatable(
+    "Broadcasting: a tagged cell is used again for each result that has its tag."
+)
 
 
 class Picture(NamedTuple):

@@ -13,6 +13,7 @@ from teachflow_kernels.arrays import TEXT
 from teachflow_kernels.text import unpack
 from teachflow_widgets.markup import shape_text
 from teachflow_widgets.numbers import dtype_text, number_text
+from teachflow_widgets.translation import ptr, tr
 
 MOST_LINES, MOST_NUMBERS = 4, 6
 MOST_ON_A_CHIP = 13  # characters
@@ -23,7 +24,10 @@ def shape_lines(value: Any) -> list[str]:
     """A line for each part of an element."""
     lines = _shape_lines(value)
     if len(lines) > MOST_LINES:
-        return [*lines[: MOST_LINES - 1], f"and {len(lines) - MOST_LINES + 1} more"]
+        return [
+            *lines[: MOST_LINES - 1],
+            ptr("parts of an element", "and {count} more", count=len(lines) - MOST_LINES + 1),
+        ]
     return lines
 
 
@@ -35,19 +39,23 @@ def _shape_lines(value: Any) -> list[str]:
     if isinstance(value, list) and value:
         first = _shape_lines(value[0])
         if len(first) == 1:
-            return [f"list of {len(value)} × {first[0]}"]
-        return [f"list of {len(value)}, each:", *first]
+            return [tr("list of {count} × {item}", count=len(value), item=first[0])]
+        return [tr("list of {count}, each:", count=len(value)), *first]
     if isinstance(value, np.ndarray | np.generic):
         dtype = "string" if value.dtype == TEXT else dtype_text(value.dtype)
         return [f"{shape_text(value.shape)} {dtype}"]
-    return [value.words if isinstance(value, Declared) else type(value).__name__]
+    if isinstance(value, Declared):  # its words are English, as errors use them too
+        words = value.words.replace("any shape,", tr("any shape,"))
+        inner = words.removeprefix("dataset of ")
+        return [words if inner == words else tr("dataset of {element}", element=inner)]
+    return [type(value).__name__]
 
 
 def value_text(value: Any, depth: int = 0) -> str:
     """The start of the value, on one line."""
     value = _plain(value)
     if isinstance(value, np.ndarray) and value.ndim > 1 and value.size > MOST_NUMBERS**2:
-        return f"{shape_text(value.shape)} array"
+        return tr("{shape} array", shape=shape_text(value.shape))
     if isinstance(value, dict):
         parts = [f"{k}: {value_text(v, depth + 1)}" for k, v in islice(value.items(), MOST_NUMBERS)]
         return f"{{{', '.join(parts)}}}"

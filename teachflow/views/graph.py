@@ -8,12 +8,14 @@ from dataclasses import replace
 from teachflow.core.grouping import Operator
 from teachflow.core.naming import name_assigned
 from teachflow.core.program import Block, Node
+from teachflow.core.source import Source
 from teachflow.core.tensor import Tensor
 from teachflow.graphs import body as bodies
 from teachflow.watching.steps import Step, steps
 from teachflow_kernels.text import dtype_name
 from teachflow_widgets.graph.model import Body, Kind, Op, Value
 from teachflow_widgets.numbers import number_text
+from teachflow_widgets.translation import tr, translatable
 
 KINDS: dict[str, Kind] = {
     "input": "input",
@@ -21,6 +23,7 @@ KINDS: dict[str, Kind] = {
     "state": "state",
     "constant": "constant",
 }
+BODY_TITLES = translatable("if true"), translatable("if false"), translatable("loop body")
 LONGEST_CAPTION = 20
 
 
@@ -71,7 +74,7 @@ class Graph:
             inputs=self._values(losses or step.inputs),
             outputs=self._values([tensor for tensor in step.outputs if tensor not in twins]),
             caption=_caption(step, layer),
-            source=str(operator.source),
+            source=_place(operator.source),
             mirrors=self._operator_ids.get(operator.forward) if operator.forward else None,
             bodies=tuple(self._body(node, block) for node in step.nodes for block in node.blocks),
             layer=layer,
@@ -82,12 +85,12 @@ class Graph:
         carried = list(zip(block.inputs, block.outputs)) if node.op.name == "while" else []
         self._kinds.update((new, KINDS.get(new.role, "state")) for _, new in carried)
         remarks = [
-            f"next iteration: {old.label} ← {new.label}"
+            tr("next iteration: {old} ← {new}", old=old.label, new=new.label)
             for old, new in carried
             if old.label != new.label
         ]
         pairs = tuple((self._value(old), self._value(new)) for old, new in carried)
-        return Body(block.title, self._ops(block.nodes), tuple(remarks), pairs)
+        return Body(_title(block.title), self._ops(block.nodes), tuple(remarks), pairs)
 
     def _values(self, tensors: Sequence[Tensor]) -> tuple[Value, ...]:
         return tuple(self._value(tensor) for tensor in tensors if tensor not in self._tapes)
@@ -97,7 +100,7 @@ class Graph:
         name = tensor.label or _nameless(tensor)
         kind = self._kinds.get(tensor) or KINDS.get(tensor.role, "computed")
         if tensor.dtype.kind == "O":
-            return Value(number, name, None, "list of tensors", kind)
+            return Value(number, name, None, tr("list of tensors"), kind)
         return Value(number, name, tuple(tensor.shape), dtype_name(tensor.dtype), kind)
 
 
@@ -143,11 +146,11 @@ def _caption(step: Step, layer: str) -> str:
     if has_number and len(step.inputs) <= 1 and step.operator.phase == "forward":
         formula = step.formula().partition(" = ")[2]
         for tensor in step.inputs:
-            formula = re.sub(
-                rf"(?<!\w){re.escape(tensor.label or 'constant')}(?![\w(])", "□", formula
-            )
+            name = re.escape(tensor.label or tr("constant"))
+            formula = re.sub(rf"(?<!\w){name}(?![\w(])", "□", formula)
         if all(size == 1 for output in step.outputs for size in output.shape):
-            formula = re.sub("(.*) everywhere$", r"= \1", formula)
+            filled = "(.*)".join(map(re.escape, tr("{value} everywhere").split("{value}")))
+            formula = re.sub(f"^{filled}$", r"= \1", formula)
         if len(formula) <= LONGEST_CAPTION:
             return formula.replace(" · ", " × ")  # a dot is lost in small print
     return "" if layer == step.operator.name.removesuffix("_grad") else layer
@@ -155,4 +158,16 @@ def _caption(step: Step, layer: str) -> str:
 
 def _nameless(tensor: Tensor) -> str:
     is_number = tensor.array is not None and tensor.shape == () and tensor.dtype.kind in "biuf"
-    return number_text(tensor.numpy()[()]) if is_number else "constant"
+    return number_text(tensor.numpy()[()]) if is_number else tr("constant")
+
+
+def _title(title: str) -> str:
+    """A body's own title stays English, since it is saved with its Program."""
+    if (forward := title.removeprefix("gradient of ")) != title:
+        return tr("gradient of {body}", body=_title(forward))
+    return tr(title) if title in BODY_TITLES else title
+
+
+def _place(source: Source) -> str:
+    place = tr("{file}, line {line}", file=source.label, line=source.line)
+    return f"{place}:  {source.text[:120]}".rstrip(": ")

@@ -53,6 +53,8 @@ from teachflow_widgets.chart import (
     loss_panel,
     troubles,
 )
+from teachflow_widgets.prose import listed
+from teachflow_widgets.translation import ptr, tr
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -204,11 +206,11 @@ class LiveRun(LossObserver):
 
     def _by_layer(self) -> Iterator[tuple[str, Role, Measures]]:
         if self._measured["gradients"]:
-            yield "gradient size", "gradient", self.gradients
+            yield tr("gradient size"), "gradient", self.gradients
         if self._measured["updates"]:
-            yield "update ÷ weight", "update", self.updates
+            yield tr("update ÷ weight"), "update", self.updates
         if self._measured["dead_units"]:
-            yield "dead ReLUs", "dead", self.dead_units
+            yield tr("dead ReLUs"), "dead", self.dead_units
 
     def _trends(self) -> list[Trend]:
         if len(self._apart) < len(self._curves) > 1:
@@ -216,14 +218,17 @@ class LiveRun(LossObserver):
         return self._apart or [self._trend]
 
     def _chart(self) -> Chart:
-        runs = [(run.name or f"earlier run {n}", run) for n, run in enumerate(self._earlier, 1)]
+        runs = [
+            (run.name or tr("earlier run {number}", number=n), run)
+            for n, run in enumerate(self._earlier, 1)
+        ]
         trends = self._trends()
         several = len(trends) > 1
-        losses = loss_lines(trends, "" if several else self.name or "this run" * bool(runs))
+        losses = loss_lines(trends, "" if several else self.name or tr("this run") * bool(runs))
         others = []
         for name, points in self.series.items():
             lines = [Line.through(name, "series", points)]
-            if re.search("loss|cost", name, re.IGNORECASE):
+            if re.search("loss|cost|损失", name, re.IGNORECASE):
                 losses += lines
                 continue
             for label, run in runs:
@@ -233,7 +238,8 @@ class LiveRun(LossObserver):
         losses += [x for label, run in runs for x in loss_lines(run._trends(), label, "earlier")]
         first = loss_panel(losses, trends[0].group, self._log_scale)
         if len(trends) > MOST_LOSSES:
-            first = replace(first, note=f"the first {MOST_LOSSES} of {len(trends)} losses")
+            note = tr("the first {count} of {total} losses", count=MOST_LOSSES, total=len(trends))
+            first = replace(first, note=note)
         panels = [first, *others]
         panels += [layer_panel(*measure) for measure in self._by_layer()]
         steps = max(len(run.losses) for run in (self, *self._earlier))
@@ -253,8 +259,12 @@ class LiveRun(LossObserver):
         """For a terminal: the range of each measure by layer, and the steps that were kept."""
         for title, _, layers in self._by_layer():
             if latest := [(points[-1][1], name) for name, points in layers.items()]:
-                ends = [f"{value:.3g} in {name}" for value, name in (min(latest), max(latest))]
-                yield f"{title}: {' to '.join(dict.fromkeys(ends))}"
+                low, high = (
+                    tr("{value:.3g} in {layer}", value=value, layer=name)
+                    for value, name in (min(latest), max(latest))
+                )
+                span = low if low == high else tr("{lowest} to {highest}", lowest=low, highest=high)
+                yield tr("{measure}: {range}", measure=title, range=span)
         if self._history:
             yield self._history.summary()
 
@@ -362,9 +372,15 @@ def _one_number(name: str, value: Any) -> float:
 
 def _no_gradient(names: list[str]) -> str:
     if len(names) == 1:
-        return f"{names[0]} gets no gradient, so it cannot learn. Does the loss depend on it?"
-    *some, last = names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} more"]
-    return (
-        f"{', '.join(some)} and {last} get no gradient, so they cannot learn. "
-        "Does the loss depend on them, and not only through zeros or dead units?"
+        return tr(
+            "{name} gets no gradient, so it cannot learn. Does the loss depend on it?",
+            name=names[0],
+        )
+    if len(names) > 3:
+        names = [*names[:2], ptr("parameters", "{count} more", count=len(names) - 2)]
+    return tr(
+        "{some} and {last} get no gradient, so they cannot learn. "
+        "Does the loss depend on them, and not only through zeros or dead units?",
+        some=listed(names[:-1]),
+        last=names[-1],
     )

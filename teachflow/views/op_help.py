@@ -10,6 +10,7 @@ from typing import Any
 from teachflow.core.autodiff import flat
 from teachflow.core.op import Op
 from teachflow.graphs.definitions import definition_of
+from teachflow_widgets.translation import tr
 
 Function = Callable[..., Any]
 
@@ -17,9 +18,9 @@ Function = Callable[..., Any]
 def definition(op: Op) -> str:
     kernels = _inside(op.kernel) or [op.kernel]
     sections = {
-        "The maths:": _formula(op, kernels[0]),
-        "The kernel, on arrays:": "\n".join(map(_source, kernels)),
-        "The gradient of each input, where g is that of out:": _gradient(op),
+        tr("The maths:"): _formula(op, kernels[0]),
+        tr("The kernel, on arrays:"): "\n".join(map(_source, kernels)),
+        tr("The gradient of each input, where g is that of out:"): _gradient(op),
     }
     return "\n\n".join(f"{title}\n{indent(text, '    ')}" for title, text in sections.items())
 
@@ -27,7 +28,7 @@ def definition(op: Op) -> str:
 def _formula(op: Op, kernel: Function) -> str:
     """The stepper's formula, with the kernel's own names for the inputs."""
     names = list(inspect.signature(kernel).parameters) if inspect.isfunction(kernel) else ["x"]
-    text = op.formula or f"{op.name}({', '.join(names)})"
+    text = tr(op.formula) or f"{op.name}({', '.join(names)})"
     for position, name in enumerate(names):
         text = text.replace(f"{{{position}}}", name)
     lines = text.replace("{", "").replace("}", "").splitlines()  # a setting shows as its name
@@ -38,9 +39,9 @@ def _formula(op: Op, kernel: Function) -> str:
 
 def _gradient(op: Op) -> str:
     if op.gradient is flat:
-        return "It gives its inputs no gradient."
+        return tr("It gives its inputs no gradient.")
     rules = map(_source, _inside(op.gradient) if op.gradient else [])
-    return "\n".join(rules) or "There is no rule, so nothing can be differentiated through it."
+    return "\n".join(rules) or tr("There is no rule, so nothing can be differentiated through it.")
 
 
 def _inside(function: Function) -> list[Function]:

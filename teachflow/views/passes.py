@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from time import perf_counter
-from typing import Any
+from typing import Any, Literal
 
 from teachflow.compiler.optimizing import Pass, after_each_pass, with_targets
 from teachflow.compiler.rewriting import Optimized
@@ -19,14 +19,26 @@ from teachflow.views.graph import Graph
 from teachflow.views.show import View
 from teachflow_widgets.graph.model import Op
 from teachflow_widgets.passes import Frame, Row, draw_passes
+from teachflow_widgets.prose import listed, sentences
+from teachflow_widgets.translation import ntr, ptr, tr, translatable
 
 MOST_DRAWN, ROUNDS = 80, 3  # ops; and rounds of timing, each of as many runs
 CHANGES = {  # the caption of the ops that a pass takes away, and its reason
-    "prune": ("unused", "No fetch, update or effect needs {}"),
-    "fold": ("constant", "Only constants go into {}"),
-    "merge": ("repeated", "An earlier op has already computed the result of {}"),
-    "fuse": ("in a chain", "Elementwise ops in a chain can run as one. This applies to {}"),
+    "prune": (
+        translatable("unused"),
+        translatable("No fetch, update or effect needs {count}: {ops}."),
+    ),
+    "fold": (translatable("constant"), translatable("Only constants go into {count}: {ops}.")),
+    "merge": (
+        translatable("repeated"),
+        translatable("An earlier op has already computed the result of {count}: {ops}."),
+    ),
+    "fuse": (
+        translatable("in a chain"),
+        translatable("Elementwise ops in a chain can run as one. This applies to {count}: {ops}."),
+    ),
 }
+OTHER_CHANGE = translatable("replaced"), translatable("The pass removes {count}: {ops}.")
 
 
 def show_passes(
@@ -42,17 +54,23 @@ def show_passes(
     """
     core, targets = with_targets(program, fetch_list)
     before = Optimized(core, targets)
-    names, versions = ["as written"], [before]
-    frames = [Frame(0, "As written", f"The Program has {_count(before.nodes)}.", _drawn(before))]
+    names, versions = [tr("as written")], [before]
+    story = tr("The Program has {count}.", count=_count(before.nodes))
+    frames = [Frame(0, tr("As written"), story, _drawn(before))]
     for row, (name, after) in enumerate(after_each_pass(before, passes), 1):
         gone, new = _only_in(before, after), _only_in(after, before)
-        caption, reason = CHANGES.get(name, ("replaced", "The pass removes {}"))
+        caption, reason = CHANGES.get(name, OTHER_CHANGE)
         if gone:
-            story = f"{reason.format(_count(gone))}: {_listed(gone)}."
-            frames.append(Frame(row, f"Before {name}", story, _drawn(before, gone, caption)))
-        story = f"That leaves {_count(after.nodes)}" if gone or new else "It finds nothing to do"
-        story += f". New: {_listed(new)}." if new else "."
-        frames.append(Frame(row, f"After {name}", story, _drawn(after, new, "new")))
+            story = tr(reason, count=_count(gone), ops=_listed(gone))
+            drawn = _drawn(before, gone, "going", tr(caption))
+            frames.append(Frame(row, tr("Before {name}", name=name), story, drawn))
+        story = tr("It finds nothing to do.")
+        if gone or new:
+            story = tr("That leaves {count}.", count=_count(after.nodes))
+        if new:
+            story = sentences(story, tr("New: {ops}.", ops=_listed(new)))
+        drawn = _drawn(after, new, "added", ptr("an op", "new"))
+        frames.append(Frame(row, tr("After {name}", name=name), story, drawn))
         names.append(name)
         versions.append(after if gone or new else versions[-1])  # which is measured only once
         before = after
@@ -60,8 +78,13 @@ def show_passes(
     rows = [
         Row(name, len(v.nodes), *costs.get(v, (None, None))) for name, v in zip(names, versions)
     ]
-    note = f"Time is the best of {ROUNDS**2} runs. Memory is the most that a run allocates."
-    return View(draw_passes(rows, frames, note if costs else "Give a feed to see time and memory."))
+    note = tr(
+        "Time is the best of {count} runs. Memory is the most that a run allocates.",
+        count=ROUNDS**2,
+    )
+    return View(
+        draw_passes(rows, frames, note if costs else tr("Give a feed to see time and memory."))
+    )
 
 
 def _only_in(program: Optimized, other: Optimized) -> list[Node]:
@@ -75,16 +98,21 @@ def _name(node: Node) -> str:
 
 
 def _count(nodes: Sequence[Node]) -> str:
-    return f"{len(nodes):,} op{'s' * (len(nodes) != 1)}"
+    return ntr("{n} op", "{n} ops", len(nodes))
 
 
 def _listed(nodes: Sequence[Node]) -> str:
     counts = Counter(map(_name, nodes))
     names = [f"{name} ×{n}" if n > 1 else name for name, n in counts.most_common(6)]
-    return ", ".join(names) + " and others" * (len(counts) > 6)
+    return tr("{ops} and others", ops=listed(names)) if len(counts) > 6 else listed(names)
 
 
-def _drawn(program: Optimized, marked: Sequence[Node] = (), caption: str = "") -> list[Op] | None:
+def _drawn(
+    program: Optimized,
+    marked: Sequence[Node] = (),
+    mark: Literal["going", "added"] = "going",
+    caption: str = "",
+) -> list[Op] | None:
     """Each node gets a box of its own, since a pass may take only a part of an operator."""
     if len(program.nodes) > MOST_DRAWN:
         return None
@@ -96,7 +124,6 @@ def _drawn(program: Optimized, marked: Sequence[Node] = (), caption: str = "") -
         apart[node] = replace(node, operator=boxes[whole])
     graph = Graph(list(apart.values()), program)
     ids = {graph.op_ids[apart[node]] for node in marked}
-    mark = "added" if caption == "new" else "going"
     return [replace(op, mark=mark, caption=caption) if op.id in ids else op for op in graph.ops]
 
 

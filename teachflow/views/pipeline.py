@@ -6,6 +6,7 @@ those lie. Whatever room is left goes to the earliest of the others. `lineage.py
 
 import inspect
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
@@ -21,14 +22,28 @@ from teachflow.views.lineage import Leaf, Lineage, lane_of
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.pipeline import chips, model
 from teachflow_widgets.pipeline.draw import draw_pipeline
+from teachflow_widgets.prose import sentences
+from teachflow_widgets.translation import tr, translatable
 
 WIDEST, WIDTH_IF_CUT = 880, 570  # of a lane, in pixels: a whole pass may take more room
 MOST_CHIPS, CHIPS_IF_CUT = 10, 4  # in one batch
 MOST_IN_A_LANE = 40  # elements that are tried for the picture
 MOST_ZIPPED = 3  # samples on one chip
 ENOUGH_TO_JUDGE = 12  # elements of a lane, and samples of each
-IT_RAN = "The pipeline ran for this picture, and so did any code of yours in it."
-FULL_CACHE = "The cache is full, so it is the source now, and the stages above it do not run."
+IT_RAN = translatable("The pipeline ran for this picture, and so did any code of yours in it.")
+FULL_CACHE = translatable(
+    "The cache is full, so it is the source now, and the stages above it do not run."
+)
+# A stage's own title stays English, since errors quote it. Most are code, and these have words.
+WORDED_TITLES = {
+    r"(?P<source>.+), (?P<count>\d+) of (?P<total>\d+)": translatable(
+        "{source}, {count} of {total}"
+    ),
+    r"(?P<source>.+), shuffled": translatable("{source}, shuffled"),
+    r"(?P<source>.+), split": translatable("{source}, split"),
+    r"split\((?P<start>\d+) to (?P<stop>\d+)\)": translatable("split({start} to {stop})"),
+    r"reader (?P<name>.+)": translatable("reader {name}"),
+}
 
 
 def is_reader(thing: Any) -> bool:
@@ -52,14 +67,14 @@ def draw_stages(thing: Any) -> Drawing:
     picked = _pick(preview.lanes, items)
     notes = [preview.cut]
     if len(picked) < sum(len(lane.elements) for lane in preview.lanes):
-        notes.insert(0, "Only some samples are drawn; dots stand for the others.")
+        notes.insert(0, tr("Only some samples are drawn; dots stand for the others."))
     if any(lane.inputs and not e.made_from for lane in preview.lanes for e in lane.elements[:1]):
-        notes.append(FULL_CACHE)
+        notes.append(tr(FULL_CACHE))
     if preview.error:
         notes.append(_failure(preview.error))
     if preview.samples or not preview.cut:
-        notes.append(IT_RAN)
-    return draw_pipeline(_stages(preview.lanes, picked, items), " ".join(filter(None, notes)))
+        notes.append(tr(IT_RAN))
+    return draw_pipeline(_stages(preview.lanes, picked, items), sentences(*notes))
 
 
 class _NoReader(WrongTypeError):
@@ -84,7 +99,15 @@ def _source(reader: Any) -> Stage:
 def _failure(error: Exception) -> str:
     problem = error.problem if isinstance(error, TeachflowError) else str(error)
     where = " ".join(getattr(error, "__notes__", ()))
-    return f"Then the epoch fails with {type(error).__name__}: {problem[:300]} {where}".strip()
+    message = f"{type(error).__name__}: {problem[:300]} {where}".strip()
+    return tr("Then the epoch fails with {error}", error=message)
+
+
+def _title(title: str) -> str:
+    for pattern, words in WORDED_TITLES.items():
+        if found := re.fullmatch(pattern, title):
+            return tr(words, **{key: _title(part) for key, part in found.groupdict().items()})
+    return title
 
 
 class _Items:
@@ -161,9 +184,9 @@ def _stages(lanes: list[Lane], picked: set[Element], items: _Items) -> list[mode
     for lane in lanes:
         stage, received = lane.stage, [e for before in lane.inputs for e in before.elements]
         examples = [stage.element] if stage.element else [e.value for e in lane.elements[:1]]
-        letter = items.lineage.letters.get(stage)
+        letter, title = items.lineage.letters.get(stage), _title(stage.title)
         drawn[lane] = model.Stage(
-            f"{letter}: {stage.title}" if letter else stage.title,
+            f"{letter}: {title}" if letter else title,
             stage.action,
             [line for example in examples for line in elements.shape_lines(example)],
             [drawn[before] for before in lane.inputs],

@@ -19,6 +19,7 @@ from teachflow_kernels.arrays import Array
 from teachflow_widgets.curve import draw_curve
 from teachflow_widgets.graph.draw import draw_graph
 from teachflow_widgets.report import Section, report_page
+from teachflow_widgets.translation import tr
 
 
 class FirstTrainingStep(Recording):
@@ -86,34 +87,40 @@ def report(path: str | PathLike[str]) -> Iterator[None]:
 def _outcome(ending: BaseException | None) -> tuple[str, bool]:
     """How the script ended, and whether that is a failure."""
     if ending is None:
-        return "The script ran to its end.", False
+        return tr("The script ran to its end."), False
     if not isinstance(ending, SystemExit):
-        return f"The script stopped early.\n{type(ending).__name__}: {ending}".rstrip(": "), True
+        error = f"{type(ending).__name__}: {ending}".rstrip(": ")
+        return f"{tr('The script stopped early.')}\n{error}", True
     if isinstance(ending.code, int | None):
-        return f"The script exited with status {int(ending.code or 0)}.", bool(ending.code)
-    return f"The script exited with status 1.\n{ending.code}", True
+        return _exited(int(ending.code or 0)), bool(ending.code)
+    return f"{_exited(1)}\n{ending.code}", True
+
+
+def _exited(status: int) -> str:
+    return tr("The script exited with status {status}.", status=status)
 
 
 def _sections(
     everything: Recording, training: FirstTrainingStep, run: LossObserver
 ) -> list[Section]:
-    how = "Go op by op with the buttons, the slider or the arrow keys, or click an op."
+    how = tr("Go op by op with the buttons, the slider or the arrow keys, or click an op.")
     failure = everything.failure
     if training.found:
         scenes = [training.found]
-        steppers = [Section("First training step", how, draw_scenes(scenes, training.cut))]
+        steppers = [Section(tr("First training step"), how, draw_scenes(scenes, training.cut))]
         if failure and failure.scene:
             drawing = draw_scenes([failure.scene], failure=failure)
-            steppers.append(
-                Section("Where it stopped", "The op that failed, and its inputs.", drawing)
-            )
+            about = tr("The op that failed, and its inputs.")
+            steppers.append(Section(tr("Where it stopped"), about, drawing))
     else:
         scenes = everything.scenes
-        steppers = [Section("What ran", how, draw_scenes(scenes, everything.cut, failure))]
+        steppers = [Section(tr("What ran"), how, draw_scenes(scenes, everything.cut, failure))]
     nodes = max((scene.nodes for scene in scenes), key=len, default=[])
     graph, curve = draw_graph(Graph(nodes).ops), draw_curve(run.losses, apart=apart(run))
     return [
-        Section("Graph", "Each op, and the shape and dtype of what flows between them.", graph),
+        Section(
+            tr("Graph"), tr("Each op, and the shape and dtype of what flows between them."), graph
+        ),
         *steppers,
-        Section("Loss curve", "The loss that each backward pass started from.", curve),
+        Section(tr("Loss curve"), tr("The loss that each backward pass started from."), curve),
     ]

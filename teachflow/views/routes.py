@@ -12,6 +12,7 @@ from teachflow.core.tensor import Tensor
 from teachflow.watching.recording import Event
 from teachflow_widgets.numbers import Array, number_text
 from teachflow_widgets.routes import Routes, Span, Stop, Trail, Weight
+from teachflow_widgets.translation import tr
 
 MOST_CELLS = 8  # of one parameter, that can be followed
 _Scope = tuple[str, Hashable]  # a label, and what tells it from others of that label
@@ -28,7 +29,8 @@ def find_routes(runs: Sequence[Sequence[Event]], nodes: Sequence[Node]) -> Route
 def _spans(runs: Sequence[Sequence[Event]], owners: dict[Node, list[Node]]) -> list[Span]:
     """A span lasts for as long as one step after another is inside the same scope."""
     scopes = [
-        [(f"run {number}", None)] * (len(runs) > 1) + _scopes(event, owners, number)
+        [(tr("run {number}", number=number), None)] * (len(runs) > 1)
+        + _scopes(event, owners, number)
         for number, run in enumerate(runs, 1)
         for event in run
     ]
@@ -45,9 +47,12 @@ def _scopes(event: Event, owners: dict[Node, list[Node]], run: int) -> list[_Sco
     layers = [layer[: end.start()] for end in re.finditer(r"(?<=.)([./]|: |$)", layer)]
     around = [owner for node in event.step.nodes for owner in owners.get(node, [])]
     return [
-        *((f"layer {name}", (run, event.phase)) for name in layers),
-        *((f"the {owner.operator.name}", (run, owner)) for owner in around),
-        *((f"iteration {turn}", (run, turns[:depth])) for depth, turn in enumerate(turns)),
+        *((tr("layer {name}", name=name), (run, event.phase)) for name in layers),
+        *((tr("the {op}", op=owner.operator.name), (run, owner)) for owner in around),
+        *(
+            (tr("iteration {number}", number=turn), (run, turns[:depth]))
+            for depth, turn in enumerate(turns)
+        ),
     ]
 
 
@@ -112,7 +117,8 @@ def _told_apart(names: Sequence[str]) -> Iterator[str]:
     totals, counts = Counter(names), Counter[str]()
     for name in names:
         counts[name] += 1
-        yield f"{name} ({counts[name]} of {totals[name]})" if totals[name] > 1 else name
+        place = {"number": counts[name], "total": totals[name]}
+        yield tr("{name} ({number} of {total})", name=name, **place) if totals[name] > 1 else name
 
 
 def _is_over(sighting: _Sighting, value: Array) -> bool:
@@ -134,9 +140,13 @@ def _weight(name: str, sightings: list[_Sighting]) -> Weight:
     cells, remark = np.arange(min(size, MOST_CELLS)), ""
     if size > MOST_CELLS and gradient is not None:
         cells = np.argsort(-np.abs(gradient), axis=None, kind="stable")[:MOST_CELLS]
-        remark = f"the {MOST_CELLS} of {size:,} cells with the largest gradients"
+        remark = tr(
+            "the {count} of {total:,} cells with the largest gradients",
+            count=MOST_CELLS,
+            total=size,
+        )
     elif size > MOST_CELLS:
-        remark = f"the first {MOST_CELLS} of {size:,} cells"
+        remark = tr("the first {count} of {total:,} cells", count=MOST_CELLS, total=size)
     places = [[int(i) for i in np.unravel_index(cell, shape)] for cell in cells]
     labels = [f"{place}" if place else name for place in places]
     trails = [_trail(seen, cells) for seen in sightings if seen.value[1].shape == shape]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterator
 from typing import Any, Protocol
 
 from teachflow.core.source import ipython_shell
+from teachflow_widgets.translation import ptr, tr
 
 
 class Run(Protocol):
@@ -50,19 +52,22 @@ class ProgressLine:
         from tqdm import tqdm
 
         self._run = run
-        self._line = tqdm(desc=run.name or "training", unit=" steps")
+        self._line = tqdm(
+            desc=run.name or ptr("a progress line", "training"),
+            unit=ptr("a progress line", " steps"),
+        )
         self._said: set[str] = set()
 
     def redraw(self) -> None:
         run = self._run
         if run.losses:
             latest = [f"{name} {points[-1][1]:.4g}" for name, points in run.series.items()]
-            curves = run.curves if len(run.curves) > 1 else {"loss": run.losses}
+            curves = run.curves if len(run.curves) > 1 else {tr("loss"): run.losses}
             words = ", ".join([*(f"{name} {xs[-1]:.4g}" for name, xs in curves.items()), *latest])
             self._line.set_postfix_str(words, refresh=False)
         self._line.update(len(run.losses) - self._line.n)
         for warning in run.warnings:
-            trouble = warning.partition(":")[0]  # the numbers after it change with every step
+            trouble = re.split("[:：]", warning)[0]  # the numbers after it change with every step
             if trouble not in self._said:
                 self._said.add(trouble)
                 self._line.write(warning, file=sys.stderr)

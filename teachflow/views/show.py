@@ -41,6 +41,7 @@ from teachflow_widgets.curve import draw_curve
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.graph.draw import draw_graph
 from teachflow_widgets.timeline import Bar, draw_timeline
+from teachflow_widgets.translation import tr
 
 
 class View:
@@ -116,7 +117,7 @@ def show(thing: Any, /, *example: Any, **named: Any) -> View:
         return View(_tensor_card(thing))
     if hasattr(type(thing), "__array__") or isinstance(thing, list | tuple | int | float):
         array = to_array(thing)
-        return View(draw_card(Facts("array", array.shape, str(array.dtype)), array))
+        return View(draw_card(Facts(tr("array"), array.shape, str(array.dtype)), array))
     raise WrongTypeError(
         f"show cannot draw a {type(thing).__name__}.",
         "Give it a Program, a Module, a tensor, an array, a dataset, a reader or a recording.",
@@ -144,7 +145,7 @@ def _bars(timeline: Timeline) -> list[Bar]:
 
 def _tensor_card(operand: Operand) -> Drawing:
     tensor = operand.value if isinstance(operand, Variable) else operand.read()
-    name, dtype = operand.name or "tensor", dtype_name(operand.dtype)
+    name, dtype = operand.name or tr("tensor"), dtype_name(operand.dtype)
     if tensor is None or tensor.array is None or tensor.dtype.kind == "O":
         return draw_card(Facts(name, operand.shape, dtype), None)
     array = tensor.array

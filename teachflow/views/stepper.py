@@ -20,7 +20,9 @@ from teachflow_widgets.cells import Tagged
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.graph.model import Op
 from teachflow_widgets.numbers import Array
+from teachflow_widgets.prose import sentences
 from teachflow_widgets.stepper import Listing, Moment, draw_stepper
+from teachflow_widgets.translation import tr, translatable
 from teachflow_widgets.values import Named
 
 MOST_STEPS = 1000  # about a megabyte of notebook
@@ -44,7 +46,7 @@ def draw_scenes(
         graph, follower = Graph(scene.nodes, scene.program), Follower()
         explainer = Explainer(graph.op_ids)
         number = graphs.setdefault(graph.ops, len(graphs))
-        which_run = [f"run {run} of {len(runs)}"] if len(runs) > 1 else []
+        which_run = [tr("run {run} of {total}", run=run, total=len(runs))] * (len(runs) > 1)
         for event in events:
             error = failure.message if failure and event is failure.event else ""
             legend, tags = (None if error else follower.picture(event)) or ("", {})
@@ -60,7 +62,7 @@ def draw_scenes(
                 inputs=_values(event, event.step.inputs, tags),
                 outputs=_values(event, event.step.outputs, tags),
                 context=_context(event) + which_run,
-                legend=legend,
+                legend=tr(legend),
                 origins=explainer.origins(event) if explains and not error else None,
                 error=error,
             )
@@ -90,15 +92,25 @@ def _runs(
 
 def _note(moments: Sequence[Moment], cut: bool, failure: Failure | None) -> str:
     failed = bool(failure and failure.event)
-    sentences = []
-    if cut:
-        steps = f"{len(moments) - failed:,} steps{', and the one that failed' * failed}"
-        sentences.append(f"More ran than the view can hold: these are the first {steps}.")
+    notes = []
+    if cut and failed:
+        notes.append(
+            tr(
+                "More ran than the view can hold: these are the first {count:,} steps, "
+                "and the one that failed.",
+                count=len(moments) - 1,
+            )
+        )
+    elif cut:
+        words = translatable(
+            "More ran than the view can hold: these are the first {count:,} steps."
+        )
+        notes.append(tr(words, count=len(moments)))
     if failure and failed:
-        sentences.append(f"The run stopped in {moments[-1].name}, the last step.")
+        notes.append(tr("The run stopped in {op}, the last step.", op=moments[-1].name))
     elif failure:
-        sentences.append(f"The run stopped between ops. {failure.message}")
-    return " ".join(sentences)
+        notes.append(tr("The run stopped between ops. {error}", error=failure.message))
+    return sentences(*notes)
 
 
 def _values(event: Event, tensors: list[Tensor], tags: dict[Tensor, Array]) -> list[Named]:
@@ -136,4 +148,5 @@ def _listings(sources: Iterable[Source]) -> dict[str, Listing]:
 
 def _context(event: Event) -> list[str]:
     layer = event.step.operator.layer
-    return ([f"layer {layer}"] if layer else []) + [f"iteration {turn}" for turn in event.turns]
+    turns = [tr("iteration {number}", number=turn) for turn in event.turns]
+    return [tr("layer {name}", name=layer), *turns] if layer else turns

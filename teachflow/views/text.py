@@ -5,16 +5,12 @@ import numpy as np
 from teachflow.text import Continuation, Search, Unrolled
 from teachflow.text.unrolling import Layer
 from teachflow_widgets.drawing import Drawing
+from teachflow_widgets.translation import ptr, tr
 from teachflow_widgets.words import beam, unrolled
 
 _GUESSES = 3
-_NAMES = {
-    "gru": {"u": "update gate", "r": "reset gate", "a": "candidate", "h": "state"},
-    "lstm": {
-        "i": "input gate", "f": "forget gate", "o": "output gate",
-        "a": "candidate", "c": "cell", "h": "state",
-    },
-}  # fmt: skip
+_ROWS = {"gru": "urah", "lstm": "ifoach"}
+_GATES = "urifo"
 
 
 def draw_search(search: Search) -> Drawing:
@@ -31,16 +27,17 @@ def draw_search(search: Search) -> Drawing:
 
 def draw_layer(reading: Unrolled) -> Drawing:
     layer, formulas = reading.layer, _formulas(reading.layer)
+    names = _names()
     rows = [
         unrolled.Row(
-            name,
+            names[symbol],
             symbol,
             layer.values[symbol],
-            is_gate=name.endswith("gate") and layer.settings["activations"][0] == "sigmoid",
+            is_gate=symbol in _GATES and layer.settings["activations"][0] == "sigmoid",
             start=layer.starts.get(symbol),
             formula=formulas.get(symbol, ""),
         )
-        for symbol, name in _NAMES[layer.op].items()
+        for symbol in _ROWS[layer.op]
     ]
     known = reading.vocabulary.words
     guesses = [
@@ -49,6 +46,19 @@ def draw_layer(reading: Unrolled) -> Drawing:
     ]
     reverse = layer.settings["reverse"]
     return unrolled.draw_unrolled(reading.name, reading.words, rows, guesses, reverse)
+
+
+def _names() -> dict[str, str]:
+    return {
+        "u": tr("update gate"),
+        "r": tr("reset gate"),
+        "i": tr("input gate"),
+        "f": tr("forget gate"),
+        "o": tr("output gate"),
+        "a": tr("candidate"),
+        "c": ptr("of a recurrent layer", "cell"),
+        "h": ptr("of a recurrent layer", "state"),
+    }
 
 
 def _formulas(layer: Layer) -> dict[str, str]:

@@ -15,6 +15,7 @@ from teachflow.core.errors import TeachflowError, add_notes
 from teachflow.core.source import Source, is_installed, users_lines
 from teachflow.views.show import View
 from teachflow_widgets.clash import Operand, draw_clash
+from teachflow_widgets.translation import tr
 
 BOLD, PLAIN = "\x1b[1m", "\x1b[0m"
 MOST_CALLERS = 3
@@ -61,7 +62,8 @@ def _operands(error: Any) -> list[Operand]:
     operands = []
     for number, (name, shape, dtype) in enumerate(error.operands):
         axes = {axis % len(shape) for which, axis in error.clashes if which == number and shape}
-        operands.append(Operand(name or f"operand {number + 1}", shape, str(dtype), axes))
+        label = name or tr("operand {number}", number=number + 1)
+        operands.append(Operand(label, shape, str(dtype), axes))
     arrays = [operand for operand in operands if operand.dtype != "object"]
     guilty = [operands[which] for which in sorted({which for which, _ in error.clashes})]
     return guilty if guilty and len(arrays) > MOST_OPERANDS else arrays

@@ -17,7 +17,9 @@ from teachflow.watching.recording import Recording
 from teachflow_widgets.chart import Chart
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.numbers import number_text
+from teachflow_widgets.prose import sentences
 from teachflow_widgets.spikes import REMEMBERED, Spike, Spikes
+from teachflow_widgets.translation import ptr, tr, translatable
 from teachflow_widgets.travel import Stop, draw_travel
 
 AROUND = 2  # steps on each side of the spike, and before the first NaN
@@ -38,25 +40,29 @@ class History:
 
     def recording(self, step: int) -> Recording:
         if step not in self.keeper.kept:
-            raise UsageError(
-                f"Step {step:,} was not kept.", f"The kept steps are: {self._listed()}."
-            )
+            steps = self._listed() or "none"
+            raise UsageError(f"Step {step:,} was not kept.", f"The kept steps are: {steps}.")
         return self.keeper.kept[step]
 
     def summary(self) -> str:
         kept, too_large = self.keeper.kept, self.keeper.too_large
-        words = f"Kept {len(kept)} of {self._latest:,} steps: {self._listed()}."
+        steps = self._listed() or ptr("steps", "none")
+        facts = {"count": len(kept), "total": self._latest, "steps": steps}
+        words = [tr("Kept {count} of {total:,} steps: {steps}.", **facts)]
         if too_large:
-            words += f" {too_large:,} did not fit in {STEP_OPS:,} ops and {STEP_BYTES / 1e6:g} MB."
+            room = {"ops": STEP_OPS, "size": STEP_BYTES / 1e6}
+            words.append(
+                tr("{count:,} did not fit in {ops:,} ops and {size:g} MB.", count=too_large, **room)
+            )
         if any(recording.cut for recording in kept.values()):
-            words += " Of a large step, only the first ops were kept."
-        return words
+            words.append(tr("Of a large step, only the first ops were kept."))
+        return sentences(*words)
 
     def _listed(self) -> str:
         kept = self.keeper.kept
         firsts = [step for step in kept if step - 1 not in kept]
         lasts = [step for step in kept if step + 1 not in kept]
-        return ", ".join(f"{a}–{b}" if a < b else f"{a}" for a, b in zip(firsts, lasts)) or "none"
+        return ", ".join(f"{a}–{b}" if a < b else f"{a}" for a, b in zip(firsts, lasts))
 
     def _worst(self) -> tuple[Curve, Spike] | None:
         found = [(curve, spikes.worst) for curve, spikes in self._spikes.items() if spikes.worst]
@@ -93,13 +99,15 @@ class History:
         if worst := self._worst():
             curve, spike = worst
             if spike.is_remarkable or _stands_out(curve.losses, spike.peak):
-                found[curve.steps[spike.peak]] = "Spike"
+                found[curve.steps[spike.peak]] = tr("Spike")
         if bad := self._first_bad():
-            found[bad[0].steps[bad[1]]] = f"First {number_text(bad[0].losses[bad[1]])}"
+            curve, place = bad
+            found[curve.steps[place]] = tr("First {value}", value=number_text(curve.losses[place]))
         return found
 
     def _stops(self) -> Iterator[Stop]:
         layers, landmarks, kept = Layers(), self._landmarks(), self.keeper.kept
+        spikes = {step for step, name in landmarks.items() if name == tr("Spike")}
         for curve in self._spikes:
             ordinary: tuple[int, float] | None = None  # the latest step in which nothing leapt
             began = 0  # a step just before the spike, in which an op has leapt
@@ -111,14 +119,15 @@ class History:
                     rise = _rise(curve.losses, place, ordinary[1], step in landmarks)
                     # A bad batch may cost little itself, but wreck the weights for the next step.
                     ahead = curve.steps[place + 1 : place + 1 + AROUND]
-                    leads_up = any(landmarks.get(later) == "Spike" for later in ahead)
+                    leads_up = not spikes.isdisjoint(ahead)
                     rise = max(rise, 10**4) if leads_up else rise  # so an op must grow tenfold
                     culprit = find_culprit(recording.events, kept[ordinary[0]].events, rise)
                     story = _in_words(culprit, ordinary[0]) if culprit else ""
                     if culprit and leads_up and not began:
-                        began, landmarks[step] = step, landmarks.get(step, "Before it")
-                if began and landmarks.get(step) == "Spike":
-                    story = f"{story} The problem began earlier, at step {began:,}.".lstrip()
+                        began, landmarks[step] = step, landmarks.get(step, tr("Before it"))
+                if began and step in spikes:
+                    earlier = tr("The problem began earlier, at step {step:,}.", step=began)
+                    story = sentences(story, earlier)
                 if math.isfinite(loss) and not (culprit and culprit.event.phase == "forward"):
                     ordinary = step, loss
                 values = layer_values(recording.events, layers)
@@ -153,17 +162,25 @@ def _rise(losses: Sequence[float], place: int, ordinary: float, is_landmark: boo
 
 def _in_words(culprit: Culprit, ordinary: int) -> str:
     _, event, result, given = culprit
-    now, before = number_text(result.now, 3), number_text(result.before, 3)
-    op = f"{event.op}, on line {event.line},"
     if math.isfinite(result.now):
-        against = f"against {before} at step {ordinary:,}"
-        words = f"{op} is the first op with a spike: its result reaches {now}, {against}."
+        first = translatable(
+            "{op}, on line {line}, is the first op with a spike: its result reaches {now}, "
+            "against {before} at step {step:,}."
+        )
     else:
-        words = f"{op} is the first op to give {now}."
+        first = translatable("{op}, on line {line}, is the first op to give {now}.")
+    now, before = number_text(result.now, 3), number_text(result.before, 3)
+    words = tr(first, op=event.op, line=event.line, now=now, before=before, step=ordinary)
     if given is None:
         return words
-    name, size = given.tensor.label or "its input", number_text(given.now, 3)
-    state = f"reaches {size}, against {number_text(given.before, 3)}"
-    state = state if math.isfinite(given.now) else f"has {size} in it"
-    cause = "an earlier update" if given.tensor.role == "parameter" else "what this step was given"
-    return f"{words} But {name} already {state}, so look at {cause}."
+    if math.isfinite(given.now):
+        but = translatable(
+            "But {name} already reaches {now}, against {before}, so look at {cause}."
+        )
+    else:
+        but = translatable("But {name} already has {now} in it, so look at {cause}.")
+    is_weight = given.tensor.role == "parameter"
+    cause = tr("an earlier update") if is_weight else tr("what this step was given")
+    name = given.tensor.label or tr("its input")
+    now, before = number_text(given.now, 3), number_text(given.before, 3)
+    return sentences(words, tr(but, name=name, now=now, before=before, cause=cause))

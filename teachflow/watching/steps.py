@@ -12,6 +12,7 @@ from itertools import groupby
 from teachflow.core.grouping import Operator
 from teachflow.core.program import Block, Node
 from teachflow.core.tensor import Tensor
+from teachflow_widgets.translation import tr
 
 _LONGEST_FORMULA = 400
 
@@ -32,7 +33,7 @@ class Step:
         texts: dict[Tensor, str] = {}
         shown, lines = set(self.outputs), list[str]()
         for node in self.nodes:
-            arguments = [texts.get(x, x.label or "constant") for x in node.inputs]
+            arguments = [texts.get(x, x.label or tr("constant")) for x in node.inputs]
             passes_on = node in unchanged or _rewraps_a_number(node)
             results = arguments[:1] if passes_on else _expressions(node, arguments)
             for output, text in zip(node.outputs, results):
@@ -73,7 +74,7 @@ def _expressions(node: Node, arguments: list[str]) -> list[str]:
     call = f"{node.op.name}({', '.join(arguments[: node.op.shapes_from] + settings)})"
     if len(node.outputs) == 1 and not node.op.formula:
         return [call]
-    templates = node.op.formula.splitlines()
+    templates = tr(node.op.formula).splitlines()
     written = [_fill(template, arguments, node) for template in templates]
     if node.blocks:  # one phrase serves every output but the tape
         return written * (len(node.outputs) - (node.outputs[-1].dtype.kind == "O"))

@@ -27,6 +27,7 @@ from teachflow_kernels.arrays import Array
 from teachflow_widgets.attention.draw import draw_attention
 from teachflow_widgets.attention.model import Attention
 from teachflow_widgets.drawing import Drawing
+from teachflow_widgets.translation import tr
 
 
 class AttentionMaps(View):
@@ -62,7 +63,7 @@ def attention_maps(
     with Finder(arrays) as finder:
         result = f(*inputs, **keywords)
     if not (layers := finder.found):
-        problem = "No attention ran: no result of a softmax was multiplied into values."
+        problem = tr("No attention ran: no result of a softmax was multiplied into values.")
         return AttentionMaps(Drawing.of_words(problem), layers, result)
     guesses = wording.guesses(layers, _arrays(result))
     return AttentionMaps(draw_attention(layers, wording.labels(layers), guesses), layers, result)

@@ -24,6 +24,7 @@ from teachflow.views.origins.parts import (
 )
 from teachflow_kernels import ragged
 from teachflow_widgets.numbers import Array
+from teachflow_widgets.translation import tr, translatable
 
 _SUM = "W·x + b + U·h + b′"
 _GATE = f"sigmoid({_SUM})"
@@ -53,6 +54,9 @@ _KEPT = {  # after the states that a step began with
     "gru": [*_BLOCKS["gru"], "from the state"],
     "lstm": [*_BLOCKS["lstm"], "squashed"],
 }
+_OVER_GATES = translatable("{sum} over the gates (δ is the gradient of a gate's sum)")
+_OVER_STEPS = translatable("{sum} over the steps and samples (δ is the gradient of a gate's sum)")
+_OVER_WORDS = translatable("{sum} over the words (δ is the gradient of a gate's sum)")
 
 
 def layer(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
@@ -121,18 +125,18 @@ def layer_gradient(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
         raise Unexplained
     if which == 0:
         weights = _cells(weight_ih, arrays, np.arange(deltas.shape[-1]), place[2])
-        return _with_deltas("Σ δ · W", "the gates", products(deltas[place[:2]], weights))
+        return _with_deltas("Σ δ · W", _OVER_GATES, products(deltas[place[:2]], weights))
     row, size = int(place[0]), arrays[kept].shape[-1]
     deltas, (steps, samples) = deltas[..., row], np.indices(deltas.shape[:2])
     if which in (3, 5) and node.attrs["cell"] == "gru" and row >= 2 * size:
         deltas = deltas * arrays[kept][:, 1, :, row % size]  # U·h passed the reset gate
     if which > 3:
-        return _with_deltas("Σ δ", "the steps and samples", Series(deltas.ravel()))
+        return _with_deltas("Σ δ", _OVER_STEPS, Series(deltas.ravel()))
     if which == 2:
         name, seen = "x", _cells(x, arrays, steps, samples, place[1])
     else:
         name, seen = "previous h", _cells(kept, arrays, steps, 0, samples, place[1])
-    return _with_deltas(f"Σ δ · {name}", "the steps and samples", products(deltas.ravel(), seen))
+    return _with_deltas(f"Σ δ · {name}", _OVER_STEPS, products(deltas.ravel(), seen))
 
 
 def _gates_gradient(node: Node, arrays: Arrays) -> Array:
@@ -145,8 +149,7 @@ def _gates_gradient(node: Node, arrays: Arrays) -> Array:
 
 
 def _with_deltas(symbols: str, over: str, total: Series) -> Formula:
-    words = f"{symbols} over {over} (δ is the gradient of a gate's sum)"
-    return Formula("{0}", [total], lambda total: total, words)
+    return Formula("{0}", [total], lambda total: total, tr(over, sum=symbols))
 
 
 def paddle_gru(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
@@ -214,8 +217,8 @@ def paddle_gradient(node: Node, arrays: Arrays, y: Tensor, at: Array) -> Part:
     )
     if is_gru and which == 3:
         total = products(deltas[:, 2 * size + column], gates[:, size + unit], h)
-        return _with_deltas("Σ δ · reset gate · previous h", "the words", total)
-    return _with_deltas("Σ δ · previous h", "the words", products(deltas[:, column], h))
+        return _with_deltas("Σ δ · reset gate · previous h", _OVER_WORDS, total)
+    return _with_deltas("Σ δ · previous h", _OVER_WORDS, products(deltas[:, column], h))
 
 
 def _previous(

@@ -10,7 +10,9 @@ from teachflow.core.program import Node
 from teachflow.core.tensor import Tensor
 from teachflow.views.origins.parts import Arrays, Cells, Formula, Named, Part, Series, value
 from teachflow.views.origins.rules import parts_of
+from teachflow.views.origins.terms import in_readers_words
 from teachflow_widgets.numbers import number_text
+from teachflow_widgets.translation import tr
 from teachflow_widgets.workings import Aside, largest, marked
 
 LONGEST_TEXT = 2000  # past this, an intermediate result is written as its number
@@ -67,7 +69,7 @@ def written(
         kind = named.name.partition("[")[0]
         if kind not in asides:  # of weight[0], weight[1] and so on, the first stands for all
             text = of_part(named.part, 0, False, min(most_terms, TERMS_ASIDE))
-            asides[kind] = Aside(named.name, symbols(named.part), text, number)
+            asides[kind] = Aside(in_readers_words(named.name), symbols(named.part), text, number)
         return number
 
     def of_series(series: Series, in_series: bool, most: int) -> str:
@@ -81,13 +83,13 @@ def written(
             texts = [_bracketed(text, loose) for text in texts]
         if rest := numbers.size - len(chosen):
             total = series.combine(np.delete(numbers, chosen))
-            texts.append(f"[{rest:,} more: {number_text(total)}]")
+            texts.append(tr("[{count:,} more: {total}]", count=rest, total=number_text(total)))
         return series.joiner.join(texts)
 
     def symbols(part: Part) -> str:
         if isinstance(part, Cells) and part.tensor in makers:  # it was only moved
             return symbols(made(part.tensor, int(part.at[0])))
-        return part.symbols if isinstance(part, Formula) else ""
+        return in_readers_words(part.symbols) if isinstance(part, Formula) else ""
 
     text = of_cell(output, cell, 4, False, most_terms)
     examples_last = sorted(asides.values(), key=lambda aside: "[" in aside.name)

@@ -15,6 +15,7 @@ from teachflow.core.program import Node
 from teachflow.core.watch import Observer
 from teachflow.watching.numerics import NumericsError, check_numerics, is_finite
 from teachflow_kernels.arrays import Array, array_module
+from teachflow_widgets.translation import tr
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Cause:
     def __str__(self) -> str:
         refusal = self.refusal
         lines = [
-            f"In step {self.step:,}, {refusal.problem}",
+            tr("In step {step:,}, {problem}", step=self.step, problem=refusal.problem),
             f"At {refusal.written_at or refusal.source}",
             f"Fix: {refusal.fix}",
         ]

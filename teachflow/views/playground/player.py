@@ -22,12 +22,14 @@ from teachflow.watching.recording import Recording
 from teachflow_widgets.chart import Trend
 from teachflow_widgets.drawing import Drawing
 from teachflow_widgets.playground import Panel, draw_runs, draw_still
+from teachflow_widgets.prose import sentences
+from teachflow_widgets.translation import tr, translatable
 
 FRAME = 0.1  # seconds between pictures
 LEAST_SLEEP = 0.03
 SAVING = 1.0  # seconds between the pictures for a saved notebook, while it plays
 MOST_EARLIER = 3
-NOTHING_TO_RESET = (
+NOTHING_TO_RESET = translatable(
     "The step changes no parameter or variable of teachflow's, so Reset cannot undo it, and the "
     "stepper cannot either."
 )
@@ -144,7 +146,7 @@ class Playground:
     def _curve(self) -> Drawing:
         name = self._training.name
         others = {label: run for label, run in self._earlier.items() if label != name}
-        return draw_runs(self._trend, name if others else "loss", others, alone=not self._fit)
+        return draw_runs(self._trend, name if others else tr("loss"), others, alone=not self._fit)
 
     def _redraw(self) -> None:
         if self._panel is None:
@@ -170,7 +172,7 @@ class Playground:
             NO_RATE: self._training.has_no_rate,
             NOTHING_TO_RESET: self._training.changed_no_variable,
         }
-        return " ".join(hint for hint, holds in hints.items() if holds)
+        return sentences(*(tr(hint) for hint, holds in hints.items() if holds))
 
     def _pressed(self, control: str, value: Any) -> None:
         if control == "rate":

@@ -7,8 +7,11 @@ from teachflow.core.arguments import non_negative
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.journal import change, journals
 from teachflow.core.stepping import HasRate
+from teachflow_widgets.translation import translatable
 
-NO_RATE = "To control the rate, write def step(learning_rate), and use that in the update."
+NO_RATE = translatable(
+    "To control the rate, write def step(learning_rate), and use that in the update."
+)
 
 
 class RateControl:

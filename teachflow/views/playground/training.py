@@ -17,12 +17,16 @@ from teachflow.views.playground.causes import Causes
 from teachflow.views.playground.rates import RateControl
 from teachflow.watching.losses import LossObserver, unobserved
 from teachflow.watching.recording import Recording, record
+from teachflow_widgets.prose import sentences
+from teachflow_widgets.translation import tr, translatable
 
 Result = TypeVar("Result")
 
 RATE_NAMES = ("learning_rate", "rate", "lr")
 USUAL_RATE = 0.1
-NO_CAUSE = "No op made it. Look for infinity in the data, and at what the step computes in NumPy."
+NO_CAUSE = translatable(
+    "No op made it. Look for infinity in the data, and at what the step computes in NumPy."
+)
 
 
 class Training:
@@ -78,14 +82,14 @@ class Training:
 
     def _explain(self) -> str:
         loss = "NaN" if math.isnan(self.losses[-1]) else self.losses[-1]
-        cause = self._causes.of_loss or NO_CAUSE
-        return f"The loss became {loss} at step {len(self.losses):,}. {cause}"
+        words = tr("The loss became {value} at step {step:,}.", value=loss, step=len(self.losses))
+        return sentences(words, str(self._causes.of_loss or tr(NO_CAUSE)))
 
     @property
     def name(self) -> str:
         """What tells this run from the others."""
         rates = " → ".join(f"{rate:g}" for rate in self._rates_used)
-        return f"rate {rates}" if rates else "loss"
+        return tr("rate {rates}", rates=rates) if rates else tr("loss")
 
     @property
     def changed_no_variable(self) -> bool:

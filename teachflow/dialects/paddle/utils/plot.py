@@ -8,6 +8,7 @@ from teachflow.core.source import ipython_shell
 from teachflow.dialects.paddle._names import publish
 from teachflow.files.reading import AnyPath, to_path
 from teachflow.files.writing import write_file
+from teachflow_widgets.translation import ptr
 
 __all__ = ["Ploter"]
 
@@ -62,7 +63,7 @@ class Ploter:
         lines = [axes.plot(*zip(*c), marker="o" * (len(c) < 30))[0] for c in drawn.values()]
         for label in axes.legend(lines, list(drawn)).get_texts():
             label.set_parse_math(False)
-        axes.set_xlabel("step")
+        axes.set_xlabel(ptr("an axis", "step"))
         figure.savefig(picture, format=kind)
         return picture.getvalue()
 
