@@ -16,6 +16,8 @@ from markupsafe import Markup
 
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import Shape, join, rect, shape_text, shorten, tag, text, text_width
+from teachflow_widgets.prose import note_width, sentences
+from teachflow_widgets.translation import tr
 
 MOST_BOXES = 300
 MOST_OPEN = 24  # a network of so many boxes starts with every layer in sight
@@ -72,33 +74,44 @@ class _Words(NamedTuple):
 def draw_boxes(root: Box) -> Drawing:
     root = _folded(replace(root, name=root.kind, kind=""))
     boxes = list(root.walk())
-    summary = f"{root.name}: {root.count():,} trainable numbers"
-    note = f"{root.count():,} trainable numbers in all"
-    if frozen := root.count(trainable=False):
-        note += f"; {frozen:,} more, in dashed boxes, are not trained"
-    if any(box.copies for box in boxes):
-        note += ". A box marked × counts all its copies, and shows one"
-    if len(boxes) > MOST_BOXES:
-        note += f". The first {MOST_BOXES} of {len(boxes):,} boxes are shown"
+    summary = tr("{name}: {count:,} trainable numbers", name=root.name, count=root.count())
+    note = _note(root, boxes)
     shown = {id(box) for box in boxes[:MOST_BOXES]}
-    buttons = [tag("button", "Open all", data_open=""), tag("button", "Close all")]
-    shapes, count = "shapes: in → out" * bool(root.calls), "trainable"
+    buttons = [tag("button", tr("Open all"), data_open=""), tag("button", tr("Close all"))]
+    shapes, count = tr("shapes: in → out") * bool(root.calls), tr("trainable")
     heads = tag("div", *(tag("span", words) for words in ("", "", shapes, count)), class_="tf-row")
     opened = {id(box) for box in boxes if box.children and len(boxes) <= MOST_OPEN} | {id(root)}
     opened -= {id(box) for box in boxes if box.copies}
     controls = tag(
         "div",
-        tag("div", heads, _html(root, shown, opened), tag("p", f"{note}."), class_="tf-nest"),
+        tag("div", heads, _html(root, shown, opened), tag("p", note), class_="tf-nest"),
         tag("div", *buttons, class_="tf-toolbar tf-choices") if root.children else "",
         class_="tf-card",
     )
-    width = max(_width(root, shown), 5.6 * len(note), 520)
+    width = max(_width(root, shown), note_width(note[:-1], 5.6), 520)
     elements, bottom = _svg(root, shown, 14, 28, width)
     elements += text(shapes, width + 14 - COUNT, 21, "tf-note", "end")
     elements += text(count, width + 4, 21, "tf-note", "end")
-    elements += text(note + ".", 16, bottom + 20, "tf-note")
+    elements += text(note, 16, bottom + 20, "tf-note")
     files = ("controls.css", "boxes.css", "boxes.js")
     return Drawing(summary, Picture(elements, width + 28, bottom + 32), controls, files)
+
+
+def _note(root: Box, boxes: Sequence[Box]) -> str:
+    count, frozen = root.count(), root.count(trainable=False)
+    if frozen:
+        total = tr(
+            "{count:,} trainable numbers in all; "
+            "{frozen:,} more, in dashed boxes, are not trained.",
+            count=count,
+            frozen=frozen,
+        )
+    else:
+        total = tr("{count:,} trainable numbers in all.", count=count)
+    folded = tr("A box marked × counts all its copies, and shows one.")
+    cut = tr("The first {shown} of {all:,} boxes are shown.", shown=MOST_BOXES, all=len(boxes))
+    has_copies = any(box.copies for box in boxes)
+    return sentences(total, folded * has_copies, cut * (len(boxes) > MOST_BOXES))
 
 
 def _folded(box: Box) -> Box:
@@ -125,17 +138,18 @@ def _words(thing: Box | Weight) -> _Words:
     if isinstance(thing, Weight):
         size = f"{math.prod(thing.shape):,}"
         return _Words(shorten(thing.name), shape_text(thing.shape), "", size)
-    shapes, calls = "not called" if thing.idle else "", thing.calls
+    shapes, calls = tr("not called") if thing.idle else "", thing.calls
     if calls:
         shapes = " → ".join(_shapes_text(side) for side in calls[0])
-        shapes += f" (first of {len(calls)} calls)" * (len(calls) > 1)
+        if len(calls) > 1:
+            shapes = tr("{shapes} (first of {count} calls)", shapes=shapes, count=len(calls))
     count = f"{thing.count():,}" if thing.count() else ""
     return _Words(shorten(thing.name), shorten(thing.kind), shapes, count)
 
 
 def _shapes_text(shapes: Sequence[Shape]) -> str:
     more = f" +{len(shapes) - 3}" * (len(shapes) > 3)
-    return " ".join(map(shape_text, shapes[:3])) + more or "no tensor"
+    return " ".join(map(shape_text, shapes[:3])) + more or tr("no tensor")
 
 
 def _html(box: Box, shown: set[int], opened: set[int]) -> Markup:

@@ -9,6 +9,7 @@ from teachflow_widgets import pixels
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import Shape, join, moved, shape_text, shorten, tag, text, text_width
 from teachflow_widgets.numbers import Array, number_text, range_text, table, trouble_text
+from teachflow_widgets.translation import tr
 
 MARGIN = 18
 MOST_ROWS, MOST_COLUMNS = 12, 10  # for showing numbers
@@ -29,7 +30,7 @@ def draw_card(facts: Facts, array: Array | None) -> Drawing:
     lines = [(shorten(facts.name, 48), "tf-title"), (kind, "tf-type tf-small")]
     slices: dict[str, Picture] = {}
     if array is None:
-        lines.append(("It has a value only while its Program runs.", "tf-note"))
+        lines.append((tr("It has a value only while its Program runs."), "tf-note"))
     elif array.dtype.kind == "U":
         shown = table(facts.name, array)
         lines += [("  ".join(word.strip() for word in row), "tf-number") for row in shown.rows]
@@ -53,7 +54,7 @@ def draw_card(facts: Facts, array: Array | None) -> Drawing:
     if len(slices) < 2:
         return Drawing(summary, card)
     slider = tag("input", type="range", min=0, max=len(slices) - 1, value=0)
-    picker = tag("div", tag("label", "Slice", slider), class_="tf-toolbar")
+    picker = tag("div", tag("label", tr("Slice"), slider), class_="tf-toolbar")
     controls = tag("div", card.svg(summary), picker, class_="tf-card")
     return Drawing(summary, card, controls, ("controls.css", "card.js"))
 
@@ -78,7 +79,14 @@ def _slices(array: Array) -> dict[str, Picture]:
     slices = {}
     for index in islice(np.ndindex(array.shape[:-2]), count):
         name = f"[{', '.join(map(str, index))}, :, :]"
-        caption = f"{name} of {total:,} slices" + f", the first {count} shown" * (count < total)
+        caption = tr("{index} of {all:,} slices", index=name, all=total)
+        if count < total:
+            caption = tr(
+                "{index} of {all:,} slices, the first {shown} shown",
+                index=name,
+                all=total,
+                shown=count,
+            )
         picture = draw(array[index], limit)
         elements = text(caption, 0, 8, "tf-label") + moved(0, 16, picture.elements)
         width = max(picture.width, text_width(caption, 10))

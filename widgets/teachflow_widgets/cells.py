@@ -10,6 +10,7 @@ import numpy as np
 
 from teachflow_widgets.markup import shape_text
 from teachflow_widgets.numbers import Array, number_text
+from teachflow_widgets.translation import tr
 
 MOST_CELLS, MOST_AXES = 64, 4
 
@@ -48,7 +49,9 @@ def cells(name: str, tagged: Tagged) -> Cells:
         numbers=tuple(number_text(array.flat[origin]) for origin in origins),
         tags=tuple(tagged.tags.flat),
         copies=tuple(i for i, origin in enumerate(origins) if origins.index(origin) < i),
-        notes=() if shape == array.shape else (f"broadcast to {shape_text(shape)}",),
+        notes=()
+        if shape == array.shape
+        else (tr("broadcast to {shape}", shape=shape_text(shape)),),
     )
 
 

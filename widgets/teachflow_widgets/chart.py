@@ -13,7 +13,9 @@ from typing import Literal
 import numpy as np
 
 from teachflow_widgets.numbers import Array, number_text
+from teachflow_widgets.prose import sentences
 from teachflow_widgets.spikes import Spikes
+from teachflow_widgets.translation import ptr, tr, translatable
 
 MOST_POINTS, MOST_LOSSES = 300, 6
 MOST_LAYERS, MOST_LAYER_POINTS = 6, 60
@@ -92,7 +94,7 @@ class Trend:
     def divergence(self) -> str | None:
         """A sentence, if the loss is no longer finite or has grown a hundredfold, or once leapt."""
         self._catch_up()
-        loss = self.name or "The loss"
+        loss = ptr("a loss", "{name}", name=self.name) if self.name else tr("The loss")
         first_bad = self._spikes.first_bad
         end = self._read if first_bad is None else first_bad
         first = sorted(map(abs, self.losses[: min(end, 5)]))
@@ -100,17 +102,27 @@ class Trend:
         usual = max(first[(len(first) - 1) // 2], 0.01) if first else math.inf
         if first_bad is not None:
             grew = end > 0 and abs(self.losses[end - 1]) > 100 * usual
-            advice = _TOO_HIGH if grew else "check_numerics() finds the op that made it."
-            bad = number_text(self.losses[end])
-            return f"{loss} became {bad} at step {self._steps[end]:,}. {advice}"
+            advice = tr(_TOO_HIGH) if grew else tr("check_numerics() finds the op that made it.")
+            bad, step = number_text(self.losses[end]), self._steps[end]
+            event = tr("{loss} became {bad} at step {step:,}.", loss=loss, bad=bad, step=step)
+            return sentences(event, advice)
         if first and min(self.losses[-2:]) > 100 * usual:
             start, now = number_text(self.losses[0], 3), number_text(self.losses[-1], 3)
-            return f"{loss} is diverging: it has grown from {start} to {now}. {_TOO_HIGH}"
+            event = tr(
+                "{loss} is diverging: it has grown from {start} to {now}.",
+                loss=loss,
+                start=start,
+                now=now,
+            )
+            return sentences(event, tr(_TOO_HIGH))
         if (spike := self._spikes.worst) and spike.is_remarkable and spike.is_over:
-            level, height = number_text(spike.level, 3), number_text(spike.height, 3)
-            return (
-                f"{loss} had a spike: it rose from about {level} to {height} at step "
-                f"{self._steps[spike.peak]:,}, and fell back. Was that batch unusual?"
+            return tr(
+                "{loss} had a spike: it rose from about {level} to {height} at step {step:,}, "
+                "and fell back. Was that batch unusual?",
+                loss=loss,
+                level=number_text(spike.level, 3),
+                height=number_text(spike.height, 3),
+                step=self._steps[spike.peak],
             )
         return None
 
@@ -140,12 +152,12 @@ class Trend:
         self._highs = np.maximum.reduceat(highs, starts)
 
 
-_TOO_HIGH = "Is the learning rate too high?"
+_TOO_HIGH = translatable("Is the learning rate too high?")
 
 
 def loss_lines(trends: Sequence[Trend], run: str = "", role: Role = "loss") -> list[Line]:
     """A line for each loss of one run."""
-    names = [" ".join(filter(None, [run, trend.name])) or "loss" for trend in trends]
+    names = [" ".join(filter(None, [run, trend.name])) or tr("loss") for trend in trends]
     return [trend.line(name, role) for trend, name in zip(trends[:MOST_LOSSES], names)]
 
 
@@ -161,23 +173,29 @@ def loss_panel(lines: Sequence[Line], group: int, log_scale: bool | None = None)
         # When the loss falls a hundredfold, a plain axis would show little but the first steps.
         typical_low = min(np.sort(line.values)[len(line.values) // 10] for line in drawn)
         log_scale = extent.max() > 100 * typical_low
-    note = f"mean and range of every {group:,} steps" if group > 1 else ""
-    return Panel("loss", lines, bool(log_scale and extent.max() > 0), note)
+    note = tr("mean and range of every {count:,} steps", count=group) if group > 1 else ""
+    return Panel(tr("loss"), lines, bool(log_scale and extent.max() > 0), note)
 
 
 def layer_panel(title: str, role: Role, layers: Mapping[str, Points]) -> Panel:
     """A line for each layer. Of many, the ends, the extremes, and some in between."""
     names = list(layers)
-    note = "" if names else "no ReLU has run" if role == "dead" else "nothing measured so far"
+    note = (
+        "" if names else tr("no ReLU has run") if role == "dead" else tr("nothing measured so far")
+    )
     if len(names) > MOST_LAYERS:
         latest = np.array([points[-1][1] for points in layers.values()])
         spaced = [len(names) * quarter // 4 for quarter in (2, 1, 3)]
         extremes = int(latest.argmin()), int(latest.argmax())
         wanted = [0, len(names) - 1, *extremes, *spaced, *range(len(names))]
-        note = f"{MOST_LAYERS} of {len(names)} layers, with the lowest and the highest"
+        note = tr(
+            "{shown} of {all} layers, with the lowest and the highest",
+            shown=MOST_LAYERS,
+            all=len(names),
+        )
         names = [names[i] for i in sorted(list(dict.fromkeys(wanted))[:MOST_LAYERS])]
     lines = [Line.through(name, role, layers[name], MOST_LAYER_POINTS) for name in names]
     if lines and not any(len(line.values) for line in lines):
-        note = "all NaN or infinite"
+        note = tr("all NaN or infinite")
     log_scale = role != "dead" and any((line.values > 0).any() for line in lines)
     return Panel(title, lines, log_scale, note, is_share=role == "dead")

@@ -18,6 +18,8 @@ from teachflow_widgets.markup import (
     text,
     text_width,
 )
+from teachflow_widgets.prose import listed
+from teachflow_widgets.translation import tr
 
 CELL, MOST_CELLS = 13, 12  # of the sketch, along each side
 GAP = 2  # cells that dots take the place of, in an axis that is longer or of unknown size
@@ -52,9 +54,10 @@ def draw_clash(operands: Sequence[Operand]) -> Drawing:
         parts.append(moved(x, 16, picture.elements))
         x += picture.width + 36
     marked = any(operand.clashing for operand in operands)
-    note = "The sizes marked ▲ do not fit." if marked else "These shapes do not fit."
+    note = tr("The sizes marked ▲ do not fit.") if marked else tr("These shapes do not fit.")
     parts.append(text(note, 20, chips_at + 82, "tf-note"))
-    summary = "Shapes: " + ", ".join(f"{o.name} {shape_text(o.shape)}" for o in operands)
+    shapes = listed(f"{o.name} {shape_text(o.shape)}" for o in operands)
+    summary = tr("Shapes: {shapes}", shapes=shapes)
     return Drawing(summary, Picture(join(parts), max(x - 16, 220), chips_at + 98))
 
 
@@ -65,7 +68,7 @@ def _operand(operand: Operand, y: float) -> Picture:
     x = 0.0
     for axis, size in enumerate(operand.shape):
         words, guilty = "?" if size is None else str(size), axis in operand.clashing
-        label, tint = (f"▲ axis {axis}", " tf-tinted") if guilty else (f"axis {axis}", "")
+        label, tint = "▲ " * guilty + tr("axis {axis}", axis=axis), " tf-tinted" * guilty
         width = max(54, text_width(words, 12) + 16)
         chip = [
             rect(0, 0, width, 26, "tf-box", radius=6),
@@ -75,7 +78,7 @@ def _operand(operand: Operand, y: float) -> Picture:
         parts.append(moved(x, y, *chip, class_="tf-alarm" if guilty else "tf-computed"))
         x += width + 5
     if not operand.shape:
-        parts.append(text("one number", 0, y + 17, "tf-note"))
+        parts.append(text(tr("one number"), 0, y + 17, "tf-note"))
     width = max(x, text_width(name, 12), 12 + CELL * _sides(operand)[1].length)
     return Picture(join(parts), width, 0)
 

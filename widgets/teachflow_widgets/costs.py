@@ -7,6 +7,8 @@ from markupsafe import Markup
 
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import join, moved, rect, shorten, tag, text
+from teachflow_widgets.prose import phase_name
+from teachflow_widgets.translation import ptr, tr
 
 MOST_ROWS = 20
 WIDTH, ROW, BAR = 760, 22, 130
@@ -25,32 +27,36 @@ class Row(NamedTuple):
 def draw_costs(rows: Sequence[Row], seconds: float) -> Drawing:
     """`seconds` is all the time that passed, in ops and between them."""
     if not rows:
-        return Drawing.of_words("No op ran, so there is nothing to profile.")
-    summary = f"Time and memory of {sum(row.calls for row in rows):,} calls, by op"
+        return Drawing.of_words(tr("No op ran, so there is nothing to profile."))
+    summary = tr("Time and memory of {count:,} calls, by op", count=sum(row.calls for row in rows))
+    first = ptr("sort by", "Time")
     tables = {
-        "Time": _table(sorted(rows, key=lambda row: -row.seconds), seconds),
-        "Memory": _table(sorted(rows, key=lambda row: -row.bytes), seconds),
-        "Calls": _table(sorted(rows, key=lambda row: -row.calls), seconds),
+        first: _table(sorted(rows, key=lambda row: -row.seconds), seconds),
+        ptr("sort by", "Memory"): _table(sorted(rows, key=lambda row: -row.bytes), seconds),
+        ptr("sort by", "Calls"): _table(sorted(rows, key=lambda row: -row.calls), seconds),
     }
     buttons = [
-        tag("button", name, type="button", aria_pressed=str(name == "Time").lower())
+        tag("button", name, type="button", aria_pressed=str(name == first).lower())
         for name in tables
     ]
     panes = [
-        tag("div", table.svg(summary), data_order=name, hidden=None if name == "Time" else "")
+        tag("div", table.svg(summary), data_order=name, hidden=None if name == first else "")
         for name, table in tables.items()
     ]
-    toolbar = tag("div", tag("span", "Sort by"), *buttons, class_="tf-toolbar tf-choices")
+    toolbar = tag("div", tag("span", tr("Sort by")), *buttons, class_="tf-toolbar tf-choices")
     controls = tag("div", *panes, toolbar, class_="tf-card")
-    return Drawing(summary, tables["Time"], controls, ("controls.css", "costs.js"))
+    return Drawing(summary, tables[first], controls, ("controls.css", "costs.js"))
 
 
 def _table(rows: list[Row], seconds: float) -> Picture:
     total = sum(row.seconds for row in rows)
-    title = f"{time_text(total)} in ops, of {time_text(max(seconds, total))} in all"
+    title = tr(
+        "{time} in ops, of {all} in all", time=time_text(total), all=time_text(max(seconds, total))
+    )
     parts = [text(title, 18, 28, "tf-title"), _phases(rows, total or 1)]
-    parts.append(text("op", NAME, 100, "tf-note"))
-    for heading, x in [("calls", CALLS), ("time", TIME), ("% of time", SHARE), ("memory", MEMORY)]:
+    parts.append(text(tr("op"), NAME, 100, "tf-note"))
+    headings = [tr("calls"), tr("time"), tr("% of time"), tr("memory")]
+    for heading, x in zip(headings, (CALLS, TIME, SHARE, MEMORY)):
         parts.append(text(heading, x, 100, "tf-note", "end"))
     parts.append(tag("path", d=f"M18 107H{WIDTH - 18}", class_="tf-grid"))
     slowest, largest = max(row.seconds for row in rows) or 1, max(row.bytes for row in rows) or 1
@@ -70,7 +76,12 @@ def _table(rows: list[Row], seconds: float) -> Picture:
     bottom = 112 + ROW * len(shown)
     if rest:
         time, size = sum(row.seconds for row in rest), sum(row.bytes for row in rest)
-        note = f"and {len(rest)} more: {time_text(time)}, {size_text(size)}"
+        note = tr(
+            "and {count} more: {time}, {size}",
+            count=len(rest),
+            time=time_text(time),
+            size=size_text(size),
+        )
         parts.append(text(note, NAME, bottom + 15, "tf-note"))
     return Picture(join(parts), WIDTH, bottom + ROW * bool(rest) + 12)
 
@@ -82,7 +93,7 @@ def _phases(rows: list[Row], total: float) -> Markup:
     for phase in [phase for phase in SIGNS if any(row.phase == phase for row in rows)]:
         share = sum(row.seconds for row in rows if row.phase == phase) / total
         width = share * (WIDTH - 36)
-        words = f"{SIGNS[phase]} {phase} {share:.0%}"
+        words = f"{SIGNS[phase]} {phase_name(phase)} {share:.0%}"
         label = text(words, 18 + 130 * len(parts), 70, "tf-small tf-tinted")
         bar = rect(x, 42, max(1, width - 2), 10, "tf-solid", 2)
         parts.append(tag("g", bar, label, class_=f"tf-{phase}"))

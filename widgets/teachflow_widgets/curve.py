@@ -4,7 +4,6 @@ The panels of a Chart stand one above another, and share the axis of steps.
 """
 
 import math
-import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -25,12 +24,14 @@ from teachflow_widgets.chart import (
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import join, moved, shorten, tag, text, text_width
 from teachflow_widgets.numbers import Array, number_text
+from teachflow_widgets.prose import wrapped
+from teachflow_widgets.translation import ntr, tr, translatable
 
 WIDTH, HEIGHT = 640, 270  # with the loss alone
 LEFT, TOP, BOTTOM = 62, 56, HEIGHT - 42
 PANEL, ABOVE_PANEL = 104, 56  # the height of each further panel, and the room for its title
 LABEL = 13  # from one line's label to the next
-SUMMARY = "Loss curve"  # the same from the first step to the last, as notebook tests require
+SUMMARY = translatable("Loss curve")  # the same at every step, as notebook tests require
 
 # Colour says what is measured, as in the other views. Dashes and labels tell the lines apart.
 COLOURS = {
@@ -56,7 +57,8 @@ def draw_curve(
     If `losses` is a mixture of several, `apart` has each by itself.
     """
     trends = apart or [Trend(losses)]
-    lines = {"loss": loss_lines(trends)}
+    # Beside "val_loss", "loss" is the name of a score, in any language.
+    lines = {"loss": loss_lines(trends, "loss" if scores and not apart else "")}
     for name, points in (scores or {}).items():
         measure = name.removeprefix("val_")
         if name != "loss":
@@ -83,7 +85,7 @@ def draw_chart(chart: Chart, width: int = WIDTH, loss_height: int = BOTTOM - TOP
         is_empty = not any(len(line.values) for line in panel.lines)
         if is_empty and bottom:
             top += LABEL  # its title must clear the words under the last axis
-        title = _heading(panel, width, top - 14) if bottom else text("loss", 18, 28, "tf-title")
+        title = _heading(panel, width, top - 14) if bottom else text(tr("loss"), 18, 28, "tf-title")
         parts.append(title)
         bottom = top - 36 if is_empty and bottom else top + height
         if not is_empty:
@@ -94,20 +96,20 @@ def draw_chart(chart: Chart, width: int = WIDTH, loss_height: int = BOTTOM - TOP
             last_axis = bottom
 
     if last_axis:
-        parts.append(text("training step", LEFT, last_axis + 31, "tf-note"))
+        parts.append(text(tr("training step"), LEFT, last_axis + 31, "tf-note"))
     notes_at = bottom + 31 if len(chart.panels) == 1 else TOP - 12
     parts.append(text(_notes(chart.panels[0]), width - 24, notes_at, "tf-note", "end"))
     bottom += HEIGHT - BOTTOM
     for warning in chart.warnings:
-        for row in textwrap.wrap(warning, 92 * width // WIDTH):
+        for row in wrapped(warning, 92 * width // WIDTH):
             parts.append(text(row, 18, bottom + 10, "tf-note tf-tinted tf-alarm"))
             bottom += 18
-    return Drawing(SUMMARY, Picture(join(parts), width, bottom + 6 * bool(chart.warnings)))
+    return Drawing(tr(SUMMARY), Picture(join(parts), width, bottom + 6 * bool(chart.warnings)))
 
 
 def has_labels(panel: Panel) -> bool:
     """The loss by itself needs none."""
-    return [line.name for line in panel.lines] != ["loss"]
+    return [line.name for line in panel.lines] not in (["loss"], [tr("loss")])
 
 
 def dashed(panel: Panel) -> Iterator[tuple[Line, tuple[float, ...]]]:
@@ -121,9 +123,9 @@ def dashed(panel: Panel) -> Iterator[tuple[Line, tuple[float, ...]]]:
 def _status(chart: Chart, width: int) -> Markup:
     losses = chart.losses
     if len(losses) == 0:
-        return text("No backward pass has run yet.", LEFT, 28, "tf-note")
+        return text(tr("No backward pass has run yet."), LEFT, 28, "tf-note")
     progress = "" if chart.several else f"{number_text(losses[0])} → {number_text(losses[-1])}"
-    count = f"{len(losses):,} step{'s' * (len(losses) > 1)}"
+    count = ntr("{n} step", "{n} steps", len(losses))
     return text(progress, LEFT, 28, "tf-number") + text(count, width - 24, 28, "tf-note", "end")
 
 
@@ -133,7 +135,7 @@ def _heading(panel: Panel, width: int, y: float) -> Markup:
 
 
 def _notes(panel: Panel) -> str:
-    return " · ".join(filter(None, ["log scale" * panel.log_scale, panel.note]))
+    return " · ".join(filter(None, [tr("log scale") * panel.log_scale, panel.note]))
 
 
 def _plot(panel: Panel, to_x: Scale, top: int, bottom: int, right: int) -> list[Markup]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachflow_widgets.numbers import Array, number_text
+from teachflow_widgets.translation import tr
 
 PATCH = (2, 3)
 WINDOW = (5, 5)
@@ -42,8 +43,8 @@ def window(array: Array, reads: Array, anchor: int) -> dict[str, Any]:
         [number_text(array.flat[cell], 3) if was else "" for cell, was in zip(*row)]
         for row in zip(cells, read)
     ]
-    note = f"{read.sum()} of the {reads.size:,} cells read" if read.sum() < reads.size else ""
-    return {"label": _label(indices), "rows": rows, "note": note}
+    note = tr("{shown} of the {all:,} cells read", shown=read.sum(), all=reads.size)
+    return {"label": _label(indices), "rows": rows, "note": note if read.sum() < reads.size else ""}
 
 
 def frame(layout: tuple[int, ...], cells: Array) -> list[float]:

@@ -8,6 +8,7 @@ from matplotlib.ticker import PercentFormatter
 from teachflow_widgets.assets import light_theme
 from teachflow_widgets.chart import Chart, Panel
 from teachflow_widgets.curve import COLOURS, dashed, has_labels
+from teachflow_widgets.translation import tr
 
 
 def draw_figure(chart: Chart) -> Figure:
@@ -17,7 +18,7 @@ def draw_figure(chart: Chart) -> Figure:
     column = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[:, 0]
     for axes, panel in zip(column, chart.panels):
         _plot(axes, panel)
-    column[-1].set_xlabel("training step")
+    column[-1].set_xlabel(tr("training step"))
     return figure
 
 

@@ -13,12 +13,13 @@ from markupsafe import Markup
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import join, tag, text
 from teachflow_widgets.numbers import Array, number_text
+from teachflow_widgets.translation import ptr, tr, translatable
 
 WIDTH, HEIGHT = 320, 356
 LEFT, RIGHT, TOP, BOTTOM = 46, WIDTH - 18, 42, 298
 MOST_POINTS = 500
 MOST_CLASSES = 8
-_NO_NUMBERS = "not finite"
+_NO_NUMBERS = translatable("predictions are not finite")
 _SHAPES = (  # each starts at the centre of its point
     "m-3.2,0a3.2,3.2 0 1 0 6.4,0a3.2,3.2 0 1 0-6.4,0",
     "m0,-4.2l4,7h-8z",
@@ -41,19 +42,19 @@ def span(values: Array) -> tuple[float, float]:
 
 def draw_line(x: Array, y: Array, line: Array) -> Drawing:
     """`line` holds the predictions at even steps across `span(x)`."""
-    parts = [text("fit", 18, 28, "tf-title"), _axes(x, y, "x", "y")]
+    parts = [text(ptr("a plot's title", "fit"), 18, 28, "tf-title"), _axes(x, y, "x", "y")]
     parts.append(_marks(_pixels(x, y)[_sample(len(x))], _SHAPES[0], class_="tf-input tf-solid"))
     low, high = span(y)
     if not np.isfinite(line).all():
-        parts.append(_alarm(_NO_NUMBERS))
+        parts.append(_alarm(tr(_NO_NUMBERS)))
     elif line.min() > high or line.max() < low:
-        parts.append(_alarm("outside the plot"))
+        parts.append(_alarm(tr("predictions are outside the plot")))
     else:
         heights = (BOTTOM + (line - low) / (high - low) * (TOP - BOTTOM)).clip(-1e4, 1e4)
         points = np.column_stack([np.linspace(LEFT, RIGHT, len(line)), heights])
         parts.append(_framed(tag("path", d=_path([points]), class_="tf-forward tf-curve")))
-    parts.append(_note("Dots are the data. The line is the model.", len(x)))
-    return Drawing("Fitted curve", Picture(join(parts), WIDTH, HEIGHT))
+    parts.append(_note(tr("Dots are the data. The line is the model."), len(x)))
+    return Drawing(tr("Fitted curve"), Picture(join(parts), WIDTH, HEIGHT))
 
 
 def draw_boundary(x: Array, y: Array, predicted: Array, grid: Array) -> Drawing:
@@ -66,33 +67,38 @@ def draw_boundary(x: Array, y: Array, predicted: Array, grid: Array) -> Drawing:
         grid, predicted = (
             np.concatenate([middle - p, p - middle], axis=-1) / reach for p in (grid, predicted)
         )
-        labels, key = (y > middle).astype(int), f"line: prediction = {number_text(middle, 3)}"
-        names = [f"{c:.3g}" for c in classes] if is_label else ["below", "above"]
+        labels = (y > middle).astype(int)
+        key = tr("line: prediction = {number}", number=number_text(middle, 3))
+        sides = [ptr("a prediction", "below"), ptr("a prediction", "above")]
+        names = [f"{c:.3g}" for c in classes] if is_label else sides
     else:
-        labels, key = y.astype(int), "line: a tie"
+        labels, key = y.astype(int), tr("line: a tie")
         names = [str(number) for number in range(grid.shape[-1])]
     if len(names) > MOST_CLASSES:
-        return Drawing.of_words(f"At most {MOST_CLASSES} classes can be drawn.")
+        return Drawing.of_words(tr("At most {most} classes can be drawn.", most=MOST_CLASSES))
 
-    parts = [text("boundary", 18, 28, "tf-title"), _axes(x[:, 0], x[:, 1], "x₁", "x₂")]
+    parts = [
+        text(ptr("a plot's title", "boundary"), 18, 28, "tf-title"),
+        _axes(x[:, 0], x[:, 1], "x₁", "x₂"),
+    ]
     pixels, shown = _pixels(x[:, 0], x[:, 1]), _sample(len(x))
     if np.isfinite(grid).all() and np.isfinite(predicted).all():
         parts += [_region(grid.clip(-1e30, 1e30), number) for number in range(len(names))]
         if is_label:
             wrong = predicted.argmax(axis=1) != labels
-            right = f"{np.sum(~wrong):,} of {len(y):,} right"
+            right = tr("{right:,} of {all:,} right", right=np.sum(~wrong), all=len(y))
             parts.append(text(right, RIGHT, 28, "tf-number", "end"))
             parts.append(_marks(pixels[shown & wrong], _RING, class_="tf-ring", opacity="0.55"))
-            key += " · circled: wrong"
+            key += " · " + tr("circled: wrong")
     else:
-        parts.append(_alarm(_NO_NUMBERS))
+        parts.append(_alarm(tr(_NO_NUMBERS)))
     for number, name in enumerate(names):
         left = LEFT + 4 + number * min(64, 220 // len(names))
         points = np.vstack([pixels[shown & (labels == number)], [left, BOTTOM + 30]])
         parts.append(_marks(points, _SHAPES[number], class_=f"tf-sample tf-class-{number}"))
         parts.append(text(name, left + 8, BOTTOM + 33.5, "tf-label"))
     parts.append(_note(key, len(x)))
-    return Drawing("Decision boundary", Picture(join(parts), WIDTH, HEIGHT))
+    return Drawing(tr("Decision boundary"), Picture(join(parts), WIDTH, HEIGHT))
 
 
 def _region(grid: Array, number: int) -> Markup:
@@ -153,12 +159,13 @@ def _framed(content: Markup) -> Markup:
     return tag("svg", content, viewBox=" ".join(map(str, box.values())), **box)
 
 
-def _alarm(what: str) -> Markup:
-    return text(f"predictions are {what}", RIGHT, 28, "tf-note tf-tinted tf-alarm", "end")
+def _alarm(words: str) -> Markup:
+    return text(words, RIGHT, 28, "tf-note tf-tinted tf-alarm", "end")
 
 
 def _note(words: str, count: int) -> Markup:
     note = text(words, LEFT, HEIGHT - 8, "tf-note")
     if count > MOST_POINTS:
-        note += text(f"{MOST_POINTS} points drawn", RIGHT - 4, TOP + 13, "tf-note", "end")
+        drawn = tr("{count} points drawn", count=MOST_POINTS)
+        note += text(drawn, RIGHT - 4, TOP + 13, "tf-note", "end")
     return note

@@ -13,17 +13,27 @@ from markupsafe import Markup
 from teachflow_widgets import pixels
 from teachflow_widgets.markup import shape_text, tag
 from teachflow_widgets.numbers import Array, number_text, trouble_text
+from teachflow_widgets.translation import tr, translatable
 
 Arrays = tuple[Array | None, Array | None, Array | None]
-KINDS = {"weights": "tf-parameter", "activations": "tf-forward", "gradients": "tf-backward"}
+KINDS = {
+    translatable("weights"): "tf-parameter",
+    translatable("activations"): "tf-forward",
+    translatable("gradients"): "tf-backward",
+}
 MOST_LAYERS, MOST_ROWS, MOST_COLUMNS, SHADES = 8, 16, 40, 8
 
 
 def frame(names: Sequence[str]) -> Markup:
     options = (tag("option", name) for name in names)
-    picker = tag("label", "Layer", tag("select", *options, title="Layer (↑ and ↓ on this list)"))
-    key = tag("span", "Blue is below zero, and orange above. The line follows the largest size.")
-    maps = (tag("div", class_=f"tf-map {colour}", data_kind=kind) for kind, colour in KINDS.items())
+    menu = tag("select", *options, title=tr("Layer (↑ and ↓ on this list)"))
+    picker = tag("label", tr("Layer"), menu)
+    key = tag(
+        "span", tr("Blue is below zero, and orange above. The line follows the largest size.")
+    )
+    maps = (
+        tag("div", class_=f"tf-map {colour}", data_kind=tr(kind)) for kind, colour in KINDS.items()
+    )
     style = "tf-layer-maps" if names else "tf-layer-maps tf-hidden"
     return tag("div", tag("div", picker, key, class_="tf-layer-picker"), *maps, class_=style)
 
@@ -65,7 +75,7 @@ def _map(array: Array, size: float, limit: float) -> dict[str, Any]:
         "image": pixels.png_uri(pixels.tint(shades.round(), SHADES)),
         "cells": cells.shape,
         "shape": shape_text(array.shape),
-        "words": trouble_text(array) or f"largest size {number_text(size, 3)}",
+        "words": trouble_text(array) or tr("largest size {size}", size=number_text(size, 3)),
         "alarm": not math.isfinite(size) or size > 10 * limit,
     }
 

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teachflow_widgets.markup import shape_text
+from teachflow_widgets.prose import listed
+from teachflow_widgets.translation import ptr, tr, translatable
 
 Array = NDArray[Any]
 MOST_ROWS, MOST_COLUMNS = 6, 4
@@ -24,7 +26,7 @@ def table(name: str, array: Array, digits: int = 4) -> Table:
     """All the numbers if they are few; otherwise the first corner, and a summary of the whole."""
     kind = f"{shape_text(array.shape)} {dtype_text(array.dtype)}"
     if array.size == 0:
-        return Table(name, kind, (), ("no numbers",))
+        return Table(name, kind, (), (tr("no numbers"),))
     matrix = np.atleast_2d(array[(0,) * max(array.ndim - 2, 0)])
     height = MOST_ROWS if len(matrix) <= MOST_ROWS else MOST_ROWS - 2
     width = MOST_COLUMNS if matrix.shape[1] <= MOST_COLUMNS else MOST_COLUMNS - 1
@@ -38,7 +40,10 @@ def table(name: str, array: Array, digits: int = 4) -> Table:
         rows.append(("⋮",) * len(columns) + ("⋱",) * len(more_columns))
     notes = []
     if corner.size < array.size:
-        notes = [f"first {corner.size} of {array.size:,}", *range_text(array).split(", ")]
+        notes = [
+            tr("first {shown} of {all:,}", shown=corner.size, all=array.size),
+            *range_notes(array),
+        ]
         notes.append(trouble_text(array))
     return Table(name, kind, tuple(rows), tuple(filter(None, notes)))
 
@@ -71,20 +76,30 @@ def number_text(number: Any, digits: int = 4) -> str:
 
 
 def range_text(array: Array) -> str:
+    return ptr("between clauses", ", ").join(range_notes(array))
+
+
+def range_notes(array: Array) -> list[str]:
     if array.dtype.kind == "U":
-        return ""
+        return []
     finite = array[np.isfinite(array)]
     if finite.size == 0:
-        return ""
+        return []
     low, high, mean = finite.min(), finite.max(), finite.mean(dtype="float64")
-    return f"{number_text(low, 3)} to {number_text(high, 3)}, mean {number_text(mean, 3)}"
+    return [
+        tr("{low} to {high}", low=number_text(low, 3), high=number_text(high, 3)),
+        tr("mean {mean}", mean=number_text(mean, 3)),
+    ]
 
 
 def trouble_text(array: Array) -> str:
     if array.dtype.kind == "U":
         return ""
-    counts = {"NaN": np.isnan(array).sum(), "infinite": np.isinf(array).sum()}
-    return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    counts = {
+        translatable("{count:,} NaN"): np.isnan(array).sum(),
+        translatable("{count:,} infinite"): np.isinf(array).sum(),
+    }
+    return listed(tr(words, count=count) for words, count in counts.items() if count)
 
 
 def dtype_text(dtype: np.dtype[Any]) -> str:

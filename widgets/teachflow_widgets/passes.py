@@ -11,9 +11,10 @@ from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.graph.draw import draw_open
 from teachflow_widgets.graph.model import Op
 from teachflow_widgets.markup import join, moved, rect, shorten, tag, text
+from teachflow_widgets.translation import ptr, tr
 
 WIDTH, ROW, BAR = 720, 22, 96
-COLUMNS = {"ops": 230, "time of a run": 410, "peak memory": 600}  # where the numbers end
+COLUMNS = (230, 410, 600)  # where the numbers end
 
 
 class Row(NamedTuple):
@@ -31,14 +32,18 @@ class Frame(NamedTuple):
 
 
 def draw_passes(rows: Sequence[Row], frames: Sequence[Frame], note: str) -> Drawing:
-    summary = f"Ops before and after the passes: {rows[0].ops:,} and {rows[-1].ops:,}"
+    summary = tr(
+        "Ops before and after the passes: {before:,} and {after:,}",
+        before=rows[0].ops,
+        after=rows[-1].ops,
+    )
     table = _table(rows)
     graphs = [
-        Drawing.of_words("Too many ops to draw.").picture if f.ops is None else draw_open(f.ops)
+        Drawing.of_words(tr("Too many ops to draw.")).picture if f.ops is None else draw_open(f.ops)
         for f in frames
     ]
     controls = walk.frame(
-        "Passes",
+        ptr("of a compiler", "Passes"),
         "tf-passes",
         walk.toolbar(len(frames)),
         walk.STORY,
@@ -60,7 +65,8 @@ def _table(rows: Sequence[Row]) -> Picture:
     ]
     headings = []
     columns = zip(*(row[1:] for row in rows))
-    for (title, x), amounts, words in zip(COLUMNS.items(), columns, (str, time_text, size_text)):
+    titles = [ptr("how many", "ops"), tr("time of a run"), tr("peak memory")]
+    for title, x, amounts, words in zip(titles, COLUMNS, columns, (str, time_text, size_text)):
         if None in amounts:
             continue
         headings.append(text(title, x, 20, "tf-note", "end"))

@@ -10,9 +10,11 @@ from PIL import Image
 from teachflow_widgets.drawing import Picture, data_uri
 from teachflow_widgets.markup import join, moved, rect, tag, text, text_width
 from teachflow_widgets.numbers import Array, number_text
+from teachflow_widgets.prose import note_width
+from teachflow_widgets.translation import tr, translatable
 
 NEGATIVE, POSITIVE = (59, 111, 212), (226, 140, 20)
-TROUBLES = {"NaN": (np.isnan, (200, 30, 58)), "infinite": (np.isinf, (0, 178, 160))}
+TROUBLES = {"NaN": (np.isnan, (200, 30, 58)), translatable("infinite"): (np.isinf, (0, 178, 160))}
 MAP_WIDTH, MAP_HEIGHT = 520, 280
 MOST_CELLS = 130  # along each side of a heat map
 MOST_RINGS, MOST_IMAGES = 12, 32
@@ -44,7 +46,9 @@ def heat_map(matrix: Array, limit: float) -> Picture:
     key = _key(values, limit)
     parts.append(moved(0, height + 12, key.elements))
     if merged != (1, 1):
-        note = f"each cell is the mean of {merged[0]} × {merged[1]} numbers"
+        note = tr(
+            "each cell is the mean of {down} × {across} numbers", down=merged[0], across=merged[1]
+        )
         parts.append(text(note, 0, height + 42, "tf-note"))
     return Picture(
         join(parts), max(width, key.width, 240), height + (24 if merged == (1, 1) else 46)
@@ -75,14 +79,17 @@ def image_grid(images: Array) -> Picture:
         x, y = number % 8 * (width + 8), number // 8 * (height + 20)
         parts.append(moved(x, y, image(picture, width, height), label))
     bottom = math.ceil(len(shown) / 8) * (height + 20)
-    note = f"black is {number_text(low, 3)}, white is {number_text(high, 3)}"
+    note = tr("black is {low}, white is {high}", low=number_text(low, 3), high=number_text(high, 3))
     if len(shown) < len(images):
-        note = f"first {len(shown)} of {len(images):,} pictures; {note}"
+        note = tr(
+            "first {shown} of {all:,} pictures; {key}", shown=len(shown), all=len(images), key=note
+        )
     parts.append(text(note, 0, bottom + 10, "tf-note"))
     across = min(len(shown), 8) * (width + 8) - 8
     key = _trouble_key(shown)
     parts.append(moved(0, bottom + 19, key.elements))
-    return Picture(join(parts), max(across, 5.8 * len(note)), bottom + (30 if key.width else 12))
+    across = max(across, note_width(note, 5.8))
+    return Picture(join(parts), across, bottom + (30 if key.width else 12))
 
 
 def shades(images: Array) -> tuple[Array, float, float]:
@@ -149,8 +156,8 @@ def _trouble_key(values: Array) -> Picture:
     for name, (test, colour) in TROUBLES.items():
         if test(values).any():
             parts.append(tag("rect", x=x, width=9, height=9, fill=f"rgb{colour}"))
-            parts.append(text(name, x + 13, 8, "tf-type"))
-            x += 25 + text_width(name, 10)
+            parts.append(text(tr(name), x + 13, 8, "tf-type"))
+            x += 25 + text_width(tr(name), 10)
     return Picture(join(parts), x, 9)
 
 

@@ -14,21 +14,32 @@ import ipywidgets as widgets
 from IPython.display import DisplayHandle, display
 from markupsafe import Markup
 
-from teachflow_widgets import assets
+from teachflow_widgets import assets, fonts
 from teachflow_widgets.chart import Chart, Trend, loss_panel
 from teachflow_widgets.curve import draw_chart
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.live import LivePicture
 from teachflow_widgets.markup import join, tag
+from teachflow_widgets.prose import sentences
+from teachflow_widgets.translation import ptr, tr, translatable
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 RATES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
-SPEEDS = {"10/s": 10, "100/s": 100, "fastest": math.inf}
+SPEEDS = {translatable("10/s"): 10, translatable("100/s"): 100, translatable("fastest"): math.inf}
 BUTTONS = {
-    "play": ("play", "Train until you pause"),
-    "pause": ("pause", "Stop training"),
-    "step": ("step-forward", "Train once"),
-    "reset": ("undo", "Put back the parameters and random streams, and keep this learning rate"),
+    "play": ("play", translatable("Train until you pause")),
+    "pause": ("pause", translatable("Stop training")),
+    "step": ("step-forward", translatable("Train once")),
+    "reset": (
+        "undo",
+        translatable("Put back the parameters and random streams, and keep this learning rate"),
+    ),
+}
+STATES = {  # what stands between the stars is bold
+    "playing": translatable("*Playing* at step {step:,}"),
+    "stopped": translatable("*Stopped* at step {step:,}"),
+    "paused": translatable("*Paused* at step {step:,}"),
+    "ready": translatable("*Ready* at step {step:,}"),
 }
 BESIDE = (520, 260)  # the width of the loss curve, and its plot's height, next to the model
 STILL_WIDTH = 860  # the widest picture that shrinks to fit a narrow page
@@ -39,13 +50,16 @@ class Panel:
         self._tell = tell
         self._rate_shown: float | None = None
         self._first_rate: float | None = None  # stays on the menu
-        buttons = [self._button(name, *look) for name, look in BUTTONS.items()]
-        self._rate = widgets.Dropdown(description="Learning rate")
+        buttons = [self._button(name, words) for name, words in _button_words().items()]
+        self._rate = widgets.Dropdown(description=tr("Learning rate"))
         self._rate.observe(self._rate_chosen, "value")
-        self._speed = widgets.Dropdown(description="Steps", options=SPEEDS, value=100)
-        self._inside = widgets.Checkbox(description="Open the next step in the stepper")
+        speeds = {tr(name): speed for name, speed in SPEEDS.items()}
+        self._speed = widgets.Dropdown(
+            description=ptr("a speed", "Steps"), options=speeds, value=100
+        )
+        self._inside = widgets.Checkbox(description=tr("Open the next step in the stepper"))
         self._inside.indent = False
-        self._inside.tooltip = "Call step once, and then undo it as Reset would"
+        self._inside.tooltip = tr("Call step once, and then undo it as Reset would")
         self._inside.observe(self._stepper_asked, "value")
         self._status, self._problem, self._hint = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self._stepper = widgets.Output()
@@ -55,6 +69,9 @@ class Panel:
         # A host that may show a dead panel without saying so keeps the note on how to revive it.
         twin = f".{name} > :not(p), .jp-OutputArea-child:has(.{name}) {{ display: none }}"
         style = tag("style", Markup(assets.style("controls.css", "playground.css") + twin))
+        labelled = [*buttons, self._rate, self._speed, self._inside]
+        labels = [*(widget.description for widget in labelled), *speeds]
+        style += fonts.embedded("".join([*labels, *(tr(state) for state in STATES.values())]))
         controls = _row("tf-controls", _row("tf-buttons", *buttons), self._rate, self._speed)
         footer = _row("tf-controls", self._status, self._inside)
         frame = widgets.VBox(
@@ -77,12 +94,13 @@ class Panel:
 
     def save(self, still: Drawing, steps: int, problem: str) -> None:
         """Set what the notebook will show when it is reopened."""
-        note = (
-            f"The playground at step {steps:,}. If its buttons are missing or do nothing, "
-            "run the notebook down to this cell."
+        note = tr(
+            "The playground at step {step:,}. If its buttons are missing or do nothing, "
+            "run the notebook down to this cell.",
+            step=steps,
         )
         self._still = still
-        self._caption = join([tag("pre", problem) if problem else "", tag("p", note)])
+        self._caption = _with_font(join([tag("pre", problem) if problem else "", tag("p", note)]))
         if self._is_displayed:
             self._twin.update(self._framed(still.frame()), raw=True)
 
@@ -101,10 +119,11 @@ class Panel:
             picture.draw(drawing)
 
     def report(self, playing: bool, steps: int, problem: str, hint: str) -> None:
-        state = "Playing" if playing else "Stopped" if problem else "Paused" if steps else "Ready"
-        self._status.value = str(tag("span", tag("b", state), f" at step {steps:,}"))
-        self._problem.value = str(tag("pre", problem, role="alert")) if problem else ""
-        self._hint.value = str(tag("p", hint)) if hint else ""
+        state = "playing" if playing else "stopped" if problem else "paused" if steps else "ready"
+        parts = enumerate(tr(STATES[state], step=steps).split("*"))
+        self._status.value = str(tag("span", *(tag("b", s) if n % 2 else s for n, s in parts)))
+        self._problem.value = str(_with_font(tag("pre", problem, role="alert"))) if problem else ""
+        self._hint.value = str(_with_font(tag("p", hint))) if hint else ""
 
     def show_rate(self, rate: float | None, offered: bool) -> None:
         """With no rate yet, the menu is blank."""
@@ -129,8 +148,9 @@ class Panel:
             {"output_type": "display_data", "data": data, "metadata": {}} for data in shown
         )
 
-    def _button(self, name: str, icon: str, tooltip: str) -> Any:
-        button = widgets.Button(description=name.title(), icon=icon, tooltip=tooltip)
+    def _button(self, name: str, words: str) -> Any:
+        icon, tooltip = BUTTONS[name]
+        button = widgets.Button(description=words, icon=icon, tooltip=tr(tooltip))
         button.on_click(lambda _: self._tell(name, None))
         return button
 
@@ -162,8 +182,22 @@ def draw_still(drawings: Sequence[Drawing]) -> Drawing:
         placed = f"translate({left:.0f} {28 * (1 - scale):.1f}) scale({scale:.3f})"
         parts.append(tag("g", picture.elements, transform=placed))
         left += scale * picture.width
-    summary = "Playground. " + ". ".join(drawing.summary for drawing in drawings)
+    shown = ptr("between titles", ". ").join(drawing.summary for drawing in drawings)
+    summary = sentences(tr("Playground."), shown)
     return Drawing(summary, Picture(join(parts), left, height))
+
+
+def _button_words() -> dict[str, str]:
+    return {
+        "play": ptr("in the playground", "Play"),
+        "pause": tr("Pause"),
+        "step": ptr("a button", "Step"),
+        "reset": tr("Reset"),
+    }
+
+
+def _with_font(content: Markup) -> Markup:
+    return content + fonts.embedded(content)
 
 
 def _row(style: str, *children: Any) -> Any:

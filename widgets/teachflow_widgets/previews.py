@@ -11,7 +11,8 @@ import numpy as np
 
 from teachflow_widgets import pixels
 from teachflow_widgets.markup import shape_text
-from teachflow_widgets.numbers import Array, range_text, trouble_text
+from teachflow_widgets.numbers import Array, range_notes, trouble_text
+from teachflow_widgets.translation import tr
 
 FEW_NUMBERS = 64
 MOST_TILES, TILE_SIDE, MAP_SIZE = 3, 52, (64, 132)  # the last two are pixels on the screen
@@ -57,7 +58,7 @@ def _preview(name: str, array: Array) -> Preview:
     if images is not None:
         stride = math.ceil(max(images.shape[1:3]) / MOST_CELLS)
         tiles = list(pixels.shades(images[:MOST_TILES, ::stride, ::stride].astype("float64"))[0])
-        what = f"{len(tiles)} of {len(images):,} pictures"
+        what = tr("{shown} of {all:,} pictures", shown=len(tiles), all=len(images))
         last = array.shape[1] not in (1, 3)
         rows, columns, channels = images.shape[1:]
         layout = (1, rows, columns, channels) if last else (channels, rows, columns, 1)
@@ -68,13 +69,15 @@ def _preview(name: str, array: Array) -> Preview:
         indices = islice(np.ndindex(slices.shape[:-2]), MOST_TILES)
         tiles = _heat_maps([slices[index] for index in indices])
         count = math.prod(slices.shape[:-2])
-        what = f"{len(tiles)} of {count:,} slices" if count > 1 else "heat map"
-        what += ", averaged" * (tiles[0].shape[:2] != slices.shape[-2:])
+        what = tr("{shown} of {all:,} slices", shown=len(tiles), all=count)
+        what = what if count > 1 else tr("heat map")
+        if tiles[0].shape[:2] != slices.shape[-2:]:
+            what = tr("{pictures}, averaged", pictures=what)
         layout = (1, slices.shape[-2], slices.shape[-1], 1)
     shape = np.array(tiles[0].shape[:2])
     room = np.array(MAP_SIZE if len(tiles) == 1 else (TILE_SIDE, TILE_SIDE))
     height, width = np.maximum(shape * (room / shape).min(), 32).round().astype(int).tolist()
-    notes = [what, *range_text(array).split(", "), trouble_text(array)]
+    notes = [what, *range_notes(array), trouble_text(array)]
     kind = f"{shape_text(array.shape)} {array.dtype}"
     uris = tuple(map(pixels.png_uri, tiles))
     return Preview(name, kind, uris, (height, width), tuple(filter(None, notes)), layout)

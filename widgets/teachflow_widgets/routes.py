@@ -10,6 +10,8 @@ from teachflow_widgets.graph.plan import LANES
 from teachflow_widgets.graph.shapes import SIGNS
 from teachflow_widgets.markup import tag
 from teachflow_widgets.numbers import Array
+from teachflow_widgets.prose import phase_name
+from teachflow_widgets.translation import ptr, tr
 
 FILES = ("routes.css", "moves.js", "search.js", "weights.js")
 
@@ -63,13 +65,9 @@ class Routes:
 
 def bars(toolbar: Markup, routes: Routes, phases: Collection[str]) -> Markup:
     """The toolbar and the rows below it. A control that would lead nowhere is hidden."""
-    over = _button("over", "Over", aria_label="Step over")
-    out = _button("out", "Out", aria_label="Step out")
-    jumps = [
-        _button(phase, f"{SIGNS[phase]} {phase}", f"Go to the {phase} phase ({phase[0].upper()})")
-        for phase in LANES
-        if phase in phases and len(phases) > 1
-    ]
+    over = _button("over", ptr("a button", "Over"), aria_label=tr("Step over"))
+    out = _button("out", ptr("a button", "Out"), aria_label=tr("Step out"))
+    jumps = [_jump(phase) for phase in LANES if phase in phases and len(phases) > 1]
     row = tag(
         "div",
         tag("div", over, out, class_=None if routes.spans else "tf-hidden"),
@@ -81,13 +79,18 @@ def bars(toolbar: Markup, routes: Routes, phases: Collection[str]) -> Markup:
     return tag("div", toolbar, row, _trail(), class_="tf-bars")
 
 
+def _jump(phase: str) -> Markup:
+    title = tr("Go to the {phase} phase ({key})", phase=phase_name(phase), key=phase[0].upper())
+    return _button(phase, f"{SIGNS[phase]} {phase_name(phase)}", title)
+
+
 def _search_box() -> Markup:
     box = tag(
         "input",
         type="search",
-        placeholder="Find a name",
-        aria_label="Find a name",
-        title="An op, a layer, a tensor or “line 12” (/). Enter goes to the next match",
+        placeholder=tr("Find a name"),
+        aria_label=tr("Find a name"),
+        title=tr("An op, a layer, a tensor or “line 12” (/). Enter goes to the next match"),
         spellcheck="false",
     )
     return tag("label", box, tag("output"), class_="tf-search")
@@ -96,19 +99,19 @@ def _search_box() -> Markup:
 def _weight_picker(weights: Sequence[Weight]) -> Markup:
     return tag(
         "select",
-        tag("option", "Follow a weight", value=""),
+        tag("option", tr("Follow a weight"), value=""),
         *(tag("option", weight.name, value=number) for number, weight in enumerate(weights)),
-        aria_label="Follow a weight",
+        aria_label=tr("Follow a weight"),
         class_="tf-follow" if weights else "tf-follow tf-hidden",
     )
 
 
 def _trail() -> Markup:
-    value, gradient, updated = (
-        _button(name, name + tag("b"), "Go to this step ([ and ] go to the previous and next use)")
-        for name in ("value", "gradient", "updated")
-    )
-    cell = tag("select", aria_label="Cell of the weight")
+    title = tr("Go to this step ([ and ] go to the previous and next use)")
+    value = _button("value", ptr("of a weight", "value") + tag("b"), title)
+    gradient = _button("gradient", tr("gradient") + tag("b"), title)
+    updated = _button("updated", ptr("of a weight", "updated") + tag("b"), title)
+    cell = tag("select", aria_label=tr("Cell of the weight"))
     remark = tag("span", class_="tf-remark")
     return tag("div", cell, value, "→", gradient, "→", updated, remark, class_="tf-trail tf-hidden")
 

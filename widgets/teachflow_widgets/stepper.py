@@ -18,10 +18,11 @@ from teachflow_widgets.graph.controls import FILES as GRAPH_FILES
 from teachflow_widgets.graph.draw import draw_graph
 from teachflow_widgets.graph.model import Op
 from teachflow_widgets.graph.panels import outermost
-from teachflow_widgets.graph.plan import LANES
 from teachflow_widgets.markup import tag
+from teachflow_widgets.prose import phase_counts, sentences
 from teachflow_widgets.routes import FILES as ROUTE_FILES
 from teachflow_widgets.routes import Routes, bars
+from teachflow_widgets.translation import current_language, tr
 from teachflow_widgets.values import Named, Values
 from teachflow_widgets.workings import Origins
 
@@ -33,7 +34,6 @@ FILES = (
     *("details.css", "details.js", "cells.css", "cells.js"),
     *("workings.css", "workings.js", "arithmetic.js"),
 )
-_laid_out = lru_cache(maxsize=4)(draw_graph)  # the steps of one training run share a layout
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +67,10 @@ def draw_stepper(
     graphs: Sequence[Sequence[Op]], moments: Sequence[Moment], routes: Routes, note: str = ""
 ) -> Drawing:
     if not moments:
-        return Drawing.of_words("Nothing ran, so there is nothing to step through.")
-    drawings = [_laid_out(tuple(ops)) for ops in graphs]
+        return Drawing.of_words(tr("Nothing ran, so there is nothing to step through."))
+    drawings = [_laid_out(tuple(ops), current_language()) for ops in graphs]
     controls = walk.frame(
-        "Stepper",
+        tr("Stepper"),
         "tf-stepper",
         bars(walk.toolbar(len(moments)), routes, {moment.phase for moment in moments}),
         tag(
@@ -82,15 +82,20 @@ def draw_stepper(
         ),
         note=note,
     )
-    counts = Counter(moment.phase for moment in moments)
-    parts = ", ".join(f"{counts[phase]} {phase}" for phase in LANES if counts[phase])
-    summary = f"Stepper: {parts}. {note}".strip()
+    counts = phase_counts(Counter(moment.phase for moment in moments))
+    summary = sentences(tr("Stepper: {counts}.", counts=counts), note)
     still = max(drawings, key=lambda drawing: len(drawing.picture.elements)).picture
     if moments[-1].error:
         failed = drawings[moments[-1].graph]
         still = _marked(failed.picture, outermost(failed.data, moments[-1].op))
     data = _data(moments, routes) | routes.data | {"graphs": [drawing.data for drawing in drawings]}
     return Drawing(summary, still, controls, (*FILES, "stepper_alone.js"), data)
+
+
+@lru_cache(maxsize=4)
+def _laid_out(ops: tuple[Op, ...], language: str) -> Drawing:
+    """The steps of one training run share a layout, which has words in it."""
+    return draw_graph(ops)
 
 
 def _marked(picture: Picture, failed: int) -> Picture:

@@ -10,12 +10,14 @@ from markupsafe import Markup
 from teachflow_widgets.costs import SIGNS, size_text
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import Shape, join, moved, rect, shape_text, shorten, tag, text
+from teachflow_widgets.prose import phase_name, sentences
+from teachflow_widgets.translation import ptr, tr, translatable
 
 KINDS = {  # each with its colour, from the bottom of the chart up
-    "parameter": "tf-parameter",
-    "optimizer state": "tf-update",
-    "activation": "tf-forward",
-    "gradient": "tf-backward",
+    translatable("parameter"): "tf-parameter",
+    translatable("optimizer state"): "tf-update",
+    translatable("activation"): "tf-forward",
+    translatable("gradient"): "tf-backward",
 }
 MOST_BARS, MOST_NAMED, MOST_STOPS = 3000, 40, 300
 WIDTH, LEFT, PLOT = 760, 170, 570
@@ -38,7 +40,7 @@ def draw_timeline(ops: Sequence[tuple[str, str]], bars: Sequence[Bar], ran: int)
     for bar in bars:
         changes[[bar.born, bar.last_held + 1], [*KINDS].index(bar.kind)] += [bar.bytes, -bar.bytes]
     if not changes.any():
-        return Drawing.of_words("No op used an array, so there is no memory to draw.")
+        return Drawing.of_words(tr("No op used an array, so there is no memory to draw."))
     held, step = changes.cumsum(axis=0)[:-1], PLOT / len(ops)  # [ops, kinds], and pixels an op
     totals = held.sum(axis=1)
     spans = np.array_split(np.arange(len(ops)), min(len(ops), MOST_STOPS))
@@ -48,14 +50,27 @@ def draw_timeline(ops: Sequence[tuple[str, str]], bars: Sequence[Bar], ran: int)
         {
             "x": round(LEFT + step * (op + 0.5), 1),
             "words": [
-                f"At op {op + 1:,} of {len(ops):,}, {shorten(ops[op][0])}: {size_text(totals[op])}",
-                *(f"{kind} {size_text(size)}" for kind, size in zip(KINDS, held[op])),
+                tr(
+                    "At op {number:,} of {all:,}, {op}: {size}",
+                    number=op + 1,
+                    all=len(ops),
+                    op=shorten(ops[op][0]),
+                    size=size_text(totals[op]),
+                ),
+                *(f"{tr(kind)} {size_text(size)}" for kind, size in zip(KINDS, held[op])),
             ],
         }
         for op in stops
     ]
-    summary = f"Tensors held at most {size_text(totals[peak])}"
-    summary += f" in the first {len(ops):,} ops of {ran:,}" if ran > len(ops) else ""
+    most = size_text(totals[peak])
+    summary = tr("Tensors held at most {size}", size=most)
+    if ran > len(ops):
+        summary = tr(
+            "Tensors held at most {size} in the first {shown:,} ops of {all:,}",
+            size=most,
+            shown=len(ops),
+            all=ran,
+        )
     rows, bottom = _rows(bars, step)
     x, line = LEFT + step * (peak + 0.5), f"M0 {TOP - 4}V{bottom - 26}"
     parts = [
@@ -68,13 +83,13 @@ def draw_timeline(ops: Sequence[tuple[str, str]], bars: Sequence[Bar], ran: int)
             x,
             0,
             tag("path", d=line, class_="tf-ring"),
-            text("peak", 0, TOP - 8, "tf-name", "middle"),
+            text(tr("peak"), 0, TOP - 8, "tf-name", "middle"),
         ),
         moved(x, 0, tag("path", d=line, class_="tf-slot"), data_cursor=""),
     ]
     picture = Picture(join(parts), WIDTH, bottom)
     slider = tag("input", type="range", min=0, max=len(stops) - 1, value=stops.index(peak))
-    toolbar = tag("div", tag("label", "Op", slider), class_="tf-toolbar tf-choices")
+    toolbar = tag("div", tag("label", tr("Op"), slider), class_="tf-toolbar tf-choices")
     card = tag("div", picture.svg(summary), toolbar, class_="tf-card")
     return Drawing(summary, picture, card, ("controls.css", "timeline.js"), readings)
 
@@ -110,13 +125,13 @@ def _chart(held: np.ndarray, starts: list[float]) -> Markup:
     for size, y in [(tops.max(), TOP), (0, FLOOR)]:
         parts.insert(0, tag("path", d=f"M{LEFT} {y}h{PLOT}", class_="tf-grid"))
         parts.append(text(size_text(size), LEFT - 8, y + 4, "tf-type", "end"))
-    return join([*parts, text("total", 18, (TOP + FLOOR) / 2 + 4, "tf-note")])
+    return join([*parts, text(ptr("of memory", "total"), 18, (TOP + FLOOR) / 2 + 4, "tf-note")])
 
 
 def _phases(phases: list[str], step: float) -> Markup:
     parts, x = [], float(LEFT)
     for phase, run in groupby(phases):
-        width, words = step * len([*run]), f"{SIGNS[phase]} {phase}"
+        width, words = step * len([*run]), f"{SIGNS[phase]} {phase_name(phase)}"
         words = words if width > 70 else SIGNS[phase]
         label = text(words, x + width / 2, FLOOR + 24, "tf-small tf-tinted", "middle")
         strip = rect(x, FLOOR + 6, width, 3, "tf-solid")
@@ -132,7 +147,7 @@ def _rows(bars: Sequence[Bar], step: float) -> tuple[Markup, float]:
     scale = min(12 / shown[0].bytes, 280 / sum(bar.bytes for bar in shown))  # pixels a byte
     is_named, parts, y = len(shown) <= MOST_NAMED, [], float(BARS)
     for kind in [kind for kind in reversed(KINDS) if any(bar.kind == kind for bar in shown)]:
-        labels = [] if is_named else [text(kind, LEFT - 8, y + 9, "tf-small tf-tinted", "end")]
+        labels = [] if is_named else [text(tr(kind), LEFT - 8, y + 9, "tf-small tf-tinted", "end")]
         held, used, top = "", "", y
         for bar in sorted((bar for bar in shown if bar.kind == kind), key=lambda bar: bar.born):
             thickness = max(scale * bar.bytes, 2 * is_named)
@@ -149,6 +164,7 @@ def _rows(bars: Sequence[Bar], step: float) -> tuple[Markup, float]:
         paths = tag("path", d=held, class_="tf-band"), tag("path", d=used, class_="tf-solid")
         parts.append(tag("g", *paths, *labels, class_=KINDS[kind], data_kind=kind))
         y = max(y, top + 12) + 8
-    note = "Each bar is a tensor, thick if it is large, and pale after its last use."
-    note += f" {len(bars) - len(shown):,} smaller ones have no bar." if bars[len(shown) :] else ""
+    note = tr("Each bar is a tensor, thick if it is large, and pale after its last use.")
+    if left_out := len(bars) - len(shown):
+        note = sentences(note, tr("{count:,} smaller ones have no bar.", count=left_out))
     return join([*parts, text(note, 18, y + 12, "tf-note")]), y + 26

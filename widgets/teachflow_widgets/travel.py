@@ -6,7 +6,6 @@ once, so the steps share their layout and their source, and differ only in their
 
 import base64
 import json
-import textwrap
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +18,8 @@ from teachflow_widgets.chart import Chart
 from teachflow_widgets.curve import SUMMARY, draw_chart
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import join, tag, text
+from teachflow_widgets.prose import sentences, wrapped
+from teachflow_widgets.translation import tr
 
 MOST_BYTES = 2_000_000  # of steppers
 WIDTH, LOSS_HEIGHT = 760, 130
@@ -42,14 +43,19 @@ def draw_travel(chart: Chart, stops: Sequence[Stop], order: Sequence[int], note:
     """`order` has the steps from the most important to the least, which may get no stepper."""
     curve = draw_chart(chart, WIDTH, LOSS_HEIGHT).picture
     if not stops:
-        return Drawing(SUMMARY, _captioned(curve, [note]))
+        return Drawing(tr(SUMMARY), _captioned(curve, [note]))
     parcels = _Parcels()
     by_step = {stop.step: stop for stop in stops}
     steppers = parcels.pack(by_step[step] for step in order if step in by_step)
     if len(steppers) < len(stops):
-        note += f" The page has room for the ops of {len(steppers)} of them."
+        room = tr("The page has room for the ops of {count} of them.", count=len(steppers))
+        note = sentences(note, room)
     layers, left_out = layer_maps.of([stop.layers for stop in stops])
-    note += f" The list has {len(layers)} of {len(layers) + left_out} layers." * bool(left_out)
+    if left_out:
+        some = tr(
+            "The list has {shown} of {all} layers.", shown=len(layers), all=len(layers) + left_out
+        )
+        note = sentences(note, some)
     data = {
         "stops": [
             {key: getattr(stop, key) for key in ("step", "loss", "landmark", "story", "culprit")}
@@ -61,10 +67,12 @@ def draw_travel(chart: Chart, stops: Sequence[Stop], order: Sequence[int], note:
         "letters": "".join(sorted(parcels.letters)),  # so that the page gets a font for them
     }
     stories = [
-        f"Step {stop.step:,}: {stop.story}" for stop in stops if stop.landmark and stop.story
+        tr("Step {step:,}: {story}", step=stop.step, story=stop.story)
+        for stop in stops
+        if stop.landmark and stop.story
     ]
     controls = _controls(curve, stops, [layer["name"] for layer in layers], note)
-    return Drawing(SUMMARY, _captioned(curve, [*stories, note]), controls, FILES, data)
+    return Drawing(tr(SUMMARY), _captioned(curve, [*stories, note]), controls, FILES, data)
 
 
 def _controls(curve: Picture, stops: Sequence[Stop], layers: Sequence[str], note: str) -> Markup:
@@ -75,9 +83,14 @@ def _controls(curve: Picture, stops: Sequence[Stop], layers: Sequence[str], note
     ]
     opener = tag("button", type="button", name="open", title="Enter")
     travel = walk.frame(
-        "Kept steps",
+        tr("Kept steps"),
         "tf-travel",
-        tag("div", curve.svg(SUMMARY), class_="tf-canvas", title="Click a step, or drag along"),
+        tag(
+            "div",
+            curve.svg(tr(SUMMARY)),
+            class_="tf-canvas",
+            title=tr("Click a step, or drag along"),
+        ),
         walk.toolbar(len(stops), join(jumps)),
         tag("div", walk.STORY, opener, class_="tf-verdict"),
         layer_maps.frame(layers),
@@ -86,8 +99,8 @@ def _controls(curve: Picture, stops: Sequence[Stop], layers: Sequence[str], note
     return travel + tag("div", class_="tf-visit tf-hidden")
 
 
-def _captioned(curve: Picture, sentences: Sequence[str]) -> Picture:
-    rows = [row for sentence in sentences for row in textwrap.wrap(sentence, 112)]
+def _captioned(curve: Picture, notes: Sequence[str]) -> Picture:
+    rows = [row for note in notes for row in wrapped(note, 112)]
     words = join(text(row, 18, curve.height + 10 + 16 * n, "tf-note") for n, row in enumerate(rows))
     return Picture(curve.elements + words, curve.width, curve.height + 16 * len(rows) + 8)
 

@@ -12,6 +12,7 @@ from teachflow_widgets.excerpts import frame
 from teachflow_widgets.numbers import Array, Table, positions, table
 from teachflow_widgets.previews import Preview, Previews
 from teachflow_widgets.routes import Weight
+from teachflow_widgets.translation import tr
 from teachflow_widgets.workings import Operand, Origins, Workings
 
 Named = tuple[str, Array | Tagged]
@@ -104,4 +105,5 @@ def _change(name: str, before: Array, after: Array) -> tuple[Table, Table]:
         old, new = table(name, before, digits), table(name, after, digits)
         if old.rows != new.rows:
             break
-    return replace(old, name=f"{name} before"), replace(new, name=f"{name} after")
+    old_name, new_name = tr("{name} before", name=name), tr("{name} after", name=name)
+    return replace(old, name=old_name), replace(new, name=new_name)

@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from gettext import gettext as _
 
 import numpy as np
 from markupsafe import Markup
@@ -12,6 +11,7 @@ from teachflow_widgets.attention.model import Words
 from teachflow_widgets.drawing import Picture
 from teachflow_widgets.markup import join, moved, rect, tag, text, text_width
 from teachflow_widgets.numbers import Array
+from teachflow_widgets.translation import tr
 
 WIDTH = 680  # what JupyterLab leaves of a window of 800 pixels
 NUMBERED = 30  # a cell of this side has room for its weight
@@ -43,10 +43,10 @@ class Board:
         """With weights it is painted, for the last query. Without, it is left for the script."""
         side, (queries, keys) = self.side, self.words
         row = np.zeros(len(keys)) if weights is None else np.nan_to_num(weights[-1])
-        heading = _("weights of “{query}”").format(query=bare(queries[-1]))
+        heading = tr("weights of “{query}”", query=bare(queries[-1]))
         parts = [
-            text(_("query ↓"), -10, -9, "tf-note", "end"),
-            text(_("key →"), -10, -24, "tf-note", "end"),
+            text(tr("query ↓"), -10, -9, "tf-note", "end"),
+            text(tr("key →"), -10, -24, "tf-note", "end"),
             text(heading, self.keys_at + self.chip, -9, "tf-note tf-heading-of-shares", "end"),
             tag("g", *map(self._query, queries, range(len(queries))), class_="tf-queries"),
             tag("g", *map(self._key, keys, range(len(keys))), class_="tf-keys"),

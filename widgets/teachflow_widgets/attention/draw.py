@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from gettext import gettext as _
 
 import numpy as np
 from markupsafe import Markup
@@ -16,7 +15,9 @@ from teachflow_widgets.attention.overview import draw_overview
 from teachflow_widgets.attention.packing import MASKED, fates, packed_layer, shown
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import join, moved, rect, shorten, tag, text, text_width
-from teachflow_widgets.words.wording import counted, percent
+from teachflow_widgets.prose import note_width, sentences
+from teachflow_widgets.translation import ntr, ptr, tr, translatable
+from teachflow_widgets.words.wording import percent
 
 FILES = (
     *walk.FILES, "cues.css", "cues.js", "attention.css",
@@ -31,38 +32,48 @@ def draw_attention(
 ) -> Drawing:
     """`words` is by layer and sample, and `guesses`, which may be empty, by sample and word."""
     heads = sum(layer.weights.shape[1] for layer in layers)
-    summary = f"Attention: {counted(len(layers), 'layer')}, {counted(heads, 'head')} in all"
-    summary += ", {} × {} weights in the first".format(*layers[0].weights.shape[2:])
+    summary = tr(
+        "Attention: {layers}, {heads} in all, {queries} × {keys} weights in the first",
+        layers=ntr("{n} layer", "{n} layers", len(layers)),
+        heads=ntr("{n} head", "{n} heads", heads),
+        queries=layers[0].weights.shape[2],
+        keys=layers[0].weights.shape[3],
+    )
     count, samples, with_vectors, notes = _what_fits(layers)
     layers = layers[:count]
     boards = {each: Board(each) for layer in words[:count] for each in layer[:samples]}
     if any(PARTS[0] in word for each in boards for word in each.keys):
-        notes.append(_("A raised number marks a token that holds only part of a character."))
+        notes.append(tr("A raised number marks a token that holds only part of a character."))
     overviews = [
         draw_overview([shown(x.weights, samples)[min(n, len(x.weights) - 1)] for x in layers])
         for n in range(samples if heads > 1 else 0)
     ]
     options = [tag("option", str(number)) for number in range(samples)]
-    picker = tag("label", _("Sample"), tag("select", *options, name="sample"), class_="tf-sampler")
+    picker = tag("label", tr("Sample"), tag("select", *options, name="sample"), class_="tf-sampler")
     top = [_heads_pane(overviews) if overviews else "", _guesses_pane() if guesses else ""]
     canvas = tag(
         "div",
-        *(board.picture().svg(_("Weights, by query and key")) for board in boards.values()),
+        *(board.picture().svg(tr("Weights, by query and key")) for board in boards.values()),
         class_="tf-canvas tf-board",
         tabindex=0,
         role="application",
-        aria_label=_("Weights. The arrow keys choose one."),
+        aria_label=tr("Weights. The arrow keys choose one."),
     )
     controls = walk.frame(
-        _("Attention"),
+        tr("Attention"),
         "tf-attention",
         walk.toolbar(len(words[0][0].queries), picker * (samples > 1)),
         walk.STORY,
         tag("div", *top, class_="tf-above") * any(top),
         tag("div", canvas, class_="tf-boards"),
-        tag("div", _key().svg(_("Key")), tag("span", _phrases()["hint"]), class_="tf-legend-row"),
-        tag("div", class_="tf-steps", aria_label=_("The arithmetic of one weight"), role="group"),
-        note=" ".join(notes),
+        tag(
+            "div",
+            _key().svg(ptr("of a picture", "Key")),
+            tag("span", _phrases()["hint"]),
+            class_="tf-legend-row",
+        ),
+        tag("div", class_="tf-steps", aria_label=tr("The arithmetic of one weight"), role="group"),
+        note=sentences(*notes),
     )
     data = {
         "layers": [
@@ -73,7 +84,7 @@ def draw_attention(
         ],
         "boards": [board.geometry() for board in boards.values()],
         "guesses": [[guess._asdict() for guess in sample] for sample in guesses[:samples]],
-        "phrases": _phrases() | ({"title": _("Attention")} if heads == 1 else {}),
+        "phrases": _phrases() | ({"title": tr("Attention")} if heads == 1 else {}),
     }
     weights, hidden = shown(layers[0].weights, 1)[0, 0], fates(layers[0], 1)[0, 0] == MASKED
     above = [*overviews[:1], *(_still_guess(sample[-1], words[0][0]) for sample in guesses[:1])]
@@ -92,57 +103,61 @@ def _what_fits(layers: Sequence[Attention]) -> tuple[int, int, bool, list[str]]:
     samples = int(np.clip(room, 1, min(batch, model.MOST_SAMPLES)))
     longest = max(max(layer.weights.shape[2:]) for layer in layers[:count])
     limits = [
-        (_("Only the first {shown} of {all} layers are drawn."), count, len(layers)),
-        (_("Only the first {shown} of {all} samples are drawn."), samples, batch),
-        (_("Only the first {shown} of {all} words are drawn."), model.MOST_WORDS, longest),
+        (translatable("Only the first {shown} of {all} layers are drawn."), count, len(layers)),
+        (translatable("Only the first {shown} of {all} samples are drawn."), samples, batch),
+        (
+            translatable("Only the first {shown} of {all} words are drawn."),
+            model.MOST_WORDS,
+            longest,
+        ),
     ]
-    notes = [note.format(shown=most, all=whole) for note, most, whole in limits if most < whole]
+    notes = [tr(note, shown=most, all=whole) for note, most, whole in limits if most < whole]
     if features > model.MOST_FEATURES:
-        notes.append(_("The page has no room for the queries and keys, only for their products."))
+        notes.append(tr("The page has no room for the queries and keys, only for their products."))
     return count, samples, features <= model.MOST_FEATURES, notes
 
 
 def _phrases() -> dict[str, str]:
     """All the words that the scripts write."""
     return {
-        "title": _("Layer {layer}, head {head}"),
-        "story": _("“{query}” gives most weight to “{key}”: {weight}."),
-        "even": _("“{query}” gives {count} words the same weight: {weight}."),
-        "blind": _("“{query}” is masked everywhere, so all its weights are 0."),
-        "broken": _("The weights of “{query}” are NaN."),
-        "hint": _("Point at a weight to see its calculation. Click to keep it."),
-        "shares": _("weights of “{query}”"),
-        "next": _("Likeliest after “{query}”"),
-        "others": _("all other words"),
-        "said": _("This word really came next"),
-        "query": _("query"),
-        "key": _("key"),
-        "numbers": _("{count} numbers"),
-        "dot": _("query · key"),
-        "more": _("{count} more"),
-        "scale": _("scale"),
-        "unscaled": _("The dot product is not scaled."),
-        "mask": _("mask"),
-        "kept": _("This key is not masked, so the score stays {score}"),
-        "masked": _("This key is masked, so the score becomes {score}"),
-        "changed": _("A bias or a mask changes the score by {change}, to {score}"),
-        "score": _("score"),
-        "unknown": _("Not found to be a scaled dot product. The model computed {score}"),
-        "softmax": _("softmax"),
-        "shifted": _("With {top} taken from every score:"),
-        "nowhere": _("Every score is −∞, which gives"),
-        "weight": _("weight"),
-        "unexplained": _("Its row adds up to {total}, and is not one softmax of known scores."),
-        "axis": _("Check the axis of the softmax."),
-        "altered": _(
+        "title": tr("Layer {layer}, head {head}"),
+        "story": tr("“{query}” gives most weight to “{key}”: {weight}."),
+        "even": tr("“{query}” gives {count} words the same weight: {weight}."),
+        "blind": tr("“{query}” is masked everywhere, so all its weights are 0."),
+        "broken": tr("The weights of “{query}” are NaN."),
+        "hint": tr("Point at a weight to see its calculation. Click to keep it."),
+        "shares": tr("weights of “{query}”"),
+        "next": tr("Likeliest after “{query}”"),
+        "others": tr("all other words"),
+        "said": tr("This word really came next"),
+        "query": tr("query"),
+        "key": ptr("in attention", "key"),
+        "numbers": tr("{count} numbers"),
+        "dot": tr("query · key"),
+        "more": ptr("terms of a sum", "{count} more"),
+        "scale": ptr("in attention", "scale"),
+        "unscaled": tr("The dot product is not scaled."),
+        "mask": tr("mask"),
+        "kept": tr("This key is not masked, so the score stays {score}"),
+        "masked": tr("This key is masked, so the score becomes {score}"),
+        "changed": tr("A bias or a mask changes the score by {change}, to {score}"),
+        "score": tr("score"),
+        "unknown": tr("Not found to be a scaled dot product. The model computed {score}"),
+        "softmax": tr("softmax"),
+        "shifted": tr("With {top} taken from every score:"),
+        "nowhere": tr("Every score is −∞, which gives"),
+        "weight": tr("weight"),
+        "unexplained": tr("Its row adds up to {total}, and is not one softmax of known scores."),
+        "axis": tr("Check the axis of the softmax."),
+        "altered": tr(
             "Dropout or a mask changed these weights before they were applied to the values."
         ),
     }
 
 
 def _heads_pane(overviews: Sequence[Picture]) -> Markup:
-    pictures = [overview.svg(_("Every head")) for overview in overviews]
-    name = _("Heads. The arrow keys choose one.")
+    pictures = [overview.svg(tr("Every head")) for overview in overviews]
+    name = tr("Heads. The arrow keys choose one.")
     return tag("div", *pictures, class_="tf-heads", tabindex=0, role="application", aria_label=name)
 
 
@@ -152,24 +167,25 @@ def _guesses_pane() -> Markup:
         "div",
         tag("div", class_="tf-next-title"),
         tag("div", class_="tf-next-words"),
-        tag("label", _("Temperature"), slider, tag("span", aria_hidden="true")),
+        tag("label", tr("Temperature"), slider, tag("span", aria_hidden="true")),
         class_="tf-next",
     )
 
 
 def _key() -> Picture:
     weights = [0, 0.05, 0.2, 0.5, 1]
-    parts = [text(_("weight"), 0, 11, "tf-note")]
+    parts = [text(tr("weight"), 0, 11, "tf-note")]
     for x, weight in zip((44, 80, 134, 182, 230), weights):
         opacity = f"{shade(weight):.2f}"
         parts.append(tag("rect", x=x, y=1, width=12, height=12, class_="tf-solid", opacity=opacity))
         parts.append(text(str(weight), x + 16, 11, "tf-type"))
-    parts += [tag("path", d="M268,7h0", class_="tf-masked"), text(_("masked"), 278, 11, "tf-note")]
+    parts += [tag("path", d="M268,7h0", class_="tf-masked"), text(tr("masked"), 278, 11, "tf-note")]
     return Picture(tag("g", *parts, class_="tf-forward"), 330, 14)
 
 
 def _still_guess(guess: Guess, words: Words) -> Picture:
-    parts = [text(_phrases()["next"].format(query=bare(words.queries[-1])), 0, 10, "tf-note")]
+    heading = tr("Likeliest after “{query}”", query=bare(words.queries[-1]))
+    parts = [text(heading, 0, 10, "tf-note")]
     total = guess.totals[model.TEMPERATURES.index(1)]
     left = max(text_width(word, 13) for word in guess.words) + 10
     for y, word, logit in zip(range(18, 999, 21), guess.words, guess.logits):
@@ -192,5 +208,5 @@ def _stacked(above: Sequence[Picture], board: Picture, notes: Sequence[str]) -> 
     for note in notes:
         y += 16
         parts.append(text(note, 14, y, "tf-note"))
-    width = max(x, board.width, 360, *(28 + text_width(note, 10) for note in notes))
+    width = max(x, board.width, 360, *(28 + note_width(note, 6.1) for note in notes))
     return Picture(join(parts), width, y + 12)

@@ -1,7 +1,6 @@
 """Every head as a thumbnail: a row for each layer, and a column for each head."""
 
 from collections.abc import Sequence
-from gettext import gettext as _
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from teachflow_widgets.drawing import Picture
 from teachflow_widgets.markup import join, moved, rect, text
 from teachflow_widgets.numbers import Array
 from teachflow_widgets.pixels import TROUBLES, image
+from teachflow_widgets.translation import ptr, tr
 
 BLUE = (44, 144, 224)  # between the light theme's forward colour and the dark one's
 ACROSS, LEFT, TOP = 12, 52, 16  # so many thumbnails fit in a row
@@ -22,13 +22,19 @@ def draw_overview(layers: Sequence[Array]) -> Picture:
     rows = len(layers) if heads > 1 else -(-len(layers) // ACROSS)
     pitch = int(np.clip(min(ACROSS * 28 // columns, 230 // rows), 19, 52))
     side = pitch - 3
-    parts = [text(_("head") if heads > 1 else _("layer"), LEFT - 8, 10, "tf-note", "end")]
+    parts = [
+        text(
+            ptr("in attention", "head") if heads > 1 else tr("layer"),
+            LEFT - 8,
+            10,
+            "tf-note",
+            "end",
+        )
+    ]
     for column in range(columns):
         parts.append(text(str(column), LEFT + column * pitch + side / 2, 10, "tf-type", "middle"))
     for row in range(rows):
-        name = (
-            _("layer {number}").format(number=row) if heads > 1 else f"+{row * ACROSS}" * bool(row)
-        )
+        name = tr("layer {number}", number=row) if heads > 1 else f"+{row * ACROSS}" * bool(row)
         parts.append(text(name, LEFT - 8, TOP + row * pitch + side / 2 + 4, "tf-note", "end"))
     for layer, weights in enumerate(layers):
         for head, matrix in enumerate(weights):

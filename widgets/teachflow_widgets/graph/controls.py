@@ -3,35 +3,55 @@
 from markupsafe import Markup
 
 from teachflow_widgets.markup import tag
+from teachflow_widgets.translation import ptr, tr, translatable
 
 # The scripts define exploreGraph(root, data).
 FILES = ("controls.css", "graph.css", "scrolling.js", "zoom.js", "saving.js", "groups.js")
 ZOOMS = {  # what each button does, its key, and its icon
-    "Zoom out": ("−", "M3.5 8h9"),
-    "Zoom in": ("+", "M3.5 8h9M8 3.5v9"),
-    "Fit": ("0", "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10"),
+    translatable("Zoom out"): ("−", "M3.5 8h9"),
+    translatable("Zoom in"): ("+", "M3.5 8h9M8 3.5v9"),
+    translatable("Fit"): ("0", "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10"),
 }
 
 
 def controls(overview: Markup, has_groups: bool) -> Markup:
-    hint = tag("span", "Click a box marked + to open it." if has_groups else "", class_="tf-hint")
-    parts = [_sheet("Graph", overview, hint)]
+    hint = tag("span", tr("Click a box marked + to open it.") * has_groups, class_="tf-hint")
+    parts = [_sheet(tr("Graph"), overview, hint)]
     if has_groups:
-        heading = tag("span", tag("nav"), tag("select", aria_label="Copy"), class_="tf-crumbs")
-        close = _button("Close", "Esc", "M4 4l8 8M12 4l-8 8")
-        parts.append(_sheet("Open group", Markup(), heading, close, " tf-opened tf-hidden"))
+        heading = tag(
+            "span",
+            tag("nav"),
+            tag("select", aria_label=ptr("one of a repeated block", "Copy")),
+            class_="tf-crumbs",
+        )
+        close = _button(translatable("Close"), "Esc", "M4 4l8 8M12 4l-8 8")
+        parts.append(
+            _sheet(
+                ptr("the one that is open", "Open group"),
+                Markup(),
+                heading,
+                close,
+                " tf-opened tf-hidden",
+            )
+        )
     return tag("div", *parts, class_="tf-graph")
 
 
 def _sheet(label: str, picture: Markup, before: str, after: str = "", style: str = "") -> Markup:
     zooms = [_button(action, key, icon) for action, (key, icon) in ZOOMS.items()]
     saves = [
-        tag("button", form, type="button", data_save=form.lower(), aria_label=f"Save as {form}")
+        tag(
+            "button",
+            form,
+            type="button",
+            data_save=form.lower(),
+            aria_label=tr("Save as {format}", format=form),
+        )
         for form in ("SVG", "PNG")
     ]
     return tag(
         "div",
-        tag("div", before, *zooms, tag("span", "Save"), *saves, after, class_="tf-tools"),
+        tag("div", before, *zooms, tag("span", tr("Save")), *saves, after, class_="tf-tools"),
         tag("div", picture, class_="tf-window", tabindex=0),
         class_=f"tf-sheet{style}",
         role="group",
@@ -41,5 +61,6 @@ def _sheet(label: str, picture: Markup, before: str, after: str = "", style: str
 
 def _button(action: str, key: str, icon: str) -> Markup:
     picture = tag("svg", tag("path", d=icon), viewBox="0 0 16 16", aria_hidden="true")
-    title = f"{action} ({key})"
-    return tag("button", picture, type="button", data_does=action, aria_label=action, title=title)
+    name = tr(action)
+    title = tr("{action} ({key})", action=name, key=key)
+    return tag("button", picture, type="button", data_does=action, aria_label=name, title=title)

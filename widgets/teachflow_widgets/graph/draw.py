@@ -15,6 +15,8 @@ from teachflow_widgets.graph.model import Op, Value, every_op
 from teachflow_widgets.graph.panels import panels
 from teachflow_widgets.graph.plan import LANES, Bridge, Plan, Tile
 from teachflow_widgets.markup import join, moved, rect, shorten, tag, text
+from teachflow_widgets.prose import note_width, phase_counts, phase_name
+from teachflow_widgets.translation import ptr, tr
 
 MARGIN = 14
 DOCK_GAP = 24  # between an op and what is docked beside it
@@ -43,9 +45,12 @@ def _draw_panel(ops: Sequence[Op], has_room: bool) -> str:
     if has_room:
         picture = _with_margin(_draw_block(ops), Picture(Markup(), 0, -MARGIN))
     else:
-        words = f"Not drawn: the groups before this one reach the limit of {MOST_IN_PANELS:,} ops."
+        words = tr(
+            "Not drawn: the groups before this one reach the limit of {most:,} ops.",
+            most=MOST_IN_PANELS,
+        )
         picture = Drawing.of_words(words).picture
-    return str(picture.svg("The ops of the group", role="group"))
+    return str(picture.svg(tr("The ops of the group"), role="group"))
 
 
 def _with_margin(graph: Picture, legend: Picture) -> Picture:
@@ -59,14 +64,13 @@ def _with_margin(graph: Picture, legend: Picture) -> Picture:
 
 
 def _summary(ops: Sequence[Op]) -> str:
-    counts = Counter(op.phase for op in every_op(ops))
-    parts = ", ".join(f"{counts[phase]} {phase}" for phase in LANES if counts[phase])
-    return f"Graph of ops: {parts or 'none yet'}"
+    counts = phase_counts(Counter(op.phase for op in every_op(ops)))
+    return tr("Graph of ops: {counts}", counts=counts) if counts else tr("Graph of ops: none yet")
 
 
 def _draw_block(ops: Sequence[Op], carried: Sequence[tuple[Value, Value]] = ()) -> Picture:
     if not ops:
-        return Picture(text("no ops", 0, 12, "tf-note"), 40, 16)
+        return Picture(text(tr("no ops"), 0, 12, "tf-note"), 40, 16)
     plan = Plan(ops, carried)
     tiles = _Tiles(plan)
     labels = {wire: shapes.label_width(wire.value) for wire in plan.wires if wire.labelled}
@@ -86,7 +90,7 @@ def _draw_block(ops: Sequence[Op], carried: Sequence[tuple[Value, Value]] = ()) 
     half = shapes.HEIGHT / 2
     starts = [(x, y - half) for x, y in map(layout.centres.__getitem__, plan.top_row)]
     ends = [(x, y + half) for x, y in map(layout.centres.__getitem__, plan.bottom_row)]
-    words = f"repeat, if {shorten(carried[0][1].name)} is true"
+    words = tr("repeat, if {condition} is true", condition=shorten(carried[0][1].name))
     return shapes.way_back(picture, starts, ends, words)
 
 
@@ -165,7 +169,8 @@ def _draw_bridge(bridge: Bridge, layout: Layout, rooms: dict[Tile, Room]) -> Mar
         return shapes.wire(bridge.forward.subject, "backward", curve)
     if not bridge.values or not isinstance(bridge.backward.subject, Op):
         return Markup()
-    tooltip = tag("title", "\n".join(f"reuses {v.name}: {v.type}" for v in bridge.values))
+    reused = [tr("reuses {name}: {type}", name=v.name, type=v.type) for v in bridge.values]
+    tooltip = tag("title", "\n".join(reused))
     into = bridge.backward.subject.id
     return tag("g", tooltip, shapes.arrow(curve), class_="tf-bridge", data_into=into)
 
@@ -177,26 +182,33 @@ def _draw_legend(ops: Sequence[Op]) -> Picture:
     drawn = [op for op in everything if op.phase != "update"]
     present |= {value.kind for op in drawn for value in (*op.inputs, *op.outputs)}
 
-    keys: dict[str, Markup] = {
-        kind: shapes.value_outline(kind, 20, 13)
-        for kind in ("input", "parameter", "state", "constant")
-        if kind in present
+    kinds = {
+        "input": tr("input"),
+        "parameter": tr("parameter"),
+        "state": ptr("a kind of value", "state"),
+        "constant": tr("constant"),
     }
+    entries = [
+        (words, f"tf-{kind}", shapes.value_outline(kind, 20, 13))
+        for kind, words in kinds.items()
+        if kind in present
+    ]
     for phase in filter(present.__contains__, LANES):
         sign = text(shapes.SIGNS[phase], 10, 10, "tf-sign tf-small", "middle")
-        keys[phase] = rect(0, 0, 20, 13, "tf-box", radius=3) + sign
-    entries = [(name, f"tf-{name}", key) for name, key in keys.items()]
+        key = rect(0, 0, 20, 13, "tf-box", radius=3) + sign
+        entries.append((phase_name(phase), f"tf-{phase}", key))
     if any(op.mirrors is not None for op in everything):
         dotted = tag("g", shapes.arrow(shapes.sideways((0, 6.5), (20, 6.5))), class_="tf-bridge")
-        entries.append(("reused by backward", "", dotted))
+        entries.append((tr("reused by backward"), "", dotted))
     if any("□" in op.caption for op in everything):
-        entries.append(("inputs", "", text("□", 20, 10.5, "tf-type", "end")))
+        entries.append((tr("inputs"), "", text("□", 20, 10.5, "tf-type", "end")))
     if len(ops) > MOST_OPS:
-        entries.append((f"only the first {MOST_OPS:,} of {len(ops):,} ops are drawn", "", Markup()))
+        cut = tr("only the first {shown:,} of {all:,} ops are drawn", shown=MOST_OPS, all=len(ops))
+        entries.append((cut, "", Markup()))
 
     parts, x, y, width = [], 0.0, 0, 0.0
     for words, style, key in entries:
-        needs = 25 + 6.1 * len(words)
+        needs = 25 + note_width(words, 6.1)
         if x + needs > PAGE:
             x, y = 0, y + 20
         parts.append(moved(x, y, key, text(words, 26, 10.5, "tf-note"), class_=style))

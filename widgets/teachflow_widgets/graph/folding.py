@@ -13,8 +13,17 @@ from itertools import count
 from teachflow_widgets.graph.model import Op, Value, every_op
 from teachflow_widgets.graph.plan import LANES
 from teachflow_widgets.graph.runs import Run, runs
+from teachflow_widgets.translation import ntr, ptr, tr, translatable
 
 FEW_OPS = 24  # a graph of this size is drawn fully open
+BUNDLES = {
+    "input": translatable("{count:,} inputs"),
+    "parameter": translatable("{count:,} parameters"),
+    "state": translatable("{count:,} states"),
+    "constant": translatable("{count:,} constants"),
+    "computed": translatable("{count:,} tensors"),
+    "gradient": translatable("{count:,} gradients"),
+}
 
 
 @dataclass
@@ -64,7 +73,8 @@ class Folding:
             return len(gradients) == 1 and any(value.kind == "parameter" for value in op.inputs)
 
         others = [op for op in ops if len(ops) > FEW_OPS or not is_simple(op)]
-        return [Run([others], "updates", [op.name for op in others])] if len(others) > 1 else []
+        name = ptr("a group of ops", "updates")
+        return [Run([others], name, [op.name for op in others])] if len(others) > 1 else []
 
     def _with_folded_bodies(self, op: Op) -> Op:
         bodies = tuple(replace(body, ops=tuple(self._fold(body.ops))) for body in op.bodies)
@@ -78,7 +88,7 @@ class Folding:
         found = []
         for phase in LANES:
             if ops := [op for op in members if op.phase == phase]:
-                name, caption = run.name, f"{len(ops):,} op{'s' * (len(ops) > 1)}"
+                name, caption = run.name, ntr("{n} op", "{n} ops", len(ops))
                 if phase == run.copies[0][0].phase:
                     caption = ", ".join(dict.fromkeys(run.contents)) or caption
                 elif phase == "update":
@@ -142,13 +152,13 @@ class Folding:
 
     def _bundle(self, values: Sequence[Value]) -> Value:
         first, shapes = values[0], [value.shape for value in values]
-        noun = "tensor" if first.kind == "computed" else first.kind
-        noun = "gradient" if first.id in self.gradients else noun
+        name = BUNDLES["gradient" if first.id in self.gradients else first.kind]
         if any(shape is None or None in shape for shape in shapes):
-            size = first.type if len(set(shapes)) == 1 else "of several shapes"
+            size = first.type if len(set(shapes)) == 1 else tr("of several shapes")
         else:
-            size = f"{sum(math.prod(n or 0 for n in shape or ()) for shape in shapes):,} numbers"
-        return Value(self._new_id(), f"{len(values):,} {noun}s", None, size, first.kind)
+            numbers = sum(math.prod(n or 0 for n in shape or ()) for shape in shapes)
+            size = tr("{count:,} numbers", count=numbers)
+        return Value(self._new_id(), tr(name, count=len(values)), None, size, first.kind)
 
 
 def _with_followers(

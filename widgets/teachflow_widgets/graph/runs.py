@@ -12,6 +12,7 @@ from itertools import groupby, takewhile
 import numpy as np
 
 from teachflow_widgets.graph.model import Op
+from teachflow_widgets.translation import ptr, tr
 
 MOST_ROWS = 30  # in one picture
 SHORTEST_REPEAT = 6  # ops, in all its copies together
@@ -54,7 +55,11 @@ def runs(ops: Sequence[Op]) -> list[Run]:
     size = max(MOST_ROWS // 2, math.ceil(len(found) / MOST_ROWS))
     parts = [found[start : start + size] for start in range(0, len(found), size)]
     return [
-        Run([[op for run in part for op in run.ops]], f"part {number}", [run.kind for run in part])
+        Run(
+            [[op for run in part for op in run.ops]],
+            tr("part {number}", number=number),
+            [run.kind for run in part],
+        )
         for number, part in enumerate(parts, 1)
     ]
 
@@ -132,6 +137,8 @@ def _repeat(units: Sequence[Run], period: int) -> Run:
         for start in range(0, len(units), period)
     ]
     first = units[0]
-    name = shared_layer(copies[0] + copies[-1]) or (first.kind if period == 1 else "block")
+    name = shared_layer(copies[0] + copies[-1]) or (
+        first.kind if period == 1 else ptr("of layers", "block")
+    )
     contents = first.contents if period == 1 else [unit.kind for unit in units[:period]]
     return Run(copies, f"{name} × {len(copies)}", contents)

@@ -12,6 +12,8 @@ from teachflow_widgets.drawing import Picture
 from teachflow_widgets.graph.labels import Point, label_box
 from teachflow_widgets.graph.model import Op, Value
 from teachflow_widgets.markup import join, moved, rect, shorten, tag, text, text_width
+from teachflow_widgets.prose import note_width
+from teachflow_widgets.translation import tr
 
 HEIGHT = 30
 SIGNS = {"forward": "↓", "backward": "↑", "update": "↻"}
@@ -119,7 +121,7 @@ def arrow(curve: Sequence[Point]) -> Markup:
 def way_back(body: Picture, starts: Sequence[Point], ends: Sequence[Point], words: str) -> Picture:
     """A loop's body, with a line from the values that end a turn round to those that start one."""
     top, bottom = -20, body.height + 16
-    right = max(body.width + 14, min(x for x, _ in ends) + 6.1 * len(words) + 20)
+    right = max(body.width + 14, min(x for x, _ in ends) + note_width(words, 6.1) + 20)
     rise = f"H{right - 8}q8,0 8,-8V{top + 8}q0,-8 -8,-8"
     paths = [f"M{x:.1f},{y:.1f}V{bottom - 8}q0,8 8,8" for x, y in ends]
     paths.append(f"M{min(x for x, _ in ends) + 8:.1f},{bottom}{rise}")
@@ -141,8 +143,8 @@ def _tidy(width: float) -> int:
 
 
 def _op_group(op: Op, *parts: Markup) -> Markup:
-    lines = [op.name, *(f"reads {value.name}: {value.type}" for value in op.inputs)]
-    lines += [f"writes {value.name}: {value.type}" for value in op.outputs]
+    lines = [op.name, *(tr("reads {name}: {type}", name=v.name, type=v.type) for v in op.inputs)]
+    lines += [tr("writes {name}: {type}", name=v.name, type=v.type) for v in op.outputs]
     marked = f" tf-{op.mark}" if op.mark else ""
     button = {"role": "button", "tabindex": 0, "aria_expanded": "false"} if op.copies else {}
     return tag(

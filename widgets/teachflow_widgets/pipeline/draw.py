@@ -1,6 +1,5 @@
 """Puts stages, lanes, sentences and controls together into a pipeline to step through."""
 
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,9 +11,11 @@ from teachflow_widgets.markup import join, moved, rect, shorten, tag, text
 from teachflow_widgets.pipeline import chips, words
 from teachflow_widgets.pipeline.lanes import Lanes, Tray
 from teachflow_widgets.pipeline.model import Stage
+from teachflow_widgets.prose import note_width, sentences, wrapped
+from teachflow_widgets.translation import tr, translatable
 
 MARGIN, BOX_WIDTH, BOX_HEIGHT, RAIL = 16, 222, 40, 10
-KEY = "Each box is one sample, numbered by its place in the source."
+KEY = translatable("Each box is one sample, numbered by its place in the source.")
 FILES = (*walk.FILES, "pipeline.css", "pipeline.js")
 
 
@@ -23,13 +24,13 @@ def draw_pipeline(stages: Sequence[Stage], note: str = "") -> Drawing:
     steps = _steps(stages)
     picture = _picture(stages, [step.pop("time") for step in steps])
     results = " ".join(map(words.labels, stages[-1].items))
-    summary = "Pipeline: " + " → ".join(stage.title for stage in stages)
-    summary = " ".join(filter(None, [summary + ".", results and f"Samples out: {results}.", note]))
+    summary = tr("Pipeline: {stages}.", stages=" → ".join(stage.title for stage in stages))
+    summary = sentences(summary, results and tr("Samples out: {samples}.", samples=results), note)
     if not steps:
-        return Drawing(summary, _with_note(picture, note or "It yields nothing."))
+        return Drawing(summary, _with_note(picture, note or tr("It yields nothing.")))
 
     controls = walk.frame(
-        "Pipeline",
+        tr("Pipeline"),
         "tf-pipeline",
         walk.toolbar(len(steps), _sample_picker(stages)),
         walk.STORY,
@@ -54,7 +55,7 @@ def _steps(stages: Sequence[Stage]) -> list[dict[str, Any]]:
             "stage": stages.index(stage),
             "title": stage.title,
             "sentence": sentence,
-            "value": f"value: {value}",
+            "value": tr("value: {value}", value=value),
             "held": [words.fullness(one, time) for one in stages if one.capacity],
         }
         for time, stage, sentence, value in sorted(events, key=lambda event: event[0])
@@ -68,8 +69,8 @@ def _picture(stages: Sequence[Stage], times: Sequence[int]) -> Picture:
     x, y = MARGIN + RAIL * len(far), float(MARGIN)
     lane_x = right = x + BOX_WIDTH + 22.0
     if times:
-        parts.append(text(KEY, lane_x, y + 24, "tf-note"))
-        right += 5.6 * len(KEY)
+        parts.append(text(tr(KEY), lane_x, y + 24, "tf-note"))
+        right += note_width(tr(KEY), 5.6)
     ends: dict[Stage, tuple[float, float]] = {}  # the bottom of its box, and of its lane
     for number, stage in enumerate(stages):
         tray = Tray(stage, BOX_WIDTH - 20)
@@ -90,7 +91,10 @@ def _picture(stages: Sequence[Stage], times: Sequence[int]) -> Picture:
         right = max(right, lanes.add_lane(stage, lane_x, top, _has_epochs(stage)))
         ends[stage] = (y, y + room)
         y += room
-    parts += [_arrow(x, *ends[stages[-1]], y, None), text("your loop", x + 2, y + 14, "tf-note")]
+    parts += [
+        _arrow(x, *ends[stages[-1]], y, None),
+        text(tr("your loop"), x + 2, y + 14, "tf-note"),
+    ]
     layers = join([*parts, *lanes.threads, *lanes.fixed, *lanes.items])
     return Picture(layers, right + MARGIN, y + 14 + MARGIN)
 
@@ -129,7 +133,7 @@ def _arrow(x: float, start: float, lane_end: float, end: float, rail: float | No
 def _with_note(picture: Picture, note: str) -> Picture:
     """A still picture has no footnote, so the note goes into it."""
     width = max(picture.width, 520) if note else picture.width
-    lines = textwrap.wrap(note, int((width - 2 * MARGIN) / 6.2))
+    lines = wrapped(note, int((width - 2 * MARGIN) / 6.2))
     written = [text(s, MARGIN, picture.height + 6 + 15 * n, "tf-note") for n, s in enumerate(lines)]
     return Picture(picture.elements + join(written), width, picture.height + 17 * len(lines))
 
@@ -137,6 +141,8 @@ def _with_note(picture: Picture, note: str) -> Picture:
 def _sample_picker(stages: Sequence[Stage]) -> Markup:
     drawn = (chip for stage in stages for item in stage.items for chip in item.chips)
     samples = sorted({sample for chip in drawn for sample in chip.samples})
-    options = [tag("option", f"Follow sample {s.label}", value=s.label) for s in samples]
-    everything = tag("option", "All samples", value="")
-    return tag("select", everything, *options, aria_label="Follow a sample")
+    options = [
+        tag("option", tr("Follow sample {label}", label=s.label), value=s.label) for s in samples
+    ]
+    everything = tag("option", tr("All samples"), value="")
+    return tag("select", everything, *options, aria_label=tr("Follow a sample"))

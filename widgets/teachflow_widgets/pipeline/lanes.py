@@ -13,6 +13,7 @@ from markupsafe import Markup
 from teachflow_widgets.markup import moved, rect, tag, text, text_width
 from teachflow_widgets.pipeline import chips, words
 from teachflow_widgets.pipeline.model import Chip, Item, Sample, Stage
+from teachflow_widgets.translation import tr
 
 Point = tuple[float, float]
 SLOT_HEIGHT = 26
@@ -146,7 +147,7 @@ class Lanes:
             right = run[-1][1] + chips.chip_width(run[-1][0]) / 2 - 1
             if epoch is None:
                 continue
-            name = f"epoch {epoch}" if right - left > 60 else str(epoch)
+            name = tr("epoch {number}", number=epoch) if right - left > 60 else str(epoch)
             middle, room = (left + right) / 2, text_width(name, 10) + 5
             bracket = tag("path", d=f"M{left:.1f} {y - 4}v4H{right:.1f}v-4", class_="tf-bracket")
             backing = rect(middle - room / 2, y - 5, room, 11, "tf-paper", radius=3)

@@ -14,13 +14,20 @@ from markupsafe import Markup
 from teachflow_widgets import walk
 from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import join, moved, rect, tag, text, text_width
-from teachflow_widgets.words.wording import WORD_SIZE, brief, counted, line, percent, word_width
+from teachflow_widgets.prose import listed, note_width, sentences
+from teachflow_widgets.translation import ntr, ptr, tr, translatable
+from teachflow_widgets.words.wording import WORD_SIZE, brief, line, percent, word_width
 
 FILES = (*walk.FILES, "words.css", "cues.css", "cues.js", "columns.js", "beam.js")
 Words = tuple[str, ...]
 Fate = Literal["kept", "finished", "dropped"]
 
 MOST: dict[Fate, int] = {"kept": 8, "finished": 4, "dropped": 6}  # in one column
+COUNTS = {
+    "kept": translatable("{count} kept"),
+    "finished": translatable("{count} finished"),
+    "dropped": translatable("{count} dropped"),
+}
 MOST_WORDS, MOST_LISTED, MOST_GIVEN = 40, 8, 12
 BOX, ROW, FAMILY_GAP, COLUMN_GAP, MARGIN, TOP = 22, 25, 7, 36, 16, 36
 
@@ -59,19 +66,29 @@ def draw_beam(
     columns = _shown(steps[:MOST_WORDS], best)
     tree, spots = _tree(prefix, columns, steps, _ancestors(results), best)
     given = "… " * (len(prefix) > MOST_GIVEN) + line(prefix[-MOST_GIVEN:])
-    summary = (
-        f"Beam search from “{given}” with a beam of {beam_size}: "
-        f"{counted(len(steps), 'step')}. Best: {line(results[0].words)}"
+    summary = ntr(
+        "Beam search from “{prefix}” with a beam of {size}: {n} step. Best: {best}",
+        "Beam search from “{prefix}” with a beam of {size}: {n} steps. Best: {best}",
+        len(steps),
+        prefix=given,
+        size=beam_size,
+        best=line(results[0].words),
     )
-    note = f"The tree shows the first {MOST_WORDS} words." if len(steps) > MOST_WORDS else ""
+    note = tr("The tree shows the first {count} words.", count=MOST_WORDS)
+    note *= len(steps) > MOST_WORDS
     key = _key()
     controls = walk.frame(
-        "Beam search",
+        tr("Beam search"),
         "tf-words",
         walk.toolbar(2 * len(columns) + 1),
         walk.STORY,
         tag("div", tag("div", tree.svg(summary), class_="tf-canvas"), class_="tf-beside"),
-        tag("div", key.svg("Key"), tag("div", class_="tf-paths"), class_="tf-below"),
+        tag(
+            "div",
+            key.svg(ptr("of a picture", "Key")),
+            tag("div", class_="tf-paths"),
+            class_="tf-below",
+        ),
         note=note,
     )
     frames = [
@@ -84,7 +101,7 @@ def draw_beam(
         }
         for frame in _frames(beam_size, steps, results)
     ]
-    data = {"prefix": given, "frames": frames}
+    data = {tr("prefix"): given, "frames": frames}
     still = _still(tree, key, given, results, note)
     return Drawing(summary, still, controls, FILES, data)
 
@@ -96,36 +113,64 @@ def _frames(
     beam = [Path((), 0.0, "kept")]
     finished: list[Path] = []
     for column, tried in enumerate(steps[:MOST_WORDS], 1):
-        paths = "the prefix" if column == 1 else "each kept path"
-        words = "word" if beam_size == 1 else f"{beam_size} words"
-        story = f"Try the likeliest {words} after {paths}. Each adds its ln p to the score."
-        yield Frame(column, "Extend", story, [*tried, *finished], beam + finished)
+        story = _extending(beam_size, is_first=column == 1)
+        yield Frame(
+            column, ptr("in a beam search", "Extend"), story, [*tried, *finished], beam + finished
+        )
 
         beam = [path for path in tried if path.fate == "kept"]
         finished += [path for path in tried if path.fate == "finished"]
         finished = sorted(finished, key=lambda path: -path.score)[:beam_size]
         fates = Counter(path.fate for path in tried)
-        story = ", ".join(f"{fates[fate]} {fate}" for fate in MOST if fates[fate]) + "."
+        counts = listed(tr(COUNTS[fate], count=fates[fate]) for fate in MOST if fates[fate])
+        story = ptr("how many paths met each fate", "{counts}.", counts=counts)
         if fates["dropped"] and beam:
-            story += f" The worst score to stay in the beam is {_score(beam[-1].score)}."
+            worst = tr(
+                "The worst score to stay in the beam is {score}.", score=_score(beam[-1].score)
+            )
+            story = sentences(story, worst)
         elif fates["dropped"]:
-            story += " Scores only fall, so none of the others could exceed the finished paths."
-        yield Frame(column, "Choose", story, beam + finished, beam + finished)
-    story = "The best path that the search found is filled in."
+            reason = tr("Scores only fall, so none of the others could exceed the finished paths.")
+            story = sentences(story, reason)
+        yield Frame(
+            column, ptr("in a beam search", "Choose"), story, beam + finished, beam + finished
+        )
+    story = tr("The best path that the search found is filled in.")
     if any(path.fate == "kept" for path in results):
-        story += f" Paths without <e> were cut off after {counted(len(steps), 'word')}."
-    yield Frame(min(len(steps), MOST_WORDS), "Result", story, results, results)
+        cut = ntr(
+            "Paths without <e> were cut off after {n} word.",
+            "Paths without <e> were cut off after {n} words.",
+            len(steps),
+        )
+        story = sentences(story, cut)
+    yield Frame(min(len(steps), MOST_WORDS), tr("Result"), story, results, results)
+
+
+def _extending(beam_size: int, is_first: bool) -> str:
+    if is_first:
+        tried = ntr(
+            "Try the likeliest word after the prefix.",
+            "Try the likeliest {n} words after the prefix.",
+            beam_size,
+        )
+    else:
+        tried = ntr(
+            "Try the likeliest word after each kept path.",
+            "Try the likeliest {n} words after each kept path.",
+            beam_size,
+        )
+    return sentences(tried, tr("Each adds its ln p to the score."))
 
 
 def _listed(paths: Sequence[Path]) -> list[Path]:
     """The first few of each fate, so that a wide beam does not crowd out the finished."""
     seen: Counter[Fate] = Counter()
-    listed = []
+    first = []
     for path in paths:
         seen[path.fate] += 1
         if seen[path.fate] <= MOST_LISTED:
-            listed.append(path)
-    return listed
+            first.append(path)
+    return first
 
 
 def _ancestors(paths: Iterable[Path]) -> dict[Words, None]:
@@ -161,7 +206,7 @@ def _tree(
     middle = TOP + tallest / 2
     spots: dict[Words, Spot] = {(): Spot(0, MARGIN, middle, root.width, 0.0)}
     parts = [moved(MARGIN, middle - root.height / 2, root.elements, class_="tf-input")]
-    parts.append(text("prefix", MARGIN, 22, "tf-note"))
+    parts.append(text(tr("prefix"), MARGIN, 22, "tf-note"))
     x = MARGIN + root.width + COLUMN_GAP
     for number, (column, ys, tried) in enumerate(zip(columns, offsets, steps), 1):
         width = max((_box_width(path) for path in column), default=80)
@@ -172,8 +217,10 @@ def _tree(
             twigs.append(_twig(path, spot, spots[path.words[:-1]], marks))
         if left_out := len(tried) - len(column):
             below = middle + max(ys, default=0) + BOX + 4
-            twigs.append(text(f"and {left_out:,} more", x + width / 2, below, "tf-note", "middle"))
-        parts += [text(f"word {number}", x, 22, "tf-note"), tag("g", *twigs, data_column=number)]
+            more = ptr("paths", "and {count:,} more", count=left_out)
+            twigs.append(text(more, x + width / 2, below, "tf-note", "middle"))
+        heading = tr("word {number}", number=number)
+        parts += [text(heading, x, 22, "tf-note"), tag("g", *twigs, data_column=number)]
         x += width + COLUMN_GAP
     return Picture(join(parts), x - COLUMN_GAP + MARGIN, TOP + tallest + 26), spots
 
@@ -205,15 +252,17 @@ def _twig(path: Path, spot: Spot, parent: Spot, marks: str) -> Markup:
         f"M{start:.1f},{parent.y}C{bend:.1f},{parent.y} {bend:.1f},{spot.y} {spot.x:.1f},{spot.y}"
     )
     chance = path.score - parent.score
-    tip = (
-        f"{line(path.words)}\n{_score(parent.score)} so far, and {_score(chance)} for this word "
-        f"({percent(math.exp(chance))})"
+    tip = tr(
+        "{before} so far, and {score} for this word ({chance})",
+        before=_score(parent.score),
+        score=_score(chance),
+        chance=percent(math.exp(chance)),
     )
     label = text(brief(path.words[-1]), 9, 15.5, "tf-word")
     label += text(_score(path.score), spot.width - 8, 15, "tf-score", "end")
     return tag(
         "g",
-        tag("title", tip),
+        tag("title", f"{line(path.words)}\n{tip}"),
         tag("path", d=curve, class_="tf-line"),
         moved(spot.x, spot.y - BOX / 2, _box(path.fate, spot.width, BOX), label),
         class_=f"tf-twig tf-{path.fate}{marks}",
@@ -235,11 +284,12 @@ def _score(score: float) -> str:
 
 def _key() -> Picture:
     parts, x = [], 1.0
-    for fate in MOST:
-        box = _box(fate, 20, 12) + text(fate, 26, 10, "tf-note")
+    names = [ptr("a path", "kept"), ptr("a path", "finished"), ptr("a path", "dropped")]
+    for fate, name in zip(MOST, names):
+        box = _box(fate, 20, 12) + text(name, 26, 10, "tf-note")
         parts.append(moved(x, 2, box, class_=f"tf-{fate} tf-lit"))
-        x += 40 + 6 * len(fate)
-    parts.append(text("A score is ln p of the whole path.", x + 4, 12, "tf-note"))
+        x += 40 + note_width(name, 6)
+    parts.append(text(tr("A score is ln p of the whole path."), x + 4, 12, "tf-note"))
     return Picture(join(parts), x + 196, 16)
 
 
@@ -256,7 +306,8 @@ def _still(tree: Picture, key: Picture, given: str, results: Sequence[Path], not
         parts.append(text(sentence, MARGIN + 62, y, "tf-word"))
         width = max(width, 2 * MARGIN + 62 + text_width(sentence, WORD_SIZE))
     if len(results) > MOST_LISTED:
-        note = f"The best {MOST_LISTED} of {len(results):,} results. {note}"
+        best = tr("The best {shown} of {all:,} results.", shown=MOST_LISTED, all=len(results))
+        note = f"{best} {note}"
     if note:
         y += 22
         parts.append(text(note, MARGIN, y, "tf-note"))

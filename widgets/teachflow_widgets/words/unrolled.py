@@ -16,7 +16,9 @@ from teachflow_widgets.drawing import Drawing, Picture
 from teachflow_widgets.markup import join, moved, rect, tag, text
 from teachflow_widgets.numbers import Array
 from teachflow_widgets.pixels import image, tint
-from teachflow_widgets.words.wording import brief, counted, line, percent, word_width
+from teachflow_widgets.prose import listed, note_width, sentences
+from teachflow_widgets.translation import ntr, ptr, tr
+from teachflow_widgets.words.wording import brief, line, percent, word_width
 
 FILES = (*walk.FILES, "words.css", "cues.css", "cues.js", "columns.js", "unrolled.js")
 MOST_WORDS, MOST_UNITS = 40, 512
@@ -43,13 +45,22 @@ def draw_unrolled(
     title: str, words: Sequence[str], rows: Sequence[Row], guesses: Sequence[Guesses], reverse: bool
 ) -> Drawing:
     size = rows[0].values.shape[1]
-    summary = f"{title} of {counted(size, 'unit')}, unrolled over “{line(words)}”"
+    summary = ntr(
+        "{layer} of {n} unit, unrolled over “{words}”",
+        "{layer} of {n} units, unrolled over “{words}”",
+        size,
+        layer=title,
+        words=line(words),
+    )
     order = list(range(len(words)))[:: -1 if reverse else 1][:MOST_WORDS]
     grid = _Grid(min(size, MOST_UNITS))
     spreads = [row.values[order, : grid.units].std(axis=0) for row in rows]
     unit = int(np.prod(spreads, axis=0).argmax())  # open on one whose gates and state all move
-    note = f"Only the first {MOST_WORDS} words read are drawn. " * (len(words) > MOST_WORDS)
-    note += f"Only the first {MOST_UNITS} units are drawn." * (size > MOST_UNITS)
+    note = sentences(
+        tr("Only the first {count} words read are drawn.", count=MOST_WORDS)
+        * (len(words) > MOST_WORDS),
+        tr("Only the first {count} units are drawn.", count=MOST_UNITS) * (size > MOST_UNITS),
+    )
 
     bottom = TOP + len(rows) * grid.pitch
     height = bottom + 26 + GUESS * max(map(len, guesses)) + 6
@@ -71,17 +82,22 @@ def draw_unrolled(
     key = _key(rows)
     picker = tag("input", type="number", min=0, max=grid.units - 1, value=unit, name="unit")
     controls = walk.frame(
-        "Unrolled layer",
+        tr("Unrolled layer"),
         "tf-words",
-        walk.toolbar(len(order), tag("label", "Unit", picker, class_="tf-unit") * (size > 1)),
+        walk.toolbar(len(order), tag("label", tr("Unit"), picker, class_="tf-unit") * (size > 1)),
         walk.STORY,
         tag(
             "div",
-            labels.svg(", ".join(row.name for row in rows)),
+            labels.svg(listed(row.name for row in rows)),
             tag("div", copies.svg(summary), class_="tf-canvas"),
             class_="tf-beside",
         ),
-        tag("div", key.svg("Key"), tag("div", class_="tf-sums"), class_="tf-below"),
+        tag(
+            "div",
+            key.svg(ptr("of a picture", "Key")),
+            tag("div", class_="tf-sums"),
+            class_="tf-below",
+        ),
         note=note,
     )
     data = {
@@ -94,15 +110,16 @@ def draw_unrolled(
         "starts": {r.symbol: _listed(r.start[: grid.units]) for r in rows if r.start is not None},
         "formulas": {row.symbol: row.formula for row in rows if row.formula},
     }
-    ringed = f" The numbers are those of unit {unit}, which is circled." if size > 1 else ""
-    caption = f"{title}, {counted(size, 'unit')}.{ringed} {note}"
+    about = ntr("{layer}, {n} unit.", "{layer}, {n} units.", size, layer=title)
+    ringed = tr("The numbers are those of unit {unit}, which is circled.", unit=unit)
+    caption = sentences(about, ringed * (size > 1), note)
     still = [
         labels.elements,
         moved(LABELS, 0, copies.elements),
         moved(14, height + 4, key.elements),
         text(caption, 14, height + 38, "tf-note"),
     ]
-    width = max(LABELS + x, 28 + key.width, 28 + 5.8 * len(caption))
+    width = max(LABELS + x, 28 + key.width, 28 + note_width(caption, 5.8))
     return Drawing(summary, Picture(join(still), width, height + 52), controls, FILES, data)
 
 
@@ -111,8 +128,19 @@ def _story(word: str, guesses: Guesses) -> str:
     chance = percent(guesses[0][1])
     *others, last = (f"“{brief(guess)}”" for guess, p in guesses if percent(p) == chance)
     if others:
-        return f"After “{brief(word)}”, {', '.join(others)} and {last} are equal, at {chance} each."
-    return f"After “{brief(word)}”, the likeliest next word is {last}, at {chance}."
+        return tr(
+            "After “{word}”, {others} and {last} are equal, at {chance} each.",
+            word=brief(word),
+            others=listed(others),
+            last=last,
+            chance=chance,
+        )
+    return tr(
+        "After “{word}”, the likeliest next word is {next}, at {chance}.",
+        word=brief(word),
+        next=last,
+        chance=chance,
+    )
 
 
 class _Grid:
@@ -178,14 +206,14 @@ def _guesses(guesses: Guesses, said: str | None, width: float, top: float) -> Ma
 
 
 def _labels(rows: Sequence[Row], grid: _Grid, bottom: float) -> Markup:
-    parts = [text("word", 14, 28, "tf-note")]
+    parts = [text(tr("word"), 14, 28, "tf-note")]
     for number, row in enumerate(rows):
         y = grid.top(number) + grid.height / 2 + 4
         parts += [
             text(row.name, 14, y, "tf-note"),
             text(row.symbol, LABELS - 14, y, "tf-name", "end"),
         ]
-    return join([*parts, text("likeliest next", 14, bottom + 38, "tf-note")])
+    return join([*parts, text(tr("likeliest next"), 14, bottom + 38, "tf-note")])
 
 
 def _key(rows: Sequence[Row]) -> Picture:
@@ -194,16 +222,16 @@ def _key(rows: Sequence[Row]) -> Picture:
     wider = [f"{row.symbol}: ±{_limit(row):.2g}" for row in rows if _limit(row) > 1]
     high = f"1 ({', '.join(wider)})" if wider else "1"
     parts = [
-        text("shut", 0, 12, "tf-note"),
+        text(ptr("a gate", "shut"), 0, 12, "tf-note"),
         moved(30, 3.5, gate, rect(0, 0, 56, 9, "tf-grid")),
-        text("open", 92, 12, "tf-note"),
+        text(ptr("a gate", "open"), 92, 12, "tf-note"),
         text("−1", 146, 12, "tf-note"),
         moved(167, 3.5, signed, rect(0, 0, 56, 9, "tf-grid")),
         text(high, 229, 12, "tf-note"),
     ]
     x = 253 + 6 * len(high)
     parts.append(moved(x, 2, rect(0, 0, 20, 12, "tf-line", 2), class_="tf-forward"))
-    parts.append(text("the word that really came next", x + 26, 12, "tf-note"))
+    parts.append(text(tr("the word that really came next"), x + 26, 12, "tf-note"))
     return Picture(join(parts), x + 205, 16)
 
 

@@ -1,4 +1,4 @@
-"""How the two views of words write a word, a count and a chance."""
+"""How the two views of words write a word and a chance."""
 
 from collections.abc import Sequence
 
@@ -17,10 +17,6 @@ def word_width(word: str) -> float:
 
 def line(words: Sequence[str]) -> str:
     return " ".join(map(brief, words))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def percent(probability: float) -> str:
