@@ -45,7 +45,7 @@ def lookup(kind: Any) -> str:
             tr("the ids {ids} and a table of shape (4, 2)", ids=ids),
             hint="Each id takes one whole row of the table.",
         )
-        try_op(op, right, table, hint=tr("The ids are {ids}. {hint}", ids=ids, hint=hint))
+        try_op(op, right, table, hint=tr("The ids are {ids}. {hint}", ids=ids, hint=tr(hint)))
     return "A row that no id takes gets a gradient of 0."
 
 
@@ -115,10 +115,8 @@ def heads(kind: Any, split: Any, join: Any) -> str:
     written(kind, split, join)
     for a, b, shape in [(0, 1, (2, 2)), (1, 2, (2, 3, 3, 2)), (-1, -2, (2, 3, 4))]:
         x, right = numbers(*shape), finished.SwapAxes(a, b)
-        tried, hint = (
-            tr("`SwapAxes({a}, {b})` and the shape {shape}", a=a, b=b, shape=shape),
-            "Exchange only those two axes.",
-        )
+        tried = tr("`SwapAxes({a}, {b})` and the shape {shape}", a=a, b=b, shape=shape)
+        hint = "Exchange only those two axes."
         expect_array(call(kind(a, b).forward, x.copy()), right.forward(x), tried, hint=hint)
         try_op(kind(a, b), right, x, hint="Exchange the same two axes of `g`.")
 
@@ -128,7 +126,7 @@ def heads(kind: Any, split: Any, join: Any) -> str:
     expect_array(
         data_of(out),
         wanted.data,
-        "`split_heads`, the shape (2, 5, 12) and 3 heads",
+        tr("`split_heads`, the shape (2, 5, 12) and 3 heads"),
         (twin.data.reshape(2, 3, 5, 4), "A reshape alone mixes the positions. Swap axes after it."),
         hint="Reshape to (batch, positions, heads, width / heads), and then swap axes 1 and 2.",
     )
@@ -137,7 +135,8 @@ def heads(kind: Any, split: Any, join: Any) -> str:
     x, twin = tensor(numbers(2, 3, 5, 4)), Tensor(numbers(2, 3, 5, 4))
     out, wanted = _call(join, x), finished.join_heads(twin)
     hint = "Undo the steps of `split_heads` in reverse order: swap first, and then reshape."
-    expect_array(data_of(out), wanted.data, "`join_heads` and the shape (2, 3, 5, 4)", hint=hint)
+    tried = tr("`join_heads` and the shape (2, 3, 5, 4)")
+    expect_array(data_of(out), wanted.data, tried, hint=hint)
     expect_gradients(out, {"x": x}, wanted, {"x": twin})
     return "The heads are now an axis like the batch, so one matrix product serves them all."
 
@@ -184,19 +183,14 @@ def attention_weights(function: Any) -> str:
     return "You wrote no gradient here: each op already has its rule."
 
 
-def _try_layer(layer: Any, right: Any, tried: str, *mistakes: tuple[Any, str], hint: str) -> None:
+def _try_layer(layer: Any, right: Any, name: str, *mistakes: tuple[Any, str], hint: str) -> None:
     """Compare two layers of width 8. A mistake is a function of the finished layer's input."""
     share_parameters(layer, right)
     x, twin = beside(type(layer), "Tensor")(numbers(2, 3, 8)), Tensor(numbers(2, 3, 8))
     out, wanted = _call(layer, x), right(twin)
     known = [(wrong(twin).data, words) for wrong, words in mistakes]
-    expect_array(
-        data_of(out),
-        wanted.data,
-        tr("{tried} and the shape (2, 3, 8)", tried=tried),
-        *known,
-        hint=hint,
-    )
+    tried = tr("{layer} and the shape (2, 3, 8)", layer=name)
+    expect_array(data_of(out), wanted.data, tried, *known, hint=hint)
     expect_gradients(out, {"x": x, **layer.parameters()}, wanted, {"x": twin, **right.parameters()})
 
 
@@ -260,7 +254,7 @@ def gpt(block: Any, kind: Any) -> str:
     expect_array(
         data_of(out),
         wanted.data,
-        "`GPT` with 7 tokens, 2 blocks and ids of shape (2, 3)",
+        tr("`GPT` with 7 tokens, 2 blocks and ids of shape (2, 3)"),
         (head(blocks(tokens)).data, "Add the embeddings of the positions."),
         (
             head(blocks(tokens + right.positions(ids))).data,
@@ -323,9 +317,9 @@ def generate(function: Any) -> str:
             raise Mistake("You always take the likeliest id. Draw one with `np.random.choice`.")
         raise Mistake(
             tr(
-                "An id whose probability should be 0.8 is drawn {ones:.0%} of the time. Divide "
+                "An id whose probability should be 0.8 is drawn {share:.0%} of the time. Divide "
                 "the logits by the temperature before the softmax.",
-                ones=ones,
+                share=ones,
             )
         )
     return "The model never needs more than `context` positions, however long the text becomes."
