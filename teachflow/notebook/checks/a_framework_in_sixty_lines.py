@@ -59,20 +59,20 @@ def unbroadcast(function: Any) -> str:
     for given, shape, right, hint in cases:
         answer = call(function, given.copy(), shape)
         hint = tr(
-            "Try a `g` of shape {shape} and an input of shape {shape2}. {hint}",
-            shape=given.shape,
-            shape2=shape,
-            hint=hint,
+            "Try a `g` of shape {g_shape} and an input of shape {shape}. {hint}",
+            g_shape=given.shape,
+            shape=shape,
+            hint=tr(hint),
         )
         mean = right * right.size / given.size
         expect(answer, right, (mean, "Paths add up. Take the sum, not the mean."), otherwise=hint)
         if np.shape(answer) != shape:
             raise Mistake(
                 tr(
-                    "The numbers are right, but their shape is {shape} and not {shape2}. "
+                    "The numbers are right, but their shape is {found} and not {shape}. "
                     "`keepdims=True` keeps an axis that you sum over.",
-                    shape=np.shape(answer),
-                    shape2=shape,
+                    found=np.shape(answer),
+                    shape=shape,
                 )
             )
     return "The gradient of a broadcast is a sum. teachflow has an op named `unbroadcast` too."
@@ -98,7 +98,7 @@ def matmul_shape(function: Any) -> str:
     ]:
         if (shape := result(left, right)) is None:
             raise Mistake(
-                tr("You refused {left} @ {right}. {hint}", left=left, right=right, hint=hint)
+                tr("You refused {left} @ {right}. {hint}", left=left, right=right, hint=tr(hint))
             )
         if shape != (left[0], right[1]):
             raise Mistake(
