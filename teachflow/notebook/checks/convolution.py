@@ -19,11 +19,11 @@ def convolve(function: Any) -> str:
             raise Mistake(
                 tr(
                     "A filter of shape {filter_shape} fits on a picture of shape {picture_shape} "
-                    "in {shape} positions. Your result has the shape {shape2}.",
+                    "in {positions} positions. Your result has the shape {shape}.",
                     filter_shape=filter_shape,
                     picture_shape=picture_shape,
-                    shape=right.shape,
-                    shape2=np.shape(result),
+                    positions=right.shape,
+                    shape=np.shape(result),
                 )
             )
         expect(
