@@ -40,9 +40,8 @@ def _result(function: Any, tried: str, hint: str, *arguments: Any) -> Any:
     try:
         answer = call(function, *given)
     except (ValueError, IndexError) as error:
-        raise Mistake(
-            tr("For {tried}, your code fails: {error}\n{hint}", tried=tried, error=error, hint=hint)
-        ) from None
+        failure = tr("For {tried}, your code fails: {error}", tried=tried, error=error)
+        raise Mistake(f"{failure}\n{tr(hint)}") from None
     if not all(map(close, given, arguments)):
         raise Mistake("Your code changes an array that it was given, which other ops use too.")
     return answer
@@ -248,7 +247,7 @@ def conv2d(kind: Any, flatten: Any) -> str:
     expect_array(
         data_of(out),
         wanted.data,
-        "pictures of shape (2, 8, 7, 9), the size 5, the stride 2 and the padding 1",
+        tr("pictures of shape (2, 8, 7, 9), the size 5, the stride 2 and the padding 1"),
         (wanted.data - bias, "Add the bias."),
         (finished.convolve(pictures, weight, 2) + bias, "Pad the pictures first."),
         hint="Apply `Pad(self.padding)`, then `Convolution(self.stride)`, and then add the bias.",
@@ -259,6 +258,6 @@ def conv2d(kind: Any, flatten: Any) -> str:
     x, twin = beside(kind, "Tensor")(pictures), autodiff.Tensor(pictures)
     out, wanted = call(flatten, x), finished.flatten(twin)
     hint = "Keep the batch axis, and join the other three."
-    expect_array(data_of(out), wanted.data, "`flatten` and the shape (2, 8, 7, 9)", hint=hint)
+    expect_array(data_of(out), wanted.data, tr("`flatten` and the shape (2, 8, 7, 9)"), hint=hint)
     expect_gradients(out, {"x": x}, wanted, {"x": twin})
     return "Your framework now has every layer of a convolutional network."
