@@ -35,7 +35,7 @@ def count_pairs(function: Any) -> str:
         raise Mistake("Count only neighbours within one word, with the left one first.")
     if missing := [pair for pair in right if pair not in counts]:
         raise Mistake(
-            tr("{missing} is missing. Each token but the last starts a pair.", missing=missing[0])
+            tr("{pair} is missing. Each token but the last starts a pair.", pair=missing[0])
         )
     if counts != right:
         raise Mistake("A pair can occur in several words, and twice in one. Add with `+=`.")
@@ -65,7 +65,7 @@ def merge(function: Any) -> str:
             raise Mistake(
                 tr(
                     "{hint} For {tokens} and {pair} it gives {got}, and not {right}.",
-                    hint=hint,
+                    hint=tr(hint),
                     tokens=tokens,
                     pair=pair,
                     got=got,
@@ -105,7 +105,7 @@ def encode(function: Any) -> str:
             raise Mistake(
                 tr(
                     "{hint} With {merges}, {word} must give {right}, and not {got}.",
-                    hint=hint,
+                    hint=tr(hint),
                     merges=merges,
                     word=word,
                     right=right,
