@@ -44,9 +44,9 @@ def load(function: Any) -> str:
         (
             len(x) < _FEWEST_SAMPLES,
             tr(
-                "There are {count} samples. Collect {fewest_samples}.",
+                "There are {count} samples. Collect {fewest}.",
                 count=len(x),
-                fewest_samples=_FEWEST_SAMPLES,
+                fewest=_FEWEST_SAMPLES,
             ),
         ),
         (not np.isfinite(x).all(), "Some features are NaN or infinite. Remove those samples."),
@@ -55,16 +55,18 @@ def load(function: Any) -> str:
     if dataset.classes:
         counts = np.bincount(y, minlength=len(dataset.classes))
         if counts.min() < _FEWEST_OF_A_CLASS:
-            raise Mistake(
-                tr(
-                    "The class {classes!r} has too few samples: {min}. Collect "
-                    "{fewest_of_a_class} or more, or leave the class out.",
-                    classes=dataset.classes[counts.argmin()],
-                    min=counts.min(),
-                    fewest_of_a_class=_FEWEST_OF_A_CLASS,
-                )
-                + ' If the target is a quantity, pass `task="regression"`.' * (x.ndim == 2)
+            hint = tr(
+                "The class {name!r} has too few samples: {count}. Collect {fewest} or more, or "
+                "leave the class out.",
+                name=dataset.classes[counts.argmin()],
+                count=counts.min(),
+                fewest=_FEWEST_OF_A_CLASS,
             )
+            if x.ndim == 2:
+                hint = tr(
+                    '{hint} If the target is a quantity, pass `task="regression"`.', hint=hint
+                )
+            raise Mistake(hint)
     if names := dataset.features:
         if leaks := [names[column] for column in _leaks(x, y)]:
             raise Mistake(
@@ -81,7 +83,7 @@ def load(function: Any) -> str:
     task = (
         tr("classification into {count} classes", count=len(dataset.classes))
         if dataset.classes
-        else "regression"
+        else tr("regression")
     )
     return tr(
         "You have {count} samples of shape {shape}, and the task is {task}.",
@@ -238,7 +240,9 @@ def model(make_model: Any, loss_function: Any) -> str:
         "A batch of shape {shape} does not fit the layers. Check the inputs of each `Linear`.",
         shape=x.shape,
     )
-    with hinting(ValueError, "matmul", hint + " Pictures need `flatten` first." * (x.ndim > 2)):
+    if x.ndim > 2:
+        hint = tr("{hint} Pictures need `flatten` first.", hint=hint)
+    with hinting(ValueError, "matmul", hint):
         output = call(made, x)
     if not isinstance(output, beside(make_model, "Tensor")):
         raise Mistake("The model must return a Tensor of your framework.")
@@ -269,8 +273,8 @@ def model(make_model: Any, loss_function: Any) -> str:
     )
     _try_loss(loss_function, y, data.outputs)
     return tr(
-        "The model has {sum:,} weights to learn.",
-        sum=sum(p.data.size for p in parameters.values()),
+        "The model has {count:,} weights to learn.",
+        count=sum(p.data.size for p in parameters.values()),
     )
 
 
@@ -430,8 +434,11 @@ def experiments(function: Any) -> str:
     errors = [error(data.predict(made, x), truth) for made in models.values()]
     if not np.isfinite(errors).all():
         raise Mistake("One of the models predicts NaN or infinity. Lower its learning rate.")
-    scores = tr("The best validation error is {min:.4g}, and the baseline's is ", min=min(errors))
-    scores += f"{error(guesses, truth):.4g}."
+    scores = tr(
+        "The best validation error is {best:.4g}, and the baseline's is {baseline:.4g}.",
+        best=min(errors),
+        baseline=error(guesses, truth),
+    )
     if min(errors) > 0.9 * error(guesses, truth):
         raise Mistake(
             tr(
