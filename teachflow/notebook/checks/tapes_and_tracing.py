@@ -61,9 +61,9 @@ def counter(make_counter: Any) -> str:
     if len(set(counts)) == 1:
         raise Mistake(
             tr(
-                "It gives {counts} every time. Python runs only during tracing, so keep the count "
+                "It gives {count} every time. Python runs only during tracing, so keep the count "
                 "in a `tf.Variable`, and change it with `assign_add`.",
-                counts=counts[0],
+                count=counts[0],
             )
         )
     shared = "The counters share one count. Make the variable inside `make_counter`."
