@@ -37,19 +37,14 @@ def leaky(function: Any) -> str:
 def confusion(function: Any) -> str:
     labels, guesses = [[0], [0], [1], [2], [2], [2]], [[0], [1], [1], [0], [2], [2]]
     right = np.array([[1, 1, 0], [0, 1, 0], [1, 0, 2]])
-    join = "`P.Concat(axis=1)` joins columns side by side."
+    join = tr("`P.Concat(axis=1)` joins columns side by side.")
     shapes = tr(
         "The shapes do not fit. `ScatterNd` needs places of shape (n, 2), values of shape (n,), "
         "and the table's shape. {join}",
         join=join,
     )
-    with (
-        in_mode(),
-        hinting(
-            WrongTypeError, "got a tuple", tr("The places must be one tensor. {join}", join=join)
-        ),
-        hinting(ShapeError, "", shapes),
-    ):
+    places = tr("The places must be one tensor. {join}", join=join)
+    with in_mode(), hinting(WrongTypeError, "got a tuple", places), hinting(ShapeError, "", shapes):
         answer = numbers(call(function, *(ms.Tensor(x, ms.int32) for x in (labels, guesses))))
     expect(
         answer,
