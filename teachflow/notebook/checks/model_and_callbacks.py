@@ -75,10 +75,10 @@ def renamed(function: Any) -> str:
         if not isinstance(answer, Mapping):
             raise Mistake("Return a dictionary from names to Parameters.")
         if new[0] not in answer:
-            raise Mistake(tr("`{new}` has gone. Keep the other entries as they are.", new=new[0]))
+            raise Mistake(tr("`{name}` has gone. Keep the other entries as they are.", name=new[0]))
         if missing := [name for name in new if name not in answer]:
             raise Mistake(
-                tr("The network would find no `{missing}`. Change the keys.", missing=missing[0])
+                tr("The network would find no `{name}`. Change the keys.", name=missing[0])
             )
         if not all(isinstance(answer[name], ms.Parameter) for name in new):
             raise Mistake("The names are right. Each value should be the Parameter that was saved.")
