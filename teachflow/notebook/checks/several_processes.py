@@ -49,10 +49,10 @@ def shard(function: Any) -> str:
         if lengths[0] < count // size:
             raise Mistake(
                 tr(
-                    "{case}, each can have {count}, but you give {lengths}.",
+                    "{case}, each can have {share}, but you give {length}.",
                     case=case,
-                    count=count // size,
-                    lengths=lengths[0],
+                    share=count // size,
+                    length=lengths[0],
                 )
             )
     return "No row is used twice, and every rank takes the same number of steps."
