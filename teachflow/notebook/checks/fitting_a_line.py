@@ -72,7 +72,7 @@ def learning_rate(rate: Any) -> str:
         raise Mistake("A learning rate is one number, greater than 0.")
     after = _loss_after(100, float(rate))
     if not after < 7.5:
-        end = f"to {after:.3g}" if np.isfinite(after) else "until it overflows"
+        end = tr("to {after:.3g}", after=after) if np.isfinite(after) else tr("until it overflows")
         raise Mistake(
             tr(
                 "In 100 steps the loss grows from 7.5 {end}: each step goes past the lowest "
@@ -87,7 +87,7 @@ def learning_rate(rate: Any) -> str:
             tr(
                 "After 100 steps the loss is still {after:.3g}. {advice}",
                 after=after,
-                advice=advice,
+                advice=tr(advice),
             )
         )
     return tr(
