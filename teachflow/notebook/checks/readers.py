@@ -92,9 +92,9 @@ def mixed_batches(build: Any) -> str:
     if next(unread, None) is not None:
         raise Mistake(
             tr(
-                "With {large_count:,} samples, the first batch came before the last sample was "
+                "With {count:,} samples, the first batch came before the last sample was "
                 "read. Make the buffer hold all `count`.",
-                large_count=_LARGE_COUNT,
+                count=_LARGE_COUNT,
             )
         )
     if second == first:
