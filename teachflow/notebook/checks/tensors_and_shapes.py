@@ -43,10 +43,11 @@ def shares(function: Any) -> str:
             (totals, "Those are the totals. Now divide the table by them."),
         ]
         if table.shape[0] == table.shape[1]:
-            hint = "The totals are right, but they are in a row, so each divides a column."
-            known.append(
-                (table / totals.T, tr("{hint} Keep their axis, with `keepdims=True`.", hint=hint))
+            hint = (
+                "The totals are right, but they are in a row, so each divides a column. "
+                "Keep their axis, with `keepdims=True`."
             )
+            known.append((table / totals.T, hint))
         expect(
             call(function, tf.constant(table)),
             table / totals,
@@ -70,12 +71,12 @@ def pictures(function: Any) -> str:
         if shape != wanted.shape:
             raise Mistake(
                 tr(
-                    "A strip of shape {shape} with {count} pictures should give {shape2}, but "
-                    "yours gives {shape3}.",
+                    "A strip of shape {shape} with {count} pictures should give {wanted}, but "
+                    "yours gives {found}.",
                     shape=strip.shape,
                     count=count,
-                    shape2=wanted.shape,
-                    shape3=shape,
+                    wanted=wanted.shape,
+                    found=shape,
                 )
             )
         expect(
