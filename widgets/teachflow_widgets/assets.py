@@ -1,10 +1,16 @@
 """Reads the views' styles and scripts from the files in `static/`."""
 
+import json
 import re
 from functools import cache
 from importlib.resources import files
 
+from teachflow_widgets.translation import ptr, tr
+
 _CLASS = re.compile(r"tf-[\w-]+")
+_LITERAL = r'"(?:[^"\\\n]|\\.)*"'
+# A script's words, as tr("Play") or ptr("a context", "Play"). The catalog is made with this too.
+MESSAGE = re.compile(rf"\b(?:tr\(|ptr\((?P<context>{_LITERAL}),)\s*(?P<text>{_LITERAL})")
 
 
 @cache
@@ -17,11 +23,22 @@ def read(*names: str) -> str:
 
 def style(*names: str) -> str:
     """The style that every view has, and then the stylesheets among these files."""
-    return read(*_only(".css", "theme.css", "picture.css", "view.css", *names))
+    css = read(*_only(".css", "theme.css", "picture.css", "view.css", *names))
+    if "playground.css" in names:  # only a style can still speak when the kernel has gone
+        words = tr("The kernel has restarted. To play again, run the notebook down to this cell.")
+        words = re.sub(r'["\\<\x00-\x1f]', lambda found: f"\\{ord(found[0]):x} ", words)
+        css += f'.tf-playground {{ --tf-restarted: "{words}"; }}'
+    return css
 
 
 def script(*names: str) -> str:
-    return read(*_only(".js", *names))
+    """The scripts among these files, with their words in the current language, which they keep."""
+    return MESSAGE.sub(_translated, read(*_only(".js", "translation.js", *names)))
+
+
+def quoted(value: object) -> str:
+    """As JavaScript. With no "<" left in it, it cannot close the script that it sits in."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
 
 
 def picture_style(svg: str) -> str:
@@ -42,6 +59,12 @@ def _picture_rules() -> list[tuple[list[list[str]], str]]:
     css = re.sub(r"var\((--tf-[\w-]+)\)", lambda use: light[use[1]], read("picture.css"))
     rules = re.finditer(r"(\.[^{]+)\{[^}]*\}", css)
     return [([_CLASS.findall(one) for one in rule[1].split(",")], rule[0]) for rule in rules]
+
+
+def _translated(call: re.Match[str]) -> str:
+    text = json.loads(call["text"])
+    words = ptr(json.loads(call["context"]), text) if call["context"] else tr(text)
+    return f"tr({quoted(words)}"
 
 
 def _only(suffix: str, *names: str) -> list[str]:

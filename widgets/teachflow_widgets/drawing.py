@@ -17,7 +17,8 @@ from markupsafe import Markup
 from PIL import Image
 
 from teachflow_widgets import assets, fonts
-from teachflow_widgets.markup import rect, tag, text
+from teachflow_widgets.markup import join, rect, tag, text, text_width
+from teachflow_widgets.translation import current_language, tr
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Picture:
             style=f"min-width: {0.7 * self.width:.0f}px" if self.width > 860 else None,
             role=role,
             aria_label=label,
+            lang=current_language() if backdrop else None,  # on paper, it stands alone
         )
 
 
@@ -58,7 +60,8 @@ class Drawing:
     @classmethod
     def of_words(cls, words: str) -> "Drawing":
         """What a view shows when it has nothing to draw."""
-        return cls(words, Picture(text(words, 16, 24, "tf-note"), 32 + 6 * len(words), 40))
+        width = sum(6 if text_width(letter, 1) < 1 else 11 for letter in words)
+        return cls(words, Picture(text(words, 16, 24, "tf-note"), 32 + width, 40))
 
     def svg(self) -> str:
         style = tag("style", assets.picture_style(self.picture.elements))
@@ -74,9 +77,10 @@ class Drawing:
         return bytes(resvg_py.svg_to_bytes(svg, zoom=zoom, font_dirs=fonts.folders()))
 
     def inline(self) -> Markup:
-        """The view as part of a page of our own."""
+        """The view as part of a page of our own, which brings the font."""
         marker, script = self._mounting(body=None) if self.files else ("", "")
-        return self._font() + tag("div", self._body(), marker, class_="tf-view") + script
+        view = tag("div", self._body(), marker, class_="tf-view", lang=current_language())
+        return view + script
 
     def page(self) -> str:
         return page(self.summary, self.files, self.inline())
@@ -84,25 +88,25 @@ class Drawing:
     def output(self) -> dict[str, str]:
         """The view as a notebook output, in each form that a notebook reader might choose."""
         return {
-            "text/html": str(self._font() + self._html(self.svg())),
+            "text/html": self._html(),
             "image/png": base64.b64encode(self._small_png()).decode(),
             "text/plain": self.summary,
         }
 
     def frame(self) -> dict[str, str]:
-        """An output for a view that is still changing. A PNG or a font would take too long."""
-        svg = self._on_paper(tag("style", assets.picture_style(self.picture.elements)))
-        return {"text/html": str(self._html(svg, " tf-live")), "text/plain": self.summary}
+        """An output for a view that is still changing. A PNG would take too long."""
+        return {"text/html": self._html(" tf-live"), "text/plain": self.summary}
 
-    def _html(self, svg: str, style: str = "") -> Markup:
-        image = tag("img", src=data_uri(svg.encode(), "image/svg+xml"), alt=self.summary)
-        hint = tag("p", "Run this cell, or trust the notebook, to get the controls.")
+    def _html(self, style: str = "") -> str:
+        image = tag("img", src=data_uri(self.svg().encode(), "image/svg+xml"), alt=self.summary)
+        hint = tag("p", tr("Run this cell, or trust the notebook, to get the controls."))
         hint = hint if self.controls else Markup()
         marker, script = self._mounting(self._body())
         # Without these two classes Jupyter would typeset whatever stands between dollar signs.
         classes = f"tf-view{style} tex2jax_ignore mathjax_ignore"
-        view = tag("div", image, hint, marker, class_=classes)
-        return tag("style", Markup(assets.style(*self.files))) + view + script
+        view = tag("div", image, hint, marker, class_=classes, lang=current_language())
+        font = fonts.embedded(hint + script)  # the script holds all that the view will ever say
+        return str(font + tag("style", Markup(assets.style(*self.files))) + view + script)
 
     def _small_png(self) -> bytes:
         """256 colours halve the room in a notebook, but would falsify a heat map or a photo."""
@@ -122,15 +126,10 @@ class Drawing:
     def _body(self) -> Markup:
         return self.controls or tag("div", self.picture.svg(self.summary), class_="tf-canvas")
 
-    def _font(self) -> Markup:
-        return fonts.embedded(f"{self._body()}{self.data}")
-
     def _mounting(self, body: Markup | None) -> tuple[Markup, Markup]:
         """A marker to put in the view, and the script that finds the view by it."""
         key = f"{zlib.crc32(json.dumps([self._body(), self.data]).encode()):08x}"
-        payload = json.dumps({"key": key, "body": body, "data": self.data}, separators=(",", ":"))
-        # With no "<" left in it, the data cannot close the script that it sits in.
-        payload = payload.replace("<", "\\u003c")
+        payload = assets.quoted({"key": key, "body": body, "data": self.data})
         start = "start" if self.files else "null"
         code = f"{assets.script('mount.js', *self.files)}\nmount({payload}, {start});"
         return tag("tf-marker", data_key=key), tag("script", Markup(f"(() => {{\n{code}\n}})();"))
@@ -143,10 +142,10 @@ def page(title: str, files: Sequence[str], *content: Markup) -> str:
         Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width">'),
         tag("title", title),
         tag("style", Markup(assets.style(*files, "page.css"))),
+        fonts.embedded(join(content)),
     )
-    return (
-        f"<!DOCTYPE html>\n{tag('html', head, tag('body', *content, class_='tf-page'), lang='en')}"
-    )
+    body = tag("body", *content, class_="tf-page")
+    return f"<!DOCTYPE html>\n{tag('html', head, body, lang=current_language())}"
 
 
 def data_uri(content: bytes, kind: str) -> str:

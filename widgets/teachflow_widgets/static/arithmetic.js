@@ -53,9 +53,9 @@ function drawChain({ chain: { paths, rest }, value }, sources) {
     ...row("", "=", share),
   ]);
   const last = (words, number) => [element("tf-chain-words", words), element("", number)];
-  if (rest) rows.push(last(`${rest[0].toLocaleString("en")} more paths`, rest[1]));
-  if (rows.length > 1) rows.push(last("sum", element("tf-answer", value)));
-  const heads = row("tf-chain-head", "Chain rule", "upstream", "×", "local derivative", "", "");
+  if (rest) rows.push(last(tr("{n} more paths", { n: rest[0].toLocaleString("en") }), rest[1]));
+  if (rows.length > 1) rows.push(last(ptr("of the chain rule's paths", "sum"), element("tf-answer", value)));
+  const heads = row("tf-chain-head", tr("Chain rule"), tr("upstream"), "×", tr("local derivative"), "", "");
   return element("tf-chain", ...heads, ...rows.flat());
 }
 

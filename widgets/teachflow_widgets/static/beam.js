@@ -2,6 +2,7 @@
 function start(view, { prefix, frames }) {
   const canvas = view.querySelector(".tf-canvas");
   const columns = [...view.querySelectorAll("[data-column]")];
+  const fates = { kept: ptr("a path", "kept"), finished: ptr("a path", "finished"), dropped: ptr("a path", "dropped") };
   const bestEnd = columns.findLast((column) => column.querySelector(".tf-best"));
 
   const walker = walkThrough(view.firstElementChild, frames.length, (index) => {
@@ -17,11 +18,11 @@ function start(view, { prefix, frames }) {
       twig.classList.toggle("tf-lit", lit.includes(Number(twig.dataset.twig)));
     }
     const rows = paths.flatMap(([fate, score, words]) => [
-      element(`tf-fate tf-${fate}`, fate),
+      element(`tf-fate tf-${fate}`, fates[fate]),
       element("tf-sum", score),
       element("tf-sentence", element("tf-given", prefix), ` ${words}`),
     ]);
-    if (unlisted) rows.push(element("tf-aside", `and ${unlisted} more`));
+    if (unlisted) rows.push(element("tf-aside", ptr("paths", "and {n} more", { n: unlisted })));
     view.querySelector(".tf-paths").replaceChildren(...rows);
     reveal(canvas, over ? bestEnd : columns[column - 1]);
     return narrate(view, ...story);

@@ -4,8 +4,8 @@ function start(view) {
   for (const button of buttons) {
     button.addEventListener("click", () => {
       for (const other of buttons) other.setAttribute("aria-pressed", other === button);
-      for (const pane of view.querySelectorAll("[data-order]")) {
-        pane.hidden = pane.dataset.order !== button.textContent;
+      for (const [index, pane] of view.querySelectorAll("[data-order]").entries()) {
+        pane.hidden = buttons[index] !== button;
       }
     });
   }

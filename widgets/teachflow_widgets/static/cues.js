@@ -10,6 +10,7 @@ function cueScrolling(pane) {
       "→": pane.scrollWidth - pane.clientWidth - pane.scrollLeft,
     };
     cue.dataset.ways = Object.keys(hidden).filter((way) => hidden[way] > 12).join("");
+    cue.dataset.words = tr("scroll {arrows}", { arrows: cue.dataset.ways });
   }
   pane.addEventListener("scroll", update);
   new ResizeObserver(update).observe(pane);

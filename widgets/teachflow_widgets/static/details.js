@@ -7,7 +7,7 @@ function showDetail(pane, tables, step) {
   const heading = element(
     "tf-heading",
     element("tf-op-name", step.name),
-    element("tf-phase", step.phase),
+    element("tf-phase", phaseName(step.phase)),
     ...step.context.map((words) => element("tf-context", words)),
   );
   const groups = step.changes.map(([before, after]) => fromTo([draw(before)], [draw(after)]));
@@ -19,6 +19,10 @@ function showDetail(pane, tables, step) {
   showOrigins(pane, step, drawn);
   if (step.error) showError(pane, step.error);
   return drawn;
+}
+
+function phaseName(phase) {
+  return { forward: ptr("a phase", "forward"), backward: ptr("a phase", "backward"), update: ptr("a phase", "update") }[phase] ?? phase;
 }
 
 // A line wraps between its innermost brackets, and inside them only if it must.
@@ -61,6 +65,6 @@ function cellStyle(text) {
 }
 
 function showError(detail, error) {
-  detail.querySelector(".tf-phase").textContent = "✕ stopped here";
+  detail.querySelector(".tf-phase").textContent = tr("✕ stopped here");
   detail.querySelector(".tf-formula").replaceChildren(...error.split("\n").map((line) => element("", line)));
 }

@@ -123,7 +123,10 @@ function showTrail(panel, homes, open) {
   nav.replaceChildren(...crumbs);
   const { copies } = home.group;
   if (picker.copies !== copies) {
-    const label = ({ title }, index) => `${index + 1} of ${copies.length}${title && ": "}${title}`;
+    const label = ({ title }, index) => {
+      const values = { n: index + 1, total: copies.length, title };
+      return title ? tr("{n} of {total}: {title}", values) : tr("{n} of {total}", values);
+    };
     picker.replaceChildren(...copies.map((copy, index) => new Option(label(copy, index))));
     picker.copies = copies;
   }

@@ -9,7 +9,7 @@ function layerMaps(root, layers, stops) {
     shown = at;
     layers[picker.selectedIndex]?.maps.forEach((maps, index) => {
       const [pane, map] = [panes[index], maps[at]];
-      const words = element(map?.alarm ? "tf-map-words tf-alarm" : "tf-map-words", map?.words ?? "none in this step");
+      const words = element(map?.alarm ? "tf-map-words tf-alarm" : "tf-map-words", map?.words ?? tr("none in this step"));
       const heading = element("tf-map-heading", pane.dataset.kind, element("tf-remark", map?.shape ?? ""));
       pane.replaceChildren(heading, element("tf-map-window", ...(map ? [picture(map, pane)] : [])), line(maps, at), words);
     });

@@ -46,6 +46,6 @@ function start(view, { steps }) {
   });
 
   walker.goTo(steps.length - 1); // the finished picture tells the whole story at first sight
-  view.querySelector(".tf-story").textContent = "Press Play to watch the samples move, or point at one to follow its path.";
+  view.querySelector(".tf-story").textContent = tr("Press Play to watch the samples move, or point at one to follow its path.");
   for (const part of all(".tf-new")) part.classList.remove("tf-new");
 }

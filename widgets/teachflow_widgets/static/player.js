@@ -7,7 +7,7 @@ function player(root, milliseconds, advance) {
   function setPlaying(playing) {
     clearInterval(timer);
     timer = playing ? setInterval(tick, milliseconds) : null;
-    button.textContent = playing ? "Pause" : "Play";
+    button.textContent = playing ? tr("Pause") : tr("Play");
     story.setAttribute("aria-live", playing ? "off" : "polite"); // too fast to be read aloud
     if (playing) tick();
   }

@@ -30,9 +30,15 @@ function standaloneSvg(picture) {
   picture.style.colorScheme = "";
   copy.removeAttribute("style");
   copy.insertAdjacentHTML("afterbegin", '<style></style><rect width="100%" height="100%" fill="#fff"/>');
-  const styles = [...document.querySelectorAll("style")].map((style) => style.textContent);
-  copy.firstChild.textContent = styles.filter((css) => /^@font-face[^;]+Teachflow/.test(css)).join("");
+  copy.firstChild.textContent = fontsFor(picture.textContent).join("");
   return new XMLSerializer().serializeToString(copy);
+}
+
+// Each view in a notebook has brought a font. A file takes only those that add a character it needs.
+function fontsFor(text) {
+  const needed = new Set([...text].map((letter) => `U+${letter.codePointAt(0).toString(16).toUpperCase()}`));
+  const adds = (css) => css.match(/(?<=[ ,])U\+\w+/g).filter((code) => needed.delete(code)).length > 0;
+  return fontsIn(document).map((style) => style.textContent).filter(adds);
 }
 
 async function rasterised(address) {

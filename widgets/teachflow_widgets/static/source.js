@@ -14,7 +14,7 @@ function sourcePane(pane, { steps, listings }, goToNext) {
     const ranHere = (step) => step.listing === shown && step.line === number;
     if (steps.some(ranHere)) {
       row.setAttribute("role", "button");
-      Object.assign(row, { tabIndex: 0, title: "Go to this line's next op" });
+      Object.assign(row, { tabIndex: 0, title: tr("Go to this line's next op") });
       row.addEventListener("click", () => getSelection().isCollapsed && goToNext(ranHere));
       row.addEventListener("keydown", (event) => {
         if (!["Enter", " "].includes(event.key)) return;
@@ -39,7 +39,7 @@ function sourcePane(pane, { steps, listings }, goToNext) {
       if (list.contains(document.activeElement)) pane.closest(".tf-stepper").focus();
       list.replaceChildren(...lines.map(drawLine));
     }
-    place.textContent = `${label}, line ${step.line}`;
+    place.textContent = tr("{file}, line {n}", { file: label, n: step.line });
     for (const row of list.children) row.classList.toggle("tf-lit", Number(row.dataset.line) === step.line);
     showLit();
   };

@@ -44,8 +44,8 @@ function startStepper(view, data) {
     for (const button of view.querySelectorAll(".tf-phases button")) {
       button.setAttribute("aria-current", button.name === steps[at].phase);
     }
-    part("[name=over]").title = `Step over ${ahead(at)?.label ?? "the next op"} (Shift+→)`;
-    part("[name=out]").title = `Step out of ${around(at)?.label ?? "a layer or a loop"} (Shift+↑)`;
+    part("[name=over]").title = ahead(at) ? tr("Step over {label} (Shift+→)", ahead(at)) : tr("Step over the next op (Shift+→)");
+    part("[name=out]").title = around(at) ? tr("Step out of {label} (Shift+↑)", around(at)) : tr("Step out of a layer or a loop (Shift+↑)");
     part("[name=out]").setAttribute("aria-disabled", !around(at));
     showMatches(at);
   }

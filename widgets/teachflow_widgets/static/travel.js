@@ -15,17 +15,19 @@ function start(view, { stops, layers, parcels }) {
   function draw(at) {
     const { step, loss, story, culprit, stepper } = stops[at];
     travel.classList.toggle("tf-in-failure", Boolean(story));
-    travel.querySelector(".tf-position").textContent = `${at + 1} of ${stops.length} kept`;
+    travel.querySelector(".tf-position").textContent = tr("{n} of {total} kept", { n: at + 1, total: stops.length });
     for (const mark of marks) mark.classList.toggle("tf-here", mark === marks[at]);
     if (marks[at]) cursor.setAttribute("d", `M${placeOf(marks[at]).e},${top - 6}V${bottom}`);
     if (marks[at]) bringIntoView(curve.parentElement, marks[at]);
-    opener.textContent = culprit === null ? "Open in the stepper" : "Go to that op";
+    opener.textContent = culprit === null ? tr("Open in the stepper") : tr("Go to that op");
     opener.classList.toggle("tf-hidden", !stepper);
     showLayer(at);
     clearTimeout(pending);
     if (opened) pending = setTimeout(open, 150); // an open stepper follows, once the hand rests
-    const rest = stepper ? "" : ` For its ops, write run.recording(${step}).`;
-    return narrate(travel, `Step ${step.toLocaleString("en")}`, `${loss}. ${story}${rest}`);
+    const sentence = stepper
+      ? tr("{loss}. {story}", { loss, story })
+      : tr("{loss}. {story} For its ops, write run.recording({step}).", { loss, story, step });
+    return narrate(travel, tr("Step {n}", { n: step.toLocaleString("en") }), sentence);
   }
 
   async function open() {
@@ -39,7 +41,7 @@ function start(view, { stops, layers, parcels }) {
     const isAlike = opened?.stop.stepper.controls === stop.stepper.controls;
     const op = stop.culprit ?? (isAlike ? opened.walker.at : 0);
     visit.innerHTML = controls; // written by markup.py, which has escaped all text
-    visit.prepend(element("tf-visit-title", `Inside training step ${stop.step.toLocaleString("en")}`));
+    visit.prepend(element("tf-visit-title", tr("Inside training step {n}", { n: stop.step.toLocaleString("en") })));
     opened = { stop, walker: startStepper(visit, data) };
     opened.walker.goTo(op);
   }

@@ -28,7 +28,9 @@ function start(view, { title, words, stories, unit, grid, numbers, starts, formu
       element("", `= ${filledIn(formula, step)}`),
       element("tf-sum", `= ${written(numberOf(symbol, step))}`),
     ]);
-    const remark = `${picker ? `For unit ${unit}. ` : ""}A prime, as in h′, means the value at the word before.`;
+    const remark = picker
+      ? tr("For unit {unit}. A prime, as in h′, means the value at the word before.", { unit })
+      : tr("A prime, as in h′, means the value at the word before.");
     view.querySelector(".tf-sums").replaceChildren(...sums, element("tf-aside", remark));
     reveal(canvas, copies[step]);
     return narrate(view, title, stories[step]);
@@ -47,7 +49,7 @@ function start(view, { title, words, stories, unit, grid, numbers, starts, formu
     walker.goTo(walker.at);
   }
 
-  picker?.addEventListener("input", () => picker.value && pick(picker.value));
+  if (picker) onTyped(picker, () => picker.value && pick(picker.value));
   picker?.addEventListener("change", () => (picker.value = unit));
   canvas.addEventListener("click", (event) => {
     if (picker && event.target.matches("image")) {

@@ -29,11 +29,11 @@ function walkThrough(root, count, draw, { moves: ownMoves, keys: ownKeys, pace =
   function show(index) {
     const before = walker.at;
     walker.at = Math.max(0, Math.min(walker.count - 1, index));
-    const position = `${walker.at + 1} of ${walker.count}`;
+    const position = { n: walker.at + 1, total: walker.count };
     slider.max = walker.count;
     slider.value = walker.at + 1;
-    root.querySelector(".tf-position").textContent = `Step ${position}`;
-    slider.setAttribute("aria-valuetext", `${position}: ${draw(walker.at, before)}`);
+    root.querySelector(".tf-position").textContent = tr("Step {n} of {total}", position);
+    slider.setAttribute("aria-valuetext", tr("{n} of {total}: {title}", { ...position, title: draw(walker.at, before) }));
   }
 
   for (const button of root.querySelectorAll("button")) {

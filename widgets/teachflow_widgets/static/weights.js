@@ -16,7 +16,7 @@ function weightTrail(picker, strip, { steps, weights, spots }, walker) {
     markCell(at);
     trailAt(at).forEach((stop, index) => {
       const button = buttons[index];
-      button.lastChild.textContent = stop ? stop.numbers[cellPicker.selectedIndex] : "none";
+      button.lastChild.textContent = stop ? stop.numbers[cellPicker.selectedIndex] : ptr("no value", "none");
       button.setAttribute("aria-disabled", !stop);
       button.setAttribute("aria-current", stop?.step === at);
     });

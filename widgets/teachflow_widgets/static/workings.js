@@ -4,7 +4,7 @@ function showOrigins(pane, step, drawn) {
   pane.classList.toggle("tf-worked", step.origins?.results.length > 0);
   if (!step.origins) return;
   const { results, sources, cut } = step.origins;
-  if (cut) pane.append(element("tf-invitation", "The page has no room for this step's arithmetic."));
+  if (cut) pane.append(element("tf-invitation", tr("The page has no room for this step's arithmetic.")));
   if (results.length === 0) return;
   const panel = element("tf-working");
   const inputs = sources.map(({ table }) => placesIn(drawn.get(table)));
@@ -36,7 +36,7 @@ function showOrigins(pane, step, drawn) {
     for (const type of ["pointerenter", "focus"]) place.addEventListener(type, () => choose(choice));
     place.addEventListener("keydown", (event) => moveAmong(choices, choice, event));
   }
-  const hint = "Point at a result to see its calculation";
+  const hint = tr("Point at a result to see its calculation");
   if (choices.length > 1) pane.querySelector(".tf-heading").append(element("tf-invitation", hint));
   pane.append(panel);
   // The panel keeps the height of its longest working, or cells would move under the pointer.
