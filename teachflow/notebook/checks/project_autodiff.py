@@ -77,13 +77,16 @@ def topological_order(function: Any) -> str:
     e, f = d * c, c - d
     g = e * e + f
     names = dict(zip([a, b, c, d, e, f, g.inputs[0], g], [*"abcdef", "e * e", "g"]))
-    graph = "Take c = a * b, d = c + a, e = d * c, f = c - d and g = e * e + f."
     for result, needed in [(c, {a, b, c}), (g, set(names))]:
         answer = call(function, result)
         if not isinstance(answer, list) or not all(isinstance(t, Tensor) for t in answer):
             raise Mistake("Return a list of the tensors themselves.")
-        listed = tr("{graph} For {names} you give: ", graph=graph, names=names[result])
-        listed += ", ".join(names.get(tensor, "?") for tensor in answer) or "nothing"
+        listed = tr(
+            "Take c = a * b, d = c + a, e = d * c, f = c - d and g = e * e + f. "
+            "For {result} you give: {order}.",
+            result=names[result],
+            order=", ".join(names.get(tensor, "?") for tensor in answer) or tr("nothing"),
+        )
         missing, places = needed - set(answer), {t: i for i, t in enumerate(answer)}
         early = [(t, x) for t in answer for x in t.inputs if places.get(x, -1) > places[t]]
         hints = [
@@ -97,7 +100,7 @@ def topological_order(function: Any) -> str:
         ]
         for is_wrong, hint in hints:
             if is_wrong:
-                raise Mistake(f"{listed}. {hint}")
+                raise Mistake(tr("{tried} {hint}", tried=listed, hint=tr(hint)))
     if len(function(c)) != 3:
         raise Mistake("A second call is wrong. Start each with an empty list and an empty set.")
     return "In reverse, this order reaches a tensor only after every op that uses it."
@@ -120,12 +123,13 @@ def unbroadcast(function: Any) -> str:
     for given, shape, hint in cases:
         answer, right = call(function, given.copy(), shape), autodiff.unbroadcast(given, shape)
         tried = tr(
-            "Try a `g` of shape {shape} and an input of shape {shape2}.",
-            shape=given.shape,
-            shape2=shape,
+            "Try a `g` of shape {g_shape} and an input of shape {shape}.",
+            g_shape=given.shape,
+            shape=shape,
         )
         mean = right * right.size / given.size
-        expect(answer, right, (mean, "Paths add up. Take the sum."), otherwise=f"{tried} {hint}")
+        otherwise = tr("{tried} {hint}", tried=tried, hint=tr(hint))
+        expect(answer, right, (mean, "Paths add up. Take the sum."), otherwise=otherwise)
         if np.shape(answer) != shape:
             raise Mistake(
                 tr(
@@ -147,7 +151,7 @@ def backward(function: Any) -> str:
     def gradient(loss: Tensor, of: Tensor) -> Any:
         with (
             hinting(AttributeError, "'backward'", "A leaf has no op. Skip it: its `.op` is None."),
-            hinting(TypeError, "NoneType", "A `.grad` is None when you use it. " + _START),
+            hinting(TypeError, "NoneType", _START),
             hinting(ValueError, "broadcast", _BROADCAST),
         ):
             function(loss)
@@ -182,7 +186,10 @@ def backward(function: Any) -> str:
     return "This is reverse-mode automatic differentiation, and it works for any graph of your ops."
 
 
-_START = "Start with zeros for every tensor and 1 for the loss, and go in reverse order."
+_START = (
+    "A `.grad` is None when you use it. "
+    "Start with zeros for every tensor and 1 for the loss, and go in reverse order."
+)
 _BROADCAST = "An input was broadcast. Use `unbroadcast` on each gradient before you add it."
 
 
@@ -197,10 +204,10 @@ def numerical_gradient(function: Any) -> str:
         if np.shape(answer) != x.shape:
             raise Mistake(
                 tr(
-                    "For an `x` of shape {shape} you return the shape {shape2}. Move one element "
+                    "For an `x` of shape {shape} you return the shape {found}. Move one element "
                     "at a time, and keep a slope for each.",
                     shape=x.shape,
-                    shape2=np.shape(answer),
+                    found=np.shape(answer),
                 )
             )
         right = 3 * x**2 + step**2 + 2 * total
