@@ -46,7 +46,7 @@ def find_parameters(function: Any) -> str:
                     kind=kind,
                     found=list(found),
                     right=list(right),
-                    hint=hint,
+                    hint=tr(hint),
                 )
             )
         if any(found[path] is not right[path] for path in right):
@@ -160,7 +160,7 @@ def log_softmax(function: Any) -> str:
         ),
     ]:
         if not close(function(np.array(large)), modules.log_softmax(np.array(large))):
-            raise Mistake(tr("Try the scores {large}. {hint}", large=large, hint=hint))
+            raise Mistake(tr("Try the scores {large}. {hint}", large=large, hint=tr(hint)))
     return "It stays finite for any finite scores. That is called numerically stable."
 
 
