@@ -101,7 +101,7 @@ def draw_beam(
         }
         for frame in _frames(beam_size, steps, results)
     ]
-    data = {tr("prefix"): given, "frames": frames}
+    data = {"prefix": given, "frames": frames}
     still = _still(tree, key, given, results, note)
     return Drawing(summary, still, controls, FILES, data)
 
