@@ -41,7 +41,7 @@ SECTIONS = {
         "show_passes",
     ],
     "Files": ["save", "load", "export_onnx"],
-    "The session": ["seed", "reset", "enable", "TeachflowError"],
+    "The session": ["seed", "reset", "enable", "set_language", "TeachflowError"],
 }
 # The public methods. A class's others serve teachflow itself.
 METHODS = {

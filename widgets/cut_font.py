@@ -8,6 +8,7 @@ import sys
 from fontTools.ttLib import TTCollection
 
 from teachflow import datasets
+from teachflow.files.bundled import LESSONS, PACKAGE
 from teachflow_widgets.fonts import CHINESE, FAMILY, cut
 
 
@@ -19,6 +20,8 @@ def gb2312(*rows: int) -> str:
 # Rows 1 and 3 are punctuation and wide letters; rows 16 to 55 are the 3,755 common characters.
 characters = set(gb2312(1, 3, *range(16, 56)))
 characters.update(*datasets.tang_couplets("train"), *datasets.tang_couplets("test"))
+for catalog in [*LESSONS.glob("locale/zh/*.po"), *PACKAGE.glob("locale/zh/*.po")]:
+    characters.update(sign for sign in catalog.read_text("utf-8") if sign >= "\u3000")
 
 fonts = TTCollection(sys.argv[1], lazy=True, recalcTimestamp=False).fonts
 [font] = [font for font in fonts if font["name"].getDebugName(1) == "Noto Sans CJK SC"]

@@ -21,6 +21,7 @@ _DRAWS = re.compile(r"\bplt\.|side_by_side\(|\.(plot|bar|barh|scatter|imshow|his
 class English:
     text: str | tuple[str, str]  # the pair is a singular and its plural
     context: str | None = None
+    is_optional: bool = False  # it may not be for readers, so it counts only once it is translated
 
 
 def in_file(name: str, content: bytes) -> Iterator[English]:
@@ -83,8 +84,6 @@ def _called(call: ast.Call) -> str:
 
 def _labels(cell: str) -> Iterator[English]:
     """What a cell writes on a figure. In an f-string, the values become {0}, {1} and so on."""
-    if not _DRAWS.search(cell):
-        return
     try:
         tree = ast.parse(re.sub(r"(?m)^[%!].*", "", cell))
     except (SyntaxError, ValueError):
@@ -97,9 +96,12 @@ def _labels(cell: str) -> Iterator[English]:
             places += node.args
         elif isinstance(node, ast.For):  # it may give each line or panel its label
             places.append(node.iter)
-    for text in (text for place in places for text in _texts(place)):
+    for text in (text for place in places if _DRAWS.search(cell) for text in _texts(place)):
         if re.search(r"[A-Za-z]{3}", text):
             yield English(text, figures.CONTEXT)
+    for node in ast.walk(tree):  # any other string may reach a figure through a variable
+        if isinstance(node, ast.Constant | ast.JoinedStr):
+            yield from (English(text, figures.CONTEXT, True) for text in _texts(node) if text)
 
 
 def _texts(node: ast.AST) -> Iterator[str]:

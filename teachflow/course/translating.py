@@ -63,7 +63,7 @@ def for_students(course: Course, files: Sources) -> Sources:
                 current = _empty(language)
                 for message in filter(catalogs.is_usable, catalogs.read(course.folder / name)):
                     current.add(message.id, message.string, context=message.context)
-                current.update(_template(sources), True, update_creation_date=False)
+                current.update(_template(sources, current), True, update_creation_date=False)
                 made[name] = as_bytes(current)
         for path in sorted(course.folder.glob(f"{LOCALE}/{language}/teachflow_*.po")):
             made.setdefault(f"{LOCALE}/{language}/{path.name}", as_bytes(catalogs.read(path)))
@@ -116,15 +116,17 @@ def _read(package: Path, pattern: str) -> Sources:
 def updated(path: Path, sources: Sources, language: str) -> Catalog:
     """The catalog, with just today's messages. One whose English has changed is marked fuzzy."""
     catalog = catalogs.read(path) if path.exists() else _empty(language)
-    catalog.update(_template(sources), update_creation_date=False)
+    catalog.update(_template(sources, catalog), update_creation_date=False)
     return catalog
 
 
-def _template(sources: Sources) -> Catalog:
+def _template(sources: Sources, translated: Catalog) -> Catalog:
     template = Catalog(creation_date=_DATE)
     for name, content in sources.items():
         try:
             for english in messages.in_file(name, content):
+                if english.is_optional and not translated.get(english.text, english.context):
+                    continue
                 template.add(english.text, locations=[(name, 0)], context=english.context)
         except (SyntaxError, ValueError):
             continue  # an exercise may hand out a module that is yet to be repaired

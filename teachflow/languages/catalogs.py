@@ -2,6 +2,7 @@
 
 import gettext
 import io
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,11 +11,12 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
 from teachflow.core.errors import UsageError
-from teachflow.files.reading import Limit, read_file
+from teachflow.files.reading import Limit, parsing, read_file
 from teachflow_widgets.translation import ENGLISH
 
 LOCALE = "locale"
 CATALOG = Limit(10**7, "a catalog of translations")
+_LINE = re.compile(r'|#.*|(msg[\w\[\]]+\s*)?".*"')
 
 
 def languages(folder: Path) -> list[str]:
@@ -30,14 +32,17 @@ def check_language(language: object, folders: Sequence[Path]) -> None:
 
 
 def read(path: Path) -> Catalog:
-    content = read_file(path, CATALOG)
     try:
-        return read_po(io.StringIO(content.decode("utf-8-sig"), None), abort_invalid=True)
+        lines = list(io.StringIO(read_file(path, CATALOG).decode("utf-8-sig"), newline=None))
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text.", "Save it again as UTF-8.") from None
-    except Exception as error:  # damaged text can make a parser fail in any way
-        problem = f"{path} is not a catalog of translations, or is damaged ({error!s:.200})."
-        raise UsageError(problem, "Each line of a message starts and ends with a quote.") from None
+    for number, line in enumerate(lines, 1):
+        # Babel drops a line's first and last characters, whether or not they are quotes.
+        if not _LINE.fullmatch(line.strip()):
+            fix = 'Each line of a message starts and ends with a plain ".'
+            raise UsageError(f"{path} is damaged in line {number}.", fix)
+    with parsing(path, "a catalog of translations"):
+        return read_po(lines, abort_invalid=True)
 
 
 def is_usable(message: Message) -> bool:
@@ -50,7 +55,9 @@ def merged(language: str, folders: Sequence[Path], names: str = "[!.]*") -> Cata
     whole = Catalog(locale=language)
     for folder in folders:
         for path in sorted((folder / LOCALE / language).glob(f"{names}.po")):
-            for message in filter(is_usable, read(path)):
+            for message in filter(is_usable, catalog := read(path)):
+                if message.pluralizable:  # Babel's own rule for a language differs by version
+                    whole.mime_headers = [("Plural-Forms", catalog.plural_forms)]
                 whole.delete(message.id, message.context)
                 whole[message.id] = message
     return whole

@@ -1,10 +1,11 @@
 """matplotlib's figures in another language.
 
 Every edition has the same code cells, so a label is looked up when its figure is drawn. Only the
-labels that a course's catalogs list are changed.
+labels that a course's catalogs list are changed, and never those of ticks, which are often data.
 """
 
 import re
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -14,8 +15,9 @@ from teachflow_widgets import fonts
 
 CONTEXT = "figure"  # of a label, in a catalog
 _HOOK = f"{__name__}:translate_when_drawn"
-_BLANK = re.compile(r"\{(\d+)\}")  # where an f-string has a value
-_NUMBER = r"([-−+]?\d[\d,.]*(?:e[-+]?\d+)?%?)"  # with words too, "step {0}" would fit "step size"
+_BLANK = re.compile(r"\{\d+\}")  # where an f-string has a value
+_NUMBER = re.compile(r" *[-−+]?\d[\d,.]*(e[-+]?\d+)?%?")
+_LONGEST = 200
 _SYSTEM_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC")  # for rarer characters
 
 _labels: dict[re.Pattern[str], str] = {}
@@ -33,20 +35,23 @@ def set_up(catalog: Catalog) -> None:
     _labels.clear()
     for message in catalog:
         if message.context == CONTEXT:
-            fixed = _BLANK.split(str(message.id))[::2]
-            _labels[re.compile(_NUMBER.join(map(re.escape, fixed)))] = str(message.string)
+            fixed = _BLANK.split(str(message.id))
+            _labels[re.compile("(.+?)".join(map(re.escape, fixed)))] = str(message.string)
 
 
 def translated(label: str) -> str:
+    return label if len(label) > _LONGEST else _listed(label) or label
+
+
+def _listed(label: str) -> str | None:
+    """A blank takes a number or a listed label. With any word, "step {0}" would fit "step size"."""
     for pattern, translation in _labels.items():
-        if found := pattern.fullmatch(label):
-            numbers = {str(index): number for index, number in enumerate(found.groups())}
-            return _BLANK.sub(partial(_filled, numbers), translation)
-    return label
-
-
-def _filled(numbers: dict[str, str], blank: re.Match[str]) -> str:
-    return numbers.get(blank[1], blank[0])
+        if (found := pattern.fullmatch(label)) and label not in found.groups():
+            values = [part if _NUMBER.fullmatch(part) else _listed(part) for part in found.groups()]
+            if None not in values:
+                with suppress(Exception):  # the translation has other blanks
+                    return translation.format(*values) if values else translation
+    return None
 
 
 def translate_when_drawn(figure: Any) -> None:

@@ -11,7 +11,7 @@ import teachflow
 from docs import api, names
 
 ROOT = Path(__file__).parents[2]
-PAGES = {path.stem: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {path.stem: path for path in [*ROOT.glob("README*.md"), *sorted(ROOT.glob("docs/*.md"))]}
 TEXTS = {name: path.read_text("utf-8") for name, path in PAGES.items()}
 FENCED = re.compile(r"(?ms)^ *```(\w*)\n.*?^ *```$")
 NEEDS = {
@@ -55,7 +55,7 @@ def test_the_links_lead_somewhere(name):
 
 def test_the_readme_links_to_every_page():
     linked = re.findall(r"\]\(docs/(\w+)\.md", TEXTS["README"])
-    assert {"README", *linked} == set(PAGES)
+    assert {"README", "README.zh", *linked} == set(PAGES)
 
 
 def test_the_readme_counts_the_lessons():
