@@ -66,10 +66,10 @@ def distances(function: Any) -> str:
     if calls[1] > calls[0]:
         raise Mistake(
             tr(
-                "The numbers are right, but 4 points take {calls} ops and 40 take {calls2}. Let "
+                "The numbers are right, but 4 points take {few} ops and 40 take {many}. Let "
                 "broadcasting do the loop.",
-                calls=calls[0],
-                calls2=calls[1],
+                few=calls[0],
+                many=calls[1],
             )
         )
     if not calls[0]:
