@@ -86,6 +86,15 @@ def _run(program: Any, tried: str = "") -> list[Any]:
     return read(program.outputs)
 
 
+def _tried(hint: str, text: str, program: Any) -> str:
+    return tr(
+        "{hint} The check tried `{text}`, with the outputs {outputs}.",
+        hint=tr(hint),
+        text=text,
+        outputs=program.outputs,
+    )
+
+
 def _agree(results: Any, right: Any) -> bool:
     return len(results) == len(right) and all(map(close, results, right))
 
@@ -102,21 +111,16 @@ def _try_pass(function: Any, text: str, outputs: str, count: int, hint: str) -> 
     """The pass must keep the results, and leave `count` nodes."""
     program = _program(function, text, outputs)
     new = _rewritten(function, program)
-    tried = tr(
-        "{hint} The check tried `{text}`, with the outputs {outputs}.\n",
-        hint=hint,
-        text=text,
-        outputs=program.outputs,
-    )
+    tried = _tried(hint, text, program) + "\n"
     if not _agree(_run(new, tried), _run(program)):
         raise Mistake(tr("{tried}Your Program gives other results.", tried=tried))
     if len(new.nodes) != count:
         raise Mistake(
             tr(
-                "{tried}The number of nodes must be {count}, and yours is {count2}.",
+                "{tried}The number of nodes must be {count}, and yours is {found}.",
                 tried=tried,
                 count=count,
-                count2=len(new.nodes),
+                found=len(new.nodes),
             )
         )
     return new
@@ -203,12 +207,7 @@ def executor(kind: Any) -> str:
     ]
     for text, outputs, hint in cases:
         program = _program(kind, text, outputs)
-        tried = tr(
-            "{hint} The check tried `{text}`, with the outputs {outputs}.",
-            hint=hint,
-            text=text,
-            outputs=program.outputs,
-        )
+        tried = _tried(hint, text, program)
         right, before, made = _run(program), repr(program), kind(program)
         for feed in ({name: -array for name, array in _FEED.items()}, _feed()):
             try:
@@ -246,7 +245,7 @@ def fold_constants(function: Any) -> str:
             new = _try_pass(function, *case)
     except KeyError as error:
         raise Mistake(
-            tr("{error} has no value yet. {cases}", error=error, cases=cases[0][-1])
+            tr("{name} has no value yet. {hint}", name=error, hint=tr(cases[0][-1]))
         ) from None
     if len(new.constants) != 1:
         raise Mistake(
@@ -353,11 +352,12 @@ def append_backward(function: Any) -> str:
         program = _program(function, f"{text}; loss = Mean({program.outputs[0]})")
         wanted = names.split()
         tried = tr(
-            "{hint} The check tried `{text}` and then a Mean, with wanted = {wanted}.\n",
-            hint=hint,
+            "{hint} The check tried `{text}` and then a Mean, with wanted = {wanted}.",
+            hint=tr(hint),
             text=text,
             wanted=wanted,
         )
+        tried += "\n"
         try:
             new = _rewritten(function, program, list(wanted))
         except KeyError as error:
