@@ -5,6 +5,7 @@ import re
 from functools import cache
 from importlib.resources import files
 
+from teachflow_widgets import fonts
 from teachflow_widgets.translation import ptr, tr
 
 _CLASS = re.compile(r"tf-[\w-]+")
@@ -27,7 +28,7 @@ def style(*names: str) -> str:
     if "playground.css" in names:  # only a style can still speak when the kernel has gone
         words = tr("The kernel has restarted. To play again, run the notebook down to this cell.")
         words = re.sub(r'["\\<\x00-\x1f]', lambda found: f"\\{ord(found[0]):x} ", words)
-        css += f'.tf-playground {{ --tf-restarted: "{words}"; }}'
+        css += f'.tf-playground {{ --tf-restarted: "{words}"; }}{fonts.rule(words)}'
     return css
 
 

@@ -33,11 +33,16 @@ def folders() -> list[str]:
 
 def embedded(content: str) -> Markup:
     """A style element with the Chinese characters of this content, or nothing if it has none."""
+    return tag("style", css) if (css := rule(content)) else Markup()
+
+
+def rule(content: str) -> str:
+    """The same as CSS."""
     content += "".join(chr(int(code, 16)) for code in set(_ESCAPED.findall(content)))
     characters = frozenset(_WIDE.findall(content))
     if characters and current_language() != ENGLISH:
         characters |= {mark for mark in "“”" if mark in content}  # Chinese sets these wide too
-    return tag("style", _font_face(characters)) if characters else Markup()
+    return _font_face(characters) if characters else ""
 
 
 @lru_cache(maxsize=64)  # the frames of a live view differ in their numbers, not their words
