@@ -57,15 +57,13 @@ def culprit(answer: Any) -> str:
     if x >= -1:
         raise Mistake(
             tr(
-                "At {x:g} the rule gives {min:g}, and that is the true slope. The curve has three "
-                "pieces. Which of them did the author never try?",
+                "At {x:g} the rule gives {slope:g}, and that is the true slope. The curve has "
+                "three pieces. Which of them did the author never try?",
                 x=x,
-                min=min(x, 1),
+                slope=min(x, 1),
             )
         )
-    return tr(
-        "Left of −1 the curve is a line of slope −1, but the rule gives −{value:g}.", value=-x
-    )
+    return tr("Left of −1 the curve is a line of slope −1, but the rule gives −{size:g}.", size=-x)
 
 
 @exercise
