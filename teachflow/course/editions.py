@@ -30,8 +30,10 @@ def edition(course: Course, files: Mapping[str, bytes], language: str) -> dict[s
 
     @cache
     def translations(catalog: Path) -> dict[str, str]:
-        found = catalogs.read(catalog) if catalog.exists() else []
-        return {str(m.id): str(m.string) for m in found if catalogs.is_usable(m) and not m.context}
+        if not catalog.exists():
+            return {}
+        usable = filter(catalogs.is_usable, catalogs.read(catalog))
+        return {str(message.id): str(message.string) for message in usable if not message.context}
 
     made = dict(files)
     for name, content in files.items():
@@ -52,6 +54,7 @@ def reword(document: Document, words: Mapping[str, str], language: str | None) -
         if cell["cell_type"] == "markdown":
             cell["source"] = words.get(cell["source"].strip(), cell["source"])
     code = [cell for cell in document["cells"] if cell["cell_type"] == "code"]
+    code = [cell for cell in code if not cell["source"].startswith("%%")]  # such as %%writefile
     for cell in code:
         cell["source"] = notebooks.without_language_line(cell["source"])
     if language:

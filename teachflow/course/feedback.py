@@ -10,11 +10,10 @@ from markupsafe import Markup
 from teachflow.course import handouts, website
 from teachflow.course.lessons import BUNDLED, Course
 from teachflow.course.marking import Mark, Report
-from teachflow.files.bundled import PACKAGE
 from teachflow.files.writing import write_file
-from teachflow.languages import catalogs, writing_in
+from teachflow.languages import writing_in
 from teachflow_widgets.markup import join, tag
-from teachflow_widgets.translation import ENGLISH, tr, translatable
+from teachflow_widgets.translation import tr, translatable
 
 _OUTCOMES = {
     "pass": translatable("Correct"),
@@ -42,7 +41,6 @@ main { flex-basis: 760px; }
 
 def write(reports: Sequence[Report], folder: Path, course: Course = BUNDLED) -> None:
     """The pages lie in folders named as those handed in, each in its notebook's language."""
-    known = {*catalogs.languages(course.folder), *catalogs.languages(PACKAGE)}
     names = _without_shared_folders([report.notebook for report in reports])
     pages: dict[str, tuple[Path, str]] = {}
     for name, report in zip(names, reports):
@@ -52,7 +50,7 @@ def write(reports: Sequence[Report], folder: Path, course: Course = BUNDLED) -> 
         copies = 1
         while address.casefold() in pages:  # Windows and macOS ignore case
             address = f"{stem} ({(copies := copies + 1)})"
-        with writing_in(report.language if report.language in known else ENGLISH, course.folder):
+        with writing_in(report.language, course.folder):
             pages[address.casefold()] = folder / f"{address}.html", _page(name, report)
     for path, _ in pages.values():
         website.refuse_to_replace(path, "check")

@@ -96,7 +96,9 @@ def _walk(course: Course, folder: Path, withheld: dict[str, str]) -> Iterator[st
         name = path.relative_to(course.folder).as_posix()
         if _LITTER.fullmatch(path.name):
             continue
-        if name == catalogs.LOCALE and catalogs.languages(course.folder):
+        if name == catalogs.LOCALE and (found := list(path.glob("*/*.po"))):
+            strays = {one.parent.name for one in found} - set(catalogs.languages(course.folder))
+            withheld |= {f"{name}/{stray}": "not a language's code" for stray in strays}
             continue  # its catalogs are made afresh, from what is handed out
         if reason := _why_withheld(course, path):
             withheld[name] = reason

@@ -20,6 +20,8 @@ from teachflow.course import handouts, judge, notebooks, running, submissions, s
 from teachflow.course.lessons import Course
 from teachflow.course.notebooks import Notebook
 from teachflow.course.syllabus import Lesson
+from teachflow.files.bundled import PACKAGE
+from teachflow.languages import catalogs
 from teachflow_widgets.translation import ENGLISH
 
 _STATUS = {"Correct": "pass", "Not yet": "wrong", "Your turn": "blank"}
@@ -108,7 +110,7 @@ async def mark(
 ) -> Report:
     """Run it among these files. Without `checks_from`, the checks are those among them."""
     aliases = notebook.aliases | lesson.notebook.aliases
-    cells = list(notebook.code)
+    cells = list(map(notebooks.without_language_line, notebook.code))  # it must not cost a mark
     for index, name in notebook.test_ids.items():
         if name in lesson.tests:
             cells[index] = lesson.tests[name].code
@@ -118,6 +120,11 @@ async def mark(
         verdicts = folder.with_name("verdicts")
         arguments = (str(checks_from or folder), lesson.modules, str(verdicts))
         setup = f"from teachflow.course import judge; judge.prepare{arguments!a}; del judge"
+        language = notebook.language or ENGLISH
+        if language not in {*catalogs.languages(folder), *catalogs.languages(PACKAGE)}:
+            language = ENGLISH
+        if language != ENGLISH:
+            setup += f"; __import__('teachflow').set_language({language!a})"
         try:
             await running.run(client, folder, seconds, setup)
         except running.Stopped as stop:
@@ -139,9 +146,7 @@ async def mark(
     expected = notebook.meant_to_fail
     errors = {index + 1: error for index, error in client.errors.items() if index not in expected}
     unknown = [name for name in notebook.exercises if name not in lesson.notebook.exercises]
-    return Report(
-        notebook.name, lesson.name, problem, marks, errors, unknown, notebook.language or ENGLISH
-    )
+    return Report(notebook.name, lesson.name, problem, marks, errors, unknown, language)
 
 
 def _redirected(code: str, aliases: set[str], lesson: Lesson) -> str:

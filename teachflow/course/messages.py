@@ -1,6 +1,7 @@
 """Finds the English that is to be translated, in notebooks, Markdown, Python and JavaScript."""
 
 import ast
+import itertools
 import json
 import re
 from collections.abc import Iterator
@@ -10,7 +11,8 @@ from teachflow.course import notebooks
 from teachflow.languages import figures
 from teachflow_widgets import assets
 
-_MARKERS = {"tr": 1, "translatable": 1, "ntr": 2, "ptr": 2}  # how many literals each starts with
+# How many literals each starts with.
+_MARKERS = {"tr": 1, "translatable": 1, "figure_label": 1, "ntr": 2, "ptr": 2}
 _SENTENCE = re.compile(r"(?s)(?=.*[^\W\d]{2}).*[.?!]\)?")
 _LABEL_KEYWORDS = {"label", "title", "xlabel", "ylabel"}
 _LABEL_CALLS = re.compile(r"(set_|sup)?([xy]?label|title)|annotate|text|legend|side_by_side")
@@ -58,6 +60,8 @@ def _marked(tree: ast.AST) -> Iterator[English]:
             continue
         if name == "ntr":
             yield English((texts[0], texts[1]))
+        elif name == "figure_label":
+            yield English(texts[0], figures.CONTEXT)
         else:
             yield English(texts[-1], texts[0] if name == "ptr" else None)
 
@@ -72,7 +76,7 @@ def _sentences(node: ast.AST) -> Iterator[English]:
     if isinstance(node, ast.Call) and _called(node) in _MARKERS:
         children = [*node.args[_MARKERS[_called(node)] :], *node.keywords]
     else:
-        children = list(ast.iter_child_nodes(node))  # type: ignore[arg-type]
+        children = list(ast.iter_child_nodes(node))
     if not is_docstring and not isinstance(node, ast.JoinedStr):
         for child in children:
             yield from _sentences(child)
@@ -105,12 +109,12 @@ def _labels(cell: str) -> Iterator[English]:
 
 
 def _texts(node: ast.AST) -> Iterator[str]:
+    blanks = (f"{{{index}}}" for index in itertools.count())
     if isinstance(node, ast.JoinedStr):
-        blanks = (f"{{{index}}}" for index in range(len(node.values)))
         parts = (str(p.value) if isinstance(p, ast.Constant) else next(blanks) for p in node.values)
         yield "".join(parts)
     elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-        yield node.value
+        yield re.sub(r"\{(:[^{}]*)?\}", lambda _: next(blanks), node.value)  # for str.format
     elif not isinstance(node, ast.Subscript):
         for child in ast.iter_child_nodes(node):
             yield from _texts(child)

@@ -23,8 +23,8 @@ _CHECKS = r"(?:teachflow\.notebook\.)?checks"
 _FROM = re.compile(rf"\bfrom +({_CHECKS}) +import *(\([^)]*|[^\n;#]*)")
 _DOTTED = re.compile(rf"\b(?:import|from) +({_CHECKS}\.\w+)(?: +as +(\w+))?")
 _LANGUAGE_LINE = re.compile(
-    r'(?:\n|\A)%language +(\w+)[ \t]*$|^import teachflow; teachflow\.set_language\("(\w+)"\)\n',
-    re.M,
+    r"(?m)(?:\r?\n|\A)%language +(\w+)[ \t]*(?:#[^\r\n]*)?(?=\r?$)"
+    r'|^import teachflow; teachflow\.set_language\("(\w+)"\)\r?\n'
 )
 _COMMENT = re.compile(r"(?m)^[ \t]*#.*")
 

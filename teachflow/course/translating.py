@@ -13,29 +13,34 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from textwrap import shorten
 
-from babel import Locale, UnknownLocaleError
 from babel.messages.catalog import Catalog, Message
 from babel.messages.pofile import write_po
 
 import teachflow_widgets
 from teachflow.core.errors import UsageError
-from teachflow.course import messages
+from teachflow.course import answers, messages
 from teachflow.course.lessons import Course, unnumbered
 from teachflow.files.bundled import PACKAGE
 from teachflow.files.writing import write_file
 from teachflow.languages import catalogs
 from teachflow.languages.catalogs import LOCALE
+from teachflow_widgets.translation import ENGLISH
 
 Sources = dict[str, bytes]  # files, by name
 
 _WIDGETS = Path(teachflow_widgets.__file__).parent
+_PACKAGE_PARTS = ("course", "views", "widgets", "scripts")
 _BLANK = re.compile(r"(?<!\{)\{([\w.]+)(?:[!:][^{}]*)?\}")
 _DATE = datetime(2026, 1, 1, tzinfo=UTC)  # today's would change every file on every run
 
 
 def translate(course: Course, files: Sources, language: str, write: bool) -> list[str]:
     """Bring the catalogs up to date with these files, and list the messages that are stale."""
-    _check_code(language)
+    if not catalogs.is_code(language) or language == ENGLISH:
+        raise UsageError(
+            f"{language!r} is not the code of a language to translate into.",
+            "Give one such as zh, fr or pt_BR.",
+        )
     ours = course_sources(files | (bundled_checks() if course.is_bundled else {}), language)
     wanted = {course.folder / name: sources for name, sources in ours.items()}
     # A course has catalogs of teachflow's own words only for a language that teachflow lacks.
@@ -55,18 +60,21 @@ def translate(course: Course, files: Sources, language: str, write: bool) -> lis
 
 
 def for_students(course: Course, files: Sources) -> Sources:
-    """The catalogs of these files. The teacher's may hold more, such as an answer since hidden."""
+    """What translates these files. A catalog may hold more, such as an answer since hidden."""
     made = {}
     for language in catalogs.languages(course.folder):
-        for name, sources in course_sources(files, language).items():
-            if (course.folder / name).is_file():
-                current = _empty(language)
-                for message in filter(catalogs.is_usable, catalogs.read(course.folder / name)):
-                    current.add(message.id, message.string, context=message.context)
-                current.update(_template(sources, current), True, update_creation_date=False)
-                made[name] = as_bytes(current)
-        for path in sorted(course.folder.glob(f"{LOCALE}/{language}/teachflow_*.po")):
-            made.setdefault(f"{LOCALE}/{language}/{path.name}", as_bytes(catalogs.read(path)))
+        sources = course_sources(files, language)
+        for name in [*sources, *(_package_catalog(part, language) for part in _PACKAGE_PARTS)]:
+            if not (course.folder / name).is_file():
+                continue
+            catalog, given = catalogs.read(course.folder / name), _empty(language)
+            current = _template(sources[name], catalog) if name in sources else catalog
+            given.mime_headers = [("Plural-Forms", catalog.plural_forms)]
+            for message in filter(catalogs.is_usable, catalog):
+                is_secret = answers.has_region("\n".join(_forms(message.string or "")))
+                if current.get(message.id, message.context) and not is_secret:
+                    given.add(message.id, message.string, context=message.context)
+            made[name] = as_bytes(given)
     return made
 
 
@@ -99,13 +107,17 @@ def package_sources(language: str) -> dict[str, Sources]:
     checks = bundled_checks()
     ours = {name: code for name, code in _read(PACKAGE, "**/*.py").items() if name not in checks}
     course = {name for name in ours if name.startswith(("teachflow/course", "teachflow/notebook"))}
-    parts = {
-        "course": {name: ours[name] for name in ours if name in course and "starter-" not in name},
-        "views": {name: ours[name] for name in ours if name not in course},
-        "widgets": _read(_WIDGETS, "**/*.py"),
-        "scripts": _read(_WIDGETS, "static/*.js"),
-    }
-    return {f"{LOCALE}/{language}/teachflow_{part}.po": files for part, files in parts.items()}
+    parts = [
+        {name: ours[name] for name in ours if name in course and "starter-" not in name},
+        {name: ours[name] for name in ours if name not in course},
+        _read(_WIDGETS, "**/*.py"),
+        _read(_WIDGETS, "static/*.js"),
+    ]
+    return {_package_catalog(part, language): files for part, files in zip(_PACKAGE_PARTS, parts)}
+
+
+def _package_catalog(part: str, language: str) -> str:
+    return f"{LOCALE}/{language}/teachflow_{part}.po"
 
 
 def _read(package: Path, pattern: str) -> Sources:
@@ -116,6 +128,10 @@ def _read(package: Path, pattern: str) -> Sources:
 def updated(path: Path, sources: Sources, language: str) -> Catalog:
     """The catalog, with just today's messages. One whose English has changed is marked fuzzy."""
     catalog = catalogs.read(path) if path.exists() else _empty(language)
+    for message in catalog.obsolete.values():  # its English may have come back
+        if not catalog.get(message.id, message.context):
+            catalog[message.id] = message
+    catalog.obsolete.clear()
     catalog.update(_template(sources, catalog), update_creation_date=False)
     return catalog
 
@@ -128,8 +144,10 @@ def _template(sources: Sources, translated: Catalog) -> Catalog:
                 if english.is_optional and not translated.get(english.text, english.context):
                     continue
                 template.add(english.text, locations=[(name, 0)], context=english.context)
-        except (SyntaxError, ValueError):
-            continue  # an exercise may hand out a module that is yet to be repaired
+        except (SyntaxError, ValueError) as error:
+            # Any other module may be handed out broken, for an exercise to repair.
+            if name.startswith(("checks/", "teachflow/", "teachflow_widgets/")):
+                raise UsageError(f"{name} is not valid Python: {error}.", "Correct it.") from None
     return template
 
 
@@ -146,14 +164,7 @@ def as_bytes(catalog: Catalog, keep_obsolete: bool = False) -> bytes:
         message.flags -= {"python-format", "python-brace-format"}
     file = io.BytesIO()
     catalog.charset = "utf-8"
-    write_po(
-        file,
-        catalog,
-        0,
-        ignore_obsolete=not keep_obsolete,
-        include_previous=True,
-        include_lineno=False,
-    )
+    write_po(file, catalog, 0, ignore_obsolete=not keep_obsolete, include_lineno=False)
     return file.getvalue()
 
 
@@ -181,15 +192,3 @@ def _forms(text: str | tuple[str, ...] | list[str]) -> list[str]:
 
 def _blanks(text: str) -> set[str]:
     return {blank[0] for blank in _BLANK.finditer(text)}
-
-
-def _check_code(language: str) -> None:
-    try:
-        is_standard = str(Locale.parse(language)) == language
-    except (ValueError, TypeError, UnknownLocaleError):
-        is_standard = False
-    if not is_standard or language == "en":
-        raise UsageError(
-            f"{language!r} is not the code of a language to translate into.",
-            "Give one such as zh, fr or pt_BR.",
-        )

@@ -15,6 +15,7 @@ import numpy as np
 from teachflow.core.arguments import one_of
 from teachflow.data.idx import file_names, read_mnist
 from teachflow.text.corpus import read_corpus
+from teachflow_widgets.translation import figure_label
 
 __all__ = [
     "DIABETES_FEATURES", "FASHION_MNIST_CLASSES", "Samples", "austen", "diabetes", "fashion_mnist",
@@ -27,9 +28,17 @@ _DIABETES_TRAINING_ROWS = 353
 
 DIABETES_FEATURES = ("age", "sex", "bmi", "bp", "s1", "s2", "s3", "s4", "s5", "s6")
 FASHION_MNIST_CLASSES = (
-    "T-shirt/top", "Trouser", "Pullover", "Dress", "Coat",
-    "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot",
-)  # fmt: skip
+    figure_label("T-shirt/top"),
+    figure_label("Trouser"),
+    figure_label("Pullover"),
+    figure_label("Dress"),
+    figure_label("Coat"),
+    figure_label("Sandal"),
+    figure_label("Shirt"),
+    figure_label("Sneaker"),
+    figure_label("Bag"),
+    figure_label("Ankle boot"),
+)
 
 
 class Samples(NamedTuple):

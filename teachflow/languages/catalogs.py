@@ -4,8 +4,10 @@ import gettext
 import io
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from babel import Locale, UnknownLocaleError
 from babel.messages.catalog import Catalog, Message
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
@@ -16,11 +18,18 @@ from teachflow_widgets.translation import ENGLISH
 
 LOCALE = "locale"
 CATALOG = Limit(10**7, "a catalog of translations")
+_CODE = re.compile(r"[a-z]{2,3}(_[A-Z][a-z]{3})?(_[A-Z]{2})?")
 _LINE = re.compile(r'|#.*|(msg[\w\[\]]+\s*)?".*"')
 
 
 def languages(folder: Path) -> list[str]:
-    return sorted({path.parent.name for path in folder.glob(f"{LOCALE}/*/*.po")})
+    return sorted(filter(is_code, {path.parent.name for path in folder.glob(f"{LOCALE}/*/*.po")}))
+
+
+def is_code(language: str) -> bool:
+    with suppress(ValueError, UnknownLocaleError):
+        return bool(_CODE.fullmatch(language) and Locale.parse(language))
+    return False
 
 
 def check_language(language: object, folders: Sequence[Path]) -> None:
@@ -42,7 +51,8 @@ def read(path: Path) -> Catalog:
             fix = 'Each line of a message starts and ends with a plain ".'
             raise UsageError(f"{path} is damaged in line {number}.", fix)
     with parsing(path, "a catalog of translations"):
-        return read_po(lines, abort_invalid=True)
+        # Babel refuses the lines in which gettext notes an obsolete message's earlier English.
+        return read_po([line for line in lines if not line.startswith("#~|")], abort_invalid=True)
 
 
 def is_usable(message: Message) -> bool:

@@ -1,7 +1,7 @@
 """matplotlib's figures in another language.
 
 Every edition has the same code cells, so a label is looked up when its figure is drawn. Only the
-labels that a course's catalogs list are changed, and never those of ticks, which are often data.
+labels that a course's catalogs list are changed.
 """
 
 import re
@@ -16,7 +16,8 @@ from teachflow_widgets import fonts
 CONTEXT = "figure"  # of a label, in a catalog
 _HOOK = f"{__name__}:translate_when_drawn"
 _BLANK = re.compile(r"\{\d+\}")  # where an f-string has a value
-_NUMBER = re.compile(r" *[-−+]?\d[\d,.]*(e[-+]?\d+)?%?")
+# A number, or a name from code, such as all_at_once or CUDAPlace(0).
+_VALUE = re.compile(r" *[-−+]?\d[\d,.]*(e[-+]?\d+)?%?|\w*(_|[A-Z]{2})\w*(\(\d+\))?")
 _LONGEST = 200
 _SYSTEM_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC")  # for rarer characters
 
@@ -40,14 +41,16 @@ def set_up(catalog: Catalog) -> None:
 
 
 def translated(label: str) -> str:
-    return label if len(label) > _LONGEST else _listed(label) or label
+    if len(label) > _LONGEST:
+        return label
+    return _listed(label) or "\n".join(_listed(line) or line for line in label.split("\n"))
 
 
 def _listed(label: str) -> str | None:
-    """A blank takes a number or a listed label. With any word, "step {0}" would fit "step size"."""
+    """A blank takes a value or a listed label. With any word, "step {0}" would fit "step size"."""
     for pattern, translation in _labels.items():
         if (found := pattern.fullmatch(label)) and label not in found.groups():
-            values = [part if _NUMBER.fullmatch(part) else _listed(part) for part in found.groups()]
+            values = [part if _VALUE.fullmatch(part) else _listed(part) for part in found.groups()]
             if None not in values:
                 with suppress(Exception):  # the translation has other blanks
                     return translation.format(*values) if values else translation
@@ -58,9 +61,21 @@ def translate_when_drawn(figure: Any) -> None:
     figure.draw = partial(_draw, figure)
 
 
+def _ticks(formatter: Any, values: Any) -> list[str]:
+    """All of them or none: a sentence's words are data, even if one of them is a listed label."""
+    labels: list[str] = type(formatter).format_ticks(formatter, values)
+    words = [label for label in map(str, labels) if re.search("[A-Za-z]{3}", label)]
+    is_listed = words and all(len(word) <= _LONGEST and _listed(word) for word in words)
+    return [translated(str(label)) for label in labels] if is_listed else labels
+
+
 def _draw(figure: Any, renderer: Any) -> None:
+    from matplotlib.axis import Axis
     from matplotlib.text import Text
 
+    for axis in figure.findobj(Axis):  # a tick gets its text from the formatter, while it is drawn
+        formatter = axis.get_major_formatter()
+        formatter.format_ticks = partial(_ticks, formatter)
     for text in figure.findobj(Text):
         text.set_text(translated(text.get_text()))
     type(figure).draw(figure, renderer)

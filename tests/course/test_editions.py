@@ -11,13 +11,14 @@ from teachflow.course import lab, notebooks, translating
 from teachflow.course.copies import Copy
 from teachflow.course.editions import reword
 from teachflow.course.handouts import handout
-from teachflow.course.lessons import BUNDLED
+from teachflow.course.lessons import BUNDLED, Course
 from teachflow.files.bundled import LESSONS
 from teachflow.languages import catalogs
 from tests.course.test_copies import RELEASED_COPY
 from tests.course.test_own_course import ANSWER, LESSON, PRIVATE, everything_in, teachflow
 
 LINE = "02_a_line.ipynb"
+FIRST = "%%writefile helper.py\nimport teachflow"
 
 
 @pytest.fixture(autouse=True)
@@ -96,6 +97,36 @@ def test_no_catalog_that_students_get_holds_an_answer(course, tmp_path, capsys):
     assert "译" in released and "Hooke" not in released and "胡克" not in released
 
 
+def test_neither_a_marked_translation_nor_a_private_lessons_catalog_is_handed_out(course):
+    edit(course / "locale/zh/spring.po", ' 译"', ' 译 BEGIN SOLUTION 胡克 END SOLUTION"')
+    for name in ("zh/teachflow_exam.po", "zh copy/spring.po", "zh_old/spring.po"):
+        (course / "locale" / name).parent.mkdir(exist_ok=True)
+        (course / "locale" / name).write_text('msgid "Hooke"\nmsgstr "胡克"\n', "utf-8")
+    given = handout(Course(course))
+    assert "胡克" not in b"".join(given.files.values()).decode()
+    assert given.withheld["locale/zh_old"] == "not a language's code"
+
+
+def test_a_slip_in_a_check_loses_no_translation(course, capsys):
+    command = ("course", "translate", course, "--language", "zh")
+    checks = course / "checks/spring.py"
+    code = checks.read_text("utf-8")
+    checks.write_text(f"{code}\ndef (", "utf-8")
+    assert teachflow(*command) == 2 and "not valid Python" in capsys.readouterr().err
+    checks.write_text("")
+    assert teachflow(*command) == 0
+    with (course / "locale/zh/spring.po").open("a") as file:  # as Poedit leaves them
+        file.write('#, fuzzy\n#~| msgid "Older."\n#~ msgid "Old."\n#~ msgstr "Vieux."\n')
+    checks.write_text(code, "utf-8")
+    assert teachflow(*command, "--check") == 0
+
+
+def test_a_language_that_the_marker_lacks_costs_no_mark(course, tmp_path):
+    shutil.copy(course / LESSON, tmp_path / LESSON)
+    edit(tmp_path / LESSON, "%load_ext teachflow", r"%load_ext teachflow\n%language fr  # mine")
+    assert teachflow("check", "--course", course, LESSON) == 0
+
+
 def test_a_released_course_has_its_prose_and_hints_in_the_language(course, tmp_path):
     assert teachflow("course", "release", course, "handout") == 0
     assert teachflow("lab", "--course", "handout", "--language", "zh", "--dir", "ada") == 0
@@ -119,7 +150,7 @@ def test_a_language_that_teachflow_lacks_gets_the_views_words_too(course, tmp_pa
     assert not list(course.glob("locale/zh/teachflow_*"))
 
 
-@pytest.mark.parametrize("language", ["xx", "../zh", "zh-CN", "en", ""])
+@pytest.mark.parametrize("language", ["xx", "fr_old", "../zh", "zh-CN", "en", ""])
 def test_only_a_language_can_be_added(course, language, capsys):
     assert teachflow("course", "translate", course, "--language", language) == 2
     assert "not the code of a language" in capsys.readouterr().err
@@ -209,11 +240,11 @@ def test_the_marks_are_the_same_in_either_language(tmp_path, capsys):
         ),
     ],
 )
-def test_the_language_line_comes_after_an_install_and_goes_without_trace(before, after):
-    cells = [{"cell_type": "code", "source": code} for code in ("%pip install a.whl", before)]
+def test_the_language_line_comes_where_it_can_run_and_goes_without_trace(before, after):
+    cells = [{"cell_type": "code", "source": code} for code in (FIRST, before)]
     for language, wanted in [("zh", after), ("zh", after), (None, before)]:
         reword({"cells": cells}, {}, language)
-        assert [cell["source"] for cell in cells] == ["%pip install a.whl", wanted]
+        assert [cell["source"] for cell in cells] == [FIRST, wanted]
 
 
 def test_the_chinese_export_has_the_same_files_and_its_own_outputs(tmp_path):

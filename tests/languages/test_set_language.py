@@ -132,6 +132,18 @@ def test_a_listed_label_is_translated_and_any_other_is_left(catalog):
     assert drawn("step 3 of 4") == "step 3 of 4"
 
 
+@pytest.mark.parametrize(
+    ("ticks", "shown"),
+    [(["2", "the last"], ["2", "dernier"]), (["the last", "word"], ["the last", "word"])],
+)
+def test_ticks_are_translated_all_together_or_not_at_all(catalog, ticks, shown):
+    flow.set_language("fr")
+    figure, axes = plt.subplots()
+    axes.bar(ticks, [1, 2])
+    figure.savefig(io.BytesIO())
+    assert [label.get_text() for label in axes.get_xticklabels()] == shown
+
+
 def test_a_figure_has_a_font_for_chinese():
     flow.set_language("zh")
     assert matplotlib.rcParams["font.family"][1] == "Teachflow Chinese"

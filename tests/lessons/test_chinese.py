@@ -46,7 +46,7 @@ def test_the_font_has_every_character():
     assert {sign for sign in used if ord(sign) not in known} == set(), "Run widgets/cut_font.py."
 
 
-def test_the_views_catalogs_agree_with_the_others():
+def test_a_label_has_one_translation_in_all_the_catalogs():
     """They are merged when they are loaded, so a word with two meanings needs `ptr`."""
     found = defaultdict(set)
     for path in PACKAGE.glob("locale/zh/*.po"):
@@ -54,7 +54,7 @@ def test_the_views_catalogs_agree_with_the_others():
             found[message.id, message.context].add(message.string)
     for path in LESSONS.glob("locale/zh/*.po"):
         for message in catalogs.read(path):
-            if (message.id, message.context) in found:
+            if message.context or (message.id, None) in found:
                 found[message.id, message.context].add(message.string)
     assert {key: texts for key, texts in found.items() if len(texts) > 1} == {}
 

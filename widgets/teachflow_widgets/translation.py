@@ -59,6 +59,11 @@ def translatable(message: str) -> str:
     return message
 
 
+def figure_label(label: str) -> str:
+    """Marks a name that stays as it is in code, and is translated on a matplotlib figure."""
+    return label
+
+
 def _filled(translated: str, english: str, values: dict[str, object]) -> str:
     if not values:
         return translated
