@@ -1,5 +1,6 @@
 """Wrong answers, worked out as a student would get them wrong, and the hint that each earns."""
 
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -9,7 +10,10 @@ import pytest
 import teachflow as flow
 from teachflow import ops
 from teachflow.dialects.paddle import fluid
+from teachflow.files.bundled import LESSONS, PACKAGE
+from teachflow.languages import catalogs
 from teachflow.notebook.checks import first_program, fitting_a_line, loop_in_a_graph, real_data
+from teachflow_widgets import translation
 from tests.lessons.test_notebooks import NUMBERED, exercises, read
 
 layers = fluid.layers
@@ -208,6 +212,22 @@ def test_a_mistake_gets_its_own_hint(check, answer, hint):
     verdict = check(*answer) if isinstance(answer, tuple) else check(answer)
     assert verdict.outcome == "Not yet"
     assert hint in verdict.message
+
+
+@pytest.fixture(scope="module")
+def chinese():
+    return catalogs.compiled(catalogs.merged("zh", [LESSONS, PACKAGE]))
+
+
+@pytest.mark.parametrize(("check", "answer", "hint"), CASES)
+def test_it_is_a_mistake_in_chinese_too_and_no_english_is_left(check, answer, hint, chinese):
+    with translation.installed("zh", chinese):
+        verdict = check(*answer) if isinstance(answer, tuple) else check(answer)
+    assert verdict.outcome == "Not yet"
+    ours = re.sub(
+        r"(?s)`.*?`|(抛出了|报错了|运行出错).*", "", verdict.message
+    )  # errors are English
+    assert re.search("[\u4e00-\u9fff]", ours) and not re.search(r"\b[A-Z][a-z]* [a-z]+ [a-z]", ours)
 
 
 @pytest.mark.parametrize("name", NUMBERED)

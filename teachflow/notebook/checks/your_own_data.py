@@ -9,6 +9,7 @@ import numpy as np
 from teachflow.core.errors import TeachflowError
 from teachflow.data import Dataset
 from teachflow.notebook.exercises import Mistake, call, exercise, expect, tr
+from teachflow_widgets.translation import ptr
 
 _FRUIT = """\
 id,weight,colour,fruit
@@ -32,7 +33,8 @@ def read_fruit(function: Any) -> str:
             if "There is no file" in error.problem:
                 raise Mistake("Give `from_csv` the argument `path`, with no quotes.") from None
             problem = error.problem.replace(repr(str(path)), "the table")
-            raise Mistake(f"{problem} {error.fix}") from None
+            quoted = ptr("an error in reading a table", "{error}", error=f"{problem} {error.fix}")
+            raise Mistake(quoted) from None
     if not isinstance(fruit, Dataset) or fruit.features is None or fruit.is_batched:
         raise Mistake("Return what `Dataset.from_csv` gives, with no further steps.")
     if fruit.classes != ["apple", "lemon"]:
