@@ -26,7 +26,7 @@ from teachflow.course.lessons import START_PAGE, Course, stem_called, unnumbered
 from teachflow.files.reading import DATA, read_file
 from teachflow.files.writing import SaveError, write_file
 from teachflow.languages import catalogs
-from teachflow_widgets.translation import ENGLISH
+from teachflow_widgets.translation import ENGLISH, tr
 
 _LANGUAGE_RECORD = ".teachflow-language"
 _FIRST_RELEASE = Path(__file__).with_name("first_release.json")
@@ -68,7 +68,8 @@ class Copy:
             try:
                 if fingerprint(self.folder / place) != latest:
                     write_file(self.folder / place, content)
-                    updated += [place] * bool(self._found[name])
+                    is_reworded = bool(switched) and name.endswith(".md")
+                    updated += [place] * (bool(self._found[name]) and not is_reworded)
             except SaveError as error:
                 if not self._found[name]:
                     raise
@@ -83,10 +84,13 @@ class Copy:
         behind = [place for name, place in self._places.items() if place != name]
         return [
             *switched,
-            *_listing("Brought up to date, as you had not edited them", updated),
-            *_listing("Left as you edited them, though there are newer versions", outdated),
-            *["To get one, add --restore NAME. Your version is kept beside it."] * bool(outdated),
-            *_listing("These keep their old numbers, so that your files and links work", behind),
+            *_listing(tr("Brought up to date, as you had not edited them"), updated),
+            *_listing(tr("Left as you edited them, though there are newer versions"), outdated),
+            *[tr("To get one, add --restore NAME. Your version is kept beside it.")]
+            * bool(outdated),
+            *_listing(
+                tr("These keep their old numbers, so that your files and links work"), behind
+            ),
             *failures[:1],
         ]
 
@@ -106,14 +110,14 @@ class Copy:
             )
         path, fresh = self.folder / self._places[name], self._fresh(name)
         if path.is_file() and path.read_bytes() == fresh:
-            return [f"{path} has not been changed, so there is nothing to restore."]
-        report = [f"Restored {path}."]
+            return [tr("{path} has not been changed, so there is nothing to restore.", path=path)]
+        report = [tr("Restored {path}.", path=path)]
         if os.path.exists(path):
             others = (path.with_stem(f"{path.stem}_edited_{number}") for number in count(1))
             kept = next(other for other in others if not os.path.lexists(other))
             write_file(kept, path.read_bytes(), like=path)
-            report.append(f"Your version is beside it, as {kept.name}.")
-            report.append("If the lesson is open, choose File > Reload Notebook from Disk.")
+            report.append(tr("Your version is beside it, as {name}.", name=kept.name))
+            report.append(tr("If the lesson is open, choose File > Reload Notebook from Disk."))
         write_file(path, fresh)
         self._record[self._places[name]] = fingerprint(path)
         self._save_record()
@@ -133,10 +137,14 @@ class Copy:
                     failed.append(place)
         if self.language != self._earlier_language:
             write_file(self.folder / _LANGUAGE_RECORD, self.language.encode())
-        done = f"The lessons are now in {self.language!r}. Your answers and notes are kept."
+        done = tr(
+            "The lessons are now in {code!r}. Your answers and notes are kept. "
+            "If one is open, choose File > Reload Notebook from Disk.",
+            code=self.language,
+        )
         return [
-            *[f"{done} If one is open, choose File > Reload Notebook from Disk."] * bool(changed),
-            *_listing("Left in their old language, as they cannot be read or saved", failed),
+            *[done] * bool(changed),
+            *_listing(tr("Left in their old language, as they cannot be read or saved"), failed),
         ]
 
     def _reword(self, place: str, earlier: list[bytes], fresh: bytes) -> bool:
@@ -250,5 +258,7 @@ def _target(source: str, link: str) -> str:
 
 
 def _listing(heading: str, names: list[str]) -> list[str]:
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return [f"{heading}: {', '.join(names[:_MOST_NAMES])}{more}."] if names else []
+    files = ", ".join(names[:_MOST_NAMES])
+    if len(names) > _MOST_NAMES:
+        files = tr("{files} and {count} more", files=files, count=len(names) - _MOST_NAMES)
+    return [tr("{heading}: {files}.", heading=heading, files=files)] if names else []

@@ -59,16 +59,18 @@ def main(options: Namespace, jupyter_args: Sequence[str]) -> int:
     if options.restore is not None:
         with _writing_to(folder, course):
             lesson = options.restore.replace("\\", "/").removeprefix("./")
-            print(*Copy(course, folder, options.language).restore(lesson), sep="\n")
+            copy = Copy(course, folder, options.language)
+            with writing_in(copy.language, course.folder):
+                print(*copy.restore(lesson), sep="\n")
         return 0
     names = {flag.partition("=")[0] for flag in jupyter_args}
     if names & {"--notebook-dir", "--ServerApp.root_dir"}:
         raise UsageError("JupyterLab has to start where the lessons are.", "Use --dir FOLDER.")
     with _writing_to(folder, course):
         copy = Copy(course, folder, options.language)
+    with _writing_to(folder, course), writing_in(copy.language, course.folder):
         for line in copy.refresh():
             print(line)
-    with writing_in(copy.language, course.folder):
         where = tr(
             "Your lessons are in {folder}. Press Ctrl-C here to stop JupyterLab.", folder=folder
         )

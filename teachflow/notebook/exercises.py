@@ -23,6 +23,7 @@ import numpy as np
 from teachflow import ops
 from teachflow.core.errors import TeachflowError, UsageError
 from teachflow.core.tensor import Tensor
+from teachflow_widgets import fonts
 from teachflow_widgets.translation import tr, translatable
 
 __all__ = [
@@ -73,7 +74,10 @@ class Verdict:
             "padding: 8px 12px; white-space: pre-wrap"
         )
         message = re.sub("`([^`]+)`", r"<code>\1</code>", escape(self.message))
-        return f'<div style="{style}"><b>{escape(tr(heading))}</b> {message}</div>'
+        words = f"<b>{escape(tr(heading))}</b> {message}"
+        if font := str(fonts.embedded(words)):  # the machine may have none for Chinese
+            style += f"; font-family: system-ui, sans-serif, {fonts.FAMILY}"
+        return f'{font}<div style="{style}">{words}</div>'
 
 
 Check = Callable[..., str]

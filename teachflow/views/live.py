@@ -219,22 +219,23 @@ class LiveRun(LossObserver):
 
     def _chart(self) -> Chart:
         runs = [
-            (run.name or tr("earlier run {number}", number=n), run)
+            (_shown(run.name) or tr("earlier run {number}", number=n), run)
             for n, run in enumerate(self._earlier, 1)
         ]
         trends = self._trends()
         several = len(trends) > 1
-        losses = loss_lines(trends, "" if several else self.name or tr("this run") * bool(runs))
+        own = _shown(self.name) or tr("this run") * bool(runs)
+        losses = loss_lines(trends, "" if several else own)
         others = []
         for name, points in self.series.items():
-            lines = [Line.through(name, "series", points)]
+            lines = [Line.through(_shown(name), "series", points)]
             if re.search("loss|cost|损失", name, re.IGNORECASE):
                 losses += lines
                 continue
             for label, run in runs:
                 if name in run.series:
                     lines.append(Line.through(label, "earlier", run.series[name]))
-            others.append(Panel(name, lines))
+            others.append(Panel(_shown(name), lines))
         losses += [x for label, run in runs for x in loss_lines(run._trends(), label, "earlier")]
         first = loss_panel(losses, trends[0].group, self._log_scale)
         if len(trends) > MOST_LOSSES:
@@ -342,6 +343,11 @@ def _blamed_on(name: str, error: Exception) -> TeachflowError:
         refusal = UsageError(f"The series {name!r} failed. {cause}", "Try its function alone.")
     refusal.written_at = next(iter(users_lines(error)), refusal.source)
     return refusal
+
+
+def _shown(name: str) -> str:
+    """A name that a lesson's code gives is translated as a figure's label is."""
+    return ptr("figure", name)
 
 
 def _check_series(names: list[Any]) -> None:

@@ -24,6 +24,7 @@ from teachflow_widgets.travel import Stop, draw_travel
 
 AROUND = 2  # steps on each side of the spike, and before the first NaN
 LEAP = 10  # times the usual loss. Less may be the noise of small batches
+TOWER = 4  # times the highest of the earlier losses, which has that noise in it
 
 
 class History:
@@ -98,7 +99,8 @@ class History:
         found = {}
         if worst := self._worst():
             curve, spike = worst
-            if spike.is_remarkable or _stands_out(curve.losses, spike.peak):
+            losses = curve.losses
+            if spike.is_remarkable or _stands_out(losses, spike.peak) or _towers(losses, spike):
                 found[curve.steps[spike.peak]] = tr("Spike")
         if bad := self._first_bad():
             curve, place = bad
@@ -149,6 +151,11 @@ def _stands_out(losses: Sequence[float], place: int) -> bool:
     earlier = [abs(x) for x in losses[max(0, place - REMEMBERED) : place] if math.isfinite(x)]
     usual = median(earlier) if len(earlier) >= 5 else max(earlier, default=math.inf)
     return losses[place] >= LEAP * usual
+
+
+def _towers(losses: Sequence[float], spike: Spike) -> bool:
+    earlier = losses[max(0, spike.onset - REMEMBERED) : spike.onset]
+    return len(earlier) >= 20 and spike.height > TOWER * max(map(abs, earlier))
 
 
 def _rise(losses: Sequence[float], place: int, ordinary: float, is_landmark: bool) -> float:

@@ -48,6 +48,7 @@ def test_the_copy_has_the_notebooks_the_project_and_the_glossary(folder):
     project = {p for p in found if p.parent.name == "text_generation" and p.suffix != ".txt"}
     assert set(files(folder)) == notebooks | project | {
         Path("glossary.md"),
+        Path("chinese.md"),
         Path(handouts.COPY_RECORD),
     }
     assert Path("text_generation/train.py") in project

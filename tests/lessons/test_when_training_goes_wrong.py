@@ -4,6 +4,7 @@ import pytest
 
 from teachflow import ops
 from teachflow.notebook.checks import when_training_goes_wrong as check
+from tests.lessons.test_notebooks import printed_after
 
 PATIENTS = {
     check.patient_a: "rate too high",
@@ -11,6 +12,12 @@ PATIENTS = {
     check.patient_c: "dead units",
     check.patient_e: "overfitting",
 }
+
+
+def test_the_spike_has_the_buttons_that_the_lesson_says_to_press():
+    code = "for stop in spiky._history._stops():\n    print(stop.step, stop.landmark, stop.story)"
+    printed = printed_after("when_training_goes_wrong", code)
+    assert "\n25 Before it divide," in printed and "\n27 Spike" in printed
 
 
 def brightest(x):

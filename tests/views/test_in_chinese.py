@@ -59,6 +59,6 @@ def test_the_step_before_a_spike_is_found():
                 ops.mean(1 + 0.1 * x * (w - ops.stop_gradient(w)) * x + (w - 1) ** 2)
             )
     assert [stop.landmark for stop in run._history._stops() if stop.landmark] == [
-        "此前一步",
+        "尖峰之前",
         "尖峰",
     ]
