@@ -50,4 +50,5 @@ def test_importing_teachflow_loads_nothing_heavier_than_numpy():
         "print(*{name.partition('.')[0] for name in set(sys.modules) - before})"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert set(loaded) - sys.stdlib_module_names == {"teachflow", "teachflow_kernels"}
+    ours = {"teachflow", "teachflow_kernels", "teachflow_widgets"}  # the last for `translatable`
+    assert set(loaded) - sys.stdlib_module_names == ours
