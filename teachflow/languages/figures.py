@@ -4,6 +4,7 @@ Every edition has the same code cells, so a label is looked up when its figure i
 labels that a course's catalogs list are changed.
 """
 
+import logging
 import re
 from contextlib import suppress
 from functools import partial
@@ -32,12 +33,20 @@ def set_up(catalog: Catalog) -> None:
         font_manager.fontManager.addfont(fonts.CHINESE)
     fallbacks = [fonts.FAMILY, *(name for name in _SYSTEM_FONTS if name in installed)]
     rcParams["font.family"] = list(dict.fromkeys([*rcParams["font.family"], *fallbacks]))
+    logging.getLogger("matplotlib.font_manager").addFilter(_is_worth_saying)
     rcParams["figure.hooks"] = list(dict.fromkeys([*rcParams["figure.hooks"], _HOOK]))
     _labels.clear()
     for message in catalog:
         if message.context == CONTEXT:
             fixed = _BLANK.split(str(message.id))
             _labels[re.compile("(.+?)".join(map(re.escape, fixed)))] = str(message.string)
+
+
+def _is_worth_saying(record: logging.LogRecord) -> bool:
+    """matplotlib reports each fallback font that has no bold, even if the text never needs it."""
+    message = record.getMessage()
+    is_fallback = any(name in message for name in (fonts.FAMILY, *_SYSTEM_FONTS))
+    return not (is_fallback and "font weight" in message)
 
 
 def translated(label: str) -> str:

@@ -148,3 +148,12 @@ def test_a_figure_has_a_font_for_chinese():
     flow.set_language("zh")
     assert matplotlib.rcParams["font.family"][1] == "Teachflow Chinese"
     assert drawn("交叉熵，阈值") == "交叉熵，阈值"
+
+
+@pytest.mark.parametrize("weight", ["bold", "medium", "black"])
+def test_text_of_any_weight_draws_without_a_complaint_about_a_chinese_font(weight, caplog):
+    flow.set_language("zh")
+    figure = plt.figure()
+    figure.text(0, 0, "损失 loss", weight=weight, size=13.7)  # matplotlib looks up each size once
+    figure.savefig(io.BytesIO())
+    assert [message for message in caplog.messages if "DejaVu Sans" not in message] == []
