@@ -8,6 +8,7 @@ import pytest
 
 import teachflow as flow
 from teachflow.core.watch import Observer
+from teachflow.training import backward_plans
 from tests.benchmarks.scale import WORKLOADS
 from tests.support.training_loops import LOOPS
 
@@ -32,9 +33,11 @@ def test_training_keeps_nothing_from_its_steps(name):
 @pytest.mark.parametrize("name", COUNTED_IN_CALLS)
 def test_four_times_the_size_takes_four_times_the_calls(name):
     def calls(size):
-        flow.reset()
+        backward_plans._seen.clear()  # an earlier test may have left a plan for one size only
         with cProfile.Profile() as profile:
-            list(COUNTED_IN_CALLS[name](size))
+            for _ in range(3):  # a backward pass is walked, then compiled, then replayed
+                flow.reset()
+                list(COUNTED_IN_CALLS[name](size))
         return pstats.Stats(profile).total_calls
 
     calls(4)  # whatever is imported or cached on first use
