@@ -13,7 +13,9 @@ from teachflow.notebook._reruns import NOTICE
 @pytest.fixture(scope="module")
 def run():
     notebook = nbformat.v4.new_notebook()
-    client = NotebookClient(notebook, kernel_name="python3", allow_errors=True)
+    client = NotebookClient(
+        notebook, kernel_name="python3", allow_errors=True, coalesce_streams=True
+    )
 
     def run(source):
         cell = nbformat.v4.new_code_cell(source)
