@@ -29,9 +29,7 @@ CELLS = {
 
 def times_advised(cells, flags):
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
-    client = NotebookClient(
-        notebook, kernel_name="python3", allow_errors=True, coalesce_streams=True
-    )
+    client = NotebookClient(notebook, kernel_name="python3", allow_errors=True)
     client.extra_arguments = list(flags)
     texts = [[o.get("text", "") for o in cell.outputs] for cell in client.execute().cells]
     return ["".join(text).count("the cells above first") for text in texts]

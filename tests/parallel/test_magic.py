@@ -27,9 +27,7 @@ def test_it_shows_each_ranks_words_and_views_and_then_the_failure(tmp_path):
     (tmp_path / "beside.py").write_text("WORDS = ['零', '一']", "utf-8")
     cells = [nbformat.v4.new_code_cell(source) for source in ("%load_ext teachflow", CELL)]
     notebook = nbformat.v4.new_notebook(cells=cells)
-    NotebookClient(
-        notebook, kernel_name="python3", allow_errors=True, coalesce_streams=True
-    ).execute(cwd=tmp_path)
+    NotebookClient(notebook, kernel_name="python3", allow_errors=True).execute(cwd=tmp_path)
     outputs = notebook.cells[1].outputs
 
     lines = "".join(output.get("text", "") for output in outputs).splitlines()
